@@ -1,0 +1,1 @@
+"""The Dagster assets, checks, jobs, schedules and sensors: thin wiring over the core."""

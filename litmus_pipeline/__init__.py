@@ -1,0 +1,5 @@
+"""Litmus: an observatory for language models."""
+
+from importlib.metadata import version
+
+__version__ = version("litmus-pipeline")

@@ -1,0 +1,1 @@
+"""What `litmus.yaml` and `study.yaml` may say."""

@@ -1,0 +1,91 @@
+"""Building blocks for settings, among them the fields that name another file."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any, Protocol, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationInfo, model_validator
+
+from litmus_pipeline.errors import Where
+
+
+class Settings(BaseModel):
+    """Strict and immutable. An attribute's docstring becomes its description in the JSON Schema."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Row(Settings):
+    """A row of a table that a user wrote. Columns that the model does not name are kept, in `model_extra`."""
+
+    model_config = ConfigDict(extra="allow")
+    _where: Where | None = PrivateAttr(default=None)
+
+    @property
+    def where(self) -> Where | None:
+        """The file and line that it came from; None for a row of a logged configuration."""
+        return self._where
+
+
+R = TypeVar("R", bound=Row)
+
+
+class Files(Protocol):
+    """The validation context: reads the files that a setting names, relative to the file being validated.
+
+    A logged configuration has every file's content in place, and is validated with no context.
+    """
+
+    def text(self, name: str) -> str: ...
+
+    def rows(self, name: str, row_type: type[R]) -> list[R]: ...
+
+    def data(self, name: str) -> Any:
+        """A YAML or JSON file's content."""
+
+    def git_text(self, repository: str, commit: str, name: str) -> str:
+        """A file of a git repository at a pinned commit."""
+
+
+def rows_from_file(row_type: type[Row]) -> BeforeValidator:
+    """For `Annotated[list[SomeRow], ...]`: the setting is a table's file name, or the rows themselves."""
+
+    def read(value: object, info: ValidationInfo) -> object:
+        files: Files | None = info.context
+        return files.rows(value, row_type) if files and isinstance(value, str) else value
+
+    inline: Callable[[Any], Any] = list.__class_getitem__
+    return BeforeValidator(read, json_schema_input_type=str | inline(row_type))
+
+
+class Text(Settings):
+    """A longer text: `{file: NAME}` or `{text: WORDS}`."""
+
+    file: str | None = None
+    text: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, value: object, info: ValidationInfo) -> object:
+        files: Files | None = info.context
+        if files and isinstance(value, dict) and isinstance(value.get("file"), str):
+            return {**value, "text": files.text(value["file"])}
+        return value
+
+
+def _name_as_file(value: object) -> object:
+    return {"file": value} if isinstance(value, str) else value
+
+
+TextFile = Annotated[Text, BeforeValidator(_name_as_file, json_schema_input_type=str | Text)]
+"""A `Text` that may also be given as a bare file name."""
+
+
+def choices(given: str, known: Iterable[str]) -> str:
+    """The sentence that follows "unknown X": the nearest known name, or else what is known."""
+    names = sorted(known)
+    if near := get_close_matches(given, names, n=1):
+        return f"Did you mean {near[0]!r}?"
+    if not names:
+        return "None is defined yet."
+    return f"Use one of: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."

@@ -1,0 +1,55 @@
+"""`litmus.yaml`."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from litmus_pipeline.config.fields import Settings, choices
+from litmus_pipeline.config.models import Member, Model, Route
+from litmus_pipeline.errors import BadSetting
+
+
+class Submissions(Settings):
+    link: str = Field(pattern=r"^(https?://|mailto:)\S+$")
+    """Where readers send questions: a web or mailto address."""
+    guidelines: str
+    """What the lab accepts, in Markdown."""
+
+
+class Profile(Settings):
+    """The part of the lab's settings that is published."""
+
+    title: str = "Litmus lab"
+    about: str = ""
+    """Who runs the lab and why, in Markdown."""
+    independence: str = ""
+    """Who pays for the lab, and its ties to model makers, in Markdown."""
+    disclaimer: str = "Replies are the output of third-party models. They are not the lab's views, and may be wrong."
+    url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    """The site's public address, for its feed and citations."""
+    submissions: Submissions | None = None
+    publish_costs: bool = True
+    """`false` keeps every cost and price out of the site."""
+
+
+class LabSettings(Profile):
+    routes: dict[str, Route] = {}
+    models: dict[str, Model] = {}
+    """The key is the name shown."""
+    max_usd_per_day: float | None = Field(default=None, ge=0)
+    """The most that all studies together may spend in one UTC day."""
+
+    @model_validator(mode="after")
+    def _routes_exist(self) -> Self:
+        for name, model in self.models.items():
+            if model.route not in self.routes:
+                message = f"unknown route {model.route!r}. {choices(model.route, self.routes)}"
+                raise BadSetting(message, "models", name, "route")
+        return self
+
+    def member(self, name: str) -> Member:
+        model = self.models[name]
+        return Member.model_validate({**dict(model), "id": model.id or name, "api": self.routes[model.route].api})
+
+    def profile(self) -> Profile:
+        return Profile.model_validate({name: getattr(self, name) for name in Profile.model_fields})

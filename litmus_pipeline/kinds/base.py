@@ -1,0 +1,133 @@
+"""What a kind of study is: a configuration model and a few pure functions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+
+from msgspec import Struct
+
+from litmus_pipeline.config.study import Study
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.record.events import Cadence, Finding, Run
+from litmus_pipeline.record.types import Ask, Call, Slot
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+OTHER = "OTHER"
+
+S = TypeVar("S", bound=Study)
+S_co = TypeVar("S_co", bound=Study, covariant=True)
+
+
+class History(Protocol[S_co]):
+    """One study's past."""
+
+    @property
+    def runs(self) -> Sequence[Run]:
+        """The undropped runs, by day and then in the order in which they opened."""
+
+    @property
+    def dropped(self) -> Sequence[Run]: ...
+
+    def calls(self, run: Run) -> Sequence[Call]:
+        """One for each slot planned so far, unsent ones and reviews too. Empty for a run that is not yet open."""
+
+    def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
+        """Some fields of the run's calls, reviews left out. Over a long history this is far cheaper than `calls`."""
+
+    def study_at(self, run: Run) -> S_co:
+        """The configuration with which the run opened."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """Model code to run in a sandbox, against tests."""
+
+    slot: Slot
+    code: str
+    tests: str
+    cpu_s: float
+
+
+class ImportedVote(NamedTuple):
+    slot: Slot  # in the run of the reply that it judges
+    text: str  # as a judge would have replied; `Kind.parse` reads it
+
+
+class Recount(NamedTuple):
+    """What a published table must say, counted without dbt. Every column outside `keys` is compared."""
+
+    table: str
+    keys: list[str]
+    rows: "DataFrame"
+
+
+class Kind(ABC, Generic[S]):
+    study_type: type[S]
+
+    recurs: ClassVar[bool] = False
+    """True opens a run every day. Otherwise each slot is asked once an edition, and `plan` gives all of them."""
+    cadences: ClassVar[tuple[Cadence, ...]] = ("daily",)
+    bound_to_day: ClassVar[bool] = False
+    """True when the date is part of the question: a stopped run is not resumed later, and imports need dates."""
+    in_rounds: ClassVar[bool] = False
+    """True when asks depend on replies of the same run, so that `plan` is called again until it has nothing new."""
+    facts: ClassVar[Mapping[str, type[Struct]]] = {}
+    """The row types that `score` and `summarise` give, by the name of their dbt source table.
+
+    Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
+    """
+
+    def check(self, study: S) -> None:  # noqa: B027
+        """Raise `BadSetting` or `BadInput` for a fault that shows only with the roster filled in."""
+
+    def check_history(self, study: S, history: History[S]) -> None:  # noqa: B027
+        """Raise `BadSetting` or `BadInput` where the configuration contradicts what has been asked or answered."""
+
+    def draw(self, study: S, run: Run, history: History[S]) -> Any:
+        """Choices to settle once, from `run.seed`, as the run opens. They are logged as `run.draw`."""
+        return None
+
+    @abstractmethod
+    def plan(self, study: S, run: Run, history: History[S]) -> Iterable[Ask]:
+        """The asks that `run` should hold. The caller leaves out settled slots and recorded models."""
+
+    @abstractmethod
+    def parse(self, study: S, call: Call) -> str | None:
+        """The `answer` of a reply of any role."""
+
+    def review(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Ask]:
+        """The judges' and readers' asks about a run's calls. The caller leaves out settled slots."""
+        return ()
+
+    def programs(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Program]:
+        """The executions that a run's calls need. The caller leaves out settled slots."""
+        return ()
+
+    def references(self, study: S) -> Iterable[Program]:
+        """Programs that must pass before anything is sent."""
+        return ()
+
+    def score(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Struct]:
+        """Rows of `facts` about one run. They are cached, and those of a dropped run are left out."""
+        return ()
+
+    def rules(self, study: S) -> object:
+        """All that `parse` and `score` read of the study. While it stays the same, their cached results stand."""
+        return study.model_dump(mode="json")
+
+    def summarise(self, study: S, history: History[S]) -> Iterable[Struct | Finding]:
+        """Rows of `facts` that take the whole history, and the findings that stand today."""
+        return ()
+
+    @abstractmethod
+    def recount(self, study: S, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
+        """The published totals, from the undropped calls (no `text`; with `edition`) and the study's facts."""
+
+    def imported_votes(
+        self, study: S, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Slot]
+    ) -> Iterable[ImportedVote]:
+        """One vote for each row of a votes file, in order. `replies` are the study's undropped answers."""
+        raise BadInput(f"a {study.kind} study has no votes. Leave out --votes.")

@@ -1,0 +1,1 @@
+"""What a lab stores: records in segments, and the log that chains them."""

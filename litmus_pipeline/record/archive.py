@@ -1,0 +1,119 @@
+"""The files that the log vouches for, and the log's events arranged for look-up."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from litmus_pipeline.clock import Clock, utc_now
+from litmus_pipeline.errors import CheckFailed, Where
+from litmus_pipeline.files import sha256, write_whole
+from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Run, Sealed
+from litmus_pipeline.record.log import Log
+from litmus_pipeline.record.types import Record, Slot
+
+T = TypeVar("T")
+
+
+class Archive:
+    """A lab's `data/raw` with its redacted copies, or a site's `raw`, where the copies stand in for the originals.
+
+    Events name files by their path below `root`; a segment's copy has the same path below `copies`.
+    """
+
+    def __init__(self, root: Path, copies: Path, clock: Clock = utc_now) -> None:
+        self.root = root
+        self.copies = copies
+        self.log = Log(root / "log.jsonl", clock)
+        self.runs: dict[str, Run] = {}
+        self.dropped: dict[str, str] = {}  # by run: the reason
+        self.plans: dict[str, list[Planned]] = defaultdict(list)  # by run
+        self.segments: dict[str, list[Sealed]] = defaultdict(list)  # by run
+        self.redactions: dict[str, Redacted] = {}  # by segment: the latest
+        self.configs: dict[str, list[Configured]] = defaultdict(list)  # by study; the lab's own are under ""
+        self._seen = 0
+        self.refresh()
+
+    @classmethod
+    def of_lab(cls, lab: Path, clock: Clock = utc_now) -> "Archive":
+        return cls(lab / "data" / "raw", lab / "data" / "redacted", clock)
+
+    @classmethod
+    def of_site(cls, site: Path) -> "Archive":
+        return cls(site / "raw", site / "raw")
+
+    def append(self, *events: Event) -> None:
+        self.log.append(*events)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.log.refresh()
+        for entry in self.log.entries[self._seen :]:
+            match event := entry.what:
+                case Run():
+                    self.runs[event.id] = event
+                case Dropped():
+                    self.dropped[event.run] = event.reason
+                case Planned():
+                    self.plans[event.run].append(event)
+                case Sealed():
+                    self.segments[event.run].append(event)
+                case Redacted():
+                    self.redactions[event.file] = event
+                case Configured():
+                    self.configs[event.study].append(event)
+        self._seen = len(self.log.entries)
+
+    def runs_of(self, study: str) -> list[Run]:
+        """A study's runs, dropped ones too, by day and then in the order in which they opened."""
+        return sorted((run for run in self.runs.values() if run.study == study), key=lambda run: run.day)
+
+    def next_run_id(self, study: str, day: date, skip: int = 0) -> str:
+        """The id of the day's next run, after `skip` that are not logged yet."""
+        number = 1 + skip + sum(run.study == study and run.day == day for run in self.runs.values())
+        return f"{study}-{day}-{number}"
+
+    def store_plan(self, run: str, slots: Sequence[Slot]) -> Planned:
+        """Write a list of slots. It counts once the returned event is appended."""
+        data = msgspec.json.Encoder().encode_lines(slots)
+        digest = sha256(data)
+        event = Planned(run=run, file=f"runs/{run}/plan-{digest[:12]}.jsonl", sha256=digest, slots=len(slots))
+        write_whole(self.root / event.file, data)
+        return event
+
+    def store_config(self, study: str, data: bytes) -> Configured:
+        """Write a configuration. It counts once the returned event is appended."""
+        digest = sha256(data)
+        event = Configured(study=study, file=f"config/{digest}.json", sha256=digest)
+        write_whole(self.root / event.file, data)
+        return event
+
+    def config(self, digest: str) -> bytes:
+        return read_checked(self.root / "config" / f"{digest}.json", digest)
+
+    def slots(self, run: str) -> Iterator[Slot]:
+        for plan in self.plans[run]:
+            yield from _lines(self.root / plan.file, plan.sha256, Slot)
+
+    def originals(self, segment: Sealed) -> list[Record]:
+        return _lines(self.root / segment.file, segment.sha256, Record)
+
+    def copy(self, segment: Sealed) -> list[Record]:
+        return _lines(self.copies / segment.file, self.redactions[segment.file].sha256, Record)
+
+
+def read_checked(path: Path, digest: str) -> bytes:
+    """The bytes of a file that must have the logged fingerprint."""
+    if not path.is_file():
+        raise CheckFailed(f"{Where(path)}: the lab log lists this file, but it is missing. Restore it from a backup.")
+    data = path.read_bytes()
+    if sha256(data) != digest:
+        raise CheckFailed(f"{Where(path)}: this file has changed since it was logged. Restore it from a backup.")
+    return data
+
+
+def _lines(path: Path, digest: str, line_type: type[T]) -> list[T]:
+    return msgspec.json.Decoder(line_type).decode_lines(read_checked(path, digest))

@@ -1,0 +1,109 @@
+"""The events of the lab log. Every field here is published."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Cadence = Literal["daily", "weekly"]
+
+
+class _Event(Struct, frozen=True, kw_only=True, tag_field="event", tag=str.lower, omit_defaults=True):
+    pass
+
+
+class Configured(_Event):
+    """A study's resolved configuration and plan changed, or the lab's own when `study` is empty."""
+
+    study: str
+    file: str
+    sha256: str
+
+
+class Announced(_Event):
+    """A site went out with this configuration before the study's first ask."""
+
+    study: str
+    sha256: str
+
+
+class Run(_Event, tag="opened"):
+    """A run opened."""
+
+    id: str
+    study: str
+    day: date
+    config: str  # the fingerprint of the study's configuration at that moment
+    seed: int
+    cadence: Cadence = "daily"
+    edition: int = 1
+    batch: str = ""  # shared by the runs that one command opened
+    source: str = ""  # for an import: the name of its file
+    draw: Any = None  # what `Kind.draw` settled at the opening
+
+
+class Planned(_Event):
+    """Slots were added to a run. The file lists them, one a line."""
+
+    run: str
+    file: str
+    sha256: str
+    slots: int
+
+
+class Sealed(_Event):
+    """A segment of originals was closed."""
+
+    run: str
+    file: str
+    sha256: str
+    records: int
+    settled: int  # how many of the records are replies or errors
+
+
+class Redacted(_Event):
+    """A segment got its published copy. A second copy of one segment gives its reason."""
+
+    file: str
+    sha256: str
+    rules: int  # the version of the redaction rules
+    costs: bool  # whether the copy keeps costs
+    reason: str = ""
+
+
+class Imported(_Event):
+    study: str
+    source: str
+    sha256: str
+    rows: int
+
+
+class Dropped(_Event):
+    run: str
+    reason: str
+
+
+class Finding(_Event):
+    """Something that a study found and that readers are told once, such as a shift; or its withdrawal."""
+
+    study: str
+    key: str  # the same finding has the same key in every build
+    topic: str  # such as `shift` or `version`
+    day: date
+    title: str
+    detail: str = ""
+    item: str = ""
+    model: str = ""
+    withdrawn: bool = False
+
+
+Event = Configured | Announced | Run | Planned | Sealed | Redacted | Imported | Dropped | Finding
+
+
+class Entry(Struct, frozen=True):
+    """One line of the log. `previous` is the SHA-256 of the line before, without its line break."""
+
+    format: int
+    previous: str
+    at: datetime
+    what: Event

@@ -1,0 +1,99 @@
+"""The lab log: one append-only file of events, each chained to the one before."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from filelock import FileLock
+
+from litmus_pipeline.clock import Clock, utc_now
+from litmus_pipeline.errors import CheckFailed, Where
+from litmus_pipeline.files import sha256, sync_folder
+from litmus_pipeline.record.events import Entry, Event
+from litmus_pipeline.record.types import FORMAT
+
+GENESIS = "0" * 64
+
+E = TypeVar("E", bound=Event)
+_DECODER = msgspec.json.Decoder(Entry)
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class Log:
+    def __init__(self, path: Path, clock: Clock = utc_now) -> None:
+        self.path = path
+        self.clock = clock
+        self.entries: list[Entry] = []
+        self.heads: list[str] = []  # the chain's head after each entry
+        self._size = 0
+        self.refresh()
+
+    @property
+    def head(self) -> str:
+        return self.heads[-1] if self.heads else GENESIS
+
+    def events(self, kind: type[E]) -> Iterator[E]:
+        return (entry.what for entry in self.entries if isinstance(entry.what, kind))
+
+    def refresh(self) -> None:
+        """Take in what has been appended since the last look, checking the chain."""
+        if not self.path.exists():
+            return
+        with self.path.open("rb") as file:
+            file.seek(self._size)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    return  # being written now, or torn by a crash; `append` sets a torn line aside
+                self._take(line[:-1])
+
+    def append(self, *events: Event) -> None:
+        """Add all of the events, durably, or none of them."""
+        if not events:
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_name(".log.lock")), self.path.open("a+b", buffering=0) as file:
+            self.refresh()
+            file.seek(self._size)
+            if torn := file.read():
+                with self.path.with_suffix(".torn").open("ab") as aside:
+                    aside.write(torn + b"\n")
+                file.truncate(self._size)
+            lines, previous = [], self.head
+            for event in events:
+                lines.append(msgspec.json.encode(Entry(FORMAT, previous, self.clock(), event)))
+                previous = sha256(lines[-1])
+            rest = memoryview(b"\n".join(lines) + b"\n")
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(self._size)
+                raise
+            if not self._size:
+                sync_folder(self.path.parent)
+            self.refresh()
+
+    def _take(self, line: bytes) -> None:
+        where = Where(self.path, len(self.entries) + 1)
+        try:
+            if (found := msgspec.json.decode(line, type=_Versioned).format) > FORMAT:
+                raise CheckFailed(
+                    f"{where}: format {found} is newer than this Litmus reads ({FORMAT}). Upgrade Litmus."
+                )
+            entry = _DECODER.decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise CheckFailed(f"{where}: this is not a log entry ({error}). Restore the log from a backup.") from None
+        if entry.previous != self.head:
+            raise CheckFailed(
+                f"{where}: the chain breaks here: this line or the one before it was changed, or a line was removed. "
+                "Restore the log from a backup."
+            )
+        self.entries.append(entry)
+        self.heads.append(sha256(line))
+        self._size += len(line) + 1

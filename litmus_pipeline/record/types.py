@@ -1,0 +1,134 @@
+"""The record of one call, as it is stored, and the ask that leads to it."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+FORMAT = 1
+
+Json = dict[str, Any]
+Outcome = Literal["reply", "error", "unsent"]
+CostBasis = Literal["billed", "priced", "estimated", "unknown"]
+Fault = Literal["timeout", "connection", "too_large", "lost"]
+
+# Every role but these is planned by `Kind.plan` and belongs to the answering stage.
+REVIEW_ROLES = frozenset({"judge", "reader", "execution"})
+
+
+class Slot(Struct, frozen=True, order=True, gc=False):
+    """The identity of a call. A slot is settled, by a reply or an error, at most once."""
+
+    study: str
+    run: str
+    role: str  # answer, judge, reader, creator, turn, translation, execution or probe
+    item: str
+    model: str
+    route: str
+    condition: str = ""  # what else varies: a skill, a point of a grid, a judge prompt's version
+    repeat: int = 0
+    about: str = ""  # for a call that reviews or translates another: that call's id
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(msgspec.structs.astuple(self))).hexdigest()[:16]
+
+
+class Message(Struct, frozen=True):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Ask(Struct, frozen=True, kw_only=True):
+    """A call to make. A setting that is None is not sent."""
+
+    slot: Slot
+    day: date  # the run's day
+    messages: Sequence[Message]
+    system: str | None = None
+    temperature: float | None = None
+    max_tokens: int | None = None
+    schema: Json | None = None  # a JSON Schema for structured output
+    rehearsal: Sequence[str] = ()  # made-up replies for the simulated route to choose from; never sent
+
+
+class Attempt(Struct, kw_only=True, omit_defaults=True):
+    """One try at a call, with the whole response."""
+
+    at: datetime | None = None  # None only for an imported row with no date
+    seconds: float | None = None
+    status: int | None = None  # the HTTP status, or a program's exit status
+    headers: dict[str, str] = {}
+    body: str = ""
+    fault: Fault | None = None  # why no whole response came; `lost` was in flight when the process died
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    """One line of a segment.
+
+    A slot may have `unsent` records, which keep the attempts of a run that stopped, before the one that settles it.
+    """
+
+    format: int
+    slot: Slot
+    api: str  # whose reader understands the attempts
+    model_id: str  # what the provider was asked for
+    outcome: Outcome  # as judged when asking; publishing reads the last attempt afresh
+    request: Json = {}  # the body as sent
+    attempts: list[Attempt] = []
+    cause: str = ""  # why it is an error, or unsent
+    cost_usd: float | None = None  # of all attempts
+    cost_basis: CostBasis = "unknown"
+    held_usd: float | None = None  # the reservation kept for attempts whose cost never came back
+    resent: bool = False  # an earlier try at this slot was lost in flight, and may have been charged
+    source: str = ""  # for an imported call: the name of its file
+    private: list[str] = []  # originals only: this machine's paths and names, for redaction to mask
+    removed: list[str] = []  # copies only: the fields left out
+    masked: list[str] = []  # in what places a key or a local path was masked
+
+
+class Call(Struct, kw_only=True, gc=False):
+    """One planned slot and what became of it, read from the redacted records."""
+
+    id: str
+    study: str
+    run: str
+    day: date
+    role: str
+    item: str
+    model: str
+    route: str
+    condition: str = ""
+    repeat: int = 0
+    about: str = ""
+    outcome: Outcome = "unsent"
+    text: str = ""  # the answer as given, without reasoning; empty unless the outcome is a reply
+    answer: str | None = None  # `Kind.parse` of a reply
+    truncated: bool = False
+    refused: bool = False  # a refusal, a content filter or a moderation block
+    cause: str = ""
+    api: str = ""
+    model_id: str = ""
+    served_model: str | None = None
+    asked_at: datetime | None = None
+    latency_s: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost_usd: float | None = None
+    cost_basis: CostBasis = "unknown"
+    held_usd: float | None = None
+    resent: bool = False
+    source: str = ""
+    records: int = 0  # how many records the slot has
+    file: str | None = None  # the segment of its last record, and that record's line
+    line: int | None = None
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(
+            self.study, self.run, self.role, self.item, self.model, self.route, self.condition, self.repeat, self.about
+        )

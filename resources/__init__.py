@@ -1,0 +1,1 @@
+"""The lab, its archive, its routes and its warehouse, as Dagster resources."""
