@@ -1,0 +1,121 @@
+"""Unquoted values stay text until the setting that they are given for says what they are."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+
+Schema = dict[str, Any]
+
+_NUMBER = re.compile(r"[-+]?((0|[1-9][0-9]{0,30})(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
+
+
+class Bare(str):
+    """A value that was written without quotes."""
+
+    __slots__ = ()
+
+    def typed(self) -> str | int | float | bool:
+        """The number or the boolean that it spells. `NO`, `None`, `007` and dates are text."""
+        if self in _BOOLEANS:
+            return _BOOLEANS[self]
+        if not _NUMBER.fullmatch(self) or not math.isfinite(float(self)):
+            return str(self)
+        return int(self) if self.lstrip("+-").isdigit() else float(self)
+
+
+def untyped(value: Any, *, as_text: bool = False) -> Any:
+    """Ordinary data, for a place that has no declared type."""
+    if isinstance(value, Bare):
+        return str(value) if as_text else value.typed()
+    if isinstance(value, dict):
+        return {key: untyped(inner, as_text=as_text) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [untyped(inner, as_text=as_text) for inner in value]
+    return value
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a model's JSON Schema allows at one place in the data: one schema for each branch of a union."""
+
+    branches: list[Schema]
+    definitions: dict[str, Schema]
+
+    @staticmethod
+    @cache
+    def of(model: type[BaseModel]) -> "Place":
+        schema = model.model_json_schema()
+        return Place([], schema.get("$defs", {}))._at([schema])
+
+    @property
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys(key for branch in self.branches for key in branch.get("properties", {})))
+
+    @property
+    def words(self) -> list[str]:
+        """The fixed values that are allowed."""
+        listed = (branch.get("enum", [branch.get("const")]) for branch in self.branches)
+        return [str(word) for words in listed for word in words if word is not None]
+
+    @property
+    def types(self) -> set[str]:
+        return {branch.get("type", "any") for branch in self.branches}
+
+    def child(self, key: str | int) -> "Place":
+        return self._at([inner for branch in self.branches for inner in _children(branch, key)])
+
+    def settle(self, value: Any) -> Any:
+        """Ordinary data in which each bare value has the type that its setting asks for."""
+        if isinstance(value, Bare):
+            return self._scalar(value)
+        if not isinstance(value, dict | list):
+            return value
+        if "any" in self.types:
+            return untyped(value)
+        if isinstance(value, list):
+            return [self.child(index).settle(inner) for index, inner in enumerate(value)]
+        named = self.keys
+        return {
+            key: self.child(key).settle(inner)
+            for key, inner in value.items()
+            # A setting that is left empty has its default, unless empty is one of its values.
+            if inner is not None or key not in named or self.child(key).types & {"null", "any"}
+        }
+
+    def _scalar(self, bare: Bare) -> object:
+        typed, types = bare.typed(), self.types
+        if "any" in types:
+            return typed
+        if isinstance(typed, bool):
+            return typed if "boolean" in types else str(bare)
+        if not types & {"integer", "number"}:
+            return str(bare)
+        free_text = any(b.get("type") == "string" and "enum" not in b and "const" not in b for b in self.branches)
+        return str(bare) if free_text and str(typed) != bare else typed
+
+    def _at(self, schemas: list[Schema]) -> "Place":
+        branches = []
+        for schema in schemas:
+            if "$ref" in schema:
+                branches += self._at([self.definitions[schema["$ref"].rpartition("/")[2]]]).branches
+            elif union := schema.get("anyOf") or schema.get("oneOf"):
+                branches += self._at(union).branches
+            else:
+                branches.append(schema)
+        return Place(branches, self.definitions)
+
+
+def _children(schema: Schema, key: str | int) -> list[Schema]:
+    if isinstance(key, int):
+        fixed = schema.get("prefixItems", [])
+        inner = fixed[key] if key < len(fixed) else schema.get("items")
+    elif "properties" in schema:
+        inner = schema["properties"].get(key)  # a row's other columns stay text, as they are in a CSV file
+    else:
+        inner = next(iter(schema.get("patternProperties", {}).values()), schema.get("additionalProperties"))
+    return [{}] if inner is True else [inner] if isinstance(inner, dict) else []

@@ -1,0 +1,71 @@
+"""From a file to its text, within a size limit."""
+
+import re
+import zipfile
+from pathlib import Path
+
+from litmus_pipeline.errors import BadInput, Where
+
+MB = 1_000_000
+MAX_TEXT_BYTES = 5 * MB  # settings, prompts and every other YAML or text file
+MAX_TABLE_BYTES = 250 * MB
+
+_KEY_LIKE = re.compile(r"\b(sk-|xai-|gsk_|hf_|AIza)[\w-]{6,}|[A-Za-z0-9]{32,}")
+
+
+def check_file(path: Path, limit: int) -> None:
+    if not path.is_file():
+        cause = "this is not an ordinary file" if path.exists() else "there is no such file"
+        raise BadInput(f"{cause}. Check its name and its folder.", Where(path))
+    _check_size(path, path.stat().st_size, limit)
+
+
+def open_zip(path: Path) -> zipfile.ZipFile:
+    """A zip file, such as a workbook, whose content is within the limit for tables."""
+    check_file(path, MAX_TABLE_BYTES)
+    try:
+        archive = zipfile.ZipFile(path)
+    except (zipfile.BadZipFile, OSError):
+        message = f"this is not a readable {path.suffix} file. Save it again, without a password."
+        raise BadInput(message, Where(path)) from None
+    _check_size(path, sum(member.file_size for member in archive.infolist()), MAX_TABLE_BYTES)
+    return archive
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """The file's text, with its line ends as they are."""
+    check_file(path, limit)
+    try:
+        return decode(path.read_bytes(), path)
+    except OSError as error:
+        raise BadInput(f"cannot be read ({error.strerror}). Check its permissions.", Where(path)) from None
+
+
+def decode(data: bytes, path: Path) -> str:
+    message = 'this is not UTF-8 text. Save the file with the encoding UTF-8 (in Excel: "CSV UTF-8").'
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadInput(message, Where(path, error.object.count(b"\n", 0, error.start) + 1)) from None
+    if (null := text.find("\0")) >= 0:
+        raise BadInput(message, Where(path, text.count("\n", 0, null) + 1))
+    return text
+
+
+def unix_lines(text: str) -> str:
+    """The same text whichever system saved it, so that its fingerprint is the same too."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def quoted(value: object) -> str:
+    """A user's word for a message: short, and withheld if it could be a key."""
+    text = str(value)
+    if _KEY_LIKE.search(text):
+        return "(not shown: it looks like a key)"
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def _check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
+        message = f"it holds {size / MB:,.1f} MB, over the limit of {limit // MB} MB. Split it or shorten it."
+        raise BadInput(message, Where(path))
