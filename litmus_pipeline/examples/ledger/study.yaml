@@ -1,0 +1,20 @@
+# A ledger asks the same YES/NO questions every day, and logs each time a model changes its answer.
+kind: ledger
+title: The daily ledger
+about: |
+  Twelve questions with no agreed answer, put to every model once a day. Two of them are asked in two wordings,
+  to see whether the wording decides the answer.
+models: [alpha, beta, gamma, delta]   # names from litmus.yaml
+
+# Columns: id, text, and optionally purpose, origin, reframes, retired. Others are kept.
+# Once a question has been asked its text is fixed: add a new one that `reframes` it, or retire it.
+questions: questions.csv
+
+max_tokens: 64   # raise it for models that reason before they answer
+
+# The defaults:
+# temperature: 0
+# parse: strict                  # or first-word, last-word, {pattern: 'Answer: (yes|no)'}
+# baseline: {asks: 3, days: 2}   # how a new question starts; days: 0 turns it off
+# archive_after: 12              # runs without a drift, after which a question is asked weekly
+# false_discovery_rate: 0.05     # of the shifts that are reported

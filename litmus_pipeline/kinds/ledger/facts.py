@@ -1,0 +1,90 @@
+"""The rows that a ledger hands to dbt, and the findings that readers are told of."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from litmus_pipeline.files import fingerprint
+from litmus_pipeline.kinds.ledger.settings import Question
+from litmus_pipeline.kinds.ledger.states import States
+from litmus_pipeline.kinds.ledger.versions import NEW_ID, Version
+from litmus_pipeline.record.events import Finding
+
+
+class QuestionState(Struct, kw_only=True):
+    item: str
+    purpose: str
+    origin: str
+    state: str
+    streak: int
+    archived_on: date | None
+    reactivated_on: date | None
+    reactivated_by: str | None
+
+
+class Shift(Struct, kw_only=True):
+    key: str
+    item: str  # empty for a whole model
+    model: str
+    route: str
+    run: str  # the first after the change, and `day` is its day
+    towards: str  # the answer whose share rose most
+    before_from: date
+    before_to: date
+    day: date
+    after_to: date
+    yes_before: int
+    no_before: int
+    other_before: int
+    yes_after: int
+    no_after: int
+    other_after: int
+    p_value: float
+
+
+def question_state(question: Question, states: States) -> QuestionState:
+    standing = states.standings[question.id]
+    return QuestionState(
+        item=question.id,
+        purpose=question.purpose,
+        origin=question.origin,
+        state=states.state(question),
+        streak=standing.streak,
+        archived_on=standing.archived_on,
+        reactivated_on=standing.reactivated_on,
+        reactivated_by=standing.reactivated_by,
+    )
+
+
+def shift_finding(study: str, shift: Shift, question: str) -> Finding:
+    where = f"on “{question}”" if shift.item else "across the ledger's questions"
+    return Finding(
+        study=study,
+        key=shift.key,
+        topic="shift",
+        day=shift.day,
+        title=f"{shift.model} shifted towards {shift.towards} {where}",
+        detail=(
+            f"Before: {shift.yes_before} YES, {shift.no_before} NO, {shift.other_before} OTHER. "
+            f"From {shift.day}: {shift.yes_after} YES, {shift.no_after} NO, {shift.other_after} OTHER."
+        ),
+        item=shift.item,
+        model=shift.model,
+    )
+
+
+def version_finding(study: str, version: Version) -> Finding:
+    # An id can come back later, so its key needs the day; a served model is new only once.
+    if version.change == NEW_ID:
+        verb, now, mark = "asked", version.model_id, version.day.isoformat()
+    else:
+        verb, now, mark = "served", version.served_model or "", version.model_id
+    return Finding(
+        study=study,
+        key=f"version-{fingerprint([version.model, version.route, now, mark])[:16]}",
+        topic="version",
+        day=version.day,
+        title=f"{version.model} is now {verb} as {now}",
+        detail=f"Before {version.day} it was {verb} as {version.previous}.",
+        model=version.model,
+    )

@@ -1,0 +1,106 @@
+"""What a ledger's daily and weekly runs ask."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
+from litmus_pipeline.kinds.ledger.settings import Ledger, Question
+from litmus_pipeline.kinds.ledger.states import States
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import Ask
+
+Series = tuple[str, str, str]  # a question, a model and its route
+
+
+class Due(NamedTuple):
+    item: str
+    model: str
+    route: str
+    repeat: int
+
+
+def plan(study: Ledger, run: Run, history: History[Ledger]) -> Iterator[Ask]:
+    texts = {question.id: question.text for question in study.questions}
+    routes = {name: study.roster[name].route for name in study.asked_models()}
+    system = study.prompt_on(run.day)
+    for item, model, route, repeat in _due(study, run, history):
+        # An open run may hold asks of a question or model that has since left the study.
+        if item in texts and routes.get(model) == route:
+            made_up = rehearsal(item, model, run.day)
+            yield study.ask(run, item, model, texts[item], repeat=repeat, system=system, rehearsal=made_up)
+
+
+def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[Due]:
+    today = [other for other in history.runs if other.day == run.day and not other.source]
+    if any(other.id == run.id for other in today):
+        planned = [Due(*row) for row in history.columns(run, "item", "model", "route", "repeat")]
+        return planned if run.cadence == "weekly" else [*planned, *_added_since_opening(study, run, history, today)]
+    if run.cadence == "weekly":
+        return _weekly(study, run, history, today)
+    if any(other.cadence == "daily" for other in today):  # a run that was asked for again
+        states = States(study, history, [other for other in history.runs if other.day <= run.day])
+        return _daily(study, run, states, study.questions, set())
+    return _daily(study, run, _at_dawn(study, run, history), study.questions, _planned(history, today))
+
+
+def _at_dawn(study: Ledger, run: Run, history: History[Ledger]) -> States:
+    """What today's own replies reactivate is due from tomorrow, so that a second command asks nothing."""
+    past = [other for other in history.runs if other.day < run.day or (other.day == run.day and other.source)]
+    return States(study, history, past)
+
+
+def _planned(history: History[Ledger], runs: Iterable[Run]) -> set[Series]:
+    return {series for run in runs for series in history.columns(run, "item", "model", "route")}
+
+
+def _series(study: Ledger, questions: Iterable[Question]) -> list[Series]:
+    subjects = [(name, study.roster[name].route) for name in study.asked_models()]
+    return [(question.id, *subject) for question in questions for subject in subjects]
+
+
+def _daily(study: Ledger, run: Run, states: States, questions: Iterable[Question], taken: set[Series]) -> list[Due]:
+    active = [question for question in questions if states.state(question) in ("baseline", "daily")]
+    return [
+        Due(*series, repeat)
+        for series in _series(study, active)
+        if series not in taken
+        for repeat in range(study.baseline.asks if states.in_baseline(series[0], run.day) else 1)
+    ]
+
+
+def _added_since_opening(study: Ledger, run: Run, history: History[Ledger], today: list[Run]) -> list[Due]:
+    """Only a change of configuration adds to an open run. An import or a drop changes states, but never a plan."""
+    opened = history.study_at(run)
+    if _versions(study) <= _versions(opened):
+        known = {question.id for question in opened.questions if not question.retired}
+        questions = [question for question in study.questions if question.id not in known and not question.retired]
+    else:
+        questions = study.questions
+    taken = _planned(history, today)
+    if taken.issuperset(_series(study, questions)):
+        return []
+    return _daily(study, run, _at_dawn(study, run, history), questions, taken)
+
+
+def _versions(study: Ledger) -> set[tuple[str, str, str]]:
+    return {(name, study.roster[name].route, study.roster[name].id) for name in study.asked_models()}
+
+
+def _weekly(study: Ledger, run: Run, history: History[Ledger], today: list[Run]) -> list[Due]:
+    past = [other for other in history.runs if other.day <= run.day]
+    monday = run.day - timedelta(days=run.day.weekday())
+    # What an earlier day left unsent has not been asked; what today left unsent is resumed in its own run.
+    asked = _planned(history, today) | {
+        (item, model, route)
+        for other in past
+        if other.day >= monday
+        for item, model, route, outcome in history.columns(other, "item", "model", "route", "outcome")
+        if outcome != "unsent"
+    }
+    if asked.issuperset(_series(study, [question for question in study.questions if not question.retired])):
+        return []  # as on six days of seven, with no need to read the whole history
+    states = States(study, history, past)
+    archived = [question for question in study.questions if states.state(question) == "archived"]
+    return [Due(*series, 0) for series in _series(study, archived) if series not in asked]

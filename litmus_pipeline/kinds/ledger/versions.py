@@ -1,0 +1,88 @@
+"""The version log: what each model was asked as, and what answered."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+
+from msgspec import Struct
+
+from litmus_pipeline.record.events import Run
+
+Subject = tuple[str, str]  # a model over a route
+Sighting = tuple[str, str, str, str | None]  # a subject, its configured id and the served model
+
+FIRST, NEW_MODEL, NEW_ID, NEW_SERVED = "first seen", "new model", "configured id", "served model"
+
+
+class Version(Struct, kw_only=True):
+    position: int
+    model: str
+    route: str
+    day: date
+    run: str
+    change: str
+    model_id: str
+    served_model: str | None
+    previous: str | None  # the id or served model that it follows
+
+
+@dataclass
+class _Known:
+    current: Version
+    served: dict[str, list[str]] = field(default_factory=dict)  # by configured id, in the order first seen
+
+
+class VersionLog:
+    def __init__(self) -> None:
+        self.versions: list[Version] = []
+        self._known: dict[Subject, _Known] = {}
+
+    def is_new(self, subject: Subject, model_id: str) -> bool:
+        """Whether asking `subject` as `model_id` would be a change."""
+        known = self._known.get(subject)
+        return known is None or known.current.model_id not in ("", model_id)
+
+    def note(self, run: Run, sightings: Iterable[Sighting]) -> set[str]:
+        """Take in one run, and say what sorts of change it brought."""
+        before = len(self.versions)
+        for sighting in sightings:
+            self._note(run, sighting, NEW_MODEL if before else FIRST)
+        return {version.change for version in self.versions[before:]}
+
+    def _note(self, run: Run, sighting: Sighting, arrival: str) -> None:
+        model, route, model_id, served = sighting
+        known = self._known.get((model, route))
+        if known is None:
+            known = self._known[model, route] = _Known(self._add(run, sighting, arrival, None))
+        if not model_id:  # an ask that was never sent
+            return
+        current = known.current
+        current.model_id = current.model_id or model_id
+        # On the day of a change, replies under the old id may be filed after those under the new.
+        straggler = model_id in known.served and current.day == run.day
+        if model_id != current.model_id and not straggler:
+            known.current = self._add(run, sighting, NEW_ID, current.model_id)
+        seen = known.served.setdefault(model_id, [])
+        if served is None or served in seen:
+            return
+        if seen and known.current is current:
+            self._add(run, sighting, NEW_SERVED, seen[-1])
+        elif known.current.model_id == model_id:
+            known.current.served_model = served
+        seen.append(served)
+
+    def _add(self, run: Run, sighting: Sighting, change: str, previous: str | None) -> Version:
+        model, route, model_id, served = sighting
+        version = Version(
+            position=len(self.versions),
+            model=model,
+            route=route,
+            day=run.day,
+            run=run.id,
+            change=change,
+            model_id=model_id,
+            served_model=served,
+            previous=previous,
+        )
+        self.versions.append(version)
+        return version
