@@ -1,0 +1,66 @@
+"""Jinja, set up for the site, and the writing of pages."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from litmus_pipeline import __version__
+from litmus_pipeline.config.lab import Profile
+from litmus_pipeline.site.kit import formats, links, tables, text
+from litmus_pipeline.site.kit.page import Fragment, Page
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def _compact_json(value: object, **options: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, **options)
+
+
+def environment(profile: Profile, head: str) -> Environment:
+    env = Environment(
+        loader=FileSystemLoader(PACKAGE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+    def show(fragment: Fragment) -> Markup:
+        return Markup(env.get_template(fragment.template).render(fragment.context))
+
+    env.policies["json.dumps_function"] = _compact_json
+    for function in (*formats.FILTERS, *text.FILTERS, links.slug, tables.extent, tables.filter_values):
+        env.filters[function.__name__] = function
+    env.globals.update(lab=profile, head=head, version=__version__, links=links, show=show)
+    env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
+    env.globals["ui"] = env.get_template("ui.html").module
+    return env
+
+
+class Writer:
+    """Writes a site's files, and remembers their paths."""
+
+    def __init__(self, env: Environment, out: Path) -> None:
+        self.env = env
+        self.out = out
+        self.paths: set[str] = set()
+
+    def page(self, page: Page) -> None:
+        html = self.env.get_template(page.template).render(page.context, page=page)
+        self.file(page.path, links.relative(html, page.path).encode())
+
+    def file(self, path: str, data: bytes) -> None:
+        self.claim(path).write_bytes(data)
+
+    def claim(self, path: str) -> Path:
+        """The place for a new file, in a folder that exists."""
+        if path in self.paths:
+            raise ValueError(f"two pages have the path {path}")
+        self.paths.add(path)
+        target = self.out / path.lstrip("/")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return target

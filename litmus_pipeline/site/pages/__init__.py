@@ -1,0 +1,1 @@
+"""The pages that every lab has, whatever its kinds of study."""

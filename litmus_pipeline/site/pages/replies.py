@@ -1,0 +1,109 @@
+"""A run's pages: every call with its outcome, its raw file and that file's fingerprints."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import Call
+from litmus_pipeline.site.kit import Page, links
+from litmus_pipeline.site.kit.environment import Writer
+from litmus_pipeline.site.kit.page import parts_of
+from litmus_pipeline.site.kit.reply_index import Shelf
+
+if TYPE_CHECKING:
+    from litmus_pipeline.build.published import Published
+
+MOST_CALLS = 400
+MOST_BYTES = 700_000  # of calls; the rest of the megabyte is left for the frame and the list of files
+LONGEST_TEXT = 40_000  # characters, which escaping can make five times as many bytes
+
+
+class RawFile(NamedTuple):
+    path: str
+    original: str
+    copy: str
+    reason: str  # why it was redacted anew
+
+
+class Heading(NamedTuple):
+    """All that a run's pages show beside its calls and the lab's profile. While it stays the same, so do they."""
+
+    run: Run
+    study_title: str | None  # None when the study is no longer published
+    dropped: str | None
+    files: dict[str, RawFile]
+
+
+class Shown(NamedTuple):
+    call: Call
+    group: tuple[str, str]  # the item and model of the call, or of the call that it reviews
+    html: str
+
+
+def heading_of(published: "Published", run: Run) -> Heading:
+    archive = published.archive
+    study = published.studies.get(run.study)
+    files = {
+        segment.file: RawFile(links.raw(segment.file), segment.sha256, copy.sha256, copy.reason)
+        for segment in archive.segments.get(run.id, ())
+        if (copy := archive.redactions.get(segment.file))
+    }
+    return Heading(run, (study.title or study.name) if study else None, archive.dropped.get(run.id), files)
+
+
+def write_run(published: "Published", writer: Writer, heading: Heading) -> list[Shelf]:
+    run = heading.run
+    calls = published.calls(run)
+    questions = {item.id: item.text for item in published.study_at(run.config).items}
+    macros: Any = writer.env.get_template("call.html").module
+    shown, before = [], None
+    for call, group in in_reading_order(calls):
+        anchors = [] if group == before else [links.group_anchor(*group)]
+        opens_item = before is None or before[0] != group[0]
+        title = macros.question(group[0], questions.get(group[0]), links.group_anchor(group[0])) if opens_item else ""
+        html = macros.call(call, group[1], title, anchors, heading.files.get(call.file or ""), LONGEST_TEXT)
+        shown.append(Shown(call, group, html))
+        before = group
+    context = {
+        "heading": heading,
+        "outcomes": Counter(call.outcome for call in calls),
+        "simulated": any(call.api == "simulated" for call in calls),
+        "questions": questions,
+        "models": [{"model": name} for name in sorted({each.group[1] for each in shown})],
+    }
+    shelves = []
+    for part in parts_of(links.run(run.id), list(_filled(shown))):
+        files = sorted({each.call.file for each in part.rows if each.call.file})
+        writer.page(Page(part.path, "run.html", f"Run {run.id}", {**context, "part": part, "files": files}))
+        last = part.rows[-1].group if part.rows else ("", "")
+        shelves.append(Shelf(part.path, last, " ".join(each.call.id for each in part.rows)))
+    return shelves
+
+
+def in_reading_order(calls: Sequence[Call]) -> Iterator[tuple[Call, tuple[str, str]]]:
+    """By item and model, each call followed by those that judge, run or translate it."""
+    ids = {call.id for call in calls}
+    below: dict[str, list[Call]] = defaultdict(list)
+    for call in sorted(calls, key=lambda call: (call.item, call.model, call.condition, call.repeat, call.id)):
+        below[call.about if call.about in ids else ""].append(call)
+
+    def with_reviews(call: Call) -> Iterator[Call]:
+        yield call
+        for review in below.get(call.id, ()):
+            yield from with_reviews(review)
+
+    return ((each, (call.item, call.model)) for call in below[""] for each in with_reviews(call))
+
+
+def _filled(shown: Sequence[Shown]) -> Iterator[list[Shown]]:
+    page: list[Shown] = []
+    used = 0
+    for each in shown:
+        size = len(each.html.encode())
+        if page and (used + size > MOST_BYTES or len(page) == MOST_CALLS):
+            yield page
+            page, used = [], 0
+        page.append(each)
+        used += size
+    yield page
