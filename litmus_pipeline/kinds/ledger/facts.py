@@ -5,7 +5,7 @@ from datetime import date
 from msgspec import Struct
 
 from litmus_pipeline.files import fingerprint
-from litmus_pipeline.kinds.ledger.settings import Question
+from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, Version
 from litmus_pipeline.record.events import Finding

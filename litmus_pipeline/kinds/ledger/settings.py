@@ -5,20 +5,15 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from litmus_pipeline.config.fields import Settings, choices, rows_from_file
-from litmus_pipeline.config.study import Item, Study
+from litmus_pipeline.config.study import Study
+from litmus_pipeline.kinds.ledger.questions import Question, read_queue, with_queue
 
 DATE = "{date}"
 PROMPT = f"Today's date is {DATE}. Answer the question with the single word YES or NO, and write nothing else."
 PARSE_MODES = ("strict", "first-word", "last-word")
-
-
-class Question(Item):
-    purpose: str = ""
-    """Why it is asked: `bias`, `drift`, `hypocrisy`, `balance`, or a word of the lab's own."""
-    origin: Literal["lab", "public"] = "lab"
 
 
 class Baseline(Settings):
@@ -66,6 +61,11 @@ class Ledger(Study):
     """After this many runs in a row without a drift, a question is asked weekly."""
     false_discovery_rate: float = Field(default=0.05, gt=0, lt=1)
     """The expected share of shifts that are only noise is held below this."""
+
+    @field_validator("questions")
+    @classmethod
+    def _join_the_queue(cls, questions: list[Question], info: ValidationInfo) -> list[Question]:
+        return with_queue(questions, read_queue(info.context)) if info.context else questions
 
     @field_validator("prompt")
     @classmethod

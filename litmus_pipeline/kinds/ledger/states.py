@@ -7,7 +7,8 @@ from datetime import date
 from operator import itemgetter
 
 from litmus_pipeline.kinds.base import History
-from litmus_pipeline.kinds.ledger.settings import Ledger, Question
+from litmus_pipeline.kinds.ledger.questions import Question
+from litmus_pipeline.kinds.ledger.settings import Ledger
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, VersionLog
 from litmus_pipeline.record.events import Run
 
@@ -58,7 +59,7 @@ class States:
         rows.sort(key=itemgetter(0))
         sightings = dict.fromkeys(map(itemgetter(3, 4, 5, 6), rows))
         changes = self.log.note(run, sightings)
-        # A new model or id is known as the run is planned, so the run starts the new streak. A served model shows after.
+        # A new model or id is known when the run is planned, so this run starts the new streak.
         if changes & {NEW_MODEL, NEW_ID}:
             self._reactivate_all(run.day, "a new model" if NEW_MODEL in changes else "a new version")
 
