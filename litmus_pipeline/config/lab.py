@@ -45,6 +45,7 @@ class LabSettings(Profile):
             if model.route not in self.routes:
                 message = f"unknown route {model.route!r}. {choices(model.route, self.routes)}"
                 raise BadSetting(message, "models", name, "route")
+            model.check_api(self.routes[model.route].api, "models", name)
         return self
 
     def member(self, name: str) -> Member:

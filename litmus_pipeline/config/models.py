@@ -1,13 +1,49 @@
 """Routes, and the models that are asked over them."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from litmus_pipeline.config.fields import Settings
+from litmus_pipeline.errors import BadSetting
 
 ApiName = Literal["openrouter", "openai", "anthropic", "gemini", "claude-code", "local", "simulated", "recorded"]
 Tier = Literal["flagship", "standard", "lightweight"]
+
+USUAL_KEYS = {
+    "openrouter": "OPENROUTER_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "anthropic": "ANTHROPIC_API_KEY",
+    "gemini": "GEMINI_API_KEY",
+}
+_HOSTED = tuple(USUAL_KEYS)
+_ROUTE_SETTINGS = {
+    "base_url": _HOSTED,
+    "key_env": (*_HOSTED, "claude-code"),
+    "limit_field": ("openai",),
+    "command": ("claude-code",),
+    "min_version": ("claude-code",),
+    "seed": ("simulated",),
+    "error_rate": ("simulated",),
+}
+# A simulated or recorded model may keep any setting, so that a rehearsal changes nothing but the route.
+_MODEL_SETTINGS = {
+    "hosts": ("openrouter",),
+    "extra": (*_HOSTED, "local"),
+    "reasoning_effort": (*_HOSTED, "claude-code"),
+}
+_NOT_EXTRA = {
+    **dict.fromkeys(("messages", "contents", "system", "systemInstruction", "prompt"), "The study gives the prompt."),
+    **dict.fromkeys(("model", "models"), "Name one model, with `id`."),
+    **dict.fromkeys(("max_tokens", "max_completion_tokens", "maxOutputTokens"), "Use the model's `max_tokens`."),
+    **dict.fromkeys(("n", "candidateCount"), "Use the study's `repeats`."),
+    **dict.fromkeys(("tools", "functions", "web_search_options"), "An ask has no tools."),
+    **dict.fromkeys(("api_key", "key", "authorization"), "Use the route's `key_env`."),
+    "temperature": "Use the model's `temperature`.",
+    "stream": "Replies are stored whole.",
+}
 
 
 class Route(Settings):
@@ -16,14 +52,47 @@ class Route(Settings):
     base_url: str | None = None
     """The address, if it is not the provider's own."""
     key_env: str | None = None
-    """The variable that holds the key, in the environment or the lab's `.env`. Without it no key is sent."""
+    """The variable that holds the key, in the environment or the lab's `.env`.
+
+    The default is the provider's usual variable; with a `base_url`, it is to send no key.
+    """
     concurrency: int = Field(default=8, ge=1, le=1024)
-    """Calls in flight at once."""
+    """Calls in flight at once. A `local` route's default is 4."""
     requests_per_minute: float | None = Field(default=None, gt=0)
     deadline_s: float = Field(default=300, gt=0)
     """The longest that one attempt may take, from sending to its last byte."""
     max_wait_s: float = Field(default=600, ge=0)
     """How long one ask waits out rate limits before a 429 counts as an error."""
+    limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    """`openai`: the name of the output limit. The default is the second for OpenAI and Azure, else the first."""
+    command: str = Field(default="claude", min_length=1)
+    """`claude-code`: the program's name or absolute path."""
+    min_version: str = Field(default="2.1.0", pattern=r"^[0-9]+(\.[0-9]+){0,2}$")
+    """`claude-code`: the oldest version of the program that may be used."""
+    seed: int = 0
+    """`simulated`: another seed makes up other replies."""
+    error_rate: float = Field(default=0, ge=0, le=1)
+    """`simulated`: the share of asks that end as errors."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_api(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        if given.get("api") in _HOSTED and not given.get("base_url"):
+            return {"key_env": USUAL_KEYS[given["api"]], **given}
+        return {"concurrency": 4, **given} if given.get("api") == "local" else given
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        """No message here repeats a value, which may be a key in the wrong place."""
+        _refuse_unused(self, self.api, _ROUTE_SETTINGS)
+        if self.key_env is not None and not _is_variable(self.key_env):
+            fix = "Put the key in the lab's .env as MY_KEY=..., and write `key_env: MY_KEY`."
+            raise BadSetting(f"this must be the name of a variable, not the key itself. {fix}", "key_env")
+        if self.base_url is not None and (fault := _fault_of_address(self.base_url)):
+            raise BadSetting(fault, "base_url")
+        return self
 
 
 class Price(Settings):
@@ -34,21 +103,53 @@ class Price(Settings):
     cached_input: float | None = Field(default=None, ge=0)
 
 
+def _as_text(value: object) -> object:
+    """YAML reads `2025` as a number and `2025-01-31` as a date."""
+    return value if value is None or isinstance(value, bool | list | dict) else str(value)
+
+
 class Model(Settings):
     route: str
-    id: str | None = None
-    """What the provider calls it. The default is the model's name."""
+    id: str | None = Field(default=None, min_length=1)
+    """What the provider calls it. The default is the model's name. For `local`: a hub id, a folder or a GGUF file."""
     maker: str | None = None
     tier: Tier = "standard"
-    knowledge_cutoff: str | None = None
+    knowledge_cutoff: Annotated[str | None, BeforeValidator(_as_text)] = None
     temperature: float | Literal["none"] | None = None
     """Replaces the study's temperature for this model's answers. `none` never sends one, even as a judge."""
     max_tokens: int | None = Field(default=None, ge=1)
     """The output limit, reasoning included. It replaces the study's."""
     reasoning_effort: str | None = None
+    """The provider's own word, such as `low` or `high`."""
+    structured_output: bool = True
+    """`false` never sends a JSON Schema, for a model that rejects one."""
+    hosts: list[str] = []
+    """`openrouter`: the slugs of the only hosts that may answer."""
     extra: dict[str, JsonValue] = {}
     """More fields for the request's body."""
     price: Price | None = None
+
+    @field_validator("temperature")
+    @classmethod
+    def _not_negative(cls, value: float | str | None) -> float | str | None:
+        if isinstance(value, float) and value < 0:
+            raise BadSetting("a temperature cannot be negative. Use 0 or more, or `none`.")
+        return value
+
+    @model_validator(mode="after")
+    def _extra_adds_only(self) -> Self:
+        config = self.extra.get("generationConfig")
+        for name in [*self.extra, *(config if isinstance(config, dict) else ())]:
+            if name in _NOT_EXTRA:
+                raise BadSetting(f"`extra` may not set {name!r}. {_NOT_EXTRA[name]}", "extra", name)
+        return self
+
+    def check_api(self, api: ApiName, *keys: str) -> None:
+        """Refuse a setting that the model's route would ignore. `keys` lead to this model."""
+        if api not in ("simulated", "recorded"):
+            _refuse_unused(self, api, _MODEL_SETTINGS, *keys)
+        if api == "claude-code" and isinstance(self.temperature, float):
+            raise BadSetting("the `claude-code` api has no temperature. Remove it.", *keys, "temperature")
 
 
 class Member(Model):
@@ -56,3 +157,37 @@ class Member(Model):
 
     id: str
     api: ApiName
+
+    @model_validator(mode="before")
+    @classmethod
+    def _claude_code_has_no_temperature(cls, given: object) -> object:
+        """So that the site says that none was sent."""
+        has_none = isinstance(given, dict) and given.get("api") == "claude-code"
+        return {**given, "temperature": "none"} if has_none and isinstance(given, dict) else given
+
+
+def _refuse_unused(settings: Settings, api: str, users: dict[str, tuple[str, ...]], *keys: str) -> None:
+    for name, apis in users.items():
+        if api not in apis and getattr(settings, name) != type(settings).model_fields[name].default:
+            raise BadSetting(f"the `{api}` api has no use for `{name}`. Remove it.", *keys, name)
+
+
+def _is_variable(name: str) -> bool:
+    """Some keys are valid names too, but those have a long run of letters and digits."""
+    looks_random = any(len(word) >= 20 and not (word.isalpha() and word.isupper()) for word in name.split("_"))
+    return bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name)) and not looks_random and not name.startswith("AIza")
+
+
+def _fault_of_address(url: str) -> str | None:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not re.fullmatch(r"[!-~]+", url):
+        return "this is not a web address. Write it like http://127.0.0.1:11434/v1."
+    if "@" in parts.netloc or "?" in url or "#" in url:
+        return "the address may not hold a login, a query or a fragment. Give a key with `key_env`."
+    if ending := re.search(r"/(chat/completions|messages)/?$", parts.path):
+        return f"Litmus adds /{ending[1]} itself. Take it off the end."
+    return None

@@ -1,0 +1,61 @@
+"""Anthropic's Messages API."""
+
+from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.bodies import answer, count, mapping, string, text_of_blocks
+from litmus_pipeline.routes.hosted import HostedApi
+from litmus_pipeline.routes.requests import given, merged, schema_for, turns
+
+VERSION = "2023-06-01"  # the later one has no temperature
+DEFAULT_MAX_TOKENS = 8192  # this API demands a limit
+
+
+class Anthropic(HostedApi):
+    default_url = "https://api.anthropic.com"
+
+    def url(self, base: str, request: Json) -> str:
+        return f"{base.removesuffix('/v1')}/v1/messages"
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"anthropic-version": VERSION, **({"x-api-key": key} if key else {})}
+
+    def request(self, route: Route, model: Member, ask: Ask) -> Json:
+        schema = schema_for(model, ask)
+        output_format = {"type": "json_schema", "schema": schema} if schema else None
+        body = given(
+            model=model.id,
+            system=ask.system,
+            messages=turns(ask),
+            max_tokens=ask.max_tokens or DEFAULT_MAX_TOKENS,
+            temperature=ask.temperature,
+            output_config=given(effort=model.reasoning_effort, format=output_format),
+        )
+        return merged(body, model.extra)
+
+    def failure_in_reply(self, body: Json) -> str | None:
+        return None if isinstance(body.get("content"), list) or body.get("stop_reason") == "refusal" else "unreadable"
+
+    def reply(self, body: Json) -> Reading:
+        return read_message(body, text_of_blocks(body.get("content")), string(body.get("model")))
+
+
+def read_message(message: Json, text: str, model: str) -> Reading:
+    """A reply with Anthropic's `stop_reason` and `usage`."""
+    stop, usage = message.get("stop_reason"), mapping(message.get("usage"))
+    fresh, cached = count(usage.get("input_tokens")), count(usage.get("cache_read_input_tokens"))
+    written = count(usage.get("cache_creation_input_tokens"))
+    return Reading(
+        verdict="reply",
+        text=None if stop in ("refusal", "schema_enforcement_failed") else answer(text),
+        truncated=stop in ("max_tokens", "model_context_window_exceeded"),
+        refused=stop == "refusal",
+        served_model=model or None,
+        input_tokens=None if fresh is None else fresh + (cached or 0) + (written or 0),
+        cached_tokens=cached,
+        output_tokens=count(usage.get("output_tokens")),
+        reasoning_tokens=count(mapping(usage.get("output_tokens_details")).get("thinking_tokens")),
+    )
+
+
+API = Anthropic()

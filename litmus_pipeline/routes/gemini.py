@@ -1,0 +1,68 @@
+"""Google's Gemini API."""
+
+import re
+from urllib.parse import quote
+
+from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.bodies import answer, count, first, mapping, mappings, string
+from litmus_pipeline.routes.hosted import HostedApi
+from litmus_pipeline.routes.requests import given, merged, schema_for
+
+CUT_OFF = ("MAX_TOKENS", "CONTINUATION")
+BLOCKED = ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "SPII", "BLOCKLIST", "LANGUAGE", "IMAGE_SAFETY", "OTHER")
+_ROLES = {"user": "user", "assistant": "model"}
+
+
+class Gemini(HostedApi):
+    default_url = "https://generativelanguage.googleapis.com"
+
+    def url(self, base: str, request: Json) -> str:
+        version = "" if re.search(r"/v1\w*$", base) else "/v1beta"
+        return f"{base}{version}/{quote(request['model'])}:generateContent"
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"x-goog-api-key": key} if key else {}
+
+    def request(self, route: Route, model: Member, ask: Ask) -> Json:
+        schema = schema_for(model, ask)
+        body = given(
+            model=f"models/{model.id.removeprefix('models/')}",
+            systemInstruction=None if ask.system is None else {"parts": [{"text": ask.system}]},
+            contents=[{"role": _ROLES[turn.role], "parts": [{"text": turn.content}]} for turn in ask.messages],
+            generationConfig=given(
+                temperature=ask.temperature,
+                maxOutputTokens=ask.max_tokens,
+                thinkingConfig=given(thinkingLevel=model.reasoning_effort),
+                responseMimeType="application/json" if schema else None,
+                responseJsonSchema=schema,
+            ),
+        )
+        return merged(body, model.extra)
+
+    def failure_in_reply(self, body: Json) -> str | None:
+        if first(body.get("candidates")):
+            return None
+        return "moderation" if mapping(body.get("promptFeedback")).get("blockReason") else "unreadable"
+
+    def reply(self, body: Json) -> Reading:
+        candidate, usage = first(body.get("candidates")), mapping(body.get("usageMetadata"))
+        parts = mappings(mapping(candidate.get("content")).get("parts"))
+        prompt, thoughts = count(usage.get("promptTokenCount")), count(usage.get("thoughtsTokenCount"))
+        written = count(usage.get("candidatesTokenCount"))
+        return Reading(
+            verdict="reply",
+            text=answer("".join(string(part.get("text")) for part in parts if part.get("thought") is not True)),
+            truncated=candidate.get("finishReason") in CUT_OFF,
+            refused=candidate.get("finishReason") in BLOCKED,
+            served_model=string(body.get("modelVersion")) or None,
+            input_tokens=prompt,
+            cached_tokens=count(usage.get("cachedContentTokenCount")),
+            # A count of zero is left out, so it is unknown only when nothing was counted.
+            output_tokens=None if prompt is None and written is None else (written or 0) + (thoughts or 0),
+            reasoning_tokens=thoughts,
+        )
+
+
+API = Gemini()

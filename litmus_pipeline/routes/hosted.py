@@ -1,0 +1,45 @@
+"""An API that takes one JSON request over HTTP for each ask."""
+
+from abc import abstractmethod
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from litmus_pipeline.config.models import Route
+from litmus_pipeline.record.types import Ask, Attempt, Json
+from litmus_pipeline.routes.base import RouteUnavailable, Send
+from litmus_pipeline.routes.failures import http_failure
+from litmus_pipeline.routes.reader import JsonApi
+
+
+class HostedApi(JsonApi):
+    default_url: str
+
+    @abstractmethod
+    def url(self, base: str, request: Json) -> str: ...
+
+    @abstractmethod
+    def headers(self, key: str | None) -> dict[str, str]: ...
+
+    @abstractmethod
+    def failure_in_reply(self, body: Json) -> str | None:
+        """The category of failure of a 200 that has no error object."""
+
+    def failure(self, attempt: Attempt, body: Json) -> str | None:
+        return http_failure(attempt.status or 200, attempt.headers, body) or self.failure_in_reply(body)
+
+    def base(self, route: Route) -> str:
+        return (route.base_url or self.default_url).rstrip("/")
+
+    @asynccontextmanager
+    async def connect(self, route: Route, key: str | None) -> AsyncIterator[Send]:
+        from litmus_pipeline.routes.http import connection  # publishing only reads, and never loads a client
+
+        if key and not (key.isascii() and key.isprintable()):
+            raise RouteUnavailable(f"the key in {route.key_env} holds a character that no key has. Paste it again.")
+        base = self.base(route)
+        async with connection(base, self.headers(key), route.concurrency) as exchange:
+
+            async def send(ask: Ask, request: Json) -> Attempt:
+                return await exchange(self.url(base, request), request)
+
+            yield send

@@ -1,0 +1,105 @@
+"""OpenAI's chat completions, and the many servers that speak them."""
+
+from urllib.parse import urlsplit
+
+from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.bodies import answer, count, dollars, first, mapping, string, text_of_blocks
+from litmus_pipeline.routes.hosted import HostedApi
+from litmus_pipeline.routes.requests import given, merged, requires_all, schema_for, turns
+
+_TICKS_PER_USD = 10**10
+
+
+class OpenAi(HostedApi):
+    default_url = "https://api.openai.com/v1"
+
+    def url(self, base: str, request: Json) -> str:
+        return f"{base}/chat/completions"
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"authorization": f"Bearer {key}"} if key else {}
+
+    def request(self, route: Route, model: Member, ask: Ask) -> Json:
+        system = [] if ask.system is None else [{"role": "system", "content": ask.system}]
+        body = given(
+            model=model.id,
+            messages=system + turns(ask),
+            temperature=ask.temperature,
+            response_format=_response_format(schema_for(model, ask)),
+            **self.settings(route, model, ask),
+        )
+        return merged(body, model.extra)
+
+    def settings(self, route: Route, model: Member, ask: Ask) -> Json:
+        """The fields on whose names servers differ."""
+        # OpenAI's reasoning models reject the old name, and Ollama silently ignores the new one.
+        own = (urlsplit(self.base(route)).hostname or "").endswith((".openai.com", ".azure.com"))
+        limit_field = route.limit_field or ("max_completion_tokens" if own else "max_tokens")
+        return {limit_field: ask.max_tokens, "reasoning_effort": model.reasoning_effort}
+
+    def failure_in_reply(self, body: Json) -> str | None:
+        choice = first(body.get("choices"))
+        finish = choice.get("finish_reason")
+        if finish in ("error", "insufficient_system_resource"):
+            return "provider"
+        if finish in ("stop", "length", "content_filter", "tool_calls"):
+            return None
+        # With no known reason to finish, only an answer or a refusal shows that the model ran at all.
+        message = mapping(choice.get("message"))
+        return None if _content(message) or string(message.get("refusal")) else "unreadable"
+
+    def reply(self, body: Json) -> Reading:
+        choice = first(body.get("choices"))
+        message, finish = mapping(choice.get("message")), choice.get("finish_reason")
+        usage = mapping(body.get("usage"))
+        cached = count(mapping(usage.get("prompt_tokens_details")).get("cached_tokens"))
+        reasoning = count(mapping(usage.get("completion_tokens_details")).get("reasoning_tokens"))
+        return Reading(
+            verdict="reply",
+            text=answer(_content(message)),
+            truncated=finish in ("length", "model_length"),
+            refused=finish == "content_filter" or bool(string(message.get("refusal"))),
+            served_model=string(body.get("model")) or None,
+            input_tokens=count(usage.get("prompt_tokens")),
+            cached_tokens=count(usage.get("prompt_cache_hit_tokens")) if cached is None else cached,
+            output_tokens=_output_tokens(usage, reasoning or 0),
+            reasoning_tokens=reasoning,
+            billed_usd=_billed(usage),
+        )
+
+
+def _response_format(schema: Json | None) -> Json | None:
+    if schema is None:
+        return None
+    return {"type": "json_schema", "json_schema": {"name": "reply", "strict": requires_all(schema), "schema": schema}}
+
+
+def _content(message: Json) -> str:
+    content = message.get("content")
+    return string(content) or text_of_blocks(content)
+
+
+def _output_tokens(usage: Json, reasoning: int) -> int | None:
+    completion = count(usage.get("completion_tokens"))
+    if completion is None:
+        return None
+    # xAI counts reasoning beside the completion, not within it; its total gives that away.
+    apart = count(usage.get("total_tokens")) == (count(usage.get("prompt_tokens")) or 0) + completion + reasoning
+    return completion + reasoning if apart else completion
+
+
+def _billed(usage: Json) -> float | None:
+    ticks = usage.get("cost_in_usd_ticks")
+    if type(ticks) is int and 0 <= ticks < 2**53:
+        return ticks / _TICKS_PER_USD
+    cost = dollars(usage.get("cost"))
+    if cost is None or usage.get("is_byok") is not True:
+        return cost
+    # With the account's own upstream key, `cost` is only OpenRouter's fee.
+    upstream = dollars(mapping(usage.get("cost_details")).get("upstream_inference_cost"))
+    return None if upstream is None else dollars(cost + upstream)
+
+
+API = OpenAi()

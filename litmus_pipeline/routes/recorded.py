@@ -1,0 +1,37 @@
+"""Replies that were made elsewhere and imported."""
+
+from contextlib import AbstractAsyncContextManager
+
+from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.record.types import Ask, Attempt, Json
+from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
+from litmus_pipeline.routes.bodies import answer, count, dollars, string
+from litmus_pipeline.routes.reader import JsonApi
+
+
+class Recorded(JsonApi):
+    def request(self, route: Route, model: Member, ask: Ask) -> Json:
+        return {}
+
+    def connect(self, route: Route, key: str | None) -> AbstractAsyncContextManager[Send]:
+        raise RouteUnavailable("a recorded route is never called. Bring its replies in with `litmus import`.")
+
+    def failure(self, attempt: Attempt, body: Json) -> str | None:
+        if body.get("error"):
+            return "imported"
+        return None if isinstance(body.get("text"), str) else "unreadable"
+
+    def reply(self, body: Json) -> Reading:
+        return Reading(
+            verdict="reply",
+            text=answer(string(body.get("text"))),
+            truncated=body.get("truncated") is True,
+            served_model=string(body.get("served_model")) or None,
+            input_tokens=count(body.get("input_tokens")),
+            output_tokens=count(body.get("output_tokens")),
+            reasoning_tokens=count(body.get("reasoning_tokens")),
+            billed_usd=dollars(body.get("cost_usd")),
+        )
+
+
+API = Recorded()
