@@ -1,0 +1,51 @@
+"""What is refused before any money is spent: an unfair panel, and edits that would blur what has been asked."""
+
+from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.rubric.ballots import extracts_shown
+from litmus_pipeline.kinds.rubric.config import RubricStudy
+
+
+def check_panel(study: RubricStudy) -> None:
+    """Recorded judges are never called, and an imported panel is taken as it was."""
+    live = study.live_judges
+    seats: dict[str, str] = {}
+    for index, judge in enumerate(study.judges):
+        if judge in study.judges[:index]:
+            raise BadSetting(f"{judge!r} is listed twice. A judge has one vote; remove one.", "judges", index)
+        if judge not in live:
+            continue
+        maker = study.roster[judge].maker or study.roster[judge].id
+        if (other := seats.setdefault(maker.casefold(), judge)) != judge:
+            cause = f"judges {other!r} and {judge!r} have the same maker, {maker!r}."
+            raise BadSetting(f"{cause} A panel takes at most one per maker; replace one.", "judges", index)
+    asks_models = any(study.roster[model].api != "recorded" for model in study.models)
+    if (live or (asks_models and not study.judges)) and len(live) < study.min_votes:
+        cause = f"a reply needs {study.min_votes} valid votes, but the panel can cast only {len(live)}."
+        raise BadSetting(f"{cause} Add judges, or lower `min_votes`.", "judges")
+
+
+def check_unchanged(study: RubricStudy, history: History[RubricStudy]) -> None:
+    asked = {
+        (call.role, call.condition)
+        for run in history.runs
+        for call in history.calls(run)
+        if call.outcome != "unsent" and not call.source
+    }
+    version = study.judge_prompt.version
+    latest_first = [history.study_at(run) for run in reversed(history.runs)]
+    before = next((past for past in latest_first if past.judge_prompt.version == version), study)
+    if ("judge", version) in asked and _brief(before) != _brief(study):
+        cause = f"the judge prompt or the fields changed, but judges have already voted under version {version!r}."
+        fix = "Give it a new version, which asks the judges again and no contestant, or undo the change."
+        raise BadSetting(f"{cause} {fix}", "judge_prompt", "version")
+    for name, skill in study.conditions.items():
+        before = next((past for past in latest_first if name in past.conditions), study)
+        if ("answer", name) in asked and before.conditions[name].text != skill.text:
+            cause = f"the text of {name!r} changed, but models have already been asked under it."
+            raise BadSetting(f"{cause} Give the new text a new name, or undo the change.", "conditions", name)
+
+
+def _brief(study: RubricStudy) -> object:
+    """All of the study that shapes what a judge is asked."""
+    return study.judge_prompt.text.strip(), study.fields, [study.facts[name] for name in extracts_shown(study)]

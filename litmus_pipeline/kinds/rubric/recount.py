@@ -1,0 +1,46 @@
+"""The board's totals and the judges' votes, counted from the calls without dbt."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from litmus_pipeline.kinds.base import Recount
+from litmus_pipeline.kinds.rubric.config import IMPORTED, RubricStudy
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_BOARD_KEYS = ["edition", "route", "condition", "model"]
+_JUDGE_KEYS = ["edition", "panel", "judge"]
+
+
+def recount_tables(study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
+    votes = _sitting_votes(study, calls[calls["role"] == "judge"])
+    judges = votes.groupby(_JUDGE_KEYS, as_index=False).agg(votes=("id", "size"), valid=("valid", "sum"))
+    yield Recount("judges", _JUDGE_KEYS, judges)
+
+    asks = calls[calls["role"] == "answer"]
+    valid_votes = asks["id"].map(votes.groupby("about")["valid"].sum()).fillna(0)
+    asks = asks.assign(
+        scored=(asks["outcome"] == "reply") & (valid_votes >= study.min_votes),
+        error=asks["outcome"] == "error",
+        unsent=asks["outcome"] == "unsent",
+        score=asks["id"].map(facts["rubric_asks"].set_index("call")["score"]).astype(float),
+    )
+    board = asks.groupby(_BOARD_KEYS, as_index=False).agg(
+        asks=("id", "size"),
+        scored=("scored", "sum"),
+        errors=("error", "sum"),
+        unsent=("unsent", "sum"),
+        mean=("score", "mean"),
+        min=("score", "min"),
+        max=("score", "max"),
+    )
+    yield Recount("board", _BOARD_KEYS, board)
+
+
+def _sitting_votes(study: RubricStudy, votes: "DataFrame") -> "DataFrame":
+    imported = votes["condition"] == IMPORTED
+    seated = votes["route"] == votes["model"].map({judge: study.roster[judge].route for judge in study.judges})
+    current = (votes["condition"] == study.judge_prompt.version) & ~votes["about"].isin(votes["about"][imported])
+    sitting = votes[imported | (seated & current)]
+    return sitting.assign(panel=sitting["condition"], judge=sitting["model"], valid=sitting["answer"].notna())

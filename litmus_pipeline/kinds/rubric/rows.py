@@ -1,0 +1,86 @@
+"""The rows that a rubric study hands to dbt. `call` is always the id of the reply that a row is about."""
+
+from msgspec import Struct
+
+
+class ScoredAsk(Struct, kw_only=True):
+    call: str
+    status: str  # scored, unscored, error or unsent
+    score: float | None = None
+    before_caps: float | None = None
+    cap: str | None = None
+    words: int | None = None
+    panel: str | None = None  # the judge prompt's version, or `imported`
+    valid_votes: int = 0
+    headline: bool | None = None
+
+
+class Vote(Struct, kw_only=True):
+    call: str
+    vote: str
+    judge: str
+    panel: str
+    status: str  # valid, invalid, error, unsent, or superseded by another version or panel
+    own: bool
+
+
+class FieldVote(Struct, kw_only=True):
+    call: str
+    vote: str
+    field: str
+    value: str
+    words: str
+    is_list: bool
+    with_rest: bool | None  # None on an unscored reply, or with no other judge
+
+
+class Verdict(Struct, kw_only=True):
+    call: str
+    position: int
+    field: str
+    decided_by: str  # majority, middle or code
+    value: str
+    words: str
+    agreed: int | None = None
+    votes: int | None = None
+
+
+class CheckPoints(Struct, kw_only=True):
+    call: str
+    position: int
+    name: str
+    found: str
+    points: float
+    out_of: float
+
+
+class BadgeHit(Struct, kw_only=True):
+    call: str
+    badge: str
+
+
+class BadgeRule(Struct, kw_only=True):
+    position: int
+    badge: str
+    why: str
+    rule: str  # most, least or when
+    measure: str | None
+    at_least: int
+
+
+class Scale(Struct, kw_only=True):
+    out_of: float
+    tied_within: float
+    flat_within: float
+
+
+FACTS: dict[str, type[Struct]] = {
+    "rubric_asks": ScoredAsk,
+    "rubric_cast_votes": Vote,
+    "rubric_field_votes": FieldVote,
+    "rubric_decisions": Verdict,
+    "rubric_check_points": CheckPoints,
+    "rubric_badge_hits": BadgeHit,
+    "rubric_badge_rules": BadgeRule,
+    "rubric_scales": Scale,
+}

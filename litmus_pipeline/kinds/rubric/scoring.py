@@ -1,0 +1,137 @@
+"""A run's calls as rows: every ask's score, and every step that led to it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from litmus_pipeline.kinds.rubric import points, rows
+from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
+from litmus_pipeline.kinds.rubric.config import IMPORTED, RubricStudy
+from litmus_pipeline.kinds.rubric.extracts import Known, extract, word_count
+from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance
+from litmus_pipeline.record.types import Call
+
+
+def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
+    votes: defaultdict[str, list[Call]] = defaultdict(list)
+    for call in calls:
+        if call.role == "judge":
+            votes[call.about].append(call)
+    for call in calls:
+        if call.role == "answer":
+            yield from _score_ask(study, call, votes[call.id])
+
+
+def describe_rules(study: RubricStudy) -> Iterator[Struct]:
+    out_of = sum(points.best_points(study, check) for check in study.checks)
+    yield rows.Scale(out_of=float(out_of), tied_within=study.tied_within, flat_within=study.flat_within)
+    for position, badge in enumerate(study.badges):
+        yield rows.BadgeRule(
+            position=position,
+            badge=badge.label,
+            why=badge.why,
+            rule="when" if badge.when else "most" if badge.most else "least",
+            measure=badge.most or badge.least,
+            at_least=badge.at_least,
+        )
+
+
+def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Iterator[Struct]:
+    panel = IMPORTED if any(vote.condition == IMPORTED for vote in votes) else study.judge_prompt.version
+    ballots: dict[str, Ballot] = {}
+    for vote in votes:
+        status: str = vote.outcome
+        if not _sits_on(study, panel, vote):
+            status = "superseded"
+        elif vote.outcome == "reply":
+            ballot = read_ballot(study.fields, vote)
+            status = "invalid" if ballot is None else "valid"
+            if ballot is not None:
+                ballots[vote.id] = ballot
+        own = _is_same_model(study, vote.model, ask.model)
+        yield rows.Vote(call=ask.id, vote=vote.id, judge=vote.model, panel=vote.condition, status=status, own=own)
+
+    if ask.outcome == "reply":
+        yield from _score_reply(study, ask, panel, ballots)
+    elif ask.outcome == "error" and study.errors == "zero":
+        yield rows.ScoredAsk(call=ask.id, status="error", score=0.0, headline=False if study.headline else None)
+    else:
+        yield rows.ScoredAsk(call=ask.id, status=ask.outcome)
+
+
+def _sits_on(study: RubricStudy, panel: str, vote: Call) -> bool:
+    # A judge who left the panel, or moved to another route, must not vote beside their successor.
+    is_seated = vote.model in study.judges and study.roster[vote.model].route == vote.route
+    return vote.condition == panel and (panel == IMPORTED or is_seated)
+
+
+def _is_same_model(study: RubricStudy, judge: str, model: str) -> bool:
+    both_known = judge in study.roster and model in study.roster
+    return judge == model or (both_known and study.roster[judge].id == study.roster[model].id)
+
+
+def _score_reply(study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot]) -> Iterator[Struct]:
+    has_quorum = len(ballots) >= study.min_votes
+    row = rows.ScoredAsk(
+        call=reply.id, status="unscored", words=word_count(reply.text), panel=panel, valid_votes=len(ballots)
+    )
+    known: dict[str, Known] = {}
+    for position, (name, field) in enumerate(study.fields.items()):
+        held = {vote: stance(field, ballot[name], reply.text) for vote, ballot in ballots.items()}
+        yield from _field_votes(study, reply, name, held, has_quorum)
+        if has_quorum:
+            stances = [judge.values for judge in held.values()]
+            decision = decide(field, stances)
+            known[name] = Known(decision.values, commonest_words(decision, list(held.values())))
+            verdict = _verdict(reply, position, name, known[name], "majority" if decision.by_majority else "middle")
+            verdict.agreed, verdict.votes = stances.count(decision.values), len(stances)
+            yield verdict
+    for position, (name, fact) in enumerate(study.facts.items(), len(study.fields)):
+        known[name] = extract(fact, reply)
+        yield _verdict(reply, position, name, known[name], "code")
+
+    if has_quorum:
+        total = points.total(study, known)
+        row.status, row.score, row.before_caps = "scored", float(total.score), float(total.before_caps)
+        row.cap = total.cap
+        row.headline = points.holds(study.headline, known) if study.headline else None
+        yield from _check_points(study, reply, total)
+        earned = [badge for badge in study.badges if badge.when and points.holds(badge.when, known)]
+        yield from (rows.BadgeHit(call=reply.id, badge=badge.label) for badge in earned)
+    yield row
+
+
+def _field_votes(
+    study: RubricStudy, reply: Call, name: str, held: dict[str, Known], has_quorum: bool
+) -> Iterator[rows.FieldVote]:
+    for vote, own in held.items():
+        rest = [other.values for other_vote, other in held.items() if other_vote != vote]
+        yield rows.FieldVote(
+            call=reply.id,
+            vote=vote,
+            field=name,
+            value="|".join(own.values),
+            words=own.words,
+            is_list=study.is_list(name),
+            with_rest=decide(study.fields[name], rest).values == own.values if rest and has_quorum else None,
+        )
+
+
+def _verdict(reply: Call, position: int, name: str, known: Known, decided_by: str) -> rows.Verdict:
+    value = "|".join(known.values)
+    return rows.Verdict(
+        call=reply.id, position=position, field=name, decided_by=decided_by, value=value, words=known.words
+    )
+
+
+def _check_points(study: RubricStudy, reply: Call, total: points.Total) -> Iterator[rows.CheckPoints]:
+    for position, (check, earned) in enumerate(zip(study.checks, total.checks, strict=True), 1):
+        yield rows.CheckPoints(
+            call=reply.id,
+            position=position,
+            name=check.name or check.field,
+            found=earned.found,
+            points=float(earned.points),
+            out_of=float(points.best_points(study, check)),
+        )
