@@ -48,7 +48,9 @@ class Program:
     slot: Slot
     code: str
     tests: str
-    cpu_s: float
+    cpu_s: int
+    sandbox: str = "auto"
+    must_pass: bool = True  # for a reference: False is a known wrong solution, which the tests must catch
 
 
 class ImportedVote(NamedTuple):

@@ -1,0 +1,74 @@
+"""A task: what a model is shown, and the hidden parts, of which only fingerprints are ever written out."""
+
+import ast
+import warnings
+from typing import Self
+
+from pydantic import ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from litmus_pipeline.config.study import Item
+from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.files import sha256
+
+HIDDEN = ("tests", "reference")
+HUMANEVAL_COLUMNS = ("task_id", "prompt", "entry_point", "test")
+
+
+class Task(Item):
+    # Other columns would be published, and a mistyped `reference` is one of them.
+    model_config = ConfigDict(extra="forbid")
+
+    entry_point: str = Field(pattern=r"^[^\W\d]\w*$")
+    """The name of the function or class that is asked for."""
+    tests: str = Field(default="", exclude=True, repr=False)
+    """Hidden Python that runs after the solution, and raises if it is wrong."""
+    reference: str = Field(default="", exclude=True, repr=False)
+    """A hidden solution, which must pass before anything is sent."""
+    buggy: str = ""
+    """For a bug-fix task: the code to mend. It is shown below the text, and must fail the tests."""
+    prelude: str = ""
+    """Public code that runs before the solution."""
+    rehearsal: list[str] = []
+    """Made-up replies for the simulated route. They are published."""
+    tests_sha256: SkipJsonSchema[str] = ""
+    reference_sha256: SkipJsonSchema[str] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_fingerprints(cls, row: object) -> object:
+        if not isinstance(row, dict):
+            return row
+        if "task_id" in row:
+            row = _from_humaneval(row)
+        hidden = {name: row[name] for name in HIDDEN if isinstance(row.get(name), str)}
+        return row | {f"{name}_sha256": sha256(text.encode()) for name, text in hidden.items() if text.strip()}
+
+    @model_validator(mode="after")
+    def _tests_are_python(self) -> Self:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(self.tests)
+        except (SyntaxError, ValueError) as error:
+            raise BadSetting(f"the tests of task {self.id!r} are not Python: {error}. Mend them.", "tests") from None
+        return self
+
+    def wording(self) -> object:
+        return self.text, self.buggy
+
+
+def _from_humaneval(row: dict[str, object]) -> dict[str, object]:
+    """The problem's prompt is both the text and the prelude. Other columns may hold answers, and are left out."""
+    if missing := [name for name in HUMANEVAL_COLUMNS if row.get(name) is None]:
+        raise BadSetting(
+            f"a row with a 'task_id' is in HumanEval's format, but this one has no {missing[0]!r}. Add it."
+        )
+    return {
+        "id": str(row["task_id"]),
+        "text": row["prompt"],
+        "prelude": row["prompt"],
+        "entry_point": row["entry_point"],
+        "tests": f"{row['test']}\n\ncheck({row['entry_point']})\n",
+        "reference": row.get("canonical_solution") or "",
+        "retired": row.get("retired") or False,
+    }

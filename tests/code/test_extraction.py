@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from litmus_pipeline.kinds.code.extraction import assemble, extract
+
+RIGHT = "def add(a, b):\n    return a + b"
+WRONG = "def add(a, b):\n    return a - b"
+INNER = "import math\n\ndef add(a, b):\n    def total(xs):\n        return math.fsum(xs)\n\n    return total([a, b])"
+PRELUDE = 'from typing import List\n\ndef add(a, b):\n    """Add."""\n'
+
+
+def block(code, language="python"):
+    return f"```{language}\n{code}\n```"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        block(RIGHT),
+        block(RIGHT, ""),
+        block(RIGHT, "Python3"),
+        block(RIGHT).replace("\n", "\r\n"),
+        block(RIGHT).replace("```", "~~~"),
+        f"{block(WRONG)}\nCorrected:\n{block(RIGHT)}",
+        f"{block(RIGHT)}\nUse it so:\n{block('print(add(1, 2))')}\nOutput:\n{block('3', 'text')}",
+        f"{block(RIGHT)}\n{block(RIGHT.replace('add', 'add_all'))}",
+        f"{block(RIGHT)}\n```python\nclass Sum:\n    def add(self): ...\n```",
+        f"Here it is: {block(RIGHT)}",
+        f"Use ```add``` like this.\n{block(RIGHT)}",
+        f"1. The code:\n   ```python\n   {RIGHT.replace(chr(10), chr(10) + '   ')}\n   ```",
+        f"```python\n{RIGHT}```\nDone.",
+        f"```python\n{RIGHT}",
+        RIGHT,
+        f"{RIGHT}\n```",
+    ],
+)
+def test_the_last_block_that_defines_the_function_is_chosen(reply):
+    assert extract(reply, "add") == RIGHT
+
+
+def test_an_inner_function_is_kept_whole():
+    assert extract(f"Sure.\n{block(INNER)}\nThat is all.", "add") == INNER
+
+
+def test_a_fence_inside_a_docstring_does_not_end_the_block():
+    code = 'def add(a, b):\n    """\n    ```\n    add(1, 2)\n    ```\n    """\n    return a + b'
+    assert extract(block(code), "add") == code
+
+
+@pytest.mark.parametrize("reply", ["", "```", "```python\n\n```"])
+def test_no_code(reply):
+    assert extract(reply, "add") == ""
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        block(RIGHT),
+        block("    total = a + b\n    return total"),
+        "total = a + b\n    return total",
+        "return a + b",
+        block(f"from __future__ import annotations\n{RIGHT}"),
+        block("def add(a: List[int], b):\n    return a + b"),
+        block("add = lambda a, b: a + b"),
+        block(f"{WRONG}\n{RIGHT}"),
+    ],
+)
+def test_the_prelude_comes_first(best, reply):
+    program = assemble(PRELUDE, extract(reply, "add"), "add")
+    assert best.run(program, "assert add(2, 3) == 5", 5).failure is None
+
+
+def test_a_corrected_draft_passes(best):
+    solution = extract(f"{block(WRONG)}\n\nCorrected:\n\n{block(RIGHT)}", "add")
+    assert best.run(solution, "assert add(2, 3) == 5", 5).failure is None
+
+
+PROSE = st.text(st.characters(exclude_characters="`~"))
+
+
+@given(PROSE, PROSE)
+def test_words_around_the_block_never_matter(before, after):
+    assert extract(f"{before}\n{block(INNER)}\n{after}", "add") == INNER
