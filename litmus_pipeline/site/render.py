@@ -1,13 +1,18 @@
 """Writes every page of a site."""
 
 from importlib.metadata import distribution
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litmus_pipeline.site.kit import StudyView
+from litmus_pipeline.site.kit import StudyView, links
 from litmus_pipeline.site.kit.environment import PACKAGE, Writer, environment
-from litmus_pipeline.site.kit.reply_index import ReplyIndex
-from litmus_pipeline.site.pages import replies
+from litmus_pipeline.site.pages import search
+from litmus_pipeline.site.pages.feed import feed
+from litmus_pipeline.site.pages.findings import findings_pages, latest_news
+from litmus_pipeline.site.pages.lab import lab_pages, model_pages
+from litmus_pipeline.site.pages.reuse import write_runs
+from litmus_pipeline.site.pages.study import study_pages
 
 if TYPE_CHECKING:
     from litmus_pipeline.build.published import Published
@@ -15,15 +20,18 @@ if TYPE_CHECKING:
 
 def render_site(published: "Published", out: Path, previous: Path | None) -> None:
     """Add the pages to `out`, beside its `raw` and `data`. `previous` is the last site, whose run pages may serve."""
-    writer = Writer(environment(published.profile, published.archive.log.head), out)
-    runs = published.archive.runs.values()
-    index = ReplyIndex(
-        {run.id: replies.write_run(published, writer, replies.heading_of(published, run)) for run in runs}
-    )
-    views = [StudyView(published, study, index) for _, study in sorted(published.studies.items())]
-    for view in views:
-        for page in view.kind.pages(view):
-            writer.page(page)
+    profile, log = published.profile, published.archive.log
+    writer = Writer(environment(profile, log.head), out)
+    # Each step links to pages of the one before, and must know which of them there are.
+    replies = write_runs(published, writer, previous)
+    views = [StudyView(published, study, replies) for _, study in sorted(published.studies.items())]
+    for page in chain.from_iterable(map(study_pages, views)):
+        writer.page(page)
+    news = latest_news(published, views, writer.paths)
+    for page in chain(lab_pages(profile, views, news), model_pages(views, news), findings_pages(news)):
+        writer.page(page)
+    writer.file(links.FEED, feed(profile, log, news))
+    writer.file(search.PATH, search.search_index(views, writer.paths))
     _write_static(writer)
 
 

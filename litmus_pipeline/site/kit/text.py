@@ -20,6 +20,13 @@ def markdown(source: str) -> Markup:
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
+def opening(source: str) -> Markup:
+    """The first paragraph of a Markdown text."""
+    tokens = _MARKDOWN.parse(source)
+    first = next((inline for before, inline in pairwise(tokens) if before.type == "paragraph_open"), None)
+    return Markup(_MARKDOWN.renderInline(first.content) if first else "")
+
+
 def highlight(text: str, yellow: Iterable[str | None] = (), grey: Iterable[str | None] = ()) -> Markup:
     """`text` with the first occurrence of each quote marked. Yellow wins where the two overlap."""
     spans = [
@@ -46,4 +53,4 @@ def tone(answer: str | None) -> str:
     return "gap" if answer is None else _TONES.get(answer.upper(), "plain")
 
 
-FILTERS = (markdown, highlight, clip, tone)
+FILTERS = (markdown, opening, highlight, clip, tone)

@@ -1,14 +1,16 @@
 """One study, as its pages see it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
+from litmus_pipeline.config.models import Member
 from litmus_pipeline.config.study import Item, Study
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.site.kit import links
+from litmus_pipeline.site.kit.amendments import ConfigHistory, config_history
 from litmus_pipeline.site.kit.page import Fragment, Page
 from litmus_pipeline.site.kit.reply_index import ReplyIndex
 from litmus_pipeline.site.kit.tables import Row, Rows, grouped
@@ -22,7 +24,7 @@ S = TypeVar("S", bound=Study)
 class KindPages(Protocol):
     """A module of `site.kinds`."""
 
-    def pages(self, view: "StudyView[Any]") -> Sequence[Page]: ...
+    def pages(self, view: "StudyView[Any]") -> Iterable[Page]: ...
     def sections(self, view: "StudyView[Any]") -> Sequence[tuple[str, str]]: ...
     def teaser(self, view: "StudyView[Any]") -> Fragment: ...
     def model_section(self, view: "StudyView[Any]", model: str) -> Fragment | None: ...
@@ -75,11 +77,23 @@ class StudyView(Generic[S]):
         return [run for run in archive.runs_of(self.name) if run.id not in archive.dropped]
 
     @cached_property
+    def _rosters(self) -> list[Mapping[str, Member]]:
+        configs = dict.fromkeys(run.config for run in self.published.archive.runs_of(self.name))
+        return [*(self.published.study_at(config).roster for config in configs), self.study.roster]
+
+    @cached_property
+    def members(self) -> dict[str, Member]:
+        """Every model that the study has ever named, as last configured."""
+        return dict(sorted({name: each for roster in self._rosters for name, each in roster.items()}.items()))
+
+    @cached_property
     def simulated(self) -> list[str]:
         """The models whose replies are made up, now or in any run of the past."""
-        configs = {run.config for run in self.runs}
-        studies = [self.study, *map(self.published.study_at, configs)]
-        return sorted({name for study in studies for name, each in study.roster.items() if each.api == "simulated"})
+        return sorted({name for roster in self._rosters for name, each in roster.items() if each.api == "simulated"})
+
+    @cached_property
+    def history(self) -> ConfigHistory:
+        return config_history(self.published.archive, self.name, costs=self.costs)
 
     @cached_property
     def imported(self) -> list[str]:
@@ -115,7 +129,7 @@ class StudyView(Generic[S]):
         return links.study(self.name)
 
     def path(self, *names: object) -> str:
-        """A page of the kind's own, such as `path("matches", 7)`. `runs` and `data` are taken."""
+        """A page of the kind's own, such as `path("matches", 7)`. `runs`, `amendments` and `data` are taken."""
         return links.study(self.name, *map(str, names))
 
     def item(self, item: str) -> str:

@@ -30,7 +30,7 @@ class Heading(NamedTuple):
     """All that a run's pages show beside its calls and the lab's profile. While it stays the same, so do they."""
 
     run: Run
-    study_title: str | None  # None when the study is no longer published
+    study_title: str
     dropped: str | None
     files: dict[str, RawFile]
 
@@ -38,39 +38,31 @@ class Heading(NamedTuple):
 class Shown(NamedTuple):
     call: Call
     group: tuple[str, str]  # the item and model of the call, or of the call that it reviews
+    question: str  # the heading above it
     html: str
 
 
 def heading_of(published: "Published", run: Run) -> Heading:
     archive = published.archive
-    study = published.studies.get(run.study)
+    study = published.studies[run.study]
     files = {
         segment.file: RawFile(links.raw(segment.file), segment.sha256, copy.sha256, copy.reason)
         for segment in archive.segments.get(run.id, ())
         if (copy := archive.redactions.get(segment.file))
     }
-    return Heading(run, (study.title or study.name) if study else None, archive.dropped.get(run.id), files)
+    return Heading(run, study.title or study.name, archive.dropped.get(run.id), files)
 
 
 def write_run(published: "Published", writer: Writer, heading: Heading) -> list[Shelf]:
     run = heading.run
     calls = published.calls(run)
-    questions = {item.id: item.text for item in published.study_at(run.config).items}
-    macros: Any = writer.env.get_template("call.html").module
-    shown, before = [], None
-    for call, group in in_reading_order(calls):
-        anchors = [] if group == before else [links.group_anchor(*group)]
-        opens_item = before is None or before[0] != group[0]
-        title = macros.question(group[0], questions.get(group[0]), links.group_anchor(group[0])) if opens_item else ""
-        html = macros.call(call, group[1], title, anchors, heading.files.get(call.file or ""), LONGEST_TEXT)
-        shown.append(Shown(call, group, html))
-        before = group
+    shown = list(_shown(published, writer, heading, calls))
+    choices = sorted({(each.group[1], each.call.outcome) for each in shown})
     context = {
         "heading": heading,
         "outcomes": Counter(call.outcome for call in calls),
         "simulated": any(call.api == "simulated" for call in calls),
-        "questions": questions,
-        "models": [{"model": name} for name in sorted({each.group[1] for each in shown})],
+        "choices": [{"model": model, "outcome": outcome} for model, outcome in choices],
     }
     shelves = []
     for part in parts_of(links.run(run.id), list(_filled(shown))):
@@ -96,11 +88,23 @@ def in_reading_order(calls: Sequence[Call]) -> Iterator[tuple[Call, tuple[str, s
     return ((each, (call.item, call.model)) for call in below[""] for each in with_reviews(call))
 
 
+def _shown(published: "Published", writer: Writer, heading: Heading, calls: Sequence[Call]) -> Iterator[Shown]:
+    texts = {item.id: item.text for item in published.study_at(heading.run.config).items}
+    macros: Any = writer.env.get_template("call.html").module
+    questions = {item: macros.question(item, texts.get(item)) for item in {call.item for call in calls}}
+    before = None
+    for call, group in in_reading_order(calls):
+        anchor = None if group == before else links.group_anchor(*group)
+        html = macros.call(call, group[1], anchor, heading.files.get(call.file or ""), LONGEST_TEXT)
+        yield Shown(call, group, questions[group[0]], html)
+        before = group
+
+
 def _filled(shown: Sequence[Shown]) -> Iterator[list[Shown]]:
     page: list[Shown] = []
     used = 0
     for each in shown:
-        size = len(each.html.encode())
+        size = len(each.html.encode()) + len(each.question.encode())
         if page and (used + size > MOST_BYTES or len(page) == MOST_CALLS):
             yield page
             page, used = [], 0

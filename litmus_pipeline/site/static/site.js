@@ -28,7 +28,14 @@ function load(name) {
 function filtering(list) {
   const controls = list.querySelector(":scope > .controls");
   if (!controls) return;
-  const rows = [...list.querySelector("[data-rows]").children];
+  const headingOf = new Map(); // a heading among the rows shows while any row below it does
+  let heading;
+  for (const child of list.querySelector("[data-rows]").children) {
+    if ("heading" in child.dataset) heading = child;
+    else headingOf.set(child, heading);
+  }
+  const rows = [...headingOf.keys()];
+  const textOf = (row) => `${headingOf.get(row)?.textContent ?? ""} ${row.textContent}`.toLowerCase();
   const fields = all("[name]", controls);
   const keyOf = (field) => `${list.id}.${field.name}`;
   const valueOf = (field) => (field.type === "checkbox" && !field.checked ? "" : field.value);
@@ -38,14 +45,16 @@ function filtering(list) {
     const value = valueOf(field);
     if (field.type !== "search") return (row) => row.getAttribute(`data-f-${field.name}`) === value;
     const words = wordsOf(value);
-    return (row) => words.every((word) => row.textContent.toLowerCase().includes(word));
+    return (row) => words.every((word) => textOf(row).includes(word));
   }
 
   function apply() {
     const tests = fields.filter(valueOf).map(test);
     for (const row of rows) row.hidden = !tests.every((passes) => passes(row));
-    const shown = rows.filter((row) => !row.hidden).length;
-    controls.querySelector("output").value = tests.length ? `${shown} of ${rows.length}${where}` : "";
+    const shown = rows.filter((row) => !row.hidden);
+    const kept = new Set(shown.map((row) => headingOf.get(row)));
+    for (const above of new Set(headingOf.values())) if (above) above.hidden = !kept.has(above);
+    controls.querySelector("output").value = tests.length ? `${shown.length} of ${rows.length}${where}` : "";
   }
 
   for (const field of fields) {

@@ -1,0 +1,50 @@
+"""The pages about the lab as a whole, and about each of its models."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from litmus_pipeline.config.lab import Profile
+from litmus_pipeline.site.kit import Page, StudyView, grouped, links, paged
+from litmus_pipeline.site.pages.findings import News
+
+FRONT_FINDINGS = 5
+FRONT_RUNS = 6
+MODEL_FINDINGS = 10
+
+
+def lab_pages(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
+    yield _front(profile, views, news)
+    yield Page(links.METHOD, "method.html", "Method", {"views": views})
+    yield Page(links.DATA, "data.html", "Data and verification", {"views": views})
+    yield Page(links.SEARCH, "search.html", "Search", {"views": views})
+    if profile.submissions:
+        yield Page(links.SUBMIT, "submit.html", "Submit a question")
+
+
+def _front(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Page:
+    # Each study's latest run: a daily study would otherwise crowd out the rest.
+    runs = [(view, view.table("runs")[-1]) for view in views if view.table("runs")]
+    runs.sort(key=lambda pair: pair[1]["day"], reverse=True)
+    context = {
+        # Measurements come before rehearsals.
+        "views": sorted(views, key=lambda view: (not view.runs, bool(view.simulated))),
+        "news": news[:FRONT_FINDINGS],
+        "findings": len(news),
+        "runs": runs[:FRONT_RUNS],
+    }
+    return Page(links.FRONT, "front.html", profile.title, context)
+
+
+def model_pages(views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
+    places = [{"view": view, "model": name, "member": each} for view in views for name, each in view.members.items()]
+    rows = []
+    for name, own in sorted(grouped(places, "model").items()):
+        current = [place for place in own if name in place["view"].study.roster]
+        member = (current or own)[-1]["member"]
+        row = {"model": name, "member": member, "maker": member.maker, "views": [place["view"] for place in own]}
+        rows.append(row | {"simulated": any(name in place["view"].simulated for place in own)})
+        found = [each for each in news if each.finding.model == name]
+        context = {**rows[-1], "news": found[:MODEL_FINDINGS], "findings": len(found)}
+        yield Page(links.model(name), "model.html", name, context)
+    for part in paged(links.MODELS, rows):
+        yield Page(part.path, "models.html", "Models", {"part": part})
