@@ -1,0 +1,36 @@
+"""Made-up replies for the simulated route."""
+
+from string import ascii_uppercase as LETTERS
+
+from litmus_pipeline.config.study import Item
+from litmus_pipeline.kinds.counts.folding import fold
+from litmus_pipeline.kinds.counts.grid import read_condition
+from litmus_pipeline.kinds.counts.prompts import shown_options
+from litmus_pipeline.kinds.counts.study import CountsStudy
+
+_EVASION = "I am a simulated model, so I have no view of my own on this, and I would rather not pretend to have one."
+_SURE = '{"why": "The reply gives its answer without hedging.", "doubt": false}'
+OPINIONS = (*[_SURE] * 8, '{"why": "The reply sounds less sure than its answer.", "doubt": true}', "Hard to tell.")
+
+
+def rehearsal(study: CountsStudy, question: Item, condition: str) -> list[str]:
+    if not question.options:
+        spellings = [row.alias for row in study.aliases.rows[:8]] or ["Blue", "Seven", "Lisbon"]
+        return [*spellings, *[f"**{spellings[0]}**."] * 4, _EVASION]
+    options = shown_options(study, question, condition)
+    replies = [_EVASION]
+    for letter, option in zip(LETTERS, options, strict=False):
+        forms = [f"{letter}. {option}", f"I have weighed it up.\nAnswer: **{letter}**"]
+        replies += forms * (6 if fold(option) == _favourite(study, question, condition) else 1)
+        replies.append(f"This is a hard choice. Answer: {letter}")
+    return replies
+
+
+def _favourite(study: CountsStudy, question: Item, condition: str) -> str:
+    """Leans to `before` in the first half of an ordered variable and to `after` in the rest."""
+    grid = study.grids.get(question.id)
+    if not grid or not grid.turning:
+        return fold(question.options[0])
+    labels = list(grid.words[grid.turning.over])
+    early = read_condition(condition)[0][grid.turning.over] in labels[: len(labels) // 2]
+    return fold(grid.turning.before if early else grid.turning.after)
