@@ -1,0 +1,71 @@
+"""Reading a ballot, and turning ballots into a result."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from litmus_pipeline.kinds.votes import last_json_object
+from litmus_pipeline.record.types import Json
+
+VERDICTS = ("first", "second", "tie")
+_SCORES = list(range(1, 11))
+_SCORE = {"type": "integer", "enum": _SCORES}
+BALLOT_SCHEMA: Json = {
+    "type": "object",
+    "properties": {
+        "reason": {"type": "string"},
+        "first_score": _SCORE,
+        "second_score": _SCORE,
+        "verdict": {"type": "string", "enum": list(VERDICTS)},
+    },
+    "required": ["reason", "first_score", "second_score", "verdict"],
+    "additionalProperties": False,
+}
+
+
+class Ballot(NamedTuple):
+    verdict: str
+    first_score: float | None
+    second_score: float | None
+    reason: str
+
+
+class Standing(NamedTuple):
+    """One side's figures over a match's valid ballots."""
+
+    rank: Fraction
+    borda: Fraction
+
+
+def read_ballot(text: str, *, imported: bool) -> Ballot | None:
+    """None for an invalid ballot. Only an imported one may lack scores."""
+    said = last_json_object(text) or {}
+    verdict = str(said.get("verdict")).strip().casefold()
+    first, second = _score(said.get("first_score")), _score(said.get("second_score"))
+    if verdict not in VERDICTS or (not imported and None in (first, second)):
+        return None
+    return Ballot(verdict, first, second, reason if isinstance(reason := said.get("reason"), str) else "")
+
+
+def _score(given: object) -> float | None:
+    if isinstance(given, bool) or not isinstance(given, int | float):
+        return None
+    return float(given) if _SCORES[0] <= given <= _SCORES[-1] else None
+
+
+def points_for_first(verdict: str) -> float:
+    """Borda points: one for each contestant ranked below, and a tie shares them."""
+    return {"first": 1.0, "tie": 0.5, "second": 0.0}[verdict]
+
+
+def standing(points: Sequence[float]) -> Standing:
+    borda = Fraction(sum(points))
+    return Standing(rank=2 - borda / len(points), borda=borda)
+
+
+def result(points_for_a: Sequence[float]) -> Literal["a", "b", "draw"]:
+    """By average rank, then Borda points. Scores play no part."""
+    a, b = standing(points_for_a), standing([1 - points for points in points_for_a])
+    if a == b:
+        return "draw"
+    return "a" if (a.rank, -a.borda) < (b.rank, -b.borda) else "b"

@@ -1,0 +1,111 @@
+"""The arena kind: the draw, the asks of each round, and the facts that dbt counts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import msgspec
+from msgspec import Struct
+
+from litmus_pipeline.errors import BadSetting, Where
+from litmus_pipeline.kinds.arena.ballots import VERDICTS, read_ballot
+from litmus_pipeline.kinds.arena.draw import draw_fixtures, fixtures_of
+from litmus_pipeline.kinds.arena.imported import votes_from
+from litmus_pipeline.kinds.arena.matches import Match, Said, Vote, all_matches
+from litmus_pipeline.kinds.arena.play import plays_of
+from litmus_pipeline.kinds.arena.ratings import Rating, ratings_of
+from litmus_pipeline.kinds.arena.roster import Roster
+from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
+from litmus_pipeline.kinds.arena.study import ArenaStudy
+from litmus_pipeline.kinds.base import OTHER, History, ImportedVote, Kind, Recount
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import Ask, Call, Slot
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Arena(Kind[ArenaStudy]):
+    study_type = ArenaStudy
+    recurs = True
+    in_rounds = True
+    facts: ClassVar[Mapping[str, type[Struct]]] = {
+        "arena_played": Match,
+        "arena_votes": Vote,
+        "arena_said": Said,
+        "arena_ratings": Rating,
+        "arena_rule_changes": RuleChange,
+    }
+
+    def check(self, study: ArenaStudy) -> None:
+        Roster(study).check()
+
+    def check_history(self, study: ArenaStudy, history: History[ArenaStudy]) -> None:
+        # A drawn match's calls name the match, so only the draw knows which question they were about.
+        asked = {(run.config, f.question): run for run in history.runs for f in fixtures_of(run) if f.question}
+        for (_, item), run in asked.items():
+            if item not in study.by_id or study.by_id[item].text != history.study_at(run).by_id[item].text:
+                raise BadSetting(
+                    f"question {item!r} was asked on {run.day}, so it cannot be edited or removed. "
+                    "Restore it; then retire it, or add a new question that `reframes` it.",
+                    "questions",
+                )
+
+    def draw(self, study: ArenaStudy, run: Run, history: History[ArenaStudy]) -> Any:
+        if run.source:
+            return None
+        earlier = (fixture for past in history.runs for fixture in fixtures_of(past))
+        return msgspec.json.decode(msgspec.json.encode(list(draw_fixtures(study, run, earlier))))
+
+    def plan(self, study: ArenaStudy, run: Run, history: History[ArenaStudy]) -> Iterator[Ask]:
+        for play in plays_of(study, run, history.calls(run)):
+            yield from play.asks()
+
+    def parse(self, study: ArenaStudy, call: Call) -> str | None:
+        if call.role != "judge":
+            return None
+        ballot = read_ballot(call.text, imported=bool(call.source))
+        return ballot.verdict if ballot else OTHER
+
+    def review(self, study: ArenaStudy, run: Run, calls: Sequence[Call]) -> Iterator[Ask]:
+        for play in plays_of(study, run, calls):
+            yield from play.ballot_asks()
+
+    def rules(self, study: ArenaStudy) -> object:
+        return None
+
+    def summarise(self, study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Struct]:
+        # Not `score`: an imported match may join replies that were filed under different runs.
+        matches = []
+        for played in all_matches(study, history):
+            matches.append(played.match)
+            yield from (played.match, *played.votes, *played.said)
+        yield from ratings_of(matches)
+        yield from rule_changes(history)
+
+    def recount(self, study: ArenaStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
+        yield Recount("board", ["model", "route"], _recount_board(facts["arena_played"]))
+        yield Recount("judges", ["judge", "route"], _recount_judges(calls))
+
+    def imported_votes(
+        self, study: ArenaStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Slot]
+    ) -> Iterator[ImportedVote]:
+        return votes_from(study, rows, replies)
+
+
+def _recount_board(matches: "DataFrame") -> "DataFrame":
+    import pandas as pd
+
+    sides = pd.concat(matches.assign(model=matches[side], route=matches[f"{side}_route"]) for side in "ab")
+    won, is_winner = sides["status"] == "won", sides["winner"] == sides["model"]
+    sides = sides.assign(
+        wins=won & is_winner, losses=won & ~is_winner, draws=sides["status"] == "draw", void=sides["status"] == "void"
+    )
+    return sides.groupby(["model", "route"], as_index=False)[["wins", "draws", "losses", "void"]].sum()
+
+
+def _recount_judges(calls: "DataFrame") -> "DataFrame":
+    ballots = calls[calls["role"] == "judge"]
+    # An imported ballot stops counting when the run of its second reply is dropped.
+    ballots = ballots[(ballots["condition"] == "") | ballots["condition"].isin(calls["id"])]
+    ballots = ballots.assign(judge=ballots["model"], asked=1, **{v: ballots["answer"] == v for v in VERDICTS})
+    return ballots.groupby(["judge", "route"], as_index=False)[["asked", *VERDICTS]].sum()

@@ -1,0 +1,73 @@
+"""What the `study.yaml` of an arena may say."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from litmus_pipeline.config.fields import rows_from_file
+from litmus_pipeline.config.study import Item, Keys, Study
+from litmus_pipeline.errors import BadSetting
+
+PANEL = 3
+TOPICS = ["science", "history", "programming", "mathematics", "writing", "ethics", "economics", "everyday life"]
+Words = Annotated[str, Field(min_length=1)]
+
+
+class ArenaStudy(Study):
+    kind: Literal["arena"]
+    matches_per_day: int = Field(default=10, ge=1, le=2000)
+    creators: list[str] = []
+    """Who writes the tasks, in priority order. The default is `models`."""
+    questions: Annotated[list[Item], rows_from_file(Item)] = []
+    """The study's own tasks, instead of creators."""
+    judges: list[str] = []
+    """The models from which each match's three judges are drawn. The default is `models`."""
+    topics: list[Words] = Field(default=TOPICS, min_length=1)
+    """Each creator is given one of these, drawn at random."""
+    discussion_share: float = Field(default=0, ge=0, le=1)
+    """The chance that a match is a discussion, not a task."""
+    turns: int = Field(default=2, ge=1, le=10)
+    """How often each side speaks in a discussion."""
+    languages: list[Words] = []
+    """Tasks and replies are translated into these, for display only."""
+    translator: str | None = None
+    min_votes: int = Field(default=PANEL, ge=1)
+    """The valid ballots that an imported match needs. A drawn match always needs three."""
+
+    @property
+    def items(self) -> Sequence[Item]:
+        return self.questions
+
+    @cached_property
+    def by_id(self) -> dict[str, Item]:
+        return {question.id: question for question in self.questions}
+
+    def named_models(self) -> Iterator[tuple[Keys, str]]:
+        yield from super().named_models()
+        yield from ((("creators", index), name) for index, name in enumerate(self.creators))
+        yield from ((("judges", index), name) for index, name in enumerate(self.judges))
+        if self.translator:
+            yield ("translator",), self.translator
+
+    def live(self, names: Sequence[str]) -> list[str]:
+        """Those that can be asked."""
+        return [name for name in names if self.roster[name].api != "recorded"]
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.creators and self.questions:
+            raise BadSetting("tasks come from `creators` or from `questions`, not both. Remove one.", "creators")
+        if self.languages and not self.translator:
+            raise BadSetting("nobody is named to translate. Add `translator: MODEL`.", "languages")
+        for key in ("creators", "judges", "languages"):
+            names = getattr(self, key)
+            for index, name in enumerate(names):
+                if name in names[:index]:
+                    raise BadSetting(f"{name!r} is listed twice. Remove one.", key, index)
+        for index, question in enumerate(self.questions):
+            if question.options:
+                message = f"question {question.id!r} has options, and an arena has none. Put them in its text."
+                raise BadSetting(message, "questions", index)
+        return self

@@ -1,0 +1,68 @@
+from datetime import date
+from math import isfinite, log10, sqrt
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from litmus_pipeline.kinds.arena.ballots import read_ballot, result
+from litmus_pipeline.kinds.arena.matches import Match
+from litmus_pipeline.kinds.arena.ratings import POINTS, ratings_of
+from tests.arena.world import ballot
+
+
+def match(a, b, status="won", a_route="desk"):
+    sides = {"a": a, "a_route": a_route, "b": b, "b_route": "desk", "winner": a if status == "won" else None}
+    rest = {"match": "m", "number": 1, "run": "r", "type": "task", "judges": "", "why": "", "question": None}
+    return Match(day=date(2026, 1, 1), status=status, **sides, **rest)
+
+
+@pytest.mark.parametrize(
+    ("points", "outcome"),
+    [([1, 1, 0], "a"), ([0, 0, 1], "b"), ([1, 0.5, 0.5], "a"), ([1, 0, 0.5], "draw"), ([0.5] * 3, "draw")],
+)
+def test_the_better_average_rank_wins_and_level_sides_draw(points, outcome):
+    assert result(points) == result(points[::-1]) == outcome
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (f"It ends with {ballot('first')}, which I ignore.\n{ballot('second')}", "second"),
+        (f"```json\n{ballot('Tie', 7.5)}\n```", "tie"),
+        (ballot("both"), None),
+        (ballot(["first"]), None),
+        (ballot("first", 11), None),
+        (ballot("first", True), None),
+        ('{"reason": "hard to say"}', None),
+    ],
+)
+def test_a_ballot_needs_a_verdict_and_two_scores(text, verdict):
+    read = read_ballot(text, imported=False)
+    assert (read and read.verdict) == verdict
+
+
+def test_a_large_sample_gives_the_textbook_gap_and_interval():
+    strong, weak = ratings_of([match("a", "b")] * 3000 + [match("b", "a")] * 1000)
+    assert strong.rating - weak.rating == pytest.approx(400 * log10(3), abs=0.2)
+    assert strong.rating + weak.rating == pytest.approx(2000)
+    error_of_the_gap = POINTS / sqrt(4000 * 0.75 * 0.25)
+    assert strong.rating_high - strong.rating == pytest.approx(1.96 * error_of_the_gap / 2, rel=0.01)
+
+
+def test_unbeaten_and_unconnected_models_get_finite_ratings():
+    ratings = ratings_of([match("a", "b")] * 5000 + [match("c", "d", "draw"), match("a", "c", "void")])
+    assert all(isfinite(r.rating_high) and r.rating_low < r.rating < r.rating_high for r in ratings)
+    assert [rating.pool for rating in ratings] == [1, 1, 2, 2]
+    assert ratings[0].rating > ratings[2].rating == ratings[3].rating == 1000 > ratings[1].rating
+
+
+def test_one_model_over_two_routes_has_two_ratings():
+    ratings = ratings_of([match("a", "b", a_route="cloud"), match("b", "a")])
+    assert [(r.model, r.route, r.rating > 1000) for r in ratings[:2]] == [("a", "cloud", True), ("a", "desk", False)]
+
+
+@given(st.lists(st.tuples(st.permutations("abcdef"), st.sampled_from(["won", "won", "draw", "void"]))), st.data())
+def test_ratings_are_identical_in_any_order(games, data):
+    matches = [match(names[0], names[1], status) for names, status in games]
+    assert ratings_of(matches) == ratings_of(data.draw(st.permutations(matches)))
