@@ -65,7 +65,9 @@ class _Reader:
             option is not None and (above == option - 1 or below == option + 1)
             for above, option, below in zip([None, *alone], alone, [*alone[1:], None], strict=False)
         ]
-        if alone[-1] is not None and not listed[-1] and not (len(lines) > 1 and lines[-2].endswith(":")):
+        # A closing line decides, unless it stands under a heading such as "The others:".
+        prose = [line for line, option in zip(lines, alone, strict=True) if option is None]
+        if alone[-1] is not None and not listed[-1] and not (prose and prose[-1].endswith(":")):
             return alone[-1]
         if stated := self._stated(text):
             return stated[-1]
