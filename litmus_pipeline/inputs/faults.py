@@ -39,7 +39,6 @@ _BOUNDS = {
     "string_too_short": "is empty or too short. Fill it in",
     "string_too_long": "is too long. Keep to {max_length} characters",
     "string_pattern_mismatch": "has the wrong form. It must match {pattern}",
-    "string_unicode": "holds half of a Unicode character. Remove the lone \\u escape",
 }
 
 

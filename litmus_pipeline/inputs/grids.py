@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.inputs.scalars import Bare
-from litmus_pipeline.inputs.text import MAX_TABLE_BYTES, open_zip, quoted, read_text
+from litmus_pipeline.inputs.text import MAX_TABLE_BYTES, check_zip, quoted, read_text
 
 HEADER_WITHIN = 30  # rows
 DELIMITERS = ",;\t|"
@@ -83,14 +83,15 @@ def xlsx_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, st
     headers = [find_header(sheet, columns) for sheet in sheets]
     for header, sheet in zip(headers, sheets, strict=True):
         if header.width and header.known == max(other.known for other in headers):
-            return _below(header, (line for line in sheet if line[0] > header.line), path)
+            blanks = [""] * len(header.cells)  # a workbook does not store empty cells at the end of a row
+            return _below(header, ((n, cells + blanks[len(cells) :]) for n, cells in sheet if n > header.line), path)
     return iter(())
 
 
 def _sheets(path: Path) -> list[list[Line]]:
     from openpyxl import load_workbook
 
-    open_zip(path).close()
+    check_zip(path)
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             book = load_workbook(file, read_only=True, data_only=True)

@@ -9,9 +9,11 @@ from typing import Any
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.inputs.scalars import Bare
 from litmus_pipeline.inputs.text import MAX_TABLE_BYTES, quoted, read_text
-from litmus_pipeline.inputs.yaml_tree import MAX_DEPTH, depth
+from litmus_pipeline.inputs.yaml_tree import MAX_DEPTH, TOO_DEEP, depth
 
 _GAP = re.compile(r"[\s,\ufeff]*")  # files that were joined end to end have byte-order marks inside
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_HALF = re.compile(r"[\ud800-\udfff]")
 _WRAPPER = re.compile(r'"((?:[^"\\]|\\.)*)"\s*:\s*\[')
 
 
@@ -19,7 +21,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise ValueError(f"the key {quoted(key)} is given twice")
+            raise ValueError(f"the key {quoted(key)} is given twice. Keep one of the two.")
         found[key] = Bare(str(value).lower()) if isinstance(value, bool) else value
     return found
 
@@ -48,7 +50,6 @@ class _Reader:
             yield start, line, value
 
     def _decode(self, start: int, line: int) -> tuple[Any, int]:
-        too_deep = f"this is nested more than {MAX_DEPTH} levels deep. Flatten it."
         try:
             value, end = _DECODER.raw_decode(self.text, start)
         except json.JSONDecodeError as error:
@@ -57,11 +58,14 @@ class _Reader:
             cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
             raise BadInput(f"this is not valid JSON ({cause}). Mend the line, or export it again.", where) from None
         except ValueError as error:
-            raise BadInput(f"{error}. Keep one of the two.", Where(self.path, line)) from None
+            raise BadInput(str(error), Where(self.path, line)) from None
         except RecursionError:
-            raise BadInput(too_deep, Where(self.path, line)) from None
+            raise BadInput(TOO_DEEP, Where(self.path, line)) from None
         if depth(value) > MAX_DEPTH:
-            raise BadInput(too_deep, Where(self.path, line))
+            raise BadInput(TOO_DEEP, Where(self.path, line))
+        if _SURROGATE.search(self.text, start, end) and _HALF.search(json.dumps(value, ensure_ascii=False)):
+            message = "this holds half of a Unicode character. Remove the \\ud... escape that has no partner."
+            raise BadInput(message, Where(self.path, line))
         return value, end
 
 

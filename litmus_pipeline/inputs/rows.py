@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -17,12 +17,8 @@ from litmus_pipeline.inputs.tables import Cells, read_cells
 from litmus_pipeline.inputs.text import quoted
 
 
-def read_rows(path: Path, row_type: type[R], exact: Collection[str] = ()) -> list[R]:
-    return validate_rows(path, list(read_cells(path, row_type.model_fields, exact)), row_type)
-
-
 def read_questions(path: Path, row_type: type[R]) -> list[R]:
-    """As `read_rows`. In a file with no ids at all, each question gets one from its text."""
+    """In a file with no ids at all, each question gets one from its text."""
     table = list(read_cells(path, row_type.model_fields, ()))
     if "id" in row_type.model_fields and not any(re.search(r"(^|_|^q)id$", name) for name in _columns(table)):
         for _, cells in table:
@@ -34,7 +30,7 @@ def read_questions(path: Path, row_type: type[R]) -> list[R]:
 def id_from(text: str) -> str:
     """An id that depends on the text alone, so that it survives when lines are moved or added."""
     words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
-    return f"{'-'.join(words[:5])[:40] or 'q'}-{fingerprint(ascii(text))[:8]}"
+    return f"{'-'.join(words[:5])[:40] or 'q'}-{fingerprint(text)[:8]}"
 
 
 def validate_rows(path: Path, table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:

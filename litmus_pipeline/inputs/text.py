@@ -1,5 +1,6 @@
 """From a file to its text, within a size limit."""
 
+import os
 import re
 import zipfile
 from pathlib import Path
@@ -17,28 +18,27 @@ def check_file(path: Path, limit: int) -> None:
     if not path.is_file():
         cause = "this is not an ordinary file" if path.exists() else "there is no such file"
         raise BadInput(f"{cause}. Check its name and its folder.", Where(path))
+    if not os.access(path, os.R_OK):
+        raise BadInput("this file cannot be read. Check its permissions.", Where(path))
     _check_size(path, path.stat().st_size, limit)
 
 
-def open_zip(path: Path) -> zipfile.ZipFile:
-    """A zip file, such as a workbook, whose content is within the limit for tables."""
+def check_zip(path: Path) -> None:
+    """Refuse a zip file, such as a workbook, whose content is over the limit for tables."""
     check_file(path, MAX_TABLE_BYTES)
     try:
-        archive = zipfile.ZipFile(path)
-    except (zipfile.BadZipFile, OSError):
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    except zipfile.BadZipFile:
         message = f"this is not a readable {path.suffix} file. Save it again, without a password."
         raise BadInput(message, Where(path)) from None
-    _check_size(path, sum(member.file_size for member in archive.infolist()), MAX_TABLE_BYTES)
-    return archive
+    _check_size(path, size, MAX_TABLE_BYTES)
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """The file's text, with its line ends as they are."""
     check_file(path, limit)
-    try:
-        return decode(path.read_bytes(), path)
-    except OSError as error:
-        raise BadInput(f"cannot be read ({error.strerror}). Check its permissions.", Where(path)) from None
+    return decode(path.read_bytes(), path)
 
 
 def decode(data: bytes, path: Path) -> str:

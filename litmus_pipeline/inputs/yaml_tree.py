@@ -1,5 +1,6 @@
 """YAML as data with a line for every key. It is built from the parser's events, so that limits hold as it grows."""
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import yaml
 
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.inputs.scalars import Bare
-from litmus_pipeline.inputs.text import quoted, read_text
+from litmus_pipeline.inputs.text import quoted, read_text, unix_lines
 
 MAX_DEPTH = 32
 MAX_ALIASED = 50_000  # values that aliases may add in all
@@ -15,6 +16,7 @@ MAX_ALIASED_TEXT = 5_000_000  # and their characters
 
 Keys = tuple[str | int, ...]
 
+TOO_DEEP = f"this is nested more than {MAX_DEPTH} levels deep. Flatten it."
 _QUOTE = "Check the indentation, and put quotes around text that holds ': ' or starts with a symbol."
 
 
@@ -41,13 +43,15 @@ def read_tree(path: Path) -> Tree:
 
 
 def _syntax_fault(error: yaml.MarkedYAMLError, path: Path, text: str) -> BadInput:
-    lines = text.splitlines()
+    lines = unix_lines(text).split("\n")
     number = error.problem_mark.line if error.problem_mark else 0
-    if error.context_mark and (number >= len(lines) or "flow" in str(error.context) or "key" in str(error.context)):
+    if error.context_mark and re.search("flow|key|quoted", str(error.context)):
         number = error.context_mark.line  # where the unclosed quote, bracket or key began
     line = lines[number] if number < len(lines) else ""
     if "\t" in line[: len(line) - len(line.lstrip())]:
         fix = "Indent with spaces, not tabs."
+    elif "nesting" in str(error.problem):  # the parser looks ahead, and may see it first
+        return BadInput(TOO_DEEP, Where(path, number + 1))
     elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
         fix = "Put text that holds a backslash in single quotes."
     elif "flow" in str(error.context) or "quoted" in str(error.context):
@@ -79,7 +83,7 @@ class _Builder:
     def _node(self, event: Any, keys: Keys) -> Any:
         self.lines.setdefault(keys, event.start_mark.line + 1)
         if len(keys) > MAX_DEPTH:
-            raise self._fault(f"this is nested more than {MAX_DEPTH} levels deep. Flatten it.", event)
+            raise self._fault(TOO_DEEP, event)
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, keys)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
@@ -144,7 +148,7 @@ class _Builder:
             limits = f"{MAX_ALIASED:,} values or {MAX_ALIASED_TEXT:,} characters"
             raise self._fault(f"aliases add more than {limits}. Use fewer of them.", event)
         if len(keys) + depth(anchored.value) > MAX_DEPTH:
-            raise self._fault(f"this is nested more than {MAX_DEPTH} levels deep. Flatten it.", event)
+            raise self._fault(TOO_DEEP, event)
         return anchored.value
 
     def _fault(self, message: str, event: Any) -> BadInput:
