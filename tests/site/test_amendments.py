@@ -1,0 +1,66 @@
+import json
+from datetime import UTC, date, datetime
+
+import pytest
+
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Announced, Run
+from litmus_pipeline.site.kit.amendments import MOST_DIFF_LINES, config_history
+
+TODAY = date(2026, 3, 3)
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return Archive.of_lab(tmp_path, lambda: datetime(2026, 3, 3, tzinfo=UTC))
+
+
+def configure(archive, **settings):
+    archive.append(event := archive.store_config("s", json.dumps(settings).encode()))
+    return event.sha256
+
+
+def ask(archive, config, day=TODAY):
+    archive.append(Run(id="r", study="s", day=day, config=config, seed=1))
+
+
+@pytest.mark.parametrize(
+    ("plan", "announce", "first_day", "expected"),
+    [
+        ({"text": "Count."}, True, TODAY, True),
+        ({"text": "Count."}, False, TODAY, False),
+        (None, True, TODAY, False),
+        ({"text": "Count."}, True, date(2026, 1, 1), False),
+    ],
+    ids=["announced", "never announced", "no plan", "imported replies are older"],
+)
+def test_whether_the_plan_came_before_the_first_ask(archive, plan, announce, first_day, expected):
+    config = configure(archive, plan=plan)
+    if announce:
+        archive.append(Announced(study="s", sha256=config))
+    ask(archive, config, first_day)
+    assert bool(config_history(archive, "s", costs=True).announced) is expected
+
+
+def test_an_amendment_shows_only_what_changed(archive):
+    ask(archive, configure(archive, plan={"text": "One.\nTwo."}, repeats=5, models=["a"]))
+    configure(archive, plan={"text": "One.\nThree."}, repeats=5, models=["a", "b"])
+    history = config_history(archive, "s", costs=True)
+    ((before, after),) = history.amendments
+    assert (before.after_first_ask, after.after_first_ask) == (False, True)
+    assert history.change(before, after).lines == ['+models: "b"', "-plan.text: Two.", "+plan.text: Three."]
+
+
+def test_a_long_diff_is_cut_and_says_so(archive):
+    configure(archive, questions=[])
+    configure(archive, questions=list(range(MOST_DIFF_LINES + 7)))
+    history = config_history(archive, "s", costs=True)
+    change = history.change(*history.versions)
+    assert (len(change.lines), change.more) == (MOST_DIFF_LINES, 7)
+
+
+def test_turning_costs_off_does_not_show_the_old_price(archive):
+    configure(archive, roster={"a": {"price": {"input": 3}}})
+    configure(archive, roster={"a": {"price": None}})
+    history = config_history(archive, "s", costs=False)
+    assert history.change(*history.versions).lines == []

@@ -1,0 +1,153 @@
+import json
+import re
+from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
+from html import unescape
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from litmus_pipeline.config.lab import Profile
+from litmus_pipeline.record.events import Finding
+from litmus_pipeline.record.log import Log
+from litmus_pipeline.site.kit import SHARE, Axis, charts, formats, links, paged, text
+from litmus_pipeline.site.pages.feed import feed
+from litmus_pipeline.site.pages.findings import News
+
+ATOM = "{http://www.w3.org/2005/Atom}"
+NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        (formats.number(2.5), "3"),
+        (formats.number(2.675, 2), "2.68"),
+        (formats.number(Decimal("1234.05"), 1), "1,234.1"),
+        (formats.number(-0.04, 1), "0.0"),
+        (formats.number(None), "–"),
+        (formats.number(float("nan")), "–"),
+        (formats.brief(100.0), "100"),
+        (formats.signed(0.25), "+0.3"),
+        (formats.signed(-1.2), "−1.2"),
+        (formats.signed(0.01), "0.0"),
+        (formats.percent(0.145), "15%"),
+        (formats.share(7, 10), "7 of 10 (70%)"),
+        (formats.share(1, 8), "1 of 8 (13%)"),
+        (formats.share(0, 0), "no data"),
+        (formats.interval(0.3968, 0.8922), "40–89%"),
+        (formats.usd(None), "unknown"),
+        (formats.usd(0), "$0"),
+        (formats.usd(0.0000042), "$0.0000042"),
+        (formats.usd(1234.565), "$1,234.57"),
+        (formats.moment(NOON.astimezone(timezone(timedelta(hours=13)))), "3 Mar 2026, 12:00 UTC"),
+    ],
+)
+def test_formats(shown, expected):
+    assert shown == expected
+
+
+@given(st.floats(min_value=1e-12, max_value=1e6))
+def test_no_cost_looks_free(cost):
+    assert re.search("[1-9]", formats.usd(cost))
+
+
+@given(st.sets(st.text("aA-_./ é1", max_size=4) | st.text(), max_size=30))
+def test_slugs_are_safe_and_distinct(names):
+    names |= {links.slug(name) for name in names} | {"x" * 300, "x" * 301}
+    slugs = [links.slug(name) for name in names]
+    assert len(set(slugs)) == len(names)
+    assert all(re.fullmatch(r"[a-z0-9][a-z0-9-]{0,59}", slug) for slug in slugs)
+
+
+def test_only_real_links_are_made_relative():
+    html = text.markdown('[in](/models.html) [out](https://example.org/) and ` href="/x"`')
+    made = links.relative(html, "/studies/a/index.html")
+    assert re.findall('href="([^"]*)"', made) == ["../../models.html", "https://example.org/"]
+    assert "href=&quot;/x&quot;" in made
+
+
+def test_markdown_runs_and_loads_nothing():
+    html = text.markdown("# Hi\n<script>x</script> ![a](https://example.org/a.png) [b](javascript:alert(1))")
+    assert set(re.findall(r"<(\w+)", html)) == {"h3", "p", "a"}
+    assert 'href="javascript' not in html
+
+
+@given(st.text("ab<&>"), st.lists(st.text("ab<&>", max_size=3)), st.lists(st.text("ab<&>", max_size=3)))
+def test_highlighting_keeps_every_character(reply, yellow, grey):
+    bare = re.sub("</?mark[^>]*>", "", str(text.highlight(reply, yellow, grey)))
+    assert "<" not in bare
+    assert unescape(bare) == reply
+
+
+def test_a_yellow_line_shows_inside_a_grey_sentence():
+    marked = text.highlight("a b c d", yellow=["b"], grey=["a b c"])
+    assert re.findall(r'"(\w+)">([^<]*)', marked) == [("grey", "a "), ("yellow", "b"), ("grey", " c")]
+
+
+def test_a_long_list_is_split_and_an_empty_one_keeps_its_page():
+    parts = paged("/a.html", range(5), 2)
+    assert [(part.path, list(part.rows)) for part in parts] == [
+        ("/a.html", [0, 1]),
+        ("/a.2.html", [2, 3]),
+        ("/a.3.html", [4]),
+    ]
+    assert [part.path for part in paged("/a.html", [])] == ["/a.html"]
+
+
+def test_chart_labels_are_escaped_in_every_figure():
+    rows = [{"name": "<b>%{x}</b>", "day": date(2026, 3, 3), "value": Decimal("0.5")}]
+    figures = [
+        charts.bars(rows, label="name", value="value", series="name", axis=Axis("<b>")),
+        charts.lines(rows, x="name", y="value", series="name"),
+        charts.timeline(rows, x="day", label="name", answer="name"),
+        charts.scatter(rows, x="value", y="value", label="name"),
+        charts.heatmap(rows, x="name", y="name", value="value"),
+    ]
+    for figure in figures:
+        drawn = json.dumps([figure.data, figure.layout])
+        assert "&lt;b&gt;%{x}" in drawn
+        assert "<b>" not in drawn
+        assert "template" not in drawn
+
+
+def test_bars_carry_their_intervals_and_leave_a_missing_value_out():
+    rows = [
+        {"model": "a", "yes": 7, "n": 10, "share": 0.7, "low": 0.4, "high": 0.89},
+        {"model": "b", "yes": 0, "n": 0, "share": None, "low": None, "high": None},
+    ]
+    figure = charts.bars(rows, label="model", value="share", low="low", high="high", axis=SHARE, counts=("yes", "n"))
+    (trace,) = figure.data
+    assert trace["x"] == [0.7, None]
+    assert (trace["error_x"]["arrayminus"], trace["error_x"]["array"]) == ([0.3, None], [0.19, None])
+    assert figure.body == [["a", "7 of 10 (70%), from 40% to 89%"], ["b", "no data"]]
+
+
+def test_a_scatter_shows_a_free_model_and_does_not_draw_an_unknown_cost():
+    rows = [{"model": "free", "usd": 0, "score": 1}, {"model": "unpriced", "usd": None, "score": 2}]
+    figure = charts.scatter(rows, x="usd", y="score", label="model", x_axis=Axis(unit="usd", log=True))
+    assert (figure.data[0]["x"], figure.layout["xaxis"]["type"]) == ([0], "linear")
+    assert figure.body[1] == ["unpriced", "unknown", "2"]
+
+
+def entries(tmp_path, *findings, **profile):
+    news = [News(finding, NOON, "Study", "/studies/s/index.html", False) for finding in findings]
+    return ElementTree.fromstring(feed(Profile(**profile), Log(tmp_path / "log.jsonl"), news)).findall(f"{ATOM}entry")
+
+
+def finding(title="A shift", **fields):
+    return Finding(study="s", key="k", topic="shift", day=NOON.date(), title=title, **fields)
+
+
+def test_the_feed_is_xml_whatever_the_text(tmp_path):
+    (entry,) = entries(tmp_path, finding("]]></title>&amp;\x00\x1b\uffff😀"), title="<\x01>")
+    assert entry.findtext(f"{ATOM}title") == "]]></title>&amp;\ufffd\ufffd\ufffd😀"
+
+
+def test_a_withdrawal_is_a_new_entry_of_the_feed(tmp_path):
+    first, second = entries(tmp_path, finding(), finding(withdrawn=True), url="https://example.org/lab/")
+    assert second.findtext(f"{ATOM}title") == "Withdrawn: A shift"
+    assert first.findtext(f"{ATOM}id") != second.findtext(f"{ATOM}id")
+    assert first.find(f"{ATOM}link").get("href") == "https://example.org/lab/studies/s/index.html"
