@@ -42,10 +42,10 @@ class Queue:
         text = text.strip()
         id = (id or "").strip() or id_from(text)
         with self._appending("added", id, text=text, purpose=purpose, reframes=reframes) as step:
-            queued = [each.added for each in self.submissions().values()]
-            for known, known_text in [(each.id, each.text) for each in (*self.study.questions, *queued)]:
-                if known_text.casefold() == text.casefold():
-                    raise BadInput(f"this question is already there, as {known!r}. See `litmus questions list`.")
+            queued = [each.question() for each in self.submissions().values()]
+            for known in (*self.study.questions, *queued):
+                if known.text.casefold() == text.casefold():
+                    raise BadInput(f"this question is already there, as {known.id!r}. See `litmus questions list`.")
             self._must_fit(step)
         return id
 

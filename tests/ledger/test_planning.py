@@ -156,6 +156,7 @@ def test_a_question_added_during_the_day_joins_the_open_run_with_its_baseline():
     world = World()
     world.live(3)
     world.collect()
+    world.collect(again=True)
     world.configure(questions=["q", "new"])
     assert pairs(world.collect()) == [("new", "a")] * 3 + [("new", "b")] * 3
     assert world.collect() == []

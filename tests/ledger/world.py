@@ -49,8 +49,9 @@ class World:
         sent = []
         for cadence in KIND.cadences:
             today = [run for run in self.runs if (run.day, run.cadence, run.source) == (self.day, cadence, "")]
-            run = today[-1] if today and not again else self._next_run(self.day, cadence=cadence)
-            for ask in list(KIND.plan(self.study, run, self)):
+            if not today or (again and cadence == "daily"):
+                today.append(self._next_run(self.day, cadence=cadence))
+            for run, ask in [(run, ask) for run in today for ask in KIND.plan(self.study, run, self)]:
                 known = self._calls.get(run.id, {}).get(ask.slot)
                 if known is None or known.outcome == UNSENT:
                     slot = ask.slot

@@ -35,12 +35,14 @@ def plan(study: Ledger, run: Run, history: History[Ledger]) -> Iterator[Ask]:
 
 def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[Due]:
     today = [other for other in history.runs if other.day == run.day and not other.source]
+    daily = [other.id for other in today if other.cadence == "daily"]
     if any(other.id == run.id for other in today):
         planned = [Due(*row) for row in history.columns(run, "item", "model", "route", "repeat")]
-        return planned if run.cadence == "weekly" else [*planned, *_added_since_opening(study, run, history, today)]
+        # Only the latest daily run takes what is new, or a day with two runs would ask it twice.
+        return [*planned, *_added_since_opening(study, run, history, today)] if run.id in daily[-1:] else planned
     if run.cadence == "weekly":
         return _weekly(study, run, history, today)
-    if any(other.cadence == "daily" for other in today):  # a run that was asked for again
+    if daily:  # a run that was asked for again
         states = States(study, history, [other for other in history.runs if other.day <= run.day])
         return _daily(study, run, states, study.questions, set())
     return _daily(study, run, _at_dawn(study, run, history), study.questions, _planned(history, today))
