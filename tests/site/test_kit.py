@@ -64,7 +64,7 @@ def test_slugs_are_safe_and_distinct(names):
 
 def test_only_real_links_are_made_relative():
     html = text.markdown('[in](/models.html) [out](https://example.org/) and ` href="/x"`')
-    made = links.relative(html, "/studies/a/index.html")
+    made = links.relative(str(html), "/studies/a/index.html")
     assert re.findall('href="([^"]*)"', made) == ["../../models.html", "https://example.org/"]
     assert "href=&quot;/x&quot;" in made
 
