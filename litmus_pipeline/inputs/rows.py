@@ -24,7 +24,7 @@ def read_questions(path: Path, row_type: type[R]) -> list[R]:
         for _, cells in table:
             if isinstance(cells.get("text"), str):
                 cells["id"] = id_from(cells["text"])
-    return validate_rows(path, table, row_type)
+    return validate_rows(table, row_type)
 
 
 def id_from(text: str) -> str:
@@ -33,9 +33,7 @@ def id_from(text: str) -> str:
     return f"{'-'.join(words[:5])[:40] or 'q'}-{fingerprint(text)[:8]}"
 
 
-def validate_rows(path: Path, table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:
-    if not table:
-        raise BadInput("there are no rows in this file. Add some, below a header that names the columns.", Where(path))
+def validate_rows(table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:
     columns = _columns(table)
     rows = [_validated(where, cells, row_type, columns) for where, cells in table]
     _refuse_near_misses(rows, row_type)

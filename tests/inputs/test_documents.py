@@ -31,10 +31,10 @@ class Pattern(Settings):
 
 
 class Sample(Settings):
-    fields: dict[str, Literal["strict", "last-word"] | OneOf | Pattern] = {}
-    either: list[str | int | bool] = []
+    fields: dict[str, Literal["strict", "last-word"] | OneOf | Pattern] = Field({})
+    either: list[str | int | bool] = Field([])
     prompt: TextFile | None = None
-    questions: Annotated[list[Item], rows_from_file(Item)] = []
+    questions: Annotated[list[Item], rows_from_file(Item)] = Field([])
 
 
 @pytest.fixture
@@ -56,8 +56,8 @@ def test_a_bare_word_stays_text_where_the_setting_is_text(load, word):
 
 
 def test_untyped_places_get_numbers_and_booleans(load):
-    lab = load(ROUTE + "models:\n  a: {route: main, extra: {n: 1, p: 0.9, on: true, x: [NO, '2', 007, null]}}")
-    assert repr(lab.models["a"].extra) == repr({"n": 1, "p": 0.9, "on": True, "x": ["NO", "2", "007", None]})
+    lab = load(ROUTE + "models:\n  a: {route: main, extra: {k: 1, p: 0.9, on: true, x: [NO, '2', 007, null]}}")
+    assert repr(lab.models["a"].extra) == repr({"k": 1, "p": 0.9, "on": True, "x": ["NO", "2", "007", None]})
 
 
 def test_a_union_with_text_takes_only_what_it_can_spell_again(load):

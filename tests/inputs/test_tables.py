@@ -97,7 +97,6 @@ def test_made_ids_survive_moved_and_added_lines(tmp_path):
         ("q.csv", "id,text\na,A?\n,B?\n", 3, "this row has no 'id'"),
         ("q.csv", "id,text,option\na,A?,x|y\n", 2, "Did you mean 'options'?"),
         ("q.csv", "id,text,retired\na,A?,maybe\n", 2, "retired must be true or false"),
-        ("q.csv", "id,text\n", None, "no rows"),
         ("q.jsonl", '{"id": "a", "text": "A?"}\n{"id": "b"\n{"id": "c"}\n', 2, "not valid JSON"),
         ("q.jsonl", '{"id": "a", "text": "A?", "id": "b"}', 1, "'id' is given twice"),
         ("q.jsonl", '{"id": "a", "text": "A?", "note": "\\ud83d"}', 1, "half of a Unicode character"),
