@@ -108,9 +108,9 @@ def test_chart_labels_are_escaped_in_every_figure():
     ]
     for figure in figures:
         drawn = json.dumps([figure.data, figure.layout])
-        assert "&lt;b&gt;%{x}" in drawn
+        assert "&lt;b&gt;%&#123;x}" in drawn
         assert "<b>" not in drawn
-        assert "template" not in drawn
+        assert "%{" not in drawn
 
 
 def test_bars_carry_their_intervals_and_leave_a_missing_value_out():

@@ -1,10 +1,10 @@
 """Plotly figures as plain JSON, each drawn from a table's rows and the names of its columns.
 
-Colours are the stylesheet's variables, which the page's script resolves for the light or the dark theme. No figure
-uses a Plotly template string, and every label is escaped, so neither `%{x}` nor markup means anything in one.
+Colours are the stylesheet's variables, which the page's script resolves for the light or the dark theme.
 """
 
 import html
+import math
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Axis:
     title: str = ""
     unit: Literal["number", "share", "usd"] = "number"
     range: tuple[float, float] | None = None
-    log: bool = False
+    log: bool = False  # for a scatter's x
     places: int = 2  # at most, for a number
 
     def show(self, value: Any) -> str:
@@ -50,7 +50,7 @@ class Axis:
             axis |= {"tickprefix": "$", "exponentformat": "none"}
         if self.range:
             axis["range"] = self.range
-        return axis | ({"type": "log", "dtick": "D2", "minorloglabels": "complete"} if self.log else {})
+        return axis
 
 
 SHARE = Axis("Share of replies", "share")
@@ -207,7 +207,7 @@ def scatter(
         "marker": {"color": "var(--c1)", "size": 10},
         "error_y": _errors(drawn, y, low, high) | {"color": "var(--faint)"},
     }
-    across = x_axis.layout() | ({} if all(row[x] > 0 for row in drawn) else {"type": "linear", "dtick": None})
+    across = x_axis.layout() | _logarithmic(_column(drawn, x), x_axis)
     layout = {"xaxis": across, "yaxis": y_axis.layout(), "showlegend": len(best) > 1, "height": 420}
     head = [_heading(label), x_axis.title or _heading(x), y_axis.title or _heading(y)]
     body = [[f"{row[label]}{' (frontier)' * (row in best)}", x_axis.show(row[x]), reading(row)] for row in rows]
@@ -240,7 +240,12 @@ def heatmap(rows: Rows, *, x: str, y: str, value: str, axis: Axis = _PLAIN) -> F
 def _label(text: object, width: int = 26) -> str:
     whole = str(text)
     wrapped = [whole] if len(whole) <= width else textwrap.wrap(clip(whole, 2 * width), width)
-    return "<br>".join(html.escape(line, quote=False) for line in wrapped)
+    return "<br>".join(map(_escape, wrapped))
+
+
+def _escape(text: str) -> str:
+    # Plotly reads a few tags in any label, and `%{...}` in a legend's.
+    return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 
 def _hover(parts: Sequence[object]) -> str:
@@ -255,7 +260,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, str):
-        return html.escape(value, quote=False)
+        return _escape(value)
     return float(value) if isinstance(value, Decimal) else value
 
 
@@ -276,7 +281,7 @@ def _symbol(index: int) -> str:
 
 
 def _trace(name: str, rows: Rows, hover: Callable[[Row], Sequence[object]]) -> Json:
-    return {"name": _label(name, 40), "hoverinfo": "text", "hovertext": [_hover(hover(row)) for row in rows]}
+    return {"name": _escape(clip(name, 40)), "hoverinfo": "text", "hovertext": [_hover(hover(row)) for row in rows]}
 
 
 def _reader(
@@ -318,3 +323,12 @@ def _across(rows: Rows, column: str, axis: Axis) -> Json:
     # Left to itself, Plotly marks the hours of a study that is only days old.
     few = {"tickvals": sorted(map(_plain, values))} if len(values) < 6 else {"nticks": 8}
     return axis.layout() | {"type": "date", "tickformat": "%-d %b<br>%Y", "showgrid": False} | few
+
+
+def _logarithmic(values: Sequence[float], axis: Axis) -> Json:
+    """A log scale with a few round ticks, unless it would hide a zero or the values lie too close to need one."""
+    if not (axis.log and values and 0 < 10 * min(values) <= max(values)):
+        return {"type": "linear", "nticks": 6}
+    powers = range(math.floor(math.log10(min(values))), math.ceil(math.log10(max(values))) + 1)
+    ticks = [float(f"{digit}e{power}") for power in powers for digit in ((1, 3) if len(powers) < 5 else (1,))]
+    return {"type": "log", "tickvals": ticks, "ticktext": list(map(axis.show, ticks))}

@@ -35,15 +35,36 @@ function theme(narrow) {
   };
 }
 
+// On a phone, names beside the rows would leave no room for the data, so each goes above its row.
+function namesAbove(data, layout) {
+  const names = layout.yaxis.ticktext;
+  if (!names || data[0].type === "heatmap") return;
+  layout.height += 20 * names.length;
+  const row = (layout.height - 100) / names.length;
+  layout.bargap = layout.scattergap = 36 / row;
+  layout.yaxis.showticklabels = false;
+  const place = { xref: "paper", x: 0, xanchor: "left", yanchor: "top", showarrow: false, bgcolor: variable("--card") };
+  layout.annotations = names.map((name, index) => ({ ...place, text: name.replaceAll("<br>", " "), y: index - 0.5 }));
+}
+
+function fitToPhone(data, layout) {
+  namesAbove(data, layout);
+  layout.xaxis.nticks = 4;
+  for (const { marker } of data) if (marker?.size) marker.size *= 0.75;
+}
+
 async function draw(plot) {
   const width = plot.clientWidth;
   if (!width) return; // in a closed tab
   const { data, layout } = JSON.parse(plot.nextElementSibling.textContent, inColour);
-  const template = { layout: theme(width < 520) };
+  const narrow = width < 520;
+  if (narrow) fitToPhone(data, layout);
+  plot.style.height = `${layout.height}px`;
+  const template = { layout: theme(narrow) };
   await Plotly.react(plot, data, { ...layout, width, template }, { displayModeBar: false });
   plot.dataset.drawn = "";
 }
 
-const resizing = new ResizeObserver((changes) => changes.forEach(({ target }) => draw(target)));
+const resizing = new ResizeObserver((changes) => changes.forEach(({ target }) => requestAnimationFrame(() => draw(target))));
 all(".plot").forEach((plot) => resizing.observe(plot));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => all(".plot").forEach(draw));
