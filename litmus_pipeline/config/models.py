@@ -34,6 +34,7 @@ _MODEL_SETTINGS = {
     "extra": (*_HOSTED, "local"),
     "reasoning_effort": (*_HOSTED, "claude-code"),
 }
+_LOCAL_ID = re.compile(r"~?/.+|\w[\w.-]*/\w[\w.-]*((?<!\.gguf)|/.+\.gguf)")
 _NOT_EXTRA = {
     **dict.fromkeys(("messages", "contents", "system", "systemInstruction", "prompt"), "The study gives the prompt."),
     **dict.fromkeys(("model", "models"), "Name one model, with `id`."),
@@ -60,7 +61,7 @@ class Route(Settings):
     """Calls in flight at once. A `local` route's default is 4."""
     requests_per_minute: float | None = Field(default=None, gt=0)
     deadline_s: float = Field(default=300, gt=0)
-    """The longest that one attempt may take, from sending to its last byte."""
+    """The longest that one attempt may take, from sending to its last byte. A `local` route's default is 3600."""
     max_wait_s: float = Field(default=600, ge=0)
     """How long one ask waits out rate limits before a 429 counts as an error."""
     limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
@@ -81,7 +82,7 @@ class Route(Settings):
             return given
         if given.get("api") in _HOSTED and not given.get("base_url"):
             return {"key_env": USUAL_KEYS[given["api"]], **given}
-        return {"concurrency": 4, **given} if given.get("api") == "local" else given
+        return {"concurrency": 4, "deadline_s": 3600, **given} if given.get("api") == "local" else given
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -123,9 +124,9 @@ class Model(Settings):
     """The provider's own word, such as `low` or `high`."""
     structured_output: bool = True
     """`false` never sends a JSON Schema, for a model that rejects one."""
-    hosts: list[str] = []
+    hosts: list[str] = Field(default=[])
     """`openrouter`: the slugs of the only hosts that may answer."""
-    extra: dict[str, JsonValue] = {}
+    extra: dict[str, JsonValue] = Field(default={})
     """More fields for the request's body."""
     price: Price | None = None
 
@@ -145,9 +146,12 @@ class Model(Settings):
         return self
 
     def check_api(self, api: ApiName, *keys: str) -> None:
-        """Refuse a setting that the model's route would ignore. `keys` lead to this model."""
+        """Refuse a setting that the model's route would ignore. `keys` lead to this model, and end with its name."""
         if api not in ("simulated", "recorded"):
             _refuse_unused(self, api, _MODEL_SETTINGS, *keys)
+        if api == "local" and not _LOCAL_ID.fullmatch(self.id or keys[-1]):
+            forms = "OWNER/NAME or OWNER/NAME/FILE.gguf on Hugging Face, or a path that starts with / or ~/"
+            raise BadSetting(f"a local model's `id` is {forms}.", *keys, "id")
         if api == "claude-code" and isinstance(self.temperature, float):
             raise BadSetting("the `claude-code` api has no temperature. Remove it.", *keys, "temperature")
 

@@ -23,6 +23,7 @@ FAILURES = {
     "provider": Failure("retry", "the provider failed"),
     "rate_limit": Failure("wait", "the rate limit was reached"),
     "moderation": Failure("reply", "moderation blocked the ask"),
+    "cut_off": Failure("reply", "the output limit was reached, and no text was given"),
     "too_large": Failure("error", f"the response was larger than {MAX_REPLY_BYTES // 2**20} MiB"),
     "too_long": Failure("error", "the prompt is too long for the model"),
     "bad_request": Failure("error", "the provider rejected the request"),

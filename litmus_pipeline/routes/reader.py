@@ -40,7 +40,7 @@ class JsonApi(Api):
         if failure is None:
             return reading
         reading.failure, reading.verdict = failure, FAILURES[failure].verdict
-        reading.text, reading.truncated, reading.refused = None, False, reading.verdict == "reply"
+        reading.text, reading.truncated, reading.refused = None, failure == "cut_off", failure == "moderation"
         if reading.verdict != "reply":
             reading.retry_after_s = retry_after_s(attempt.headers, body)
             reading.cause = public_cause(failure, attempt)
