@@ -11,7 +11,7 @@ import msgspec
 from litmus_pipeline.clock import Clock, utc_now
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.files import sha256, write_whole
-from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Run, Sealed
+from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Run, Sealed, Unlisted
 from litmus_pipeline.record.log import Log
 from litmus_pipeline.record.types import Record, Slot
 
@@ -34,6 +34,7 @@ class Archive:
         self.segments: dict[str, list[Sealed]] = defaultdict(list)  # by run
         self.redactions: dict[str, Redacted] = {}  # by segment: the latest
         self.configs: dict[str, list[Configured]] = defaultdict(list)  # by study; the lab's own are under ""
+        self.unlisted: set[str] = set()
         self._seen = 0
         self.refresh()
 
@@ -65,6 +66,9 @@ class Archive:
                     self.redactions[event.file] = event
                 case Configured():
                     self.configs[event.study].append(event)
+                    self.unlisted.discard(event.study)
+                case Unlisted():
+                    self.unlisted.add(event.study)
         self._seen = len(self.log.entries)
 
     def runs_of(self, study: str) -> list[Run]:

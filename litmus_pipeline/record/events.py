@@ -20,6 +20,12 @@ class Configured(_Event):
     sha256: str
 
 
+class Unlisted(_Event):
+    """A study that never ran was removed from the lab."""
+
+    study: str
+
+
 class Announced(_Event):
     """A site went out with this configuration before the study's first ask."""
 
@@ -97,7 +103,7 @@ class Finding(_Event):
     withdrawn: bool = False
 
 
-Event = Configured | Announced | Run | Planned | Sealed | Redacted | Imported | Dropped | Finding
+Event = Configured | Unlisted | Announced | Run | Planned | Sealed | Redacted | Imported | Dropped | Finding
 
 
 class Entry(Struct, frozen=True):

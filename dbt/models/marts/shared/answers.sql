@@ -1,0 +1,11 @@
+-- Grain: one row per planned answer of an undropped run.
+-- A view, as it only picks columns from the largest table.
+{{ config(materialized='view') }}
+
+select
+    study, run, day, edition, asked_at, item, model, route, condition, repeat, outcome, answer, text,
+    truncated, refused, nullif(cause, '') as cause, served_model, latency_s,
+    input_tokens, output_tokens, reasoning_tokens, cost_usd, cost_basis,
+    simulated, nullif(source, '') as source, id as call, file, line, run_order
+from {{ ref('stg_calls') }}
+where role = 'answer'

@@ -1,0 +1,31 @@
+-- Grain: one row per run, dropped ones too.
+with outcomes as (
+    select
+        run,
+        count(*) as planned,
+        count(*) filter (where outcome = 'reply') as replies,
+        count(*) filter (where outcome = 'error') as errors,
+        count(*) filter (where outcome = 'unsent') as unsent,
+        count(*) filter (where resent) as resent,
+        {{ usd_sum('cost_usd') }} as cost_usd,
+        count(*) filter (where outcome = 'reply' and role <> 'execution' and cost_usd is null) as calls_without_usd,
+        bool_or(api = 'simulated') as simulated
+    from {{ source('facts', 'calls') }}
+    group by run
+)
+
+select
+    runs.study, runs.run, runs.day, runs.cadence, runs.edition, runs.opened_at,
+    case when runs.dropped then 'dropped' when outcomes.unsent > 0 then 'incomplete' else 'complete' end as state,
+    coalesce(outcomes.planned, 0) as planned,
+    coalesce(outcomes.replies, 0) as replies,
+    coalesce(outcomes.errors, 0) as errors,
+    coalesce(outcomes.unsent, 0) as unsent,
+    coalesce(outcomes.resent, 0) as resent,
+    outcomes.cost_usd,
+    coalesce(outcomes.calls_without_usd, 0) as calls_without_usd,
+    coalesce(outcomes.simulated, false) as simulated,
+    nullif(runs.source, '') as source,
+    runs.dropped_reason, runs.seed, runs.config, runs.run_order
+from {{ ref('stg_runs') }} as runs
+left join outcomes on outcomes.run = runs.run

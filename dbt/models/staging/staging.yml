@@ -1,0 +1,22 @@
+sources:
+  - name: facts
+    description: What Python worked out from the redacted files. Each kind declares its own tables beside its models.
+    tables:
+      - name: calls
+        description: One row per planned slot, of every role and every run.
+      - name: runs
+        description: One row per run in the lab log.
+      - name: items
+        description: One row per question or task of each study's latest configuration.
+      - name: models
+        description: One row per model and route that a study has ever named.
+
+models:
+  - name: stg_runs
+    description: One row per run, dropped ones too.
+  - name: stg_calls
+    description: One row per planned slot of an undropped run. Every count starts here.
+  - name: stg_items
+    description: One row per study and question.
+  - name: stg_models
+    description: One row per study, model and route.

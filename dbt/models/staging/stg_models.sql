@@ -1,0 +1,3 @@
+-- Grain: one row per study, model and route.
+select study, model, route, api, model_id, maker, tier, knowledge_cutoff, api = 'simulated' as simulated
+from {{ source('facts', 'models') }}

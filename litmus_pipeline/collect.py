@@ -1,0 +1,141 @@
+"""Collecting: log what is due as planned, then have it asked, judged and executed."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from litmus_pipeline import snapshots
+from litmus_pipeline.executor import Executor, Watcher
+from litmus_pipeline.executor.report import Report
+from litmus_pipeline.forecast import forecast
+from litmus_pipeline.immutable import refuse_edits
+from litmus_pipeline.kinds.base import Kind
+from litmus_pipeline.lab import Lab
+from litmus_pipeline.loading import chosen_studies
+from litmus_pipeline.planning import Due, Planner
+from litmus_pipeline.record import segments
+from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
+from litmus_pipeline.record.types import Slot
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the user asked of one command or one Dagster run."""
+
+    studies: Sequence[str] = ()  # none means all
+    again: bool = False
+    max_usd: float | None = None
+    catch_up: bool = True  # also judge and execute what past days left undone
+
+
+def collect(
+    lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None
+) -> Report:
+    """Do all that is due, without publishing."""
+    with collecting(lab, Order(studies, again, max_usd)) as collector:
+        collector.ask("daily")
+        collector.ask("weekly")
+        collector.review()
+        collector.execute()
+        return collector.report
+
+
+@contextmanager
+def collecting(lab: Lab, order: Order, watcher: Watcher | None = None) -> Iterator["Collector"]:
+    with lab.locked(), ExitStack() as stack:
+        settle(lab)
+        yield Collector(lab, order, watcher, stack)
+
+
+def settle(lab: Lab) -> None:
+    """Under the lab's lock: seal what a dead process left, and log the configuration."""
+    segments.recover(lab.archive)
+    for study in lab.studies.values():
+        refuse_edits(lab, study)  # another process may have asked a question while this one waited
+    snapshots.record(lab)
+
+
+class Collector:
+    """One budget and one executor for all of the stages that spend."""
+
+    def __init__(self, lab: Lab, order: Order, watcher: Watcher | None, stack: ExitStack) -> None:
+        self.lab = lab
+        self.order = order
+        self.day = lab.today()
+        self._watcher = watcher
+        self._stack = stack
+        self._executed = Report()
+        batch = uuid.uuid4().hex[:12]
+        self._planners = [Planner(lab, study, batch=batch, keeps=True) for study in chosen_studies(lab, order.studies)]
+
+    @cached_property
+    def executor(self) -> Executor:
+        max_usd = self.order.max_usd
+        spent = 0.0 if max_usd is None else forecast(self.lab, self.order.studies).resumed_usd
+        return self._stack.enter_context(Executor(self.lab, max_usd=max_usd, spent_usd=spent, watcher=self._watcher))
+
+    @property
+    def report(self) -> Report:
+        return self.executor.report + self._executed
+
+    def due(self, cadence: Cadence) -> list[Due]:
+        again = self.order.again and cadence == "daily"
+        return [due for planner in self._planners for due in planner.answers(cadence, again=again)]
+
+    def ask(self, cadence: Cadence) -> None:
+        tried: set[Slot] = set()
+        found = self.due(cadence)
+        while self._send(found, tried):
+            planners = (planner for planner in self._planners if planner.kind.in_rounds)
+            found = [due for planner in planners for due in planner.answers(cadence, may_open=False)]
+
+    def review(self, days: Sequence[date] | None = None) -> None:
+        """Have judges and second readers see the replies of `days`, by default those that the order covers."""
+        planners = (planner for planner in self._planners if type(planner.kind).review is not Kind.review)
+        self._send([due for planner in planners for due in planner.reviews(self._runs(planner, days))], set())
+
+    def execute(self, days: Sequence[date] | None = None) -> None:
+        planners = (planner for planner in self._planners if type(planner.kind).programs is not Kind.programs)
+        programs = [program for planner in planners for program in planner.programs(self._runs(planner, days))]
+        if programs and not self.report.interrupted:
+            from litmus_pipeline.execute import run_programs
+
+            self._log_plans((), [program.slot for program in programs])
+            self._executed += run_programs(self.lab, programs, self._watcher)
+
+    def _runs(self, planner: Planner, days: Sequence[date] | None) -> list[Run]:
+        runs = planner.history.runs
+        if days is not None:
+            return [run for run in runs if run.day in days]
+        if self.order.catch_up:
+            return list(runs)
+        entries = self.lab.archive.log.entries
+        resumed = {e.what.run for e in entries if isinstance(e.what, Sealed) and e.at.date() >= self.day}
+        return [run for run in runs if run.day >= self.day or (run.id in resumed and not run.source)]
+
+    def _send(self, found: Sequence[Due], tried: set[Slot]) -> bool:
+        """Send what has not been tried yet. Returns whether there was any."""
+        asks = [ask for due in found for ask in due.asks if ask.slot not in tried]
+        executor = self.executor
+        if not asks or self.report.interrupted:
+            return False
+        self._log_plans([due.run for due in found], [ask.slot for ask in asks])
+        tried.update(ask.slot for ask in asks)
+        executor.run(asks)
+        return True
+
+    def _log_plans(self, runs: Iterable[Run], slots: Iterable[Slot]) -> None:
+        archive = self.lab.archive
+        events: list[Event] = [run for run in runs if run.id not in archive.runs]
+        by_run: dict[str, list[Slot]] = defaultdict(list)
+        for slot in slots:
+            by_run[slot.run].append(slot)
+        for run, wanted in by_run.items():
+            planned = set(archive.slots(run))
+            if new := [slot for slot in wanted if slot not in planned]:
+                events.append(archive.store_plan(run, new))
+        archive.append(*events)

@@ -1,0 +1,50 @@
+"""What a study may no longer change once it has been asked."""
+
+from litmus_pipeline.config.study import Study
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.files import sha256
+from litmus_pipeline.history import StudyHistory
+from litmus_pipeline.lab import Lab
+from litmus_pipeline.snapshots import logged_study, public_json, study_from_json
+
+
+def refuse_edits(lab: Lab, study: Study) -> None:
+    """Compare with the last logged configuration, which passed this same check against the one before it."""
+    if not lab.archive.runs_of(study.name):
+        return
+    logged, current = lab.archive.configs[study.name][-1].sha256, public_json(lab, study)
+    if sha256(current) == logged:
+        return
+    before = logged_study(lab.archive, logged)
+    settings = Where(lab.root / "studies" / study.name / "study.yaml")
+    if before.kind != study.kind:
+        raise BadInput(
+            f"this study has runs as a {before.kind} study. Restore its kind, and start a new study in another folder.",
+            settings,
+        )
+    wording = {item.id: item.wording() for item in study_from_json(current).items}
+    changed = [item for item in before.items if wording.get(item.id) != item.wording()]
+    asked = _asked(lab, study.name) if changed else set()
+    for old in (item for item in changed if item.id in asked):
+        if new := next((item for item in study.items if item.id == old.id), None):
+            raise BadInput(
+                f"question {old.id!r} has been edited since it was asked. Restore it ({old.text[:200]!r}), "
+                f"and add the new wording as a new question with `reframes` set to {old.id!r}.",
+                new.where or settings,
+            )
+        listed = next((Where(item.where.path) for item in study.items if item.where), settings)
+        raise BadInput(
+            f"question {old.id!r} has been asked, and is no longer listed. Put it back ({old.text[:200]!r}); "
+            "to stop asking it, set its `retired` column to true. Its history stays.",
+            listed,
+        )
+
+
+def _asked(lab: Lab, name: str) -> set[str]:
+    history = StudyHistory(lab, name)
+    return {
+        item
+        for run in (*history.runs, *history.dropped)
+        for item, outcome in history.columns(run, "item", "outcome")
+        if outcome != "unsent"
+    }
