@@ -1,0 +1,53 @@
+"""The progress bar: asks, errors, spend and time left."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+from litmus_pipeline.executor.report import Report, Watcher
+from litmus_pipeline.terminal import err, say
+
+LINE_EVERY_S = 30
+
+
+@contextmanager
+def progress_bar() -> Iterator[Watcher]:
+    """A live bar on a terminal; in a log, a plain line every half minute."""
+    if not err.is_interactive:
+        yield _Lines()
+        return
+    columns = (BarColumn(), TextColumn("{task.description}", markup=False), TimeRemainingColumn(), TextColumn("left"))
+    # Standard output is left alone: it may be a pipe that is waiting for results.
+    with Progress(*columns, console=err, transient=True, refresh_per_second=4, redirect_stdout=False) as bar:
+        task = bar.add_task("", visible=False)
+
+        def watch(report: Report) -> None:
+            done = report.replies + report.errors
+            bar.update(task, description=describe(report), completed=done, total=done + report.unsent, visible=True)
+
+        yield watch
+
+
+def describe(report: Report) -> str:
+    done = report.replies + report.errors
+    errors = f"{report.errors:,} error{'' if report.errors == 1 else 's'}"
+    spend = f"${report.spent_usd:,.4f} spent"
+    if report.unknown_costs:
+        spend = f"{spend} + {report.unknown_costs:,} of unknown cost" if report.spent_usd else "cost unknown"
+    return f"{done:,} of {done + report.unsent:,} asks, {errors}, {spend}"
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._started = self._shown = time.monotonic()
+
+    def __call__(self, report: Report) -> None:
+        now = time.monotonic()
+        if now - self._shown < LINE_EVERY_S:
+            return
+        self._shown = now
+        done = report.replies + report.errors
+        left = f", about {(now - self._started) * report.unsent / done / 60:.1f} min left" if done else ""
+        say(describe(report) + left)

@@ -1,0 +1,7 @@
+"""The one part of Litmus that spends money: concurrency, rate limits, retries and the budget."""
+
+from litmus_pipeline.executor.executor import Executor
+
+MAX_ASKS_PER_RUN = 200_000
+
+__all__ = ["MAX_ASKS_PER_RUN", "Executor"]

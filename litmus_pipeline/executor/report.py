@@ -1,0 +1,38 @@
+"""What the asking came to."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+
+class Report(Struct, kw_only=True):
+    replies: int = 0
+    errors: int = 0
+    unsent: int = 0
+    requests: int = 0  # attempts, retries included
+    spent_usd: float = 0.0  # the costs that are known
+    unknown_costs: int = 0  # attempts that may have been charged, for an amount that never came back
+    asking_s: float = 0.0
+    stops: list[str] = []  # why asks were left unsent, each with its fix
+    notes: list[str] = []
+    budget_reached: bool = False
+    interrupted: bool = False
+
+    def __add__(self, other: "Report") -> "Report":
+        return Report(
+            replies=self.replies + other.replies,
+            errors=self.errors + other.errors,
+            unsent=self.unsent + other.unsent,
+            requests=self.requests + other.requests,
+            spent_usd=round(self.spent_usd + other.spent_usd, 12),
+            unknown_costs=self.unknown_costs + other.unknown_costs,
+            asking_s=self.asking_s + other.asking_s,
+            stops=list(dict.fromkeys(self.stops + other.stops)),
+            notes=list(dict.fromkeys(self.notes + other.notes)),
+            budget_reached=self.budget_reached or other.budget_reached,
+            interrupted=self.interrupted or other.interrupted,
+        )
+
+
+Watcher = Callable[[Report], None]
+"""Shown the report about ten times a second, on the caller's thread. Asks still to come count as unsent."""
