@@ -30,7 +30,8 @@ def read_questions(path: Path, row_type: type[R]) -> list[R]:
 def id_from(text: str) -> str:
     """An id that depends on the text alone, so that it survives when lines are moved or added."""
     words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
-    return f"{'-'.join(words[:5])[:40] or 'q'}-{fingerprint(text)[:8]}"
+    as_seen = unicodedata.normalize("NFC", text).split()
+    return f"{'-'.join(words[:5])[:40] or 'q'}-{fingerprint(as_seen)[:8]}"
 
 
 def validate_rows(table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:

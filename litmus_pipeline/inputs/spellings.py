@@ -4,6 +4,7 @@ A column is read as a whole: `03/04/2025` is clear beside `25/04/2025`, and refu
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ from litmus_pipeline.inputs.text import quoted
 _ISO = "Write it as 2025-03-31 or 2025-03-31T14:05:00Z."
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 
 
@@ -28,6 +30,10 @@ def date_reader(column: Iterable[str]) -> Callable[[str], datetime]:
     def read(cell: str) -> datetime:
         if _EPOCH.fullmatch(cell):
             return datetime.fromtimestamp(float(cell) / (1000 if float(cell) >= 1e10 else 1), UTC)
+        if _SERIAL.fullmatch(cell):
+            raise ValueError(
+                f"{quoted(cell)} is a spreadsheet's day number. Format the column as dates, and save again."
+            )
         with suppress(ValueError, OverflowError):
             return _in_utc(datetime.fromisoformat(cell))
         found = _DAY_AND_MONTH.search(cell)
@@ -70,7 +76,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 def number_reader(column: Iterable[str]) -> Callable[[str], float]:
     """Reads the cells of `column`, with a decimal point or a decimal comma, or raises ValueError."""
-    readings = {cell: _readings(cell) for cell in column}
+    readings = {cell: _readings(cell) for cell in set(column)}
     marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
 
     def read(cell: str) -> float:
@@ -89,16 +95,19 @@ def number_reader(column: Iterable[str]) -> Callable[[str], float]:
 
 
 def count_reader(column: Iterable[str]) -> Callable[[str], int]:
-    """Reads whole numbers, or raises ValueError. Three digits after a comma are thousands."""
+    """Reads the cells of `column` as whole numbers, or raises ValueError. `1,000` is a thousand; `1.000` may be one."""
+    wholes = {cell: {mark: int(n) for mark, n in _readings(cell).items() if n.is_integer()} for cell in set(column)}
+    points_group = any(list(found) == [","] for found in wholes.values())
 
     def read(cell: str) -> int:
-        found = _readings(cell)
-        if len(set(found.values())) > 1 and "," not in cell and found["."].is_integer():
-            raise ValueError(f"{quoted(cell)} is ambiguous: the mark could part thousands or decimals. Leave it out.")
-        for value in found.values():
-            if value.is_integer():
-                return int(value)
-        raise ValueError(f"{quoted(cell)} is not a whole number. Write digits only.")
+        found = wholes[cell]
+        if not found:
+            raise ValueError(f"{quoted(cell)} is not a whole number. Write digits only.")
+        if len(set(found.values())) > 1 and "." in cell and not points_group:
+            raise ValueError(
+                f"{quoted(cell)} is ambiguous: the point could part thousands or decimals. Write digits only."
+            )
+        return max(found.values())
 
     return read
 
@@ -111,7 +120,7 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
 
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that fits it."""
-    text = " ".join(cell.replace("$", "").replace("’", "'").split())
+    text = unicodedata.normalize("NFKC", cell).replace("$", "").replace("’", "'").strip()
     fits = {mark: _number_pattern(mark).fullmatch(text) for mark in ".,"}
     return {
         mark: float(f"{re.sub(r'[^-0-9]', '', found[1])}.{found[2] or 0}{found[3] or ''}")

@@ -14,6 +14,7 @@ from litmus_pipeline.inputs.yaml_tree import read_tree
 
 Cells = dict[str, Any]
 
+_NAMING = frozenset({"id", "reframes", "item", "model", "judge", "condition"})  # trimmed in every format
 _known_name = lru_cache(maxsize=1024)(column_name)
 
 
@@ -59,6 +60,8 @@ def _cells(row: object, exact: Collection[str], where: Where) -> Cells:
     for key, value in row.items():
         if (name := _known_name(key)) in cells:
             raise BadInput(f"two columns are called {quoted(name)}. Rename one.", where)
+        if name in _NAMING and isinstance(value, str):
+            value = _trim(value)
         cells[name] = None if name not in exact and isinstance(value, str) and not value.strip() else value
     return cells
 

@@ -50,6 +50,10 @@ def _syntax_fault(error: yaml.MarkedYAMLError, path: Path, text: str) -> BadInpu
     line = lines[number] if number < len(lines) else ""
     if "\t" in line[: len(line) - len(line.lstrip())]:
         fix = "Indent with spaces, not tabs."
+    elif line.startswith("```"):
+        fix = "Remove the lines of backticks."
+    elif "\xa0" in "".join(lines[max(number - 1, 0) : number + 1]):
+        fix = "There is a no-break space here or just above, as in text from a web page. Type an ordinary one."
     elif "nesting" in str(error.problem):  # the parser looks ahead, and may see it first
         return BadInput(TOO_DEEP, Where(path, number + 1))
     elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):

@@ -95,6 +95,8 @@ def test_anchors_and_merges_work(load):
         ("routes:\n\ta: {api: openai}", 2, "Indent with spaces"),
         ("about: x\ntitle: Litmus: a lab\n", 2, "put quotes around text"),
         ("title: 'open\nabout: b\n", 1, "Close the quote"),
+        ("title:\xa0a\nabout: b", 2, "no-break space"),
+        ("```yaml\ntitle: a\n```", 1, "backticks"),
         ("title: [a lab]", 1, "Put quotes around text"),
         ("title: !!python/name:os.getcwd ''", 1, "tags are not read"),
         ("title: a\n---\ntitle: b", 3, "second YAML document"),

@@ -41,7 +41,7 @@ def test_spellings_of_one_moment(column):
         (["25-03-04"], "year could be first or last"),
         (["2025-03-04 10:00 IST"], "zones share"),
         (["March 2025"], "lacks its year, month or day"),
-        (["45720"], "not a date"),
+        (["45720"], "day number"),
         (["2025-13-04"], "not a date"),
         (["2025-02-30"], "not a date"),
         (["yesterday"], "not a date"),
@@ -74,6 +74,7 @@ def test_spellings_of_numbers(column, value):
 @pytest.mark.parametrize("cell", ["1200", "1,200", "1.200", "1 200", "1200.0", "1.2e3"])
 def test_spellings_of_counts(cell):
     assert first(count_reader, cell) == 1200
+    assert first(count_reader, "15,000", cell) == first(count_reader, "15.000", "1.200") == 15_000
 
 
 @pytest.mark.parametrize(

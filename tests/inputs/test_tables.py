@@ -9,11 +9,11 @@ from openpyxl import Workbook
 
 from litmus_pipeline.config.study import Item
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.inputs.rows import read_questions
+from litmus_pipeline.inputs.rows import id_from, read_questions
 from litmus_pipeline.inputs.tables import read_table
 
 CLEAN = 'id,text,options,retired\n007,"Tea, or café?",None|NA,\n1.10,NO,,true\n'
-FIRST = '{"id": "007", "text": "Tea, or café?", "options": ["None", "NA"], "retired": null}'
+FIRST = '{"id": " 007 ", "text": "Tea, or café?", "options": ["None", "NA"], "retired": null}'
 SECOND = '{"ID": 1.10, "Text": "NO", "options": "", "retired": true}'
 EXPECTED = [
     {"id": "007", "text": "Tea, or café?", "options": ["None", "NA"], "reframes": None, "retired": False},
@@ -81,6 +81,7 @@ def test_made_ids_survive_moved_and_added_lines(tmp_path):
     after = {row.text: row.id for row in questions(tmp_path, "q.yaml", json.dumps(["New?", *reversed(before)]))}
     assert len(set(before.values())) == 3
     assert before.items() < after.items()
+    assert id_from("Cafe\u0301\xa0open?") == id_from("Café open?")
     assert before["Is it, then?"].startswith("is-it-then-")
 
 

@@ -1,0 +1,38 @@
+"""Which reader a file of replies needs."""
+
+import re
+from pathlib import Path
+
+from litmus_pipeline.config.study import Study
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.importing.inspect_logs import inspect_table
+from litmus_pipeline.importing.lm_eval import lm_eval_table
+from litmus_pipeline.importing.rows import Reply, Table, typed_rows
+from litmus_pipeline.inputs.tables import read_cells
+from litmus_pipeline.inputs.text import MAX_TABLE_BYTES, check_file
+
+_INSPECT = re.compile(rb'\{\s*"version":\s*\d+,\s*"status":')
+_LM_EVAL = re.compile(rb'\{\s*"doc_id":\s*\d+,\s*"doc":')
+
+
+def read_replies(path: Path, study: Study, model: str | None) -> list[Reply]:
+    """`model` names the model of every row, in place of what the file says."""
+    table = _table(path, study)
+    if model is not None:
+        if len({str(cells.get("model")) for _, cells in table}) > 1:
+            raise BadInput("this file holds several models' replies. Leave out --model.", Where(path))
+        table = [(where, cells | {"model": model}) for where, cells in table]
+    elif table and all("model" not in cells and "item" in cells for _, cells in table):
+        raise BadInput("this file does not name its model. Add --model NAME, or a column 'model'.", Where(path))
+    return typed_rows(path, table, Reply)
+
+
+def _table(path: Path, study: Study) -> Table:
+    check_file(path, MAX_TABLE_BYTES)
+    with path.open("rb") as file:
+        opening = file.read(100)
+    if path.suffix.lower() == ".eval" or _INSPECT.match(opening):
+        return inspect_table(path, study)
+    if _LM_EVAL.match(opening):
+        return lm_eval_table(path, study)
+    return list(read_cells(path, Reply.model_fields, exact=["text"]))

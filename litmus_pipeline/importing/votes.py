@@ -1,0 +1,55 @@
+"""Which rows of a votes file are new. A vote is filed in the run of the reply that it judges."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from litmus_pipeline.config.study import Study
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.importing.records import Recorder, is_same_call
+from litmus_pipeline.importing.replies import check_date, live_runs, settled
+from litmus_pipeline.importing.rows import Facts, Table, typed_rows
+from litmus_pipeline.inputs.tables import read_table
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.lab import Lab
+from litmus_pipeline.record.types import Record, Slot
+
+_COLUMNS = ("item", "model", "judge", "repeat", "text", "first", "second", "verdict")
+
+
+def read_votes(path: Path) -> Table:
+    return read_table(path, _COLUMNS, exact=["text"])
+
+
+def new_votes(
+    lab: Lab, study: Study, path: Path, table: Table, arriving: Sequence[Slot], recorder: Recorder
+) -> list[Record]:
+    """`arriving` are the replies that come in with these votes."""
+    facts = typed_rows(path, [(w, {name: row.get(name) for name in Facts.model_fields}) for w, row in table], Facts)
+    rows = [(where, row | {"repeat": fact.repeat}) for (where, row), fact in zip(table, facts, strict=True)]
+    replies, held = _replies_and_votes(lab, study)
+    votes = kind_named(study.kind).imported_votes(study, rows, [*replies, *arriving])
+    seen: dict[Slot, Where] = {}
+    records = []
+    for (where, _), fact, (slot, text) in zip(table, facts, votes, strict=True):
+        check_date(fact, lab.today())
+        if slot in seen:
+            raise BadInput(f"{slot.model!r} already cast this vote on line {seen[slot].line}. Remove one.", where)
+        seen[slot] = where
+        member = study.roster.get(slot.model)
+        record = recorder.record(slot, member.id if member else slot.model, text, fact)
+        if slot not in held:
+            records.append(record)
+        elif not is_same_call(held[slot], record):
+            cause = f"run {slot.run} already holds another vote of {slot.model!r} on this."
+            raise BadInput(f"{cause} Remove the row, or drop that run and import it anew.", where)
+    return records
+
+
+def _replies_and_votes(lab: Lab, study: Study) -> tuple[list[Slot], dict[Slot, Record]]:
+    replies, votes = [], {}
+    for record in settled(lab.archive, (run.id for run in live_runs(lab.archive, study.name))):
+        if record.slot.role == "answer":
+            replies.append(record.slot)
+        elif record.source:
+            votes[record.slot] = record
+    return replies, votes
