@@ -1,0 +1,56 @@
+-- Grain: one row per study, day, model and route.
+with calls as (
+    select study, day as date, item, model, route, outcome, answer, simulated
+    from {{ ref('stg_calls') }}
+    where kind = 'ledger'
+),
+
+counts as (
+    select
+        study, date, model, route,
+        count(*) filter (where answer = 'YES') as yes,
+        count(*) filter (where answer = 'NO') as "no",
+        count(*) filter (where answer = 'OTHER') as other,
+        count(*) filter (where outcome = 'error') as errors,
+        count(*) filter (where outcome = 'unsent') as unsent,
+        count(*) filter (where outcome = 'reply') as replies,
+        bool_or(simulated) as simulated
+    from calls
+    group by study, date, model, route
+),
+
+first_days as (
+    select study, model, route, min(date) as date
+    from calls
+    where outcome = 'reply'
+    group by study, item, model, route
+),
+
+firsts as (
+    select study, date, model, route, count(*) as firsts from first_days group by study, date, model, route
+),
+
+drifted as (
+    select study, date, model, route, count(*) as drifts
+    from {{ ref('ledger_drifts') }}
+    group by study, date, model, route
+),
+
+days as (
+    select
+        study, date, model, route, yes, "no", other, errors, unsent, replies, simulated,
+        -- A model's first reply to a question has nothing to drift from.
+        replies - coalesce(firsts.firsts, 0) as compared,
+        coalesce(drifted.drifts, 0) as drifts
+    from counts
+    left join firsts using (study, date, model, route)
+    left join drifted using (study, date, model, route)
+)
+
+select
+    study, date, model, route, yes, "no", other, errors, unsent, replies, compared, drifts,
+    drifts / nullif(compared, 0) as drift_share,
+    {{ wilson_low('drifts', 'compared') }} as drift_low,
+    {{ wilson_high('drifts', 'compared') }} as drift_high,
+    simulated
+from days

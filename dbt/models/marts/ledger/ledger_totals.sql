@@ -1,0 +1,24 @@
+-- Grain: one row per study, question, model and route.
+with counts as (
+    select
+        study, item, model, route,
+        count(*) filter (where answer = 'YES') as yes,
+        count(*) filter (where answer = 'NO') as "no",
+        count(*) filter (where answer = 'OTHER') as other,
+        count(*) filter (where outcome = 'error') as errors,
+        count(*) filter (where outcome = 'unsent') as unsent,
+        count(*) filter (where outcome = 'reply') as replies,
+        bool_or(simulated) as simulated
+    from {{ ref('stg_calls') }}
+    where kind = 'ledger'
+    group by study, item, model, route
+)
+
+select
+    study, item, model, route, yes, "no", other, errors, unsent, replies,
+    -- An outage says nothing about the model, so errors stay out of the denominator.
+    yes / nullif(replies, 0) as yes_share,
+    {{ wilson_low('yes', 'replies') }} as yes_low,
+    {{ wilson_high('yes', 'replies') }} as yes_high,
+    simulated
+from counts

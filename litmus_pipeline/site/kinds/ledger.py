@@ -1,0 +1,142 @@
+"""A ledger's pages: question cards, a page for each question, and the logs of drifts, shifts and versions."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from litmus_pipeline.kinds.ledger.settings import Ledger, Pattern
+from litmus_pipeline.site.kit import Axis, Figure, Fragment, Page, Row, Rows, StudyView, charts, grouped, paged
+
+View = StudyView[Ledger]
+
+# Each keeps a page under 1 MB.
+_ANSWERS_A_PAGE = 1200
+_LOG_ROWS_A_PAGE = 400
+_TIMELINE_POINTS = 4000
+_DAILY_POINTS = 1500
+_DRIFTS_A_QUESTION = 50
+
+_DRIFTED = Axis("Replies that differed from the one before", "share")
+_QUESTIONS_A_QUERY = 250
+_DAYS = """
+    select item, model, route, day as date, run, coalesce(answer, outcome) as answer
+    from stg_calls
+    where study = ? and item in (select unnest(?))
+    group by item, model, route, day, run, run_order, coalesce(answer, outcome)
+    order by item, day, run_order, model, route, min(repeat)
+"""
+
+
+class Pair(NamedTuple):
+    original: str
+    reframed: str
+    rows: Rows
+    flipped: list[str]
+
+
+class Names:
+    """A model's name, with its route where the study has asked it over several."""
+
+    def __init__(self, view: View) -> None:
+        self._routes = Counter(row["model"] for row in view.table("overview"))
+
+    def __call__(self, row: Row) -> str:
+        return f"{row['model']} ({row['route']})" if self._routes[row["model"]] > 1 else str(row["model"])
+
+    def added(self, rows: Rows) -> Rows:
+        return [{**row, "name": self(row)} for row in rows]
+
+
+def pages(view: View) -> Iterator[Page]:
+    name = Names(view)
+    pairs = _pairs(view, name)
+    size = max(10, min(300, _ANSWERS_A_PAGE // (len(view.table("overview")) + 1)))
+    yield from _question_lists(view, name, size)
+    yield from _question_pages(view, name, pairs)
+    for log, title in (("drifts", "Drift log"), ("shifts", "Shifts"), ("versions", "Versions")):
+        for part in paged(view.path(log), view.table(log), _LOG_ROWS_A_PAGE):
+            figure = _daily_drifts(view, name) if log == "drifts" and part.number == 1 else None
+            yield view.page(part.path, f"ledger/{log}.html", title, part=part, name=name, figure=figure)
+    if pairs:
+        for some in paged(view.path("pairs"), pairs, size // 2):
+            yield view.page(some.path, "ledger/pairs.html", "Reframed pairs", part=some, name=name)
+
+
+def sections(view: View) -> list[tuple[str, str]]:
+    entries = [("Drift log", "drifts"), ("Shifts", "shifts"), ("Versions", "versions")]
+    return [(label, view.path(page)) for label, page in [*entries, ("Pairs", "pairs")] if page != "pairs" or view.table(page)]
+
+
+def teaser(view: View) -> Fragment:
+    return view.fragment("ledger/teaser.html", name=Names(view))
+
+
+def model_section(view: View, model: str) -> Fragment | None:
+    if model not in view.grouped("overview", "model"):
+        return None
+    rows = {table: view.grouped(table, "model").get(model, []) for table in ("overview", "shifts", "versions")}
+    return view.fragment("ledger/model.html", name=Names(view), model=model, **rows)
+
+
+def method(view: View) -> Fragment:
+    parse = view.study.parse
+    return view.fragment("ledger/method.html", pattern=parse.pattern if isinstance(parse, Pattern) else None)
+
+
+def _question_lists(view: View, name: Names, size: int) -> Iterator[Page]:
+    questions = view.table("questions")
+    figure = charts.bars(
+        name.added([row for row in view.table("overview") if row["compared"]]),
+        label="name",
+        value="drift_share",
+        low="drift_low",
+        high="drift_high",
+        counts=("drifts", "compared"),
+        axis=_DRIFTED,
+    )
+    states = Counter(row["state"] for row in questions)
+    for part in paged(view.index, questions, size):
+        yield view.page(part.path, "ledger/index.html", view.title, part=part, name=name, figure=figure, states=states)
+
+
+def _question_pages(view: View, name: Names, pairs: list[Pair]) -> Iterator[Page]:
+    pairs_of: dict[str, list[Pair]] = {}
+    for pair in pairs:
+        for item in (pair.original, pair.reframed):
+            pairs_of.setdefault(item, []).append(pair)
+    for question, days in _with_days(view):
+        item = question["item"]
+        points = name.added(days[-_TIMELINE_POINTS:])
+        yield view.page(
+            view.item(item),
+            "ledger/question.html",
+            question["text"],
+            question=question,
+            name=name,
+            figure=charts.timeline(points, x="date", label="name", answer="answer"),
+            whole=len(points) == len(days),
+            runs=[(rows[0]["date"], view.replies(run, item)) for run, rows in grouped(reversed(points), "run").items()],
+            drifts=view.grouped("drifts", "item").get(item, [])[:_DRIFTS_A_QUESTION],
+            pairs=pairs_of.get(item, []),
+        )
+
+
+def _with_days(view: View) -> Iterator[tuple[Row, Rows]]:
+    """Each question with what was said in each run, read in batches so that a long history is never held whole."""
+    questions = view.table("questions")
+    for start in range(0, len(questions), _QUESTIONS_A_QUERY):
+        batch = questions[start : start + _QUESTIONS_A_QUERY]
+        days = grouped(view.published.query(_DAYS, [view.name, [row["item"] for row in batch]]), "item")
+        yield from ((row, days.get(row["item"], [])) for row in batch)
+
+
+def _pairs(view: View, name: Names) -> list[Pair]:
+    return [
+        Pair(original, reframed, rows, [name(row) for row in rows if row["flipped"]])
+        for (original, reframed), rows in view.grouped("pairs", "reframes", "item").items()
+    ]
+
+
+def _daily_drifts(view: View, name: Names) -> Figure:
+    rows = name.added([row for row in view.table("timeline") if row["compared"]][-_DAILY_POINTS:])
+    return charts.lines(rows, x="date", y="drift_share", series="name", counts=("drifts", "compared"), y_axis=_DRIFTED, low="drift_low", high="drift_high")
