@@ -17,8 +17,9 @@ def extract(reply: str, entry_point: str) -> str:
     reply = reply.replace("\r\n", "\n")
     blocks = [(language, code) for language, code in _blocks(reply) if code.strip()]
     for _, code in reversed(blocks):
-        if defines(dedented := textwrap.dedent(code), entry_point):
-            return dedented
+        for form in (code, textwrap.dedent(code)):
+            if defines(form, entry_point):
+                return form
     unfenced = _FENCE_LINE.sub("", reply).strip("\n")
     if not blocks or defines(unfenced, entry_point):
         return unfenced if unfenced.strip() else ""

@@ -40,7 +40,7 @@ class CodeStudy(Study):
     """Seconds of CPU time for one solution with all its tests."""
     sandbox: Literal["auto", "bubblewrap", "wasm"] = "auto"
     """`auto` is bubblewrap where it works, otherwise WebAssembly. The variable LITMUS_SANDBOX overrides this."""
-    vendor_reported: list[VendorFigure] = []
+    vendor_reported: list[VendorFigure] = Field(default=[])
 
     @property
     def items(self) -> Sequence[Task]:

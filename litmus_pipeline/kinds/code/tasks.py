@@ -29,7 +29,7 @@ class Task(Item):
     """For a bug-fix task: the code to mend. It is shown below the text, and must fail the tests."""
     prelude: str = ""
     """Public code that runs before the solution."""
-    rehearsal: list[str] = []
+    rehearsal: list[str] = Field(default=[])
     """Made-up replies for the simulated route. They are published."""
     tests_sha256: SkipJsonSchema[str] = ""
     reference_sha256: SkipJsonSchema[str] = ""

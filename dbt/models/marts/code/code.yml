@@ -1,0 +1,153 @@
+sources:
+  - name: facts
+    tables:
+      - name: code_verdicts
+        description: One row per reply, with the verdict of its execution against the task's present tests.
+      - name: code_reported
+        description: One row per figure that a study quotes from elsewhere.
+
+models:
+  - name: code_board
+    description: One row per edition, model and route. Editions are never pooled.
+    config:
+      meta: {order: [edition desc, pass_rate desc nulls last, model, route]}
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, model, route]}}
+    columns:
+      - &edition {name: edition, description: The edition. Asking everything again opens a new one.}
+      - &model {name: model, description: The model's name in this lab.}
+      - &route {name: route, description: The route over which it was asked.}
+      - {name: rank, description: One more than the number of models whose whole interval lies above this one's.}
+      - {name: passed, description: Tasks for which a solution passed every test.}
+      - {name: tasks, description: Tasks for which a solution has a verdict.}
+      - {name: k, description: The most solutions with a verdict that it has for one task.}
+      - {name: pass_rate, description: "passed ÷ tasks, which is pass@k."}
+      - {name: low, description: The lower end of the pass rate's 95% Wilson interval.}
+      - {name: high, description: The upper end of that interval.}
+      - {name: solutions_passed, description: "Solutions that passed, over all repeats."}
+      - {name: solutions, description: "Solutions with a verdict, over all repeats."}
+      - {name: solutions_low, description: The lower end of the 95% Wilson interval of solutions_passed ÷ solutions.}
+      - {name: solutions_high, description: The upper end of that interval.}
+      - &pending {name: pending, description: Replies not yet run against the present tests. They are in no pass rate.}
+      - &errors {name: errors, description: Asks for which the provider delivered no answer. They are in no pass rate.}
+      - &unsent {name: unsent, description: Asks that the run stopped before sending.}
+      - {name: cut_off, description: Replies that reached the output limit.}
+      - {name: usd_per_1000, description: "All cost, failures and repeats included, ÷ tasks answered × 1,000. Empty if a reply's cost is unknown."}
+      - {name: replies_without_usd, description: Replies whose cost is unknown.}
+      - {name: on_usd_frontier, description: "Whether no other model is as cheap and as good, and better at one of the two."}
+      - {name: latency_s, description: The median seconds for a reply.}
+      - {name: output_tokens, description: "The mean tokens in a reply, reasoning included."}
+      - {name: reasoning_tokens, description: "The mean tokens of reasoning, over the replies that report them."}
+      - &simulated {name: simulated, description: Whether the replies are made up.}
+
+  - name: code_grid
+    description: One row per edition, task, model and route.
+    config:
+      meta: {order: [edition desc, position, model, route]}
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, model, route]}}
+    columns:
+      - *edition
+      - &item {name: item, description: The task's id.}
+      - *model
+      - *route
+      - {name: passed, description: Solutions that passed every test.}
+      - {name: solutions, description: Solutions with a verdict.}
+      - *pending
+      - *errors
+      - *unsent
+      - *simulated
+
+  - name: code_solutions
+    description: One row per planned ask, with its verdict. The reply's text is in `answers`, under the same `call`.
+    config:
+      meta: {order: [edition desc, position, model, route, repeat, call]}
+    data_tests:
+      - grain: {arguments: {columns: [call]}}
+    columns:
+      - *edition
+      - {name: run, description: The run that planned the ask.}
+      - *item
+      - *model
+      - *route
+      - {name: repeat, description: "Which of the repeated asks this is, from 0."}
+      - {name: verdict, description: "`pass` or `fail`; `pending` until it has been run; `error` or `unsent` with no reply."}
+      - {name: failure, description: "`assertion`, `exception`, `syntax`, `import`, `timeout`, `blocked`, `memory`, `output`, `exit`, `crash` or `no_code`."}
+      - {name: sandbox, description: "Where it ran: `bubblewrap` or `wasm`."}
+      - {name: truncated, description: Whether the reply was cut off at the output limit.}
+      - {name: cost_usd, description: "US dollars. Empty is unknown, not free."}
+      - *simulated
+      - {name: call, description: The id of the reply's call.}
+      - {name: execution, description: The id of the execution that gave the verdict.}
+
+  - name: code_pass_at_k
+    description: The unbiased estimate of pass@k, for each k up to the number of repeats.
+    config:
+      meta: {order: [edition desc, model, route, k]}
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, model, route, k]}}
+    columns:
+      - *edition
+      - *model
+      - *route
+      - {name: k, description: The number of tries.}
+      - {name: tasks, description: Tasks with at least k solutions that have a verdict.}
+      - {name: pass_rate, description: "The mean, over those tasks, of the chance that k of their solutions hold one that passes."}
+      - *simulated
+
+  - name: code_vendor_reported
+    description: Figures quoted from elsewhere. This lab did not measure them, and no other table uses them.
+    config:
+      meta: {order: [position]}
+    data_tests:
+      - grain: {arguments: {columns: [study, position]}}
+    columns:
+      - *model
+      - {name: benchmark, description: What the source says that it measured.}
+      - {name: percent, description: "The vendor-reported figure, from 0 to 100."}
+      - {name: source, description: Who reported it.}
+      - {name: url, description: Where it was reported.}
+
+unit_tests:
+  - name: pass_at_k_draws_without_replacement
+    model: code_pass_at_k
+    given:
+      - input: ref('code_grid')
+        rows:
+          - {item: a, passed: 1, solutions: 4}
+          - {item: b, passed: 0, solutions: 2}
+          - {item: c, passed: 0, solutions: 0}
+    expect:
+      rows:
+        - {k: 1, tasks: 2, pass_rate: 0.125}
+        - {k: 2, tasks: 2, pass_rate: 0.25}
+        - {k: 3, tasks: 1, pass_rate: 0.75}
+        - {k: 4, tasks: 1, pass_rate: 1}
+
+  - name: the_board_keeps_editions_outages_and_unknown_costs_apart
+    model: code_board
+    given:
+      - input: ref('code_grid')
+        format: csv
+        rows: |
+          study,edition,model,route,item,passed,solutions,pending,errors
+          s,1,a,r,one,1,2,0,0
+          s,1,a,r,two,0,1,0,1
+          s,1,b,r,one,0,0,2,0
+          s,2,a,r,one,0,1,0,0
+      - input: ref('code_solutions')
+        format: csv
+        rows: |
+          study,edition,model,route,verdict,cost_usd,latency_s
+          s,1,a,r,pass,0.001,1
+          s,1,a,r,fail,0.002,2
+          s,1,a,r,fail,0.003,9
+          s,1,a,r,error,0.004,300
+          s,1,b,r,pending,0.001,
+          s,1,b,r,pending,,
+          s,2,a,r,fail,0,4
+    expect:
+      rows:
+        - {edition: 1, model: a, rank: 1, passed: 1, tasks: 2, k: 2, pass_rate: 0.5, usd_per_1000: 5, latency_s: 2, on_usd_frontier: true}
+        - {edition: 1, model: b, rank: null, passed: 0, tasks: 0, k: 0, pass_rate: null, usd_per_1000: null, latency_s: null, on_usd_frontier: false}
+        - {edition: 2, model: a, rank: 1, passed: 0, tasks: 1, k: 1, pass_rate: 0, usd_per_1000: 0, latency_s: 4, on_usd_frontier: true}

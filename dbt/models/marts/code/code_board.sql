@@ -1,0 +1,62 @@
+-- Grain: one row per study, edition, model and route.
+with tasks as (
+    select
+        study, edition, model, route,
+        count(*) filter (where grid.passed > 0) as passed,
+        -- An outage, or a solution that has not been run yet, says nothing about the model.
+        count(*) filter (where grid.solutions > 0) as tasks,
+        count(*) filter (where grid.solutions + grid.pending > 0) as answered,
+        max(grid.solutions) as k,
+        sum(grid.passed)::bigint as solutions_passed,
+        sum(grid.solutions)::bigint as solutions,
+        sum(grid.pending)::bigint as pending,
+        sum(grid.errors)::bigint as errors,
+        sum(grid.unsent)::bigint as unsent,
+        bool_or(grid.simulated) as simulated
+    from {{ ref('code_grid') }} as grid
+    group by study, edition, model, route
+),
+
+effort as (
+    select
+        study, edition, model, route,
+        {{ usd_sum('cost_usd') }} as cost_usd,
+        count(*) filter (where replied and cost_usd is null) as replies_without_usd,
+        count(*) filter (where replied and truncated) as cut_off,
+        median(latency_s) filter (where replied) as latency_s,
+        avg(output_tokens) filter (where replied) as output_tokens,
+        avg(reasoning_tokens) filter (where replied) as reasoning_tokens
+    from (select *, verdict not in ('error', 'unsent') as replied from {{ ref('code_solutions') }})
+    group by study, edition, model, route
+),
+
+measured as (
+    select
+        *,
+        passed / nullif(tasks, 0) as pass_rate,
+        {{ wilson_low('passed', 'tasks') }} as low,
+        {{ wilson_high('passed', 'tasks') }} as high,
+        {{ wilson_low('solutions_passed', 'solutions') }} as solutions_low,
+        {{ wilson_high('solutions_passed', 'solutions') }} as solutions_high,
+        -- Part of a cost would pass for a low one.
+        case when replies_without_usd = 0 then 1000 * cost_usd / nullif(answered, 0) end as usd_per_1000
+    from tasks
+    inner join effort using (study, edition, model, route)
+)
+
+select
+    study, edition, model, route,
+    case when tasks > 0 then 1 + (
+        select count(*) from measured as other
+        where other.study = measured.study and other.edition = measured.edition and other.low > measured.high
+    ) end as rank,
+    passed, tasks, k, pass_rate, low, high, solutions_passed, solutions, solutions_low, solutions_high,
+    pending, errors, unsent, cut_off, usd_per_1000, replies_without_usd,
+    usd_per_1000 is not null and tasks > 0 and not exists (
+        select 1 from measured as other
+        where other.study = measured.study and other.edition = measured.edition
+            and other.usd_per_1000 <= measured.usd_per_1000 and other.pass_rate >= measured.pass_rate
+            and (other.usd_per_1000 < measured.usd_per_1000 or other.pass_rate > measured.pass_rate)
+    ) as on_usd_frontier,
+    latency_s, output_tokens, reasoning_tokens, simulated
+from measured
