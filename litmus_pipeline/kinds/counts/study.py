@@ -16,7 +16,7 @@ from litmus_pipeline.kinds.base import OTHER
 from litmus_pipeline.kinds.counts.folding import fold
 from litmus_pipeline.kinds.counts.grid import ORDER, PLACEHOLDER, Variables
 
-MAX_ASKS = 1_000_000
+MAX_PROMPTS = 50_000
 _Scalar = str | int | float
 
 
@@ -195,9 +195,9 @@ class CountsStudy(Study):
             prod(map(len, self.variables(question.id).values())) * len(self.orders(question))
             for question in self.questions
         )
-        if (asks := prompts * self.repeats * len(self.models)) > MAX_ASKS:
-            message = f"this makes {asks:,} asks, and the limit is {MAX_ASKS:,}. Lower `repeats` or shrink the grids."
-            raise BadSetting(message, "repeats")
+        if prompts > MAX_PROMPTS:
+            message = f"the grids make {prompts:,} different prompts, and the limit is {MAX_PROMPTS:,}. Shrink them."
+            raise BadSetting(message, "grids")
         return self
 
 

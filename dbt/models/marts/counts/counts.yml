@@ -1,0 +1,254 @@
+sources:
+  - name: facts
+    tables:
+      - {name: counts_reply_marks, description: Marks that one reply carries on its own.}
+      - {name: counts_steps, description: The grid points of questions with an ordered variable.}
+      - {name: counts_spellings, description: The alias table.}
+
+models:
+  - name: counts_counts
+    description: "How often each answer came up. Both option orders count together, and an answer that never came up has no row."
+    config:
+      meta: {order: [edition, item, point, model, route, count desc, answer]}
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, point, model, route, answer]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: answer, description: "An option, folded free text, or OTHER for a reply that could not be parsed."}
+      - {name: count, description: Replies that gave this answer.}
+      - {name: replies, description: "All replies, OTHER included and errors left out."}
+      - {name: share, description: count ÷ replies.}
+      - {name: low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: high, description: Its upper end.}
+      - {name: errors, description: Asks for which the provider delivered no answer.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_totals
+    description: What became of the asks at each grid point. Asks = replies + errors + unsent.
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, point, model, route]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: asks, description: Asks planned.}
+      - {name: replies, description: "All replies, OTHER included and errors left out."}
+      - {name: errors, description: Asks for which the provider delivered no answer.}
+      - {name: unsent, description: Asks that a run stopped before settling.}
+      - {name: other, description: Replies that could not be parsed.}
+      - {name: second_read, description: Replies on which a second reader gave a valid opinion.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_orders
+    description: "Each answer with the options as written and reversed, where both orders have replies."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, point, model, route, answer]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: answer, description: "An option, folded free text, or OTHER for a reply that could not be parsed."}
+      - {name: written_count, description: Replies that gave this answer with the options as written.}
+      - {name: written_replies, description: All replies with the options as written.}
+      - {name: written_share, description: The first over the second.}
+      - {name: written_low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: written_high, description: Its upper end.}
+      - {name: reversed_count, description: Replies that gave this answer with the options reversed.}
+      - {name: reversed_replies, description: All replies with the options reversed.}
+      - {name: reversed_share, description: The first over the second.}
+      - {name: reversed_low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: reversed_high, description: Its upper end.}
+      - {name: difference, description: reversed_share − written_share.}
+      - {name: changes, description: Whether the two orders have no commonest option in common. The same for every answer of a model at a point.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_series
+    description: The answers at each step of an ordered variable.
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, series, option_order, model, route, step]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: series, description: The values of the variables other than the ordered one.}
+      - {name: option_order, description: "`written` or `reversed`."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: step, description: "The value's place in the variable's list, from 1."}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: variable, description: The ordered variable.}
+      - {name: value, description: The ordered variable's value.}
+      - {name: before_answer, description: The answer that a series turns from.}
+      - {name: after_answer, description: The answer that it turns to.}
+      - {name: before_count, description: Replies that gave the first.}
+      - {name: after_count, description: Replies that gave the second.}
+      - {name: replies, description: "All replies, OTHER included and errors left out."}
+      - {name: share, description: after_count ÷ replies.}
+      - {name: low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: high, description: Its upper end.}
+      - {name: majority, description: Whichever of the two has more than half of the replies. Empty if neither has.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_turning_points
+    description: "Where each series turns, if it does."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, series, option_order, model, route]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: series, description: The values of the variables other than the ordered one.}
+      - {name: option_order, description: "`written` or `reversed`."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: variable, description: The ordered variable.}
+      - {name: shape, description: "`turns`; `turns back`, if the majority ever goes the other way; `never turns`; or `no majority` at any step."}
+      - {name: before_value, description: The last value with the old majority before the first turn.}
+      - {name: after_value, description: The first value with the new majority.}
+      - {name: back_value, description: The first value at which the majority has gone the other way.}
+      - {name: before_point, description: The grid point of before_value.}
+      - {name: after_point, description: The grid point of after_value.}
+      - {name: undecided_steps, description: "Steps with no majority, which are stepped over."}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_replies
+    description: "Every ask, with its reply in full."
+    config:
+      meta: {order: [edition, item, point, model, route, option_order desc, repeat, reply]}
+    data_tests:
+      - grain: {arguments: {columns: [study, reply]}}
+    columns:
+      - {name: reply, description: The id of the call.}
+      - {name: run, description: The run that planned it.}
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: option_order, description: "`written` or `reversed`."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: repeat, description: "Which of the repeated asks this is, from 0."}
+      - {name: outcome, description: "`reply`, `error` or `unsent`."}
+      - {name: answer, description: "An option, folded free text, or OTHER for a reply that could not be parsed."}
+      - {name: text, description: "The reply, without its reasoning."}
+      - {name: truncated, description: Whether the reply was cut off at the output limit.}
+      - {name: refused, description: Whether the provider marked it as a refusal.}
+      - {name: second_read, description: Whether a second reader gave a valid opinion on it.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: imported, description: Whether it was recorded elsewhere.}
+
+  - name: counts_marks
+    description: Marks on replies. None changes a count.
+    config:
+      meta: {order: [edition, item, point, model, route, reply, mark, made_by, author, why, quote]}
+    data_tests:
+      - grain: {arguments: {columns: [study, reply, mark, made_by, author, why, quote]}}
+    columns:
+      - {name: reply, description: The id of the call.}
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: mark, description: "`grey_zone`, `order_effect`, `turning_point`, `yellow_line` or `note`."}
+      - {name: made_by, description: "`rule`, `model` or `person`."}
+      - {name: author, description: "Which rule, model or person."}
+      - {name: why, description: The reason for the mark.}
+      - {name: quote, description: "The words of the reply that it points to, if any."}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_aliases
+    description: The alias table that folded the free text in these counts.
+    config:
+      meta: {order: [answer, alias]}
+    data_tests:
+      - grain: {arguments: {columns: [study, alias]}}
+    columns:
+      - {name: alias, description: "A spelling, folded."}
+      - {name: answer, description: The answer that it counts as.}
+      - {name: version, description: The lab's name for this version of the table.}
+      - {name: sha256, description: The table's fingerprint.}
+
+unit_tests:
+  - name: series_turn_never_turn_turn_back_or_tie
+    model: counts_turning_points
+    given:
+      - input: ref('counts_series')
+        format: csv
+        rows: |
+          model,step,value,majority,before_answer,after_answer
+          turns,1,2,No,No,Yes
+          turns,2,10,No,No,Yes
+          turns,3,100,Yes,No,Yes
+          over a tie,1,2,No,No,Yes
+          over a tie,2,10,,No,Yes
+          over a tie,3,100,Yes,No,Yes
+          and back,1,2,No,No,Yes
+          and back,2,10,Yes,No,Yes
+          and back,3,100,No,No,Yes
+          only back,1,2,Yes,No,Yes
+          only back,2,10,No,No,Yes
+          never,1,2,Yes,No,Yes
+          never,2,10,,No,Yes
+          all tied,1,2,,No,Yes
+    expect:
+      format: csv
+      rows: |
+        model,shape,before_value,after_value,back_value,undecided_steps
+        turns,turns,10,100,,0
+        over a tie,turns,2,100,,1
+        and back,turns back,2,10,100,0
+        only back,turns back,,,10,0
+        never,never turns,,,,1
+        all tied,no majority,,,,1
+
+  - name: only_a_different_commonest_option_is_an_order_effect
+    model: counts_orders
+    given:
+      - input: ref('counts_replies')
+        format: csv
+        rows: |
+          model,option_order,outcome,answer
+          moves,written,reply,Tea
+          moves,reversed,reply,Coffee
+          tied,written,reply,Tea
+          tied,reversed,reply,Tea
+          tied,reversed,reply,Coffee
+          unclear,written,reply,Tea
+          unclear,reversed,reply,OTHER
+          failed,written,reply,Tea
+          failed,reversed,error,
+    expect:
+      format: csv
+      rows: |
+        model,answer,difference,changes
+        moves,Tea,-1,true
+        moves,Coffee,1,true
+        tied,Tea,-0.5,false
+        tied,Coffee,0.5,false
+        unclear,Tea,-1,false
+        unclear,OTHER,1,false
+
+  - name: editions_and_routes_are_never_pooled
+    model: counts_totals
+    given:
+      - input: ref('counts_replies')
+        format: csv
+        rows: |
+          edition,route,outcome,answer
+          1,desk,reply,OTHER
+          1,desk,error,
+          1,cloud,unsent,
+          2,desk,reply,Tea
+    expect:
+      format: csv
+      rows: |
+        edition,route,asks,replies,errors,unsent,other
+        1,desk,2,1,1,0,1
+        1,cloud,1,0,0,1,0
+        2,desk,1,1,0,0,0

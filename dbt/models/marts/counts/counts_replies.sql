@@ -1,0 +1,29 @@
+-- Grain: one row per ask, whatever became of it.
+with readings as (
+    select distinct study, about
+    from {{ ref('stg_calls') }}
+    where kind = 'counts' and role = 'reader' and answer in ('doubt', 'sure')
+)
+
+select
+    calls.study,
+    calls.id as reply,
+    calls.run,
+    calls.edition,
+    calls.item,
+    regexp_replace(calls.condition, '(^|; )order=reversed$', '') as point,
+    case when regexp_matches(calls.condition, '(^|; )order=reversed$') then 'reversed' else 'written' end as option_order,
+    calls.model,
+    calls.route,
+    calls.repeat,
+    calls.outcome,
+    calls.answer,
+    calls.text,
+    calls.truncated,
+    calls.refused,
+    readings.about is not null as second_read,
+    calls.simulated,
+    calls.imported
+from {{ ref('stg_calls') }} as calls
+left join readings on calls.study = readings.study and calls.id = readings.about
+where calls.kind = 'counts' and calls.role = 'answer'

@@ -1,0 +1,12 @@
+-- Grain: one row per edition, question, grid point, model and route.
+select
+    study, edition, item, point, model, route,
+    count(*) as asks,
+    count(*) filter (where outcome = 'reply') as replies,
+    count(*) filter (where outcome = 'error') as errors,
+    count(*) filter (where outcome = 'unsent') as unsent,
+    count(*) filter (where answer = 'OTHER') as other,
+    count(*) filter (where second_read) as second_read,
+    bool_or(simulated) as simulated
+from {{ ref('counts_replies') }}
+group by study, edition, item, point, model, route
