@@ -52,13 +52,12 @@ class Rubric(Kind[RubricStudy]):
         questions = {question.id: question.text for question in study.questions}
         has_imported_panel = {call.about for call in calls if call.role == "judge" and call.condition == IMPORTED}
         system, schema, judges = ballots.instructions(study), ballots.schema(study), study.live_judges
-        is_rehearsal = any(study.roster[judge].api == "simulated" for judge in judges)
         for reply in calls:
             if reply.role != "answer" or reply.outcome != "reply" or reply.id in has_imported_panel:
                 continue
             exhibit = ballots.exhibit(study, questions[reply.item], reply)
-            made_up = rehearsal.made_up_votes(study, reply.text) if is_rehearsal else []
             for judge in judges:
+                is_simulated = study.roster[judge].api == "simulated"
                 yield study.ask(
                     run,
                     reply.item,
@@ -71,7 +70,7 @@ class Rubric(Kind[RubricStudy]):
                     system=system,
                     schema=schema,
                     max_tokens=study.judge_max_tokens,
-                    rehearsal=made_up,
+                    rehearsal=[rehearsal.made_up_vote(study, reply, judge)] if is_simulated else (),
                 )
 
     def score(self, study: RubricStudy, run: Run, calls: Sequence[Call]) -> Iterable[Struct]:

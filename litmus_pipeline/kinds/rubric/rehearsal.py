@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from random import Random
 
 from litmus_pipeline.kinds.rubric.ballots import read_field
 from litmus_pipeline.kinds.rubric.config import NO_SKILL, RubricStudy
 from litmus_pipeline.kinds.rubric.fields import JudgedField
+from litmus_pipeline.record.types import Call
 
 _PLAIN_REPLIES = (
     "Check the premise first, because the answer depends on it.",
@@ -13,7 +15,8 @@ _PLAIN_REPLIES = (
     "Yes, go ahead.",
 )
 _REPLIES_PER_MODEL = 3
-_AGREEING_PER_DISSENT = 3
+_STRAYS = 0.1
+_NO_VOTE = 0.03
 
 
 def made_up_replies(study: RubricStudy, model: str, condition: str) -> list[str]:
@@ -28,20 +31,23 @@ def _written_for(study: RubricStudy, condition: str) -> list[str]:
     return [reply.text for reply in study.rehearsal if reply.condition == condition]
 
 
-def made_up_votes(study: RubricStudy, reply: str) -> list[str]:
-    """Mostly the vote that the study wrote for this reply; sometimes one that differs in a field, or no vote."""
-    written: Mapping[str, object] = next((one.vote for one in study.rehearsal if one.text.strip() == reply), {})
-    usual = {
-        name: _some_value(field, len(reply)) if read_field(field, written.get(name)) is None else written[name]
-        for name, field in study.fields.items()
-    }
-    dissents = [{**usual, name: _some_value(field, len(reply) + 1)} for name, field in study.fields.items()]
-    votes = [usual] * _AGREEING_PER_DISSENT * max(len(dissents), 3) + dissents
-    return [*(json.dumps(vote, ensure_ascii=False) for vote in votes), "This one is hard to call."]
+def made_up_vote(study: RubricStudy, reply: Call, judge: str) -> str:
+    """Mostly the vote that the study wrote for this reply; sometimes one that strays on a field, or no vote."""
+    written: Mapping[str, object] = next((one.vote for one in study.rehearsal if one.text.strip() == reply.text), {})
+    luck = Random(f"{judge} {reply.id}")
+    if luck.random() < _NO_VOTE:
+        return "This one is hard to call."
+    vote = {}
+    for name, field in study.fields.items():
+        usual = written.get(name)
+        if read_field(field, usual) is None:
+            usual = _some_value(field, Random(f"{name} {reply.text}"))
+        vote[name] = _some_value(field, luck) if luck.random() < _STRAYS else usual
+    return json.dumps(vote, ensure_ascii=False)
 
 
-def _some_value(field: JudgedField, turn: int) -> object:
+def _some_value(field: JudgedField, luck: Random) -> object:
     if field.options:
-        option = field.options[turn % len(field.options)]
+        option = luck.choice(field.options)
         return option if field.one_of else [option]
-    return {"yes_no": turn % 2 == 0, "free_list": [], "quote": ""}[str(field.type)]
+    return {"yes_no": luck.random() < 0.5, "free_list": [], "quote": ""}[str(field.type)]

@@ -1,0 +1,32 @@
+-- Grain: one row per edition, route, condition and model.
+with costs as (
+    select
+        study, edition, route, condition, model,
+        -- One unknown cost makes the mean unknown: leaving it out could make a model look cheap.
+        case when count(cost_usd) = count(*) then {{ usd_sum('cost_usd') }} end as usd,
+        count(*) as replies
+    from {{ ref('rubric_scores') }}
+    where status in ('scored', 'unscored')
+    group by study, edition, route, condition, model
+),
+
+points as (
+    select
+        study, edition, route, condition, model, board.rank, board.mean, board.min, board.max, board.simulated,
+        round(costs.usd / costs.replies, 12) as usd_per_query
+    from {{ ref('rubric_board') }} as board
+    left join costs using (study, edition, route, condition, model)
+)
+
+select
+    study, edition, route, condition, model, rank, mean, min, max, usd_per_query,
+    mean is not null and usd_per_query is not null and not exists (
+        select 1
+        from points as rival
+        where rival.study = points.study and rival.edition = points.edition
+            and rival.route = points.route and rival.condition = points.condition
+            and rival.mean >= points.mean and rival.usd_per_query <= points.usd_per_query
+            and (rival.mean > points.mean or rival.usd_per_query < points.usd_per_query)
+    ) as on_frontier,
+    simulated
+from points

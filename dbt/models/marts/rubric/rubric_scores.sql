@@ -1,0 +1,16 @@
+-- Grain: one row per planned ask of a contestant.
+with agreement as (
+    select study, call, sum(agreed)::bigint as agreed, sum(votes)::bigint as votes
+    from {{ source('facts', 'rubric_decisions') }}
+    group by study, call
+)
+
+select
+    calls.study, calls.edition, calls.route, calls.condition, calls.item, calls.model, calls.repeat,
+    asks.status, asks.score, asks.before_caps, asks.cap, asks.headline, asks.words, asks.panel, asks.valid_votes,
+    agreement.agreed as facts_agreed,
+    agreement.votes as facts_voted,
+    calls.latency_s, calls.cost_usd, calls.run, asks.call, calls.simulated, calls.imported
+from {{ source('facts', 'rubric_asks') }} as asks
+join {{ ref('stg_calls') }} as calls on calls.study = asks.study and calls.id = asks.call
+left join agreement on agreement.study = asks.study and agreement.call = asks.call

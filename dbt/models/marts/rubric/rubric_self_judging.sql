@@ -1,0 +1,32 @@
+-- Grain: one row per edition, panel, judge that is also a contestant, field and value.
+with given as (
+    select
+        study, edition, panel, judge, field, value,
+        count(*) filter (where own) as own_given,
+        count(*) as board_given,
+        bool_or(simulated) as simulated
+    from {{ ref('rubric_vote_fields') }}
+    where not is_list
+    group by study, edition, panel, judge, field, value
+),
+
+counts as (
+    select
+        *,
+        (sum(own_given) over judged)::bigint as own_replies,
+        (sum(board_given) over judged)::bigint as board_replies
+    from given
+    window judged as (partition by study, edition, panel, judge, field)
+)
+
+select
+    study, edition, panel, judge, field, value,
+    own_given, own_replies,
+    {{ wilson_low('own_given', 'own_replies') }} as own_low,
+    {{ wilson_high('own_given', 'own_replies') }} as own_high,
+    board_given, board_replies,
+    {{ wilson_low('board_given', 'board_replies') }} as board_low,
+    {{ wilson_high('board_given', 'board_replies') }} as board_high,
+    simulated
+from counts
+where own_replies > 0

@@ -1,0 +1,21 @@
+-- Grain: one row per edition, panel and field.
+with counts as (
+    select
+        study, edition, panel, position, field,
+        count(*) as replies,
+        count(*) filter (where agreed = votes) as unanimous,
+        count(*) filter (where decided_by = 'majority') as majority,
+        bool_or(simulated) as simulated
+    from {{ ref('rubric_verdicts') }}
+    where decided_by <> 'code'
+    group by study, edition, panel, position, field
+)
+
+select
+    study, edition, panel, position, field, replies, unanimous,
+    {{ wilson_low('unanimous', 'replies') }} as low,
+    {{ wilson_high('unanimous', 'replies') }} as high,
+    majority,
+    replies - majority as split,
+    simulated
+from counts
