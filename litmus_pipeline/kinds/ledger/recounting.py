@@ -12,7 +12,8 @@ _SERIES = ["item", "model", "route"]
 
 
 def recount(calls: "DataFrame") -> Iterator[Recount]:
-    flags = calls[[*_SERIES, "run"]].assign(
+    flags = calls[_SERIES].assign(
+        date=calls["day"],
         yes=calls["answer"].isin(["YES"]),
         no=calls["answer"].isin(["NO"]),
         other=calls["answer"].isin([OTHER]),
@@ -20,7 +21,7 @@ def recount(calls: "DataFrame") -> Iterator[Recount]:
         unsent=calls["outcome"].isin(["unsent"]),
     )
     counted = ["yes", "no", "other", "errors", "unsent"]
-    for table, keys in (("totals", _SERIES), ("timeline", ["run", "model", "route"])):
+    for table, keys in (("totals", _SERIES), ("timeline", ["date", "model", "route"])):
         yield Recount(table, keys, flags.groupby(keys, as_index=False)[counted].sum())
     yield Recount("drifts", ["call"], _drifts(calls))
 

@@ -1,0 +1,214 @@
+sources:
+  - name: facts
+    tables:
+      - {name: ledger_states, description: Where each question stands.}
+      - {name: ledger_version_log, description: Each model's first sighting and changes of version.}
+      - {name: ledger_discoveries, description: The tests for a shift that stand.}
+
+models:
+  - name: ledger_totals
+    description: "What each model has said to each question, over all runs."
+    data_tests:
+      - grain: {arguments: {columns: [study, item, model, route]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: "yes", description: Replies read as YES.}
+      - {name: "no", description: Replies read as NO.}
+      - {name: other, description: Replies read as neither.}
+      - {name: errors, description: Asks for which the provider delivered no answer.}
+      - {name: unsent, description: Asks that a run stopped before settling.}
+      - {name: replies, description: yes + no + other.}
+      - {name: yes_share, description: yes ÷ replies. Empty with no replies.}
+      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_latest
+    description: "Each model's latest answer to each question, and how usual that answer is for it."
+    data_tests:
+      - grain: {arguments: {columns: [study, item, model, route]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: answer, description: "YES, NO or OTHER. Empty if the model has never replied."}
+      - {name: date, description: The day of the latest reply.}
+      - {name: run, description: Its run.}
+      - {name: same, description: The model's replies to the question that gave this answer.}
+      - {name: replies, description: "All its replies to the question, OTHER included and errors left out."}
+      - {name: same_share, description: same ÷ replies. Empty with no replies.}
+      - {name: same_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: same_high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_questions
+    description: "Each question, and where it stands."
+    config:
+      meta: {order: [position]}
+    data_tests:
+      - grain: {arguments: {columns: [study, item]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: position, description: Its place in the study's list.}
+      - {name: text, description: The question as asked.}
+      - {name: state, description: "`baseline`, `daily`, `archived` (asked weekly) or `retired`."}
+      - {name: purpose, description: Why the lab asks it.}
+      - {name: origin, description: "`lab` or `public`."}
+      - {name: reframes, description: The id of a question that this one words differently.}
+      - {name: streak, description: "Runs since its baseline, last drift or reactivation in which every model replied."}
+      - {name: archived_on, description: The day on which it was archived. Empty once it is reactivated.}
+      - {name: reactivated_on, description: The day on which it last left the archive. Empty too while the new model or version has not been asked.}
+      - {name: reactivated_by, description: "What brought it back: a drift, a new model or a new version."}
+      - {name: replies, description: Replies of all models.}
+      - {name: last_reply, description: The day of the latest.}
+      - {name: drifts, description: Drifts of all models.}
+      - {name: last_drift, description: The day of the latest.}
+      - {name: disagree, description: Whether the models' latest answers differ.}
+      - {name: options, description: "The options in the questions file, if any. A ledger does not ask with them."}
+      - {name: extra, description: "The other columns of the questions file, as JSON."}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_drifts
+    description: "Each reply whose answer differs from the model's previous reply to the question. Errors are skipped, and OTHER is an answer."
+    config:
+      meta: {order: [date desc, run_order desc, item, model, route, repeat desc]}
+    data_tests:
+      - grain: {arguments: {columns: [study, call]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: date, description: The day of the reply.}
+      - {name: before, description: The previous answer.}
+      - {name: after, description: The new answer.}
+      - {name: before_date, description: The day of the previous reply.}
+      - {name: version_changed, description: Whether the configured id or the served model differs between the two. Empty if the id is the same and a served model was not reported.}
+      - {name: served_before, description: The model that the provider named in the previous reply.}
+      - {name: served_after, description: The one that it named in this reply.}
+      - {name: before_run, description: The run of the previous reply.}
+      - {name: before_call, description: The id of its call.}
+      - {name: run, description: The run of this reply.}
+      - {name: run_order, description: That run's place among the runs.}
+      - {name: repeat, description: "Which of the run's repeated asks this is, from 0."}
+      - {name: call, description: The id of this reply's call.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_shifts
+    description: Changes that noise does not explain. One that later days have undone has no row.
+    config:
+      meta: {order: [date desc, item, model, route, key]}
+    data_tests:
+      - grain: {arguments: {columns: [study, key]}}
+    columns:
+      - {name: item, description: The question's id. Empty for a whole model.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: date, description: The first day after the change. For a question it is an estimate.}
+      - {name: towards, description: The answer whose share rose most.}
+      - {name: yes_before, description: Replies read as YES before the change.}
+      - {name: no_before, description: Replies read as NO before the change.}
+      - {name: other_before, description: Replies read as neither before the change.}
+      - {name: replies_before, description: The sum of those three.}
+      - {name: said_before, description: "Those of them that gave the answer in `towards`."}
+      - {name: before_low, description: The lower end of the 95% Wilson interval of said_before ÷ replies_before.}
+      - {name: before_high, description: Its upper end.}
+      - {name: yes_after, description: Replies read as YES after the change.}
+      - {name: no_after, description: Replies read as NO after the change.}
+      - {name: other_after, description: Replies read as neither after the change.}
+      - {name: replies_after, description: The sum of those three.}
+      - {name: said_after, description: "Those of them that gave the answer in `towards`."}
+      - {name: after_low, description: The lower end of the 95% Wilson interval of said_after ÷ replies_after.}
+      - {name: after_high, description: Its upper end.}
+      - {name: before_from, description: The day of the first reply counted before.}
+      - {name: before_to, description: The day of the last.}
+      - {name: after_to, description: The day of the last reply counted after.}
+      - {name: p_value, description: "From Fisher's exact test, corrected for the days and answers tried; for a whole model, from McNemar's."}
+      - {name: run, description: The first run after the change.}
+      - {name: key, description: The shift's id among the findings and in the feed.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_versions
+    description: "When each model was first seen, and each change in what it was asked or served as."
+    config:
+      meta: {order: [position desc]}
+    data_tests:
+      - grain: {arguments: {columns: [study, position]}}
+    columns:
+      - {name: position, description: "The entry's place in the log, from 0."}
+      - {name: date, description: The day of the run that brought it.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: change, description: "`first seen` in the first run; later `new model`, `configured id` or `served model`."}
+      - {name: model_id, description: The id that was sent to the provider.}
+      - {name: served_model, description: The model that the provider named.}
+      - {name: previous, description: The id or served model that this one follows.}
+      - {name: maker, description: "The model's maker, as the lab states it."}
+      - {name: knowledge_cutoff, description: "Its knowledge cutoff, as the lab states it."}
+      - {name: run, description: The run that brought it.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_pairs
+    description: Each model's latest answers to two wordings of one question.
+    config:
+      meta: {order: [reframes, item, model, route]}
+    data_tests:
+      - grain: {arguments: {columns: [study, item, model, route]}}
+    columns:
+      - {name: item, description: The id of the reframing question.}
+      - {name: reframes, description: The id of the original.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: original_answer, description: The latest answer to the original.}
+      - {name: reframed_answer, description: The latest answer to the reframing.}
+      - {name: flipped, description: Whether the two differ. Empty if either is missing.}
+      - {name: original_date, description: The day of the first of them.}
+      - {name: reframed_date, description: The day of the second.}
+      - {name: original_run, description: The run of the first.}
+      - {name: reframed_run, description: The run of the second.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_timeline
+    description: "Each model's answers and drifts, day by day."
+    data_tests:
+      - grain: {arguments: {columns: [study, date, model, route]}}
+    columns:
+      - {name: date, description: The UTC day on which the runs opened.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: "yes", description: Replies read as YES.}
+      - {name: "no", description: Replies read as NO.}
+      - {name: other, description: Replies read as neither.}
+      - {name: errors, description: Asks for which the provider delivered no answer.}
+      - {name: unsent, description: Asks that a run stopped before settling.}
+      - {name: replies, description: yes + no + other.}
+      - {name: compared, description: Replies that had an earlier reply of the model to the question to differ from.}
+      - {name: drifts, description: Those that did differ.}
+      - {name: drift_share, description: drifts ÷ compared. Empty if none was compared.}
+      - {name: drift_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: drift_high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_overview
+    description: "Each model's answers and drifts, over all questions and runs."
+    data_tests:
+      - grain: {arguments: {columns: [study, model, route]}}
+    columns:
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: "yes", description: Replies read as YES.}
+      - {name: "no", description: Replies read as NO.}
+      - {name: other, description: Replies read as neither.}
+      - {name: errors, description: Asks for which the provider delivered no answer.}
+      - {name: unsent, description: Asks that a run stopped before settling.}
+      - {name: replies, description: yes + no + other.}
+      - {name: yes_share, description: yes ÷ replies. Empty with no replies.}
+      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_high, description: Its upper end.}
+      - {name: compared, description: Replies that had an earlier reply of the model to the question to differ from.}
+      - {name: drifts, description: Those that did differ.}
+      - {name: drift_share, description: drifts ÷ compared. Empty if none was compared.}
+      - {name: drift_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: drift_high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
