@@ -35,10 +35,15 @@ def open_lab(root: Path, clock: Clock = utc_now) -> Lab:
 
 def open_settings(root: Path, clock: Clock = utc_now) -> Lab:
     """The lab without its studies, for commands that must work while a study is being edited."""
+    root = lab_root(root)
+    return Lab(root, read_yaml(root / "litmus.yaml").validate(LabSettings), clock=clock)
+
+
+def lab_root(root: Path) -> Path:
     root = root.resolve()
     if not (root / "litmus.yaml").is_file():
         raise BadInput(f"{root} has no litmus.yaml. Name your lab with --lab DIR, or start one with `litmus init DIR`.")
-    return Lab(root, read_yaml(root / "litmus.yaml").validate(LabSettings), clock=clock)
+    return root
 
 
 def chosen_studies(lab: Lab, names: Iterable[str]) -> list[Study]:

@@ -7,14 +7,14 @@ from itertools import chain
 from pathlib import Path
 
 from litmus_pipeline import snapshots
-from litmus_pipeline.config.fields import choices
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.files import fingerprint, sha256_of_file
-from litmus_pipeline.importing.records import Recorder
+from litmus_pipeline.importing.records import Recorder, asked_at, text_of
 from litmus_pipeline.importing.replies import latest_edition, new_replies
 from litmus_pipeline.importing.sources import read_replies
 from litmus_pipeline.importing.votes import new_votes, read_votes
 from litmus_pipeline.lab import Lab
+from litmus_pipeline.loading import chosen_studies
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Event, Imported, Run
@@ -24,9 +24,12 @@ from litmus_pipeline.redaction import private_words
 
 @dataclass(frozen=True)
 class Summary:
-    replies: int  # added, errors among them
+    """What was added."""
+
+    replies: int
     errors: int
-    empty: int  # of all the rows: replies with no text, which a faulty export also leaves
+    empty: int  # replies with no text, which a faulty export also leaves
+    undated: int
     votes: int
     known: int  # rows that the lab held already
     runs: list[str]  # opened
@@ -34,17 +37,22 @@ class Summary:
 
 
 def import_files(
-    lab: Lab, study: str, replies: Path, votes: Path | None = None, *, model: str | None = None, repeat_from: int = 0
+    lab: Lab,
+    study: str,
+    replies: Path,
+    votes: Path | None = None,
+    *,
+    model: str | None = None,
+    repeat_from: str | None = None,
+    repeat_offset: int = 0,
 ) -> Summary:
-    if study not in lab.studies:
-        raise BadInput(f"unknown study {study!r}. {choices(study, lab.studies)}")
-    settings = lab.studies[study]
-    rows = read_replies(replies, settings, model)
-    if repeat_from:
+    (settings,) = chosen_studies(lab, [study])
+    rows = read_replies(replies, settings, model, repeat_from)
+    if repeat_offset:
         if votes:
-            raise BadInput("--repeat-from would part replies from their votes. Number `repeat` in both files instead.")
-        rows = [row.model_copy(update={"repeat": row.repeat + repeat_from}) for row in rows]
-    ballots = read_votes(votes) if votes else []
+            raise BadInput("--repeat-offset would part replies from their votes. Renumber `repeat` in both files.")
+        rows = [row.model_copy(update={"repeat": row.repeat + repeat_offset}) for row in rows]
+    ballots = read_votes(votes, repeat_from) if votes else []
     keys, private = lab.all_keys(), private_words(lab.root)
 
     with lab.locked():
@@ -63,9 +71,10 @@ def import_files(
         lab.archive.append(*runs, *_stored(lab.archive, answers), *_stored(lab.archive, judged), *notes)
 
     return Summary(
-        replies=len(answers),
+        replies=sum(record.outcome == "reply" for record in answers),
         errors=sum(record.outcome == "error" for record in answers),
-        empty=sum(not row.error and not row.text.strip() for row in rows),
+        empty=sum(record.outcome == "reply" and not text_of(record).strip() for record in answers),
+        undated=sum(asked_at(record) is None for record in answers),
         votes=len(judged),
         known=len(rows) + len(ballots) - len(answers) - len(judged),
         runs=[run.id for run in runs],

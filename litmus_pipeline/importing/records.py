@@ -47,7 +47,7 @@ def asked_at(record: Record) -> datetime | None:
 
 def is_same_call(old: Record, new: Record) -> bool:
     """Saving in another format may round numbers, drop seconds or the time of day, and change line ends."""
-    if old.api != "recorded" or old.outcome != new.outcome or _text(old) != _text(new):
+    if old.api != "recorded" or old.outcome != new.outcome or text_of(old) != text_of(new):
         return False
     before, after = asked_at(old), asked_at(new)
     if before is None or after is None:
@@ -57,5 +57,5 @@ def is_same_call(old: Record, new: Record) -> bool:
     return abs(before - after) < timedelta(minutes=1)
 
 
-def _text(record: Record) -> str:
+def text_of(record: Record) -> str:
     return unix_lines(msgspec.json.decode(record.attempts[-1].body)["text"])

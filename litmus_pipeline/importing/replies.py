@@ -65,7 +65,7 @@ def new_replies(lab: Lab, study: Study, rows: Sequence[Reply], recorder: Recorde
         record = recorder.record(slot, member.id, row.text, row)
         if first := entries.get(place := _place(record, kind.recurs)):
             line = f", on line {first.where.line}" if first.where and first.where.line else ""
-            fix = "Number such rows 0, 1, 2 in a column 'repeat', or remove one."
+            fix = "Number such rows 0, 1, 2 in a column 'repeat' (or name yours with --repeat-from), or remove one."
             raise BadInput(f"{_described(place)} is already in this file{line}. {fix}", row.where)
         entries[place] = Entry(row.where, record)
 
@@ -104,7 +104,7 @@ def _not_yet_held(archive: Archive, study: Study, entries: dict[Place, Entry], r
         if place in held and not is_same_call(held[place], record):
             raise BadInput(
                 f"{_described(place)} is already in run {held[place].slot.run}, with another reply or time. "
-                "Give this one another repeat (--repeat-from shifts a whole file), or drop that run.",
+                "Give this one another repeat (--repeat-offset shifts a whole file), or drop that run.",
                 where,
             )
     return [entry.record for place, entry in entries.items() if place not in held]

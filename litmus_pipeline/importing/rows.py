@@ -7,11 +7,13 @@ from typing import Any
 
 from pydantic import Field
 
-from litmus_pipeline.config.fields import R, Row
+from litmus_pipeline.config.fields import R, Row, choices
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.inputs.grids import column_name
 from litmus_pipeline.inputs.rows import validate_rows
 from litmus_pipeline.inputs.spellings import count_reader, date_reader, number_reader
 from litmus_pipeline.inputs.tables import Cells
+from litmus_pipeline.inputs.text import quoted
 
 Table = Sequence[tuple[Where, Cells]]
 
@@ -49,6 +51,23 @@ class Reply(Facts):
     model: str
     text: str
     condition: str = ""
+
+
+def with_repeats(path: Path, table: Table, column: str | None, *, required: bool = True) -> Table:
+    """The table with `column` as its `repeat`."""
+    if column is None:
+        return table
+    name, columns = column_name(column), {name for _, cells in table for name in cells}
+    if name in columns:
+        return [
+            (where, {key: value for key, value in cells.items() if key != name} | {"repeat": cells.get(name)})
+            for where, cells in table
+        ]
+    if required:
+        raise BadInput(
+            f"there is no column {quoted(column)} to take repeats from. {choices(name, columns)}", Where(path)
+        )
+    return table
 
 
 def typed_rows(path: Path, table: Table, row_type: type[R]) -> list[R]:

@@ -7,7 +7,7 @@ from litmus_pipeline.config.study import Study
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.importing.inspect_logs import inspect_table
 from litmus_pipeline.importing.lm_eval import lm_eval_table
-from litmus_pipeline.importing.rows import Reply, Table, typed_rows
+from litmus_pipeline.importing.rows import Reply, Table, typed_rows, with_repeats
 from litmus_pipeline.inputs.tables import read_cells
 from litmus_pipeline.inputs.text import MAX_TABLE_BYTES, check_file
 
@@ -15,9 +15,9 @@ _INSPECT = re.compile(rb'\{\s*"version":\s*\d+,\s*"status":')
 _LM_EVAL = re.compile(rb'\{\s*"doc_id":\s*\d+,\s*"doc":')
 
 
-def read_replies(path: Path, study: Study, model: str | None) -> list[Reply]:
+def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> list[Reply]:
     """`model` names the model of every row, in place of what the file says."""
-    table = _table(path, study)
+    table = with_repeats(path, _table(path, study), repeat_from)
     if model is not None:
         if len({str(cells.get("model")) for _, cells in table}) > 1:
             raise BadInput("this file holds several models' replies. Leave out --model.", Where(path))

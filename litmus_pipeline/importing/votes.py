@@ -7,7 +7,7 @@ from litmus_pipeline.config.study import Study
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.importing.records import Recorder, is_same_call
 from litmus_pipeline.importing.replies import check_date, live_runs, settled
-from litmus_pipeline.importing.rows import Facts, Table, typed_rows
+from litmus_pipeline.importing.rows import Facts, Table, typed_rows, with_repeats
 from litmus_pipeline.inputs.tables import read_table
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab import Lab
@@ -16,8 +16,10 @@ from litmus_pipeline.record.types import Record, Slot
 _COLUMNS = ("item", "model", "judge", "repeat", "text", "first", "second", "verdict")
 
 
-def read_votes(path: Path) -> Table:
-    return read_table(path, _COLUMNS, exact=["text"])
+def read_votes(path: Path, repeat_from: str | None) -> Table:
+    table = read_table(path, _COLUMNS, exact=["text"])
+    # Votes may number their repeats as the replies do, or in `repeat`; ballots need none.
+    return with_repeats(path, table, repeat_from, required=False)
 
 
 def new_votes(
