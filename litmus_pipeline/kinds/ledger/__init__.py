@@ -10,7 +10,9 @@ from litmus_pipeline.kinds.base import History, Kind, Recount
 from litmus_pipeline.kinds.ledger import planning, recounting
 from litmus_pipeline.kinds.ledger.facts import QuestionState, Shift, question_state, shift_finding, version_finding
 from litmus_pipeline.kinds.ledger.parsing import parse_answer
+from litmus_pipeline.kinds.ledger.past import Past
 from litmus_pipeline.kinds.ledger.settings import Ledger
+from litmus_pipeline.kinds.ledger.shifts import find_shifts
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version
 from litmus_pipeline.record.events import Finding, Run
@@ -50,16 +52,15 @@ class LedgerKind(Kind[Ledger]):
         return study.model_dump(mode="json", include={"parse"})
 
     def summarise(self, study: Ledger, history: History[Ledger]) -> Iterator[Struct | Finding]:
-        from litmus_pipeline.kinds.ledger.shifts import find_shifts  # NumPy, which planning does without
-
-        states = States(study, history, history.runs)
+        past = Past(history, history.runs)
+        states = States(study, past)
         yield from (question_state(question, states) for question in study.questions)
         for version in states.log.versions:
             yield version
             if version.change in (NEW_ID, NEW_SERVED):
                 yield version_finding(study.name, version)
         texts = {question.id: question.text for question in study.questions}
-        for shift in find_shifts(study, history):
+        for shift in find_shifts(past, study.false_discovery_rate):
             yield shift
             yield shift_finding(study.name, shift, texts.get(shift.item, shift.item))
 

@@ -5,14 +5,13 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.ledger.past import Past, Series
 from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
 from litmus_pipeline.kinds.ledger.settings import Ledger
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask
-
-Series = tuple[str, str, str]  # a question, a model and its route
 
 
 class Due(NamedTuple):
@@ -43,7 +42,7 @@ def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[Due]:
     if run.cadence == "weekly":
         return _weekly(study, run, history, today)
     if daily:  # a run that was asked for again
-        states = States(study, history, [other for other in history.runs if other.day <= run.day])
+        states = States(study, Past(history, [other for other in history.runs if other.day <= run.day]))
         return _daily(study, run, states, study.questions, set())
     return _daily(study, run, _at_dawn(study, run, history), study.questions, _planned(history, today))
 
@@ -51,7 +50,7 @@ def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[Due]:
 def _at_dawn(study: Ledger, run: Run, history: History[Ledger]) -> States:
     """What today's own replies reactivate is due from tomorrow, so that a second command asks nothing."""
     past = [other for other in history.runs if other.day < run.day or (other.day == run.day and other.source)]
-    return States(study, history, past)
+    return States(study, Past(history, past))
 
 
 def _planned(history: History[Ledger], runs: Iterable[Run]) -> set[Series]:
@@ -104,6 +103,6 @@ def _weekly(study: Ledger, run: Run, history: History[Ledger], today: list[Run])
     }
     if asked.issuperset(_series(study, [question for question in study.questions if not question.retired])):
         return []  # as on six days of seven, with no need to read the whole history
-    states = States(study, history, past)
+    states = States(study, Past(history, past))
     archived = [question for question in study.questions if states.state(question) == "archived"]
     return [Due(*series, 0) for series in _series(study, archived) if series not in asked]

@@ -3,20 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from litmus_pipeline.files import fingerprint
-from litmus_pipeline.kinds.base import History
 from litmus_pipeline.kinds.ledger.facts import Shift
 from litmus_pipeline.kinds.ledger.parsing import ANSWERS
-from litmus_pipeline.kinds.ledger.settings import Ledger
+from litmus_pipeline.kinds.ledger.past import Past, Series
 from litmus_pipeline.kinds.ledger.significance import Ints, change_points, discoveries, paired
 from litmus_pipeline.record.events import Run
-
-_CODES = {answer: code for code, answer in enumerate(ANSWERS)}
 
 
 class Replies(NamedTuple):
@@ -38,34 +34,34 @@ class Test(NamedTuple):
     p: float
 
 
-def find_shifts(study: Ledger, history: History[Ledger]) -> list[Shift]:
-    runs, rate = history.runs, study.false_discovery_rate
+def find_shifts(past: Past, rate: float) -> list[Shift]:
+    runs = [each.run for each in past.runs]
     days = np.array([run.day.toordinal() for run in runs], dtype=np.int64)
-    series = _series(history)
+    series = _series(past)
     tests = [*_question_tests(series, days, rate), *_model_tests(series)]
     standing = [test for test, stands in zip(tests, discoveries([t.p for t in tests], rate), strict=True) if stands]
     earlier: Counter[tuple[str, ...]] = Counter()
     return [_shift(test, runs, earlier) for test in _between_neighbours(standing)]
 
 
-def _series(history: History[Ledger]) -> dict[tuple[str, str, str], Replies]:
-    packed: dict[tuple[str, str, str], list[int]] = defaultdict(list)
-    for position, run in enumerate(history.runs):
-        codes = {answer: position * len(ANSWERS) + code for answer, code in _CODES.items()}
-        rows = sorted(history.columns(run, "repeat", "item", "model", "route", "answer"), key=itemgetter(0))
-        for _, item, model, route, answer in rows:
-            if answer is not None:
-                packed[item, model, route].append(codes[answer])
-    return {key: Replies(*np.divmod(np.array(packed[key]), len(ANSWERS))) for key in sorted(packed)}
+def _series(past: Past) -> dict[Series, Replies]:
+    if not past.series:
+        return {}
+    series = np.concatenate([run.series for run in past.runs])
+    runs = np.repeat(np.arange(len(past.runs)), [len(run.series) for run in past.runs])
+    replies = Replies(runs, np.concatenate([run.answers for run in past.runs]))
+    ends = np.cumsum(np.bincount(series, minlength=len(past.series)))
+    places = dict(zip(past.series, np.split(np.argsort(series, kind="stable"), ends[:-1]), strict=True))
+    return {key: replies.part(places[key]) for key in sorted(places) if len(places[key])}
 
 
-def _question_tests(series: dict[tuple[str, str, str], Replies], days: Ints, rate: float) -> Iterator[Test]:
+def _question_tests(series: dict[Series, Replies], days: Ints, rate: float) -> Iterator[Test]:
     for key, replies in series.items():
         for start, at, end, p in change_points(replies.answers, days[replies.runs], rate):
             yield Test(*key, replies.part(slice(start, at)), replies.part(slice(at, end)), p)
 
 
-def _model_tests(series: dict[tuple[str, str, str], Replies]) -> Iterator[Test]:
+def _model_tests(series: dict[Series, Replies]) -> Iterator[Test]:
     """For each model and run: every question's first reply in the run, against its last reply before the run."""
     steps: dict[tuple[str, str], list[Ints]] = defaultdict(list)
     for (_, model, route), (runs, answers) in series.items():

@@ -1,16 +1,15 @@
 """Where each question stands (baseline, daily or archived), folded from the runs in order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from operator import itemgetter
 
-from litmus_pipeline.kinds.base import History
+import numpy as np
+
+from litmus_pipeline.kinds.ledger.past import NO_ANSWER, Past, PastRun, numbered
 from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.settings import Ledger
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, VersionLog
-from litmus_pipeline.record.events import Run
 
 
 @dataclass(slots=True)
@@ -28,15 +27,18 @@ class Standing:
 
 
 class States:
-    """The standings after `runs`, and after any change of models that the configuration holds but no run has met."""
+    """The standings after `past`, and after any change of models that the configuration holds but no run has met."""
 
-    def __init__(self, study: Ledger, history: History[Ledger], runs: Iterable[Run]) -> None:
+    def __init__(self, study: Ledger, past: Past) -> None:
         self.study = study
         self.standings: dict[str, Standing] = defaultdict(Standing)
         self.log = VersionLog()
-        self._last_answers: dict[tuple[str, str, str], str] = {}
-        for run in runs:
-            self._take(run, history)
+        self._history = past.history
+        self._items, self._item_of = numbered(item for item, _, _ in past.series)
+        self._models, self._model_of = numbered(model for _, model, _ in past.series)
+        self._last_answers = np.full(len(past.series), NO_ANSWER)
+        for run in past.runs:
+            self._take(run)
         members = [(name, study.roster[name]) for name in study.asked_models()]
         if any(self.log.is_new((name, member.route), member.id) for name, member in members):
             self._reactivate_all(None, "a new model or version")
@@ -54,31 +56,27 @@ class States:
         standing = self.standings[item]
         return standing.baseline_days < self.study.baseline.days or standing.last_baseline == day
 
-    def _take(self, run: Run, history: History[Ledger]) -> None:
-        rows = list(history.columns(run, "repeat", "item", "answer", "model", "route", "model_id", "served_model"))
-        rows.sort(key=itemgetter(0))
-        sightings = dict.fromkeys(map(itemgetter(3, 4, 5, 6), rows))
+    def _take(self, past: PastRun) -> None:
+        run, sightings, series, answers = past
         changes = self.log.note(run, sightings)
         # A new model or id is known when the run is planned, so this run starts the new streak.
         if changes & {NEW_MODEL, NEW_ID}:
             self._reactivate_all(run.day, "a new model" if NEW_MODEL in changes else "a new version")
 
-        replied: dict[str, set[str]] = defaultdict(set)
-        drifted: set[str] = set()
-        last = self._last_answers
-        for _, item, answer, model, route, _, _ in rows:
-            if answer is None:
-                continue
-            replied[item].add(model)
-            series = item, model, route
-            if last.setdefault(series, answer) != answer:
-                last[series] = answer
-                drifted.add(item)
+        last, items = self._last_answers, self._item_of[series]
+        # A series that is new has drifted if its repeats differ, whichever of them they are compared with.
+        new = last[series] == NO_ANSWER
+        last[series[new]] = answers[new]
+        drifted = set(items[last[series] != answers].tolist())
+        last[series] = answers  # of a series' repeats, the last is assigned
 
         # A run plans every model that can be asked, but an import may hold only some of the study's.
-        everyone = set(history.study_at(run).models) if run.source else {sighting[0] for sighting in sightings}
-        for item, models in replied.items():
-            self._advance(item, run.day, drifted=item in drifted, complete=models >= everyone)
+        everyone = set(self._history.study_at(run).models) if run.source else {sighting[0] for sighting in sightings}
+        replied = np.zeros((len(self._items), len(self._models)), dtype=bool)
+        replied[items, self._model_of[series]] = True
+        complete = (replied @ np.array([model in everyone for model in self._models], int) == len(everyone)).tolist()
+        for item in np.flatnonzero(replied.any(axis=1)).tolist():
+            self._advance(self._items[item], run.day, drifted=item in drifted, complete=complete[item])
         if NEW_SERVED in changes:
             self._reactivate_all(run.day, "a new version")
 
