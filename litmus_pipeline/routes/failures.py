@@ -35,7 +35,7 @@ FAILURES = {
     "quota": Failure("stop_model", "the model's quota for the day is used up"),
     "bad_key": Failure("stop_route", "the key or login was refused"),
     "no_credit": Failure("stop_route", "the account has no credit left or has reached its usage limit"),
-    "address": Failure("stop_route", "the address redirects or is not a chat API"),
+    "address": Failure("stop_route", "the address redirects, is barred by a proxy or is not a chat API"),
     "tool": Failure("stop_route", "the command-line tool rejected its options"),
 }
 
@@ -61,7 +61,7 @@ _MODERATION = _any_of(
     r"usage polic|safety system|safety_check|data_inspection_failed|prohibited_content",
 )
 _TOO_LONG = _any_of(
-    r"context[_ ](length|window|size)|(prompt|input|request|string)[_ ](is )?too[_ ](long|large)",
+    r"context[_ ](length|window|size|limit)|(prompt|input|request|string)[_ ](is )?too[_ ](long|large)",
     r"maximum (prompt length|number of tokens)|too many (input )?tokens|string_above_max_length",
 )
 _UNKNOWN_MODEL = _any_of(
@@ -72,12 +72,13 @@ _SETTING = _any_of(
     r"unsupported|not support|unrecognized|unknown (name|field|parameter)|extra inputs|not permitted|deprecated",
     r"temperature|top_[pk]|max_?(completion_|output_?)?tokens|reasoning|thinking|effort|response_format|schema",
 )
+_OVER_THE_RATE = _any_of(r"request too large")  # one ask that is larger than a whole minute's allowance
 _DAILY = _any_of(r"per[-_ ]?day")
 
 
 def category(status: int, words: str) -> str:
     """The category of an error, from its effective HTTP status and what it says."""
-    if 300 <= status < 400 or status == 405:
+    if 300 <= status < 400 or status in (405, 407) or (status == 404 and not words.strip()):
         return "address"
     if status == 401:
         return "bad_key"
@@ -90,14 +91,14 @@ def category(status: int, words: str) -> str:
     if _NO_CREDIT.search(words):
         return "no_credit"
     if status == 429:
-        return "too_long" if _TOO_LONG.search(words) else "quota" if _DAILY.search(words) else "rate_limit"
+        return "too_long" if _OVER_THE_RATE.search(words) else "quota" if _DAILY.search(words) else "rate_limit"
     return _rejection(status, words)
 
 
 def _rejection(status: int, words: str) -> str:
     if _BAD_KEY.search(words):
         return "bad_key"
-    if status == 404 or _UNKNOWN_MODEL.search(words):
+    if status in (404, 410) or _UNKNOWN_MODEL.search(words):
         return "unknown_model"
     if _MODERATION.search(words):
         return "moderation"

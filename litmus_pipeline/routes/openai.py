@@ -44,7 +44,7 @@ class OpenAi(HostedApi):
         finish = choice.get("finish_reason")
         if finish in ("error", "insufficient_system_resource"):
             return "provider"
-        if finish in ("stop", "length", "content_filter", "tool_calls"):
+        if finish in ("stop", "length", "model_length", "content_filter", "tool_calls"):
             return None
         # With no known reason to finish, only an answer or a refusal shows that the model ran at all.
         message = mapping(choice.get("message"))

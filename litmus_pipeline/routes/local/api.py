@@ -5,15 +5,21 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from litmus_pipeline.config.models import Route
+from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.prices import input_tokens
 from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.routes.base import Send
-from litmus_pipeline.routes.local.server import Server
+from litmus_pipeline.routes.local.server import CONTEXT_TOKENS, MOST_OUTPUT_TOKENS, Server
 from litmus_pipeline.routes.local.weights import fetch
 from litmus_pipeline.routes.openai import OpenAi
 
+_MARGIN = 4
+
 
 class Local(OpenAi):
+    def settings(self, route: Route, model: Member, ask: Ask) -> Json:
+        return {"max_tokens": ask.max_tokens}
+
     @asynccontextmanager
     async def connect(self, route: Route, key: str | None) -> AsyncIterator[Send]:
         async with AsyncExitStack() as stack:
@@ -28,24 +34,32 @@ class _Servers:
         self._stack = stack
         self._senders: dict[str, Send] = {}
         self._turn = asyncio.Condition()
-        self._working: list[str] = []  # the model of each call in flight
+        self._working: list[tuple[str, int]] = []  # each call in flight: its model, and the context it may fill
 
     async def send(self, ask: Ask, request: Json) -> Attempt:
         model = request["model"]
+        # Digits and code take far more tokens than the estimate, which is for prose.
+        call = (model, _MARGIN * input_tokens(ask) + (ask.max_tokens or MOST_OUTPUT_TOKENS))
         async with self._turn:
-            await self._turn.wait_for(lambda: model in self._working or not self._working)
+            await self._turn.wait_for(lambda: self._has_room(*call))
             if model not in self._senders:
                 self._senders[model] = await self._stack.enter_async_context(_serving(model, self._slots))
-            self._working.append(model)
+            self._working.append(call)
         try:
             start = time.monotonic()
             attempt = await self._senders[model](ask, request)
             attempt.seconds = round(time.monotonic() - start, 3)  # loading and waiting are not the model's latency
             return attempt
         finally:
-            self._working.remove(model)
+            self._working.remove(call)
             async with self._turn:
                 self._turn.notify_all()
+
+    def _has_room(self, model: str, tokens: int) -> bool:
+        """Calls share one context, and overflowing it would fail asks that fit on their own."""
+        if not self._working:
+            return True
+        return self._working[0][0] == model and tokens + sum(held for _, held in self._working) <= CONTEXT_TOKENS
 
 
 @asynccontextmanager
