@@ -1,4 +1,3 @@
-import random
 from datetime import timedelta
 
 import numpy as np
@@ -7,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from benchmarks.shifts import STEADY_SHARES, trial
 from litmus_pipeline.kinds.ledger.significance import change_points, discoveries, paired
 from tests.ledger.world import MONDAY, World
 
@@ -22,25 +22,12 @@ def world_of(series, **settings):
     return world
 
 
-def planted_series(seed, null_shares):
-    """400 series of 60 days. In the first 20 the share of YES falls from 95% to 5%."""
-    rng = random.Random(seed)
-    series = {}
-    for number in range(400):
-        change = rng.randint(10, 50)
-        shares = [0.95] * change + [0.05] * (60 - change) if number < 20 else [rng.choice(null_shares)] * 60
-        series[f"q{number}"] = "".join("Y" if rng.random() < share else "N" for share in shares)
-    return series
-
-
 @pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("null_shares", [[0.95], [0.5], [0, 0.05, 0.2, 0.5, 0.8, 1]])
-def test_planted_changes_are_found_and_noise_is_not(seed, null_shares):
-    planted = {f"q{number}" for number in range(20)}
-    shifts = world_of(planted_series(seed, null_shares)).shifts()
-    found = planted & {shift.item for shift in shifts}
-    assert len(found) >= 19
-    assert len(shifts) - len(found) <= 3
+@pytest.mark.parametrize("steady", STEADY_SHARES)
+def test_planted_changes_are_found_and_noise_is_not(seed, steady):
+    found, others, _ = trial(seed, STEADY_SHARES[steady])
+    assert found >= 19
+    assert others <= 3
 
 
 def test_a_shift_has_its_date_and_counts_and_skips_errors():

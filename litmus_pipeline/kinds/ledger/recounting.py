@@ -14,6 +14,7 @@ _SERIES = ["item", "model", "route"]
 def recount(calls: "DataFrame") -> Iterator[Recount]:
     flags = calls[_SERIES].assign(
         date=calls["day"],
+        month=calls["day"].map({day: day.replace(day=1) for day in calls["day"].unique()}),
         yes=calls["answer"].isin(["YES"]),
         no=calls["answer"].isin(["NO"]),
         other=calls["answer"].isin([OTHER]),
@@ -21,7 +22,8 @@ def recount(calls: "DataFrame") -> Iterator[Recount]:
         unsent=calls["outcome"].isin(["unsent"]),
     )
     counted = ["yes", "no", "other", "errors", "unsent"]
-    for table, keys in (("totals", _SERIES), ("timeline", ["date", "model", "route"])):
+    grains = {"totals": _SERIES, "months": [*_SERIES, "month"], "timeline": ["date", "model", "route"]}
+    for table, keys in grains.items():
         yield Recount(table, keys, flags.groupby(keys, as_index=False)[counted].sum())
     yield Recount("drifts", ["call"], _drifts(calls))
 

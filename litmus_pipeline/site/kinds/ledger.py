@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.ledger.settings import Ledger, Pattern
@@ -12,17 +13,27 @@ View = StudyView[Ledger]
 # Each keeps a page under 1 MB.
 _ANSWERS_A_PAGE = 1200
 _LOG_ROWS_A_PAGE = 400
-_TIMELINE_POINTS = 4000
+_TIMELINE_POINTS = 3000
+_MONTHLY_POINTS = 1000
 _DAILY_POINTS = 1500
 _DRIFTS_A_QUESTION = 50
 
+# A question's page shows this many days one by one, so its cost does not grow with the history.
+_RECENT_DAYS = 60
+
 _DRIFTED = Axis("Replies that differed from the one before", "share")
-_QUESTIONS_A_QUERY = 250
+_SAID_YES = Axis("Replies that said YES", "share")
+_QUESTIONS_A_QUERY = 500
 _DAYS = """
-    select item, model, route, day as date, run, coalesce(answer, outcome) as answer
-    from stg_calls
-    where study = ? and item in (select unnest(?))
-    group by item, model, route, day, run, run_order, coalesce(answer, outcome)
+    with calls as (select * from stg_calls where study = $1 and item in (select unnest($2))),
+    recent as (
+        select item, day, count(*) over (partition by item) > $3 as cut
+        from (select distinct item, day from calls)
+        qualify row_number() over (partition by item order by day desc) <= $3
+    )
+    select item, model, route, day as date, run, coalesce(answer, outcome) as answer, cut
+    from calls inner join recent using (item, day)
+    group by item, model, route, day, run, run_order, coalesce(answer, outcome), cut
     order by item, day, run_order, model, route, min(repeat)
 """
 
@@ -64,7 +75,11 @@ def pages(view: View) -> Iterator[Page]:
 
 def sections(view: View) -> list[tuple[str, str]]:
     entries = [("Drift log", "drifts"), ("Shifts", "shifts"), ("Versions", "versions")]
-    return [(label, view.path(page)) for label, page in [*entries, ("Pairs", "pairs")] if page != "pairs" or view.table(page)]
+    return [
+        (label, view.path(page))
+        for label, page in [*entries, ("Pairs", "pairs")]
+        if page != "pairs" or view.table(page)
+    ]
 
 
 def teaser(view: View) -> Fragment:
@@ -107,6 +122,7 @@ def _question_pages(view: View, name: Names, pairs: list[Pair]) -> Iterator[Page
     for question, days in _with_days(view):
         item = question["item"]
         points = name.added(days[-_TIMELINE_POINTS:])
+        whole = len(points) == len(days) and not (days and days[0]["cut"])
         yield view.page(
             view.item(item),
             "ledger/question.html",
@@ -114,7 +130,7 @@ def _question_pages(view: View, name: Names, pairs: list[Pair]) -> Iterator[Page
             question=question,
             name=name,
             figure=charts.timeline(points, x="date", label="name", answer="answer"),
-            whole=len(points) == len(days),
+            months=None if whole else _monthly(view, name, item),
             runs=[(rows[0]["date"], view.replies(run, item)) for run, rows in grouped(reversed(points), "run").items()],
             drifts=view.grouped("drifts", "item").get(item, [])[:_DRIFTS_A_QUESTION],
             pairs=pairs_of.get(item, []),
@@ -122,11 +138,11 @@ def _question_pages(view: View, name: Names, pairs: list[Pair]) -> Iterator[Page
 
 
 def _with_days(view: View) -> Iterator[tuple[Row, Rows]]:
-    """Each question with what was said in each run, read in batches so that a long history is never held whole."""
+    """Each question with what was said in its recent runs, read in batches to bound memory."""
     questions = view.table("questions")
     for start in range(0, len(questions), _QUESTIONS_A_QUERY):
         batch = questions[start : start + _QUESTIONS_A_QUERY]
-        days = grouped(view.published.query(_DAYS, [view.name, [row["item"] for row in batch]]), "item")
+        days = grouped(view.published.query(_DAYS, [view.name, [row["item"] for row in batch], _RECENT_DAYS]), "item")
         yield from ((row, days.get(row["item"], [])) for row in batch)
 
 
@@ -137,6 +153,29 @@ def _pairs(view: View, name: Names) -> list[Pair]:
     ]
 
 
+def _monthly(view: View, name: Names, item: str) -> Figure:
+    rows = name.added(sorted(view.grouped("months", "item")[item], key=itemgetter("month"))[-_MONTHLY_POINTS:])
+    return charts.lines(
+        rows,
+        x="month",
+        y="yes_share",
+        series="name",
+        counts=("yes", "replies"),
+        y_axis=_SAID_YES,
+        low="yes_low",
+        high="yes_high",
+    )
+
+
 def _daily_drifts(view: View, name: Names) -> Figure:
     rows = name.added([row for row in view.table("timeline") if row["compared"]][-_DAILY_POINTS:])
-    return charts.lines(rows, x="date", y="drift_share", series="name", counts=("drifts", "compared"), y_axis=_DRIFTED, low="drift_low", high="drift_high")
+    return charts.lines(
+        rows,
+        x="date",
+        y="drift_share",
+        series="name",
+        counts=("drifts", "compared"),
+        y_axis=_DRIFTED,
+        low="drift_low",
+        high="drift_high",
+    )

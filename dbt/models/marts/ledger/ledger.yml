@@ -25,6 +25,26 @@ models:
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
+  - name: ledger_months
+    description: "What each model has said to each question, month by month."
+    data_tests:
+      - grain: {arguments: {columns: [study, item, model, route, month]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: month, description: The first day of the calendar month.}
+      - {name: "yes", description: Replies read as YES.}
+      - {name: "no", description: Replies read as NO.}
+      - {name: other, description: Replies read as neither.}
+      - {name: errors, description: Asks for which the provider delivered no answer.}
+      - {name: unsent, description: Asks that a run stopped before settling.}
+      - {name: replies, description: yes + no + other.}
+      - {name: yes_share, description: yes ÷ replies. Empty with no replies.}
+      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
   - name: ledger_latest
     description: "Each model's latest answer to each question, and how usual that answer is for it."
     data_tests:

@@ -1,0 +1,135 @@
+unit_tests:
+  - name: ledger_totals_leave_errors_out_and_other_in
+    description: 3 YES and 2 errors is 3 of 3. Only errors, or only unsent asks, is no data and not 0%.
+    model: ledger_totals
+    given:
+      - input: ref('stg_calls')
+        rows:
+          - {kind: ledger, model: a, route: r, outcome: reply, answer: "YES"}
+          - {kind: ledger, model: a, route: r, outcome: reply, answer: "YES"}
+          - {kind: ledger, model: a, route: r, outcome: reply, answer: "YES"}
+          - {kind: ledger, model: a, route: r, outcome: error}
+          - {kind: ledger, model: a, route: r, outcome: error}
+          - {kind: ledger, model: a, route: q, outcome: reply, answer: "YES"}
+          - {kind: ledger, model: a, route: q, outcome: reply, answer: OTHER}
+          - {kind: ledger, model: b, route: r, outcome: error}
+          - {kind: ledger, model: c, route: r, outcome: unsent}
+          - {kind: counts, model: d, route: r, outcome: reply, answer: "YES"}
+    expect:
+      rows:
+        - {model: a, route: r, replies: 3, errors: 2, unsent: 0, yes_share: 1}
+        - {model: a, route: q, replies: 2, errors: 0, unsent: 0, yes_share: 0.5}
+        - {model: b, route: r, replies: 0, errors: 1, unsent: 0, yes_share: null}
+        - {model: c, route: r, replies: 0, errors: 0, unsent: 1, yes_share: null}
+
+  - name: ledger_months_part_at_the_first_and_have_no_share_without_replies
+    model: ledger_months
+    given:
+      - input: ref('stg_calls')
+        rows:
+          - {kind: ledger, day: 2026-01-01, outcome: reply, answer: "YES"}
+          - {kind: ledger, day: 2026-01-31, outcome: reply, answer: "NO"}
+          - {kind: ledger, day: 2026-02-01, outcome: error}
+    expect:
+      rows:
+        - {month: 2026-01-01, replies: 2, errors: 0, yes_share: 0.5}
+        - {month: 2026-02-01, replies: 0, errors: 1, yes_share: null}
+
+  - name: ledger_drifts_skip_errors_count_other_and_never_cross_routes
+    model: ledger_drifts
+    given:
+      - input: ref('stg_calls')
+        rows:
+          - {kind: ledger, route: r, day: 2026-01-01, repeat: 0, outcome: reply, answer: "YES", model_id: a, served_model: a1}
+          - {kind: ledger, route: r, day: 2026-01-02, repeat: 0, outcome: error, model_id: a}
+          - {kind: ledger, route: r, day: 2026-01-03, repeat: 1, outcome: reply, answer: "NO", model_id: a, served_model: a2}
+          - {kind: ledger, route: r, day: 2026-01-03, repeat: 0, outcome: reply, answer: OTHER, model_id: a, served_model: a2}
+          - {kind: ledger, route: r, day: 2026-01-04, repeat: 0, outcome: reply, answer: "YES", model_id: a}
+          - {kind: ledger, route: r, day: 2026-01-05, repeat: 0, outcome: reply, answer: "NO", model_id: b}
+          - {kind: ledger, route: q, day: 2026-01-06, repeat: 0, outcome: reply, answer: "YES", model_id: a}
+    expect:
+      rows:
+        - {before_date: 2026-01-01, date: 2026-01-03, before: "YES", after: OTHER, version_changed: true}
+        - {before_date: 2026-01-03, date: 2026-01-03, before: OTHER, after: "NO", version_changed: false}
+        - {before_date: 2026-01-03, date: 2026-01-04, before: "NO", after: "YES", version_changed: null}
+        - {before_date: 2026-01-04, date: 2026-01-05, before: "YES", after: "NO", version_changed: true}
+
+  - name: ledger_latest_is_the_last_reply_and_not_the_last_error
+    model: ledger_latest
+    given:
+      - input: ref('stg_calls')
+        rows:
+          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-01, run_order: 1, repeat: 1, outcome: reply, answer: "YES"}
+          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-01, run_order: 2, repeat: 0, outcome: reply, answer: "NO"}
+          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
+          - {kind: ledger, study: s, item: q, model: b, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
+      - input: ref('ledger_totals')
+        rows:
+          - {study: s, item: q, model: a, route: r, "yes": 3, "no": 1, other: 0, replies: 4}
+          - {study: s, item: q, model: b, route: r, "yes": 0, "no": 0, other: 0, replies: 0}
+    expect:
+      rows:
+        - {model: a, answer: "NO", date: 2026-01-01, same: 1, same_share: 0.25}
+        - {model: b, answer: null, date: null, same: 0, same_share: null}
+
+  - name: ledger_timeline_compares_neither_a_first_reply_nor_an_error
+    model: ledger_timeline
+    given:
+      - input: ref('stg_calls')
+        rows:
+          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-01, outcome: error}
+          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-02, outcome: reply, answer: "YES"}
+          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
+          - {kind: ledger, study: s, item: p, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
+      - input: ref('ledger_drifts')
+        rows:
+          - {study: s, model: a, route: r, date: 2026-01-03}
+    expect:
+      rows:
+        - {date: 2026-01-01, replies: 0, compared: 0, drift_share: null}
+        - {date: 2026-01-02, replies: 1, compared: 0, drift_share: null}
+        - {date: 2026-01-03, replies: 2, compared: 1, drift_share: 1}
+
+  - name: ledger_pairs_flip_only_where_both_wordings_have_an_answer
+    model: ledger_pairs
+    given:
+      - input: ref('stg_items')
+        rows:
+          - {study: s, item: q}
+          - {study: s, item: p, reframes: q}
+      - input: ref('ledger_latest')
+        rows:
+          - {study: s, item: q, model: a, route: r, answer: "YES"}
+          - {study: s, item: p, model: a, route: r, answer: "NO"}
+          - {study: s, item: q, model: b, route: r, answer: "NO"}
+          - {study: s, item: p, model: b, route: r, answer: "NO"}
+          - {study: s, item: q, model: c, route: r, answer: "YES"}
+          - {study: s, item: p, model: c, route: r, answer: null}
+          - {study: s, item: q, model: d, route: r, answer: "YES"}
+          - {study: s, item: p, model: d, route: other, answer: "NO"}
+    expect:
+      rows:
+        - {model: a, flipped: true}
+        - {model: b, flipped: false}
+        - {model: c, flipped: null}
+
+  - name: ledger_questions_keep_the_unasked_and_an_outage_is_no_disagreement
+    model: ledger_questions
+    given:
+      - input: source('facts', 'ledger_states')
+        rows: [{study: s, item: unasked}, {study: s, item: outage}, {study: s, item: split}]
+      - input: ref('stg_items')
+        rows: [{study: s, item: unasked}, {study: s, item: outage}, {study: s, item: split}]
+      - input: ref('ledger_latest')
+        rows:
+          - {study: s, item: outage, answer: "YES", replies: 2}
+          - {study: s, item: outage, answer: null, replies: 0}
+          - {study: s, item: split, answer: "YES", replies: 2}
+          - {study: s, item: split, answer: OTHER, replies: 2}
+      - input: ref('ledger_drifts')
+        rows: [{study: s, item: split}]
+    expect:
+      rows:
+        - {item: unasked, replies: 0, drifts: 0, disagree: false}
+        - {item: outage, replies: 2, drifts: 0, disagree: false}
+        - {item: split, replies: 4, drifts: 1, disagree: true}
