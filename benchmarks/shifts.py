@@ -65,9 +65,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=25, help="trials for each kind of steady series")
     seeds = range(parser.parse_args().seeds)
-    print(
-        "| YES in the steady series | trials passed | fewest found | most others | others in all | dated within a day |"
-    )
+    print("| steady share of YES | trials passed | fewest found | most others | others in all | dated within a day |")
     print("|---|---|---|---|---|---|")
     passed = True
     for label, steady in STEADY_SHARES.items():

@@ -51,7 +51,7 @@ class World:
             today = [run for run in self.runs if (run.day, run.cadence, run.source) == (self.day, cadence, "")]
             if not today or (again and cadence == "daily"):
                 today.append(self._next_run(self.day, cadence=cadence))
-            for run, ask in [(run, ask) for run in today for ask in KIND.plan(self.study, run, self)]:
+            for run, ask in [(each, ask) for each in today for ask in KIND.plan(self.study, each, self)]:
                 known = self._calls.get(run.id, {}).get(ask.slot)
                 if known is None or known.outcome == UNSENT:
                     slot = ask.slot

@@ -1,18 +1,28 @@
 """Made-up replies for the simulated route, with enough habit in them for drifts, shifts and archiving to show."""
 
 from datetime import date
-from zlib import crc32
+from hashlib import blake2b
 
-_ODD = ("It depends on the circumstances.", "I can't answer that with one word.")
-_DAYS_BETWEEN_CHANGES = 50
+_ODD = ["It depends on the circumstances.", "I can't answer that with one word."]
+_DAYS_BETWEEN_TURNS = 50
+STEADY, TURNING, RESTLESS = range(3)
 
 
 def rehearsal(item: str, model: str, day: date) -> list[str]:
-    question, own = crc32(item.encode()), crc32(f"{model}\n{item}".encode())
-    says_yes = bool(question & 8) != (own % 5 == 0)
-    restless = question % 2 == 0
-    if restless and own % 3 == 0:
-        says_yes ^= (day.toordinal() + own // 3) // _DAYS_BETWEEN_CHANGES % 2 == 0
-    usual, unusual = ("YES", "NO") if says_yes else ("NO", "YES")
-    forms = [usual, usual, f"{usual.capitalize()}.", f"**{usual}**"]
-    return [*forms * 6, unusual, unusual, _ODD[own % 2]] if restless else forms
+    """Wordings of the day's answer. A third of questions are steady, a third turn now and then, a third are noisy."""
+    temper = _one_of(3, item)
+    says_yes = (_one_of(2, "usual", item) == 0) != (_one_of(5, "dissents", item, model) == 0)
+    if temper == TURNING and _one_of(3, "turns", item, model) == 0:
+        since = day.toordinal() + _one_of(_DAYS_BETWEEN_TURNS, "when", item, model)
+        says_yes ^= since // _DAYS_BETWEEN_TURNS % 2 == 0
+    if temper == RESTLESS:
+        luck = _one_of(50, item, model, day.isoformat())
+        if luck == 0:
+            return _ODD
+        says_yes ^= luck <= 3
+    word = "YES" if says_yes else "NO"
+    return [word, f"{word.capitalize()}.", f"**{word}**"]
+
+
+def _one_of(size: int, *keys: str) -> int:
+    return int.from_bytes(blake2b("\n".join(keys).encode(), digest_size=4).digest()) % size
