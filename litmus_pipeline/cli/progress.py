@@ -36,7 +36,8 @@ def describe(report: Report) -> str:
     spend = f"${report.spent_usd:,.4f} spent"
     if report.unknown_costs:
         spend = f"{spend} + {report.unknown_costs:,} of unknown cost" if report.spent_usd else "cost unknown"
-    return f"{done:,} of {done + report.unsent:,} asks, {errors}, {spend}"
+    limits = f", {report.rate_limits:,} rate-limited" if report.rate_limits else ""
+    return f"{done:,} of {done + report.unsent:,} asks, {errors}{limits}, {spend}"
 
 
 class _Lines:

@@ -5,6 +5,7 @@ meanwhile does what would hold the calls up: syncing files, showing progress and
 """
 
 import asyncio
+import resource
 import signal
 import threading
 import time
@@ -24,6 +25,7 @@ from litmus_pipeline.record.types import Ask
 from litmus_pipeline.terminal import say
 
 SYNC_S = 0.1
+OPEN_FILES = 10_240  # the most that macOS grants
 
 
 class Executor:
@@ -51,6 +53,7 @@ class Executor:
         self._exits = ExitStack()
 
     def __enter__(self) -> Self:
+        _allow_open_files()
         self._exits.callback(self._budget.close)
         self._loop = self._exits.enter_context(_background_loop())
         self._exits.callback(lambda: asyncio.run_coroutine_threadsafe(self._close_lanes(), self._loop).result())
@@ -154,6 +157,13 @@ class Executor:
 
     async def _close_lanes(self) -> None:
         await asyncio.gather(*(lane.close() for lane in self._lanes.values()))
+
+
+def _allow_open_files() -> None:
+    """A shell's limit can be 256, and a connection that it refused would be recorded as the provider's fault."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
 
 
 @contextmanager

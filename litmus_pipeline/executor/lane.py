@@ -1,6 +1,7 @@
 """One route's asks, from the first attempt to the record."""
 
 import asyncio
+import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
 RETRY_PAUSE_S = 0.25
 # After this many asks in a row have waited out `max_wait_s` in vain, the rest are better left unsent than failed.
 HOPELESS_ASKS = 10
+LIMIT_CAUSE = "the rate limit did not lift"
 
 
 class Lane:
@@ -83,7 +85,7 @@ class Lane:
 
     async def _pursue(self, ask: Ask, tally: Tally) -> None:
         """Try until the slot is settled, or raise `Stopped`."""
-        retried, limited, patience_s = False, 0, self._route.max_wait_s
+        retried, limited, patient_until = False, 0, math.inf
         while True:
             send, hold = await self._admit(ask)
             reading = await self._attempt(send, hold, tally)
@@ -93,16 +95,32 @@ class Lane:
             if reading.verdict in ("stop_route", "stop_model"):
                 self._stop(ask, reading)
                 raise Stopped(reading.cause)
+            now = time.monotonic()
+            if reading.verdict == "wait":
+                self.report.rate_limits += 1
+                self._refuse_long_wait(ask, reading)
+                patient_until = min(patient_until, now + self._route.max_wait_s)
+            patience_s = min(patient_until - now, self._route.max_wait_s)
             if reading.verdict == "wait" and patience_s > 0:
                 pause_s = min(backoff_s(limited, reading.retry_after_s), patience_s)
-                limited, patience_s = limited + 1, patience_s - pause_s
-                self._pacer.limited(time.monotonic(), pause_s)
+                limited += 1
+                self._pacer.limited(now, pause_s)
             elif reading.verdict == "error" or retried:
                 return self._settle(tally, "error", reading)
             else:
                 retried, pause_s = True, max(RETRY_PAUSE_S, min(reading.retry_after_s or 0, patience_s))
             self._recorder.note(tally.record("unsent", f"the run ended before the next try, after: {reading.cause}"))
             await self._pause(ask.slot, pause_s)
+
+    def _refuse_long_wait(self, ask: Ask, reading: Reading) -> None:
+        """A wait that is known to be in vain would only end in errors, which count against the model."""
+        if 0 < self._route.max_wait_s < (wait_s := reading.retry_after_s or 0):
+            message = (
+                f"Model {ask.slot.model!r} stopped: the provider asks for a wait of {wait_s:,.0f} s. "
+                f"Run again after that, or raise max_wait_s on route {self._name!r}."
+            )
+            self._control.stop(LIMIT_CAUSE, message, route=self._name, model=ask.slot.model)
+            raise Stopped(LIMIT_CAUSE)
 
     async def _pause(self, slot: Slot, seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -202,7 +220,7 @@ class Lane:
                 f"Model {slot.model!r} stopped: {HOPELESS_ASKS} asks in a row were still rate-limited after "
                 f"max_wait_s. Run again later, or lower requests_per_minute on route {self._name!r}."
             )
-            self._control.stop("the rate limit did not lift", message, route=self._name, model=slot.model)
+            self._control.stop(LIMIT_CAUSE, message, route=self._name, model=slot.model)
 
     def _stop(self, ask: Ask, reading: Reading) -> None:
         cause = self._recorder.mask(reading.cause).rstrip(".")

@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from litmus_pipeline import redaction
 from litmus_pipeline.executor.control import Control, Stopped
@@ -74,8 +74,8 @@ class Recorder:
 
     def disk_failed(self, error: OSError) -> None:
         self._full = True
-        if self._spare.exists():
-            self._spare.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._spare.unlink()
         self._control.stop(
             DISK_CAUSE,
             f"Asking stopped because {self._lab.root / 'data'} could not be written: {error.strerror}. "

@@ -17,6 +17,7 @@ import msgspec
 from litmus_pipeline.record.appending import AppendFile, abandoned
 
 PICO = 10**12
+KEPT_DAYS = 7  # the records hold every cost for good; these files serve only the caps
 
 
 def pico(usd: float) -> int:
@@ -52,6 +53,11 @@ class Spending:
         self._taken = Counter[date]()  # how many bytes of each file are in the totals
         self._lock = AppendFile(folder / ".lock")
         self._alive = AppendFile.held(folder / f"{self._name}.alive")
+        for path in folder.glob("*.jsonl"):
+            if path < self._path(today - timedelta(days=KEPT_DAYS)):
+                path.unlink(missing_ok=True)
+        for path in folder.glob("*.alive"):
+            self._is_alive(path.stem)  # clears away those of dead processes
         # A purse that is shared may have been opened before midnight.
         if self._path(yesterday := today - timedelta(days=1)).exists():
             self._days[yesterday] = AppendFile(self._path(yesterday))

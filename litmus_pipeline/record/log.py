@@ -24,6 +24,14 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
+def _is_json(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
+    return True
+
+
 class Log:
     def __init__(self, path: Path, clock: Clock = utc_now) -> None:
         self.path = path
@@ -47,9 +55,14 @@ class Log:
         with self.path.open("rb") as file:
             file.seek(self._size)
             for line in file:
-                if not line.endswith(b"\n"):
-                    return  # being written now, or torn by a crash; `append` sets a torn line aside
-                self._take(line[:-1])
+                if line.endswith(b"\n"):
+                    self._take(line[:-1])
+                    continue
+                # Being written now, or torn by a crash; `append` sets a torn line aside.
+                # One that lacks only its line break counts, or the calls that it seals would be paid for again.
+                if _is_json(line):
+                    self._take(line)
+                return
 
     def append(self, *events: Event) -> None:
         """Add all of the events, durably, or none of them."""
@@ -58,6 +71,8 @@ class Log:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_name(".log.lock")), self.path.open("a+b", buffering=0) as file:
             self.refresh()
+            if os.fstat(file.fileno()).st_size == self._size - 1:
+                file.write(b"\n")
             file.seek(self._size)
             if torn := file.read():
                 with self.path.with_suffix(".torn").open("ab") as aside:

@@ -1,0 +1,41 @@
+import io
+
+import pytest
+from rich.console import Console
+
+from litmus_pipeline.cli import progress
+from litmus_pipeline.executor import Report
+from tests.executor.world import asks, lab_at, run
+
+
+@pytest.mark.parametrize(
+    ("report", "words"),
+    [
+        (Report(replies=1499, errors=1, unsent=500, spent_usd=1.5), "1,500 of 2,000 asks, 1 error, $1.5000 spent"),
+        (Report(replies=2, unknown_costs=2), "2 of 2 asks, 0 errors, cost unknown"),
+        (Report(replies=2, unknown_costs=1, spent_usd=1), "2 of 2 asks, 0 errors, $1.0000 spent + 1 of unknown cost"),
+        (Report(unsent=9, rate_limits=4), "0 of 9 asks, 0 errors, 4 rate-limited, $0.0000 spent"),
+    ],
+)
+def test_the_line_gives_asks_errors_and_spend(report, words):
+    assert progress.describe(report) == words
+
+
+def test_a_terminal_gets_a_bar(tmp_path, provider, monkeypatch):
+    screen = io.StringIO()
+    monkeypatch.setattr(progress, "err", Console(file=screen, force_terminal=True, force_interactive=True, width=120))
+    with progress.progress_bar() as watcher:
+        run(lab_at(tmp_path, provider.url), asks(3), watcher=watcher)
+    assert "3 of 3 asks, 0 errors, $0.0030 spent" in screen.getvalue()
+
+
+def test_a_log_gets_plain_lines_and_not_many(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "LINE_EVERY_S", 3600)
+    with progress.progress_bar() as watcher:
+        watcher(Report(unsent=2))
+        monkeypatch.setattr(progress, "LINE_EVERY_S", 0)
+        watcher(Report(replies=1, unsent=1))
+    printed = capsys.readouterr()
+    (line,) = printed.err.splitlines()
+    assert line.startswith("1 of 2 asks, 0 errors, $0.0000 spent, about ")
+    assert printed.out == ""
