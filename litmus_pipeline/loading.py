@@ -13,6 +13,7 @@ from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.history import StudyHistory
 from litmus_pipeline.immutable import refuse_edits
 from litmus_pipeline.inputs.documents import Document, read_yaml
+from litmus_pipeline.inputs.text import read_text
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.lab import Lab
 
@@ -36,12 +37,16 @@ def open_lab(root: Path, clock: Clock = utc_now) -> Lab:
 def open_settings(root: Path, clock: Clock = utc_now) -> Lab:
     """The lab without its studies, for commands that must work while a study is being edited."""
     root = lab_root(root)
+    if (root / ".env").is_file():
+        read_text(root / ".env")  # PowerShell writes it as UTF-16
     return Lab(root, read_yaml(root / "litmus.yaml").validate(LabSettings), clock=clock)
 
 
 def lab_root(root: Path) -> Path:
     root = root.resolve()
     if not (root / "litmus.yaml").is_file():
+        if misnamed := sorted(root.glob("[Ll]itmus.y*")):
+            raise BadInput("a lab's settings must be called litmus.yaml. Rename this file.", Where(misnamed[0]))
         raise BadInput(f"{root} has no litmus.yaml. Name your lab with --lab DIR, or start one with `litmus init DIR`.")
     return root
 
@@ -67,6 +72,8 @@ def require_keys(lab: Lab, routes: Iterable[str]) -> None:
 
 
 def _study_files(root: Path) -> Iterator[Path]:
+    if (stray := root / "studies" / "study.yaml").is_file():
+        raise BadInput("each study has a folder of its own. Move this file to studies/NAME/study.yaml.", Where(stray))
     for folder in sorted((root / "studies").glob("[!.]*/")):
         if (folder / "study.yaml").is_file():
             yield folder / "study.yaml"
@@ -92,7 +99,9 @@ def _kind_name(data: object) -> str:
     if not isinstance(data, dict) or not data.get("kind"):
         raise BadSetting(f"the study has no kind. Add a line `kind:` with one of: {', '.join(KIND_NAMES)}.")
     if data["kind"] not in KIND_NAMES:
-        raise BadSetting(f"unknown kind {str(data['kind'])!r}. {choices(str(data['kind']), KIND_NAMES)}", "kind")
+        raise BadSetting(
+            f"unknown kind {str(data['kind'])!r}. {choices(str(data['kind']).lower(), KIND_NAMES)}", "kind"
+        )
     if "name" in data:
         raise BadSetting("unknown setting 'name': a study takes its folder's name. Did you mean 'title'?", "name")
     if "roster" in data:

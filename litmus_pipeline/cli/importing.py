@@ -50,6 +50,8 @@ def _report(study: str, summary: Summary) -> Iterator[str]:
         yield f"Filed {_some(summary.undated, 'undated row')} under today."
     if summary.empty:
         yield f"Took {_some(summary.empty, 'row')} with no text and no error as empty replies."
+    if invalid := summary.invalid:
+        yield f"Kept {_some(len(invalid), 'invalid vote')}, which will abstain. The first is at {invalid[0]}."
     if summary.ignored:
         yield f"Columns left out: {', '.join(map(quoted, summary.ignored))}."
     yield "Run `litmus publish` to put them on the site."

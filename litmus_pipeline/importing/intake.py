@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 
 from litmus_pipeline import snapshots
-from litmus_pipeline.errors import BadInput
+from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.files import fingerprint, sha256_of_file
 from litmus_pipeline.importing.records import Recorder, asked_at, text_of
 from litmus_pipeline.importing.replies import latest_edition, new_replies
 from litmus_pipeline.importing.sources import read_replies
-from litmus_pipeline.importing.votes import new_votes, read_votes
+from litmus_pipeline.importing.votes import NewVotes, new_votes, read_votes
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.loading import chosen_studies
 from litmus_pipeline.record import segments
@@ -31,6 +31,7 @@ class Summary:
     empty: int  # replies with no text, which a faulty export also leaves
     undated: int
     votes: int
+    invalid: list[Where]  # votes that abstain
     known: int  # rows that the lab held already
     runs: list[str]  # opened
     ignored: list[str]  # columns of the replies file that mean nothing to Litmus
@@ -58,10 +59,11 @@ def import_files(
     with lab.locked():
         segments.recover(lab.archive)
         by_day = new_replies(lab, settings, rows, Recorder(replies.name, keys, private))
-        answers, judged = list(chain.from_iterable(by_day.values())), []
+        answers = list(chain.from_iterable(by_day.values()))
+        judged, invalid = NewVotes([], [])
         if votes:
             arriving = [record.slot for record in answers]
-            judged = new_votes(lab, settings, votes, ballots, arriving, Recorder(votes.name, keys, private))
+            judged, invalid = new_votes(lab, settings, votes, ballots, arriving, Recorder(votes.name, keys, private))
         runs = _runs(lab, study, by_day, replies.name) if answers or judged else []
         notes = [
             Imported(study=study, source=path.name, sha256=sha256_of_file(path), rows=len(records))
@@ -76,6 +78,7 @@ def import_files(
         empty=sum(record.outcome == "reply" and not text_of(record).strip() for record in answers),
         undated=sum(asked_at(record) is None for record in answers),
         votes=len(judged),
+        invalid=invalid,
         known=len(rows) + len(ballots) - len(answers) - len(judged),
         runs=[run.id for run in runs],
         ignored=sorted({name for row in rows for name in row.model_extra or ()}),

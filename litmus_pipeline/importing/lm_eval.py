@@ -10,16 +10,16 @@ from litmus_pipeline.importing.matching import Questions, model_named
 from litmus_pipeline.importing.rows import Table
 from litmus_pipeline.inputs.json_rows import read_json
 from litmus_pipeline.inputs.scalars import untyped
-from litmus_pipeline.inputs.tables import Cells, read_cells
+from litmus_pipeline.inputs.tables import Cells
 
-_STAMP = re.compile(r"_((\d{4}-\d\d-\d\d)T[\d.-]+)\.jsonl$")
+_STAMP = re.compile(r"_((\d{4}-\d\d-\d\d)T[\d.-]+)\.jsonl?$")
 
 
-def lm_eval_table(path: Path, study: Study) -> Table:
+def lm_eval_table(path: Path, samples: Table, study: Study) -> Table:
     questions, shared = Questions(study), _run_facts(path, study)
     table: list[tuple[Where, Cells]] = []
     seen = set()
-    for where, sample in read_cells(path, ["doc_id"], ()):
+    for where, sample in samples:
         number, doc = str(sample.get("doc_id")), sample.get("doc")
         texts = _replies(sample.get("resps"), where)
         if (number, *texts) in seen:  # a sample is written once for each of the task's filters

@@ -1,6 +1,5 @@
 """Which reader a file of replies needs."""
 
-import re
 from pathlib import Path
 
 from litmus_pipeline.config.study import Study
@@ -9,10 +8,6 @@ from litmus_pipeline.importing.inspect_logs import inspect_table
 from litmus_pipeline.importing.lm_eval import lm_eval_table
 from litmus_pipeline.importing.rows import Reply, Table, typed_rows, with_repeats
 from litmus_pipeline.inputs.tables import read_cells
-from litmus_pipeline.inputs.text import MAX_TABLE_BYTES, check_file
-
-_INSPECT = re.compile(rb'\{\s*"version":\s*\d+,\s*"status":')
-_LM_EVAL = re.compile(rb'\{\s*"doc_id":\s*\d+,\s*"doc":')
 
 
 def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> list[Reply]:
@@ -28,11 +23,13 @@ def read_replies(path: Path, study: Study, model: str | None, repeat_from: str |
 
 
 def _table(path: Path, study: Study) -> Table:
-    check_file(path, MAX_TABLE_BYTES)
-    with path.open("rb") as file:
-        opening = file.read(100)
-    if path.suffix.lower() == ".eval" or _INSPECT.match(opening):
+    """The other tools' JSON files are known by the keys of their first row."""
+    if path.suffix.lower() == ".eval":
         return inspect_table(path, study)
-    if _LM_EVAL.match(opening):
-        return lm_eval_table(path, study)
-    return list(read_cells(path, Reply.model_fields, exact=["text"]))
+    table = list(read_cells(path, Reply.model_fields, exact=["text"]))
+    match table:
+        case [(_, {"eval": dict(), "status": _})]:
+            return inspect_table(path, study)
+        case [(_, {"doc_id": _, "resps": _}), *_]:
+            return lm_eval_table(path, table, study)
+    return table

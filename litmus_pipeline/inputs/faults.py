@@ -59,7 +59,8 @@ def explain(error: ValidationError, model: type[BaseModel], data: Any, noun: str
     for key in keys:
         parent, place = place, place.child(key)
     if first["type"] == "extra_forbidden":
-        return Fault(keys, f"unknown {noun} {quoted(keys[-1])}{_inside(keys)}. {_instead(str(keys[-1]), parent)}")
+        fix = _instead(str(keys[-1]), parent) + (" Rename it or remove it." if noun == "column" else "")
+        return Fault(keys, f"unknown {noun} {quoted(keys[-1])}{_inside(keys)}. {fix}")
     if first["type"] == "missing":
         return Fault(keys, f"the {noun} {keys[-1]!r} is missing or empty{_inside(keys)}. Add it.")
     return Fault(keys, f"{dotted(keys) or 'the content'} {_wanted(errors, place)}")
@@ -111,10 +112,6 @@ def _inside(keys: Keys) -> str:
 def _instead(key: str, parent: Place) -> str:
     if "key_env" in parent.keys and re.search("key|token|secret", key) and "env" not in key:
         return "Keys do not go in this file: put the key in .env, and give its variable's name as 'key_env'."
-    if ":" in key:
-        return "Put a space after the colon."
-    if key.isdigit():
-        return "Write numbers with a decimal point and without commas."
     return choices(key.lower(), parent.keys)
 
 

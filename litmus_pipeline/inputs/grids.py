@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, time
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ DELIMITERS = ",;\t|"
 Line = tuple[int, list[str]]
 
 _SEP = re.compile(r'"?sep=(.)"?\s*?[\r\n]', re.IGNORECASE)
+_FORMULA_ERRORS = frozenset({"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!"})
 
 
 class Header(NamedTuple):
@@ -32,6 +34,7 @@ class Header(NamedTuple):
     cells: list[str]
 
 
+@lru_cache(maxsize=1024)
 def column_name(cell: str) -> str:
     """`Asked At`, `asked-at` and `askedAt` are `asked_at`."""
     return re.sub(r"[\s-]+|(?<=[a-z]{2})(?=[A-Z][a-z])", "_", cell.lstrip("\ufeff").strip()).lower()
@@ -58,7 +61,7 @@ def csv_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str
     mark = max(headers, key=lambda mark: headers[mark][:2])
     header = headers[mark]
     spaced = any(cell.startswith(" ") for cell in header.cells[1:])
-    return _below(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path)
+    return _below(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path, columns)
 
 
 def _csv_lines(
@@ -78,24 +81,29 @@ def _csv_lines(
 
 
 def xlsx_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows of the first visible sheet that has the best header."""
+    """The rows of the visible sheet that has the best header. Other sheets may hold notes."""
     sheets = _sheets(path)
-    headers = [find_header(sheet, columns) for sheet in sheets]
-    for header, sheet in zip(headers, sheets, strict=True):
-        if header.width and header.known == max(other.known for other in headers):
-            blanks = [""] * len(header.cells)  # a workbook does not store empty cells at the end of a row
-            return _below(header, ((n, cells + blanks[len(cells) :]) for n, cells in sheet if n > header.line), path)
-    return iter(())
+    headers = {name: find_header(lines, columns) for name, lines in sheets.items() if lines}
+    if not headers:
+        return iter(())
+    best, *others = sorted(headers, key=lambda name: -headers[name].known)
+    header = headers[best]
+    if rivals := [name for name in others if headers[name].known >= max(1, min(header.known, 2))]:
+        cause = f"the sheets {quoted(best)} and {quoted(rivals[0])} both hold such a table."
+        raise BadInput(f"{cause} Join them, or hide the one that is not meant.", Where(path))
+    blanks = [""] * len(header.cells)  # a workbook does not store empty cells at the end of a row
+    lines = ((number, cells + blanks[len(cells) :]) for number, cells in sheets[best] if number > header.line)
+    return _below(header, lines, path, columns)
 
 
-def _sheets(path: Path) -> list[list[Line]]:
+def _sheets(path: Path) -> dict[str, list[Line]]:
     from openpyxl import load_workbook
 
     check_zip(path)
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             book = load_workbook(file, read_only=True, data_only=True)
-            return [_sheet_lines(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            return {sheet.title: _sheet_lines(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise BadInput("this is not a readable workbook. Save it again as .xlsx or as CSV.", Where(path)) from error
 
@@ -116,13 +124,13 @@ def _cell(value: object) -> str:
     return Bare(f"{value:.15g}" if isinstance(value, float) else str(value).lower())
 
 
-def _below(header: Header, lines: Iterable[Line], path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    names = [column_name(cell) for cell in header.cells]
-    for index, name in enumerate(names):
-        if name and name in names[:index]:
-            raise BadInput(f"two columns are called {quoted(name)}. Rename one.", Where(path, header.line))
+def _below(
+    header: Header, lines: Iterable[Line], path: Path, columns: set[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    names = _names(header, path)
     first = next((index for index, name in enumerate(names) if name), 0)  # pandas puts row numbers to its left
     unnamed = [index for index, name in enumerate(names) if index > first and not name]
+    has_rows = False
     for number, cells in lines:
         if len(cells) > first and len(cells[first]) < 100 and column_name(cells[first]) == names[first]:  # noqa: SIM102
             if [column_name(cell) for cell in cells] == names:
@@ -130,4 +138,22 @@ def _below(header: Header, lines: Iterable[Line], path: Path) -> Iterator[tuple[
         if any(cell.strip() for cell in cells[len(names) :] + [cells[i] for i in unnamed if i < len(cells)]):
             message = "this row has a cell under no heading. Name the column, or put quotes around text with a comma."
             raise BadInput(message, Where(path, number))
-        yield number, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+        row = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+        if lost := [name for name, cell in row.items() if cell in _FORMULA_ERRORS and name in columns]:
+            cause = f"{lost[0]} is {row[lost[0]]}, which a spreadsheet leaves where it took text for a formula."
+            raise BadInput(f"{cause} Format the column as text, and enter the cell again.", Where(path, number))
+        has_rows = has_rows or any(cells)
+        yield number, row
+    if columns and header.width and not header.known and not has_rows:
+        message = (
+            f"this file has no header. Add a first row that names its columns, from: {', '.join(sorted(columns))}."
+        )
+        raise BadInput(message, Where(path, header.line))
+
+
+def _names(header: Header, path: Path) -> list[str]:
+    names = [column_name(cell) for cell in header.cells]
+    for index, name in enumerate(names):
+        if name and name in names[:index]:
+            raise BadInput(f"two columns are called {quoted(name)}. Rename one.", Where(path, header.line))
+    return names

@@ -2,8 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any
 
 from pydantic import BaseModel
@@ -45,6 +45,7 @@ class Place:
 
     branches: list[Schema]
     definitions: dict[str, Schema]
+    _known: dict[str | int, "Place"] = field(default_factory=dict)  # a table asks for its columns once a row
 
     @staticmethod
     @cache
@@ -52,7 +53,7 @@ class Place:
         schema = model.model_json_schema()
         return Place([], schema.get("$defs", {}))._at([schema])
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         return list(dict.fromkeys(key for branch in self.branches for key in branch.get("properties", {})))
 
@@ -62,15 +63,26 @@ class Place:
         listed = (branch.get("enum", [branch.get("const")]) for branch in self.branches)
         return [str(word) for words in listed for word in words if word is not None]
 
-    @property
+    @cached_property
     def types(self) -> set[str]:
         return {branch.get("type", "any") for branch in self.branches}
 
+    @cached_property
+    def _keywords(self) -> dict[str, str]:
+        """Where only fixed words are allowed, `Yellow line` can mean nothing but `yellow_line`."""
+        texts = [branch for branch in self.branches if branch.get("type") not in ("null", "object")]
+        fixed = all(branch.get("type") == "string" and ("enum" in branch or "const" in branch) for branch in texts)
+        return {_keyword(word): word for word in self.words} if fixed else {}
+
     def child(self, key: str | int) -> "Place":
-        return self._at([inner for branch in self.branches for inner in _children(branch, key)])
+        if key not in self._known:
+            self._known[key] = self._at([inner for branch in self.branches for inner in _children(branch, key)])
+        return self._known[key]
 
     def settle(self, value: Any) -> Any:
         """Ordinary data in which each bare value has the type that its setting asks for."""
+        if isinstance(value, str) and (word := self._keywords.get(_keyword(value)) if self._keywords else None):
+            return word
         if isinstance(value, Bare):
             return self._scalar(value)
         if not isinstance(value, dict | list):
@@ -108,6 +120,10 @@ class Place:
             else:
                 branches.append(schema)
         return Place(branches, self.definitions)
+
+
+def _keyword(text: str) -> str:
+    return re.sub(r"[\s_-]+", " ", text).strip().casefold()
 
 
 def _children(schema: Schema, key: str | int) -> list[Schema]:

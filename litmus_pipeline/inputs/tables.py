@@ -1,7 +1,6 @@
 """The one reader of tables: the same rows from CSV, TSV, xlsx, JSON, JSON Lines, YAML and plain lines."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from litmus_pipeline.inputs.yaml_tree import read_tree
 Cells = dict[str, Any]
 
 _NAMING = frozenset({"id", "reframes", "item", "model", "judge", "condition"})  # trimmed in every format
-_known_name = lru_cache(maxsize=1024)(column_name)
+_HEADINGS = ("text", "question", "questions")  # of one column, saved as .txt
 
 
 def read_table(path: Path, columns: Collection[str] = (), exact: Collection[str] = ()) -> list[tuple[Where, Cells]]:
@@ -58,7 +57,7 @@ def _cells(row: object, exact: Collection[str], where: Where) -> Cells:
         raise BadInput("a row must name its columns. Write it as an object, such as {id: a, text: b}.", where)
     cells: Cells = {}
     for key, value in row.items():
-        if (name := _known_name(key)) in cells:
+        if (name := column_name(key)) in cells:
             raise BadInput(f"two columns are called {quoted(name)}. Rename one.", where)
         if name in _NAMING and isinstance(value, str):
             value = _trim(value)
@@ -94,4 +93,5 @@ def _text_rows(path: Path, columns: set[str], exact: Collection[str]) -> Iterabl
     first = next(filter(None, lines), "")
     if any(len({column_name(cell.strip('"')) for cell in first.split(mark)} & columns) > 1 for mark in DELIMITERS):
         return _trimmed(csv_rows(path, columns), exact)
-    return enumerate(lines, start=1)
+    heading = lines.index(first) + 1 if column_name(first) in _HEADINGS else 0
+    return enumerate(lines[heading:], start=heading + 1)

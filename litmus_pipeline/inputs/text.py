@@ -48,6 +48,8 @@ def decode(data: bytes, path: Path) -> str:
     except UnicodeDecodeError as error:
         raise BadInput(message, Where(path, error.object.count(b"\n", 0, error.start) + 1)) from None
     if (null := text.find("\0")) >= 0:
+        if null > 1:  # UTF-16 has one in its first character
+            message = "there is a NUL character on this line. Remove it, or save the file with the encoding UTF-8."
         raise BadInput(message, Where(path, text.count("\n", 0, null) + 1))
     return text
 
@@ -55,6 +57,11 @@ def decode(data: bytes, path: Path) -> str:
 def unix_lines(text: str) -> str:
     """The same text whichever system saved it, so that its fingerprint is the same too."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def prose(text: str) -> str:
+    """A prompt or a plan, without the empty lines that editors add and remove around it."""
+    return re.sub(r"\A\s*\n", "", unix_lines(text)).rstrip()
 
 
 def quoted(value: object) -> str:

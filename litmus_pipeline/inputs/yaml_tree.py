@@ -18,6 +18,9 @@ Keys = tuple[str | int, ...]
 
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} levels deep. Flatten it."
 _QUOTE = "Check the indentation, and put quotes around text that holds ': ' or starts with a symbol."
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # as the parser counts lines
+_NUMBER_SIGN = re.compile(r" #[0-9]")
+_COLON = re.compile(r"\s*(:|$)")
 
 
 class Tree(NamedTuple):
@@ -68,6 +71,7 @@ def _syntax_fault(error: yaml.MarkedYAMLError, path: Path, text: str) -> BadInpu
 class _Builder:
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
+        self.source = _LINE_BREAK.split(text)
         self.events = yaml.parse(text, Loader=yaml.CSafeLoader)
         self.lines: dict[Keys, int] = {}
         self.anchors: dict[str, _Anchored] = {}
@@ -108,6 +112,8 @@ class _Builder:
         self.characters += len(event.value)
         if event.style or event.tag:
             return event.value
+        if event.value and self._is_followed_by(_NUMBER_SIGN, event):
+            raise self._fault("YAML takes all from ' #' on for a comment. Put quotes around the text.", event)
         return None if event.value in ("", "~", "null") else Bare(event.value)
 
     def _sequence(self, keys: Keys) -> list[Any]:
@@ -129,6 +135,8 @@ class _Builder:
             self.lines[here] = key.start_mark.line + 1
             self.characters += len(key.value)
             own[key.value] = self._node(next(self.events), here)
+            if own[key.value] is None and not self._is_followed_by(_COLON, key):
+                raise self._fault(_stray(key.value), key)
         return self._merged(own, keys) if "<<" in own else own
 
     def _merged(self, own: dict[str, Any], keys: Keys) -> dict[str, Any]:
@@ -155,8 +163,22 @@ class _Builder:
             raise self._fault(TOO_DEEP, event)
         return anchored.value
 
+    def _is_followed_by(self, pattern: re.Pattern[str], event: Any) -> bool:
+        return bool(pattern.match(self.source[event.end_mark.line], event.end_mark.column))
+
     def _fault(self, message: str, event: Any) -> BadInput:
         return BadInput(message, Where(self.path, event.start_mark.line + 1))
+
+
+def _stray(words: str) -> str:
+    """In `{text: Tea, or coffee?}`, YAML reads the text `Tea` and a key `or coffee?` with no value."""
+    if ":" in words:
+        fix = "Put a space after the colon."
+    elif words.isdigit():
+        fix = "Write numbers with a decimal point and without commas."
+    else:
+        fix = "Between braces, put quotes around text that holds a comma."
+    return f"{quoted(words)} stands alone, where `name: value` is expected. {fix}"
 
 
 def depth(value: object) -> int:
