@@ -11,12 +11,12 @@ from functools import cached_property
 from litmus_pipeline import snapshots
 from litmus_pipeline.executor import Executor, Watcher
 from litmus_pipeline.executor.report import Report
-from litmus_pipeline.forecast import forecast
+from litmus_pipeline.history import StudyHistory
 from litmus_pipeline.immutable import refuse_edits
-from litmus_pipeline.kinds.base import Kind
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.loading import chosen_studies
 from litmus_pipeline.planning import Due, Planner
+from litmus_pipeline.preflight import preflight
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
 from litmus_pipeline.record.types import Slot
@@ -69,43 +69,73 @@ class Collector:
         self._watcher = watcher
         self._stack = stack
         self._executed = Report()
+        self._executor: Executor | None = None
+        self._sent = False
         batch = uuid.uuid4().hex[:12]
         self._planners = [Planner(lab, study, batch=batch, keeps=True) for study in chosen_studies(lab, order.studies)]
 
-    @cached_property
-    def executor(self) -> Executor:
-        max_usd = self.order.max_usd
-        spent = 0.0 if max_usd is None else forecast(self.lab, self.order.studies).resumed_usd
-        return self._stack.enter_context(Executor(self.lab, max_usd=max_usd, spent_usd=spent, watcher=self._watcher))
-
     @property
     def report(self) -> Report:
-        return self.executor.report + self._executed
+        return self._executor.report + self._executed if self._executor else self._executed
 
-    def due(self, cadence: Cadence) -> list[Due]:
-        again = self.order.again and cadence == "daily"
-        return [due for planner in self._planners for due in planner.answers(cadence, again=again)]
+    def prepare(self) -> None:
+        """Refuse what would go wrong later, and open the executor. The first stage that spends calls this."""
+        if self._executor:
+            return
+        reviews = self._reviews(None)
+        preflight(self.lab, [*self._opening["daily"], *self._opening["weekly"], *reviews], self.order.max_usd)
+        spent = 0.0 if self.order.max_usd is None else self._spent_on_resumed(reviews)
+        executor = Executor(self.lab, max_usd=self.order.max_usd, spent_usd=spent, watcher=self._watcher)
+        self._executor = self._stack.enter_context(executor)
+
+    def has_due(self, cadence: Cadence) -> bool:
+        """Whether anything was due as the work began."""
+        return bool(self._opening[cadence])
 
     def ask(self, cadence: Cadence) -> None:
+        self.prepare()
         tried: set[Slot] = set()
-        found = self.due(cadence)
+        # The opening plan holds only until something has been sent.
+        found = self._due(cadence) if self._sent else self._opening[cadence]
         while self._send(found, tried):
             planners = (planner for planner in self._planners if planner.kind.in_rounds)
             found = [due for planner in planners for due in planner.answers(cadence, may_open=False)]
 
     def review(self, days: Sequence[date] | None = None) -> None:
         """Have judges and second readers see the replies of `days`, by default those that the order covers."""
-        planners = (planner for planner in self._planners if type(planner.kind).review is not Kind.review)
-        self._send([due for planner in planners for due in planner.reviews(self._runs(planner, days))], set())
+        if found := self._reviews(days):
+            self.prepare()
+            self._send(found, set())
 
     def execute(self, days: Sequence[date] | None = None) -> None:
-        planners = (planner for planner in self._planners if type(planner.kind).programs is not Kind.programs)
-        programs = [program for planner in planners for program in planner.programs(self._runs(planner, days))]
+        programs = [program for planner in self._planners for program in planner.programs(self._runs(planner, days))]
         if programs and not self.report.interrupted:
             from litmus_pipeline.execute import run_programs
 
             self._log_plans((), [program.slot for program in programs])
             self._executed += run_programs(self.lab, programs, self._watcher)
+
+    @cached_property
+    def _opening(self) -> dict[Cadence, list[Due]]:
+        return {"daily": self._due("daily"), "weekly": self._due("weekly")}
+
+    def _due(self, cadence: Cadence) -> list[Due]:
+        again = self.order.again and cadence == "daily"
+        return [due for planner in self._planners for due in planner.answers(cadence, again=again)]
+
+    def _reviews(self, days: Sequence[date] | None) -> list[Due]:
+        return [due for planner in self._planners for due in planner.reviews(self._runs(planner, days))]
+
+    def _spent_on_resumed(self, reviews: Sequence[Due]) -> float:
+        """What the commands that this one finishes have spent. It counts against the cap."""
+        archive = self.lab.archive
+        batches = set()
+        for run, asks in (*self._opening["daily"], *self._opening["weekly"], *reviews):
+            if run.id in archive.runs and (run.day == self.day or asks[0].slot in set(archive.slots(run.id))):
+                batches.add(run.batch)
+        runs = (run for run in archive.runs.values() if run.batch in batches and not run.source)
+        calls = (call for run in runs for call in StudyHistory(self.lab, run.study).paid_calls(run))
+        return sum((call.cost_usd or 0) + (call.held_usd or 0) for call in calls)
 
     def _runs(self, planner: Planner, days: Sequence[date] | None) -> list[Run]:
         runs = planner.history.runs
@@ -120,12 +150,13 @@ class Collector:
     def _send(self, found: Sequence[Due], tried: set[Slot]) -> bool:
         """Send what has not been tried yet. Returns whether there was any."""
         asks = [ask for due in found for ask in due.asks if ask.slot not in tried]
-        executor = self.executor
         if not asks or self.report.interrupted:
             return False
         self._log_plans([due.run for due in found], [ask.slot for ask in asks])
         tried.update(ask.slot for ask in asks)
-        executor.run(asks)
+        assert self._executor
+        self._sent = True
+        self._executor.run(asks)
         return True
 
     def _log_plans(self, runs: Iterable[Run], slots: Iterable[Slot]) -> None:

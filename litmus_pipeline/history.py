@@ -10,6 +10,7 @@ from litmus_pipeline.build.calls import read_calls
 from litmus_pipeline.build.copies import copy_segments
 from litmus_pipeline.build.store import RunStore, StoredHistory
 from litmus_pipeline.lab import Lab
+from litmus_pipeline.prices import is_free
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
@@ -40,6 +41,17 @@ class StudyHistory(StoredHistory):
             return super().columns(run, *names)
         calls = (call for call in self._from_originals(run) if call.role not in REVIEW_ROLES)
         return (tuple(getattr(call, name) for name in names) for call in calls)
+
+    def with_costs(self, run: Run, *names: str) -> list[tuple[Any, ...]]:
+        """Some fields of all of the run's calls, with their costs even in a lab that publishes none."""
+        copies = (self.archive.redactions.get(sealed.file) for sealed in self.archive.segments[run.id])
+        if all(copy and copy.costs for copy in copies) and self._stored(run):
+            return list(zip(*self.store.table(run, names).to_pydict().values(), strict=True))
+        return [tuple(getattr(call, name) for name in names) for call in self._from_originals(run)]
+
+    def paid_calls(self, run: Run) -> list[Call]:
+        """The calls that cost real money, with their costs even in a lab that publishes none."""
+        return [call for call in self._from_originals(run) if not call.source and not is_free(call.api)]
 
     def _stored(self, run: Run) -> bool:
         if run.id not in self.archive.runs:

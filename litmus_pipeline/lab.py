@@ -18,6 +18,11 @@ from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.terminal import say
 
 
+def cache_of(root: Path) -> Path:
+    """Everything below it can be deleted and rebuilt."""
+    return root / "data" / "cache"
+
+
 @dataclass(frozen=True)
 class Lab:
     root: Path
@@ -31,8 +36,7 @@ class Lab:
 
     @property
     def cache(self) -> Path:
-        """Everything below it can be deleted and rebuilt."""
-        return self.root / "data" / "cache"
+        return cache_of(self.root)
 
     @property
     def site(self) -> Path:

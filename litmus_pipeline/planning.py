@@ -46,16 +46,16 @@ class Planner:
 
     def reviews(self, runs: Iterable[Run]) -> list[Due]:
         found = []
-        for run in runs:
+        for run in runs if self.kind.has_reviews else ():
             calls = self.history.calls(run)
             settled = _settled(calls)
-            asks = self._askable(self.kind.review(self.study, run, calls))
+            asks = self.askable(self.kind.review(self.study, run, calls))
             found.append(Due(run, [ask for ask in asks if ask.slot not in settled]))
         return [due for due in found if due.asks]
 
     def programs(self, runs: Iterable[Run]) -> list[Program]:
         found: list[Program] = []
-        for run in runs:
+        for run in runs if self.kind.has_programs else ():
             calls = self.history.calls(run)
             settled = _settled(calls)
             found += [program for program in self.kind.programs(self.study, run, calls) if program.slot not in settled]
@@ -77,7 +77,7 @@ class Planner:
         archive = self.lab.archive
         runs = archive.runs_of(self.study.name)
         latest = max((run.edition for run in runs), default=1)
-        # A paid call is never repeated, even when its run was dropped. A dropped import cost nothing and frees its slots.
+        # A paid call is never repeated, even when its run was dropped. A dropped import was free, and frees its slots.
         runs = [run for run in runs if run.edition == latest and not (run.source and run.id in archive.dropped)]
         places = {run.id: list(self._places(run)) for run in runs}
         taken = {place for run in runs for place, outcome in places[run.id] if outcome != "unsent"}
@@ -105,12 +105,12 @@ class Planner:
         return replace(run, draw=self.kind.draw(self.study, run, self.history))
 
     def _plan(self, run: Run) -> list[Ask]:
-        return self._askable(self.kind.plan(self.study, run, self.history))
+        return self.askable(self.kind.plan(self.study, run, self.history))
 
     def _places(self, run: Run) -> Iterator[tuple[tuple[Any, ...], str]]:
         return ((row[1:], row[0]) for row in self.history.columns(run, "outcome", *_PLACE))
 
-    def _askable(self, asks: Iterable[Ask]) -> list[Ask]:
+    def askable(self, asks: Iterable[Ask]) -> list[Ask]:
         """Without the recorded models. Stops early at the limit, as a grid can be vast."""
         roster, askable = self.study.roster, []
         for ask in asks:

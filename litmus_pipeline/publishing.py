@@ -1,9 +1,9 @@
-"""The last step of a build: reconcile everything once more, build the site aside, and swap it in."""
+"""The last step of a build: write the site aside, and swap it in."""
 
 import shutil
 from pathlib import Path
 
-from litmus_pipeline.build import reconcile, recount, warehouse
+from litmus_pipeline.build import warehouse
 from litmus_pipeline.build.assemble import Manifest, write_site
 from litmus_pipeline.build.findings import unlogged_findings
 from litmus_pipeline.build.published import Published
@@ -11,13 +11,9 @@ from litmus_pipeline.build.store import RunStore
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.record.events import Announced
 
-CHECKS = (reconcile.originals, reconcile.copies, reconcile.outcomes, reconcile.scores, recount.totals)
 
-
-def publish_site(lab: Lab, store: RunStore) -> Manifest:
-    # Dagster lets a user materialize the site alone, past a failed check.
-    for check in CHECKS:
-        reconcile.require(check(store))
+def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest:
+    """`afresh` takes nothing over from the last site."""
     aside = lab.root / ".site.new"
     shutil.rmtree(aside, ignore_errors=True)
     aside.mkdir()
@@ -25,7 +21,7 @@ def publish_site(lab: Lab, store: RunStore) -> Manifest:
         with warehouse.connect(lab.cache) as connection:
             published = Published(store, connection)
             lab.archive.append(*unlogged_findings(published), *_announcements(lab, store))
-            manifest = write_site(published, aside, lab.site if lab.site.is_dir() else None)
+            manifest = write_site(published, aside, lab.site if lab.site.is_dir() and not afresh else None)
         _swap(aside, lab.site)
     finally:
         shutil.rmtree(aside, ignore_errors=True)

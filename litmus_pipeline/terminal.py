@@ -1,6 +1,8 @@
 """Words for the person at the terminal. Text from users and models is never read as markup."""
 
+import json
 import re
+from collections.abc import Sequence
 
 from rich.console import Console
 
@@ -22,3 +24,17 @@ def say(text: str, style: str | None = None) -> None:
 
 def show(text: str, style: str | None = None) -> None:
     out.print(plain(text), style=style)
+
+
+def show_json(value: object) -> None:
+    out.print(json.dumps(value, indent=1))
+
+
+def show_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Plain columns that are never cut or wrapped, since ids get copied from them. Counts go to the right."""
+    counts = [isinstance(cell, int) for cell in rows[0]]
+    lines = [headings, *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (c.rjust(w) if count else c.ljust(w) for c, w, count in zip(line, widths, counts, strict=True))
+        show("  ".join(cells).rstrip(), "bold" if line is headings else None)

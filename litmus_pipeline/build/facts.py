@@ -16,7 +16,7 @@ from litmus_pipeline.config.models import Member
 from litmus_pipeline.config.study import Study
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.files import fingerprint
-from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.record.events import Finding, Run
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.snapshots import logged_study
@@ -74,9 +74,8 @@ def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]
     """Fill an empty warehouse. Returns the number of rows in each table."""
     shared = {CALLS: Call, "runs": RunRow, "items": ItemRow, "models": ModelRow, "findings": Finding, "build": BuildRow}
     sources = {name: _Source(row_type) for name, row_type in shared.items()}
+    sources |= {name: _Source(row_type) for kind in KIND_NAMES for name, row_type in kind_named(kind).facts.items()}
     for study in store.studies.values():
-        for name, row_type in kind_named(study.kind).facts.items():
-            sources.setdefault(name, _Source(row_type))
         for name, table in _study_tables(store, study):
             sources[name].tables.append(table)
         for name, files in _run_files(store, study).items():

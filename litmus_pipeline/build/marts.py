@@ -45,11 +45,11 @@ def manifest_path() -> Path:
 
 def build_marts(cache: Path, kinds: Iterable[str]) -> list[NodeResult]:
     """Build and test the shared models and those of `kinds`."""
-    return run_dbt(cache, "build", *selection(kinds), "--exclude-resource-type", "unit_test")
+    return run_dbt(cache, "build", "--select", *selection(kinds), "--exclude-resource-type", "unit_test")
 
 
 def selection(kinds: Iterable[str]) -> list[str]:
-    return ["--select", "staging", "marts.shared", *(f"+marts.{kind}" for kind in sorted(set(kinds)))]
+    return ["staging", "marts.shared", *(f"+marts.{kind}" for kind in sorted(set(kinds)))]
 
 
 def require_passed(results: Iterable[NodeResult]) -> None:

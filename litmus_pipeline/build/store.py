@@ -56,6 +56,10 @@ class RunStore:
         whole = all(self.path(run, name).is_file() for name in stamp.tables)
         return stamp if whole and stamp.key == self.key(run) else None
 
+    def forget(self, runs: Iterable[Run], stage: Stage) -> None:
+        for run in runs:
+            (self.folder / run.id / f"{stage}.json").unlink(missing_ok=True)
+
     def is_parsed(self, run: Run) -> bool:
         return self.stamp(run, "parsed") is not None
 

@@ -8,6 +8,8 @@ from msgspec import Struct
 from litmus_pipeline.files import sha256, write_whole
 from litmus_pipeline.record.types import REVIEW_ROLES
 
+_KEPT = "survey.json"
+
 
 class Look(Struct, array_like=True):
     size: int = 0
@@ -27,11 +29,16 @@ class _Line(Struct):
     outcome: str
 
 
+def distrust(cache: Path) -> None:
+    """Have every file hashed afresh."""
+    (cache / _KEPT).unlink(missing_ok=True)
+
+
 class Survey:
     """Trusts its last look at a file whose size and modification time are unchanged."""
 
     def __init__(self, cache: Path) -> None:
-        self._path = cache / "survey.json"
+        self._path = cache / _KEPT
         self._changed = False
         try:
             self._looks = msgspec.json.decode(self._path.read_bytes(), type=dict[str, Look])

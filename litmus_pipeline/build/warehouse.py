@@ -26,8 +26,10 @@ def start_afresh(cache: Path) -> Path:
     return path
 
 
-def connect(cache: Path) -> duckdb.DuckDBPyConnection:
-    if not working_file(cache).is_file():
+def connect(cache: Path, *, afresh: bool = False) -> duckdb.DuckDBPyConnection:
+    if afresh:
+        start_afresh(cache)
+    elif not working_file(cache).is_file():
         raise CheckFailed("the warehouse has not been loaded. Run `litmus publish`.")
     connection = duckdb.connect(working_file(cache), config=CONFIG)
     connection.execute("set TimeZone = 'UTC'")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-from litmus_pipeline.cli.options import LabOption
 from typer import Argument, Option
 
+from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.importing import Summary, import_files
 from litmus_pipeline.inputs.text import quoted
 from litmus_pipeline.loading import open_lab

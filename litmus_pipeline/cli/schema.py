@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from litmus_pipeline.cli.options import LabOption
-
 from litmus_pipeline.errors import Where
 from litmus_pipeline.loading import lab_root
 from litmus_pipeline.schemas import FOLDER, write_schemas

@@ -82,6 +82,14 @@ class Kind(ABC, Generic[S]):
     Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
     """
 
+    @property
+    def has_reviews(self) -> bool:
+        return type(self).review is not Kind.review
+
+    @property
+    def has_programs(self) -> bool:
+        return type(self).programs is not Kind.programs
+
     def check(self, study: S) -> None:  # noqa: B027
         """Raise `BadSetting` or `BadInput` for a fault that shows only with the roster filled in."""
 

@@ -1,0 +1,89 @@
+"""The assets that ask, judge and execute. They alone add to the originals."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+import dagster as dg
+
+from litmus_pipeline.assets import checks, metadata
+from litmus_pipeline.assets.checks import Events
+from litmus_pipeline.assets.partitions import ONE_RUN, Calendar, days_of, is_live
+from litmus_pipeline.build import reconcile, survey
+from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.executor.report import Report
+from litmus_pipeline.record.events import Cadence
+from litmus_pipeline.stages import Stages
+
+INTERRUPTED = "The run was interrupted, and nothing was published. Run again to finish it."
+
+
+def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition]:
+    @dg.asset(
+        partitions_def=calendar.days,
+        backfill_policy=ONE_RUN,
+        group_name="ask",
+        kinds={"python"},
+        check_specs=[checks.spec("raw_asks", "originals_as_sealed", reconcile.originals)],
+    )
+    def raw_asks(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
+        """Every ask of the day, with its whole response. Today's partition spends money; a past one asks nothing."""
+        yield from _ask(context, lab, "daily")
+
+    @dg.asset(
+        partitions_def=calendar.weeks,
+        backfill_policy=ONE_RUN,
+        group_name="ask",
+        kinds={"python"},
+        check_specs=[checks.spec("archived_asks", "originals_as_sealed", reconcile.originals)],
+    )
+    def archived_asks(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
+        """The week's asks of archived questions. This week's partition spends money. Every file is hashed afresh."""
+        survey.distrust(lab.lab.cache)
+        yield from _ask(context, lab, "weekly")
+
+    @dg.asset(
+        partitions_def=calendar.days, backfill_policy=ONE_RUN, deps=["parsed_answers"], group_name="judge", kinds={"python"}
+    )
+    def raw_votes(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
+        """Judges' and second readers' calls about the day's replies. A past day spends only with `catch_up`."""
+        yield _follow_up(context, lab, lab.collector.review)
+
+    @dg.asset(
+        partitions_def=calendar.days, backfill_policy=ONE_RUN, deps=["parsed_answers"], group_name="judge", kinds={"python"}
+    )
+    def executions(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
+        """The day's solutions, run in a sandbox against hidden tests. A past day runs any only with `catch_up`."""
+        yield _follow_up(context, lab, lab.collector.execute)
+
+    return [raw_asks, archived_asks, raw_votes, executions]
+
+
+def _ask(context: dg.AssetExecutionContext, lab: Stages, cadence: Cadence) -> Events:
+    before = lab.collector.report
+    if is_live(context, lab):
+        lab.collector.ask(cadence)
+    runs = [run for run in lab.runs_on(days_of(context)) if run.cadence == cadence]
+    yield dg.MaterializeResult(metadata=_outcome(context, lab, before) | metadata.of_files(lab, runs))
+    yield from checks.expect(lab, "originals_as_sealed", reconcile.originals)
+
+
+def _follow_up(
+    context: dg.AssetExecutionContext, lab: Stages, work: Callable[[Sequence[date] | None], None]
+) -> dg.MaterializeResult[None]:
+    before = lab.collector.report
+    if is_live(context, lab):
+        work(None)
+    elif lab.collector.order.catch_up:
+        work(days_of(context))
+    files = metadata.of_files(lab, lab.runs_on(days_of(context)))
+    return dg.MaterializeResult(metadata=_outcome(context, lab, before) | {"preview": files["preview"]})
+
+
+def _outcome(context: dg.AssetExecutionContext, lab: Stages, before: Report) -> metadata.Metadata:
+    after = lab.collector.report
+    if after.interrupted:
+        raise CheckFailed(INTERRUPTED)
+    for stop in after.stops:
+        if stop not in before.stops:
+            context.log.warning(stop)
+    return metadata.of_work(before, after)

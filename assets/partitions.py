@@ -1,0 +1,49 @@
+"""Days and weeks, and what a run may do on them."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import dagster as dg
+
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.stages import Stages
+
+ONE_RUN = dg.BackfillPolicy.single_run()
+
+
+@dataclass(frozen=True)
+class Calendar:
+    first_day: date
+
+    @property
+    def days(self) -> dg.DailyPartitionsDefinition:
+        return dg.DailyPartitionsDefinition(start_date=str(self.first_day), end_offset=1)
+
+    @property
+    def weeks(self) -> dg.WeeklyPartitionsDefinition:
+        return dg.WeeklyPartitionsDefinition(start_date=str(monday_of(self.first_day)), end_offset=1, day_offset=1)
+
+
+def monday_of(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def days_of(context: dg.AssetExecutionContext) -> list[date]:
+    start, end = (moment.date() for moment in context.partition_time_window)
+    return [start + timedelta(days=number) for number in range((end - start).days)]
+
+
+def is_live(context: dg.AssetExecutionContext, lab: Stages) -> bool:
+    """Whether the run is for today alone. Only such a run asks; any other recomputes from files."""
+    backfill = "dagster/backfill" in context.run.tags or len(context.partition_keys) > 1
+    return not backfill and lab.collector.day in days_of(context)
+
+
+def runs_to_redo(context: dg.AssetExecutionContext, lab: Stages) -> list[Run]:
+    return [] if is_live(context, lab) else lab.runs_on(days_of(context))
+
+
+def note_other_days(context: dg.AssetExecutionContext, done: list[Run]) -> None:
+    """A stage also brings other days up to date, as after an import. Their partitions should say so."""
+    for day in sorted({run.day for run in done} - set(days_of(context))):
+        context.log_event(dg.AssetMaterialization(context.asset_key, partition=str(day)))

@@ -1,0 +1,28 @@
+"""The published site."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import dagster as dg
+
+from litmus_pipeline.assets import metadata
+from litmus_pipeline.stages import Stages
+
+
+def site_asset(marts: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
+    @dg.asset(deps=[key for key in marts if not key.path[-1].startswith("stg_")], group_name="publish", kinds={"plotly"})
+    def site(lab: dg.ResourceParam[Stages]) -> dg.MaterializeResult[None]:
+        """Pages, downloads and redacted files. It is built aside, and swapped in only once everything reconciles."""
+        manifest = lab.publish()
+        kinds = Counter(name.rpartition(".")[2] for name in manifest.files)
+        return dg.MaterializeResult(
+            metadata={
+                "folder": dg.MetadataValue.path(lab.lab.site),
+                "head": manifest.head,
+                "pages": kinds["html"],
+                "files": len(manifest.files),
+                "preview": metadata.preview({"type": kind, "files": count} for kind, count in kinds.most_common()),
+            }
+        )
+
+    return site

@@ -1,0 +1,79 @@
+"""`litmus run` and `litmus publish`."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
+from litmus_pipeline.cli.progress import describe, progress_bar
+from litmus_pipeline.collect import Order
+from litmus_pipeline.errors import BadInput
+from litmus_pipeline.executor.report import Report
+from litmus_pipeline.loading import open_lab
+from litmus_pipeline.terminal import say, show
+
+if TYPE_CHECKING:
+    from litmus_pipeline.lab import Lab
+
+
+def run(
+    studies: StudiesArgument = None,
+    max_usd: Annotated[
+        float | None, Option(metavar="X", min=0, help="The most to spend, with what a resumed run already has.")
+    ] = None,
+    again: AgainOption = False,
+    lab: LabOption = Path(),
+) -> None:
+    """Ask what is due, resume what is unfinished, and publish. A second call asks nothing, unless --again."""
+    if max_usd is not None and not math.isfinite(max_usd):
+        raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
+    run_lab(open_lab(lab), Order(studies or (), again, max_usd))
+
+
+def run_lab(lab: "Lab", order: Order) -> None:
+    from litmus_pipeline.stages import open_stages
+
+    with progress_bar() as watcher, open_stages(lab, order, watcher) as stages:
+        stages.collector.prepare()
+        from litmus_pipeline import pipeline
+
+        try:
+            pipeline.run(stages)
+        finally:
+            _summarise(report := stages.collector.report)
+    _published(lab)
+    if report.unsent or report.stops:
+        raise Exit(1)
+
+
+def publish(
+    full: Annotated[bool, Option("--full", help="Ignore every cache, and hash every file.")] = False,
+    lab: LabOption = Path(),
+) -> None:
+    """Rebuild the site from the lab's files. This makes no call and runs no model's code."""
+    opened = open_lab(lab)
+    from litmus_pipeline import pipeline
+    from litmus_pipeline.stages import open_stages
+
+    with open_stages(opened, Order(), full=full) as stages:
+        pipeline.publish(stages)
+    _published(opened)
+
+
+def _summarise(report: Report) -> None:
+    if report.replies or report.errors or report.unsent:
+        show(f"Done: {describe(report)}, in {report.asking_s:.1f} s of asking.")
+    elif not report.stops:
+        show("Nothing was due.")
+    for note in report.notes:
+        say(note)
+    if report.unsent:
+        say(f"Incomplete: {report.unsent:,} unsent.", "yellow")
+    for stop in report.stops:
+        say(stop, "yellow")
+
+
+def _published(lab: "Lab") -> None:
+    show(f"Published {lab.site / 'index.html'}")

@@ -1,0 +1,39 @@
+"""`litmus init` and `litmus demo`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from litmus_pipeline import demo_lab, starter
+from litmus_pipeline.cli.running import run_lab
+from litmus_pipeline.collect import Order
+from litmus_pipeline.kinds import KIND_NAMES
+from litmus_pipeline.loading import open_lab
+from litmus_pipeline.terminal import show
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or a lab that gets another example.")],
+    kind: Annotated[
+        list[str] | None, Option(help=f"The kind of example study: {', '.join(KIND_NAMES)}. May be repeated.")
+    ] = None,
+) -> None:
+    """Start a commented lab to edit. Its models are simulated until you name real ones."""
+    for path in starter.start_lab(folder, kind or ["ledger"]):
+        show(f"Wrote {path}")
+    show(f"Next: cd {shlex.quote(str(folder))}, edit litmus.yaml and the study, then `litmus check` and `litmus run`.")
+
+
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to put the lab.")] = Path("demo-lab"),
+    offline: Annotated[bool, Option("--offline", help="Download nothing, and publish simulated studies only.")] = False,
+) -> None:
+    """Make a lab that needs no key, with two small real models and every kind of study; run it and publish it."""
+    demo_lab.prepare(folder, offline=offline)
+    run_lab(open_lab(folder), Order())
+    program, lab = shlex.quote(sys.argv[0]), shlex.quote(str(folder))
+    show(f"See the site:     {program} serve --lab {lab}")
+    show(f"See the pipeline: {program} ui --lab {lab}")

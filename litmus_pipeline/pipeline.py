@@ -1,0 +1,55 @@
+"""Materialize the assets from the command line, recorded in the lab's Dagster instance."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import dagster as dg
+
+from litmus_pipeline.assets.partitions import monday_of
+from litmus_pipeline.dagster_home import dagster_home
+from litmus_pipeline.definitions import build_definitions
+from litmus_pipeline.stages import Stages
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def run(stages: Stages) -> None:
+    """Ask what is due, then publish."""
+    with _pipeline(stages) as pipeline:
+        if not stages.collector.has_due("weekly"):
+            pipeline.execute("daily")
+            return
+        # The day's asks go first, as they can bring an archived question back into the daily run.
+        pipeline.execute("daily", ["raw_asks"])
+        pipeline.execute("weekly")
+        pipeline.execute("daily", without=["raw_asks"])
+
+
+def publish(stages: Stages) -> None:
+    with _pipeline(stages) as pipeline:
+        pipeline.execute("publish")
+
+
+class _Pipeline:
+    def __init__(self, stages: Stages, instance: dg.DagsterInstance) -> None:
+        kinds = {study.kind for study in stages.store.studies.values()}
+        self._definitions = build_definitions(stages.lab.root, kinds, stages)
+        self._instance = instance
+        self._day = stages.collector.day
+
+    def execute(self, name: str, only: Sequence[str] = (), without: Sequence[str] = ()) -> None:
+        job = self._definitions.resolve_job_def(name)
+        keys = [key for key in job.asset_layer.executable_asset_keys if key.path[-1] not in without]
+        job.execute_in_process(
+            run_config=_QUIET,
+            instance=self._instance,
+            partition_key=str(monday_of(self._day) if name == "weekly" else self._day),
+            asset_selection=[dg.AssetKey(key) for key in only] or (keys if without else None),
+            tags={"litmus/started_by": "command line"},
+        )
+
+
+@contextmanager
+def _pipeline(stages: Stages) -> Iterator[_Pipeline]:
+    with dg.DagsterInstance.from_config(str(dagster_home(stages.lab.root))) as instance:
+        yield _Pipeline(stages, instance)

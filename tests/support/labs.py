@@ -1,0 +1,64 @@
+"""Labs in temporary folders, and the ways in which tests drive them."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import yaml
+from typer.testing import CliRunner
+
+from litmus_pipeline.cli import app
+from litmus_pipeline.clock import utc_now
+from litmus_pipeline.collect import Order, collect
+from litmus_pipeline.loading import open_lab
+
+
+def make_lab(folder, settings, studies, files=None):
+    """Write a lab, or write it anew over an earlier one. `files` are texts by their path in the lab."""
+    documents = {"litmus.yaml": settings} | {f"studies/{name}/study.yaml": study for name, study in studies.items()}
+    texts = {path: yaml.safe_dump(data, sort_keys=False, allow_unicode=True) for path, data in documents.items()}
+    for path, text in (texts | (files or {})).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+    return folder
+
+
+def litmus(root, *arguments):
+    """The command, in this process. The result has `exit_code` and `output`."""
+    return CliRunner().invoke(app, [str(a) for a in arguments], env={"LITMUS_LAB": str(root)}, catch_exceptions=False)
+
+
+def build(root, clock=utc_now, ask=True, full=False):
+    """The stages of `litmus run` without Dagster and Great Expectations, which are slow to start."""
+    from litmus_pipeline.build import marts, warehouse
+    from litmus_pipeline.build.facts import load_facts
+    from litmus_pipeline.stages import open_stages
+
+    if ask:
+        collect(open_lab(root, clock))
+    lab = open_lab(root, clock)
+    with open_stages(lab, Order(), full=full) as stages:
+        stages.redact()
+        stages.score()
+        with warehouse.connect(lab.cache, afresh=True) as connection:
+            load_facts(stages.store, connection)
+        marts.require_passed(marts.build_marts(lab.cache, (study.kind for study in stages.store.studies.values())))
+        stages.publish()
+    return root
+
+
+def table(root, study, name):
+    """A published table's rows."""
+    return json.loads((root / "site" / "data" / study / f"{name}.json").read_bytes())
+
+
+class Calendar:
+    """A clock that a test moves."""
+
+    def __init__(self, start=datetime(2026, 3, 2, 6, tzinfo=UTC)):
+        self.now = start
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **duration):
+        self.now += timedelta(**duration or {"days": 1})
