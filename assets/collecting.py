@@ -42,14 +42,22 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition]:
         yield from _ask(context, lab, "weekly")
 
     @dg.asset(
-        partitions_def=calendar.days, backfill_policy=ONE_RUN, deps=["parsed_answers"], group_name="judge", kinds={"python"}
+        partitions_def=calendar.days,
+        backfill_policy=ONE_RUN,
+        deps=["parsed_answers"],
+        group_name="judge",
+        kinds={"python"},
     )
     def raw_votes(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """Judges' and second readers' calls about the day's replies. A past day spends only with `catch_up`."""
         yield _follow_up(context, lab, lab.collector.review)
 
     @dg.asset(
-        partitions_def=calendar.days, backfill_policy=ONE_RUN, deps=["parsed_answers"], group_name="judge", kinds={"python"}
+        partitions_def=calendar.days,
+        backfill_policy=ONE_RUN,
+        deps=["parsed_answers"],
+        group_name="judge",
+        kinds={"python"},
     )
     def executions(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """The day's solutions, run in a sandbox against hidden tests. A past day runs any only with `catch_up`."""

@@ -21,7 +21,9 @@ def refining_assets(calendar: Calendar) -> list[dg.AssetsDefinition]:
             "check_specs": [checks.spec(name, check_name, check)],
         }
 
-    @dg.asset(deps=["raw_asks", "archived_asks"], **daily("redacted_asks", "read", "raw_equals_redacted", reconcile.copies))
+    @dg.asset(
+        deps=["raw_asks", "archived_asks"], **daily("redacted_asks", "read", "raw_equals_redacted", reconcile.copies)
+    )
     def redacted_asks(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """The copies that are published: the originals without details of the machine, the account and billing."""
         note_other_days(context, lab.redact(runs_to_redo(context, lab)))
@@ -42,7 +44,9 @@ def refining_assets(calendar: Calendar) -> list[dg.AssetsDefinition]:
         yield dg.MaterializeResult(metadata=metadata.of_calls(lab, lab.runs_on(days_of(context)), {"judge", "reader"}))
         yield from checks.expect(lab, "votes_add_up", reconcile.outcomes)
 
-    @dg.asset(deps=[judge_votes, "executions"], **daily("scored_replies", "score", "every_run_scored", reconcile.scores))
+    @dg.asset(
+        deps=[judge_votes, "executions"], **daily("scored_replies", "score", "every_run_scored", reconcile.scores)
+    )
     def scored_replies(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """Each kind's rules for one reply: majorities, points, verdicts and marks."""
         note_other_days(context, lab.score(runs_to_redo(context, lab)))

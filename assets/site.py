@@ -10,7 +10,9 @@ from litmus_pipeline.stages import Stages
 
 
 def site_asset(marts: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
-    @dg.asset(deps=[key for key in marts if not key.path[-1].startswith("stg_")], group_name="publish", kinds={"plotly"})
+    @dg.asset(
+        deps=[key for key in marts if not key.path[-1].startswith("stg_")], group_name="publish", kinds={"plotly"}
+    )
     def site(lab: dg.ResourceParam[Stages]) -> dg.MaterializeResult[None]:
         """Pages, downloads and redacted files. It is built aside, and swapped in only once everything reconciles."""
         manifest = lab.publish()

@@ -32,9 +32,7 @@ class Order:
     catch_up: bool = True  # also judge and execute what past days left undone
 
 
-def collect(
-    lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None
-) -> Report:
+def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None) -> Report:
     """Do all that is due, without publishing."""
     with collecting(lab, Order(studies, again, max_usd)) as collector:
         collector.ask("daily")

@@ -90,7 +90,9 @@ def _write_settings(root: Path, real: dict[str, str], *, upgraded: bool) -> None
     # An earlier demo in this folder may have asked the real models, and its studies still name them.
     if real or (root / "studies" / "ledger").exists():
         routes["this-machine"] = {"api": "local"}
-        models |= {name: {"route": "this-machine", "id": id_, "maker": "Hugging Face"} for name, id_ in REAL_MODELS.items()}
+        models |= {
+            name: {"route": "this-machine", "id": id_, "maker": "Hugging Face"} for name, id_ in REAL_MODELS.items()
+        }
     _write_yaml(root / "litmus.yaml", {**_PROFILE, "routes": routes, "models": models})
 
 

@@ -23,7 +23,9 @@ def table_of(row_type: type[Struct], rows: Sequence[Struct], study: str | None =
     """With `study`, the table also gets that column."""
     schema = _schema(row_type)
     columns = list(zip(*map(structs.astuple, rows), strict=True)) or [()] * len(schema)
-    table = pa.table([pa.array(values, field.type) for values, field in zip(columns, schema, strict=True)], schema=schema)
+    table = pa.table(
+        [pa.array(values, field.type) for values, field in zip(columns, schema, strict=True)], schema=schema
+    )
     if study is None or "study" in schema.names:
         return table
     return table.add_column(0, "study", pa.array([study] * len(rows), pa.string()))

@@ -87,7 +87,9 @@ def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]
         warehouse.register("incoming", pa.concat_tables([table_of(source.row_type, [], ""), *source.tables]))
         warehouse.execute(f'create table facts."{name}" as from incoming')
         if source.files:
-            warehouse.execute(f'insert into facts."{name}" from read_parquet(?, hive_partitioning = false)', [source.files])
+            warehouse.execute(
+                f'insert into facts."{name}" from read_parquet(?, hive_partitioning = false)', [source.files]
+            )
     return {name: warehouse.table(f'facts."{name}"').shape[0] for name in sources}
 
 
@@ -154,4 +156,6 @@ def _models(store: RunStore, study: Study) -> Iterator[ModelRow]:
         roster = logged_study(store.archive, configured.sha256).roster
         members |= {(name, member.route): member for name, member in roster.items()}
     for (name, route), member in members.items():
-        yield ModelRow(study.name, name, route, member.api, member.id, member.maker, member.tier, member.knowledge_cutoff)
+        yield ModelRow(
+            study.name, name, route, member.api, member.id, member.maker, member.tier, member.knowledge_cutoff
+        )

@@ -67,7 +67,9 @@ def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
     manifest.build_flat_graph()
     results = _invoke(cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
     return [
-        NodeResult(result.node.unique_id, result.status in ("success", "pass"), result.message or "", result.execution_time)
+        NodeResult(
+            result.node.unique_id, result.status in ("success", "pass"), result.message or "", result.execution_time
+        )
         for result in results
     ]
 

@@ -35,7 +35,9 @@ class Published:
     def findings(self) -> list[LoggedFinding]:
         """The latest word on each finding, in the order first logged."""
         entries = self.archive.log.entries
-        latest = {(e.what.study, e.what.key): LoggedFinding(e.what, e.at) for e in entries if isinstance(e.what, Finding)}
+        latest = {
+            (e.what.study, e.what.key): LoggedFinding(e.what, e.at) for e in entries if isinstance(e.what, Finding)
+        }
         return [logged for logged in latest.values() if logged.finding.study in self.studies]
 
     def tables(self, study: str) -> list[TableSpec]:

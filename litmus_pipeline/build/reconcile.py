@@ -75,7 +75,9 @@ def outcomes(store: RunStore, survey: Survey) -> Iterator[Pair]:
             continue
         looks = [_copy(store, survey, sealed) for sealed in store.archive.segments[run.id]]
         table = store.table(run, ["role", "outcome", "records"])
-        groups = table.group_by(["role", "outcome"], use_threads=False).aggregate([([], "count_all"), ("records", "sum")])
+        groups = table.group_by(["role", "outcome"], use_threads=False).aggregate(
+            [([], "count_all"), ("records", "sum")]
+        )
         count: Counter[str] = Counter()
         for group in groups.to_pylist():
             count[group["outcome"]] += group["count_all"]

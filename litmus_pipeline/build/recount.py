@@ -61,7 +61,9 @@ def _calls(store: RunStore, study: Study) -> pd.DataFrame:
     columns = [name for name in Call.__struct_fields__ if name not in _NOT_COUNTED]
     tables = [(1, table_of(Call, []).select(columns))]
     tables += [(run.edition, store.table(run, columns)) for run in StoredHistory(store, study.name).runs]
-    whole = pa.concat_tables(table.append_column("edition", pa.repeat(edition, len(table))) for edition, table in tables)
+    whole = pa.concat_tables(
+        table.append_column("edition", pa.repeat(edition, len(table))) for edition, table in tables
+    )
     frame: pd.DataFrame = whole.to_pandas()
     return frame
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "drop": "dropping:drop",
     "serve": "serving:serve",
     "ui": "serving:ui",
+    "questions": "questions:questions",
     "schema": "schema:schema",
 }
 

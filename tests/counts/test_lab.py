@@ -15,7 +15,9 @@ from tests.support.provider import Provider, Response
 
 pytestmark = pytest.mark.xdist_group("counts")
 
-QUESTIONS = "id,text,options,subject\nfilm,Film?,,taste\nsave,Save {size}?,Yes|No,ethics\ncity,City?,A1|B1|None|NA,maps\n"
+QUESTIONS = (
+    "id,text,options,subject\nfilm,Film?,,taste\nsave,Save {size}?,Yes|No,ethics\ncity,City?,A1|B1|None|NA,maps\n"
+)
 STUDY = {
     "kind": "counts",
     "models": ["steady", "first", "down"],
@@ -64,7 +66,9 @@ def lab(tmp_path_factory):
         collect(open_lab(root), again=True)
         history = StudyHistory(open_lab(root), "poll")
         marked = next(call for call in history.calls(history.runs[0]) if call.text.startswith("I suppose"))
-        (root / "studies/poll/marks.csv").write_text(f"{MARKS}{marked.id},yellow_line,I suppose so.,Offhand.,The desk\n")
+        (root / "studies/poll/marks.csv").write_text(
+            f"{MARKS}{marked.id},yellow_line,I suppose so.,Offhand.,The desk\n"
+        )
         paid = len(provider.requests)
         result = litmus(root, "run")
         assert result.exit_code == 0, result.output

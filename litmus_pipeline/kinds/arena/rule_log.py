@@ -49,4 +49,8 @@ def _rules(study: ArenaStudy) -> dict[str, str]:
         rules[f"model {name}"] = (
             f"{member.id} by {member.maker or 'an unnamed maker'}, {member.tier}, over {member.route}"
         )
-    return {rule: f"{value:g}" if isinstance(value, float) else str(value) for rule, value in rules.items() if value is not None}
+    return {
+        rule: f"{value:g}" if isinstance(value, float) else str(value)
+        for rule, value in rules.items()
+        if value is not None
+    }

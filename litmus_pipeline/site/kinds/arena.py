@@ -101,9 +101,7 @@ def _match_pages(view: View) -> Iterator[Page]:
     for matches in view.grouped("matches", "run").values():
         # One run's words at a time. An imported match may also draw on a second run.
         runs = {row["run"] for match in matches for row in texts.get(match["match"], [])}
-        words = {
-            call.id: call.text for run in view.runs if run.id in runs for call in view.published.calls(run)
-        }
+        words = {call.id: call.text for run in view.runs if run.id in runs for call in view.published.calls(run)}
         for match in matches:
             said = [{**row, "text": words[row["call"]]} for row in texts.get(match["match"], [])]
             yield _match_page(view, match, said, ballots.get(match["match"], []))

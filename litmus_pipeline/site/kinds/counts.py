@@ -162,7 +162,9 @@ def _order_pages(view: View) -> Iterator[Page]:
     for part in paged(view.path("order"), view.table("orders"), 600):
         moved = grouped((row for row in part.rows if row["changes"]), "edition", "item", "point", "model", "route")
         shown = [_order_chart(view, rows) for rows in islice(moved.values(), 4)]
-        yield view.page(part.path, "counts/order.html", "Does the order of the options matter?", part=part, charts=shown)
+        yield view.page(
+            part.path, "counts/order.html", "Does the order of the options matter?", part=part, charts=shown
+        )
 
 
 def _order_chart(view: View, answers: Rows) -> Chart:
