@@ -166,6 +166,8 @@ class Budget:
         needed = max(hold.amount, 1)
         if self._cap is not None and self._spent_before + spending.in_purse + needed > self._cap:
             cap, fix = f"The cap of {_usd(self._cap)}", "Run again with a higher --max-usd, or with none."
+            if self._spent_before:
+                fix = f"It includes {_usd(self._spent_before)} spent earlier on the unfinished run. {fix}"
         elif self._daily_cap is not None and spending.by_day[day] + needed > self._daily_cap:
             cap = f"The daily cap of {_usd(self._daily_cap)}"
             fix = "Raise max_usd_per_day in litmus.yaml, or run again after midnight UTC."

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.executor import Executor, check_cap
 from litmus_pipeline.executor.budget import Budget, Refused
-from tests.executor.world import PRICE, Gate, asks, failure, in_turn, lab_at, question, records, run, until
+from tests.executor.world import PRICE, Gate, asks, failure, in_turn, lab_at, question, records, run, ticks_pass
 from tests.support.provider import Response, completion
 
 
@@ -45,8 +45,7 @@ def test_calls_in_flight_count_at_their_input_plus_their_output_limit(tmp_path, 
     with ThreadPoolExecutor() as pool:
         running = pool.submit(run, lab, asks(40, max_tokens=100), max_usd=0.01, watcher=shown.append)
         gate.holding(5)
-        ticks = len(shown)
-        until(lambda: len(shown) > ticks + 1)
+        ticks_pass(shown)
         gate.open()
     assert (len(gate.held), running.result().replies) == (5, 9)
 
@@ -56,6 +55,7 @@ def test_one_cap_covers_every_route_every_round_and_earlier_spending(tmp_path, p
         executor.run(asks(6) + asks(6, "gamma"))
         executor.run(asks(20, "beta"))
     assert len(provider.requests) == 20
+    assert "It includes $0.01 spent earlier" in executor.report.stops[0]
 
 
 def test_a_cap_of_nothing_sends_nothing(tmp_path, provider):
@@ -124,8 +124,7 @@ def test_without_a_price_one_call_goes_first_and_the_dearest_is_reserved(tmp_pat
     with ThreadPoolExecutor() as pool:
         running = pool.submit(run, lab, asks(40), max_usd=0.02, watcher=shown.append)
         gate.holding(1)
-        ticks = len(shown)
-        until(lambda: len(shown) > ticks + 1)
+        ticks_pass(shown)
         gate.open()
     report = running.result()
     assert (len(gate.held), report.spent_usd) == (1, 0.017)

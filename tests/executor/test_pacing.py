@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from litmus_pipeline.config.models import Route
 from litmus_pipeline.executor.lane import HOPELESS_ASKS
 from litmus_pipeline.executor.pacing import LONGEST_BACKOFF_S, Pacer, backoff_s
-from tests.executor.world import Gate, asks, failure, in_turn, lab_at, outcomes, question, records, run, until
+from tests.executor.world import Gate, asks, failure, in_turn, lab_at, outcomes, question, records, run, ticks_pass
 
 LIMITED = failure(429, retry_after=0)
 
@@ -25,8 +25,7 @@ def test_each_route_has_its_own_calls_in_flight(tmp_path, provider):
     with ThreadPoolExecutor() as pool:
         running = pool.submit(run, lab, asks(5) + asks(5, "beta") + asks(5, "gamma"), watcher=shown.append)
         gate.holding(6)
-        ticks = len(shown)
-        until(lambda: len(shown) > ticks + 1)  # a seventh call would have had its chance
+        ticks_pass(shown)
         gate.open()
     assert sorted(request["model"] for request in gate.held) == ["alpha"] * 3 + ["gamma"] * 3
     assert running.result().replies == 15

@@ -1,9 +1,11 @@
 """A lab with no studies, whose asks go straight to the executor."""
 
+import sys
 import threading
 import time
 from collections import Counter
 from datetime import date
+from pathlib import Path
 
 from litmus_pipeline.clock import utc_now
 from litmus_pipeline.config.lab import LabSettings
@@ -12,6 +14,7 @@ from litmus_pipeline.lab import Lab
 from litmus_pipeline.record.types import Ask, Message, Slot
 from tests.support.provider import Response
 
+COLLECT = (sys.executable, str(Path(__file__).with_name("collect_once.py")))
 RUN = "study-2030-01-01-1"
 # With `max_tokens=100`, an ask reserves $0.002.
 PRICE = {"input": 0, "output": 20}
@@ -107,3 +110,9 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline, "what the test waited for never happened"
         time.sleep(0.01)
+
+
+def ticks_pass(shown):
+    """Wait until the watcher has been shown two more reports, so that a call that was free to start has started."""
+    ticks = len(shown)
+    until(lambda: len(shown) > ticks + 1)
