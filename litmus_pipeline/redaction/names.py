@@ -38,7 +38,8 @@ _MODEL = re.compile(r"[\w~@][\w.:/@+=,() \[\]-]{0,159}")
 _PRIVATE = re.compile(
     r"""(?<![A-Za-z0-9])(sk|xai|gsk|hf|org|proj|user|wrkspc|req|acct|team|sess)[-_][\w-]*[A-Za-z0-9]{16}
     | AIza[\w-]{20} | [0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12} | \w@[\w-]+\.[A-Za-z]{2} | :// | [ :=(]/
-    | (^|/)(home|Users)/ | arn:aws | projects/ | \b\d{1,3}(\.\d{1,3}){3}\b""",
+    | (^|/)(home|Users)/ | arn:aws | projects/ | \b\d{1,3}(\.\d{1,3}){3}\b
+    | ^ft: | ^accounts/(?!fireworks/)""",
     re.VERBOSE,
 )
 

@@ -1,7 +1,8 @@
 """OpenRouter's catalogue of models, and the dated price lists that a lab keeps of it."""
 
+from collections.abc import Iterable
 from datetime import date
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from pathlib import Path
 
 import msgspec
@@ -29,6 +30,11 @@ class Catalogue(Struct, frozen=True):
     day: date
     models: list[Listed]
 
+    def search(self, phrases: Iterable[str]) -> list[Listed]:
+        """The models whose id or name holds every word, in any case."""
+        words = " ".join(phrases).casefold().split()
+        return [model for model in self.models if all(word in f"{model.id} {model.name}".casefold() for word in words)]
+
 
 def download(base_url: str, day: date) -> Catalogue:
     """The catalogue is public, so no key is sent."""
@@ -41,7 +47,8 @@ def download(base_url: str, day: date) -> Catalogue:
         response = httpx.get(url, timeout=30, proxy=proxy_for(url), trust_env=False, verify=httpx.create_ssl_context())
     except httpx.HTTPError as error:
         raise RouteUnavailable(f"{url} could not be reached ({type(error).__name__}).") from error
-    models = [_listed(entry) for entry in mappings(mapping(loads(response.text)).get("data")) if entry.get("id")]
+    entries = mappings(mapping(loads(response.text)).get("data"))
+    models = [_listed(entry) for entry in entries if string(entry.get("id"))]
     if not response.is_success or not models:
         raise RouteUnavailable(f"{url} gave no list of models (HTTP {response.status_code}).")
     return Catalogue(day, sorted(models, key=lambda model: model.id))
@@ -56,7 +63,7 @@ def _listed(entry: Json) -> Listed:
 def _per_million(per_token: object) -> float | None:
     try:
         return dollars(float(Decimal(str(per_token)).scaleb(6)))
-    except (InvalidOperation, ArithmeticError):
+    except (ArithmeticError, ValueError):
         return None
 
 

@@ -42,7 +42,7 @@ class Gemini(HostedApi):
         return merged(body, model.extra)
 
     def failure_in_reply(self, body: Json) -> str | None:
-        if first(body.get("candidates")):
+        if mappings(body.get("candidates")):
             return None
         return "moderation" if mapping(body.get("promptFeedback")).get("blockReason") else "unreadable"
 

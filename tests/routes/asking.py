@@ -1,5 +1,6 @@
 """Asks made through the real executor, without a study."""
 
+from datetime import date
 from typing import NamedTuple
 
 from litmus_pipeline.config.lab import LabSettings
@@ -9,9 +10,10 @@ from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import FORMAT, Ask, Message, Record, Slot
 from litmus_pipeline.routes import api_named
 
+SLOT = Slot("s", "run", "answer", "q", "m", "r")
 VOTE = {
     "type": "object",
-    "properties": {"vote": {"enum": ["pass", "fail"]}, "sure": {"type": "boolean"}},
+    "properties": {"vote": {"type": "string", "enum": ["pass", "fail"]}, "sure": {"type": "boolean"}},
     "required": ["vote", "sure"],
 }
 
@@ -34,10 +36,13 @@ def reading_of(record):
     return api_named(record.api).read(record.attempts[-1])
 
 
+def ask_of(slot=SLOT, **fields):
+    return Ask(slot=slot, day=date(2026, 1, 5), messages=[Message("user", "Is ice cold?")], **fields)
+
+
 def record_of(api, attempt, **fields):
-    slot = Slot("s", "run", "answer", "q", "m", "r")
     known = {"model_id": "m-1", "outcome": "reply", **fields}
-    return Record(format=FORMAT, slot=slot, api=api, attempts=[attempt], **known)
+    return Record(format=FORMAT, slot=SLOT, api=api, attempts=[attempt], **known)
 
 
 def ask(root, route, model=None, *, prompts=("Is ice cold?",), models=None, **fields):
