@@ -18,7 +18,7 @@ from litmus_pipeline.routes.bodies import string
 from litmus_pipeline.routes.reader import FAILURE_FIELD, public_cause
 
 RULES = 1
-"""Raise it with any change to what is published, so that labs make their copies anew."""
+"""Raise it with any change to what is published or to what a reader takes for a failure: labs then copy anew."""
 
 _UNEXPLAINED = {"reply": "", "error": "no answer came", "unsent": "the run stopped before this ask was answered"}
 

@@ -16,8 +16,8 @@ _WAYS = {
 }
 
 
-def plantable(body):
-    """Each place and way in which a secret can stand."""
+def plantable(body, form):
+    """Each place and way in which a secret of this form can stand."""
     found = []
     for place in places(body):
         value = body
@@ -28,7 +28,7 @@ def plantable(body):
         is_words = value == WORDS or (place[-1:] == ("content",) and "choices" in place and "error" not in str(body))
         if is_words:
             found += [(place, way) for way in ways if way != "after"]
-        elif not _NAMES_A_MODEL.intersection(place[-1:]):
+        elif form != "{}" or not _NAMES_A_MODEL.intersection(place[-1:]):
             found += [(place, way) for way in [*ways, "instead"]]
     return found
 

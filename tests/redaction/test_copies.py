@@ -37,7 +37,7 @@ def published(record, costs=True):
 def test_no_secret_outside_the_reply_text_is_published(name, data, token, form, header):
     api, status, body = SAMPLES[name]
     secret = form.format(token)
-    place, way = data.draw(st.sampled_from(plantable(body)))
+    place, way = data.draw(st.sampled_from(plantable(body, form)))
     attempt = Attempt(status=status, headers={header: secret, secret: "1"}, body=planted(body, place, way, secret))
     assert token in attempt.body
     assert token not in published(record_of(api, attempt, cause=secret, private=[secret]))
@@ -53,7 +53,7 @@ def test_the_reply_stays_and_redacting_again_changes_nothing(name):
 def test_a_change_to_what_is_published_raises_the_version_of_the_rules():
     """Labs remake their copies only when `RULES` changes, so raise it with this fingerprint."""
     copies = "".join(published(sample(name), costs) for name in SAMPLES for costs in (True, False))
-    assert (RULES, sha256(copies.encode())[:12]) == (1, "FINGERPRINT")
+    assert (RULES, sha256(copies.encode())[:12]) == (1, "1c859a2f343f")
 
 
 def test_removed_fields_are_named_unless_the_name_could_be_a_secret():
