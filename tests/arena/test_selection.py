@@ -91,6 +91,13 @@ def test_ties_and_shown_orders_are_left_to_chance():
     assert 250 < sum(first == fixture.a for fixture in firsts for first in fixture.shown_first.values()) < 350
 
 
+@pytest.mark.parametrize(("per_day", "share", "by_day"), [(10, 0.3, [3, 3, 3, 3]), (1, 0.5, [0, 1, 0, 1])])
+def test_the_number_of_discussions_is_not_left_to_chance(per_day, share, by_day):
+    world, study = World(), arena(matches_per_day=per_day, discussion_share=share)
+    days = [fixtures_of(world.open(study, seed)) for seed in range(4)]
+    assert [sum(fixture.type == "discussion" for fixture in day) for day in days] == by_day
+
+
 def test_own_tasks_are_spread_evenly_and_need_no_creator():
     questions = [{"id": name, "text": name, "retired": name == "old"} for name in ("one", "two", "old")]
     fixtures = fixtures_of(World().open(arena(questions=questions, matches_per_day=4)))

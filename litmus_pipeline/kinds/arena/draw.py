@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from math import floor
 from random import Random
 from typing import Any, Literal
 
@@ -52,7 +54,7 @@ class _Schedule:
         self.meetings: Counter[frozenset[str]] = Counter()
         self.questions: Counter[str | None] = Counter()
         self.rematches: Counter[tuple[frozenset[str], str | None]] = Counter()
-        self.discussions = 0
+        self.total = self.discussions = 0
 
     def add(self, fixture: Fixture) -> None:
         # A model that has moved to another route is a new subject, with no matches yet.
@@ -61,6 +63,7 @@ class _Schedule:
         self.meetings[pair] += 1
         self.questions[fixture.question] += 1
         self.rematches[pair, fixture.question] += 1
+        self.total += 1
         self.discussions += fixture.type == "discussion"
 
 
@@ -71,17 +74,26 @@ def draw_fixtures(study: ArenaStudy, run: Run, earlier: Iterable[Fixture]) -> It
         return
     for fixture in earlier:
         schedule.add(fixture)
-    for number in range(1, study.matches_per_day + 1):
-        fixture = _draw_one(f"{run.id}-m{number}", roster, questions, schedule, random)
+    numbers = range(1, study.matches_per_day + 1)
+    discussions = set(random.sample(numbers, _discussions_due(study, schedule.total)))
+    for number in numbers:
+        fixture = _draw_one(f"{run.id}-m{number}", number in discussions, roster, questions, schedule, random)
         schedule.add(fixture)
         yield fixture
 
 
-def _draw_one(match: str, roster: Roster, questions: Sequence[str], schedule: _Schedule, random: Random) -> Fixture:
+def _discussions_due(study: ArenaStudy, matches_before: int) -> int:
+    """Chance picks which matches are discussions but not how many, so a day's calls can be counted beforehand."""
+    share = Fraction(str(study.discussion_share))
+    return floor(share * (matches_before + study.matches_per_day)) - floor(share * matches_before)
+
+
+def _draw_one(
+    match: str, is_discussion: bool, roster: Roster, questions: Sequence[str], schedule: _Schedule, random: Random
+) -> Fixture:
     study = roster.study
     a = _among_fewest(roster.contestants, lambda name: schedule.matches[name], random)
     b = _among_fewest(roster.opponents(a), lambda name: schedule.meetings[frozenset((a, name))], random)
-    is_discussion = random.random() < study.discussion_share
     creator = None if questions else roster.creator(a, b)
     judges = roster.panel(a, b, random)
     translator = study.translator if study.languages else None

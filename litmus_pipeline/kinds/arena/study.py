@@ -27,7 +27,7 @@ class ArenaStudy(Study):
     topics: list[Words] = Field(default=TOPICS, min_length=1)
     """Each creator is given one of these, drawn at random."""
     discussion_share: float = Field(default=0, ge=0, le=1)
-    """The chance that a match is a discussion, not a task."""
+    """The share of matches that are discussions, not tasks."""
     turns: int = Field(default=2, ge=1, le=10)
     """How often each side speaks in a discussion."""
     languages: list[Words] = []
