@@ -73,6 +73,17 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(load):
     assert load("\ufeff" + text.replace("\n", "\r\n")) == load(text)
 
 
+def test_a_keyword_is_known_in_any_case_and_a_comment_stays_one(load):
+    lab = load("title: OpenAI # 1 of them\nroutes:\n  a: {api: Claude Code, base_url: }\n  b: {api: OpenAI} #2")
+    assert (lab.title, lab.routes["a"].api, lab.routes["b"].api) == ("OpenAI", "claude-code", "openai")
+
+
+@pytest.mark.parametrize("text", ["  one\n\ntwo", "  one\r\n\r\ntwo\r\n", "\n \n  one\n\ntwo \n\n  \n"])
+def test_empty_lines_around_a_prompt_are_no_part_of_it(load, tmp_path, text):
+    (tmp_path / "judge.md").write_bytes(text.encode())
+    assert load("prompt: judge.md", Sample).prompt.text == "  one\n\ntwo"
+
+
 def test_anchors_and_merges_work(load):
     lab = load(ROUTE + "models:\n  a: &base {route: main, maker: acme, id: x}\n  b: {<<: *base, id: y}\n")
     assert (lab.models["b"].maker, lab.models["b"].id) == ("acme", "y")
@@ -90,6 +101,8 @@ def test_anchors_and_merges_work(load):
         (ROUTE + "models:\n  a: {route: main, temperature: None}", 4, "or 'none'. Did you mean 'none'?"),
         (ROUTE + "models:\n  a: {route: main, temperature: 0,5}", 4, "with a decimal point"),
         ("routes:\n  a: {api:openai}", 2, "space after the colon"),
+        ("submissions: {link: 'https://example.org', guidelines: Short, and fair}", 1, "text that holds a comma"),
+        ("about: x\r\ntitle: The café's #1 lab", 2, "for a comment. Put quotes"),
         ("max_usd_per_day: .inf", 1, "must be a number"),
         ("title: a\nabout: b\ntitle: c", 3, "'title' is already given on line 1"),
         ("routes:\n\ta: {api: openai}", 2, "Indent with spaces"),

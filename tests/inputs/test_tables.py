@@ -63,6 +63,24 @@ def test_a_workbook_gives_them_too(tmp_path):
     assert (numbers.id, numbers.text, numbers.where.line) == ("7", "0.3", 6)
 
 
+def test_a_second_sheet_of_questions_is_not_passed_over(tmp_path):
+    book = Workbook()
+    for sheet in (book.active, book.create_sheet("Old")):
+        sheet.append(["id", "text"])
+        sheet.append([sheet.title, "A?"])
+    book.save(tmp_path / "q.xlsx")
+    with pytest.raises(BadInput, match="the sheets 'Sheet' and 'Old' both hold such a table"):
+        read_questions(tmp_path / "q.xlsx", Item)
+    book["Old"].sheet_state = "hidden"
+    book.save(tmp_path / "q.xlsx")
+    assert [row.id for row in read_questions(tmp_path / "q.xlsx", Item)] == ["Sheet"]
+
+
+def test_a_heading_above_one_question_a_line_is_no_question(tmp_path):
+    rows = questions(tmp_path, "q.txt", "\nQuestion\nIs it, then?\n")
+    assert [(row.text, row.where.line) for row in rows] == [("Is it, then?", 3)]
+
+
 @pytest.mark.parametrize(
     ("name", "lines"), [("title.csv", [5, 6]), ("lines.jsonl", [1, 3]), ("list.json", [2, 3]), ("list.yaml", [1, 4])]
 )
@@ -92,6 +110,11 @@ def test_made_ids_survive_moved_and_added_lines(tmp_path):
         ("q.csv", "id,text\na,A?\n".encode("utf-16-le"), 1, "not UTF-8"),
         ("q.csv", "id,text\na,Tea, or coffee?\n", 2, "cell under no heading"),
         ("q.csv", 'id,text\na,"two\nlines"\nb,"open\nc,C?\n', 4, "never closed"),
+        ("q.csv", "id,text\na,A?\0\n", 2, "NUL character"),
+        ("q.csv", "id,text\na,A?\nb,#NAME?\n", 3, "took text for a formula"),
+        ("q.csv", "a,A?\n", 1, "has no header"),
+        ("q.yaml", "- {id: a, text: A?}\n- {id: b, text: Tea, or coffee}", 2, "text that holds a comma"),
+        ("q.yaml", "- id: a\n  text: Is tea the #1 drink?", 2, "for a comment"),
         ("q.csv", "id,text,Text\na,A?,B?\n", 1, "two columns are called 'text'"),
         ("q.csv", "id,question\na,A?\n", 2, "no column 'text'; its columns are 'id', 'question'"),
         ("q.csv", "qid,text\na,A?\n", 2, "no column 'id'"),
