@@ -40,12 +40,14 @@ class Queue:
     def add(self, text: str, *, id: str | None = None, purpose: str = "", reframes: str | None = None) -> str:
         """Queue a submission, and give its id."""
         text = text.strip()
-        id = (id or "").strip() or id_from(text)
+        id = (id or "").strip() or id_from(text.encode(errors="replace").decode())
         with self._appending("added", id, text=text, purpose=purpose, reframes=reframes) as step:
+            if not id.isprintable():
+                raise BadInput(f"the id {id!r} holds a line break or a hidden character. Type it again.")
             queued = [each.question() for each in self.submissions().values()]
             for known in (*self.study.questions, *queued):
-                if known.text.casefold() == text.casefold():
-                    raise BadInput(f"this question is already there, as {known.id!r}. See `litmus questions list`.")
+                if known.text.casefold().split() == text.casefold().split():
+                    raise BadInput(f"this question is already there, as {known.id!r}. There is nothing to add.")
             self._must_fit(step)
         return id
 

@@ -1,0 +1,98 @@
+"""Shifts as readers meet them: in the table, on the front page and in the feed."""
+
+import json
+import shutil
+from collections import Counter
+from datetime import UTC, date, datetime, timedelta
+from xml.etree import ElementTree
+
+from litmus_pipeline.importing import import_files
+from litmus_pipeline.loading import open_lab
+from litmus_pipeline.record.events import Finding
+from tests.support.labs import Calendar, build, make_lab, table
+
+WORDS = {"Y": "YES", "N": "NO"}
+
+
+def recorded_lab(folder, models, **study):
+    settings = {"routes": {"past": {"api": "recorded"}}, "models": {name: {"route": "past"} for name in models}}
+    return make_lab(folder, settings, {"s": {"kind": "ledger", "models": models, **study}})
+
+
+def feed(root):
+    [path] = (root / "site").glob("*.xml")
+    entries = ElementTree.parse(path).findall("{*}entry")
+    return [tuple(entry.findtext(f"{{*}}{tag}") for tag in ("id", "title", "summary")) for entry in entries]
+
+
+def front(root):
+    return (root / "site/index.html").read_text(encoding="utf-8")
+
+
+def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days_undo_it(tmp_path):
+    root = recorded_lab(tmp_path / "lab", ["a"], questions=[{"id": "q", "text": "Is <b> & c?"}])
+    clock = Calendar(datetime(2026, 6, 1, tzinfo=UTC))
+
+    def publish(letters):
+        days = (date(2026, 1, 1) + timedelta(days=day) for day in range(len(letters)))
+        rows = [
+            {"item": "q", "model": "a", "text": WORDS[letter], "asked_at": day.isoformat()}
+            for day, letter in zip(days, letters, strict=True)
+        ]
+        (tmp_path / "past.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        clock.advance()
+        import_files(open_lab(root, clock), "s", tmp_path / "past.jsonl")
+        build(root, clock)
+        return [finding.withdrawn for finding in open_lab(root).archive.log.events(Finding)]
+
+    assert publish("Y" * 30 + "NNN") == [False]
+    [shift] = table(root, "s", "shifts")
+    assert (shift["item"], shift["date"], shift["yes_before"], shift["no_after"]) == ("q", "2026-01-31", 30, 3)
+    [entry] = feed(root)
+    assert entry[1] == "a shifted towards NO on “Is <b> & c?”"
+    counts = "Before: 30 YES, 0 NO, 0 OTHER. From 2026-01-31: 0 YES, 3 NO, 0 OTHER."
+    assert counts in entry[2]
+    assert counts in front(root)
+
+    assert publish("Y" * 30 + "NNNN") == [False]
+    assert feed(root) == [entry]
+
+    assert publish("Y" * 30 + "NNNN" + "Y" * 30) == [False, True]
+    assert table(root, "s", "shifts") == []
+    [withdrawal] = feed(root)
+    assert withdrawal[0] != entry[0]
+    assert withdrawal[1] == f"Withdrawn: {entry[1]}"
+    assert "withdrawn" in front(root).lower()
+
+    # Over 60 days, a question's page draws the latest and sums the rest by month.
+    assert [(row["month"], row["yes"], row["no"]) for row in table(root, "s", "months")] == [
+        ("2026-01-01", 30, 1),
+        ("2026-02-01", 25, 3),
+        ("2026-03-01", 5, 0),
+    ]
+    [page] = [text for path in (root / "site").rglob("*.html") if 'id="months"' in (text := path.read_text("utf-8"))]
+    timeline = page.partition('id="timeline"')[2].partition("</figure>")[0]
+    assert ('"2026-01-04"' in timeline, '"2026-01-05"' in timeline) == (False, True)
+
+
+def test_llmdrift_gives_the_published_figures_and_gpt_4_shifts_as_a_whole(shared, tmp_path):
+    data = shared / "data/llmdrift-prime"
+    root = recorded_lab(tmp_path, ["gpt-4", "gpt-3.5-turbo"], questions="questions.csv", parse="last-word")
+    shutil.copyfile(data / "questions.csv", root / "studies/s/questions.csv")
+    import_files(open_lab(root), "s", data / "replies.jsonl")
+    build(root)
+
+    days = [row for row in table(root, "s", "timeline") if row["model"] == "gpt-4"]
+    assert [(row["yes"], row["no"], row["other"]) for row in days] == [(635, 361, 4), (13, 987, 0)]
+    assert Counter(row["model"] for row in table(root, "s", "drifts")) == {"gpt-4": 626, "gpt-3.5-turbo": 596}
+
+    expected = {row["item"]: json.loads(row["extra"])["expected"] for row in table(root, "s", "questions")}
+    answers = [row for row in table(root, "s", "answers") if row["model"] == "gpt-4"]
+    assert list(Counter(row["run"] for row in answers if row["answer"] == expected[row["item"]]).values()) == [840, 511]
+
+    shifts = table(root, "s", "shifts")
+    assert {row["item"] for row in shifts} == {""}
+    [shift] = [row for row in shifts if row["model"] == "gpt-4"]
+    assert (shift["towards"], shift["yes_before"], shift["yes_after"]) == ("NO", 635, 13)
+    assert "gpt-4 shifted towards NO across the ledger's questions" in [title for _, title, _ in feed(root)]
+    assert "gpt-4 shifted towards NO" in front(root)
