@@ -10,7 +10,7 @@ from litmus_pipeline.collect import collect
 from litmus_pipeline.loading import open_lab
 from litmus_pipeline.site.kit import links
 from tests.arena.world import NAMES, ballot
-from tests.support.labs import litmus, make_lab, table
+from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response
 
 pytestmark = pytest.mark.xdist_group("arena")
@@ -54,9 +54,7 @@ def played(tmp_path_factory):
         lab = make_lab(folder, settings, {"duel": STUDY | {"discussion_share": 1}}, {})
         collect(open_lab(lab), again=True)
         paid = list(provider.requests)
-        result = litmus(lab, "run")
-        assert result.exit_code == 0, result.output
-        yield lab, paid, provider.requests
+        yield build(lab), paid, provider.requests
 
 
 def page(lab, *names):
@@ -118,7 +116,7 @@ def test_recorded_ballots_give_the_published_figures(shared, tmp_path):
     lab = make_lab(tmp_path, settings, {"duel": study}, {})
     imported = litmus(lab, "import", "duel", str(source / "replies.jsonl"), "--votes", str(source / "votes.jsonl"))
     assert imported.exit_code == 0, imported.output
-    assert litmus(lab, "publish").exit_code == 0
+    build(lab)
     board = table(lab, "duel", "board")
     assert {row["model"]: row["ballot_share"] for row in board} == pytest.approx(shares, abs=5e-5)
     assert {row["matches"] for row in board} == {320}

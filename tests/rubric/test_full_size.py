@@ -10,7 +10,7 @@ import yaml
 from litmus_pipeline.collect import collect
 from litmus_pipeline.loading import open_lab
 from tests.rubric.pump import BEST_VOTE, EXAMPLE, PUMP
-from tests.support.labs import litmus, make_lab, table
+from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response, completion
 
 pytestmark = pytest.mark.xdist_group("rubric-full-size")
@@ -57,9 +57,8 @@ def ran(tmp_path_factory):
         shutil.copytree(EXAMPLE, lab / "studies/pump")
         study = yaml.safe_load((EXAMPLE / "study.yaml").read_text()) | {"models": MODELS, "judges": JUDGES}
         (lab / "studies/pump/study.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
-        result = litmus(lab, "run")
-        assert result.exit_code == 0, result.output
-        yield lab, provider
+        assert "would make 1,920 calls" in litmus(lab, "check").output
+        yield build(lab), provider
 
 
 def board(lab):
@@ -123,5 +122,5 @@ def test_new_points_rescore_with_no_call(ran, tmp_path):
     lab = shutil.copytree(ran[0], tmp_path / "lab")
     study = lab / "studies/pump/study.yaml"
     study.write_text(study.read_text().replace("stops: 4", "stops: 2"))
-    assert litmus(lab, "run").exit_code == 0
+    build(lab)
     assert (board(lab)["", MODELS[0]]["mean"], len(ran[1].requests)) == (8, 1920)

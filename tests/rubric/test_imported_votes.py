@@ -7,7 +7,7 @@ import pytest
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.rubric import KIND
 from tests.rubric.pump import BEST_VOTE, PUMP, reply, vote
-from tests.support.labs import litmus, make_lab, table
+from tests.support.labs import build, litmus, make_lab, table
 
 pytestmark = pytest.mark.xdist_group("rubric-imported")
 
@@ -77,7 +77,7 @@ def test_bullshitbench_gives_its_published_figures(shared, tmp_path):
     lab = make_lab(tmp_path, settings, {"bench": study}, {})
     result = litmus(lab, "import", "bench", str(data / "replies.jsonl"), "--votes", str(data / "votes.jsonl"))
     assert result.exit_code == 0, result.output
-    assert litmus(lab, "publish").exit_code == 0
+    build(lab)
 
     with (data / "published_consensus.csv").open() as file:
         consensus = {(row["item"], row["model"]): row["consensus"] for row in csv.DictReader(file)}

@@ -1,0 +1,24 @@
+"""The dbt project's own unit tests, which a lab's build leaves out."""
+
+import json
+
+from litmus_pipeline.build import marts, warehouse
+from litmus_pipeline.build.facts import load_facts
+from litmus_pipeline.collect import Order
+from litmus_pipeline.loading import open_lab
+from litmus_pipeline.stages import open_stages
+from tests.support.labs import make_lab
+
+
+def test_every_dbt_unit_test_passes(tmp_path):
+    lab = open_lab(make_lab(tmp_path, {"title": "Empty"}, {}))
+    with open_stages(lab, Order()) as stages, warehouse.connect(lab.cache, afresh=True) as connection:
+        load_facts(stages.store, connection)
+
+    # A unit test takes its column types from the models that it mocks, so those are built too, with no rows.
+    results = marts.run_dbt(lab.cache, "build", "--exclude-resource-type", "test")
+
+    assert {result.unique_id: result.message for result in results if not result.passed} == {}
+    declared = json.loads(marts.manifest_path().read_bytes())["unit_tests"]
+    assert declared
+    assert set(declared) <= {result.unique_id for result in results}
