@@ -132,8 +132,8 @@ class Trial:
                     await self._until(process, logged + 1)
                     start_up_s = time.time() - self.starts[-1]
                     await self._until(process, mark)
-                else:  # late in the start-up, where the last kill is being recovered from
-                    await asyncio.sleep(start_up_s * dice.uniform(0.7, 1))
+                else:  # in the start-up, where the last kill is being recovered from
+                    await asyncio.sleep(start_up_s * dice.uniform(0, 0.9))
                 if process.returncode is None:
                     process.kill()
                 self.statuses.append(await process.wait())
