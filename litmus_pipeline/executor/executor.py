@@ -10,7 +10,7 @@ import signal
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from typing import Self
@@ -57,11 +57,6 @@ class Executor:
         self._exits.callback(self._budget.close)
         self._loop = self._exits.enter_context(_background_loop())
         self._exits.callback(lambda: asyncio.run_coroutine_threadsafe(self._close_lanes(), self._loop).result())
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                if (earlier := signal.getsignal(number)) is not None:
-                    self._exits.callback(signal.signal, number, earlier)
-                    signal.signal(number, self._on_signal)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -104,7 +99,7 @@ class Executor:
         started = time.monotonic()
         self._in_round = True
         try:
-            with self._recorder.writing(dict.fromkeys(ask.slot.run for ask in asks)):
+            with _signals_to(self.interrupt), self._recorder.writing(dict.fromkeys(ask.slot.run for ask in asks)):
                 self._attend(asyncio.run_coroutine_threadsafe(self._ask(work), self._loop))
         finally:
             self._in_round = False
@@ -150,11 +145,6 @@ class Executor:
         if self._watcher:
             self._watcher(self.report)
 
-    def _on_signal(self, *details: object) -> None:
-        if self.interrupted and not self._in_round:
-            raise KeyboardInterrupt  # nothing is in flight, and the caller is busy with something else
-        self.interrupt()
-
     async def _close_lanes(self) -> None:
         await asyncio.gather(*(lane.close() for lane in self._lanes.values()))
 
@@ -164,6 +154,18 @@ def _allow_open_files() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < OPEN_FILES:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
+
+
+@contextmanager
+def _signals_to(interrupt: Callable[[], None]) -> Iterator[None]:
+    """Taken anew for each round, because Dagster puts in a handler of its own around every step."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                if (earlier := signal.getsignal(number)) is not None:
+                    stack.callback(signal.signal, number, earlier)
+                    signal.signal(number, lambda *details: interrupt())
+        yield
 
 
 @contextmanager

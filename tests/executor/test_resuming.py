@@ -148,18 +148,18 @@ def test_ctrl_c_lets_the_calls_in_flight_finish(write_lab, provider, start, stop
 def test_a_second_ctrl_c_abandons_them_on_the_record(tmp_path, provider):
     provider.respond = gate = Gate(passes=2)
     lab = lab_at(tmp_path, provider.url, route={"concurrency": 3}, model={"price": PRICE})
-    before = signal.getsignal(signal.SIGINT)
 
     def press(report):
         if len(gate.held) == 3 and report.requests == 2:
             signal.raise_signal(signal.SIGINT)
 
     with Executor(lab, watcher=press) as executor:
+        before = signal.signal(signal.SIGINT, dagsters := lambda *details: pytest.fail("the step's handler was called"))
         executor.run(asks(10, max_tokens=100))
+        assert signal.signal(signal.SIGINT, before) is dagsters
     gate.open()
     assert (executor.report.unsent, executor.report.unknown_costs, len(provider.requests)) == (8, 3, 5)
     assert [(record.attempts[-1].fault, record.held_usd) for record in records(lab)][2:] == [("lost", 0.002)] * 3
-    assert signal.getsignal(signal.SIGINT) is before
 
 
 def test_two_runs_at_once_never_ask_the_same_slot(write_lab, provider, start):
