@@ -139,6 +139,9 @@ class StoredHistory:
     def study_at(self, run: Run) -> Any:
         return logged_study(self.archive, run.config)
 
+    def configurations(self) -> Sequence[Any]:
+        return [logged_study(self.archive, logged.sha256) for logged in self.archive.configs.get(self.name, ())]
+
 
 def fact_tables(study: Study, rows: Iterable[Struct]) -> dict[str, pa.Table]:
     """A kind's rows, sorted into the tables that it declares."""

@@ -40,6 +40,9 @@ class History(Protocol[S_co]):
     def study_at(self, run: Run) -> S_co:
         """The configuration with which the run opened."""
 
+    def configurations(self) -> Sequence[S_co]:
+        """Every one that was logged, oldest first. Judges can be asked under one with which no run opened."""
+
 
 @dataclass(frozen=True)
 class Program:

@@ -33,7 +33,7 @@ def check_unchanged(study: RubricStudy, history: History[RubricStudy]) -> None:
         if call.outcome != "unsent" and not call.source
     }
     version = study.judge_prompt.version
-    latest_first = [history.study_at(run) for run in reversed(history.runs)]
+    latest_first = [past for past in reversed(history.configurations()) if isinstance(past, RubricStudy)]
     before = next((past for past in latest_first if past.judge_prompt.version == version), study)
     if ("judge", version) in asked and _brief(before) != _brief(study):
         cause = f"the judge prompt or the fields changed, but judges have already voted under version {version!r}."
