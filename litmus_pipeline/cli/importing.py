@@ -52,6 +52,8 @@ def _report(study: str, summary: Summary) -> Iterator[str]:
         yield f"Took {_some(summary.empty, 'row')} with no text and no error as empty replies."
     if invalid := summary.invalid:
         yield f"Kept {_some(len(invalid), 'invalid vote')}, which will abstain. The first is at {invalid[0]}."
+    if unplanned := summary.unplanned:
+        yield f"Kept {_some(len(unplanned), 'condition')} that the study does not ask, such as {quoted(unplanned[0])}."
     if summary.ignored:
         yield f"Columns left out: {', '.join(map(quoted, summary.ignored))}."
     yield "Run `litmus publish` to put them on the site."

@@ -7,12 +7,15 @@ from itertools import chain
 from pathlib import Path
 
 from litmus_pipeline import snapshots
+from litmus_pipeline.config.study import Study
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.files import fingerprint, sha256_of_file
+from litmus_pipeline.history import StudyHistory
 from litmus_pipeline.importing.records import Recorder, asked_at, text_of
 from litmus_pipeline.importing.replies import latest_edition, new_replies
 from litmus_pipeline.importing.sources import read_replies
 from litmus_pipeline.importing.votes import NewVotes, new_votes, read_votes
+from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.loading import chosen_studies
 from litmus_pipeline.record import segments
@@ -34,6 +37,7 @@ class Summary:
     invalid: list[Where]  # votes that abstain
     known: int  # rows that the lab held already
     runs: list[str]  # opened
+    unplanned: list[str]  # conditions that the study does not ask, so that their rows fill none of its slots
     ignored: list[str]  # columns of the replies file that mean nothing to Litmus
 
 
@@ -65,6 +69,7 @@ def import_files(
             arriving = [record.slot for record in answers]
             judged, invalid = new_votes(lab, settings, votes, ballots, arriving, Recorder(votes.name, keys, private))
         runs = _runs(lab, study, by_day, replies.name) if answers or judged else []
+        unplanned = _unplanned(lab, settings, runs[0], answers) if runs else []
         notes = [
             Imported(study=study, source=path.name, sha256=sha256_of_file(path), rows=len(records))
             for path, records in ((replies, answers), (votes, judged))
@@ -81,6 +86,7 @@ def import_files(
         invalid=invalid,
         known=len(rows) + len(ballots) - len(answers) - len(judged),
         runs=[run.id for run in runs],
+        unplanned=unplanned,
         ignored=sorted({name for row in rows for name in row.model_extra or ()}),
     )
 
@@ -102,6 +108,13 @@ def _runs(lab: Lab, study: str, days: Iterable[date], source: str) -> list[Run]:
         )
         for day, run in ids.items()
     ]
+
+
+def _unplanned(lab: Lab, study: Study, run: Run, answers: Iterable[Record]) -> list[str]:
+    kind, named = kind_named(study.kind), {record.slot.condition for record in answers} - {""}
+    if named and not kind.recurs:
+        named -= {ask.slot.condition for ask in kind.plan(study, run, StudyHistory(lab, study.name))}
+    return sorted(named)
 
 
 def _stored(archive: Archive, records: Iterable[Record]) -> Iterator[Event]:

@@ -30,6 +30,7 @@ RUBRIC = {
     },
     "checks": [{"field": "First-Line", "points": {"good": 1}}],
     "min_votes": 1,
+    "conditions": {"brief": {"text": "Be brief."}},
 }
 
 

@@ -146,6 +146,12 @@ def test_the_command_says_what_it_took_in_and_does_not_publish(root, tmp_path):
     assert not (root / "site").exists()
 
 
+def test_a_condition_that_fills_no_slot_is_pointed_out(root, tmp_path):
+    file = save(tmp_path / "r.csv", [GOOD | {"condition": name} for name in ("", "brief", "breif")])
+    assert "1 condition that the study does not ask, such as 'breif'" in litmus(root, "import", "rubric", file).output
+    assert len(calls(root, "rubric")) == 3
+
+
 def test_an_import_that_dies_before_it_is_logged_counts_nowhere(root, tmp_path, monkeypatch):
     take(root, "ledger", save(tmp_path / "first.csv", [GOOD | {"item": "tomato"}]))
     file, append = save(tmp_path / "r.csv", ROWS), Log.append
