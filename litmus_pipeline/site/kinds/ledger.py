@@ -1,7 +1,8 @@
 """A ledger's pages: question cards, a page for each question, and the logs of drifts, shifts and versions."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -21,7 +22,6 @@ _DRIFTS_A_QUESTION = 50
 # A question's page shows this many days one by one, so its cost does not grow with the history.
 _RECENT_DAYS = 60
 
-_DRIFTED = Axis("Replies that differed from the one before", "share")
 _SAID_YES = Axis("Replies that said YES", "share")
 _QUESTIONS_A_QUERY = 500
 _DAYS = """
@@ -100,14 +100,15 @@ def method(view: View) -> Fragment:
 
 def _question_lists(view: View, name: Names, size: int) -> Iterator[Page]:
     questions = view.table("questions")
+    compared = name.added([row for row in view.table("overview") if row["compared"]])
     figure = charts.bars(
-        name.added([row for row in view.table("overview") if row["compared"]]),
+        compared,
         label="name",
         value="drift_share",
         low="drift_low",
         high="drift_high",
         counts=("drifts", "compared"),
-        axis=_DRIFTED,
+        axis=_drift_axis(row["drift_high"] for row in compared),
     )
     states = Counter(row["state"] for row in questions)
     for part in paged(view.index, questions, size):
@@ -155,27 +156,23 @@ def _pairs(view: View, name: Names) -> list[Pair]:
 
 def _monthly(view: View, name: Names, item: str) -> Figure:
     rows = name.added(sorted(view.grouped("months", "item")[item], key=itemgetter("month"))[-_MONTHLY_POINTS:])
-    return charts.lines(
-        rows,
-        x="month",
-        y="yes_share",
-        series="name",
-        counts=("yes", "replies"),
-        y_axis=_SAID_YES,
-        low="yes_low",
-        high="yes_high",
-    )
+    return _share_lines(rows, "month", "yes", ("yes", "replies"), _SAID_YES)
 
 
 def _daily_drifts(view: View, name: Names) -> Figure:
     rows = name.added([row for row in view.table("timeline") if row["compared"]][-_DAILY_POINTS:])
-    return charts.lines(
-        rows,
-        x="date",
-        y="drift_share",
-        series="name",
-        counts=("drifts", "compared"),
-        y_axis=_DRIFTED,
-        low="drift_low",
-        high="drift_high",
-    )
+    axis = _drift_axis(row["drift_share"] for row in rows)
+    return _share_lines(rows, "date", "drift", ("drifts", "compared"), axis)
+
+
+def _share_lines(rows: Rows, x: str, share: str, counts: tuple[str, str], axis: Axis) -> Figure:
+    """The intervals are in the labels and the table. Drawn for several models, they would hide the lines."""
+    y, low, high = (f"{share}_{part}" for part in ("share", "low", "high"))
+    figure = charts.lines(rows, x=x, y=y, series="name", counts=counts, y_axis=axis, low=low, high=high)
+    return replace(figure, data=[trace | {"error_y": {"visible": False}} for trace in figure.data])
+
+
+def _drift_axis(shares: Iterable[float]) -> Axis:
+    """Drifts are rare, so an axis that ran to 100% would flatten them."""
+    top = 1.05 * max([0.1, *shares])
+    return Axis("Replies that drifted", "share", range=(-top / 50, top))
