@@ -1,6 +1,7 @@
 """Labs in temporary folders, and the ways in which tests drive them."""
 
 import json
+import sys
 from datetime import UTC, datetime, timedelta
 
 import yaml
@@ -11,6 +12,8 @@ from litmus_pipeline.clock import utc_now
 from litmus_pipeline.collect import Order, collect
 from litmus_pipeline.loading import open_lab
 
+COMMAND = [sys.executable, "-m", "litmus_pipeline"]
+
 
 def make_lab(folder, settings, studies, files=None):
     """Write a lab, or write it anew over an earlier one. `files` are texts by their path in the lab."""
@@ -20,6 +23,17 @@ def make_lab(folder, settings, studies, files=None):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
     return folder
+
+
+def small_ledger(folder, url, models, questions, **settings):
+    """The study `daily`, with no baseline, asked over a loopback provider."""
+    lab = {
+        "routes": {"desk": {"api": "openai", "base_url": url, "concurrency": 16}},
+        "models": {f"m{number}": {"route": "desk"} for number in range(models)},
+    }
+    study = {"kind": "ledger", "models": list(lab["models"]), "questions": "q.csv", "baseline": {"days": 0}}
+    rows = "".join(f"q{number},Is {number} lucky?\n" for number in range(questions))
+    return make_lab(folder, lab, {"daily": study | settings}, {"studies/daily/q.csv": f"id,text\n{rows}"})
 
 
 def litmus(root, *arguments):

@@ -1,0 +1,89 @@
+"""The commands that need no pipeline."""
+
+import json
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from litmus_pipeline.collect import collect
+from litmus_pipeline.kinds import KIND_NAMES
+from litmus_pipeline.loading import open_lab
+from tests.support.labs import COMMAND, litmus, small_ledger
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    root = tmp_path_factory.mktemp("examples")
+    assert litmus(root, "init", root, *(f"--kind={kind}" for kind in KIND_NAMES)).exit_code == 0
+    return root
+
+
+def test_check_forecasts_every_call_that_the_examples_then_make(examples):
+    forecasts = json.loads(litmus(examples, "check", "--json").stdout)["studies"]
+    assert not (examples / "data" / "raw" / "log.jsonl").exists()
+    collect(open_lab(examples))
+    runs = json.loads(litmus(examples, "status", "--json").stdout)["runs"]
+    expected = {each["study"]: each["asks"] + each["follow_ups"] for each in forecasts}
+    expected["code"] *= 2  # each solution is also executed
+    assert {run["study"]: run["replies"] for run in runs} == expected
+    assert all(run["simulated"] and run["spent_usd"] == 0 for run in runs)
+    assert "would make 0 calls" in litmus(examples, "check").output
+
+
+@pytest.mark.parametrize("command", ["--help", "check", "status"])
+def test_light_commands_never_import_the_heavy_libraries(examples, command):
+    arguments = [command] if command == "--help" else [command, "--lab", examples]
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout
+    imported = {line.rpartition("|")[2].strip().split(".")[0] for line in result.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"dagster", "dbt", "great_expectations"}
+
+
+def test_init_replaces_nothing(tmp_path):
+    (tmp_path / "litmus.yaml").write_text("title: Mine\n")
+    assert litmus(tmp_path, "init", tmp_path).exit_code == 0
+    assert (tmp_path / "litmus.yaml").read_text() == "title: Mine\n"
+    again = litmus(tmp_path, "init", tmp_path)
+    assert (again.exit_code, "already there" in again.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["init", "elsewhere", "--kind", "legder"], "ledger"),
+        (["run", "dialy"], "daily"),
+        (["run", "--max-usd", "nan"], "an amount"),
+        (["serve"], "no site yet"),
+        (["pubish"], "publish"),
+    ],
+)
+def test_a_slip_exits_2_with_its_fix(tmp_path, provider, arguments, words):
+    result = litmus(small_ledger(tmp_path, provider.url, 1, 1), *arguments)
+    assert (result.exit_code, words in result.output, provider.requests) == (2, True, []), result.output
+
+
+def test_the_demo_leaves_another_lab_alone(tmp_path, provider):
+    root = small_ledger(tmp_path, provider.url, 1, 1)
+    before = (root / "litmus.yaml").read_text()
+    assert litmus(root, "demo", root, "--offline").exit_code == 2
+    assert (root / "litmus.yaml").read_text() == before
+
+
+def test_serve_shows_the_site_and_nothing_else_of_the_lab(tmp_path, provider):
+    root = small_ledger(tmp_path, provider.url, 1, 1)
+    (root / "site").mkdir()
+    (root / "site" / "index.html").write_text("the front page")
+    with subprocess.Popen(
+        [*COMMAND, "serve", "--port", "0", "--lab", root], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            address = next(word for word in server.stdout.readline().split() if word.startswith("http"))
+            assert httpx.get(address, trust_env=False).text == "the front page"
+            assert httpx.get(f"{address}litmus.yaml", trust_env=False).status_code == 404
+        finally:
+            server.terminate()

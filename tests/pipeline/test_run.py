@@ -1,0 +1,120 @@
+"""`litmus run` through Dagster, dbt and Great Expectations."""
+
+import importlib.util
+import json
+import sys
+
+import dagster as dg
+import pandas as pd
+import pytest
+
+from litmus_pipeline.assets.checks import validate
+from litmus_pipeline.clock import utc_now
+from litmus_pipeline.collect import collect
+from litmus_pipeline.dagster_home import dagster_home
+from litmus_pipeline.loading import open_lab
+from tests.support.labs import Calendar, build, litmus, small_ledger, table
+from tests.support.provider import Provider
+
+pytestmark = pytest.mark.xdist_group("pipeline")
+
+
+def dagster_runs(root):
+    with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance:
+        return [(run.job_name, run.status.value) for run in reversed(instance.get_runs())]
+
+
+def test_five_models_and_400_questions_make_2000_requests_and_then_none(shared, tmp_path, monkeypatch):
+    spec = importlib.util.spec_from_file_location("standin", shared / "tools" / "standin.py")
+    standin = importlib.util.module_from_spec(spec)
+    monkeypatch.setitem(sys.modules, "standin", standin)
+    spec.loader.exec_module(standin)
+    asked = []
+    server = standin.serve(lambda request: asked.append(request) or standin.yes_or_no(request))
+    root = small_ledger(tmp_path, server.url, 5, 400)
+
+    first = litmus(root, "run")
+    assert (first.exit_code, len(asked)) == (0, 2000), first.output
+    assert "2,000 of 2,000 asks, 0 errors, $2.0000 spent" in first.output
+    assert sum(row["yes"] for row in table(root, "daily", "totals")) == sum(
+        standin.yes_or_no(r) == "YES" for r in asked
+    )
+
+    second = litmus(root, "run")
+    assert (second.exit_code, len(asked)) == (0, 2000)
+    assert "Nothing was due" in second.output
+
+
+@pytest.fixture(scope="module")
+def capped(tmp_path_factory):
+    """A run that its cap stopped."""
+    with Provider() as provider:
+        root = small_ledger(tmp_path_factory.mktemp("capped"), provider.url, 2, 10)
+        yield root, provider, litmus(root, "run", "--max-usd", "0.0085")
+
+
+def test_a_run_that_reaches_its_cap_publishes_what_it_has_and_exits_1(capped):
+    root, provider, result = capped
+    assert result.exit_code == 1
+    assert "Incomplete: 12 unsent" in result.output
+    assert len(provider.requests) == 8
+    assert [(row["replies"], row["unsent"]) for row in table(root, "daily", "runs")] == [(8, 12)]
+
+
+def test_status_and_check_agree_with_the_run(capped):
+    root = capped[0]
+    status = json.loads(litmus(root, "status", "--json").stdout)
+    (run,) = status["runs"]
+    assert (run["state"], run["planned"], run["replies"], run["unsent"]) == ("incomplete", 20, 8, 12)
+    assert status["spent_usd"] == status["spent_today_usd"] == 0.008
+    (due,) = json.loads(litmus(root, "check", "--json").stdout)["studies"]
+    assert (due["asks"], due["estimated_usd"], due["unpriced"]) == (12, 0.012, 0)
+
+
+def test_the_run_is_in_the_labs_dagster_instance_with_its_counts_and_checks(capped):
+    root = capped[0]
+    assert dagster_runs(root) == [("daily", "SUCCESS")]
+    with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance:
+        shown = instance.get_latest_materialization_event(dg.AssetKey("raw_asks")).asset_materialization.metadata
+        events = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+        assert instance.telemetry_enabled is False
+    assert (shown["replies"].value, shown["unsent"].value, shown["spent_usd"].value) == (8, 12, 0.008)
+    checks = {event.dagster_event.event_specific_data.check_name for event in events}
+    assert {"originals_as_sealed", "raw_equals_redacted", "outcomes_add_up", "totals_equal_a_recount"} < checks
+    assert any(name.startswith("grain_ledger_totals") for name in checks)
+
+
+def test_archived_questions_are_asked_by_the_weekly_job(tmp_path, provider):
+    root = small_ledger(tmp_path, provider.url, 1, 2, archive_after=2)
+    calendar = Calendar(utc_now())
+    calendar.advance(days=-12)
+    for _ in range(4):
+        collect(open_lab(root, calendar))
+        calendar.advance()
+    before = len(provider.requests)
+
+    assert litmus(root, "run").exit_code == 0
+    assert len(provider.requests) == before + 2
+    assert dagster_runs(root) == [("daily", "SUCCESS"), ("weekly", "SUCCESS"), ("daily", "SUCCESS")]
+    assert table(root, "daily", "runs")[-1]["cadence"] == "weekly"
+    assert {row["state"] for row in table(root, "daily", "questions")} == {"archived"}
+
+
+def test_a_dropped_run_stays_listed_and_counts_nowhere(tmp_path, provider):
+    root = build(small_ledger(tmp_path, provider.url, 1, 2))
+    (run,) = table(root, "daily", "runs")
+    assert litmus(root, "drop", "no-such-run", "--reason", "x").exit_code == 2
+    assert litmus(root, "drop", run["run"], "--reason", " ").exit_code == 2
+    assert litmus(root, "drop", run["run"], "--reason", "The wrong key.").exit_code == 0
+    build(root)
+    assert [row["dropped_reason"] for row in table(root, "daily", "runs")] == ["The wrong key."]
+    assert table(root, "daily", "answers") == []
+    assert list((root / "site" / "raw" / "runs" / run["run"]).glob("*.jsonl"))
+    assert len(provider.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("expected", "found", "passes"), [("3", "3", True), ("3", "4", False), ("3", None, False), (None, None, False)]
+)
+def test_the_suite_passes_only_figures_that_are_there_and_equal(expected, found, passes):
+    assert validate(pd.DataFrame({"expected": ["1", expected], "found": ["1", found]}, dtype=object)) is passes
