@@ -56,7 +56,7 @@ class Published:
         return self.files.get((study, name), [])
 
     def query(self, sql: str, params: Sequence[object] = ()) -> list[Row]:
-        rows: list[Row] = self.warehouse.execute(sql, params).to_arrow_table().to_pylist()
+        rows: list[Row] = self.warehouse.sql(sql, params=params).to_arrow_table().to_pylist()
         return rows
 
     def calls(self, run: Run | str) -> list[Call]:

@@ -45,7 +45,7 @@ def totals(store: RunStore) -> pd.DataFrame:
 
 def _study(store: RunStore, connection: duckdb.DuckDBPyConnection, study: Study) -> Iterator[pd.DataFrame]:
     def fetch(query: str) -> pd.DataFrame:
-        frame: pd.DataFrame = connection.execute(query, [study.name]).to_arrow_table().to_pandas()
+        frame: pd.DataFrame = connection.sql(query, params=[study.name]).to_arrow_table().to_pandas()
         return frame
 
     kind, calls = kind_named(study.kind), _calls(store, study)
@@ -86,6 +86,8 @@ def _shared_recounts(calls: pd.DataFrame) -> Iterator[Recount]:
 def _compared(study: Study, recount: Recount, published: pd.DataFrame) -> pd.DataFrame:
     """One row for each cell of either side. A row that one side lacks has `no such row` there."""
     sides = {"expected": _cells(recount.rows, recount.keys), "found": _cells(published, recount.keys)}
+    if all(cells.empty for cells in sides.values()):
+        return pd.DataFrame(columns=COLUMNS)
     left, right = (cells.rename(columns={"value": side}) for side, cells in sides.items())
     both = left.merge(right, on=["subject", "copy", "measure"], how="outer")
     # Sums of floats differ in their last digits from one order of adding to another.

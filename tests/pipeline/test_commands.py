@@ -57,7 +57,7 @@ def test_init_replaces_nothing(tmp_path):
     [
         (["init", "elsewhere", "--kind", "legder"], "ledger"),
         (["run", "dialy"], "daily"),
-        (["run", "--max-usd", "nan"], "an amount"),
+        (["run", "--max-usd", "inf"], "an amount"),
         (["serve"], "no site yet"),
         (["pubish"], "publish"),
     ],

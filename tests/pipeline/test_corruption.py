@@ -85,8 +85,8 @@ def test_a_wrong_total_is_caught(root, monkeypatch):
 def test_the_site_reconciles_for_itself_when_the_checks_are_bypassed(root):
     lab = open_lab(root)
     with warehouse.connect(lab.cache) as connection:
-        connection.execute("delete from answers where item = 'q0'")
-    with open_stages(lab, Order()) as stages, pytest.raises(CheckFailed, match="daily/answers"):
+        connection.execute("delete from ledger_totals where item = 'q0'")
+    with open_stages(lab, Order()) as stages, pytest.raises(CheckFailed, match="daily/totals"):
         stages.publish()
 
 
