@@ -194,7 +194,8 @@ class Lane:
         # An estimate needs an answer to measure, and a failure's cost of nothing says nothing of an answer's.
         if usd is not None and ((charged and reading.verdict == "reply") or (usd and basis != "estimated")):
             tally.charge(usd, basis)
-            self.report.spent_usd = round(self.report.spent_usd + usd, 12)
+            if not prices.is_free(self._route.api):  # a rehearsal's prices are made up
+                self.report.spent_usd = round(self.report.spent_usd + usd, 12)
             self._budget.settle(hold, usd)
         elif charged and usd != 0:
             self._keep(hold, tally, answered=reading.verdict == "reply")
