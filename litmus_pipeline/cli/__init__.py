@@ -24,6 +24,7 @@ COMMANDS = {
     "serve": "serving:serve",
     "ui": "serving:ui",
     "questions": "questions:questions",
+    "models": "models:models",
     "schema": "schema:schema",
 }
 
