@@ -31,6 +31,8 @@ def write_runs(published: "Published", writer: Writer, previous: Path | None) ->
     frame = [__version__, _sources(), published.profile.model_dump(mode="json")]
     shelves = {}
     for run in published.archive.runs.values():
+        if run.study not in published.studies:  # a run of probes
+            continue
         heading = heading_of(published, run)
         key = fingerprint([frame, heading, published.stamp(run)])
         path = published.cache / "pages" / f"{links.slug(run.id)}.json"
