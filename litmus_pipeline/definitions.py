@@ -8,6 +8,7 @@ import dagster as dg
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.collecting import collecting_assets
+from litmus_pipeline.assets.exports import export_job, export_sensor, exports
 from litmus_pipeline.assets.marts import facts, mart_assets, totals_equal_a_recount
 from litmus_pipeline.assets.partitions import Calendar
 from litmus_pipeline.assets.refining import refining_assets
@@ -27,10 +28,18 @@ def build_definitions(root: Path, kinds: Iterable[str] = KIND_NAMES, lab: Stages
     calendar = Calendar(min([today, *(run.day for run in archive.runs.values())]))
     marts = mart_assets(kinds)
     return dg.Definitions(
-        assets=[*collecting_assets(calendar), *refining_assets(calendar), facts, marts, site_asset(marts.keys)],
+        assets=[
+            *collecting_assets(calendar),
+            *refining_assets(calendar),
+            facts,
+            marts,
+            site_asset(marts.keys),
+            exports,
+        ],
         asset_checks=[totals_equal_a_recount],
-        jobs=[jobs.daily, jobs.weekly, jobs.publish],
+        jobs=[jobs.daily, jobs.weekly, jobs.publish, export_job],
         schedules=[jobs.every_morning, jobs.every_monday],
+        sensors=[export_sensor(root)],
         resources={"lab": lab or LabResource(root=str(root)), "warehouse": warehouse_of(root)},
         executor=dg.in_process_executor,
     )

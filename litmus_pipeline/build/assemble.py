@@ -3,36 +3,35 @@
 import os
 import shutil
 from collections.abc import Iterator
+from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
-
-import msgspec
 
 from litmus_pipeline import __version__
 from litmus_pipeline.build.downloads import write_downloads
 from litmus_pipeline.build.published import Published
 from litmus_pipeline.files import sha256_of_file
+from litmus_pipeline.manifest import FORMAT, write_manifest
+from litmus_pipeline.manifest import Manifest as Manifest
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Planned
-from litmus_pipeline.record.types import FORMAT
 from litmus_pipeline.site.render import render_site
 
-MANIFEST = "manifest.json"
-
-
-class Manifest(msgspec.Struct):
-    format: int
-    litmus: str  # the version that built the site
-    head: str
-    files: dict[str, str]  # every other file's SHA-256
+LOG = "raw/log.jsonl"
 
 
 def write_site(published: Published, site: Path, previous: Path | None) -> Manifest:
     known = _copy_raw(published.archive, site, previous)
     write_derived(published, site, previous)
     files = {name: known.get(name) or sha256_of_file(site / name) for name in files_below(site)}
-    manifest = Manifest(FORMAT, __version__, published.archive.log.head, files)
-    (site / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
+    manifest = Manifest(FORMAT, __version__, libraries(), published.archive.log.head, files)
+    write_manifest(site, manifest)
     return manifest
+
+
+def libraries() -> dict[str, str]:
+    """DuckDB signs each Parquet file, Plotly's script is copied in, and the others compute ratings and p-values."""
+    return {name: version(name) for name in ("duckdb", "numpy", "plotly", "scipy")}
 
 
 def write_derived(published: Published, site: Path, previous: Path | None) -> None:
@@ -67,7 +66,9 @@ def _copy_raw(archive: Archive, site: Path, previous: Path | None) -> dict[str, 
                 (site / name).hardlink_to(previous / name)
             else:
                 shutil.copy2(source, site / name)
-    shutil.copyfile(archive.log.path, site / "raw" / "log.jsonl")
+    # A crash can leave a torn line after the entries, or the last of them without its line break.
+    with archive.log.path.open("rb") as log, (site / LOG).open("wb") as copy:
+        copy.writelines(line.removesuffix(b"\n") + b"\n" for line in islice(log, len(archive.log.entries)))
     return known
 
 

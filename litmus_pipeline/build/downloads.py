@@ -1,7 +1,6 @@
 """Each table as CSV, JSON and Parquet, with a Frictionless description of them all."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,18 +11,23 @@ from duckdb import DuckDBPyConnection
 from litmus_pipeline.build.catalogue import TableSpec
 from litmus_pipeline.build.published import Published
 from litmus_pipeline.record.types import Json
+from litmus_pipeline.site.kit.links import slug
 
 # Hosts refuse large files, so a longer table goes on in `TABLE.2.csv` and so on. JSON is the bulkiest format.
 PART_BYTES = 40_000_000
 _BATCH_ROWS = 2048
 
 # A spreadsheet runs a cell that opens with one of these, unless it is a plain number.
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+# Some skip spaces first, and East Asian ones read the full-width signs alike.
+_FORMULA = r"^([\s\pZ\pC]*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r])"
 _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?"
+# Stated in full, or a reader guesses it from the first rows, where a reply may hold anything.
+_DIALECT = {"delimiter": ",", "lineTerminator": "\n", "quoteChar": '"', "doubleQuote": True, "skipInitialSpace": False}
+_ESCAPED = bytes(range(32)) + b'"\\'
+_LONGEST_VALUE = 26  # bytes of JSON, for anything but text
 _FIELD_TYPES = (
     (pa.types.is_integer, "integer"),
     (pa.types.is_floating, "number"),
-    (pa.types.is_decimal, "number"),
     (pa.types.is_boolean, "boolean"),
     (pa.types.is_date, "date"),
     (pa.types.is_timestamp, "datetime"),
@@ -38,45 +42,59 @@ def write_downloads(published: Published, site: Path) -> None:
             files = published.files[study, spec.name] = []
             with published.warehouse.cursor() as reader:
                 reader.execute("set TimeZone = 'UTC'")
-                batches = reader.execute(spec.select(), [study]).to_arrow_reader(_BATCH_ROWS)
+                batches = _plain(reader.sql(spec.select(), params=[study]).to_arrow_reader(_BATCH_ROWS))
                 for number, part in enumerate(_parts(batches), start=1):
                     stem = f"data/{study}/{spec.name}" + (f".{number}" if number > 1 else "")
                     _write_part(published.warehouse, part, site / stem)
                     files += [f"{stem}.csv", f"{stem}.json", f"{stem}.parquet"]
-                    resources.append(_resource(spec, part.schema, stem))
+                    resources.append(_resource(study, spec, part.schema, stem))
     package = {"name": "litmus-lab", "title": published.profile.title, "resources": resources}
     (site / "data").mkdir(exist_ok=True)
     (site / "datapackage.json").write_text(json.dumps(package, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
+def _plain(batches: pa.RecordBatchReader) -> pa.RecordBatchReader:
+    """DuckDB's sums are decimals, which pandas would hold as objects."""
+    fields = (
+        field.with_type(pa.float64() if field.type.scale else pa.int64()) if pa.types.is_decimal(field.type) else field
+        for field in batches.schema
+    )
+    return batches.cast(pa.schema(fields))
+
+
 def _parts(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
     """At least one part, even for an empty table."""
     held: list[pa.RecordBatch] = []
-    size = 0
-    for batch in (piece for whole in batches for piece in _pieces(whole)):
-        if held and size + _json_bytes(batch) > PART_BYTES:
+    total = 0
+    for batch, size in (piece for whole in batches for piece in _pieces(whole)):
+        if held and total + size > PART_BYTES:
             yield pa.Table.from_batches(held)
-            held, size = [], 0
+            held, total = [], 0
         held.append(batch)
-        size += _json_bytes(batch)
+        total += size
     yield pa.Table.from_batches(held, batches.schema)
 
 
-def _pieces(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
-    if len(batch) < 2 or _json_bytes(batch) <= PART_BYTES:
-        yield batch
+def _pieces(batch: pa.RecordBatch) -> Iterator[tuple[pa.RecordBatch, int]]:
+    if (size := _json_bytes(batch)) <= PART_BYTES or len(batch) < 2:
+        yield batch, size
     else:
         yield from _pieces(batch.slice(0, len(batch) // 2))
         yield from _pieces(batch.slice(len(batch) // 2))
 
 
 def _json_bytes(batch: pa.RecordBatch) -> int:
-    """A little more than the rows take as JSON: text may double with its escapes."""
-    size = 0
+    """No less than the rows take as JSON."""
+    size = 8 * len(batch)
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        size += len(batch) * (len(name) + 8)
-        is_text = pa.types.is_string(column.type)
-        size += 2 * (pc.sum(pc.binary_length(column)).as_py() or 0) if is_text else 12 * len(batch)
+        size += len(batch) * (len(name) + len('"":null,'))
+        if pa.types.is_string(column.type):
+            # An escape adds up to five bytes. One search of the joined cells is far quicker than one of each.
+            cells = pa.ListArray.from_arrays([0, len(column)], column.fill_null(""))
+            text = pc.binary_join(cells, "")[0].as_buffer().to_pybytes()
+            size += len(text) + 5 * (len(text) - len(text.translate(None, _ESCAPED)))
+        else:
+            size += _LONGEST_VALUE * len(batch)
     return size
 
 
@@ -100,7 +118,7 @@ def _column(field: pa.Field, *, for_spreadsheets: bool) -> str:
     return name
 
 
-def _resource(spec: TableSpec, schema: pa.Schema, stem: str) -> Json:
+def _resource(study: str, spec: TableSpec, schema: pa.Schema, stem: str) -> Json:
     fields = [
         {
             "name": field.name,
@@ -110,10 +128,15 @@ def _resource(spec: TableSpec, schema: pa.Schema, stem: str) -> Json:
         for field in schema
     ]
     return {
-        "name": re.sub(r"[^a-z0-9._-]", "-", stem.removeprefix("data/").lower()),
+        "name": f"{slug(study)}-{stem.rpartition('/')[2]}",
         "path": f"{stem}.csv",
         "format": "csv",
         "encoding": "utf-8",
+        "dialect": _DIALECT,
         "description": spec.description,
+        "study": study,
+        "table": spec.name,
+        "json": f"{stem}.json",
+        "parquet": f"{stem}.parquet",
         "schema": {"fields": fields},
     }

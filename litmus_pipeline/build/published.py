@@ -38,6 +38,10 @@ class Published:
         latest = {
             (e.what.study, e.what.key): LoggedFinding(e.what, e.at) for e in entries if isinstance(e.what, Finding)
         }
+        # One that stands is shown with today's counts, which agree with the tables and which `verify` can recompute.
+        for row in self.query("from facts.findings"):
+            if (logged := latest.get(key := (row["study"], row["key"]))) and not logged.finding.withdrawn:
+                latest[key] = LoggedFinding(Finding(**row), logged.at)
         return [logged for logged in latest.values() if logged.finding.study in self.studies]
 
     def tables(self, study: str) -> list[TableSpec]:

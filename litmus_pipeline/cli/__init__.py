@@ -19,6 +19,8 @@ COMMANDS = {
     "run": "running:run",
     "import": "importing:import_",
     "publish": "running:publish",
+    "verify": "verifying:verify",
+    "export": "exporting:export",
     "status": "status:status",
     "drop": "dropping:drop",
     "serve": "serving:serve",

@@ -1,0 +1,33 @@
+"""Delivery of each good publish, as a job of its own, so that a destination that is down never fails a publish."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from litmus_pipeline.assets import metadata
+from litmus_pipeline.loading import open_settings
+from litmus_pipeline.stages import Stages
+
+
+@dg.asset(deps=["site"], group_name="publish", kinds={"file"})
+def exports(lab: dg.ResourceParam[Stages]) -> dg.MaterializeResult[None]:
+    """The tables or the whole site, at each place under `exports` in litmus.yaml."""
+    from litmus_pipeline.exporting import deliver_all
+
+    deliveries = deliver_all(lab.lab, lab.lab.settings.exports)
+    rows = [{"to": export.to, "what": export.what, **done._asdict()} for export, done in deliveries]
+    return dg.MaterializeResult(metadata={"destinations": len(rows), "preview": metadata.preview(rows)})
+
+
+export_job = dg.define_asset_job("export", [exports], description="Deliver the site as last published.")
+
+
+def export_sensor(root: Path) -> dg.SensorDefinition:
+    @dg.asset_sensor(asset_key=dg.AssetKey("site"), job=export_job, default_status=dg.DefaultSensorStatus.RUNNING)
+    def after_each_publish(asset_event: dg.EventLogEntry) -> dg.RunRequest | dg.SkipReason:
+        """The site is materialized only once every check has passed."""
+        if not open_settings(root).settings.exports:
+            return dg.SkipReason("litmus.yaml lists no exports.")
+        return dg.RunRequest(run_key=asset_event.run_id)
+
+    return after_each_publish

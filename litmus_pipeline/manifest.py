@@ -1,0 +1,70 @@
+"""A site's `manifest.json`: what built the site, and the fingerprint of every other file."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from litmus_pipeline.errors import BadInput, CheckFailed
+
+MANIFEST = "manifest.json"
+FORMAT = 1
+
+# What verifying ignores at the top of a site: its checkout, its domain and an export's receipt.
+RECEIPT = ".litmus-export.json"
+NOT_PUBLISHED = frozenset({".git", "CNAME", RECEIPT})
+
+Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+# Versions get printed inside a command for the reader to run.
+Version = Annotated[str, Meta(pattern=r"\A[0-9][0-9A-Za-z.+]{0,63}\Z")]
+
+_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}"
+_PATH = re.compile(rf"{_NAME}(/{_NAME})*")
+
+
+class Manifest(Struct):
+    format: int
+    litmus: Version
+    libraries: dict[str, Version]  # those whose version shows in a published byte
+    head: Sha256
+    files: dict[str, Sha256]
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def stays_inside(path: str) -> bool:
+    """Whether this is a path such as Litmus writes, which cannot lead out of its folder on any system."""
+    return _PATH.fullmatch(path) is not None
+
+
+def site_in(folder: Path) -> Path:
+    """A lab's site, or the folder itself if it is not a lab."""
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder. Name a lab, or a copy of its site on this machine.")
+    if not (folder / "litmus.yaml").is_file():
+        return folder
+    if not (folder / "site").is_dir():
+        raise BadInput(f"the lab in {folder} has no site yet. Run `litmus publish` there.")
+    return folder / "site"
+
+
+def write_manifest(site: Path, manifest: Manifest) -> None:
+    (site / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
+
+
+def read_manifest(site: Path) -> Manifest:
+    data = (site / MANIFEST).read_bytes()
+    try:
+        if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
+            raise CheckFailed(f"{MANIFEST}: format {found} is newer than this Litmus reads ({FORMAT}). Upgrade Litmus.")
+        manifest = msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise CheckFailed(f"{MANIFEST}: this is not a site's manifest ({error}).") from None
+    for name in manifest.files:
+        if not stays_inside(name):
+            raise CheckFailed(f"{MANIFEST}: {name!r} is not a path inside the site.")
+    return manifest

@@ -1,0 +1,42 @@
+"""The files that a site holds, against its manifest."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from litmus_pipeline.build.assemble import LOG
+from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.files import sha256_of_file
+from litmus_pipeline.manifest import MANIFEST, NOT_PUBLISHED, Manifest
+
+
+def fingerprints(site: Path) -> dict[str, str]:
+    """Of every file but the manifest. Later steps read only these, so no link leads them out of the site."""
+    if not (site / MANIFEST).exists():
+        if (site / LOG).exists():
+            raise CheckFailed(f"{MANIFEST}: this file is missing.")
+        raise BadInput(f"{site} has no {MANIFEST}. Name the top folder of a whole site; tables alone prove nothing.")
+    return {name: sha256_of_file(site / name) for name in sorted(_files(site, "")) if name != MANIFEST}
+
+
+def check_manifest(found: Mapping[str, str], manifest: Manifest) -> None:
+    for name in sorted(found.keys() | manifest.files.keys()):
+        if name not in found:
+            raise CheckFailed(f"{name}: {MANIFEST} lists this file, but it is missing.")
+        if name not in manifest.files:
+            raise CheckFailed(f"{name}: {MANIFEST} does not list this file.")
+        if found[name] != manifest.files[name]:
+            raise CheckFailed(f"{name}: its SHA-256 is {found[name]}, but {MANIFEST} lists {manifest.files[name]}.")
+
+
+def _files(site: Path, folder: str) -> Iterator[str]:
+    for entry in list(os.scandir(site / folder)):
+        name = folder + entry.name
+        if name in NOT_PUBLISHED:
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files(site, f"{name}/")
+        elif entry.is_file(follow_symlinks=False):
+            yield name
+        else:
+            raise CheckFailed(f"{name}: this is a link or a special file. A site holds only plain files.")

@@ -1,0 +1,37 @@
+"""The published copies against the lab's untouched originals."""
+
+import io
+from pathlib import Path
+
+from litmus_pipeline import redaction
+from litmus_pipeline.build.assemble import LOG
+from litmus_pipeline.build.copies import copy_of
+from litmus_pipeline.errors import CheckFailed, Where
+from litmus_pipeline.files import sha256
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Sealed
+from litmus_pipeline.verifying.differences import line_difference
+
+
+def check(site: Archive, root: Path) -> int:
+    """Returns the number of originals."""
+    lab = Archive.of_lab(root)
+    # The lab may have gone on since it published.
+    for line, head in enumerate(site.log.heads, start=1):
+        if lab.log.heads[line - 1 : line] != [head]:
+            raise CheckFailed(f"{LOG}:{line}: this entry is not the one in {Where(lab.log.path, line)}.")
+    segments = list(site.log.events(Sealed))
+    for sealed in segments:
+        logged = site.redactions[sealed.file]
+        copy = copy_of(lab, sealed, costs=logged.costs)
+        if sha256(copy) == logged.sha256:
+            continue
+        if logged.rules != redaction.RULES:
+            raise CheckFailed(
+                f"raw/{sealed.file}: this copy follows version {logged.rules} of the redaction rules, and this Litmus "
+                f"has version {redaction.RULES}. Run `litmus publish`, or verify with the Litmus that built the site."
+            )
+        with (site.copies / sealed.file).open("rb") as published:
+            difference = line_difference(f"raw/{sealed.file}", published, io.BytesIO(copy), "its original gives")
+        raise CheckFailed(difference)
+    return len(segments)

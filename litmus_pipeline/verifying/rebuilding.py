@@ -1,0 +1,57 @@
+"""A site's tables and pages, made again from its raw files by the steps that publish them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from litmus_pipeline.build import marts, warehouse
+from litmus_pipeline.build.assemble import LOG, write_derived
+from litmus_pipeline.build.facts import load_facts
+from litmus_pipeline.build.findings import unlogged_findings
+from litmus_pipeline.build.published import Published
+from litmus_pipeline.build.store import RunStore
+from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.snapshots import logged_studies
+
+
+class Rebuilt(NamedTuple):
+    site: Path  # without `raw` and the manifest
+    tables: int
+    findings: int
+    with_programs: list[str]  # the studies whose verdicts come from running code
+
+
+def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
+    cache, site = scratch / "cache", scratch / "site"
+    store = RunStore(archive, cache, logged_studies(archive))
+    subject = LOG
+    try:
+        for run in archive.runs.values():
+            subject = f"raw/runs/{run.id}"
+            store.parse(run)
+            store.score(run)
+        subject = "raw"
+        with warehouse.connect(cache, afresh=True) as connection:
+            load_facts(store, connection)
+        marts.require_passed(marts.build_marts(cache, (study.kind for study in store.studies.values())))
+        with warehouse.connect(cache) as connection:
+            published = Published(store, connection)
+            _check_findings(published)
+            site.mkdir()
+            write_derived(published, site, None)
+            standing = sum(not logged.finding.withdrawn for logged in published.findings)
+    except (CheckFailed, OSError):
+        raise
+    except Exception as error:  # well-formed files can still hold what no lab writes, such as a match with one side
+        raise CheckFailed(f"{subject}: no site can be built from this ({type(error).__name__}: {error}).") from error
+    with_programs = [name for name, study in store.studies.items() if kind_named(study.kind).has_programs]
+    return Rebuilt(site, len(published.files), standing, with_programs)
+
+
+def _check_findings(published: Published) -> None:
+    for finding in unlogged_findings(published):
+        told = f"“{finding.title}” ({finding.study}, {finding.day})"
+        if finding.withdrawn:
+            raise CheckFailed(f"{LOG}: it reports {told}, but the raw files do not bear that out.")
+        raise CheckFailed(f"{LOG}: the raw files show {told}, but the log does not report it.")

@@ -1,0 +1,52 @@
+"""What has happened to a record since a head that the reader kept."""
+
+import re
+from collections.abc import Iterator
+
+from litmus_pipeline.build.assemble import LOG
+from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Run, Unlisted
+
+
+def checked_head(text: str) -> str:
+    head = text.strip().lower()
+    if not re.fullmatch(r"[0-9a-f]{64}", head):
+        raise BadInput("--since needs a whole head: the 64 hexadecimal digits that a site's data page showed.")
+    return head
+
+
+def changes_since(archive: Archive, head: str) -> Iterator[str]:
+    """Each entry up to `head` is proved by the chain. Later ones that bear on what it published are listed."""
+    log = archive.log
+    if head not in log.heads:
+        raise CheckFailed(
+            f"{LOG}: no entry has the head {head}. Something published up to that head was changed or removed, "
+            "unless the head is another lab's or is newer than this copy."
+        )
+    count = log.heads.index(head) + 1
+    earlier, later = [entry.what for entry in log.entries[:count]], log.entries[count:]
+    copies = {event.file for event in earlier if isinstance(event, Redacted)}
+    studies = {event.study for event in earlier if isinstance(event, Configured)}
+    changes = []
+    for line, entry in enumerate(later, start=count + 1):
+        match event := entry.what:
+            case Redacted() if event.file in copies:
+                change = f"raw/{event.file} was redacted anew: {event.reason}"
+            case Dropped():
+                change = f"run {event.run} was dropped: {event.reason}"
+            case Configured() if event.study in studies:
+                change = f"the configuration of {event.study or 'the lab'} was amended"
+            case Unlisted():
+                change = f"study {event.study}, which never ran, was removed"
+            case Finding(withdrawn=True):
+                change = f"a finding was withdrawn: {event.title}"
+            case _:
+                continue
+        changes.append(f"  {LOG}:{line}, {entry.at.date()}: {' '.join(change.split())}")
+    runs = sum(isinstance(entry.what, Run) for entry in later)
+    yield (
+        f"Since that head: its {count:,} entries stand, and {len(later):,} were added, with {runs:,} runs. "
+        f"Nothing published was changed or removed{', except as logged:' if changes else '.'}"
+    )
+    yield from changes
