@@ -174,6 +174,7 @@ class Budget:
         else:
             return ""
         size = f", which reserves {_usd(hold.amount)}" if hold.amount else ""
+        size += " for its input and its max_tokens" if hold.bounded else ""
         return f"{cap} has no room for the next call to {hold.ask.slot.model!r}{size}. {fix}"
 
     def _end(self, hold: Hold, amount: int, model: str = "", cost: int = 0) -> None:

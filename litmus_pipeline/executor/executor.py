@@ -5,6 +5,7 @@ meanwhile does what would hold the calls up: syncing files, showing progress and
 """
 
 import asyncio
+import gc
 import resource
 import signal
 import threading
@@ -74,7 +75,7 @@ class Executor:
             unsent=sum(len(lane.unsettled) for lane in lanes),
             asking_s=self._asking_s,
             stops=self._control.messages,
-            notes=[] if self._in_round else self._budget.notes(),
+            notes=[] if self._in_round else self._budget.notes() + self._recorder.notes(),
             budget_reached=self._budget.reached,
             interrupted=self.interrupted,
         )
@@ -99,7 +100,8 @@ class Executor:
         started = time.monotonic()
         self._in_round = True
         try:
-            with _signals_to(self.interrupt), self._recorder.writing(dict.fromkeys(ask.slot.run for ask in asks)):
+            runs = dict.fromkeys(ask.slot.run for ask in asks)
+            with _signals_to(self.interrupt), _frozen_heap(), self._recorder.writing(runs):
                 self._attend(asyncio.run_coroutine_threadsafe(self._ask(work), self._loop))
         finally:
             self._in_round = False
@@ -166,6 +168,18 @@ def _signals_to(interrupt: Callable[[], None]) -> Iterator[None]:
                     stack.callback(signal.signal, number, earlier)
                     signal.signal(number, lambda *details: interrupt())
         yield
+
+
+@contextmanager
+def _frozen_heap() -> Iterator[None]:
+    """With Dagster loaded, a full garbage collection would hold every call up for a fifth of a second."""
+    was_frozen = gc.get_freeze_count() > 0
+    gc.freeze()
+    try:
+        yield
+    finally:
+        if not was_frozen:
+            gc.unfreeze()
 
 
 @contextmanager

@@ -20,6 +20,7 @@ class Recorder:
     def __init__(self, lab: Lab, control: Control) -> None:
         self.lost: set[Slot] = set()  # slots that an earlier process had in flight when it died
         self.private = redaction.private_words(lab.root)
+        self._unwritten = 0
         self._lab = lab
         self._control = control
         self._keys = lab.all_keys()
@@ -55,7 +56,13 @@ class Recorder:
             with self.guard():
                 self._writers[record.slot.run].write(masked)
                 return True
+        self._unwritten += record.outcome != "unsent"
         return False
+
+    def notes(self) -> list[str]:
+        if not self._unwritten:
+            return []
+        return [f"The disk had no room for {self._unwritten:,} of the calls in flight. The next run sends them again."]
 
     def sync(self) -> None:
         for writer in self._writers.values():

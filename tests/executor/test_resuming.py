@@ -202,6 +202,26 @@ def test_on_a_full_disk_the_calls_in_flight_go_into_the_spare_room(tmp_path, pro
     assert "No space left on device" in report.stops[0]
 
 
+def test_replies_that_no_room_can_be_made_for_are_owned_up_to_and_marked_as_resent(write_lab, provider, monkeypatch):
+    full = threading.Event()
+    all_sent = threading.Barrier(4, action=full.set)
+    provider.respond = lambda request: "YES" if full.is_set() else str(all_sent.wait(60))
+    root, append = write_lab(), AppendFile.append
+
+    def append_until_full(file, data):
+        if full.is_set():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        append(file, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(AppendFile, "append", append_until_full)
+        report = collect(open_lab(root))
+    assert (report.requests, report.replies, report.unsent) == (4, 0, 30)
+    assert "no room for 4 of the calls in flight" in report.notes[0]
+    assert collect(open_lab(root)).replies == 30
+    assert sum(record.resent for record in records(open_lab(root))) == 4
+
+
 def test_a_low_limit_on_open_files_is_not_blamed_on_the_provider(write_lab, provider, start):
     everyone = threading.Barrier(100)
     provider.respond = lambda request: str(everyone.wait(60))
