@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from litmus_pipeline.config.exports import Exports
 from litmus_pipeline.config.fields import Settings, choices
 from litmus_pipeline.config.models import Member, Model, Route
+from litmus_pipeline.config.operations import Alerts, Schedule
 from litmus_pipeline.errors import BadSetting
 
 
@@ -39,6 +40,8 @@ class LabSettings(Profile):
     """The key is the name shown."""
     max_usd_per_day: float | None = Field(default=None, ge=0)
     """The most that all studies together may spend in one UTC day."""
+    schedule: Schedule = Schedule()
+    alerts: Alerts = Alerts()
     exports: Exports = []
     """Where `litmus export` and the `export` job deliver each publish. This is never published."""
 
