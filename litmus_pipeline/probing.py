@@ -92,8 +92,9 @@ def _result(name: str, member: Member, record: Record | None, report: Report) ->
     served = api_named(record.api).read(attempt).served_model or member.id
     if member.api == "simulated":
         return Probe(name, member.route, True, "simulated: no model was asked")
-    cost = "an unknown cost" if record.cost_usd is None else f"${record.cost_usd:.6f} ({record.cost_basis})"
-    return Probe(name, member.route, True, f"{served} answered in {attempt.seconds:.1f} s, for {cost}")
+    cost = "cost unknown" if record.cost_usd is None else f"${record.cost_usd:.6f} ({record.cost_basis})"
+    detail = f"{served} answered in {attempt.seconds:.1f} s; {'free' if record.cost_usd == 0 else cost}"
+    return Probe(name, member.route, True, detail)
 
 
 def _why_unsent(name: str, member: Member, report: Report) -> str:

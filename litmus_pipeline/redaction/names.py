@@ -19,8 +19,8 @@ _VOCABULARY = """
     ip is item iterations keep key keys label labels last latency left length level limit limits link location log
     login logprobs machine management max mcp memory message messages meta metadata method methods miss modality mode
     model models ms name native new node note num number object of openai openrouter options org organisation
-    organization other origin original output owner param parent password path paths payment per permission permissions pid
-    plan plugins policy powered prediction previous price private probability process processing project prompt
+    organization other origin original output owner param parent password path paths payment per permission permissions
+    pid plan plugins policy powered prediction previous price private probability process processing project prompt
     protection provider proxy query queue quota rate ratelimit ratings raw ray reason reasoning ref referrer refusal
     region rejected remaining report request requests reset response result results retry role route routing safety
     scope search second secret security seed sequence server servers service session set settings should signature

@@ -40,7 +40,7 @@ def fields(**rules: Rule) -> Rule:
     def keep(value: Any, place: str, sieve: Sieve) -> Any:
         if type(value) is not dict:
             return None
-        kept = {}
+        kept: dict[str, Any] = {}
         for name, each in value.items():
             rule = rules.get(name)
             if rule is None:

@@ -10,6 +10,7 @@ from litmus_pipeline.record.types import Message
 from litmus_pipeline.redaction import redact
 from litmus_pipeline.routes import api_named
 from litmus_pipeline.routes.base import MAX_REPLY_BYTES
+from litmus_pipeline.routes.http import proxy_for
 from tests.routes.asking import VOTE, ask, ask_of, reading_of
 from tests.support.provider import Provider, Response, completion
 
@@ -274,3 +275,17 @@ def test_a_key_with_an_invisible_character_is_not_sent(tmp_path, provider, route
     report = ask(tmp_path, route("openai")).report
     assert (provider.requests, report.unsent) == ([], 1)
     assert "Paste it again" in report.stops[0]
+
+
+def test_the_environments_proxy_is_for_other_machines_only(monkeypatch):
+    monkeypatch.setenv("https_proxy", "http://127.0.0.1:3128")
+    monkeypatch.setenv("no_proxy", "inside.example")
+    addresses = ["https://outside.example/v1", "https://inside.example/v1", "https://localhost:8443/v1"]
+    assert list(map(proxy_for, addresses)) == ["http://127.0.0.1:3128", None, None]
+
+
+def test_a_call_goes_through_the_proxy(tmp_path, provider, route, monkeypatch):
+    with Provider() as proxy:
+        monkeypatch.setattr("litmus_pipeline.routes.http.proxy_for", lambda url: proxy.url.removesuffix("/v1"))
+        assert ask(tmp_path, route("openai")).reading.text == "YES"
+    assert (provider.requests, proxy.seen[0][0]) == ([], f"{provider.url}/chat/completions")

@@ -78,8 +78,9 @@ def test_llama_cpp_refuses_another_key(tmp_path, llama_cpp, monkeypatch):
     assert (asked.record.outcome, asked.reading.failure) == ("unsent", "bad_key")
 
 
-def test_a_hub_that_fails_is_named_and_the_asks_stay_unsent(tmp_path, provider, monkeypatch):
-    provider.respond = lambda request: Response(403, {"error": "no"})
+@pytest.mark.parametrize("response", [Response(403, {"error": "no"}), None])
+def test_a_hub_that_fails_is_named_and_the_asks_stay_unsent(tmp_path, provider, monkeypatch, response):
+    provider.respond = lambda request: response
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", provider.url)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     report = ask(tmp_path, {"api": "local"}, {"id": "acme/tiny"}).report

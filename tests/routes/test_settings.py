@@ -1,7 +1,10 @@
 """Routes and models in `litmus.yaml`."""
 
+from pathlib import Path
+
 import pytest
 
+from litmus_pipeline.config.models import Model, Route
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.loading import open_settings
 
@@ -49,3 +52,8 @@ def test_defaults(tmp_path):
 def test_a_rehearsal_changes_nothing_but_the_route(tmp_path):
     member = settings(tmp_path, "api: simulated", "hosts: [groq], reasoning_effort: low").member("m")
     assert (member.hosts, member.reasoning_effort) == (["groq"], "low")
+
+
+def test_every_setting_is_documented():
+    manual = (Path(__file__).parents[2] / "docs" / "routes.md").read_text()
+    assert [name for name in (*Route.model_fields, *Model.model_fields) if f"| `{name}`" not in manual] == []
