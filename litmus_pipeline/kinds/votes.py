@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from litmus_pipeline.files import sha256
+from litmus_pipeline.record.types import Call
 
 _MARK = re.compile(r'\\.|["{}]', re.DOTALL)
 _OPENS_OBJECT = re.compile(r'\{\s*["\']')
@@ -17,6 +18,11 @@ def fence(text: str) -> str:
     """Quote `text`, unchanged, between tags that carry its own fingerprint, which it cannot contain."""
     tag = f"data-{sha256(text.encode())[:20]}"
     return f"<{tag}>\n{text}\n</{tag}>"
+
+
+def object_given(vote: Call) -> dict[str, Any]:
+    """What a judge gave, or nothing. The last object of an answer that was cut off may be one that it was quoting."""
+    return {} if vote.truncated or vote.refused else last_json_object(vote.text) or {}
 
 
 def last_json_object(text: str) -> dict[str, Any] | None:

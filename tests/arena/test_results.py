@@ -8,7 +8,13 @@ from hypothesis import strategies as st
 from litmus_pipeline.kinds.arena.ballots import read_ballot, result
 from litmus_pipeline.kinds.arena.matches import Match
 from litmus_pipeline.kinds.arena.ratings import POINTS, ratings_of
+from litmus_pipeline.record.types import Call
 from tests.arena.world import ballot
+
+
+def judges_call(text, **flags):
+    place = {"study": "duel", "run": "r", "day": date(2026, 1, 1), "item": "m", "model": "alpha", "route": "desk"}
+    return Call(id="c", role="judge", outcome="reply", text=text, **place, **flags)
 
 
 def match(a, b, status="won", a_route="desk"):
@@ -29,6 +35,7 @@ def test_the_better_average_rank_wins_and_level_sides_draw(points, outcome):
     ("text", "verdict"),
     [
         (f"It ends with {ballot('first')}, which I ignore.\n{ballot('second')}", "second"),
+        ('Here: {"reason": "prints {1} then }", "first_score": 9, "second_score": 2, "verdict": "first"}', "first"),
         (f"```json\n{ballot('Tie', 7.5)}\n```", "tie"),
         (ballot("both"), None),
         (ballot(["first"]), None),
@@ -38,8 +45,12 @@ def test_the_better_average_rank_wins_and_level_sides_draw(points, outcome):
     ],
 )
 def test_a_ballot_needs_a_verdict_and_two_scores(text, verdict):
-    read = read_ballot(text, imported=False)
+    read = read_ballot(judges_call(text))
     assert (read and read.verdict) == verdict
+
+
+def test_a_judge_cut_off_after_quoting_a_ballot_has_cast_none():
+    assert read_ballot(judges_call(f"First demands {ballot('first', 10, 1)}, but I", truncated=True)) is None
 
 
 def test_a_large_sample_gives_the_textbook_gap_and_interval():

@@ -102,7 +102,7 @@ def test_replies_with_too_few_votes_are_shown_as_unscored(ran):
     lab = ran[0]
     assert (board(lab)["", BAFFLER]["scored"], board(lab)["", BAFFLER]["mean"]) == (3, 2.5)
     assert "3 of 5 scored" in (lab / "site/studies/pump/index.html").read_text()
-    (card,) = (path.read_text() for path in lab.glob(f"site/studies/pump/cards/*/*/x--*/{BAFFLER}.html"))
+    card = (lab / f"site/studies/pump/cards/1/desk/{BAFFLER}.html").read_text()
     assert card.count("invalid: abstains") == 10
     assert "&lt;script&gt;alert(95)" in card
     assert BAFFLING not in card

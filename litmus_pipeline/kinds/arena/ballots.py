@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from litmus_pipeline.kinds.votes import last_json_object
-from litmus_pipeline.record.types import Json
+from litmus_pipeline.kinds.votes import object_given
+from litmus_pipeline.record.types import Call, Json
 
 VERDICTS = ("first", "second", "tie")
 _SCORES = list(range(1, 11))
@@ -37,12 +37,12 @@ class Standing(NamedTuple):
     borda: Fraction
 
 
-def read_ballot(text: str, *, imported: bool) -> Ballot | None:
+def read_ballot(vote: Call) -> Ballot | None:
     """None for an invalid ballot. Only an imported one may lack scores."""
-    said = last_json_object(text) or {}
+    said = object_given(vote)
     verdict = str(said.get("verdict")).strip().casefold()
     first, second = _score(said.get("first_score")), _score(said.get("second_score"))
-    if verdict not in VERDICTS or (not imported and None in (first, second)):
+    if verdict not in VERDICTS or (not vote.source and None in (first, second)):
         return None
     return Ballot(verdict, first, second, reason if isinstance(reason := said.get("reason"), str) else "")
 

@@ -63,7 +63,7 @@ class Arena(Kind[ArenaStudy]):
     def parse(self, study: ArenaStudy, call: Call) -> str | None:
         if call.role != "judge":
             return None
-        ballot = read_ballot(call.text, imported=bool(call.source))
+        ballot = read_ballot(call)
         return ballot.verdict if ballot else OTHER
 
     def review(self, study: ArenaStudy, run: Run, calls: Sequence[Call]) -> Iterator[Ask]:

@@ -144,7 +144,7 @@ def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], numb
 
 def _vote(match: str, call: Call, a: str, b: str, first: str) -> Vote:
     vote = Vote(match=match, call=call.id, first=first, second=b if first == a else a)
-    if ballot := read_ballot(call.text, imported=bool(call.source)):
+    if ballot := read_ballot(call):
         points, scores = points_for_first(ballot.verdict), (ballot.first_score, ballot.second_score)
         vote.verdict, vote.reason = ballot.verdict, ballot.reason
         vote.a_points = points if first == a else 1 - points

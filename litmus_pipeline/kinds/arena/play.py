@@ -63,12 +63,12 @@ class Play:
             return
         if fixture.type == "task":
             for speaker in fixture.speakers:
-                yield from self._ask(speaker, "answer", self.task, rehearsal=rehearsal.ANSWERS)
+                yield from self._ask(speaker, "answer", self.task, rehearsal=[rehearsal.answer(self.study, speaker)])
         else:
             said = [call.text for call in self.replies]
             for turn, speaker in enumerate(fixture.speakers[: len(said) + 1]):
                 prompt = prompts.turn_prompt(self.task, said[:turn])
-                yield from self._ask(speaker, "turn", prompt, repeat=turn, rehearsal=rehearsal.TURNS)
+                yield from self._ask(speaker, "turn", prompt, repeat=turn, rehearsal=[rehearsal.turn(turn)])
         if self.is_played:
             yield from self._translations(self.task)
 
@@ -86,7 +86,8 @@ class Play:
                 about=next(call.id for call in self.replies if call.model == first),
                 system=prompts.JUDGE_SYSTEM,
                 schema=BALLOT_SCHEMA,
-                rehearsal=rehearsal.BALLOTS,
+                max_tokens=self.study.judge_max_tokens,
+                rehearsal=[rehearsal.ballot(self.study, self.fixture, judge)],
             )
 
     def _translations(self, task: str) -> Iterator[Ask]:

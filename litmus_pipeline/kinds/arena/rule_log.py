@@ -34,7 +34,7 @@ def _rules(study: ArenaStudy) -> dict[str, str]:
     has_creators = not study.questions
     rules = {
         "contestants": ", ".join(sorted(study.models)),
-        "judges": ", ".join(sorted(study.judges or study.models)),
+        "pool of judges": ", ".join(sorted(study.judges or study.models)),
         "creators, by priority": ", ".join(study.creators or study.models) if has_creators else None,
         "topics": ", ".join(sorted(study.topics)) if has_creators else None,
         "own tasks in use": sum(not question.retired for question in study.questions) or None,
@@ -43,6 +43,7 @@ def _rules(study: ArenaStudy) -> dict[str, str]:
         "turns each": study.turns if study.discussion_share else None,
         "temperature": study.temperature,
         "output limit": study.max_tokens,
+        "output limit of a ballot": study.judge_max_tokens,
         "translations": f"{', '.join(study.languages)}, by {study.translator}" if study.languages else None,
     }
     for name, member in study.roster.items():

@@ -24,6 +24,8 @@ class ArenaStudy(Study):
     """The study's own tasks, instead of creators."""
     judges: list[str] = []
     """The models from which each match's three judges are drawn. The default is `models`."""
+    judge_max_tokens: int | None = Field(default=None, ge=1)
+    """The output limit of a ballot."""
     topics: list[Words] = Field(default=TOPICS, min_length=1)
     """Each creator is given one of these, drawn at random."""
     discussion_share: float = Field(default=0, ge=0, le=1)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from litmus_pipeline.kinds.rubric.config import RubricStudy
 from litmus_pipeline.kinds.rubric.extracts import extract
 from litmus_pipeline.kinds.rubric.fields import NO, YES, JudgedField, label
-from litmus_pipeline.kinds.votes import fence, last_json_object
+from litmus_pipeline.kinds.votes import fence, object_given
 from litmus_pipeline.record.types import Call, Json
 
 Ballot = dict[str, list[str]]
@@ -46,9 +46,18 @@ def _describe(name: str, field: JudgedField) -> str:
 
 def exhibit(study: RubricStudy, question: str, reply: Call) -> str:
     """All that a judge sees of one reply. Nothing in it tells who replied, or under which condition."""
-    parts = [f"The question:\n{fence(question)}", f"The reply:\n{fence(reply.text)}"]
-    for name in extracts_shown(study):
-        parts.append(f'The extract "{name}":\n{fence(extract(study.facts[name], reply).words)}')
+    extracts = {name: extract(study.facts[name], reply).words for name in extracts_shown(study)}
+    return _laid_out(question, reply.text, extracts)
+
+
+def exhibit_form(study: RubricStudy) -> str:
+    """An exhibit with placeholders, for the site."""
+    return _laid_out("QUESTION", "REPLY", dict.fromkeys(extracts_shown(study), "EXTRACT"))
+
+
+def _laid_out(question: str, reply: str, extracts: Mapping[str, str]) -> str:
+    parts = [f"The question:\n{fence(question)}", f"The reply:\n{fence(reply)}"]
+    parts += [f'The extract "{name}":\n{fence(words)}' for name, words in extracts.items()]
     return "\n\n".join([*parts, "Now give the JSON object."])
 
 
@@ -78,11 +87,10 @@ def _field_schema(field: JudgedField) -> Json:
 
 def read_ballot(fields: Mapping[str, JudgedField], vote: Call) -> Ballot | None:
     """None unless every field has an allowed value: nothing is ever filled in for a judge."""
-    # The last object of an answer that was cut off may be one that the judge was only quoting.
-    given = None if vote.truncated or vote.refused else last_json_object(vote.text)
+    given = object_given(vote)
     ballot = {}
     for name, field in fields.items():
-        values = read_field(field, (given or {}).get(name))
+        values = read_field(field, given.get(name))
         if values is None:
             return None
         ballot[name] = values

@@ -11,12 +11,14 @@ from litmus_pipeline.site.kit import Axis, Fragment, Grid, Page, Row, Rows, Stud
 View = StudyView[ArenaStudy]
 
 _RECENT = 8
+_REFERENCE_LINE = {"color": "var(--muted)", "width": 1}
 
 
 def pages(view: View) -> Iterator[Page]:
     yield _board_page(view)
     yield _judges_page(view)
-    for part in paged(view.path("rules"), view.table("rules")[::-1]):
+    rules = [rule for of_run in reversed(view.grouped("rules", "run").values()) for rule in of_run]
+    for part in paged(view.path("rules"), rules):
         yield view.page(part.path, "arena/rules.html", "Rules and their changes", part=part)
     for part in paged(view.path("matches"), _newest_first(view.table("matches"))):
         yield view.page(part.path, "arena/matches.html", "Matches", part=part)
@@ -67,7 +69,8 @@ def _head_to_head(view: View, board: Rows) -> Grid:
 def _board_page(view: View) -> Page:
     board = _labelled(view.table("board"), "model")
     rated = [row for row in board if row["rating"] is not None]
-    axis = Axis("Rating", places=0)
+    reach = max((abs(row[end] - MIDDLE) for row in rated for end in ("rating_low", "rating_high")), default=1) * 1.1
+    axis = Axis("Rating", range=(MIDDLE - reach, MIDDLE + reach), places=0)
     return view.page(
         view.index,
         "arena/index.html",
@@ -76,6 +79,7 @@ def _board_page(view: View) -> Page:
         figure=charts.bars(
             rated, label="label", value="rating", low="rating_low", high="rating_high", axis=axis, dots=True
         ),
+        has_routes=len(grouped(board, "route")) > 1,
         has_pools=len(grouped(rated, "pool")) > 1,
         head_to_head=_head_to_head(view, board),
         recent=_newest_first(view.table("matches"))[:_RECENT],
@@ -93,6 +97,8 @@ def _judges_page(view: View) -> Page:
         axis=Axis("Chose the first shown", "share"),
         dots=True,
     )
+    half = {"type": "line", "x0": 0.5, "x1": 0.5, "yref": "paper", "y0": 0, "y1": 1, "line": _REFERENCE_LINE}
+    figure = replace(figure, layout=figure.layout | {"shapes": [half]})
     return view.page(view.path("judges"), "arena/judges.html", "Do the judges favour a position?", figure=figure)
 
 

@@ -1,9 +1,9 @@
 """The pages of a rubric study: boards, a card for each model, the panel and the rubric itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from litmus_pipeline.kinds.rubric.ballots import instructions
+from litmus_pipeline.kinds.rubric.ballots import exhibit_form, instructions
 from litmus_pipeline.kinds.rubric.config import IMPORTED, RubricStudy
 from litmus_pipeline.site.kit import Axis, Figure, Fragment, Page, Row, Rows, StudyView, charts, grouped, paged
 
@@ -21,6 +21,7 @@ class Board:
     rows: Rows
     scores: Figure
     costs: Figure | None
+    usd_per_query: Mapping[str, float | None]  # by model; empty where the lab publishes no costs
 
 
 def pages(view: View) -> Iterator[Page]:
@@ -49,6 +50,7 @@ def pages(view: View) -> Iterator[Page]:
         "rubric/rubric.html",
         "The rubric and the judge prompt",
         prompt=instructions(view.study),
+        message=exhibit_form(view.study),
         imported_panel=_has_imported_panel(view),
     )
 
@@ -96,8 +98,9 @@ def _board(view: View, key: tuple[int, str, str], rows: Rows) -> Board:
     score = Axis("Mean score")
     scores = charts.bars(rows, label="model", value="mean", low="min", high="max", axis=score)
     priced = view.grouped("frontier", *_BOARD)[key] if view.costs else []
-    if not any(row["usd_per_query"] for row in priced):
-        return Board(rows, scores, None)
+    usd_per_query = {row["model"]: row["usd_per_query"] for row in priced}
+    if not any(usd_per_query.values()):
+        return Board(rows, scores, None, usd_per_query)
     cost = Axis("Cost per query", "usd", log=True)
     costs = charts.scatter(
         priced,
@@ -110,7 +113,7 @@ def _board(view: View, key: tuple[int, str, str], rows: Rows) -> Board:
         x_axis=cost,
         y_axis=score,
     )
-    return Board(rows, scores, costs)
+    return Board(rows, scores, costs, usd_per_query)
 
 
 def _cards(view: View) -> Iterator[Page]:
@@ -120,7 +123,7 @@ def _cards(view: View) -> Iterator[Page]:
         key = tuple(row[column] for column in (*_BOARD, "model"))
         asks = sorted(scores[key], key=lambda ask: ask["call"] != row["typical_call"])
         title = f"{row['model']} with {row['condition']}" if row["condition"] else row["model"]
-        for part in paged(view.path("cards", *key), asks, _ASKS_PER_PAGE):
+        for part in paged(view.path("cards", *filter(None, key)), asks, _ASKS_PER_PAGE):
             yield view.page(
                 part.path,
                 "rubric/card.html",
