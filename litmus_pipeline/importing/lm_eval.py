@@ -36,7 +36,7 @@ def _replies(resps: object, where: Where) -> list[str]:
     """What the model wrote, before any filter."""
     match resps:
         case [[*texts]] if all(isinstance(text, str) for text in texts):
-            return texts
+            return [str(text) for text in texts]
     raise BadInput("this task scored likelihoods, so it holds no replies. Import a `generate_until` task.", where)
 
 
