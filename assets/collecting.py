@@ -5,6 +5,7 @@ from datetime import date
 
 import dagster as dg
 
+from litmus_pipeline import alerts, attendance
 from litmus_pipeline.assets import checks, metadata
 from litmus_pipeline.assets.checks import Events
 from litmus_pipeline.assets.partitions import ONE_RUN, Calendar, days_of, is_live
@@ -17,7 +18,7 @@ from litmus_pipeline.stages import Stages
 INTERRUPTED = "The run was interrupted, and nothing was published. Run again to finish it."
 
 
-def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition]:
+def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.AssetSpec]:
     @dg.asset(
         partitions_def=calendar.days,
         backfill_policy=ONE_RUN,
@@ -63,13 +64,22 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition]:
         """The day's solutions, run in a sandbox against hidden tests. A past day runs any only with `catch_up`."""
         yield _follow_up(context, lab, lab.collector.execute)
 
-    return [raw_asks, archived_asks, raw_votes, executions]
+    days_asked = dg.AssetSpec(
+        "days_asked",
+        description="The days on which the lab asked what was due. A missed day stays a gap, even after a backfill.",
+        partitions_def=calendar.days,
+        deps=[raw_asks],
+        group_name="ask",
+    )
+    return [raw_asks, days_asked, archived_asks, raw_votes, executions]
 
 
 def _ask(context: dg.AssetExecutionContext, lab: Stages, cadence: Cadence) -> Events:
     before = lab.collector.report
     if is_live(context, lab):
         lab.collector.ask(cadence)
+        if cadence == "daily":
+            attendance.attend(lab.lab, lab.collector.day)
     runs = [run for run in lab.runs_on(days_of(context)) if run.cadence == cadence]
     yield dg.MaterializeResult(metadata=_outcome(context, lab, before) | metadata.of_files(lab, runs))
     yield from checks.expect(lab, "originals_as_sealed", reconcile.originals)
@@ -91,6 +101,7 @@ def _outcome(context: dg.AssetExecutionContext, lab: Stages, before: Report) -> 
     after = lab.collector.report
     if after.interrupted:
         raise CheckFailed(INTERRUPTED)
+    alerts.post(lab.lab, *alerts.conditions.stopped(lab.lab, after))
     for stop in after.stops:
         if stop not in before.stops:
             context.log.warning(stop)

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import dagster as dg
 
+from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.stages import Stages
 
@@ -22,6 +23,10 @@ class Calendar:
     @property
     def weeks(self) -> dg.WeeklyPartitionsDefinition:
         return dg.WeeklyPartitionsDefinition(start_date=str(monday_of(self.first_day)), end_offset=1, day_offset=1)
+
+
+def first_day(archive: Archive, today: date) -> date:
+    return min([today, *(run.day for run in archive.runs.values())])
 
 
 def monday_of(day: date) -> date:

@@ -4,21 +4,35 @@ from pathlib import Path
 
 from litmus_pipeline.files import write_whole
 
+LOCATION = "litmus"
 SETTINGS = """\
 # Litmus writes this file only when it is missing.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 concurrency:
   runs:
     max_concurrent_runs: 1
+code_servers:
+  local_startup_timeout: 600
+  reload_timeout: 600
+retention:
+  sensor:
+    purge_after_days: {skipped: 1, failure: 30, success: 365}
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 """
 
 
+def home_of(root: Path) -> Path:
+    return root / "data" / "dagster"
+
+
 def dagster_home(root: Path) -> Path:
-    home = root / "data" / "dagster"
+    """The folder, made ready for use."""
+    home = home_of(root)
     if not (home / "dagster.yaml").is_file():
         write_whole(home / "dagster.yaml", SETTINGS.encode())
     return home

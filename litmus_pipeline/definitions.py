@@ -10,12 +10,13 @@ from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.collecting import collecting_assets
 from litmus_pipeline.assets.exports import export_job, export_sensor, exports
 from litmus_pipeline.assets.marts import facts, mart_assets, totals_equal_a_recount
-from litmus_pipeline.assets.partitions import Calendar
+from litmus_pipeline.assets.partitions import Calendar, first_day
 from litmus_pipeline.assets.refining import refining_assets
+from litmus_pipeline.assets.schedules import schedules
+from litmus_pipeline.assets.sensors import sensors
 from litmus_pipeline.assets.site import site_asset
-from litmus_pipeline.clock import utc_now
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.operated_lab import operated_lab
 from litmus_pipeline.resources.lab import LabResource
 from litmus_pipeline.resources.warehouse import warehouse_of
 from litmus_pipeline.stages import Stages
@@ -23,9 +24,8 @@ from litmus_pipeline.stages import Stages
 
 def build_definitions(root: Path, kinds: Iterable[str] = KIND_NAMES, lab: Stages | None = None) -> dg.Definitions:
     """The command line passes the lab that it already holds, and only the kinds that the lab uses."""
-    archive = lab.lab.archive if lab else Archive.of_lab(root)
-    today = lab.collector.day if lab else utc_now().date()
-    calendar = Calendar(min([today, *(run.day for run in archive.runs.values())]))
+    opened = lab.lab if lab else operated_lab(root)
+    calendar = Calendar(first_day(opened.archive, lab.collector.day if lab else opened.today()))
     marts = mart_assets(kinds)
     return dg.Definitions(
         assets=[
@@ -38,8 +38,8 @@ def build_definitions(root: Path, kinds: Iterable[str] = KIND_NAMES, lab: Stages
         ],
         asset_checks=[totals_equal_a_recount],
         jobs=[jobs.daily, jobs.weekly, jobs.publish, export_job],
-        schedules=[jobs.every_morning, jobs.every_monday],
-        sensors=[export_sensor(root)],
+        schedules=schedules(opened.settings.schedule),
+        sensors=[*sensors(root), export_sensor(root)],
         resources={"lab": lab or LabResource(root=str(root)), "warehouse": warehouse_of(root)},
         executor=dg.in_process_executor,
     )

@@ -1,5 +1,6 @@
 """Materialize the assets from the command line, recorded in the lab's Dagster instance."""
 
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -8,6 +9,7 @@ import dagster as dg
 from litmus_pipeline.assets.partitions import monday_of
 from litmus_pipeline.dagster_home import dagster_home
 from litmus_pipeline.definitions import build_definitions
+from litmus_pipeline.resources.liveness import COMMAND_LINE, STARTED_BY, alive, fail_dead_runs
 from litmus_pipeline.stages import Stages
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -35,21 +37,25 @@ class _Pipeline:
         kinds = {study.kind for study in stages.store.studies.values()}
         self._definitions = build_definitions(stages.lab.root, kinds, stages)
         self._instance = instance
+        self._root = stages.lab.root
         self._day = stages.collector.day
 
     def execute(self, name: str, only: Sequence[str] = (), without: Sequence[str] = ()) -> None:
         job = self._definitions.resolve_job_def(name)
         keys = [key for key in job.asset_layer.executable_asset_keys if key.path[-1] not in without]
-        job.execute_in_process(
-            run_config=_QUIET,
-            instance=self._instance,
-            partition_key=str(monday_of(self._day) if name == "weekly" else self._day),
-            asset_selection=[dg.AssetKey(key) for key in only] or (keys if without else None),
-            tags={"litmus/started_by": "command line"},
-        )
+        with alive(self._root, run_id := str(uuid.uuid4())):
+            job.execute_in_process(
+                run_config=_QUIET,
+                instance=self._instance,
+                partition_key=str(monday_of(self._day) if name == "weekly" else self._day),
+                asset_selection=[dg.AssetKey(key) for key in only] or (keys if without else None),
+                tags={STARTED_BY: COMMAND_LINE},
+                run_id=run_id,
+            )
 
 
 @contextmanager
 def _pipeline(stages: Stages) -> Iterator[_Pipeline]:
     with dg.DagsterInstance.from_config(str(dagster_home(stages.lab.root))) as instance:
+        fail_dead_runs(stages.lab, instance)
         yield _Pipeline(stages, instance)

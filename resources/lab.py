@@ -10,6 +10,7 @@ from pydantic import Field
 
 from litmus_pipeline.collect import Order
 from litmus_pipeline.loading import open_lab
+from litmus_pipeline.resources.liveness import alive
 from litmus_pipeline.stages import Stages, open_stages
 
 
@@ -29,5 +30,6 @@ class LabResource(ConfigurableResourceFactory[Stages]):
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Stages]:
         order = Order(self.studies, max_usd=self.max_usd, catch_up=self.catch_up)
-        with open_stages(open_lab(Path(self.root)), order) as stages:
+        root = Path(self.root)
+        with alive(root, context.run_id or "direct"), open_stages(open_lab(root), order) as stages:
             yield stages

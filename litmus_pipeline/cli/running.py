@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from litmus_pipeline.cli.alerts import alerting
 from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
 from litmus_pipeline.cli.progress import describe, progress_bar
 from litmus_pipeline.collect import Order
@@ -29,7 +30,8 @@ def run(
     """Ask what is due, resume what is unfinished, and publish. A second call asks nothing, unless --again."""
     if max_usd is not None and not math.isfinite(max_usd):
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
-    run_lab(open_lab(lab), Order(studies or (), again, max_usd))
+    with alerting(lab):
+        run_lab(open_lab(lab), Order(studies or (), again, max_usd))
 
 
 def run_lab(lab: "Lab", order: Order) -> None:
@@ -53,12 +55,13 @@ def publish(
     lab: LabOption = Path(),
 ) -> None:
     """Rebuild the site from the lab's files. This makes no call and runs no model's code."""
-    opened = open_lab(lab)
-    from litmus_pipeline import pipeline
-    from litmus_pipeline.stages import open_stages
+    with alerting(lab):
+        opened = open_lab(lab)
+        from litmus_pipeline import pipeline
+        from litmus_pipeline.stages import open_stages
 
-    with open_stages(opened, Order(), full=full) as stages:
-        pipeline.publish(stages)
+        with open_stages(opened, Order(), full=full) as stages:
+            pipeline.publish(stages)
     _published(opened)
 
 

@@ -1,7 +1,5 @@
 """`litmus serve` and `litmus ui`."""
 
-import os
-import sys
 from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -11,10 +9,9 @@ from typing import Annotated
 from typer import Option
 
 from litmus_pipeline.cli.options import LabOption
-from litmus_pipeline.dagster_home import dagster_home
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.loading import open_lab, open_settings
-from litmus_pipeline.terminal import show
+from litmus_pipeline.terminal import say, show
 
 HostOption = Annotated[str, Option(help="The address to listen on.")]
 PortOption = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
@@ -36,7 +33,9 @@ def serve(host: HostOption = "127.0.0.1", port: PortOption = 8000, lab: LabOptio
 
 def ui(host: HostOption = "127.0.0.1", port: PortOption = 3000, lab: LabOption = Path()) -> None:
     """Start Dagster's web server and daemon. The schedules are on, and they spend money."""
-    root = open_lab(lab).root
-    environment = os.environ | {"DAGSTER_HOME": str(dagster_home(root)), "LITMUS_LAB": str(root)}
-    command = ["-m", "dagster", "dev", "-m", "litmus_pipeline.definitions", "--host", host, "--port", str(port)]
-    os.execve(sys.executable, [sys.executable, *command], environment)
+    opened = open_lab(lab)
+    from litmus_pipeline.supervisor import supervise
+
+    if host not in ("127.0.0.1", "::1", "localhost"):
+        say("Dagster has no login: whoever can reach this address can start runs, and spend money.", "yellow")
+    supervise(opened, host, port)

@@ -3,6 +3,8 @@ title: My lab
 # independence: Who pays for it, and its ties to model makers.
 # url: https://example.org/lab/
 # max_usd_per_day: 5      # for all studies together
+# schedule: {daily: "06:00", weekly: "07:00", weekday: monday}   # in UTC, for `litmus ui`
+# alerts: {webhook_env: SLACK_WEBHOOK_URL}                       # try it with `litmus alerts --test`
 
 # api: openrouter, openai (and compatibles), anthropic, gemini, claude-code, local, simulated or recorded
 routes:

@@ -1,0 +1,77 @@
+"""What the daemon looks after between runs."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import dagster as dg
+from dagster._utils.error import SerializableErrorInfo
+
+from litmus_pipeline import alerts, attendance
+from litmus_pipeline.assets import jobs
+from litmus_pipeline.assets.partitions import monday_of
+from litmus_pipeline.lab import Lab
+from litmus_pipeline.operated_lab import operated_lab
+from litmus_pipeline.record.events import Sealed
+from litmus_pipeline.resources import liveness
+
+_ON = dg.DefaultSensorStatus.RUNNING
+FAILURES_WITHIN = timedelta(days=7)
+MARKS_A_TICK = 200
+
+
+def sensors(root: Path) -> list[dg.SensorDefinition]:
+    @dg.sensor(minimum_interval_seconds=30, default_status=_ON)
+    def watchdog(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Mark runs whose process died as failed, and send alerts."""
+        lab = operated_lab(root)
+        liveness.fail_dead_runs(lab, context.instance)
+        if lab.settings.alerts.channels:
+            alerts.post(lab, *_failures(lab, context.instance))
+        if faults := alerts.send_due(lab):
+            raise dg.Failure(" ".join(faults))
+        return dg.SkipReason("No alert is waiting.")
+
+    @dg.sensor(job=jobs.publish, minimum_interval_seconds=30, default_status=_ON)
+    def publish_weekly_replies(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Publish when the site lacks the latest weekly run, unless a run that may do so is at work."""
+        lab = operated_lab(root)
+        runs = lab.archive.runs
+        weekly = [sealed.file for sealed in lab.archive.log.events(Sealed) if runs[sealed.run].cadence == "weekly"]
+        if liveness.any_at_work(context.instance) or not weekly or (lab.site / "raw" / weekly[-1]).is_file():
+            return dg.SkipReason("No weekly replies are waiting.")
+        return dg.RunRequest(run_key=weekly[-1], partition_key=str(lab.today()))
+
+    @dg.sensor(minimum_interval_seconds=60, default_status=_ON)
+    def mark_recorded_days(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Fill in the partitions that the files hold and Dagster has not seen, as after an import or a restore."""
+        lab = operated_lab(root)
+        days = attendance.days_asked(lab)
+        weeks = {monday_of(run.day) for run in lab.archive.runs.values() if run.cadence == "weekly"}
+        marks = [
+            dg.AssetMaterialization(name, partition=key)
+            for name, held in (("days_asked", days), ("raw_asks", days - {lab.today()}), ("archived_asks", weeks))
+            for key in sorted(set(map(str, held)) - context.instance.get_materialized_partitions(dg.AssetKey(name)))
+        ]
+        return dg.SensorResult(asset_events=list(marks[:MARKS_A_TICK]))
+
+    return [watchdog, publish_weekly_replies, mark_recorded_days]
+
+
+def _failures(lab: Lab, instance: dg.DagsterInstance) -> list[alerts.Alert]:
+    """A command posts its own failure."""
+    recent = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=lab.clock() - FAILURES_WITHIN)
+    runs = (run for run in instance.get_runs(recent) if run.tags.get(liveness.STARTED_BY) != liveness.COMMAND_LINE)
+    return [liveness.failed(run, _cause(instance, run)) for run in runs]
+
+
+def _cause(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
+    kinds = dg.DagsterEventType
+    failures = {kinds.STEP_FAILURE, kinds.RESOURCE_INIT_FAILURE, kinds.RUN_FAILURE}
+    for entry in instance.all_logs(run.run_id, of_type=failures):
+        event = entry.get_dagster_event()
+        error: SerializableErrorInfo | None = getattr(event.event_specific_data, "error", None)
+        # Dagster wraps what Litmus raised in errors of its own.
+        while error and error.cause and (error.cls_name or "").startswith("Dagster"):
+            error = error.cause
+        return error.message.removeprefix("litmus_pipeline.errors.") if error else event.message or ""
+    return "Its log in Dagster has the cause."

@@ -1,0 +1,67 @@
+"""`litmus alerts`, and the alerts of the commands that run unattended."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from litmus_pipeline.alerts import conditions, post, send_due
+from litmus_pipeline.alerts.channels import SENDERS, Undelivered
+from litmus_pipeline.alerts.notices import Alert, Notice
+from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.lab import Lab
+from litmus_pipeline.loading import open_settings
+from litmus_pipeline.operated_lab import operated_lab
+from litmus_pipeline.terminal import say, show
+
+
+def alerts(
+    test: Annotated[bool, Option("--test", help="Send a test message on each channel instead.")] = False,
+    lab: LabOption = Path(),
+) -> None:
+    """Send the alerts that are due. `run`, `publish` and `ui` do this by themselves."""
+    opened = open_settings(lab)
+    if not opened.settings.alerts.channels:
+        fix = "Add `alerts: {webhook_env: NAME}`, or `email` under `alerts`."
+        raise BadInput(f"the lab has nowhere to send alerts. {fix}", Where(opened.root / "litmus.yaml"))
+    faults = _test(opened) if test else send_due(opened)
+    for fault in faults:
+        say(fault, "yellow")
+    if faults:
+        raise Exit(1)
+    if not test:
+        show("No alert is waiting.")
+
+
+def _test(lab: Lab) -> list[str]:
+    faults = []
+    for channel in lab.settings.alerts.channels:
+        try:
+            SENDERS[channel](lab, Notice.of(lab, [Alert("test", "", "Alerts from this lab will arrive here.")]))
+            show(f"Sent a test by {channel}.")
+        except Undelivered as error:
+            faults.append(f"The test could not be sent by {channel}: {error}")
+    return faults
+
+
+@contextmanager
+def alerting(root: Path) -> Iterator[None]:
+    """Around a command: post its failure, if it fails, and then send what is due."""
+    lab = operated_lab(root)
+    try:
+        yield
+    except Exit:
+        raise
+    except Exception as error:
+        post(lab, conditions.failure(lab, error))
+        raise
+    finally:
+        try:
+            faults = send_due(lab)
+        except (BadInput, OSError) as error:  # must not hide the command's own outcome
+            faults = [f"Alerts could not be sent: {error}"]
+        for fault in faults:
+            say(fault, "yellow")

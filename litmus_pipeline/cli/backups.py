@@ -1,0 +1,56 @@
+"""`litmus backup` and `litmus restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from litmus_pipeline import backups
+from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.errors import BadInput, CheckFailed, Where
+from litmus_pipeline.loading import open_settings
+from litmus_pipeline.terminal import show
+
+
+def backup(
+    file: Annotated[Path, Argument(metavar="FILE", help="The backup to write, such as lab.tar.gz.")],
+    lab: LabOption = Path(),
+) -> None:
+    """Check every original, and write the lab to one file. It holds the originals, so keep it private."""
+    files = backups.back_up(opened := open_settings(lab), file.resolve())
+    show(f"Wrote {file}: {len(opened.archive.runs):,} runs in {files:,} files. Keys are not in it.")
+
+
+def restore(
+    file: Annotated[Path, Argument(metavar="FILE", help="A file that `litmus backup` wrote.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or a lab with damaged originals.")],
+) -> None:
+    """Make a lab from a backup, or put back the originals that a lab has lost. Every fingerprint is checked."""
+    file, root = file.resolve(), folder.resolve()
+    if not file.is_file():
+        raise BadInput("there is no such file. Name one that `litmus backup` wrote.", Where(file))
+    if (root / "litmus.yaml").is_file():
+        _mend(file, root)
+    elif root.is_file() or any(root.glob("*")):
+        raise BadInput("this is neither a lab nor an empty folder. Name a new folder.", Where(root))
+    else:
+        archive = backups.restore(file, root)
+        show(f"Restored {len(archive.runs):,} runs to {folder}. Put its .env back, then run `litmus publish`.")
+
+
+def _mend(file: Path, root: Path) -> None:
+    lab = open_settings(root)
+    try:
+        if not lab.archive.log.entries:
+            raise CheckFailed("this lab has no log")
+    except CheckFailed:
+        fix = "Restore the backup into a new folder, and keep this one: it may hold later runs."
+        raise BadInput(f"the log is missing or damaged, so nothing can be mended. {fix}", Where(root)) from None
+    mended = backups.mend(file, lab)
+    for name in mended:
+        show(f"Put back data/raw/{name}")
+    if left := backups.damaged(lab.archive):
+        raise CheckFailed(
+            f"data/raw/{left[0]} is damaged, and not in this backup ({len(left):,} in all). Try a later one."
+        )
+    show("Every original is as the log sealed it." + ("" if mended else " Nothing was changed."))
