@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -133,7 +134,8 @@ class Trial:
                     start_up_s = time.time() - self.starts[-1]
                     await self._until(process, mark)
                 else:  # in the start-up, where the last kill is being recovered from
-                    await asyncio.sleep(start_up_s * dice.uniform(0, 0.9))
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._until(process, logged + 1), start_up_s * dice.uniform(0, 0.9))
                 if process.returncode is None:
                     process.kill()
                 self.statuses.append(await process.wait())
