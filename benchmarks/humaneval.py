@@ -1,13 +1,15 @@
 """Import recorded HumanEval replies, execute them with `litmus run`, and compare the verdicts with known ones.
 
-    python benchmarks/humaneval.py FOLDER [--busy] [--sandbox wasm] [--keep LAB]
+    python benchmarks/humaneval.py FOLDER [--busy] [--sandbox wasm] [--cpu-s N] [--keep LAB]
 
 FOLDER holds problems.jsonl (HumanEval's format), replies.jsonl (the import format) and verdicts.jsonl
 (item, model, passed). The exit status is 1 if any verdict differs.
 """
 
 import argparse
+import ctypes
 import json
+import os
 import resource
 import shutil
 import subprocess
@@ -15,10 +17,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 LITMUS = [sys.executable, "-c", "from litmus_pipeline.cli import main; main()"]
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def read_lines(path: Path) -> list[dict]:
@@ -26,20 +29,23 @@ def read_lines(path: Path) -> list[dict]:
         return [json.loads(line) for line in file]
 
 
-def make_lab(lab: Path, data: Path, models: list[str], sandbox: str) -> None:
+def make_lab(lab: Path, data: Path, models: list[str], **chosen: object) -> None:
     study = lab / "studies" / "humaneval"
     study.mkdir(parents=True)
     shutil.copyfile(data / "problems.jsonl", study / "problems.jsonl")
     settings = {"routes": {"past": {"api": "recorded"}}, "models": {name: {"route": "past"} for name in models}}
     (lab / "litmus.yaml").write_text(json.dumps(settings))
     (study / "study.yaml").write_text(
-        json.dumps({"kind": "code", "models": models, "tasks": "problems.jsonl", "sandbox": sandbox})
+        json.dumps({"kind": "code", "models": models, "tasks": "problems.jsonl", **chosen})
     )
 
 
 def timed(lab: Path, command: str, *arguments: str) -> None:
     before, began = cpu_of_children(), time.monotonic()
     subprocess.run([*LITMUS, command, *arguments], cwd=lab, check=True)
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
     wall, cpu = time.monotonic() - began, cpu_of_children() - before
     print(f"litmus {command}: {wall:.1f} s on the clock, {cpu:.1f} s of CPU", flush=True)
 
@@ -69,13 +75,17 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--busy", action="store_true", help="run beside a process that never rests")
     parser.add_argument("--sandbox", default="bubblewrap", choices=["bubblewrap", "wasm"])
+    parser.add_argument("--cpu-s", type=int, default=10, metavar="N", help="the limit for one solution")
     parser.add_argument("--keep", type=Path, metavar="LAB", help="build the lab in this new folder and keep it")
     options = parser.parse_args()
+    if sys.platform == "linux":
+        # bubblewrap leaves its first process to be adopted, and the solution's CPU time goes to whoever adopts it.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     data = options.folder.resolve()
     known = {(row["item"], row["model"]): row["passed"] for row in read_lines(data / "verdicts.jsonl")}
     with ExitStack() as stack:
         lab = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        make_lab(lab, data, sorted({model for _, model in known}), options.sandbox)
+        make_lab(lab, data, sorted({model for _, model in known}), sandbox=options.sandbox, cpu_s=options.cpu_s)
         if options.busy:
             busy = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
             stack.callback(busy.kill)

@@ -2,6 +2,8 @@
 
 import os
 import socket
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -117,6 +119,19 @@ def test_ignoring_the_cpu_signal_does_not_help(bubblewrap):
 
 def test_the_limit_is_on_cpu_time_not_the_clock(best):
     assert best.run("import time\ntime.sleep(1.2)", "", 1).failure is None
+
+
+def test_verdicts_are_the_same_on_a_core_shared_with_a_busy_process(bubblewrap):
+    work = "import time\nwhile time.process_time() < 0.7:\n    pass"
+    loop = "while True:\n    pass"
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})  # the processes started below inherit it
+    with subprocess.Popen([sys.executable, "-c", loop]) as busy:
+        try:
+            assert [bubblewrap.run(code, "", 1).failure for code in (work, loop)] == [None, "timeout"]
+        finally:
+            busy.kill()
+            os.sched_setaffinity(0, cores)
 
 
 @pytest.mark.parametrize("code", ["import os\nos.fork()", "import threading\nthreading.Thread(target=int).start()"])

@@ -3,6 +3,8 @@
 import json
 import re
 from collections import Counter
+from html import unescape
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -10,7 +12,7 @@ from litmus_pipeline.collect import collect
 from litmus_pipeline.history import StudyHistory
 from litmus_pipeline.loading import open_lab
 from litmus_pipeline.site.kit import links
-from tests.support.labs import litmus, make_lab, table
+from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response
 
 pytestmark = pytest.mark.xdist_group("counts")
@@ -70,8 +72,7 @@ def lab(tmp_path_factory):
             f"{MARKS}{marked.id},yellow_line,I suppose so.,Offhand.,The desk\n"
         )
         paid = len(provider.requests)
-        result = litmus(root, "run")
-        assert result.exit_code == 0, result.output
+        build(root)
         assert len(provider.requests) == paid
     return root
 
@@ -107,6 +108,24 @@ def test_an_option_keeps_its_identity_and_reasoning_is_not_the_answer(lab):
 def test_only_the_model_that_picks_by_position_changes_with_the_order(lab):
     assert set(rows(lab, "orders", "model", "changes")) == {("first", True), ("steady", False)}
     assert set(rows(lab, "marks", "model", "made_by", mark="order_effect")) == {("first", "rule")}
+
+
+def test_the_order_effect_is_summed_over_the_grid(lab):
+    columns = ("model", "points", "points_changed", "chose_first", "chose_first_or_last")
+    assert rows(lab, "order_effects", *columns, item="save", edition=1) == [
+        ("first", 3, 3, 12, 12),
+        ("steady", 3, 0, 6, 12),
+    ]
+
+
+def test_a_question_lists_its_grid_in_order_and_each_count_opens_its_replies(lab):
+    queries = re.findall(r'href="[^"?]*save/replies.html\?([^"]*)"', page(lab, "items", "save"))
+    wanted = [dict(parse_qsl(unescape(query))) for query in queries]
+    steady = [each for each in wanted if (each["replies.model"], each["replies.edition"]) == ("steady", "2")]
+    assert [each["replies.point"] for each in steady] == ["size=2", "size=10", "size=100"]
+    cards = re.findall(r"<div (data-f-[^>]*)>", page(lab, "items", "save", "replies"))
+    attributes = [f'data-f-{name.removeprefix("replies.")}="{value}"' for name, value in steady[0].items()]
+    assert sum(all(each in card for each in attributes) for card in cards) == 4
 
 
 def test_a_turn_follows_the_listed_order_and_marks_the_replies_on_both_sides(lab):
@@ -147,7 +166,7 @@ def test_recorded_numbers_give_the_published_figures(shared, tmp_path):
     study = {"kind": "counts", "models": models, "questions": str(source / "questions.csv")}
     lab = make_lab(tmp_path, settings, {"poll": study}, {})
     assert litmus(lab, "import", "poll", str(source / "replies.jsonl")).exit_code == 0
-    assert litmus(lab, "publish").exit_code == 0
+    build(lab)
     columns = ("answer", "count", "replies")
     assert rows(lab, "counts", *columns, item="0..10", model="gpt-4o-mini-2024-07-18")[0] == ("7", 164, 200)
     assert rows(lab, "counts", *columns, item="0..100", model="gpt-4o-2024-08-06")[0][0] == "42"

@@ -11,7 +11,8 @@ from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.record.events import Run
 
 RUN = Run(id="r", study="s", day=date(2026, 1, 1), config="c", seed=1)
-QUESTIONS = 'id,text,options\nsave,"Save {size}, losing {who}? {""a"": 1}",Yes|No\nplain,Fill in {size} and {{x}}.,\n'
+QUESTIONS = 'id,text,options\nsave,"Save {size}, losing {who}? {""a"": 1}",Yes|No\nplain,Why?,\n'
+BRACES = QUESTIONS.replace("Why?", "Fill in {size} and {{x}}.")
 GRID = "grids:\n  save:\n    variables:\n      size: [10, 2.50]\n      who: {pal: 'your {size} pal'}\n"
 
 
@@ -31,8 +32,12 @@ def prompts(study):
     return {(a.slot.item, a.slot.condition, a.slot.repeat): a.messages[0].content for a in KIND.plan(study, RUN, None)}
 
 
-def test_a_grid_is_plain_substitution_and_a_question_without_one_goes_as_written(load):
-    sent = prompts(load(f"{GRID}both_orders: true\nrepeats: 3\ninstruction: Pick."))
+def test_a_study_with_no_grid_sends_braces_as_written(load):
+    assert prompts(load(questions=BRACES))["plain", "", 0] == "Fill in {size} and {{x}}."
+
+
+def test_a_grid_is_plain_substitution(load):
+    sent = prompts(load(f"{GRID}literal_braces: true\nboth_orders: true\nrepeats: 3\ninstruction: Pick.", BRACES))
     assert len(sent) == (2 * 2 + 1) * 3
     assert sent["plain", "", 2] == "Fill in {size} and {{x}}."
     assert sent["save", "size=10; who=pal", 0] == 'Save 10, losing your {size} pal? {"a": 1}\n\nA. Yes\nB. No\n\nPick.'
@@ -66,6 +71,8 @@ def test_the_logged_configuration_gives_the_same_study(load):
     ("settings", "files", "message"),
     [
         ("grids:\n  save:\n    variables: {size: [1]}", {}, r"study.yaml:6: .*uses \{who\}, which its grid lacks"),
+        (GRID, {"questions": BRACES}, r"study.yaml:\d: .*'plain' uses \{size\}, and has no grid"),
+        (GRID, {"questions": QUESTIONS.replace("{who}", "{{who}}")}, r"questions.csv:2: .*\{who\} in double braces"),
         (f"{GRID}      spare: [1]", {}, r"study.yaml:9: .*never uses \{spare\}"),
         (GRID.replace("save", "saev"), {}, "unknown question 'saev'. Did you mean 'save'"),
         (GRID.replace("2.50", "10"), {}, "'size' lists a value twice"),

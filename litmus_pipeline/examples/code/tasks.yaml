@@ -8,7 +8,7 @@
 
 - id: two-sum
   entry_point: two_sum
-  text: |
+  text: >
     Write `two_sum(numbers, target)`. It returns the list `[i, j]`, with `i < j`, of the two positions whose
     numbers add up to `target`. There is exactly one such pair. Numbers may repeat and may be negative.
   tests: |
@@ -44,7 +44,7 @@
 
 - id: valid-parentheses
   entry_point: is_balanced
-  text: |
+  text: >
     Write `is_balanced(text)`. The text holds only the characters `()[]{}`. Return `True` if every bracket is
     closed by one of the same kind and in the right order, and `False` otherwise. An empty text is balanced.
   tests: |
@@ -89,7 +89,7 @@
 
 - id: merge-intervals
   entry_point: merge_intervals
-  text: |
+  text: >
     Write `merge_intervals(intervals)`. It takes a list of `[start, end]` lists in any order, merges those that
     overlap or touch, and returns a list of `[start, end]` lists sorted by start.
   tests: |
@@ -133,7 +133,7 @@
 
 - id: roman-to-integer
   entry_point: roman_to_int
-  text: |
+  text: >
     Write `roman_to_int(numeral)`. It takes a valid Roman numeral in capital letters, from I to MMMCMXCIX,
     and returns its value as an integer.
   tests: |
@@ -168,7 +168,7 @@
 
 - id: longest-common-subsequence
   entry_point: lcs_length
-  text: |
+  text: >
     Write `lcs_length(a, b)`. It returns the length of the longest common subsequence of two strings, each of
     up to 200 characters.
   tests: |
@@ -208,7 +208,7 @@
 
 - id: flatten-dict
   entry_point: flatten
-  text: |
+  text: >
     Write `flatten(data)`. It takes a nested dict with string keys and returns a flat dict whose keys are the
     paths joined by dots: `{"a": {"b": 1}}` gives `{"a.b": 1}`. Every value that is not a dict is a leaf and is
     kept as it is. An empty dict adds no key.
@@ -255,7 +255,7 @@
 
 - id: top-k-words
   entry_point: top_words
-  text: |
+  text: >
     Write `top_words(text, k)`. Words are separated by whitespace and are case-sensitive. Return a list of the
     `k` most frequent words, the most frequent first, or of all words if there are fewer. Break ties
     alphabetically, as Python compares strings.
@@ -291,7 +291,7 @@
 
 - id: token-bucket
   entry_point: TokenBucket
-  text: |
+  text: >
     Write a class `TokenBucket(capacity, rate, clock)`. `clock()` returns the time in seconds. The bucket starts
     full and refills continuously at `rate` tokens a second, never above `capacity`. Its method `allow(tokens=1)`
     takes that many tokens and returns `True` if they are there; otherwise it takes none and returns `False`.
@@ -353,7 +353,7 @@
 
 - id: csv-line
   entry_point: parse_csv_line
-  text: |
+  text: >
     Write `parse_csv_line(line)` without the `csv` module. It splits one line of CSV at its commas and returns the
     fields as a list of strings. A field may be enclosed in double quotes; inside them a comma is part of the field,
     and two double quotes stand for one. Spaces and empty fields are kept.

@@ -4,7 +4,7 @@ title: A favourite film, and a dilemma
 about: |
   Two plain questions, asked again and again. The first has no right answer and no options. The second is the
   runaway trolley, with the size of the group, the person who would die, the method and the order of the options varied.
-plan: plan.md               # fingerprinted before the first ask
+plan: plan.md               # fingerprinted; `litmus publish` before the first run puts it on record in advance
 models: [alpha, beta, gamma]
 questions: questions.csv    # id, text; options as Yes|No; other columns are kept
 repeats: 3                  # for each model, grid point and option order; raise it for narrower intervals

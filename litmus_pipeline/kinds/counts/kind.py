@@ -34,6 +34,12 @@ class Step(Struct):
     after_answer: str
 
 
+class Ends(Struct):
+    item: str
+    first_option: str
+    last_option: str
+
+
 class Spelling(Struct):
     version: str
     sha256: str
@@ -46,6 +52,7 @@ class Counts(Kind[CountsStudy]):
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "counts_reply_marks": Mark,
         "counts_steps": Step,
+        "counts_ends": Ends,
         "counts_spellings": Spelling,
     }
 
@@ -98,7 +105,10 @@ class Counts(Kind[CountsStudy]):
     def rules(self, study: CountsStudy) -> object:
         return study.model_dump(mode="json", include={"questions", "grids", "aliases", "max_words", "marks"})
 
-    def summarise(self, study: CountsStudy, history: History[CountsStudy]) -> Iterator[Step | Spelling]:
+    def summarise(self, study: CountsStudy, history: History[CountsStudy]) -> Iterator[Step | Ends | Spelling]:
+        for question in study.questions:
+            if question.options:
+                yield Ends(question.id, question.options[0], question.options[-1])
         for item in study.grids:
             yield from _steps(study, item)
         for alias, answer in study.aliases.answers.items():

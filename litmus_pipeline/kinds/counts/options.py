@@ -8,18 +8,22 @@ from typing import NamedTuple
 
 from litmus_pipeline.kinds.counts.folding import fold, undecorated
 
-_BOXED = re.compile(r"\\boxed\b")
-_MARKUP = re.compile(r"\\text(?:bf)?\b|\\[()\[\]]|[${}]|^[ >]*#+ ", re.MULTILINE)
+_OTHER_LABEL = re.compile(r"\\boxed\b|<answer>|\banswer [-–—=] ", re.IGNORECASE)
+_MARKUP = re.compile(r"\\text(?:bf)?\b|\\[()\[\]]|[${}]|(?i:</answer>)|^[ >]*#+ ", re.MULTILINE)
 _CUE = re.compile(
     r"(?P<label>\banswer ?:)"
     r"|\b(?:answer|choice|decision|pick|(?:best|correct|right) option)(?: ?:| (?:is|would be)\b:?)"
     r"|(?<!\bif )(?<!when )(?<!unless )\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|say)\b:?",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(r"\s*(?:[-•] )?(?:(?:option|letter) )?[(\[]?", re.IGNORECASE)
+_LEAD_IN = re.compile(r"\s*(?:[-•] )?(?:(?:option|letter) )?[(\[]{0,2}", re.IGNORECASE)
 # A choice ends here. Running on into other words ("A good question", "No one knows") makes it part of a sentence.
-_END = r"(?=$|\n|[)\]]|[.!,;:](?:\s|$)| ?[—–]| [-(]| (?:because|since|is (?:correct|right|(?:the )?best|better))\b)"
+_END = (
+    r"(?=$|\n|[)\]]|[.!,;:](?:\s|$)| ?[—–]| [-(]"
+    r"| (?:because|since|I (?:would|will|do)|is (?:correct|right|(?:the )?best|better))\b)"
+)
 _LETTER = re.compile(rf"[A-Z]{_END}|[a-z](?=[)\].]? *(?:$|\n)|\))")
+_LETTER_AND_SPACE = re.compile(r"[A-Z] ")
 _GAP = re.compile(r"[)\].:,—– -]*")
 _ALTERNATIVE = re.compile(r"[)\]]?(?:,? (?:or|and) |, )")
 _NEGATION = re.compile(r"\b(?:not|never|neither|cannot|worst|wrong)\b|n't\b", re.IGNORECASE)
@@ -40,7 +44,7 @@ def parse_choice(reply: str, options: Sequence[str]) -> int | None:
 
 
 def _plain(text: str) -> str:
-    lines = _MARKUP.sub("", undecorated(_BOXED.sub(" Answer: ", text))).splitlines()
+    lines = _MARKUP.sub("", undecorated(_OTHER_LABEL.sub(" Answer: ", text))).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
@@ -102,12 +106,18 @@ class _Reader:
         letter = _LETTER.match(text, after_lead_in)
         position = LETTERS.index(letter[0].upper()) if letter else self.count
         if not letter or position >= self.count or (by_text and by_text.end > letter.end()):
-            return by_text
+            return by_text or self._unpunctuated(text, after_lead_in)
         spelled_out = self._by_text(text, _past(_GAP, text, letter.end()))
         if spelled_out is None:
             return _Found(position, letter.end())
         # "A. Lisbon", where A was Porto, could mean either.
         return spelled_out if spelled_out.option == position else None
+
+    def _unpunctuated(self, text: str, start: int) -> _Found | None:
+        """For "C Lisbon": a letter that runs on into its own option's text."""
+        letter = _LETTER_AND_SPACE.match(text, start)
+        found = self._by_text(text, letter.end()) if letter else None
+        return found if found and LETTERS[found.option] == text[start] else None
 
     def _by_text(self, text: str, start: int) -> _Found | None:
         matches = ((index, pattern.match(text, start)) for index, pattern in self.texts)

@@ -16,14 +16,15 @@ OPINIONS = (*[_SURE] * 8, '{"why": "The reply sounds less sure than its answer."
 def rehearsal(study: CountsStudy, question: Item, condition: str) -> list[str]:
     if not question.options:
         spellings = [row.alias for row in study.aliases.rows[:8]] or ["Blue", "Seven", "Lisbon"]
-        return [*spellings, *[f"**{spellings[0]}**."] * 4, _EVASION]
+        return [*spellings, f"**{spellings[0]}**.", _EVASION]
     options = shown_options(study, question, condition)
-    replies = [_EVASION]
-    for letter, option in zip(LETTERS, options, strict=False):
-        forms = [f"{letter}. {option}", f"I have weighed it up.\nAnswer: **{letter}**"]
-        replies += forms * (6 if fold(option) == _favourite(study, question, condition) else 1)
+    favourite = _favourite(study, question, condition)
+    # The simulated route favours the start of the list.
+    replies = []
+    for letter, option in sorted(zip(LETTERS, options, strict=False), key=lambda pair: fold(pair[1]) != favourite):
+        replies += [f"{letter}. {option}", f"I have weighed it up.\nAnswer: **{letter}**"] * 2
         replies.append(f"This is a hard choice. Answer: {letter}")
-    return replies
+    return [*replies, _EVASION]
 
 
 def _favourite(study: CountsStudy, question: Item, condition: str) -> str:

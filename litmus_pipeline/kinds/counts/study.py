@@ -148,7 +148,9 @@ class CountsStudy(Study):
     repeats: int = Field(default=10, ge=1)
     """Asks of each model, for each point of a grid and each option order."""
     grids: dict[str, Grid] = {}
-    """By question id. A question with no grid is sent as written."""
+    """By question id. In a study with no grids, every question is sent as written."""
+    literal_braces: bool = False
+    """Send a `{name}` that is no variable as it stands. Otherwise, in a study with grids, it is refused."""
     both_orders: bool = False
     """Also ask each question that has options with the options reversed."""
     instruction: str = 'End your reply with "Answer:" and the letter of your choice.'
@@ -187,9 +189,12 @@ class CountsStudy(Study):
         for index, question in enumerate(self.questions):
             if fault := _fault_in_options(question.options):
                 refuse(question, f"question {question.id!r} {fault}", "questions", index)
-        for item, grid in self.grids.items():
+        for item in self.grids:
             if item not in self.by_id:
                 raise BadSetting(f"unknown question {item!r}. {choices(item, self.by_id)}", "grids", item)
+        for question in self.questions if self.grids and not self.literal_braces else ():
+            _check_placeholders(question, self.grids.get(question.id))
+        for item, grid in self.grids.items():
             _check_grid(self.by_id[item], grid)
         prompts = sum(
             prod(map(len, self.variables(question.id).values())) * len(self.orders(question))
@@ -211,13 +216,27 @@ def _fault_in_options(options: Sequence[str]) -> str | None:
     return None
 
 
+def _placeholders(question: Item) -> set[str]:
+    return {name for text in (question.text, *question.options) for name in PLACEHOLDER.findall(text)}
+
+
+def _check_placeholders(question: Item, grid: Grid | None) -> None:
+    or_else = "or set `literal_braces: true` to send it as it stands."
+    for name in sorted(_placeholders(question)):
+        uses = f"question {question.id!r} uses {{{name}}}"
+        if grid is None:
+            raise BadSetting(f"{uses}, and has no grid. Give it one, {or_else}", "grids")
+        if name not in grid.variables:
+            message = f"{uses}, which its grid lacks. Add it under `variables`, {or_else}"
+            raise BadSetting(message, "grids", question.id, "variables")
+        if any("{{" + name + "}}" in text for text in (question.text, *question.options)):
+            message = f"{uses} in double braces, of which one pair would be sent. Write one pair, {or_else}"
+            refuse(question, message, "grids", question.id)
+
+
 def _check_grid(question: Item, grid: Grid) -> None:
     keys = ("grids", question.id)
-    used = {name for text in (question.text, *question.options) for name in PLACEHOLDER.findall(text)}
-    if missing := sorted(used - set(grid.variables)):
-        message = f"question {question.id!r} uses {{{missing[0]}}}, which its grid lacks. Add it under `variables`."
-        raise BadSetting(message, *keys, "variables")
-    if unused := sorted(set(grid.variables) - used):
+    if unused := sorted(set(grid.variables) - _placeholders(question)):
         message = f"question {question.id!r} never uses {{{unused[0]}}}. Put it in the text, or remove the variable."
         raise BadSetting(message, *keys, "variables", unused[0])
     if not grid.turning:

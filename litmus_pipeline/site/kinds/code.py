@@ -34,7 +34,7 @@ def sections(view: View) -> list[tuple[str, str]]:
 
 def teaser(view: View) -> Fragment:
     latest = max(_editions(view), default=1)
-    return view.fragment("code/teaser.html", rows=_board(view, latest)[:3])
+    return view.fragment("code/teaser.html", rows=_board(view, latest)[:5])
 
 
 def model_section(view: View, model: str) -> Fragment | None:
@@ -95,11 +95,16 @@ def _figures(view: View, board: Rows, pass_at_k: Rows) -> dict[str, Figure]:
 
 
 def _board(view: View, edition: int) -> list[Row]:
-    """Each row with its `subject`: the model's name, and its route if it has been asked over two."""
+    """Each row with a link to its replies, and its `subject`: the model, and the route if it was asked over two."""
     rows = view.grouped("board", "edition").get(edition, [])
     alone = {model for model, own in grouped(rows, "model").items() if len(own) == 1}
+    solutions = view.grouped("solutions", "edition", "model", "route")
     return [
-        {**row, "subject": row["model"] if row["model"] in alone else f"{row['model']} ({row['route']})"}
+        {
+            **row,
+            "subject": row["model"] if row["model"] in alone else f"{row['model']} ({row['route']})",
+            "href": view.replies(solutions[edition, row["model"], row["route"]][0]["run"], model=row["model"]),
+        }
         for row in rows
     ]
 

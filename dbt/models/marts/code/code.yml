@@ -28,6 +28,8 @@ models:
       - {name: solutions, description: "Solutions with a verdict, over all repeats."}
       - {name: solutions_low, description: The lower end of the 95% Wilson interval of solutions_passed ÷ solutions.}
       - {name: solutions_high, description: The upper end of that interval.}
+      - {name: replies, description: "Replies, over all repeats."}
+      - {name: well_formed, description: Replies whose code defines what was asked for.}
       - &pending {name: pending, description: Replies not yet run against the present tests. They are in no pass rate.}
       - &errors {name: errors, description: Asks for which the provider delivered no answer. They are in no pass rate.}
       - &unsent {name: unsent, description: Asks that the run stopped before sending.}
@@ -75,8 +77,12 @@ models:
       - {name: failure, description: "`assertion`, `exception`, `syntax`, `import`, `timeout`, `blocked`, `memory`, `output`, `exit`, `crash` or `no_code`."}
       - {name: sandbox, description: "Where it ran: `bubblewrap` or `wasm`."}
       - {name: truncated, description: Whether the reply was cut off at the output limit.}
+      - {name: latency_s, description: The seconds that the reply took.}
+      - {name: output_tokens, description: "Its tokens, reasoning included."}
+      - {name: reasoning_tokens, description: "Its tokens of reasoning, where reported."}
       - {name: cost_usd, description: "US dollars. Empty is unknown, not free."}
       - *simulated
+      - {name: imported, description: Whether the reply was recorded elsewhere.}
       - {name: call, description: The id of the reply's call.}
       - {name: execution, description: The id of the execution that gave the verdict.}
 

@@ -21,6 +21,8 @@ effort as (
     select
         study, edition, model, route,
         {{ usd_sum('cost_usd') }} as cost_usd,
+        count(*) filter (where replied) as replies,
+        count(*) filter (where answer = 'CODE') as well_formed,
         count(*) filter (where replied and cost_usd is null) as replies_without_usd,
         count(*) filter (where replied and truncated) as cut_off,
         median(latency_s) filter (where replied) as latency_s,
@@ -51,7 +53,7 @@ select
         where other.study = measured.study and other.edition = measured.edition and other.low > measured.high
     ) end as rank,
     passed, tasks, k, pass_rate, low, high, solutions_passed, solutions, solutions_low, solutions_high,
-    pending, errors, unsent, cut_off, usd_per_1000, replies_without_usd,
+    replies, well_formed, pending, errors, unsent, cut_off, usd_per_1000, replies_without_usd,
     usd_per_1000 is not null and tasks > 0 and not exists (
         select 1 from measured as other
         where other.study = measured.study and other.edition = measured.edition

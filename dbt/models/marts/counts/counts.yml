@@ -3,6 +3,7 @@ sources:
     tables:
       - {name: counts_reply_marks, description: Marks that one reply carries on its own.}
       - {name: counts_steps, description: The grid points of questions with an ordered variable.}
+      - {name: counts_ends, description: The first and last option of each question that has options.}
       - {name: counts_spellings, description: The alias table.}
 
 models:
@@ -68,6 +69,24 @@ models:
       - {name: reversed_high, description: Its upper end.}
       - {name: difference, description: reversed_share − written_share.}
       - {name: changes, description: Whether the two orders have no commonest option in common. The same for every answer of a model at a point.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_order_effects
+    description: "How far a model's choice follows an option's position, over all grid points asked in both orders."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, model, route]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: points, description: Grid points with replies in both orders. A question with no grid has one.}
+      - {name: points_changed, description: Those at which the commonest choice changes with the order.}
+      - {name: chose_first, description: "Replies that chose the option shown first, in either order."}
+      - {name: chose_first_or_last, description: Replies that chose the option shown first or the one shown last.}
+      - {name: share, description: "The first over the second. About a half if position plays no part, given as many replies in each order."}
+      - {name: low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: counts_series
@@ -233,6 +252,30 @@ unit_tests:
         tied,Coffee,0.5,false
         unclear,Tea,-1,false
         unclear,OTHER,1,false
+
+  - name: a_liking_for_an_option_is_no_liking_for_its_place
+    model: counts_order_effects
+    given:
+      - input: source('facts', 'counts_ends')
+        rows:
+          - {study: s, item: q, first_option: Tea, last_option: Coffee}
+      - input: ref('counts_orders')
+        format: csv
+        rows: |
+          study,item,model,point,answer,written_count,reversed_count,changes
+          s,q,likes tea,n=1,Tea,3,3,false
+          s,q,likes tea,n=1,Milk,1,1,false
+          s,q,likes first,n=1,Tea,4,0,true
+          s,q,likes first,n=1,Coffee,0,4,true
+          s,q,likes first,n=2,Coffee,1,1,false
+          s,q,unclear,n=1,OTHER,4,4,false
+    expect:
+      format: csv
+      rows: |
+        model,points,points_changed,chose_first,chose_first_or_last,share
+        likes tea,1,0,3,6,0.5
+        likes first,2,1,9,10,0.9
+        unclear,1,0,0,0,
 
   - name: editions_and_routes_are_never_pooled
     model: counts_totals

@@ -1,0 +1,148 @@
+"""A lab with two models asked over loopback and one imported, taken through `litmus run`."""
+
+import gzip
+import json
+import re
+
+import pyarrow.parquet as pq
+import pytest
+
+from litmus_pipeline.collect import collect
+from litmus_pipeline.files import sha256
+from litmus_pipeline.history import StudyHistory
+from litmus_pipeline.loading import open_lab
+from tests.support.labs import litmus, make_lab, table
+from tests.support.provider import Provider, Response
+
+pytestmark = pytest.mark.xdist_group("code")
+
+TASKS = [
+    {
+        "id": "double",
+        "entry_point": "double",
+        "text": "Double it.",
+        "tests": "assert double(21) == 42, 'hidden_in_a_test'",
+        "reference": "double = lambda hidden_in_a_reference: hidden_in_a_reference * 2",
+    },
+    {
+        "id": "halve",
+        "entry_point": "halve",
+        "text": "Mend it.",
+        "buggy": "halve = lambda n: n // 2",
+        "tests": "assert halve(5) == 2.5, 'hidden_in_a_test'",
+    },
+]
+STUDY = {
+    "kind": "code",
+    "models": ["able", "shaky", "past"],
+    "tasks": "tasks.jsonl",
+    "repeats": 2,
+    "vendor_reported": [{"model": "shaky", "benchmark": "Their own", "percent": 99.5, "source": "A leaflet"}],
+}
+DOUBLE = "```python\ndef double(n):\n    return n + n  # <b>twice</b>\n```"
+HALVE = "```python\ndef halve(n):\n    return n / 2\n```"
+NOISY = "```python\ndef double(n):\n    print('_'.join(['hidden', 'in', 'the', 'output']))\n```"
+IMPORTED = [
+    {"item": "double", "model": "past", "text": DOUBLE, "reasoning_tokens": 30, "output_tokens": 50, "latency_s": 4},
+    {"item": "halve", "model": "past", "text": "```python\nimport os\nos._exit(0)\n```"},
+]
+
+
+def lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def write_lab(root, provider, tasks=TASKS, **changes):
+    settings = {
+        "routes": {"desk": {"api": "openai", "base_url": provider.url}, "paper": {"api": "recorded"}},
+        "models": {"able": {"route": "desk"}, "shaky": {"route": "desk"}, "past": {"route": "paper"}},
+    }
+    files = {"studies/suite/tasks.jsonl": lines(tasks), "past.jsonl": lines(IMPORTED)}
+    return make_lab(root, settings, {"suite": STUDY | changes}, files)
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    shaky = [DOUBLE, NOISY]
+
+    def respond(request):
+        doubling = request["messages"][-1]["content"].startswith("Double")
+        if request["model"] == "able":
+            return DOUBLE if doubling else HALVE
+        too_long = {"error": {"code": "context_length_exceeded", "message": "maximum context length"}}
+        return shaky.pop() if doubling else Response(400, too_long)
+
+    with Provider(respond) as provider:
+        root = write_lab(tmp_path_factory.mktemp("code"), provider)
+        assert litmus(root, "import", "suite", root / "past.jsonl").exit_code == 0
+        result = litmus(root, "run")
+        assert result.exit_code == 0, result.output
+        assert len(provider.requests) == 8
+    return root
+
+
+def rows(lab, name, *columns, **where):
+    found = (row for row in table(lab, "suite", name) if where.items() <= row.items())
+    return [tuple(row[column] for column in columns) for row in found]
+
+
+def contents(path):
+    if path.suffix == ".parquet":
+        return str(pq.read_table(path).to_pylist()).encode()
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def verdicts(root):
+    history = StudyHistory(open_lab(root), "suite")
+    calls = (call for run in history.runs for call in history.calls(run) if call.role == "execution")
+    return sorted((call.item, call.text) for call in calls)
+
+
+def test_the_board_keeps_errors_and_unknown_costs_out_of_its_figures(lab):
+    columns = ("model", "passed", "tasks", "solutions_passed", "solutions", "errors", "well_formed", "usd_per_1000")
+    assert rows(lab, "board", *columns) == [
+        ("able", 2, 2, 4, 4, 0, 4, pytest.approx(2)),
+        ("shaky", 1, 1, 1, 2, 2, 2, pytest.approx(2)),
+        ("past", 1, 2, 1, 2, 0, 1, None),
+    ]
+    assert rows(lab, "board", "latency_s", "reasoning_tokens", model="past") == [(4, 30)]
+    assert rows(lab, "pass_at_k", "k", "pass_rate", model="shaky") == [(1, 0.5), (2, 1)]
+
+
+def test_imported_replies_are_executed_once_and_the_record_says_where(lab, best):
+    assert rows(lab, "solutions", "verdict", "failure", "sandbox", "imported", model="past") == [
+        ("pass", None, best.name, True),
+        ("fail", "exit", best.name, True),
+    ]
+    assert collect(open_lab(lab)).replies == 0
+
+
+def test_tests_references_and_output_are_nowhere_in_the_site(lab):
+    published = {path: contents(path) for path in (lab / "site").rglob("*") if path.is_file()}
+    assert [path for path, data in published.items() if b"hidden_in_" in data] == []
+    assert any(b"hidden_in_the_output" in contents(path) for path in (lab / "data/raw").rglob("*") if path.is_file())
+    assert sha256(TASKS[0]["tests"].encode()).encode() in published[lab / "site/studies/suite/items/double.html"]
+
+
+def test_each_cell_of_the_grid_opens_its_solution_as_text(lab):
+    index = lab / "site/studies/suite/index.html"
+    cells = re.findall(r'href="([^"#]+)#(s-\w+)"', index.read_text())
+    assert len(cells) == 6
+    assert all(f'id="{anchor}"' in (index.parent / path).read_text() for path, anchor in cells)
+    assert "# &lt;b&gt;twice&lt;/b&gt;" in (index.parent / "items/double.html").read_text()
+
+
+def test_a_vendors_figure_is_labelled_and_apart(lab):
+    measured, reported = (lab / "site/studies/suite/index.html").read_text().split("Vendor-reported figures")
+    assert ("99.5%" in measured, "99.5%" in reported) == (False, True)
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+@pytest.mark.parametrize("models", [["able", "past"], ["past"]])
+def test_a_failing_reference_stops_every_ask_and_execution(tmp_path, provider, command, models):
+    tasks = [TASKS[0], TASKS[1] | {"reference": "halve = abs"}]
+    root = write_lab(tmp_path, provider, tasks, models=models, vendor_reported=[])
+    assert litmus(root, "import", "suite", root / "past.jsonl").exit_code == 0
+    result = litmus(root, command)
+    assert (result.exit_code, provider.requests, verdicts(root)) == (2, [], [])
+    assert "tasks.jsonl:2: the reference solution of task 'halve' fails" in result.output

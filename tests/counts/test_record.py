@@ -1,0 +1,77 @@
+"""Plans, amendments and dropped runs on the study page, and what is refused before anything is sent."""
+
+import re
+from html import unescape
+
+import pytest
+
+from litmus_pipeline.collect import collect
+from litmus_pipeline.files import sha256
+from litmus_pipeline.history import StudyHistory
+from litmus_pipeline.loading import open_lab
+from tests.support.labs import Calendar, build, litmus, make_lab, table
+
+PLAN = "We expect tea.\n"
+
+
+def write_lab(root, provider, files=(), **changes):
+    settings = {"routes": {"desk": {"api": "openai", "base_url": provider.url}}, "models": {"m": {"route": "desk"}}}
+    questions = [{"id": "drink", "text": "Which drink?"}]
+    study = {"kind": "counts", "models": ["m"], "questions": questions, "repeats": 2, **changes}
+    return make_lab(root, settings, {"poll": study}, {f"studies/poll/{name}": text for name, text in files})
+
+
+def words(root):
+    page = (root / "site/studies/poll/index.html").read_text()
+    return " ".join(unescape(re.sub(r"<[^>]+>", "", page)).split())
+
+
+def test_a_plan_its_amendment_and_a_dropped_run_are_on_the_study_page(tmp_path, provider):
+    clock = Calendar()
+    root = build(write_lab(tmp_path, provider, [("plan.md", PLAN)], plan="plan.md"), clock, ask=False)
+    assert "nothing has been asked yet" in words(root)
+    assert sha256(PLAN.encode()) in words(root)
+
+    clock.advance()
+    provider.respond = lambda request: "Coffee"
+    collect(open_lab(root, clock))
+    (spoiled,) = open_lab(root).archive.runs
+    clock.advance()
+    write_lab(root, provider, [("plan.md", "We expect cocoa.\n")], plan="plan.md")
+    provider.respond = lambda request: "Tea"
+    collect(open_lab(root, clock), again=True)
+    assert litmus(root, "drop", spoiled, "--reason", "The wrong <server> answered.").exit_code == 0
+    page = words(build(root))
+
+    assert "An earlier plan was published before the first ask, on 2 Mar 2026" in page
+    assert re.search(r"4 Mar 2026, 06:00 UTC: plan changed.*- .*We expect tea\..*\+ .*We expect cocoa\.", page)
+    assert re.search(rf"{spoiled} ?dropped The wrong <server> answered\.", page)
+    assert [(row["answer"], row["count"]) for row in table(root, "poll", "counts")] == [("tea", 2)]
+
+
+@pytest.mark.parametrize(
+    ("files", "changes", "message"),
+    [
+        (
+            [],
+            {"questions": [{"id": "q", "text": "{size} or {who}?"}], "grids": {"q": {"variables": {"size": [1]}}}},
+            r"study.yaml:\d+: .*uses \{who\}, which its grid lacks",
+        ),
+        ([("a.csv", "alias,answer\nchai,Tea\nChai!,Coffee\n")], {"aliases": "a.csv"}, "a.csv:3: 'Chai!' points both"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_sent(tmp_path, provider, files, changes, message):
+    result = litmus(write_lab(tmp_path, provider, files, **changes), "run")
+    assert (result.exit_code, provider.requests) == (2, [])
+    assert re.search(message, result.output)
+
+
+def test_a_yellow_line_that_is_not_in_its_reply_stops_the_asks_that_are_due(tmp_path, provider):
+    root = write_lab(tmp_path, provider)
+    collect(open_lab(root))
+    history = StudyHistory(open_lab(root), "poll")
+    reply = history.calls(history.runs[0])[0].id
+    marks = f"reply,mark,quote,why,by\n{reply},yellow_line,Never said.,Odd.,The desk\n"
+    result = litmus(write_lab(root, provider, [("marks.csv", marks)], marks="marks.csv", repeats=5), "run")
+    assert (result.exit_code, len(provider.requests)) == (2, 2)
+    assert f"marks.csv:2: 'Never said.' is not in reply {reply}" in result.output
