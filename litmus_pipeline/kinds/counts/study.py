@@ -93,7 +93,7 @@ class AliasTable(Settings):
     version: str = ""
     """A name for this version. The table's fingerprint is published beside it."""
     file: str | None = None
-    rows: list[Alias] = []
+    rows: list[Alias] = Field(default=[])
 
     @model_validator(mode="before")
     @classmethod
@@ -147,7 +147,7 @@ class CountsStudy(Study):
     """A question with `options` is parsed to one of them, and any other as free text."""
     repeats: int = Field(default=10, ge=1)
     """Asks of each model, for each point of a grid and each option order."""
-    grids: dict[str, Grid] = {}
+    grids: dict[str, Grid] = Field(default={})
     """By question id. In a study with no grids, every question is sent as written."""
     literal_braces: bool = False
     """Send a `{name}` that is no variable as it stands. Otherwise, in a study with grids, it is refused."""
@@ -161,7 +161,7 @@ class CountsStudy(Study):
     """Longer free text is OTHER, unless it is an alias."""
     reader: str | None = None
     """A model that reads every clear reply and says whether it was a close call."""
-    marks: Annotated[list[EditorMark], rows_from_file(EditorMark)] = []
+    marks: Annotated[list[EditorMark], rows_from_file(EditorMark)] = Field(default=[])
     """Yellow lines and editor's notes."""
 
     @property
