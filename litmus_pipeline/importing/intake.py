@@ -111,9 +111,8 @@ def _runs(lab: Lab, study: str, days: Iterable[date], source: str) -> list[Run]:
 
 
 def _unplanned(lab: Lab, study: Study, run: Run, answers: Iterable[Record]) -> list[str]:
-    kind, named = kind_named(study.kind), {record.slot.condition for record in answers} - {""}
-    if named and not kind.recurs:
-        named -= {ask.slot.condition for ask in kind.plan(study, run, StudyHistory(lab, study.name))}
+    if named := {record.slot.condition for record in answers} - {""}:
+        named -= {ask.slot.condition for ask in kind_named(study.kind).plan(study, run, StudyHistory(lab, study.name))}
     return sorted(named)
 
 

@@ -60,6 +60,9 @@ def new_replies(lab: Lab, study: Study, rows: Sequence[Reply], recorder: Recorde
         check_date(row, today)
         if kind.bound_to_day and row.asked_at is None:
             raise BadInput(f"this row has no date, which a {study.kind} needs. Give it an 'asked_at'.", row.where)
+        if kind.recurs and row.condition:  # the replies would be pooled, and a difference read as a drift
+            cause = f"this row has the condition {quoted(row.condition)}, and {study.kind} studies have none."
+            raise BadInput(f"{cause} Import each condition into a study of its own, without that column.", row.where)
         member = study.roster[row.model]
         slot = Slot(study.name, "", "answer", row.item, row.model, member.route, row.condition, row.repeat)
         record = recorder.record(slot, member.id, row.text, row)

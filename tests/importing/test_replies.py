@@ -99,6 +99,7 @@ def test_a_csv_as_people_save_it_reads_like_a_clean_one(root, tmp_path, text):
         ({"asked_at": None}, "has no date, which a ledger needs"),
         ({"item": "suop"}, "unknown item 'suop'. Did you mean 'soup'?"),
         ({"model": "alpah"}, "unknown model 'alpah'. Did you mean 'alpha'?"),
+        ({"condition": "terse"}, "ledger studies have none"),
         ({"model": None}, "this row has no 'model'"),
         ({"asked_at": "03/04/2025"}, "the day could be first or second"),
         ({"asked_at": "2205-03-04"}, "in the future"),
