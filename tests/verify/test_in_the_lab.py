@@ -1,0 +1,51 @@
+import shutil
+
+import pytest
+
+from litmus_pipeline.loading import open_lab
+from litmus_pipeline.record.events import Redacted
+from tests.support import labs
+from tests.verify.forging import entries, head, rechain, replace
+
+pytestmark = pytest.mark.xdist_group("verify")
+
+
+@pytest.fixture
+def lab(ledger_lab, tmp_path):
+    return shutil.copytree(ledger_lab, tmp_path / "lab")
+
+
+def test_originals_prove_the_copies_until_one_is_touched(lab, verify):
+    result = verify("--lab", lab, "--originals")
+    assert result.exit_code == 0, result.output
+    assert "Originals: all 21" in result.output
+    (original,) = (lab / "data/raw/runs/daily-2026-01-03-1").glob("*-0001.jsonl")
+    replace(original, "YES", "YEZ")
+    result = verify("--lab", lab, "--originals")
+    assert result.exit_code == 1
+    assert f"{original}: this file has changed" in result.output
+
+
+def test_a_copy_that_the_lab_itself_logged_must_still_follow_from_its_original(lab, verify):
+    copy = next(open_lab(lab).archive.log.events(Redacted))
+    replace(lab / "site/raw" / copy.file, '"tea"', '"tee"')
+    rechain(lab / "site")
+    shutil.copy(lab / "site/raw/log.jsonl", lab / "data/raw")
+    result = verify("--lab", lab, "--originals")
+    assert result.exit_code == 1
+    assert f"raw/{copy.file}:2: the site has" in result.output
+
+
+def test_since_reports_new_redactions_drops_and_amendments(lab, verify):
+    kept, count = head(lab / "site"), len(entries(lab / "site"))
+    assert "Nothing published was changed or removed.\n" in verify(lab, "--since", kept.upper()).output
+    with (lab / "litmus.yaml").open("a") as settings:
+        settings.write("publish_costs: false\n")
+    assert labs.litmus(lab, "drop", "daily-2026-01-03-1", "--reason", "wrong tape").exit_code == 0
+    labs.build(lab, ask=False)
+    result = verify(lab, "--since", kept, "--originals", "--lab", lab)
+    assert result.exit_code == 0, result.output
+    assert f"its {count} entries stand" in result.output
+    assert result.output.count("was redacted anew: the lab no longer publishes costs") == 21
+    assert "run daily-2026-01-03-1 was dropped: wrong tape" in result.output
+    assert "the configuration of the lab was amended" in result.output
