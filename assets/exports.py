@@ -24,7 +24,9 @@ export_job = dg.define_asset_job("export", [exports], description="Deliver the s
 
 def export_sensor(root: Path) -> dg.SensorDefinition:
     @dg.asset_sensor(asset_key=dg.AssetKey("site"), job=export_job, default_status=dg.DefaultSensorStatus.RUNNING)
-    def after_each_publish(asset_event: dg.EventLogEntry) -> dg.RunRequest | dg.SkipReason:
+    def after_each_publish(
+        context: dg.SensorEvaluationContext, asset_event: dg.EventLogEntry
+    ) -> dg.RunRequest | dg.SkipReason:
         """The site is materialized only once every check has passed."""
         if not open_settings(root).settings.exports:
             return dg.SkipReason("litmus.yaml lists no exports.")

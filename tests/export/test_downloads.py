@@ -3,10 +3,13 @@ import json
 import subprocess
 import sys
 
+import duckdb
 import frictionless
+import pyarrow as pa
 import pytest
 
 from litmus_pipeline import load
+from litmus_pipeline.build import downloads
 from litmus_pipeline.errors import BadInput, CheckFailed
 from tests.export.texts import FORMULAS, HARMLESS, PART_BYTES, TEXTS
 
@@ -30,6 +33,14 @@ def test_no_csv_cell_is_a_formula_and_nothing_else_is_changed(awkward_lab):
     everywhere = {cell for path in awkward_lab.glob("site/data/*/*.csv") for r in csv_rows(path) for cell in r.values()}
     assert {"'=model", "'=HYPERLINK(1)?"} <= everywhere
     assert not [cell for cell in everywhere if cell.startswith(("=", "@"))]
+
+
+def test_a_formula_behind_spaces(tmp_path):
+    """Replies are trimmed, but other text need not be."""
+    texts = ["\t=1", "\r1", "\n=1", "  @A1", "\u00a0=1"]
+    downloads._write_part(duckdb.connect(), pa.table({"text": texts}), tmp_path / "spaced")
+    assert [row["text"] for row in csv_rows(tmp_path / "spaced.csv")] == ["'" + text for text in texts]
+    assert [row["text"] for row in json.loads((tmp_path / "spaced.json").read_bytes())] == texts
 
 
 def test_json_and_parquet_keep_the_text_exactly(awkward_lab):

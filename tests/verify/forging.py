@@ -30,7 +30,7 @@ def relist(site, **changes):
 
 def rechain(site, log=None):
     """Make the log agree with the raw files, and put its new fingerprints on every page and in the manifest."""
-    swaps, lines, previous = {head(site): None}, [], GENESIS
+    swaps, lines, previous = {json.loads((site / "manifest.json").read_bytes())["head"]: None}, [], GENESIS
     for entry in log or entries(site):
         event = entry["what"]
         if event["event"] in ("redacted", "planned") and (path := site / "raw" / event["file"]).is_file():
