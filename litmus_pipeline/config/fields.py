@@ -84,8 +84,9 @@ TextFile = Annotated[Text, BeforeValidator(_name_as_file, json_schema_input_type
 def choices(given: str, known: Iterable[str]) -> str:
     """The sentence that follows "unknown X": the nearest known name, or else what is known."""
     names = sorted(known)
-    if near := get_close_matches(given, names, n=1):
-        return f"Did you mean {near[0]!r}?"
+    folded = {name.casefold(): name for name in names}
+    if near := get_close_matches(given.casefold(), folded, n=1):
+        return f"Did you mean {folded[near[0]]!r}?"
     if not names:
         return "None is defined yet."
     return f"Use one of: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."

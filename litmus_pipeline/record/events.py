@@ -12,7 +12,7 @@ class _Event(Struct, frozen=True, kw_only=True, tag_field="event", tag=str.lower
     pass
 
 
-class Configured(_Event):
+class Configured(_Event, frozen=True):
     """A study's resolved configuration and plan changed, or the lab's own when `study` is empty."""
 
     study: str
@@ -20,20 +20,20 @@ class Configured(_Event):
     sha256: str
 
 
-class Unlisted(_Event):
+class Unlisted(_Event, frozen=True):
     """A study that never ran was removed from the lab."""
 
     study: str
 
 
-class Announced(_Event):
+class Announced(_Event, frozen=True):
     """A site went out with this configuration before the study's first ask."""
 
     study: str
     sha256: str
 
 
-class Run(_Event, tag="opened"):
+class Run(_Event, tag="opened", frozen=True):
     """A run opened."""
 
     id: str
@@ -48,7 +48,7 @@ class Run(_Event, tag="opened"):
     draw: Any = None  # what `Kind.draw` settled at the opening
 
 
-class Planned(_Event):
+class Planned(_Event, frozen=True):
     """Slots were added to a run. The file lists them, one a line."""
 
     run: str
@@ -57,7 +57,7 @@ class Planned(_Event):
     slots: int
 
 
-class Sealed(_Event):
+class Sealed(_Event, frozen=True):
     """A segment of originals was closed."""
 
     run: str
@@ -67,7 +67,7 @@ class Sealed(_Event):
     settled: int  # how many of the records are replies or errors
 
 
-class Redacted(_Event):
+class Redacted(_Event, frozen=True):
     """A segment got its published copy. A second copy of one segment gives its reason."""
 
     file: str
@@ -77,19 +77,19 @@ class Redacted(_Event):
     reason: str = ""
 
 
-class Imported(_Event):
+class Imported(_Event, frozen=True):
     study: str
     source: str
     sha256: str
     rows: int
 
 
-class Dropped(_Event):
+class Dropped(_Event, frozen=True):
     run: str
     reason: str
 
 
-class Finding(_Event):
+class Finding(_Event, frozen=True):
     """Something that a study found and that readers are told once, such as a shift; or its withdrawal."""
 
     study: str
