@@ -1,6 +1,7 @@
 """The `local` route, and the `openai` route against the same real llama.cpp server."""
 
 import json
+from importlib.util import find_spec
 
 import jsonschema
 import pytest
@@ -12,7 +13,7 @@ from litmus_pipeline.routes.local.server import Server
 from tests.routes.asking import VOTE, ask, reading_of
 from tests.support.provider import Response
 
-pytest.importorskip("xllamacpp", reason="the `local` extra is not installed")
+pytestmark = pytest.mark.skipif(not find_spec("xllamacpp"), reason="the `local` extra is not installed")
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FRANCE = ["What is the capital of France?"]

@@ -14,6 +14,8 @@ class Server:
     """It stops when the last reference to it goes."""
 
     def __init__(self, weights: Path, slots: int) -> None:
+        # OpenMP reads this as it loads. Threads that spin while they wait are many times slower on a busy machine.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         import xllamacpp
 
         self.key = secrets.token_hex(16)  # or any program or web page on this machine could use it
