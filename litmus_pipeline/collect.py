@@ -81,7 +81,9 @@ class Collector:
         if self._executor:
             return
         reviews = self._reviews(None)
-        preflight(self.lab, [*self._opening["daily"], *self._opening["weekly"], *reviews], self.order.max_usd)
+        executing = [planner.study for planner in self._planners if planner.programs(self._runs(planner, None))]
+        due = [*self._opening["daily"], *self._opening["weekly"], *reviews]
+        preflight(self.lab, due, self.order.max_usd, executing)
         spent = 0.0 if self.order.max_usd is None else self._spent_on_resumed(reviews)
         executor = Executor(self.lab, max_usd=self.order.max_usd, spent_usd=spent, watcher=self._watcher)
         self._executor = self._stack.enter_context(executor)

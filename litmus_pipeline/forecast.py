@@ -37,7 +37,7 @@ def forecast(lab: Lab, studies: Iterable[Study], *, again: bool = False) -> list
 def _forecast(planner: Planner, again: bool) -> Forecast:
     answers = [*planner.answers("daily", again=again), *planner.answers("weekly")]
     found = [*answers, *planner.reviews(planner.history.runs)]
-    preflight(planner.lab, found, None)
+    preflight(planner.lab, found, None, [planner.study])
     asks = [ask for due in found for ask in due.asks]
     known = {ask.slot for ask in asks}
     following = [ask for due in answers for ask in _follow_ups(planner, due) if ask.slot not in known]

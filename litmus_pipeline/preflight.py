@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from litmus_pipeline.config.study import Study
 from litmus_pipeline.executor.budget import check_cap
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab import Lab
@@ -9,7 +10,7 @@ from litmus_pipeline.loading import require_keys
 from litmus_pipeline.planning import Due
 
 
-def preflight(lab: Lab, found: Sequence[Due], max_usd: float | None) -> None:
+def preflight(lab: Lab, found: Sequence[Due], max_usd: float | None, executing: Sequence[Study]) -> None:
     """Raise `BadInput` for what would stop a study part-way. Its judges are checked before its first answer."""
     runs = {due.run.study: due.run for due in found}
     studies = [lab.studies[name] for name in runs]
@@ -21,7 +22,8 @@ def preflight(lab: Lab, found: Sequence[Due], max_usd: float | None) -> None:
     ]
     require_keys(lab, (ask.slot.route for ask in samples))
     check_cap(lab, samples, max_usd)
-    if references := [program for study in studies for program in kind_named(study.kind).references(study)]:
+    tested = {study.name: study for study in (*studies, *executing)}.values()
+    if references := [program for study in tested for program in kind_named(study.kind).references(study)]:
         from litmus_pipeline.execute import check_references
 
         check_references(lab, references)
