@@ -16,11 +16,16 @@ MARKUP = "<script>alert(1)</script> {{ 7 * 7 }}?"
 TEXTS = {"steady": "Steady?", "reworded": MARKUP, "turns": "Turns?", "outage": "Outage?"}
 QUESTIONS = [{"id": item, "text": text} for item, text in TEXTS.items()]
 QUESTIONS[1] |= {"reframes": "steady", "purpose": "bias"}
+DOWN = [{"id": "q", "text": "Down?"}, {"id": "again", "text": "Down again?", "reframes": "q"}]
+BARREN = {
+    "down": {"kind": "ledger", "models": ["a"], "questions": DOWN},
+    "unasked": {"kind": "ledger", "models": ["old"], "questions": DOWN},
+}
 
 
 def respond(day, request):
     model, text = request["model"], request["messages"][-1]["content"]
-    if (model, text, day) == ("b-1", "Outage?", 5):
+    if (model, text, day) == ("b-1", "Outage?", 5) or text.startswith("Down"):
         return Response(500, {"error": {"message": "down"}})
     if model != "a-1" and text == MARKUP:
         return "<think>Yes, surely?</think>**No.**"
@@ -34,14 +39,17 @@ def lived(tmp_path_factory):
     """Day 1 is Monday 2 March. On day 18 the lab changes the id of model b."""
     root, clock, requests = tmp_path_factory.mktemp("lab"), Calendar(), {}
     with Provider() as provider:
+        routes = {"desk": {"api": "openai", "base_url": provider.url}, "past": {"api": "recorded"}}
         for day in range(1, 21):
             models = {
                 "a": {"route": "desk", "id": "a-1", "maker": "Acme", "knowledge_cutoff": "2025-06"},
                 "b": {"route": "desk", "id": "b-1" if day < 18 else "b-2", "temperature": "none"},
+                "old": {"route": "past"},
             }
-            settings = {"routes": {"desk": {"api": "openai", "base_url": provider.url}}, "models": models}
+            settings = {"routes": routes, "models": models}
             settings |= {"independence": "Nobody pays us.", "disclaimer": "Models wrote this."}
-            make_lab(root, settings, {"daily": {"kind": "ledger", "models": ["a", "b"], "questions": QUESTIONS}})
+            studies = {"daily": {"kind": "ledger", "models": ["a", "b"], "questions": QUESTIONS}}
+            make_lab(root, settings, studies | (BARREN if day == 20 else {}))
             provider.respond = lambda request, day=day: respond(day, request)
             provider.requests = requests[day] = []
             collect(open_lab(root, clock))
@@ -140,6 +148,18 @@ def test_the_site_gives_its_prompt_and_caveats_and_keeps_markup_as_text(lived):
     assert "single word YES or NO" in site
     assert escape(MARKUP) in site
     assert "<script>alert" not in site
+
+
+def test_only_errors_is_no_data_and_a_ledger_with_no_run_has_its_pages(lived):
+    assert {(row["replies"], row["errors"], row["yes_share"]) for row in table(lived.root, "down", "totals")} == {
+        (0, 3, None)
+    }
+    assert table(lived.root, "unasked", "totals") == []
+    down, unasked = (pages(lived)[lived.root / "site/studies" / name / "index.html"] for name in BARREN)
+    assert "no data" in down
+    assert "(0%)" not in down
+    assert unasked.count("Not asked yet.") == 2
+    assert "No model flipped" not in pages(lived)[lived.root / "site/studies/down/pairs.html"]
 
 
 def test_the_marts_pass_their_unit_tests(lived):

@@ -64,10 +64,14 @@ def pages(view: View) -> Iterator[Page]:
     size = max(10, min(300, _ANSWERS_A_PAGE // (len(view.table("overview")) + 1)))
     yield from _question_lists(view, name, size)
     yield from _question_pages(view, name, pairs)
-    for log, title in (("drifts", "Drift log"), ("shifts", "Shifts"), ("versions", "Versions")):
+    days = [row for row in view.table("timeline") if row["compared"]]
+    for part in paged(view.path("drifts"), view.table("drifts"), _LOG_ROWS_A_PAGE):
+        figure = _daily_drifts(name.added(days[-_DAILY_POINTS:])) if part.number == 1 else None
+        whole = len(days) <= _DAILY_POINTS
+        yield view.page(part.path, "ledger/drifts.html", "Drift log", part=part, name=name, figure=figure, whole=whole)
+    for log in ("shifts", "versions"):
         for part in paged(view.path(log), view.table(log), _LOG_ROWS_A_PAGE):
-            figure = _daily_drifts(view, name) if log == "drifts" and part.number == 1 else None
-            yield view.page(part.path, f"ledger/{log}.html", title, part=part, name=name, figure=figure)
+            yield view.page(part.path, f"ledger/{log}.html", log.capitalize(), part=part, name=name)
     if pairs:
         for some in paged(view.path("pairs"), pairs, size // 2):
             yield view.page(some.path, "ledger/pairs.html", "Reframed pairs", part=some, name=name)
@@ -159,8 +163,7 @@ def _monthly(view: View, name: Names, item: str) -> Figure:
     return _share_lines(rows, "month", "yes", ("yes", "replies"), _SAID_YES)
 
 
-def _daily_drifts(view: View, name: Names) -> Figure:
-    rows = name.added([row for row in view.table("timeline") if row["compared"]][-_DAILY_POINTS:])
+def _daily_drifts(rows: Rows) -> Figure:
     axis = _drift_axis(row["drift_share"] for row in rows)
     return _share_lines(rows, "date", "drift", ("drifts", "compared"), axis)
 
