@@ -6,14 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from litmus_pipeline.config.models import Member, Route
-from litmus_pipeline.prices import input_tokens
 from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.routes.base import Send
 from litmus_pipeline.routes.local.server import CONTEXT_TOKENS, MOST_OUTPUT_TOKENS, Server
 from litmus_pipeline.routes.local.weights import fetch
 from litmus_pipeline.routes.openai import OpenAi
 
-_MARGIN = 4
+_TEMPLATE_TOKENS = 64  # for each message: a chat template may add a system prompt of its own
 
 
 class Local(OpenAi):
@@ -38,8 +37,7 @@ class _Servers:
 
     async def send(self, ask: Ask, request: Json) -> Attempt:
         model = request["model"]
-        # Digits and code take far more tokens than the estimate, which is for prose.
-        call = (model, _MARGIN * input_tokens(ask) + (ask.max_tokens or MOST_OUTPUT_TOKENS))
+        call = (model, _most_tokens(request))
         async with self._turn:
             await self._turn.wait_for(lambda: self._has_room(*call))
             if model not in self._senders:
@@ -60,6 +58,12 @@ class _Servers:
         if not self._working:
             return True
         return self._working[0][0] == model and tokens + sum(held for _, held in self._working) <= CONTEXT_TOKENS
+
+
+def _most_tokens(request: Json) -> int:
+    """No token is shorter than a byte."""
+    given = sum(len(message["content"].encode()) + _TEMPLATE_TOKENS for message in request["messages"])
+    return given + int(request.get("max_tokens", MOST_OUTPUT_TOKENS))
 
 
 @asynccontextmanager
