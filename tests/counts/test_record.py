@@ -29,7 +29,7 @@ def words(root):
 def test_a_plan_its_amendment_and_a_dropped_run_are_on_the_study_page(tmp_path, provider):
     clock = Calendar()
     root = build(write_lab(tmp_path, provider, [("plan.md", PLAN)], plan="plan.md"), clock, ask=False)
-    assert "nothing has been asked yet" in words(root)
+    assert "This plan was published before the first ask" in words(root)
     assert sha256(PLAN.encode()) in words(root)
 
     clock.advance()

@@ -10,6 +10,7 @@ View = StudyView[CountsStudy]
 
 _CHARTED_ANSWERS = 8
 _INTERVALS = "Lines are 95% Wilson intervals."
+_MAJORITY = "Above the rule at 50%, it is the majority's answer."
 _DENOMINATOR = f"{_INTERVALS} OTHER counts as a reply, and errors do not."
 
 
@@ -24,7 +25,7 @@ class Chart:
 
 def spoken(point: str) -> str:
     """`person: friend, size: 5`. An imported condition that is no grid point stays as it is."""
-    return ", ".join(f"{name}: {label}" for name, label in read_condition(point)[0].items()) or point
+    return ", ".join(f"{name}:\N{NO-BREAK SPACE}{label}" for name, label in read_condition(point)[0].items()) or point
 
 
 def answers_chart(view: View, counts: Rows) -> Chart:
@@ -70,10 +71,12 @@ def series_chart(view: View, steps: Rows) -> Chart:
         x_axis=Axis(first["variable"]),
         y_axis=Axis(f"Share that said {first['after_answer']}", "share"),
     )
+    # Side by side at each step, so that one model's interval does not hide another's.
+    figure = _with_half_line(figure, "y", scattermode="group", scattergap=0.8)
     order = {"written": "options as written", "reversed": "options reversed"}[first["option_order"]]
     subtitle = _caption(view, first, spoken(first["series"]), order if view.items[first["item"]].options else "")
     title = f"How often the answer is {first['after_answer']}, by {first['variable']}"
-    return Chart(figure, title, subtitle, "series", f"{_sample(steps)} {_DENOMINATOR}")
+    return Chart(figure, title, subtitle, "series", f"{_sample(steps)} {_DENOMINATOR} {_MAJORITY}")
 
 
 def position_chart(view: View, effects: Rows) -> Chart:
@@ -92,7 +95,16 @@ def position_chart(view: View, effects: Rows) -> Chart:
         f"A model that ignores position lies near 50%, if both orders have as many replies. {_INTERVALS}"
     )
     subtitle = _caption(view, effects[0], effects[0]["item"])
-    return Chart(figure, "How often the option shown first wins", subtitle, "order_effects", caveat)
+    return Chart(
+        _with_half_line(figure, "x"), "How often the option shown first wins", subtitle, "order_effects", caveat
+    )
+
+
+def _with_half_line(figure: Figure, axis: str, **layout: object) -> Figure:
+    across = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": 0.5, f"{axis}1": 0.5, f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1}
+    rule = {"type": "line", "line": {"color": "var(--faint)", "width": 1.5}, **ends}
+    return replace(figure, layout={**figure.layout, "shapes": [rule], **layout})
 
 
 def _with_subjects(rows: Rows) -> Rows:
