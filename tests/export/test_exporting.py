@@ -82,11 +82,11 @@ def test_a_strangers_file_is_not_replaced(lab, tmp_path):
     (out := tmp_path / "www").mkdir()
     (out / "index.html").write_text("My blog")
     assert "index.html, which Litmus did not put there" in export(lab, out, "--site", status=2)
-    assert os.listdir(out) == ["index.html"]
+    assert [path.name for path in out.iterdir()] == ["index.html"]
 
 
 def test_an_interrupted_export_is_finished_by_the_next(lab, tmp_path, monkeypatch):
-    put_file = LocalFileSystem.put_file
+    out, put_file = tmp_path / "out", LocalFileSystem.put_file
 
     def breaking(self, source, target, **options):
         put_file(self, source, target, **options)
@@ -96,7 +96,7 @@ def test_an_interrupted_export_is_finished_by_the_next(lab, tmp_path, monkeypatc
 
     with monkeypatch.context() as patch:
         patch.setattr(LocalFileSystem, "put_file", breaking)
-        assert "the disk went away" in export(lab, out := tmp_path / "out", status=1)
+        assert "the disk went away" in export(lab, out, status=1)
     assert not (out / "datapackage.json").exists()
     export(lab, out)
     assert contents(out) == tables(lab)

@@ -21,7 +21,7 @@ HARMLESS = [
     "007",
     "é 漢 🙂 \\n",
     "nul \x00 bell \x07",
-    "long " * 30_000,
+    "long " * 30_000 + ".",
     *["\x01" * 10_000 + "."] * 6,  # six bytes each in JSON
 ]
 TEXTS = FORMULAS + HARMLESS
