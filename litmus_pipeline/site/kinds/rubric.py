@@ -11,7 +11,7 @@ View = StudyView[RubricStudy]
 
 _BOARD = ("edition", "route", "condition")
 _ASKS_PER_PAGE = 20
-_TEASER_ROWS = 3
+_TEASER_ROWS = 4
 
 
 @dataclass(frozen=True)
