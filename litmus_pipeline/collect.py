@@ -2,11 +2,12 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import Protocol
 
 from litmus_pipeline import snapshots
 from litmus_pipeline.executor import Executor, Watcher
@@ -19,7 +20,7 @@ from litmus_pipeline.planning import Due, Planner
 from litmus_pipeline.preflight import preflight
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
-from litmus_pipeline.record.types import Slot
+from litmus_pipeline.record.types import Ask, Slot
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class Order:
     again: bool = False
     max_usd: float | None = None
     catch_up: bool = True  # also judge and execute what past days left undone
+
+
+class Asker(Protocol):
+    """An `Executor`, or a cluster's workers in its place."""
+
+    @property
+    def report(self) -> Report: ...
+
+    def run(self, asks: Sequence[Ask]) -> None: ...
 
 
 def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None) -> Report:
@@ -64,10 +74,11 @@ class Collector:
         self.lab = lab
         self.order = order
         self.day = lab.today()
+        self.open_executor: Callable[..., AbstractContextManager[Asker]] = Executor
         self._watcher = watcher
         self._stack = stack
         self._executed = Report()
-        self._executor: Executor | None = None
+        self._executor: Asker | None = None
         self._sent = False
         batch = uuid.uuid4().hex[:12]
         self._planners = [Planner(lab, study, batch=batch, keeps=True) for study in chosen_studies(lab, order.studies)]
@@ -85,7 +96,7 @@ class Collector:
         due = [*self._opening["daily"], *self._opening["weekly"], *reviews]
         preflight(self.lab, due, self.order.max_usd, executing)
         spent = 0.0 if self.order.max_usd is None else self._spent_on_resumed(reviews)
-        executor = Executor(self.lab, max_usd=self.order.max_usd, spent_usd=spent, watcher=self._watcher)
+        executor = self.open_executor(self.lab, max_usd=self.order.max_usd, spent_usd=spent, watcher=self._watcher)
         self._executor = self._stack.enter_context(executor)
 
     def has_due(self, cadence: Cadence) -> bool:

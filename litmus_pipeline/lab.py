@@ -1,5 +1,6 @@
 """A lab: its folder, its validated settings and studies, and its archive."""
 
+import fcntl
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -68,7 +69,22 @@ class Lab:
             say("Another Litmus process is at work in this lab. Waiting for it to finish.")
             lock.acquire()
         try:
+            if lock.lock_counter == 1 and self._assistants.exists():
+                with self._assistants.open("a+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX)  # a dead process's workers may still have calls in flight
             self.archive.refresh()
             yield
         finally:
             lock.release()
+
+    @contextmanager
+    def assisted(self) -> Iterator[None]:
+        """Be a worker of the process that holds the lock. Its next holder waits for this block to end."""
+        with self._assistants.open("a+b") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            self.archive.refresh()
+            yield
+
+    @property
+    def _assistants(self) -> Path:
+        return self.root / "data" / ".workers.lock"

@@ -1,7 +1,7 @@
 """Materialize the assets from the command line, recorded in the lab's Dagster instance."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import dagster as dg
@@ -18,13 +18,17 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 def run(stages: Stages) -> None:
     """Ask what is due, then publish."""
     with _pipeline(stages) as pipeline:
-        if not stages.collector.has_due("weekly"):
-            pipeline.execute("daily")
-            return
-        # The day's asks go first, as they can bring an archived question back into the daily run.
-        pipeline.execute("daily", ["raw_asks"])
-        pipeline.execute("weekly")
-        pipeline.execute("daily", without=["raw_asks"])
+        run_jobs(stages, pipeline.execute)
+
+
+def run_jobs(stages: Stages, execute: Callable[..., None]) -> None:
+    if not stages.collector.has_due("weekly"):
+        execute("daily")
+        return
+    # The day's asks go first, as they can bring an archived question back into the daily run.
+    execute("daily", ["raw_asks"])
+    execute("weekly")
+    execute("daily", without=["raw_asks"])
 
 
 def publish(stages: Stages) -> None:

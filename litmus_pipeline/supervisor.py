@@ -41,7 +41,7 @@ def supervise(lab: Lab, host: str, port: int) -> None:
         fail_dead_runs(lab, instance, patience=timedelta(0))
         loaded = _shape(lab)
         rewind(instance, lab.settings.schedule, lab.today())
-        with _stop_signal() as stop, _dagster(lab.root, home, host, port) as process:
+        with stop_signal() as stop, _dagster(lab.root, home, host, port) as process:
             show("Starting Dagster.")
             ready, seen = False, _stamp(lab)
             while not stop.wait(_POLL_S):
@@ -109,7 +109,7 @@ def _free_address(host: str, port: int) -> tuple[str, int]:
 
 
 @contextmanager
-def _stop_signal() -> Iterator[threading.Event]:
+def stop_signal() -> Iterator[threading.Event]:
     stop = threading.Event()
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup

@@ -25,6 +25,7 @@ COMMANDS = {
     "drop": "dropping:drop",
     "serve": "serving:serve",
     "ui": "serving:ui",
+    "cluster": "cluster:cluster",
     "alerts": "alerts:alerts",
     "backup": "backups:backup",
     "restore": "backups:restore",

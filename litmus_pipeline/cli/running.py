@@ -9,6 +9,7 @@ from typer import Exit, Option
 from litmus_pipeline.cli.alerts import alerting
 from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
 from litmus_pipeline.cli.progress import describe, progress_bar
+from litmus_pipeline.cluster import require_extra
 from litmus_pipeline.collect import Order
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.executor.report import Report
@@ -25,13 +26,14 @@ def run(
         float | None, Option(metavar="X", min=0, help="The most to spend, with what a resumed run already has.")
     ] = None,
     again: AgainOption = False,
+    cluster: Annotated[bool, Option("--cluster", help="Use the lab's workers. See `litmus cluster`.")] = False,
     lab: LabOption = Path(),
 ) -> None:
     """Ask what is due, resume what is unfinished, and publish. A second call asks nothing, unless --again."""
     if max_usd is not None and not math.isfinite(max_usd):
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
     with alerting(lab):
-        run_lab(open_lab(lab), Order(studies or (), again, max_usd))
+        (_run_on_cluster if cluster else run_lab)(open_lab(lab), Order(studies or (), again, max_usd))
 
 
 def run_lab(lab: "Lab", order: Order) -> None:
@@ -45,6 +47,25 @@ def run_lab(lab: "Lab", order: Order) -> None:
             pipeline.run(stages)
         finally:
             _summarise(report := stages.collector.report)
+    _conclude(lab, report)
+
+
+def _run_on_cluster(lab: "Lab", order: Order) -> None:
+    require_extra()
+    from litmus_pipeline import pipeline
+    from litmus_pipeline.cluster.leader import lead
+    from litmus_pipeline.stages import open_stages
+
+    with progress_bar() as watcher, open_stages(lab, order, watcher) as stages, lead(stages) as leader:
+        stages.collector.prepare()
+        try:
+            pipeline.run_jobs(stages, leader.execute)
+        finally:
+            _summarise(report := stages.collector.report)
+    _conclude(lab, report)
+
+
+def _conclude(lab: "Lab", report: Report) -> None:
     _published(lab)
     if report.unsent or report.stops:
         raise Exit(1)

@@ -27,6 +27,7 @@ from litmus_pipeline.terminal import say
 
 SYNC_S = 0.1
 OPEN_FILES = 10_240  # the most that macOS grants
+STOPPING = "Stopping once the calls in flight have finished. Press Ctrl-C again to abandon them."
 
 
 class Executor:
@@ -101,7 +102,7 @@ class Executor:
         self._in_round = True
         try:
             runs = dict.fromkeys(ask.slot.run for ask in asks)
-            with _signals_to(self.interrupt), _frozen_heap(), self._recorder.writing(runs):
+            with signals_to(self.interrupt), _frozen_heap(), self._recorder.writing(runs):
                 self._attend(asyncio.run_coroutine_threadsafe(self._ask(work), self._loop))
         finally:
             self._in_round = False
@@ -135,7 +136,7 @@ class Executor:
                     self._budget.sync()
                 if self.interrupted and not told:
                     told = True
-                    say("Stopping once the calls in flight have finished. Press Ctrl-C again to abandon them.")
+                    say(STOPPING)
         except BaseException:
             # Segments must not be sealed while calls can still write to them.
             self.interrupt()
@@ -159,7 +160,7 @@ def _allow_open_files() -> None:
 
 
 @contextmanager
-def _signals_to(interrupt: Callable[[], None]) -> Iterator[None]:
+def signals_to(interrupt: Callable[[], None]) -> Iterator[None]:
     """Taken anew for each round, because Dagster puts in a handler of its own around every step."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():

@@ -1,0 +1,50 @@
+"""`litmus cluster`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from litmus_pipeline.cli.options import JsonOption, LabOption
+from litmus_pipeline.cluster import require_extra
+from litmus_pipeline.loading import lab_root, open_settings
+from litmus_pipeline.terminal import show, show_json, show_table
+
+cluster = Typer(help="Start the workers that `litmus run --cluster` uses.", no_args_is_help=True)
+
+
+@cluster.command()
+def up(
+    workers: Annotated[int, Option(min=1, max=64, help="How many workers to start.")] = 2, lab: LabOption = Path()
+) -> None:
+    """Run PostgreSQL, Redis and workers on this machine, on loopback, until Ctrl-C."""
+    opened = open_settings(lab)
+    require_extra()
+    from litmus_pipeline.cluster import local
+
+    local.up(opened, workers)
+
+
+@cluster.command()
+def worker(lab: LabOption = Path()) -> None:
+    """Run one worker until Ctrl-C. Every machine must have the lab's folder at the same path."""
+    opened = open_settings(lab)
+    require_extra()
+    from litmus_pipeline.cluster.worker import work
+
+    raise Exit(work(opened))
+
+
+@cluster.command()
+def status(json: JsonOption = False, lab: LabOption = Path()) -> None:
+    """List the lab's live workers."""
+    from litmus_pipeline.cluster.presence import workers
+
+    rows = [(each.name, each.host, each.pid, each.version) for each in workers(lab_root(lab))]
+    headings = ("worker", "host", "pid", "version")
+    if json:
+        show_json([dict(zip(headings, row, strict=True)) for row in rows])
+    elif rows:
+        show_table(headings, [[str(cell) for cell in row] for row in rows])
+    else:
+        show("This lab has no worker.")

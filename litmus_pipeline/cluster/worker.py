@@ -1,0 +1,62 @@
+"""A Celery worker for one lab."""
+
+import os
+import re
+import socket
+import uuid
+from contextlib import ExitStack
+from typing import Any
+
+import msgspec
+from celery import signals
+from dagster_celery.make_app import make_app
+from dagster_celery.tasks import create_task
+
+from litmus_pipeline import __version__
+from litmus_pipeline.cluster import presence
+from litmus_pipeline.cluster.asking import LEAVING
+from litmus_pipeline.cluster.dispatch import CELERY_SETTINGS
+from litmus_pipeline.cluster.services import services_of
+from litmus_pipeline.lab import Lab
+from litmus_pipeline.terminal import say
+
+# Threads, because asking mostly waits and a process takes seconds to load. Enough that no step ever queues.
+THREADS = 256
+
+
+def work(lab: Lab) -> int:
+    """Take steps until a signal says to stop. Returns the exit status."""
+    services = services_of(lab)
+    services.instance(lab.root).dispose()
+    host = socket.gethostname()
+    name = re.sub(r"[^\w-]", "-", f"{host.partition('.')[0][:40]}-{uuid.uuid4().hex[:6]}", flags=re.ASCII)
+    card = msgspec.json.encode(presence.Worker(name, host, os.getpid(), __version__))
+    app = make_app({"broker": services.redis, "backend": services.redis, "config_source": CELERY_SETTINGS})  # type: ignore[no-untyped-call]
+    app.conf.update(worker_enable_remote_control=False, worker_redirect_stdouts=False)
+    create_task(app)  # type: ignore[no-untyped-call]
+
+    with ExitStack() as present:
+
+        def arrive(**details: Any) -> None:
+            present.enter_context(presence.holding(presence.badge(lab.root, name), card))
+            say(f"Worker {name} is ready.")
+
+        def leave(**details: Any) -> None:
+            present.close()  # first, so that the leader never takes a share that was cut short for a finished one
+            LEAVING.set()
+
+        signals.worker_ready.connect(arrive)
+        signals.worker_shutting_down.connect(leave)
+        worker = app.Worker(
+            hostname=f"litmus@{name}",
+            queues=[name],
+            pool_cls="threads",
+            concurrency=THREADS,
+            loglevel="WARNING",
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        )
+        worker.start()
+    return int(worker.exitcode or 0)
