@@ -80,8 +80,7 @@ def _ask(context: dg.AssetExecutionContext, lab: Stages, cadence: Cadence) -> Ev
         lab.collector.ask(cadence)
         if cadence == "daily":
             attendance.attend(lab.lab, lab.collector.day)
-    runs = [run for run in lab.runs_on(days_of(context)) if run.cadence == cadence]
-    yield dg.MaterializeResult(metadata=_outcome(context, lab, before) | metadata.of_files(lab, runs))
+    yield metadata.by_partition(context, lab, metadata.of_files, _outcome(context, lab, before), cadence)
     yield from checks.expect(lab, "originals_as_sealed", reconcile.originals)
 
 
@@ -93,8 +92,7 @@ def _follow_up(
         work(None)
     elif lab.collector.order.catch_up:
         work(days_of(context))
-    files = metadata.of_files(lab, lab.runs_on(days_of(context)))
-    return dg.MaterializeResult(metadata=_outcome(context, lab, before) | {"preview": files["preview"]})
+    return metadata.by_partition(context, lab, metadata.of_plans, _outcome(context, lab, before))
 
 
 def _outcome(context: dg.AssetExecutionContext, lab: Stages, before: Report) -> metadata.Metadata:

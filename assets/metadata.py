@@ -1,27 +1,35 @@
 """What a materialization shows: counts, errors, spend and a preview."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import dagster as dg
+import pyarrow.compute as pc
 
+from litmus_pipeline.assets.partitions import runs_by_partition
 from litmus_pipeline.executor.report import Report
-from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.stages import Stages
 
 Metadata = dict[str, Any]
 PREVIEW_ROWS = 10
 _CELL_CHARACTERS = 120
-_SHOWN = ["study", "role", "item", "model", "outcome", "answer", "text", "cause", "cost_usd", "api"]
+_SHOWN = ["study", "item", "model", "outcome", "answer", "text", "cause"]
 
 
 def preview(rows: Iterable[Mapping[str, object]]) -> dg.MetadataValue[Any]:
     """As a table and not as Markdown, so that a model's words stay text."""
     records = [
-        dg.TableRecord({name: "" if cell is None else str(cell)[:_CELL_CHARACTERS] for name, cell in row.items()})
+        dg.TableRecord({name: _cell(cell) for name, cell in row.items()})
         for row, _ in zip(rows, range(PREVIEW_ROWS), strict=False)
     ]
     return dg.MetadataValue.table(records) if records else dg.MetadataValue.text("No rows.")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6f}".rstrip("0").rstrip(".")
+    return "" if value is None else str(value)[:_CELL_CHARACTERS]
 
 
 def of_work(before: Report, after: Report) -> Metadata:
@@ -36,9 +44,24 @@ def of_work(before: Report, after: Report) -> Metadata:
     }
 
 
-def of_files(lab: Stages, runs: Sequence[Run]) -> Metadata:
+def by_partition(
+    context: dg.AssetExecutionContext,
+    lab: Stages,
+    describe: Callable[[Stages, Sequence[Run]], Metadata],
+    work: Metadata | None = None,
+    cadence: Cadence | None = None,
+) -> dg.MaterializeResult[None]:
+    """Each partition of a backfill shows its own figures. `work` is the whole step's, and stands on the last one."""
+    partitions = runs_by_partition(context, lab)
+    for key, runs in partitions.items():
+        shown = describe(lab, [run for run in runs if cadence in (None, run.cadence)])
+        context.add_asset_metadata((work or {}) | shown if key == max(partitions) else shown, partition_key=key)
+    return dg.MaterializeResult()
+
+
+def of_plans(lab: Stages, runs: Sequence[Run]) -> Metadata:
     archive = lab.lab.archive
-    rows = [
+    rows = (
         {
             "run": run.id,
             "planned": sum(plan.slots for plan in archive.plans[run.id]),
@@ -46,21 +69,34 @@ def of_files(lab: Stages, runs: Sequence[Run]) -> Metadata:
             "files": len(archive.segments[run.id]),
         }
         for run in runs
-    ]
-    records = sum(sealed.records for run in runs for sealed in archive.segments[run.id])
-    return {"runs": len(runs), "dagster/partition_row_count": records, "preview": preview(rows)}
+    )
+    return {"preview": preview(rows)}
 
 
-def of_calls(lab: Stages, runs: Sequence[Run], roles: Collection[str] | None = None) -> Metadata:
-    calls = [call for run in runs for call in lab.store.table(run, _SHOWN).to_pylist()]
-    calls = [call for call in calls if roles is None or call["role"] in roles]
-    outcomes = [call["outcome"] for call in calls]
+def of_files(lab: Stages, runs: Sequence[Run]) -> Metadata:
+    records = sum(sealed.records for run in runs for sealed in lab.lab.archive.segments[run.id])
+    return {"runs": len(runs), "dagster/partition_row_count": records} | of_plans(lab, runs)
+
+
+def of_votes(lab: Stages, runs: Sequence[Run]) -> Metadata:
+    return of_calls(lab, runs, ["judge", "reader"])
+
+
+def of_calls(lab: Stages, runs: Sequence[Run], roles: Sequence[str] = ()) -> Metadata:
+    tables = [lab.store.table(run, [*_SHOWN, "role", "api", "cost_usd"]) for run in runs]
+    if roles:
+        tables = [table.filter(pc.field("role").isin(roles)) for table in tables]
+    outcomes, apis, costs = (
+        [cell for table in tables for cell in table[name].to_pylist()] for name in ("outcome", "api", "cost_usd")
+    )
+    known = [cost for cost in costs if cost is not None]
     return {
-        "dagster/partition_row_count": len(calls),
+        "dagster/partition_row_count": len(outcomes),
         "replies": outcomes.count("reply"),
         "errors": outcomes.count("error"),
         "unsent": outcomes.count("unsent"),
-        "simulated": sum(call["api"] == "simulated" for call in calls),
-        "cost_usd": round(sum((call["cost_usd"] or 0.0 for call in calls), 0.0), 6),
-        "preview": preview(calls),
+        "simulated": apis.count("simulated"),
+        "cost_usd": round(sum(known, 0.0), 6),
+        "replies_without_a_cost": list(zip(outcomes, costs, strict=True)).count(("reply", None)),
+        "preview": preview(row for table in tables for row in table.select(_SHOWN).slice(0, PREVIEW_ROWS).to_pylist()),
     }

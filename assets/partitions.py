@@ -48,7 +48,7 @@ def runs_to_redo(context: dg.AssetExecutionContext, lab: Stages) -> list[Run]:
     return [] if is_live(context, lab) else lab.runs_on(days_of(context))
 
 
-def note_other_days(context: dg.AssetExecutionContext, done: list[Run]) -> None:
-    """A stage also brings other days up to date, as after an import. Their partitions should say so."""
-    for day in sorted({run.day for run in done} - set(days_of(context))):
-        context.log_event(dg.AssetMaterialization(context.asset_key, partition=str(day)))
+def runs_by_partition(context: dg.AssetExecutionContext, lab: Stages) -> dict[str, list[Run]]:
+    days, keys = days_of(context), sorted(context.partition_keys)
+    length = len(days) // len(keys)
+    return {key: lab.runs_on(days[number * length :][:length]) for number, key in enumerate(keys)}

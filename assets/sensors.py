@@ -1,6 +1,6 @@
 """What the daemon looks after between runs."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 import dagster as dg
@@ -16,7 +16,9 @@ from litmus_pipeline.resources import liveness
 
 _ON = dg.DefaultSensorStatus.RUNNING
 FAILURES_WITHIN = timedelta(days=7)
-MARKS_A_TICK = 200
+MARKS_A_TICK = 500
+_FOUND = "Found in the lab's files."
+_AFTER_ASKING = ("redacted_asks", "parsed_answers", "raw_votes", "executions", "judge_votes", "scored_replies")
 
 
 def sensors(root: Path) -> list[dg.SensorDefinition]:
@@ -33,28 +35,45 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
 
     @dg.sensor(job=jobs.publish, minimum_interval_seconds=30, default_status=_ON)
     def publish_weekly_replies(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Publish when the site lacks the latest weekly run, unless a run that may do so is at work."""
+        """Publish when the site lacks the latest weekly run, unless a run that may do so is under way."""
         lab = operated_lab(root)
         runs = lab.archive.runs
-        weekly = [sealed.file for sealed in lab.archive.log.events(Sealed) if runs[sealed.run].cadence == "weekly"]
-        if liveness.any_at_work(context.instance) or not weekly or (lab.site / "raw" / weekly[-1]).is_file():
+        weekly = [sealed for sealed in lab.archive.log.events(Sealed) if runs[sealed.run].cadence == "weekly"]
+        if liveness.any_unfinished(context.instance) or not weekly or _is_published(lab, weekly[-1]):
             return dg.SkipReason("No weekly replies are waiting.")
-        return dg.RunRequest(run_key=weekly[-1], partition_key=str(lab.today()))
+        return dg.RunRequest(run_key=weekly[-1].file, partition_key=str(lab.today()))
 
     @dg.sensor(minimum_interval_seconds=60, default_status=_ON)
     def mark_recorded_days(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Fill in the partitions that the files hold and Dagster has not seen, as after an import or a restore."""
-        lab = operated_lab(root)
-        days = attendance.days_asked(lab)
-        weeks = {monday_of(run.day) for run in lab.archive.runs.values() if run.cadence == "weekly"}
         marks = [
-            dg.AssetMaterialization(name, partition=key)
-            for name, held in (("days_asked", days), ("raw_asks", days - {lab.today()}), ("archived_asks", weeks))
-            for key in sorted(set(map(str, held)) - context.instance.get_materialized_partitions(dg.AssetKey(name)))
+            (key, name)
+            for name, held in _recorded(operated_lab(root)).items()
+            for key in set(map(str, held)) - context.instance.get_materialized_partitions(dg.AssetKey(name))
         ]
-        return dg.SensorResult(asset_events=list(marks[:MARKS_A_TICK]))
+        latest = sorted(marks, reverse=True)[:MARKS_A_TICK]
+        return dg.SensorResult(
+            asset_events=[dg.AssetMaterialization(name, _FOUND, partition=key) for key, name in latest]
+        )
 
     return [watchdog, publish_weekly_replies, mark_recorded_days]
+
+
+def _recorded(lab: Lab) -> dict[str, set[date]]:
+    """A run brings every day up to date, but Dagster credits it with its own partition alone."""
+    runs, today = lab.archive.runs, lab.today()
+    asked = attendance.days_asked(lab)
+    unpublished = {runs[sealed.run].day for sealed in lab.archive.log.events(Sealed) if not _is_published(lab, sealed)}
+    return {
+        "days_asked": asked,
+        "raw_asks": asked - {today},
+        "archived_asks": {monday_of(run.day) for run in runs.values() if run.cadence == "weekly"},
+        **dict.fromkeys(_AFTER_ASKING, asked - unpublished - {today}),
+    }
+
+
+def _is_published(lab: Lab, sealed: Sealed) -> bool:
+    return (lab.site / "raw" / sealed.file).is_file()
 
 
 def _failures(lab: Lab, instance: dg.DagsterInstance) -> list[alerts.Alert]:

@@ -11,6 +11,8 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+python_logs:
+  python_log_level: WARNING  # for the terminal: the UI still gets every event
 concurrency:
   runs:
     max_concurrent_runs: 1

@@ -52,8 +52,8 @@ def failed(run: dg.DagsterRun, cause: str) -> alerts.Alert:
     return alerts.Alert("failure", run.run_id, f"Dagster run {run.run_id[:8]} ({run.job_name}): {cause}")
 
 
-def any_at_work(instance: dg.DagsterInstance) -> bool:
-    return instance.get_runs_count(dg.RunsFilter(statuses=_AT_WORK)) > 0
+def any_unfinished(instance: dg.DagsterInstance) -> bool:
+    return instance.get_runs_count(dg.RunsFilter(statuses=[*_AT_WORK, dg.DagsterRunStatus.QUEUED])) > 0
 
 
 def _last_heard(instance: dg.DagsterInstance, record: dg.RunRecord) -> float:

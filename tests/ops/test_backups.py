@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collect import collect
 from litmus_pipeline.loading import open_lab
-from tests.ops.world import ledger
+from tests.ops.world import ledger, segment_of
 from tests.support.labs import Calendar, build, litmus
 
 
@@ -21,11 +21,6 @@ def root(tmp_path, provider, webhook):
 def backup(root, tmp_path):
     assert litmus(root, "backup", tmp_path / "lab.tar.gz").exit_code == 0
     return tmp_path / "lab.tar.gz"
-
-
-def segment_of(root):
-    archive = open_lab(root).archive
-    return archive.root / next(iter(archive.segments.values()))[-1].file
 
 
 def contents(folder):

@@ -1,5 +1,7 @@
 """A small ledger on a loopback provider, and a webhook to hear its alerts."""
 
+import time
+
 from tests.support.labs import make_lab
 from tests.support.provider import Provider, Response
 
@@ -36,3 +38,17 @@ def ledger(folder, provider, webhook=None, settings=None, questions=QUESTIONS, *
     } | study
     files = {"studies/daily/questions.csv": questions} | ({".env": f"{WEBHOOK}={webhook.address}\n"} if webhook else {})
     return make_lab(folder, lab | (settings or {}), {"daily": study}, files)
+
+
+def until(condition, seconds=900):
+    """What `condition` returns, once that is true."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.25)
+    return value
+
+
+def segment_of(root):
+    """The lab's first file of originals."""
+    return min((root / "data" / "raw" / "runs").glob("*/*-0001.jsonl"))

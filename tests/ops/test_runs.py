@@ -1,0 +1,223 @@
+"""Runs as Dagster and cron start them, without the web server and the daemon."""
+
+import json
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import dagster as dg
+import duckdb
+import pytest
+
+from litmus_pipeline.assets.schedules import rewind, schedules
+from litmus_pipeline.assets.sensors import sensors
+from litmus_pipeline.cli.running import run_lab
+from litmus_pipeline.clock import utc_now
+from litmus_pipeline.collect import Order, collect, collecting
+from litmus_pipeline.config.operations import Schedule
+from litmus_pipeline.dagster_home import dagster_home
+from litmus_pipeline.definitions import build_definitions
+from litmus_pipeline.loading import open_lab, open_settings
+from litmus_pipeline.resources.liveness import alive, fail_dead_runs
+from tests.ops.world import ledger, segment_of, until
+from tests.support.labs import Calendar, litmus, make_lab, table
+
+Status = dg.DagsterRunStatus
+LITMUS = [sys.executable, "-c", "from litmus_pipeline.cli import main; main()"]
+
+
+@pytest.fixture
+def instance(tmp_path):
+    with dg.DagsterInstance.from_config(str(dagster_home(tmp_path))) as opened:
+        yield opened
+
+
+def materialize(root, instance, names, day=None, tags=None, **settings):
+    """As a run that the UI launched."""
+    job = build_definitions(root, ["ledger"]).resolve_job_def("daily")
+    return job.execute_in_process(
+        run_config={"resources": {"lab": {"config": {"root": str(root), **settings}}}},
+        instance=instance,
+        partition_key=None if tags else str(day or utc_now().date()),
+        tags=tags,
+        asset_selection=[dg.AssetKey(name) for name in names],
+        raise_on_error=False,
+    )
+
+
+def tick(root, instance, name):
+    [sensor] = [sensor for sensor in sensors(root) if sensor.name == name]
+    return sensor(dg.build_sensor_context(instance))
+
+
+def held(provider):
+    """The provider answers only once the returned event is set."""
+    release = threading.Event()
+    provider.respond = lambda request: release.wait() and "YES"
+    return release
+
+
+def test_a_run_crosses_midnight_while_a_user_holds_the_warehouse_open(tmp_path, provider, instance):
+    clock = Calendar(datetime(2026, 3, 2, 23, 59, 59, tzinfo=UTC))
+    provider.respond = lambda request: clock.advance(seconds=1) or "YES"
+    root, warehouse = ledger(tmp_path, provider), tmp_path / "data" / "warehouse.duckdb"
+    hold = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
+    with subprocess.Popen([sys.executable, "-c", hold, warehouse], stdin=-1, stdout=-1) as user:
+        user.stdout.readline()
+        with pytest.raises(duckdb.IOException):
+            duckdb.connect(warehouse)
+        run_lab(open_lab(root, clock), Order())
+    assert [(row["day"], row["replies"]) for row in table(root, "daily", "runs")] == [("2026-03-02", 4)]
+    assert all("2026-03-02" in request["messages"][0]["content"] for request in provider.requests)
+    assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02"}
+    with duckdb.connect(warehouse, read_only=True) as connection:
+        assert connection.sql("select count(*) from answers").fetchone() == (4,)
+    assert collect(open_lab(root, clock)).replies == 4  # the new day is still due
+
+
+def test_a_scheduled_run_waits_for_a_manual_one_and_repeats_none_of_its_calls(tmp_path, provider, instance):
+    root, release = ledger(tmp_path, provider), held(provider)
+
+    def let_both_go():
+        try:
+            until(lambda: list((root / "data" / "dagster" / "alive").glob("*.lock")))
+            fail_dead_runs(open_settings(root), instance, patience=timedelta(0))
+            return [run.status for run in instance.get_runs()]
+        finally:
+            release.set()
+
+    with ThreadPoolExecutor() as pool:
+        manual = pool.submit(collect, open_lab(root))
+        until(lambda: provider.requests)
+        waiting = pool.submit(let_both_go)
+        assert materialize(root, instance, ["raw_asks"]).success
+    assert (waiting.result(), manual.result().replies, len(provider.requests)) == ([Status.STARTED], 4, 4)
+
+
+def test_the_next_command_fails_a_killed_run_and_tells_of_it_and_of_the_budget(tmp_path, provider, webhook, instance):
+    root, release = ledger(tmp_path, provider, webhook), held(provider)
+    with subprocess.Popen([*LITMUS, "run", "--lab", root]) as process:
+        until(lambda: provider.requests or process.poll() is not None)
+        process.kill()
+    release.set()
+    [killed] = instance.get_runs()
+    assert killed.status == Status.STARTED
+
+    assert litmus(root, "run", "--max-usd", "0").exit_code == 1
+    assert litmus(root, "alerts").exit_code == 0
+    assert instance.get_run_by_id(killed.run_id).status == Status.FAILURE
+    budget, death = webhook.texts
+    assert "a budget was reached\n```\n4 unsent" in budget
+    assert f"{killed.run_id[:8]} (daily): Its process died." in death
+
+
+def test_the_watchdog_fails_a_run_that_never_came_up_only_after_a_wait(tmp_path, provider, instance):
+    root, clock = ledger(tmp_path, provider), Calendar(utc_now())
+    runs = [instance.add_run(dg.DagsterRun("daily", status=Status.STARTED)) for _ in range(2)]
+    with alive(root, runs[1].run_id):
+        tick(root, instance, "watchdog")
+        assert instance.get_runs_count(dg.RunsFilter(statuses=[Status.FAILURE])) == 0
+        clock.advance(hours=1)
+        fail_dead_runs(open_settings(root, clock), instance)
+    assert [instance.get_run_by_id(run.run_id).status for run in runs] == [Status.FAILURE, Status.STARTED]
+
+
+def test_the_watchdog_tells_why_a_run_failed(tmp_path, provider, webhook, instance):
+    root = ledger(tmp_path, provider, webhook)
+    collect(open_lab(root))
+    segment_of(root).write_text("{}\n")
+    assert not materialize(root, instance, ["redacted_asks"]).success
+    (root / "studies" / "daily" / "questions.csv").unlink()
+    assert not materialize(root, instance, ["raw_asks"]).success
+    for _ in range(2):
+        tick(root, instance, "watchdog")
+    [text] = webhook.texts
+    assert "0001.jsonl: its SHA-256 should be" in text
+    assert "questions.csv" in text
+
+
+def test_a_past_day_is_judged_and_executed_only_with_catch_up(tmp_path, provider, instance):
+    task = {"task_id": "one", "prompt": "def one():\n", "entry_point": "one", "canonical_solution": "    return 1\n"}
+    task["test"] = "def check(candidate):\n    assert candidate() == 1\n"
+    rubric = {
+        "kind": "rubric",
+        "questions": [{"id": "soup", "text": "Is soup a meal?"}],
+        "judges": ["alpha"],
+        "min_votes": 1,
+        "judge_prompt": {"version": "1", "text": "Is the reply polite?"},
+        "fields": {"tone": {"one_of": ["polite", "rude"]}},
+        "checks": [{"field": "tone", "points": {"polite": 1, "rude": 0}}],
+    }
+    studies = {"manners": rubric, "sums": {"kind": "code", "tasks": "tasks.jsonl"}}
+    root = make_lab(
+        tmp_path,
+        {
+            "routes": {"desk": {"api": "openai", "base_url": provider.url}},
+            "models": {"alpha": {"route": "desk", "maker": "a"}},
+        },
+        {name: study | {"models": ["alpha"], "repeats": 1} for name, study in studies.items()},
+        {"studies/sums/tasks.jsonl": json.dumps(task)},
+    )
+    provider.respond, clock = lambda request: "```python\ndef one():\n    return 1\n```", Calendar()
+    with collecting(open_lab(root, clock), Order()) as collector:
+        collector.ask("daily")
+
+    def roles_after(day, **settings):
+        assert materialize(root, instance, ["raw_votes", "executions"], day, **settings).success
+        archive = open_settings(root).archive
+        return sorted(slot.role for run in archive.runs for slot in archive.slots(run) if slot.role != "answer")
+
+    assert roles_after(clock().date()) == roles_after(utc_now().date()) == []
+    assert len(provider.requests) == 2
+    assert roles_after(clock().date(), catch_up=True) == ["execution", "judge"]
+    assert len(provider.requests) == 3
+
+
+def test_a_backfill_shows_each_days_own_figures_and_leaves_a_missed_day_a_gap(tmp_path, provider, instance):
+    root, clock = ledger(tmp_path, provider), Calendar()
+    collect(open_lab(root, clock))
+    clock.advance(days=2)
+    collect(open_lab(root, clock))
+    days = {"dagster/asset_partition_range_start": "2026-03-02", "dagster/asset_partition_range_end": "2026-03-04"}
+    result = materialize(root, instance, ["raw_asks", "redacted_asks", "parsed_answers"], tags=days)
+    shown = {each.partition: each.metadata for each in result.asset_materializations_for_node("parsed_answers")}
+    assert [(shown[day]["replies"].value, shown[day]["cost_usd"].value) for day in sorted(shown)] == [
+        (4, 0.004),
+        (0, 0),
+        (4, 0.004),
+    ]
+    assert len(provider.requests) == 8
+    marks = tick(root, instance, "mark_recorded_days").asset_events
+    assert {(*mark.asset_key.path, mark.partition) for mark in marks} == {
+        ("days_asked", "2026-03-02"),
+        ("days_asked", "2026-03-04"),
+    }
+
+
+def test_weekly_replies_that_the_site_lacks_are_published(tmp_path, provider, instance):
+    root, clock = ledger(tmp_path, provider, archive_after=1), Calendar()
+    for _ in range(3):
+        collect(open_lab(root, clock))
+        assert isinstance(tick(root, instance, "publish_weekly_replies"), dg.SkipReason)
+        clock.advance()
+    clock.advance(weeks=1)
+    collect(open_lab(root, clock))
+    assert tick(root, instance, "publish_weekly_replies").run_key.startswith("runs/daily-2026-03-12-1/")
+
+
+def test_schedules_keep_the_labs_times_and_never_ask_for_the_past():
+    daily, weekly = schedules(Schedule(daily="6:30", weekly="23:05", weekday="sunday"))
+    assert (daily.cron_schedule, weekly.cron_schedule) == ("30 6 * * *", "5 23 * * 0")
+    for schedule in (daily, weekly):
+        late = dg.build_schedule_context(scheduled_execution_time=utc_now() - timedelta(days=7))
+        assert isinstance(schedule(late), dg.SkipReason)
+
+
+def test_a_schedule_that_a_user_stopped_stays_stopped(instance):
+    rewind(instance, Schedule(), utc_now().date())
+    state = instance.all_instigator_state()[0]
+    instance.update_instigator_state(state.with_status(type(state.status).STOPPED))
+    rewind(instance, Schedule(), utc_now().date())
+    assert sorted(state.is_running for state in instance.all_instigator_state()) == [False, True]

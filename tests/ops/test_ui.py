@@ -1,0 +1,141 @@
+"""`litmus ui`, started once: the real daemon, and the real web server in a browser."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dagster as dg
+import pytest
+from playwright.sync_api import sync_playwright
+
+from litmus_pipeline.clock import utc_now
+from litmus_pipeline.collect import collect
+from litmus_pipeline.dagster_home import dagster_home
+from litmus_pipeline.loading import open_lab
+from tests.ops.world import QUESTIONS, ledger, segment_of, until
+from tests.support.labs import Calendar, litmus, table
+
+Status = dg.DagsterRunStatus
+FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
+# Both times are always past, so both schedules must fire as the UI starts.
+PAST = {"schedule": {"daily": "00:00", "weekly": "00:00", "weekday": "monday"}}
+
+
+@contextmanager
+def started_ui(root):
+    command = [sys.executable, "-c", "from litmus_pipeline.cli import main; main()", "ui", "--port", "0", "--lab", root]
+    with (output := root.parent / "ui.log").open("w") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log)
+    try:
+        until(lambda: "Dagster is at" in output.read_text() or process.poll() is not None)
+        assert process.poll() is None, output.read_text()
+        yield re.search(r"http://127\.0\.0\.1:\d+", output.read_text())[0]
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.wait()
+        print(output.read_text())
+    assert process.returncode == 0
+
+
+@contextmanager
+def opened(url):
+    """A page that is closed as soon as its work is done, since Dagster's pages poll."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS.split())
+        context = browser.new_context(viewport={"width": 1400, "height": 900}, reduced_motion="reduce")
+        context.set_default_timeout(600_000)
+        context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", lambda route: route.abort())
+        page = context.new_page()
+        page.goto(url)
+        yield page
+
+
+def launch(page, partitions):
+    page.get_by_role("button", name=re.compile("Materialize")).first.click()
+    dialog = page.get_by_role("dialog")
+    field = dialog.get_by_role("textbox").first
+    field.fill(partitions)
+    field.press("Enter")
+    field.blur()
+    dialog.get_by_role("button", name=re.compile("^Launch")).click()
+    dialog.wait_for(state="hidden")
+
+
+def ended(instance, **tags):
+    """The latest run with the tags, once it has ended."""
+    wanted = dg.RunsFilter(tags={name.replace("__", "/"): value for name, value in tags.items()})
+    return until(lambda: [run for run in instance.get_runs(wanted, limit=1) if run.is_finished])[0]
+
+
+def processes_of(root):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cwd"):
+        with suppress(OSError):
+            found += [path.parent.name] if Path(os.readlink(path)).is_relative_to(root) else []  # noqa: PTH115
+    return found
+
+
+def test_a_day_in_the_ui(tmp_path, provider, webhook):
+    if (utc_now() + timedelta(minutes=30)).date() != (today := utc_now().date()):
+        pytest.skip("the day could end before the test does")
+    # Both questions were archived weeks ago, so the weekly run has them to ask.
+    root, clock = ledger(tmp_path / "lab", provider, webhook, PAST, archive_after=1), Calendar(utc_now())
+    clock.advance(days=-29)
+    for _ in range(2):
+        collect(open_lab(root, clock))
+        clock.advance()
+    questions, history = root / "studies" / "daily" / "questions.csv", len(provider.requests)
+    questions.write_text(QUESTIONS + "pie,Is pie a meal?\n")
+
+    with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance, started_ui(root) as address:
+        assert "already running" in litmus(root, "ui").output
+
+        # The daemon fires both schedules, and the replies of both get published.
+        for name in ("every_day", "every_week"):
+            assert ended(instance, dagster__schedule_name=name).is_success
+        until(lambda: len(list((root / "site" / "raw" / "runs").glob(f"daily-{today}-*"))) == 2)
+        until(lambda: all(run.is_finished for run in instance.get_runs()))
+        runs = [(run["cadence"], run["replies"]) for run in table(root, "daily", "runs") if run["day"] == str(today)]
+        assert sorted(runs) == [("daily", 2), ("weekly", 4)]
+
+        # A backfill recomputes, and does not ask the question that is now due.
+        questions.write_text(questions.read_text() + "jam,Is jam a meal?\n")
+        shutil.rmtree(root / "data" / "cache" / "runs")
+        with opened(f"{address}/locations/litmus/jobs/daily") as page:
+            launch(page, f"[{today - timedelta(days=29)}...{today}]")
+        [backfill] = until(instance.get_backfills)
+        assert ended(instance, dagster__backfill=backfill.backfill_id).is_success
+        assert len(instance.get_materialized_partitions(dg.AssetKey("scored_replies"))) == 30
+        assert len(list((root / "data" / "cache" / "runs").glob("*/scored.json"))) == 4
+        assert len(provider.requests) == history + 6
+        assert until(lambda: len(instance.get_materialized_partitions(dg.AssetKey("days_asked"))) == 3)
+
+        # Materializing today asks it, with no restart.
+        with opened(f"{address}/assets/raw_asks") as page:
+            launch(page, str(today))
+        manual = ended(instance, dagster__partition=str(today), dagster__from_ui="true")
+        assert manual.is_success
+        assert len(provider.requests) == history + 8
+
+        # The same run fails its check once an original has changed, and the webhook hears of it.
+        segment_of(root).write_text("{}\n")
+        with opened(f"{address}/runs/{manual.run_id}") as page:
+            page.get_by_text("spent_usd").first.wait_for()
+            page.get_by_role("button", name=re.compile("Re-execute all")).click()
+            until(lambda: instance.get_runs(limit=1)[0].parent_run_id or page.wait_for_timeout(100))
+        assert ended(instance, dagster__parent_run_id=manual.run_id).status == Status.FAILURE
+        until(lambda: any("0001.jsonl: its SHA-256 should be" in text for text in webhook.texts))
+        assert processes_of(root)
+
+    assert processes_of(root) == []
+    assert [text.splitlines()[0] for text in webhook.texts] == [
+        "Kitchen lab: a day was missed",
+        "Kitchen lab: a run or a check failed",
+    ]
