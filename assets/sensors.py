@@ -43,9 +43,11 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
             return dg.SkipReason("No weekly replies are waiting.")
         return dg.RunRequest(run_key=weekly[-1].file, partition_key=str(lab.today()))
 
-    @dg.sensor(minimum_interval_seconds=60, default_status=_ON)
+    @dg.sensor(minimum_interval_seconds=30, default_status=_ON)
     def mark_recorded_days(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Fill in the partitions that the files hold and Dagster has not seen, as after an import or a restore."""
+        if liveness.any_unfinished(context.instance):
+            return dg.SensorResult(skip_reason="A run is under way.")
         marks = [
             (key, name)
             for name, held in _recorded(operated_lab(root)).items()

@@ -31,5 +31,6 @@ class LabResource(ConfigurableResourceFactory[Stages]):
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Stages]:
         order = Order(self.studies, max_usd=self.max_usd, catch_up=self.catch_up)
         root = Path(self.root)
-        with alive(root, context.run_id or "direct"), open_stages(open_lab(root), order) as stages:
+        assert context.run
+        with alive(root, context.run.run_id), open_stages(open_lab(root), order) as stages:
             yield stages

@@ -73,7 +73,7 @@ def test_a_run_crosses_midnight_while_a_user_holds_the_warehouse_open(tmp_path, 
     assert all("2026-03-02" in request["messages"][0]["content"] for request in provider.requests)
     assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02"}
     with duckdb.connect(warehouse, read_only=True) as connection:
-        assert connection.sql("select count(*) from answers").fetchone() == (4,)
+        assert connection.sql("select count(*) from answers").fetchall() == [(4,)]
     assert collect(open_lab(root, clock)).replies == 4  # the new day is still due
 
 
