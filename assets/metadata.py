@@ -52,10 +52,13 @@ def by_partition(
     cadence: Cadence | None = None,
 ) -> dg.MaterializeResult[None]:
     """Each partition of a backfill shows its own figures. `work` is the whole step's, and stands on the last one."""
-    partitions = runs_by_partition(context, lab)
-    for key, runs in partitions.items():
-        shown = describe(lab, [run for run in runs if cadence in (None, run.cadence)])
-        context.add_asset_metadata((work or {}) | shown if key == max(partitions) else shown, partition_key=key)
+    runs, own = runs_by_partition(lab, cadence), context.partition_keys
+    # A stage also brings up to date the days that Dagster has not seen, as after an import or a restore.
+    for key in sorted(runs.keys() - {*own, *context.instance.get_materialized_partitions(context.asset_key)}):
+        context.log_event(dg.AssetMaterialization(context.asset_key, metadata=describe(lab, runs[key]), partition=key))
+    for key in own:
+        shown = describe(lab, runs.get(key, []))
+        context.add_asset_metadata((work or {}) | shown if key == max(own) else shown, partition_key=key)
     return dg.MaterializeResult()
 
 

@@ -1,12 +1,13 @@
 """Days and weeks, and what a run may do on them."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 import dagster as dg
 
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.stages import Stages
 
 ONE_RUN = dg.BackfillPolicy.single_run()
@@ -48,7 +49,10 @@ def runs_to_redo(context: dg.AssetExecutionContext, lab: Stages) -> list[Run]:
     return [] if is_live(context, lab) else lab.runs_on(days_of(context))
 
 
-def runs_by_partition(context: dg.AssetExecutionContext, lab: Stages) -> dict[str, list[Run]]:
-    days, keys = days_of(context), sorted(context.partition_keys)
-    length = len(days) // len(keys)
-    return {key: lab.runs_on(days[number * length :][:length]) for number, key in enumerate(keys)}
+def runs_by_partition(lab: Stages, cadence: Cadence | None) -> dict[str, list[Run]]:
+    """The runs of `cadence`, or all of them, under the keys of their days; weekly ones, of their weeks."""
+    found = defaultdict(list)
+    for run in lab.lab.archive.runs.values():
+        if cadence in (None, run.cadence) and run.day <= lab.collector.day:
+            found[str(monday_of(run.day) if cadence == "weekly" else run.day)].append(run)
+    return found

@@ -1,6 +1,6 @@
 """What the daemon looks after between runs."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import dagster as dg
@@ -8,7 +8,6 @@ from dagster._utils.error import SerializableErrorInfo
 
 from litmus_pipeline import alerts, attendance
 from litmus_pipeline.assets import jobs
-from litmus_pipeline.assets.partitions import monday_of
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.operated_lab import operated_lab
 from litmus_pipeline.record.events import Sealed
@@ -17,8 +16,6 @@ from litmus_pipeline.resources import liveness
 _ON = dg.DefaultSensorStatus.RUNNING
 FAILURES_WITHIN = timedelta(days=7)
 MARKS_A_TICK = 500
-_FOUND = "Found in the lab's files."
-_AFTER_ASKING = ("redacted_asks", "parsed_answers", "raw_votes", "executions", "judge_votes", "scored_replies")
 
 
 def sensors(root: Path) -> list[dg.SensorDefinition]:
@@ -38,44 +35,20 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
         """Publish when the site lacks the latest weekly run, unless a run that may do so is under way."""
         lab = operated_lab(root)
         runs = lab.archive.runs
-        weekly = [sealed for sealed in lab.archive.log.events(Sealed) if runs[sealed.run].cadence == "weekly"]
-        if liveness.any_unfinished(context.instance) or not weekly or _is_published(lab, weekly[-1]):
+        weekly = [sealed.file for sealed in lab.archive.log.events(Sealed) if runs[sealed.run].cadence == "weekly"]
+        if liveness.any_unfinished(context.instance) or not weekly or (lab.site / "raw" / weekly[-1]).is_file():
             return dg.SkipReason("No weekly replies are waiting.")
-        return dg.RunRequest(run_key=weekly[-1].file, partition_key=str(lab.today()))
+        return dg.RunRequest(run_key=weekly[-1], partition_key=str(lab.today()))
 
     @dg.sensor(minimum_interval_seconds=30, default_status=_ON)
-    def mark_recorded_days(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Fill in the partitions that the files hold and Dagster has not seen, as after an import or a restore."""
-        if liveness.any_unfinished(context.instance):
-            return dg.SensorResult(skip_reason="A run is under way.")
-        marks = [
-            (key, name)
-            for name, held in _recorded(operated_lab(root)).items()
-            for key in set(map(str, held)) - context.instance.get_materialized_partitions(dg.AssetKey(name))
-        ]
-        latest = sorted(marks, reverse=True)[:MARKS_A_TICK]
-        return dg.SensorResult(
-            asset_events=[dg.AssetMaterialization(name, _FOUND, partition=key) for key, name in latest]
-        )
+    def mark_days_asked(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Keep `days_asked` in step with the lab's files."""
+        key = dg.AssetKey("days_asked")
+        days = set(map(str, attendance.days_asked(operated_lab(root))))
+        new = sorted(days - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
+        return dg.SensorResult(asset_events=[dg.AssetMaterialization(key, partition=day) for day in new])
 
-    return [watchdog, publish_weekly_replies, mark_recorded_days]
-
-
-def _recorded(lab: Lab) -> dict[str, set[date]]:
-    """A run brings every day up to date, but Dagster credits it with its own partition alone."""
-    runs, today = lab.archive.runs, lab.today()
-    asked = attendance.days_asked(lab)
-    unpublished = {runs[sealed.run].day for sealed in lab.archive.log.events(Sealed) if not _is_published(lab, sealed)}
-    return {
-        "days_asked": asked,
-        "raw_asks": asked - {today},
-        "archived_asks": {monday_of(run.day) for run in runs.values() if run.cadence == "weekly"},
-        **dict.fromkeys(_AFTER_ASKING, asked - unpublished - {today}),
-    }
-
-
-def _is_published(lab: Lab, sealed: Sealed) -> bool:
-    return (lab.site / "raw" / sealed.file).is_file()
+    return [watchdog, publish_weekly_replies, mark_days_asked]
 
 
 def _failures(lab: Lab, instance: dg.DagsterInstance) -> list[alerts.Alert]:

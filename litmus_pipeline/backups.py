@@ -71,7 +71,12 @@ def damaged(archive: Archive) -> list[str]:
 def _unpack(backup: Path, folder: Path) -> Archive:
     try:
         with gzip.open(backup) as stream, tarfile.open(fileobj=stream, mode="r|") as contents:
-            contents.extractall(folder, filter="data")
+            for member in contents:
+                path = (folder / member.name).resolve()
+                if not path.is_relative_to(folder.resolve()):
+                    raise tarfile.TarError(f"{member.name} would leave the lab")
+                if member.isfile() and (file := contents.extractfile(member)):
+                    write_whole(path, file.read())
             stream.read()  # gzip's checksum is at the very end
     except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BadInput(f"this backup cannot be read ({error}). Use another one.", Where(backup)) from None

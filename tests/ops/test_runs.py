@@ -189,11 +189,17 @@ def test_a_backfill_shows_each_days_own_figures_and_leaves_a_missed_day_a_gap(tm
         (4, 0.004),
     ]
     assert len(provider.requests) == 8
-    marks = tick(root, instance, "mark_recorded_days").asset_events
-    assert {(*mark.asset_key.path, mark.partition) for mark in marks} == {
-        ("days_asked", "2026-03-02"),
-        ("days_asked", "2026-03-04"),
-    }
+    marks = tick(root, instance, "mark_days_asked").asset_events
+    assert [mark.partition for mark in marks] == ["2026-03-02", "2026-03-04"]
+
+
+def test_a_run_marks_the_recorded_days_that_dagster_has_not_seen_once(tmp_path, provider, instance):
+    collect(open_lab(root := ledger(tmp_path, provider), Calendar()))
+    results = [materialize(root, instance, ["redacted_asks"]) for _ in range(2)]
+    marked = [
+        [each.partition for each in result.asset_materializations_for_node("redacted_asks")] for result in results
+    ]
+    assert marked == [["2026-03-02", today := str(utc_now().date())], [today]]
 
 
 def test_weekly_replies_that_the_site_lacks_are_published(tmp_path, provider, instance):
