@@ -1,0 +1,67 @@
+# Save as .github/workflows/litmus.yml in the PRIVATE repository that holds the lab.
+name: Litmus
+on:
+  schedule:
+    # GitHub may delay or drop a scheduled job. The second asks only what the first did not.
+    - cron: "17 6,15 * * *"
+  workflow_dispatch:
+concurrency: litmus # one at a time, or two jobs would pay for the same calls
+permissions:
+  contents: write
+env:
+  GIT_AUTHOR_NAME: Litmus
+  GIT_AUTHOR_EMAIL: litmus@users.noreply.github.com
+  GIT_COMMITTER_NAME: Litmus
+  GIT_COMMITTER_EMAIL: litmus@users.noreply.github.com
+jobs:
+  run:
+    runs-on: ubuntu-latest
+    steps:
+      - name: Refuse a repository that is not private
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: test "$(gh api "repos/$GITHUB_REPOSITORY" --jq .private)" = true
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.ref }} # the branch as it is now, with the replies of a job that this one waited for
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ vars.SITE_REPOSITORY }}
+          ssh-key: ${{ secrets.SITE_DEPLOY_KEY }}
+          path: site
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          cache: pip
+      - run: pip install --requirement requirements.txt
+      - name: Ask and publish
+        timeout-minutes: 300 # leaves time to keep the replies before the job's own limit
+        env:
+          OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
+          SLACK_WEBHOOK_URL: ${{ secrets.SLACK_WEBHOOK_URL }}
+        run: litmus run
+      - name: Keep the originals
+        id: keep
+        if: always()
+        run: |
+          for kept in data/raw data/spend data/alerts.json data/attendance.txt; do
+            if [ -e "$kept" ]; then git add --force "$kept"; fi
+          done
+          git diff --cached --quiet || git commit --quiet --message "Record $(date -u +%F)"
+          git pull --rebase --autostash
+          git push
+      - name: Keep them as an artifact if the push failed
+        if: always() && steps.keep.outcome == 'failure'
+        uses: actions/upload-artifact@v4
+        with:
+          name: originals
+          path: data/raw
+      - name: Push the site
+        # An incomplete run is published too. After a failed check the site is unchanged.
+        if: always() && steps.keep.outcome == 'success'
+        working-directory: site
+        run: |
+          touch .nojekyll
+          git add --all
+          git diff --cached --quiet || git commit --quiet --message "Publish $(date -u +%F)"
+          git push
