@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from litmus_pipeline import redaction
+from litmus_pipeline import __version__, redaction
 from litmus_pipeline.files import sha256, write_whole
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Redacted, Run, Sealed
@@ -39,4 +39,6 @@ def copy_of(archive: Archive, sealed: Sealed, *, costs: bool) -> bytes:
 def _reason(last: Redacted, costs: bool) -> str:
     if last.costs != costs:
         return "the lab now publishes costs" if costs else "the lab no longer publishes costs"
+    if last.rules == redaction.RULES:
+        return f"Litmus {__version__} reads these responses differently"
     return f"the redaction rules changed (version {last.rules} to {redaction.RULES})"

@@ -179,7 +179,8 @@ class Lane:
         finally:
             self._pacer.end()
             self._control.wake()
-        attempt.at, attempt.seconds = at, round(time.monotonic() - started, 4)
+        # A route's own timing stands: a local model's leaves out loading, and a simulated one's is made up.
+        attempt.at, attempt.seconds = at, attempt.seconds or round(time.monotonic() - started, 4)
         tally.attempts.append(attempt)
         self.report.requests += 1
         reading = self._api.read(attempt)
