@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -13,6 +13,18 @@ from litmus_pipeline.site.kit import formats, links, tables, text
 from litmus_pipeline.site.kit.page import Fragment, Page
 
 PACKAGE = Path(__file__).parent.parent
+
+
+MOST_BYTES = 1_000_000
+
+
+class Room:
+    """How much of each quoted text a page may show. It shrinks while a page that came out too large is made again."""
+
+    share = 1.0
+
+    def __call__(self, limit: int) -> int:
+        return max(1, int(limit * self.share))
 
 
 def _compact_json(value: object, **options: Any) -> str:
@@ -35,7 +47,7 @@ def environment(profile: Profile, head: str) -> Environment:
     env.policies["json.dumps_function"] = _compact_json
     for function in (*formats.FILTERS, *text.FILTERS, links.slug, tables.extent, tables.filter_values):
         env.filters[function.__name__] = function
-    env.globals.update(lab=profile, head=head, version=__version__, links=links, show=show)
+    env.globals.update(lab=profile, head=head, version=__version__, links=links, show=show, room=Room())
     env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
     env.globals["ui"] = env.get_template("ui.html").module
     return env
@@ -50,8 +62,13 @@ class Writer:
         self.paths: set[str] = set()
 
     def page(self, page: Page) -> None:
-        html = self.env.get_template(page.template).render(page.context, page=page)
-        self.file(page.path, links.relative(html, page.path).encode())
+        template, room = self.env.get_template(page.template), cast(Room, self.env.globals["room"])
+        for room.share in (1, 1 / 4, 1 / 16, 1 / 64):
+            data = links.relative(template.render(page.context, page=page), page.path).encode()
+            if len(data) <= MOST_BYTES:
+                break
+        room.share = 1
+        self.file(page.path, data)
 
     def file(self, path: str, data: bytes) -> None:
         self.claim(path).write_bytes(data)

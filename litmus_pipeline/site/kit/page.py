@@ -37,6 +37,13 @@ class Part(Generic[T]):
     def path(self) -> str:
         return self.paths[self.number - 1]
 
+    @property
+    def nearby(self) -> list[int]:
+        """The pages that this one links to, in ever longer strides, so that they stay few however long the list."""
+        last = len(self.paths)
+        steps = (0, 1, 2, 3, 4, 10, 100, 1000)
+        return sorted({min(last, max(1, self.number + way * step)) for step in (*steps, last) for way in (-1, 1)})
+
 
 def paged(path: str, rows: Sequence[T], size: int = 300) -> list[Part[T]]:
     """At least one part, the first at `path`. Choose `size` so that a page stays under 1 MB."""

@@ -6,33 +6,18 @@ from typing import Any
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.site.kit import Page, StudyView, grouped, links, paged
 from litmus_pipeline.site.pages.findings import News
+from litmus_pipeline.site.pages.front import front_page
 
-FRONT_FINDINGS = 5
-FRONT_RUNS = 6
 MODEL_FINDINGS = 10
 
 
 def lab_pages(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
-    yield _front(profile, views, news)
+    yield front_page(profile, views, news)
     yield Page(links.METHOD, "method.html", "Method", {"views": views})
     yield Page(links.DATA, "data.html", "Data and verification", {"views": views})
     yield Page(links.SEARCH, "search.html", "Search", {"views": views})
     if profile.submissions:
         yield Page(links.SUBMIT, "submit.html", "Submit a question")
-
-
-def _front(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Page:
-    # Each study's latest run: a daily study would otherwise crowd out the rest.
-    runs = [(view, view.table("runs")[-1]) for view in views if view.table("runs")]
-    runs.sort(key=lambda pair: pair[1]["day"], reverse=True)
-    context = {
-        # Measurements come before rehearsals.
-        "views": sorted(views, key=lambda view: (not view.runs, bool(view.simulated))),
-        "news": news[:FRONT_FINDINGS],
-        "findings": len(news),
-        "runs": runs[:FRONT_RUNS],
-    }
-    return Page(links.FRONT, "front.html", profile.title, context)
 
 
 def model_pages(views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:

@@ -61,6 +61,7 @@ def write_run(published: "Published", writer: Writer, heading: Heading) -> list[
     context = {
         "heading": heading,
         "outcomes": Counter(call.outcome for call in calls),
+        "roles": Counter(each.call.role for each in shown),
         "simulated": any(call.api == "simulated" for call in calls),
         "choices": [{"model": model, "outcome": outcome} for model, outcome in choices],
     }

@@ -17,10 +17,20 @@ def search_index(views: Sequence[StudyView[Any]], written: Container[str]) -> by
 def _entries(views: Sequence[StudyView[Any]], written: Container[str]) -> Iterator[tuple[str, str, str]]:
     """A title, a line about it, and a path."""
     for view in views:
-        yield view.title, f"Study · {view.study.kind}", view.index
+        yield view.title, f"Study · {view.study.kind}{_label(view.simulated)}", view.index
+    simulated = {name for view in views for name in view.simulated}
     for name, member in sorted({name: each for view in views for name, each in view.members.items()}.items()):
-        yield name, " · ".join(filter(None, ["Model", member.maker, member.id])), links.model(name)
+        yield (
+            name,
+            " · ".join(filter(None, ["Model", member.maker, member.id])) + _label(name in simulated),
+            links.model(name),
+        )
     for view in views:
         for item in view.items.values():
             path = view.item(item.id)
-            yield clip(item.text, 400), f"{view.title} · {item.id}", path if path in written else view.index
+            about = f"{view.title} · {item.id}{_label(view.simulated)}"
+            yield clip(item.text, 400), about, path if path in written else view.index
+
+
+def _label(simulated: object) -> str:
+    return " · simulated" if simulated else ""
