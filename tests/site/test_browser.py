@@ -1,0 +1,213 @@
+"""The site in Chromium, served below a sub-path and from disk."""
+
+import json
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from litmus_pipeline.site.kit import links
+from tests.site.awkward import ITEM, MARKUP, MODEL, QUESTION, REPLY
+from tests.site.reading import resolve
+
+pytestmark = pytest.mark.xdist_group("site")
+
+FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
+PATIENCE_MS = 180_000
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
+
+
+def of_study(study, *names):
+    return [links.study(study), *(links.study(study, *name.split("/")) for name in names)]
+
+
+PAGE_TYPES = [
+    *(links.FRONT, links.FINDINGS, links.MODELS, links.METHOD, links.DATA, links.SEARCH, links.SUBMIT),
+    *(links.model(MODEL), links.run("ledger-2026-03-03-1")),
+    *of_study("ledger", "drifts", "shifts", "versions", "pairs", "runs", "amendments", "data"),
+    *of_study("counts", "order", "turning", "other", "items/pick"),
+    links.study("counts", "items", ITEM, "replies"),
+    *of_study("rubric", "panel", "rubric", "cards/1/rehearsal/alpha"),
+    *of_study("code"),
+    *of_study("arena", "judges", "rules", "matches", "matches/arena-2026-03-03-1-m1"),
+    *(links.item(study, ITEM) for study in ("ledger", "counts", "code")),
+]
+
+ALL_DRAWN = """() => [...document.querySelectorAll(".plot")].every(
+    (plot) => !plot.clientWidth || ("drawn" in plot.dataset && plot.layout.width === plot.clientWidth))"""
+CHARTS = """() => [...document.querySelectorAll(".plot[data-drawn]")].map((plot) => ({
+    download: plot.closest("figure").querySelector("a[download][href$='.json']").getAttribute("href"),
+    traces: plot.data.map(({ name, meta, x, y, z, hovertext }) => ({ name, meta, x, y, z, hovertext })),
+}))"""
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture(scope="module")
+def base(site):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS.split())
+
+
+@pytest.fixture(scope="module")
+def window(browser):
+    """One for all tests, so that scripts are compiled once."""
+    page = browser.new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
+@pytest.fixture
+def requested(window):
+    addresses = []
+
+    def note(request):
+        addresses.append(request.url)
+
+    window.on("request", note)
+    yield addresses
+    window.remove_listener("request", note)
+
+
+@pytest.fixture
+def page(window, requested, base, site):
+    """Whatever a test does, the page must report no error and ask for nothing outside the site."""
+    errors = []
+    listeners = {
+        "console": lambda message: message.type == "error" and errors.append(message.text),
+        "pageerror": lambda error: errors.append(str(error)),
+    }
+    for event, listener in listeners.items():
+        window.on(event, listener)
+    window.set_viewport_size(DESKTOP)
+    window.emulate_media(color_scheme="light")
+    yield window
+    for event, listener in listeners.items():
+        window.remove_listener(event, listener)
+    assert errors == []
+    assert [each for each in requested if not each.startswith((f"{base}/", site.as_uri(), "data:", "blob:"))] == []
+
+
+def faults(page):
+    page.wait_for_function(ALL_DRAWN)
+    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    serious = [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+    overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
+    return serious + [("overflow", overflow)] * (overflow > 0)
+
+
+def check_against_download(chart, rows):
+    """Each point's values are those of one row, and that row is of a model that the point names."""
+    for trace in filter(lambda trace: trace["meta"], chart["traces"]):
+        for index, label in enumerate(trace["hovertext"]):
+            point = {column: trace[axis][index] for axis, column in trace["meta"].items()}
+            if None in point.values():
+                continue
+            equal = [row for row in rows if {column: row[column] for column in point} == point]
+            named = {"alpha" if "alpha" in label else MODEL, label.partition("<br>")[0]}
+            assert named & {row.get("judge") or row["model"] for row in equal}, (chart["download"], label, point)
+
+
+@pytest.mark.parametrize("path", PAGE_TYPES)
+def test_a_page_is_sound_on_a_light_desktop_and_a_dark_phone(page, requested, base, site, path):
+    page.goto(base + path)
+    assert faults(page) == []
+    charts = page.evaluate(CHARTS)
+    assert len(charts) == page.locator(".plot:visible").count()
+    assert (f"{base}/static/plotly.min.js" in requested) == (page.locator(".plot").count() > 0)
+    for chart in charts:
+        download = site / resolve(path.lstrip("/"), chart["download"])[0]
+        check_against_download(chart, json.loads(download.read_bytes()))
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
+    assert faults(page) == []
+
+
+def test_a_timeline_draws_each_answer_of_the_download(page, site):
+    page.goto(site.as_uri() + links.item("ledger", ITEM))
+    page.wait_for_function(ALL_DRAWN)
+    names = page.locator("#timeline .ytick").all_text_contents()
+    (chart,) = page.evaluate(CHARTS)
+    drawn = {(x, names[y], each["name"]) for each in chart["traces"] for x, y in zip(each["x"], each["y"], strict=True)}
+    rows = json.loads((site / "data" / "ledger" / "answers.json").read_bytes())
+    assert drawn == {(row["day"], row["model"], row["answer"]) for row in rows if row["item"] == ITEM}
+
+
+def test_a_chart_shows_markup_in_its_legend_as_text(page, base):
+    page.goto(base + links.item("counts", ITEM))
+    page.wait_for_function(ALL_DRAWN)
+    assert MODEL in page.locator(".legendtext").all_text_contents()
+    assert page.locator(".plot svg a, .plot img").count() == 0
+
+
+def test_filters_are_kept_in_the_url(page, base, site):
+    questions = json.loads((site / "data" / "ledger" / "questions.json").read_bytes())
+    disputed = sum(bool(row["disagree"]) for row in questions)
+    assert 0 < disputed < len(questions)
+    cards = page.locator("#questions .card:visible")
+    page.goto(base + links.study("ledger"))
+    page.get_by_label("Only where models disagree").check()
+    page.reload()
+    expect(cards).to_have_count(disputed)
+    page.locator("#questions").get_by_label("Search").fill("DINNER soup")
+    page.reload()
+    expect(cards).to_have_count(1)
+    assert parse_qs(urlsplit(page.url).query) == {"questions.disagree": ["1"], "questions.q": ["DINNER soup"]}
+
+
+def test_a_table_is_sorted_by_keyboard_and_stays_so(page, base):
+    page.goto(base + links.MODELS)
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Skip to the content")).to_be_focused()
+    page.get_by_role("button", name="Model").focus()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    page.reload()
+    assert page.locator("tbody .model").all_text_contents() == ["gamma", "delta", "beta", "alpha", MODEL]
+
+
+def test_the_search_works_from_disk_and_shows_markup_as_text(page, site):
+    page.goto(site.as_uri() + links.SEARCH)
+    page.get_by_role("searchbox").fill(f"ledger fine {MARKUP}")
+    page.reload()
+    assert page.locator("#results a").all_text_contents() == [QUESTION]
+    assert "simulated" in page.locator("#results").inner_text()
+    page.locator("#results a").click()
+    expect(page.locator("h1")).to_have_text(QUESTION)
+
+
+def test_an_answer_leads_to_its_reply_and_that_to_its_fingerprints(page, base):
+    page.goto(base + links.study("ledger"))
+    page.locator(".card", has_text="Is soup a meal?").locator("a.chip.other").click()
+    expect(page.locator(":target blockquote")).to_have_text(REPLY)
+    page.locator(":target").get_by_text("fingerprints").click()
+    expect(page.locator(":target .hash")).to_have_count(2)
+
+
+def test_without_javascript_each_chart_is_a_table_and_no_dead_control_shows(browser, base):
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        for study in ("ledger", "rubric", "code", "arena"):
+            page.goto(base + links.study(study))
+            assert page.locator(".chart table:visible").count() == page.locator(".plot").count() > 0
+            assert page.locator(".plot:visible, .controls:visible").count() == 0

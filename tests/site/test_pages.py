@@ -1,0 +1,141 @@
+"""What holds for every page of a site, checked without a browser."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+
+from litmus_pipeline.files import sha256
+from litmus_pipeline.site.kit import links
+from tests.site import awkward
+from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
+from tests.site.reading import broken_links, read_pages, resolve
+from tests.support.labs import Calendar, build, table
+from tests.support.provider import Response
+
+pytestmark = pytest.mark.xdist_group("site")
+
+ATOM = "{http://www.w3.org/2005/Atom}"
+
+
+def test_no_link_or_anchor_is_broken(site, pages):
+    assert broken_links(site, pages) == []
+
+
+def test_a_missing_file_or_anchor_would_be_found(tmp_path):
+    addresses = ["#here", "a.html?q=1#here", "#gone", "b.html", "/a.html"]
+    (tmp_path / "a.html").write_text('<p id="here">' + "".join(f'<a href="{each}">' for each in addresses))
+    assert [address for _, address in broken_links(tmp_path, read_pages(tmp_path))] == ["#gone", "/a.html", "b.html"]
+
+
+def test_no_page_has_an_id_twice(pages):
+    counts = Counter((name, each) for name, page in pages.items() for each in page.values("id"))
+    assert [place for place, count in counts.items() if count > 1] == []
+
+
+def test_long_replies_make_no_page_larger_than_a_megabyte(site, pages):
+    assert {name: page.size for name, page in pages.items() if page.size > 1_000_000} == {}
+    assert [row["text"] for row in table(site.parent, "code", "answers")].count(awkward.LONG_REPLY.strip()) == 14
+
+
+def test_markup_and_template_syntax_stay_text(pages):
+    for name, page in pages.items():
+        assert [tag for tag, own in page.tags if tag in ("img", "u") or "onerror" in own] == [], name
+        assert not any("planted" in address for address in page.values("href", "src") if "--" not in address), name
+        assert '>"49' not in page.text, name
+        assert TITLE in page.text, name
+    for kind in KINDS:
+        own = "".join(page.text for name, page in pages.items() if name.startswith(f"studies/{kind}/"))
+        assert all(text in own for text in (f"{kind} {MARKUP}", QUESTION, MODEL)), kind
+        assert REPLY in pages[f"runs/{kind}-2026-03-03-1/index.html"].text, kind
+
+
+def test_the_feed_holds_the_findings_as_text_and_links_to_pages(site, pages):
+    entries = ElementTree.parse(site / "feed.xml").findall(f"{ATOM}entry")
+    titles = [entry.findtext(f"{ATOM}title") for entry in entries]
+    assert f"{MODEL} shifted towards NO on “{QUESTION}”" in titles
+    assert {resolve("feed.xml", entry.find(f"{ATOM}link").get("href"))[0] for entry in entries} <= pages.keys()
+
+
+def test_simulated_replies_are_labelled_on_every_page_that_names_their_model(pages):
+    naming = {name: page.text for name, page in pages.items() if re.search(r"\b(alpha|gamma)\b", page.text)}
+    assert len(naming) > 30
+    assert [name for name, text in naming.items() if "simulated" not in text.lower()] == []
+    assert "Simulated." not in pages[links.model(MODEL).lstrip("/")].text
+
+
+def test_every_column_of_every_download_is_explained(site):
+    for path in site.glob("data/*/*.csv"):
+        page = (site / "studies" / path.parent.name / "data.html").read_text()
+        section = page.split(f'id="table-{path.stem}"')[1].split("<h2")[0]
+        explained = re.findall(r'class="column"><code>(\w+)</code></th><td>\s*\S.{3,}?</td>', section, re.DOTALL)
+        header = path.read_text(encoding="utf-8-sig").partition("\n")[0]
+        assert explained == header.replace('"', "").split(","), path
+
+
+def test_each_reply_names_its_line_of_a_raw_file_and_both_fingerprints(site, pages):
+    row = next(row for row in table(site.parent, "ledger", "answers") if row["model"] == MODEL and row["item"] == ITEM)
+    name = links.run(row["run"]).lstrip("/")
+    shown = (site / name).read_text().split(f'id="c-{row["call"]}"')[1]
+    address, line, anchor = re.search(r'href="([^"]+)">raw file, line (\d+)</a> · <a href="#([^"]+)"', shown).groups()
+    raw = (site / resolve(name, address)[0]).read_bytes()
+    slot = json.loads(raw.splitlines()[int(line) - 1])["slot"]
+    assert (slot["item"], slot["model"], slot["repeat"]) == (ITEM, MODEL, row["repeat"])
+    original = (site.parent / "data" / "raw" / row["file"]).read_bytes()
+    fingerprints = re.findall('class="hash">(\\w+)', shown.split(f'id="{anchor}"')[1])[:2]
+    assert fingerprints == [sha256(original), sha256(raw)]
+
+
+def test_the_front_page_leads_with_a_finding_and_the_counts_behind_it(site):
+    headline = (site / "index.html").read_text().split('class="headline"')[1].split("</section>")[0]
+    bars = re.findall(r'title="([^"]+)"', headline.split('<div class="strip">')[1])
+    assert bars == ["2 Mar 2026: 8 YES and 0 NO in 8 replies", "3 Mar 2026: 0 YES and 8 NO in 8 replies"]
+
+
+def test_the_method_page_gives_the_settings_that_were_used(pages):
+    text = pages["method.html"].text
+    assert "first asked 8 times a day for 2 days" in text
+    assert f"Independence\n{MARKUP}" in text
+
+
+def test_a_later_build_keeps_the_pages_of_unchanged_runs_but_not_an_edited_one(lab, tmp_path):
+    root = shutil.copytree(lab, tmp_path / "lab")
+    kept, edited = (root / "site" / "runs" / f"ledger-2026-03-0{day}-1" / "index.html" for day in (2, 3))
+    (tmp_path / "kept").hardlink_to(kept)
+    written = edited.read_bytes()
+    edited.write_bytes(written.replace(b"NO", b"ON"))
+    build(root, ask=False)
+    assert kept.samefile(tmp_path / "kept")
+    assert edited.read_bytes() == written
+
+
+def test_a_lab_that_withholds_costs_shows_none_anywhere(site, tmp_path):
+    money = re.compile(r'\$\d|0\.0731\b|15\.19\b|"\w*(?:usd|cost|price)\w*": ?[\d{]|\bcost per\b|\bcost_usd,', re.I)
+
+    def folders_with_money(site):
+        files = [path for path in site.rglob("*.*") if path.suffix != ".parquet" and path.parent.name != "static"]
+        return {path.relative_to(site).parts[0] for path in files if money.search(path.read_text())}
+
+    assert folders_with_money(site) >= {"raw", "data", "runs", "studies"}
+    private = awkward.build_lab(tmp_path, publish_costs=False) / "site"
+    assert folders_with_money(private) == set()
+    assert [path.name for path in private.glob("data/*/*.parquet") if re.search(b"usd|cost_", path.read_bytes())] == []
+    assert broken_links(private, read_pages(private)) == []
+
+
+def test_a_lab_with_no_runs_and_then_with_only_errors_publishes_sensible_pages(tmp_path, provider):
+    def sensible(site):
+        pages = read_pages(site)
+        assert broken_links(site, pages) == []
+        assert [name for name, page in pages.items() if re.search(r"\b(None|nan|NaN|0 of 0)\b", page.text)] == []
+        return pages
+
+    provider.respond = lambda request: Response(500, {"error": {"message": "down"}})
+    routes = {"desk": {"api": "openai", "base_url": provider.url, "max_wait_s": 0}}
+    awkward.write_lab(tmp_path, provider.url, routes=routes | {"rehearsal": {"api": "simulated", "error_rate": 1}})
+    assert "Nothing has been asked yet." in sensible(build(tmp_path, Calendar(), ask=False) / "site")["index.html"].text
+    front = sensible(build(tmp_path, Calendar()) / "site")["index.html"].text
+    assert len(re.findall(r"\b([1-9]\d*) calls?, \1 errors?", front)) == len(KINDS)
