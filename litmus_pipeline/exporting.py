@@ -4,7 +4,7 @@ A receipt at the destination lists what Litmus put there. No other file is ever 
 """
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,9 +43,9 @@ def deliver(lab: Lab, export: Export, *, full: bool = False) -> Delivery:
     options = {**export.options, **_secrets(lab, export)}
     with lab.locked():
         site = site_in(lab.root)
-        wanted = _wanted(site, export)
+        wanted, identity = _wanted(site, export), _first_head(site)
         try:
-            return _update(_Destination(lab, export.to, options), site, wanted, lab.archive.log.heads[0], full)
+            return _update(_Destination(lab, export.to, options), site, wanted, identity, full)
         except (BadInput, CheckFailed):
             raise
         except Exception as error:  # each file system has errors of its own
@@ -74,6 +74,11 @@ def _wanted(site: Path, export: Export) -> dict[str, str]:
     return {name: digest for name, digest in files.items() if name.startswith("data/") or name in _LAST}
 
 
+def _first_head(site: Path) -> str:
+    with (site / "raw" / "log.jsonl").open("rb") as log:
+        return sha256(log.readline().removesuffix(b"\n"))
+
+
 class _Destination:
     def __init__(self, lab: Lab, to: str, options: Mapping[str, Any]) -> None:
         self.name = to
@@ -93,7 +98,11 @@ class _Destination:
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"
 
-    def sizes(self) -> dict[str, int]:
+    def sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """Of at least those of `names` that are there."""
+        if isinstance(self.fs, LocalFileSystem):
+            # A listing would miss what lies behind a link to a folder.
+            return {name: path.stat().st_size for name in names if (path := Path(self.path(name))).exists()}
         found = self.fs.find(self.root or "/", detail=True)
         return {path.removeprefix(f"{self.root}/"): about["size"] for path, about in found.items()}
 
@@ -104,9 +113,11 @@ class _Destination:
         if names:
             self.fs.put([str(folder / name) for name in names], [self.path(name) for name in names])
 
-    def read_receipt(self) -> Receipt:
+    def read_receipt(self) -> Receipt | None:
         try:
             receipt = msgspec.json.decode(self.fs.cat_file(self.path(RECEIPT)), type=Receipt)
+        except FileNotFoundError:
+            return None
         except (msgspec.DecodeError, UnicodeDecodeError):
             receipt = None
         if receipt is None or receipt.format > FORMAT or not all(map(stays_inside, receipt.files | receipt.pending)):
@@ -127,11 +138,11 @@ def _refuse_the_lab(lab: Lab, folder: Path) -> None:
 
 
 def _update(there: _Destination, site: Path, wanted: dict[str, str], lab: str, full: bool) -> Delivery:
-    sizes = there.sizes()
-    last = there.read_receipt() if RECEIPT in sizes else Receipt(FORMAT, lab, {})
+    last = there.read_receipt() or Receipt(FORMAT, lab, {})
     if last.lab != lab:
         raise BadInput(f"{there.name} holds the export of another lab. Give each lab a place of its own.")
     ours = last.files | last.pending
+    sizes = there.sizes(ours | wanted)
     due = []
     for name, digest in wanted.items():
         if name in sizes and name not in ours and there.sha256(name) != digest:

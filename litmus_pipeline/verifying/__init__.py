@@ -41,6 +41,8 @@ def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None
     # Last, because a recomputation can name the row where a fingerprint only names the file.
     listing.check_manifest(found, manifest)
     yield f"Fingerprints: all {len(found):,} files are as the manifest lists them, and there is no other."
+    if manifest.libraries.get("duckdb") != libraries()["duckdb"]:
+        yield "Note: another version of DuckDB wrote the Parquet files, so their rows were compared, not their bytes."
     for study in rebuilt.with_programs:
         yield f"Note: the verdicts of {study} were recounted, but cannot be rerun: its tests are not published."
 

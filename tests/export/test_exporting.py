@@ -85,6 +85,15 @@ def test_a_strangers_file_is_not_replaced(lab, tmp_path):
     assert [path.name for path in out.iterdir()] == ["index.html"]
 
 
+def test_a_strangers_file_behind_a_link_is_not_replaced(lab, tmp_path):
+    (elsewhere := tmp_path / "elsewhere/My_Study").mkdir(parents=True)
+    (elsewhere / "totals.csv").write_text("mine")
+    (out := tmp_path / "out").mkdir()
+    (out / "data").symlink_to(elsewhere.parent)
+    assert "totals.csv, which Litmus did not put there" in export(lab, out, status=2)
+    assert contents(elsewhere) == {"totals.csv": b"mine"}
+
+
 def test_an_interrupted_export_is_finished_by_the_next(lab, tmp_path, monkeypatch):
     out, put_file = tmp_path / "out", LocalFileSystem.put_file
 

@@ -36,6 +36,19 @@ def test_a_copy_that_the_lab_itself_logged_must_still_follow_from_its_original(l
     assert f"raw/{copy.file}:2: the site has" in result.output
 
 
+def test_a_lab_that_was_probed_and_announced_but_never_ran_and_whose_log_is_torn(tmp_path, verify):
+    settings = {"routes": {"sim": {"api": "simulated"}}, "models": {"new": {"route": "sim"}}}
+    study = {"kind": "ledger", "models": ["new"], "questions": [{"id": "soup", "text": "Is soup a meal?"}]}
+    root = labs.make_lab(tmp_path / "new", settings, {"daily": study})
+    assert labs.litmus(root, "check", "--live").exit_code == 0
+    labs.build(root, ask=False)
+    with (root / "data/raw/log.jsonl").open("ab") as log:
+        log.write(b'{"format":1,"prev')
+    result = verify(labs.build(root, ask=False) / "site", "--originals", "--lab", root)
+    assert result.exit_code == 0, result.output
+    assert {"opened", "announced"} <= {entry["what"]["event"] for entry in entries(root / "site")}
+
+
 def test_since_reports_new_redactions_drops_and_amendments(lab, verify):
     kept, count = head(lab / "site"), len(entries(lab / "site"))
     assert "Nothing published was changed or removed.\n" in verify(lab, "--since", kept.upper()).output

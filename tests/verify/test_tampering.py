@@ -255,7 +255,8 @@ def test_parquet_bytes_may_differ_only_under_another_duckdb(site, verify):
     relist(site)
     fails(verify(site), "totals.parquet: its rows are right")
     relist(site, libraries={"duckdb": "1.0"})
-    assert verify(site).exit_code == 0
+    result = verify(site)
+    assert (result.exit_code, "their rows were compared" in result.output) == (0, True)
 
 
 def test_bad_input(site, verify):
