@@ -88,8 +88,9 @@ def _figures(view: View, board: Rows, pass_at_k: Rows) -> dict[str, Figure]:
             frontier="on_usd_frontier",
         )
     if any(row["k"] > 1 for row in board):
+        steps = [{**row, "k": str(row["k"])} for row in pass_at_k]  # as names, so that no tick falls between two
         figures["tries"] = charts.lines(
-            pass_at_k, x="k", y="pass_rate", series="subject", x_axis=Axis("Tries (k)"), y_axis=Axis("pass@k", "share")
+            steps, x="k", y="pass_rate", series="subject", x_axis=Axis("Tries (k)"), y_axis=Axis("pass@k", "share")
         )
     return figures
 

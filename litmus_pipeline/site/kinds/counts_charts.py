@@ -10,7 +10,7 @@ View = StudyView[CountsStudy]
 
 _CHARTED_ANSWERS = 8
 _INTERVALS = "Lines are 95% Wilson intervals."
-_MAJORITY = "Above the rule at 50%, it is the majority's answer."
+_MAJORITY = "Above the solid rule, a majority gave that answer."
 _DENOMINATOR = f"{_INTERVALS} OTHER counts as a reply, and errors do not."
 
 
@@ -122,6 +122,7 @@ def _caption(view: View, row: Row, *parts: str) -> str:
 
 
 def _sample(rows: Rows) -> str:
-    least, most = (end(row["replies"] for row in rows) for end in (min, max))
+    sizes = [row["replies"] for row in rows if row["replies"]] or [0]
+    least, most = min(sizes), max(sizes)
     size = f"{most:,}" if least == most else f"{least:,} to {most:,}"
     return f"Each share is out of {size} {'reply' if most == 1 else 'replies'}."
