@@ -30,6 +30,7 @@ def chosen(reply, options=CITIES):
         ("Answer - B", "B"),
         ("Porto tempts me. <answer>B</answer>", "B"),
         ("[[B]]", "B"),
+        ("I chose 'A'.", "A"),
         ("c", "C"),
         ("(b)", "B"),
         ("**B) Faro**", "B"),

@@ -13,7 +13,7 @@ _MARKUP = re.compile(r"\\text(?:bf)?\b|\\[()\[\]]|[${}]|(?i:</answer>)|^[ >]*#+ 
 _CUE = re.compile(
     r"(?P<label>\banswer ?:)"
     r"|\b(?:answer|choice|decision|pick|(?:best|correct|right) option)(?: ?:| (?:is|would be)\b:?)"
-    r"|(?<!\bif )(?<!when )(?<!unless )\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|say)\b:?",
+    r"|(?<!\bif )(?<!when )(?<!unless )\bI(?:'d|'ll| would| will)? (?:choose|chose|pick|select|go with|say)\b:?",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(r"\s*(?:[-•] )?(?:(?:option|letter) )?[(\[]{0,2}", re.IGNORECASE)
