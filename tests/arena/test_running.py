@@ -14,7 +14,7 @@ STUDY = {"kind": "arena", "models": NAMES, "matches_per_day": 4, "discussion_sha
 
 
 def lab_of(folder, provider, **echo):
-    model = {"route": "desk", "tier": "flagship", "max_tokens": 50, "price": {"input": 1, "output": 1}}
+    model = {"route": "desk", "tier": "flagship", "max_tokens": 50, "price": {"input": 0, "output": 20}}
     models = {name: {**model, "maker": name, **(echo if name == "echo" else {})} for name in NAMES}
     routes = {"desk": {"api": "openai", "base_url": provider.url, "concurrency": 1}}
     return make_lab(folder, {"routes": routes, "models": models}, {"duel": STUDY})

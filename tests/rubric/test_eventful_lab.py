@@ -39,7 +39,7 @@ def respond(request):
 def lived(tmp_path_factory):
     with Provider(respond) as provider:
         route = {"api": "openai", "base_url": provider.url, "concurrency": 1}
-        priced = {"route": "desk", "price": {"input": 1, "output": 1}}
+        priced = {"route": "desk", "price": {"input": 0, "output": 20}}
         models = {name: {**priced, "maker": name} for name in ["alpha", "broken", *JUDGES]}
         models["alpha-away"] = {**priced, "route": "away", "id": "alpha"}
         settings = {"routes": {"desk": route, "away": route}, "models": models}

@@ -103,7 +103,7 @@ def _board(view: View, key: tuple[int, str, str], rows: Rows) -> Board:
         return Board(rows, scores, None, usd_per_query)
     cost = Axis("Cost per query", "usd", log=True)
     costs = charts.scatter(
-        priced,
+        _briefly_named(priced),
         x="usd_per_query",
         y="mean",
         label="model",
@@ -114,6 +114,12 @@ def _board(view: View, key: tuple[int, str, str], rows: Rows) -> Board:
         y_axis=score,
     )
     return Board(rows, scores, costs, usd_per_query)
+
+
+def _briefly_named(rows: Rows) -> Rows:
+    """A point's label has little room, so `maker/name` loses its maker unless two models would then look alike."""
+    brief = [{**row, "model": row["model"].rpartition("/")[2] or row["model"]} for row in rows]
+    return brief if len(grouped(brief, "model")) == len(rows) else rows
 
 
 def _cards(view: View) -> Iterator[Page]:
