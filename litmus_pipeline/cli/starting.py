@@ -20,11 +20,20 @@ def init(
     kind: Annotated[
         list[str] | None, Option(help=f"The kind of example study: {', '.join(KIND_NAMES)}. May be repeated.")
     ] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="ID", help="A real model, by its id at OpenRouter. May be repeated.")
+    ] = None,
+    base_url: Annotated[
+        str | None, Option(metavar="URL", help="Ask each --model at this OpenAI-compatible server instead.")
+    ] = None,
+    questions: Annotated[
+        Path | None, Option(metavar="FILE", help="Your questions in place of the example's. The file is copied.")
+    ] = None,
 ) -> None:
-    """Start a commented lab to edit. Its models are simulated until you name real ones."""
-    for path in starter.start_lab(folder, kind or ["ledger"]):
+    """Start a commented lab to edit, with a ledger unless --kind is given. Without --model its models are simulated."""
+    for path in starter.start_lab(folder, kind or ["ledger"], model or (), base_url, questions):
         show(f"Wrote {path}")
-    show(f"Next: cd {shlex.quote(str(folder))}, edit litmus.yaml and the study, then `litmus check` and `litmus run`.")
+    show(f"Next: cd {shlex.quote(str(folder))}, look over these files, then `litmus check` and `litmus run`.")
 
 
 def demo(
