@@ -17,10 +17,11 @@ _LOG_ROWS_A_PAGE = 400
 _TIMELINE_POINTS = 3000
 _MONTHLY_POINTS = 1000
 _DAILY_POINTS = 1500
-_DRIFTS_A_QUESTION = 50
 
-# A question's page shows this many days one by one, so its cost does not grow with the history.
+# Pages list only the latest of these, so that a day's build does not slow with the years. The downloads have all.
 _RECENT_DAYS = 60
+_DRIFTS_A_QUESTION = 20
+_DRIFTS_IN_THE_LOG = 4000
 
 _SAID_YES = Axis("Replies that said YES", "share")
 _QUESTIONS_A_QUERY = 500
@@ -65,10 +66,11 @@ def pages(view: View) -> Iterator[Page]:
     yield from _question_lists(view, name, size)
     yield from _question_pages(view, name, pairs)
     days = [row for row in view.table("timeline") if row["compared"]]
-    for part in paged(view.path("drifts"), view.table("drifts"), _LOG_ROWS_A_PAGE):
+    listed = view.table("drifts")[:_DRIFTS_IN_THE_LOG]
+    for part in paged(view.path("drifts"), listed, _LOG_ROWS_A_PAGE):
         figure = _daily_drifts(name.added(days[-_DAILY_POINTS:])) if part.number == 1 else None
-        whole = len(days) <= _DAILY_POINTS
-        yield view.page(part.path, "ledger/drifts.html", "Drift log", part=part, name=name, figure=figure, whole=whole)
+        shown = {"figure": figure, "whole": len(days) <= _DAILY_POINTS, "listed": len(listed)}
+        yield view.page(part.path, "ledger/drifts.html", "Drift log", part=part, name=name, **shown)
     for log in ("shifts", "versions"):
         for part in paged(view.path(log), view.table(log), _LOG_ROWS_A_PAGE):
             yield view.page(part.path, f"ledger/{log}.html", log.capitalize(), part=part, name=name)
