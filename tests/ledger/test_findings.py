@@ -55,7 +55,7 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
     assert counts in front(root)
 
     assert publish("Y" * 30 + "NNNN") == [False]
-    assert feed(root) == [entry]
+    assert feed(root) == [(entry[0], entry[1], entry[2].replace("3 NO", "4 NO"))]
 
     assert publish("Y" * 30 + "NNNN" + "Y" * 30) == [False, True]
     assert table(root, "s", "shifts") == []
