@@ -22,7 +22,7 @@ from litmus_pipeline.terminal import say
 REAL_MODELS = {name: f"HuggingFaceTB/{name}-Instruct" for name in ("SmolLM2-135M", "SmolLM2-360M")}
 HISTORY = "simulated-ledger"
 DAYS = 60
-UPGRADE_DAYS_AGO = 24  # when one simulated model gets a new version, so that a shift shows
+UPGRADE_DAYS_AGO = 24  # when one simulated model gets a new version
 
 _MARK = "# The demo's lab. `litmus demo` writes this file anew each time.\n"
 _PROFILE = {
