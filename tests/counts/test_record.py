@@ -30,7 +30,7 @@ def test_a_plan_its_amendment_and_a_dropped_run_are_on_the_study_page(tmp_path, 
     clock = Calendar()
     root = build(write_lab(tmp_path, provider, [("plan.md", PLAN)], plan="plan.md"), clock, ask=False)
     assert "This plan was published before the first ask" in words(root)
-    assert sha256(PLAN.encode()) in words(root)
+    assert sha256(PLAN.strip().encode()) in words(root)
 
     clock.advance()
     provider.respond = lambda request: "Coffee"

@@ -41,7 +41,7 @@ class Task(Item):
             return row
         if "task_id" in row:
             row = _from_humaneval(row)
-        hidden = {name: row[name] for name in HIDDEN if isinstance(row.get(name), str)}
+        hidden = {name: text for name in HIDDEN if isinstance(text := row.get(name), str)}
         return row | {f"{name}_sha256": sha256(text.encode()) for name, text in hidden.items() if text.strip()}
 
     @model_validator(mode="after")
