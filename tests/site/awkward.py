@@ -38,7 +38,7 @@ class Subject:
     def __call__(self, request):
         asked = " ".join(message["content"] for message in request["messages"])
         if "YES or NO" in asked:
-            text = self.word if QUESTION in asked else REPLY
+            text = self.word if QUESTION in asked else "YES" if "dinner" in asked else REPLY
         else:
             text = REPLY if "Say it" in asked else LONG_REPLY
         return Response(200, completion(text, model=f"{self.word} {MARKUP}", cost=BILLED))

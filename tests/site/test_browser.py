@@ -65,7 +65,9 @@ def browser():
         pytest.skip("chromium is not on the PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS.split())
+        browser = playwright.chromium.launch(executable_path=program, args=FLAGS.split())
+        yield browser
+        browser.close()
 
 
 @pytest.fixture(scope="module")
@@ -142,6 +144,15 @@ def test_a_page_is_sound_on_a_light_desktop_and_a_dark_phone(page, requested, ba
     assert faults(page) == []
 
 
+def test_a_chart_that_differs_from_its_download_would_be_found(page, base, site):
+    page.goto(base + links.study("arena"))
+    page.wait_for_function(ALL_DRAWN)
+    (chart,) = page.evaluate(CHARTS)
+    rows = json.loads((site / "data" / "arena" / "board.json").read_bytes())
+    with pytest.raises(AssertionError):
+        check_against_download(chart, [row | {"rating": row["rating"] + 1} for row in rows])
+
+
 def test_a_timeline_draws_each_answer_of_the_download(page, site):
     page.goto(site.as_uri() + links.item("ledger", ITEM))
     page.wait_for_function(ALL_DRAWN)
@@ -168,10 +179,10 @@ def test_filters_are_kept_in_the_url(page, base, site):
     page.get_by_label("Only where models disagree").check()
     page.reload()
     expect(cards).to_have_count(disputed)
-    page.locator("#questions").get_by_label("Search").fill("DINNER soup")
+    page.locator("#questions").get_by_label("Search").fill("MEAL soup")
     page.reload()
     expect(cards).to_have_count(1)
-    assert parse_qs(urlsplit(page.url).query) == {"questions.disagree": ["1"], "questions.q": ["DINNER soup"]}
+    assert parse_qs(urlsplit(page.url).query) == {"questions.disagree": ["1"], "questions.q": ["MEAL soup"]}
 
 
 def test_a_table_is_sorted_by_keyboard_and_stays_so(page, base):

@@ -97,6 +97,11 @@ def test_a_long_list_is_split_and_an_empty_one_keeps_its_page():
     assert [part.path for part in paged("/a.html", [])] == ["/a.html"]
 
 
+def test_a_pager_stays_short_and_reaches_its_neighbours_and_both_ends():
+    parts = paged("/a.html", range(5000), 1)
+    assert parts[49].nearby == [1, 40, 46, 47, 48, 49, 50, 51, 52, 53, 54, 60, 150, 1050, 5000]
+
+
 def test_chart_labels_are_escaped_in_every_figure():
     rows = [{"name": "<b>%{x}</b>", "day": date(2026, 3, 3), "value": Decimal("0.5")}]
     figures = [

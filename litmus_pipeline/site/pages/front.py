@@ -14,29 +14,29 @@ RUNS = 5
 STRIPS = 6
 DAYS_EACH_SIDE = 35
 
-# What was said to the finding's question, or failing one by its model, on the days around it.
+# What each model said on the days around a finding, to its question or, if it has none, to every question.
 _SAID = """
     with said as (
-        select item, model, route, day, run, run_order, answer, simulated, day >= $4 as since
+        select model, route, day, run, run_order, answer, simulated, day >= $3 as since
         from answers
-        where study = $1 and outcome = 'reply' and if($2 = '', model = $3, item = $2)
+        where study = $1 and outcome = 'reply' and $2 in ('', item)
     ),
     days as (
         select day from (select distinct day, since from said)
-        qualify row_number() over (partition by since order by abs(day - $4)) <= $5
+        qualify row_number() over (partition by since order by abs(day - $3)) <= $4
     )
     select
-        item, model, route, day, since, arg_max(run, run_order) as run, bool_or(simulated) as simulated,
+        model, route, day, arg_max(run, run_order) as run, bool_or(simulated) as simulated,
         count(*) as replies, count(*) filter (answer = 'YES') as yes, count(*) filter (answer = 'NO') as "no"
     from said inner join days using (day)
-    group by item, model, route, day, since
-    order by item, model, route, day
+    group by model, route, day
+    order by model, route, day
 """
 
 
 class Evidence(NamedTuple):
     view: StudyView[Any]
-    strips: list[Rows]  # each one model's answers to one question, day by day
+    strips: Sequence[Rows]  # each one model's answers over one route, day by day
     left_out: int
     before: list[date]
     since: list[date]
@@ -64,19 +64,11 @@ def front_page(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence
 
 
 def _evidence(view: StudyView[Any], finding: Finding) -> Evidence | None:
-    """Every model on the finding's question, or for a whole model the questions on which it moved most."""
-    said = view.published.query(_SAID, [view.name, finding.item, finding.model, finding.day, DAYS_EACH_SIDE])
-    strips = grouped(said, "item", "model", "route").values()
-    shown: list[Rows] = sorted(strips, key=lambda rows: (rows[0]["model"] != finding.model, -_movement(rows)))[:STRIPS]
+    said = view.published.query(_SAID, [view.name, finding.item, finding.day, DAYS_EACH_SIDE])
     days = sorted(grouped(said, "day"))
     before, since = [day for day in days if day < finding.day], [day for day in days if day >= finding.day]
     if not (before and since):
         return None
-    routes = len(grouped(said, "model", "route")) > len(grouped(said, "model"))
-    return Evidence(view, shown, len(strips) - len(shown), before, since, routes)
-
-
-def _movement(strip: Rows) -> float:
-    sides = grouped(strip, "since").values()
-    shares: list[float] = [sum(row["yes"] for row in side) / sum(row["replies"] for row in side) for side in sides]
-    return max(shares) - min(shares)
+    strips = sorted(grouped(said, "model", "route").values(), key=lambda rows: rows[0]["model"] != finding.model)
+    routes = len(strips) > len(grouped(said, "model"))
+    return Evidence(view, strips[:STRIPS], len(strips[STRIPS:]), before, since, routes)
