@@ -1,5 +1,6 @@
 """Run Dagster's web server and daemon for one lab, keep their definitions current, and stop them leaving nothing."""
 
+import fcntl
 import os
 import signal
 import socket
@@ -14,7 +15,6 @@ from pathlib import Path
 
 import dagster as dg
 import httpx
-from filelock import FileLock, Timeout
 
 from litmus_pipeline.assets.partitions import first_day
 from litmus_pipeline.assets.schedules import rewind
@@ -36,12 +36,12 @@ _RELOAD = f'mutation {{ reloadRepositoryLocation(repositoryLocationName: "{LOCAT
 def supervise(lab: Lab, host: str, port: int) -> None:
     """Returns once a signal has asked it to stop."""
     home = dagster_home(lab.root)
-    with _sole_ui(home), dg.DagsterInstance.from_config(str(home)) as instance:
+    with _sole_ui(home) as lock, dg.DagsterInstance.from_config(str(home)) as instance:
         address, port = _free_address(host, port)
         fail_dead_runs(lab, instance, patience=timedelta(0))
         loaded = _shape(lab)
         rewind(instance, lab.settings.schedule, lab.today())
-        with stop_signal() as stop, _dagster(lab.root, home, host, port) as process:
+        with stop_signal() as stop, _dagster(lab.root, home, host, port, lock) as process:
             show("Starting Dagster.")
             ready, seen = False, _stamp(lab)
             while not stop.wait(_POLL_S):
@@ -90,13 +90,14 @@ def _post(address: str, query: str) -> bool:
 
 
 @contextmanager
-def _sole_ui(home: Path) -> Iterator[None]:
-    try:
-        lock = FileLock(home / ".ui.lock").acquire(timeout=0)
-    except Timeout:
-        raise BadInput("`litmus ui` is already running for this lab. Use that one, or stop it first.") from None
-    with lock:
-        yield
+def _sole_ui(home: Path) -> Iterator[int]:
+    """Dagster inherits the lock, so that killing this process alone does not let a second daemon start."""
+    with (home / ".ui.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput("Dagster is already running for this lab. Use that one, or stop it first.") from None
+        yield lock.fileno()
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:
@@ -123,12 +124,14 @@ def stop_signal() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _dagster(root: Path, home: Path, host: str, port: int) -> Iterator[subprocess.Popen[bytes]]:
+def _dagster(root: Path, home: Path, host: str, port: int, lock: int) -> Iterator[subprocess.Popen[bytes]]:
     """In a process group of its own, so that the code server and the runs can be stopped with it."""
     write_whole(home / "workspace.yaml", _WORKSPACE.encode())
     environment = os.environ | {"DAGSTER_HOME": str(home), "LITMUS_LAB": str(root), "PYTHONWARNINGS": "ignore"}
     command = [sys.executable, "-m", "dagster", "dev", "--host", host, "--port", str(port), "--log-level", "warning"]
-    process = subprocess.Popen(command, cwd=home, env=environment, stdin=subprocess.DEVNULL, start_new_session=True)
+    process = subprocess.Popen(
+        command, cwd=home, env=environment, stdin=subprocess.DEVNULL, pass_fds=[lock], start_new_session=True
+    )
     try:
         yield process
     finally:

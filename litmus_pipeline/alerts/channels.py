@@ -38,7 +38,8 @@ def by_webhook(lab: Lab, notice: Notice) -> None:
 
 def chat_message(notice: Notice) -> dict[str, object]:
     """Escaped and in a code block, so that nothing in it can mention anyone or pass for a link."""
-    shown, room = [], CHAT_CHARACTERS
+    shown: list[str] = []
+    room = CHAT_CHARACTERS
     for line in notice.lines:
         line = html.escape(line.replace("`", "'"), quote=False)
         if (room := room - len(line) - 1) < 0:

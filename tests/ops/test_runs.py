@@ -124,6 +124,16 @@ def test_the_watchdog_fails_a_run_that_never_came_up_only_after_a_wait(tmp_path,
     assert [instance.get_run_by_id(run.run_id).status for run in runs] == [Status.FAILURE, Status.STARTED]
 
 
+def test_a_scheduled_run_is_started_again_if_it_died_today_but_not_if_it_was_refused(tmp_path, provider, instance):
+    root, today = ledger(tmp_path, provider), utc_now().date()
+    tags = [{"dagster/schedule_name": "every_day", "dagster/partition": str(day)} for day in (today, "2026-03-02")]
+    died, _ = (instance.add_run(dg.DagsterRun("daily", status=Status.STARTED, tags=each)) for each in tags)
+    fail_dead_runs(open_settings(root), instance, patience=timedelta(0))
+    assert not materialize(root, instance, ["raw_asks"], tags=tags[0], studies=["no-such-study"]).success
+    [request] = tick(root, instance, "finish_cut_short_runs").run_requests
+    assert (request.run_key, request.job_name, request.partition_key) == (died.run_id, "daily", str(today))
+
+
 def test_the_watchdog_tells_why_a_run_failed(tmp_path, provider, webhook, instance):
     root = ledger(tmp_path, provider, webhook)
     collect(open_lab(root))

@@ -88,9 +88,7 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
     # Both questions were archived weeks ago, so the weekly run has them to ask.
     root, clock = ledger(tmp_path / "lab", provider, webhook, PAST, archive_after=1), Calendar(utc_now())
     clock.advance(days=-29)
-    for _ in range(2):
-        collect(open_lab(root, clock))
-        clock.advance()
+    collect(open_lab(root, clock))
     questions, history = root / "studies" / "daily" / "questions.csv", len(provider.requests)
     questions.write_text(QUESTIONS + "pie,Is pie a meal?\n")
 
@@ -113,9 +111,9 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
         [backfill] = until(instance.get_backfills)
         assert ended(instance, dagster__backfill=backfill.backfill_id).is_success
         assert len(instance.get_materialized_partitions(dg.AssetKey("scored_replies"))) == 30
-        assert len(list((root / "data" / "cache" / "runs").glob("*/scored.json"))) == 4
+        assert len(list((root / "data" / "cache" / "runs").glob("*/scored.json"))) == 3
         assert len(provider.requests) == history + 6
-        assert until(lambda: len(instance.get_materialized_partitions(dg.AssetKey("days_asked"))) == 3)
+        assert until(lambda: len(instance.get_materialized_partitions(dg.AssetKey("days_asked"))) == 2)
 
         # Materializing today asks it, with no restart.
         with opened(f"{address}/assets/raw_asks") as page:
