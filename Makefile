@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LAB ?= demo-lab
 
-.PHONY: setup demo test lint lock bench
+.PHONY: setup demo test lint lock bench docs wheel
 
 setup: .venv/installed
 
@@ -27,6 +27,12 @@ lint: setup
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py
+
+docs: setup
+	$(BIN)/python -m tests.docs.reference
+
+wheel: setup
+	$(BIN)/python .ci/check_wheel.py
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
