@@ -10,6 +10,7 @@ from functools import partial
 from typing import Self
 
 import dagster as dg
+from dagster._core.definitions.reconstruct import ReconstructableJob
 from dagster._core.execution.api import execute_run
 from dagster._utils.error import SerializableErrorInfo
 from msgspec.structs import replace
@@ -77,7 +78,7 @@ class Leader:
     def ask(self, shares: Sequence[str]) -> None:
         self._run(self._job(jobs.asking, *shares), {})
 
-    def _job(self, build: Callable[..., dg.JobDefinition], *arguments: str) -> dg.ReconstructableJob:
+    def _job(self, build: Callable[..., dg.JobDefinition], *arguments: str) -> ReconstructableJob:
         return dg.build_reconstructable_job(
             jobs.__name__,
             build.__name__,
@@ -86,7 +87,7 @@ class Leader:
             reconstructor_working_directory=str(folder_of(self.desk.root)),
         )
 
-    def _run(self, job: dg.ReconstructableJob, tags: dict[str, str]) -> None:
+    def _run(self, job: ReconstructableJob, tags: dict[str, str]) -> None:
         try:
             with alive(self.desk.root, run_id := str(uuid.uuid4())):
                 run = self._instance.create_run_for_job(

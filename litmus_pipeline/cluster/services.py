@@ -19,6 +19,7 @@ from litmus_pipeline.lab import Lab
 POSTGRES = "LITMUS_POSTGRES_URL"
 REDIS = "LITMUS_REDIS_URL"
 CONNECT_S = 10
+_STORAGE = "LITMUS_DAGSTER_STORAGE"  # with the driver named, as SQLAlchemy would choose one that is not installed
 _FORMS = {
     POSTGRES: (("postgresql",), "postgresql://USER:PASSWORD@HOST:PORT/DATABASE"),
     REDIS: (("redis", "rediss"), "redis://:PASSWORD@HOST:PORT/0"),
@@ -46,8 +47,8 @@ class Services:
     def home(self, root: Path) -> Path:
         """The folder of the cluster's Dagster instance, made ready for use."""
         # Dagster sends its settings to the workers and shows them in the UI, so they name the variable only.
-        os.environ[POSTGRES] = self.postgres
-        storage = {"storage": {"postgres": {"postgres_url": {"env": POSTGRES}}}}
+        os.environ[_STORAGE] = self.postgres.replace("postgresql:", "postgresql+psycopg2:", 1)
+        storage = {"storage": {"postgres": {"postgres_url": {"env": _STORAGE}}}}
         settings = folder_of(root) / "dagster.yaml"
         if not settings.is_file():
             write_whole(settings, (SETTINGS + yaml.safe_dump(storage)).encode())

@@ -4,11 +4,13 @@ import os
 import re
 import socket
 import uuid
+import warnings
 from contextlib import ExitStack
 from typing import Any
 
 import msgspec
 from celery import signals
+from celery.exceptions import SecurityWarning
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
@@ -34,6 +36,7 @@ def work(lab: Lab) -> int:
     app = make_app({"broker": services.redis, "backend": services.redis, "config_source": CELERY_SETTINGS})  # type: ignore[no-untyped-call]
     app.conf.update(worker_enable_remote_control=False, worker_redirect_stdouts=False)
     create_task(app)  # type: ignore[no-untyped-call]
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # about root; its fix is an option that Litmus lacks
 
     with ExitStack() as present:
 

@@ -7,7 +7,7 @@ import subprocess
 import threading
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,11 +18,10 @@ import pytest
 pytest.importorskip("dagster_celery", reason="the cluster extra is not installed")
 
 import dagster as dg
-import psutil
 
 from litmus_pipeline.clock import utc_now
 from litmus_pipeline.cluster import local, presence
-from litmus_pipeline.cluster.services import POSTGRES, Services, services_of
+from litmus_pipeline.cluster.services import Services, services_of
 from litmus_pipeline.collect import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.loading import open_lab
@@ -148,7 +147,6 @@ def world(tmp_path_factory):
         up = stack.enter_context(started(root, "cluster", "up"))
         until(lambda: "The cluster is up" in up.said(), up)
         yield SimpleNamespace(root=root, up=up, desks=desks[:2], ring=ring, services=services_of(open_lab(root)))
-        os.environ.pop(POSTGRES, None)
 
 
 def steps(world):
@@ -285,12 +283,24 @@ def test_a_second_cluster_is_refused(world):
     assert (result.exit_code, "already running" in result.output) == (2, True)
 
 
+def processes():
+    """The id, name, parent and session of each."""
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            head, _, rest = path.read_text().rpartition(") ")
+            state, parent, _, session = rest.split()[:4]
+            if state != "Z":
+                yield int(path.parent.name), head.partition("(")[2], int(parent), int(session)
+
+
+@pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="processes are listed from /proc")
 def test_stopping_leaves_nothing(world):
-    children = psutil.Process(world.up.pid).children(recursive=True)
+    children = {pid: name for pid, name, parent, _ in processes() if parent == world.up.pid}
+    family = {*children, *(pid for pid, _, parent, _ in processes() if parent in children)}
     folders = {Path(presence.folder_of(world.root).joinpath("local.alive").read_text()).parent}
-    assert {"postgres", "redis-server"} <= {child.name() for child in children if child.is_running()}
+    assert {"postgres", "redis-server"} <= set(children.values())
     world.up.terminate()
     assert world.up.wait(DEADLINE_S) == 0, world.up.said()
-    until(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
+    until(lambda: not any(pid in family or session in children for pid, _, _, session in processes()))
     assert not any(folder.exists() for folder in folders)
     assert "no worker" in litmus(world.root, "cluster", "status").output
