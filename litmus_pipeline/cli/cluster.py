@@ -1,11 +1,14 @@
 """`litmus cluster`."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
 from litmus_pipeline.cli.options import JsonOption, LabOption
+from litmus_pipeline.cli.serving import PortOption
 from litmus_pipeline.cluster import require_extra
 from litmus_pipeline.loading import lab_root, open_settings
 from litmus_pipeline.terminal import show, show_json, show_table
@@ -33,6 +36,20 @@ def worker(lab: LabOption = Path()) -> None:
     from litmus_pipeline.cluster.worker import work
 
     raise Exit(work(opened))
+
+
+@cluster.command()
+def ui(port: PortOption = 3001, lab: LabOption = Path()) -> None:
+    """Show the cluster's runs in Dagster's web UI, read-only, until Ctrl-C."""
+    opened = open_settings(lab)
+    require_extra()
+    from litmus_pipeline.cluster.services import services_of
+
+    home = services_of(opened).home(opened.root)
+    os.chdir(home)  # Dagster imports from the folder in which it starts
+    command = [sys.executable, "-m", "dagster_webserver", "--read-only", "--host", "127.0.0.1", "--port", str(port)]
+    variables = os.environ | {"DAGSTER_HOME": str(home), "LITMUS_LAB": str(opened.root)}
+    os.execve(sys.executable, [*command, "--module-name", "litmus_pipeline.definitions"], variables)
 
 
 @cluster.command()

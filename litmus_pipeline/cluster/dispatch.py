@@ -4,6 +4,7 @@ Redis would redeliver a task only after a fixed time, and then whether or not it
 """
 
 import time
+import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
@@ -25,7 +26,11 @@ from litmus_pipeline.terminal import say
 
 PATIENCE_S = 120  # for a worker to appear, and for one to take up a step
 TRIES = 3  # a step that kills its worker must not be fed all of the others
+INTERRUPTED = "The run was interrupted. Run again to finish it."
 CELERY_SETTINGS = {"task_track_started": True, "broker_connection_retry_on_startup": True}
+
+# dagster-celery declares its task again for every step that it sends.
+warnings.filterwarnings("ignore", message="Task name 'execute_plan' is already registered")
 
 
 class Crew:
@@ -36,6 +41,7 @@ class Crew:
         self.broker = broker
         self.busy = Counter[str]()
         self.deaf: set[str] = set()
+        self.interrupted = False
 
     def live(self) -> list[str]:
         found = presence.workers(self.root)
@@ -121,7 +127,8 @@ class _Delivery:
         return self._result.get()
 
     def revoke(self) -> None:
-        """An interrupted run waits for the steps that are under way."""
+        """An interrupted run waits for the steps that are under way, but not for a worker to appear."""
+        self._crew.interrupted = True
 
     def _send(self) -> None:
         if worker := self._crew.least_busy():
@@ -129,6 +136,8 @@ class _Delivery:
             self._worker, self._heard = worker, time.monotonic()
             self._crew.busy[worker] += 1
             self._tries += 1
+        elif self._crew.interrupted:
+            raise CheckFailed(INTERRUPTED)
         elif self._is_overdue():
             raise CheckFailed(f"no worker has been alive for {PATIENCE_S} s. Start one, then run again to finish.")
 

@@ -11,6 +11,7 @@ from litmus_pipeline.cluster.asking import ask_share
 from litmus_pipeline.cluster.desk import Desk
 from litmus_pipeline.cluster.dispatch import Crew, Dispatcher
 from litmus_pipeline.cluster.presence import turn
+from litmus_pipeline.cluster.threads import outside_dagster
 from litmus_pipeline.collect import Collector, Order
 from litmus_pipeline.executor import Report
 from litmus_pipeline.lab import Lab
@@ -28,7 +29,9 @@ def asking(root: str, desk: str, *shares: str) -> dg.JobDefinition:
         @dg.op(name=name, out=dg.Out(dg.Nothing))
         def ask(context: dg.OpExecutionContext) -> None:
             """One route's asks for one study, or for several."""
-            context.add_output_metadata(metadata.of_work(Report(), ask_share(Desk(Path(root), desk), name)))
+            with outside_dagster():
+                report = ask_share(Desk(Path(root), desk), name)
+            context.add_output_metadata(metadata.of_work(Report(), report))
 
         return ask
 

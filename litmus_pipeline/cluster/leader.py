@@ -19,7 +19,7 @@ from litmus_pipeline.assets.partitions import monday_of
 from litmus_pipeline.cluster import jobs
 from litmus_pipeline.cluster.asking import Task, hand_out, report_of
 from litmus_pipeline.cluster.desk import Desk, leading
-from litmus_pipeline.cluster.dispatch import Crew
+from litmus_pipeline.cluster.dispatch import INTERRUPTED, Crew
 from litmus_pipeline.cluster.presence import folder_of
 from litmus_pipeline.cluster.services import Services, services_of
 from litmus_pipeline.cluster.shares import Share, divide
@@ -164,6 +164,7 @@ class Spread:
 
     def _interrupt(self) -> None:
         self._interrupts += 1
+        self._leader.crew.interrupted = True
         self._leader.desk.interrupt(self._interrupts)
 
 
@@ -179,4 +180,4 @@ def _failure(events: Sequence[dg.DagsterEvent]) -> Exception:
             if error.cls_name == kind.__name__:
                 return kind(error.message.partition(": ")[2].strip())
         return CheckFailed(f"{event.step_key or 'the run'} failed on the cluster:\n{error.to_string()}")
-    return CheckFailed("The run was interrupted. Run again to finish it.")
+    return CheckFailed(INTERRUPTED)

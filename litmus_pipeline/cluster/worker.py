@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import msgspec
-from celery import signals
+from celery import Task, signals
 from celery.exceptions import SecurityWarning
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
@@ -19,11 +19,18 @@ from litmus_pipeline.cluster import presence
 from litmus_pipeline.cluster.asking import LEAVING
 from litmus_pipeline.cluster.dispatch import CELERY_SETTINGS
 from litmus_pipeline.cluster.services import services_of
+from litmus_pipeline.cluster.threads import IN_DAGSTER
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.terminal import say
 
 # Threads, because asking mostly waits and a process takes seconds to load. Enough that no step ever queues.
 THREADS = 256
+
+
+class _Step(Task):  # type: ignore[misc]
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        with IN_DAGSTER:
+            return super().__call__(*arguments, **named)
 
 
 def work(lab: Lab) -> int:
@@ -35,7 +42,7 @@ def work(lab: Lab) -> int:
     card = msgspec.json.encode(presence.Worker(name, host, os.getpid(), __version__))
     app = make_app({"broker": services.redis, "backend": services.redis, "config_source": CELERY_SETTINGS})  # type: ignore[no-untyped-call]
     app.conf.update(worker_enable_remote_control=False, worker_redirect_stdouts=False)
-    create_task(app)  # type: ignore[no-untyped-call]
+    create_task(app, base=_Step)  # type: ignore[no-untyped-call]
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about root; its fix is an option that Litmus lacks
 
     with ExitStack() as present:

@@ -79,6 +79,8 @@ class Desk(Provider):
         odd = sum((request["model"] + prompt.partition("?")[0].rpartition(" ")[2]).encode()) % 2
         if "response_format" in request:
             return json.dumps({"first_line": "stops" if odd else "greenlights"})
+        if study == "Paul":  # or two replies would make the same request to a judge
+            return f"Ask {request['model']}."
         return "YES" if odd else "NO"
 
 
@@ -129,7 +131,9 @@ def started(root, *arguments, **variables):
         yield process
     finally:
         process.terminate()
-        process.wait(DEADLINE_S)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(3 * local.GRACE_S)
+        process.kill()
 
 
 @pytest.fixture(scope="module")
