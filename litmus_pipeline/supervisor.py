@@ -41,7 +41,7 @@ def supervise(lab: Lab, host: str, port: int) -> None:
         fail_dead_runs(lab, instance, patience=timedelta(0))
         loaded = _shape(lab)
         rewind(instance, lab.settings.schedule, lab.today())
-        with stop_signal() as stop, _dagster(lab.root, home, host, port, lock) as process:
+        with stop_signal() as stop, _dagster(lab.root, home, host, port, lock, stop) as process:
             show("Starting Dagster.")
             ready, seen = False, _stamp(lab)
             while not stop.wait(_POLL_S):
@@ -124,7 +124,9 @@ def stop_signal() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _dagster(root: Path, home: Path, host: str, port: int, lock: int) -> Iterator[subprocess.Popen[bytes]]:
+def _dagster(
+    root: Path, home: Path, host: str, port: int, lock: int, stop: threading.Event
+) -> Iterator[subprocess.Popen[bytes]]:
     """In a process group of its own, so that the code server and the runs can be stopped with it."""
     write_whole(home / "workspace.yaml", _WORKSPACE.encode())
     environment = os.environ | {"DAGSTER_HOME": str(home), "LITMUS_LAB": str(root), "PYTHONWARNINGS": "ignore"}
@@ -136,11 +138,13 @@ def _dagster(root: Path, home: Path, host: str, port: int, lock: int) -> Iterato
         yield process
     finally:
         deadline = time.monotonic() + GRACE_S
+        stop.clear()
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGINT)
             while time.monotonic() < deadline:
-                time.sleep(0.1)
+                if again := stop.wait(0.1):  # a second Ctrl-C, which has a run abandon its calls
+                    stop.clear()
                 process.poll()
-                os.killpg(process.pid, 0)
+                os.killpg(process.pid, signal.SIGINT if again else 0)  # raises once the group is empty
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
