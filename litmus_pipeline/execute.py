@@ -25,7 +25,7 @@ from litmus_pipeline.sandbox.process import TICK_S, Result, Sandbox, SandboxFaul
 
 def run_programs(lab: Lab, programs: Sequence[Program], watcher: Watcher | None = None) -> Report:
     """Settle each program's slot. One that meets a fault of the runner stays unsettled, for the next run."""
-    report = Report(unsent=len(programs))
+    report = Report(unsent=len(programs), programs=len(programs))
     faults: Counter[str] = Counter()
     writers: dict[str, SegmentWriter] = {}
     lock = Lock()
@@ -44,6 +44,7 @@ def run_programs(lab: Lab, programs: Sequence[Program], watcher: Watcher | None 
                 writers[run] = segments.enter_context(SegmentWriter(lab.archive, run))
             writers[run].write(_record(lab, program, sandbox, result))
             report.replies += 1
+            report.programs_run += 1
             report.unsent -= 1
 
     with ExitStack() as segments:

@@ -16,6 +16,7 @@ from litmus_pipeline.inputs.documents import Document, read_yaml
 from litmus_pipeline.inputs.text import read_text
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.lab import Lab
+from litmus_pipeline.snapshots import as_logged
 
 # A study's name is part of run ids, file names and addresses.
 _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -30,7 +31,7 @@ def open_lab(root: Path, clock: Clock = utc_now) -> Lab:
     for name, study in studies.items():
         with _located(documents[name]):
             refuse_edits(lab, study)
-            kind_named(study.kind).check_history(study, StudyHistory(lab, name))
+            kind_named(study.kind).check_history(as_logged(lab, study), StudyHistory(lab, name))
     return lab
 
 

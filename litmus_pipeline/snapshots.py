@@ -34,6 +34,12 @@ def public_json(lab: Lab, study: Study) -> bytes:
     return _masked(lab, study.model_copy(update={"roster": roster}).model_dump(mode="json"))
 
 
+def as_logged(lab: Lab, study: Study) -> Study:
+    """The study as it compares with its own past, in which keys and local paths are masked."""
+    fields = study.model_dump(mode="json")
+    return study if _masked(lab, fields) == _text(fields).encode() else study_from_json(public_json(lab, study))
+
+
 @lru_cache(maxsize=32)
 def study_from_json(data: bytes) -> Study:
     fields = json.loads(data)
@@ -60,5 +66,8 @@ def _listed(archive: Archive) -> dict[str, str]:
 
 
 def _masked(lab: Lab, fields: object) -> bytes:
-    text = json.dumps(fields, indent=1, ensure_ascii=False)
-    return redaction.mask_text(text, lab.all_keys(), redaction.private_words(lab.root)).encode() + b"\n"
+    return redaction.mask_text(_text(fields), lab.all_keys(), redaction.private_words(lab.root)).encode()
+
+
+def _text(fields: object) -> str:
+    return json.dumps(fields, indent=1, ensure_ascii=False) + "\n"

@@ -87,3 +87,12 @@ def test_serve_shows_the_site_and_nothing_else_of_the_lab(tmp_path, provider):
             assert httpx.get(f"{address}litmus.yaml", trust_env=False).status_code == 404
         finally:
             server.terminate()
+
+
+def test_a_prompt_with_a_local_path_is_masked_and_still_counts_as_unchanged(tmp_path, provider):
+    root = small_ledger(tmp_path, provider.url, 1, 1, prompt=f"It is {{date}}. Ignore {tmp_path}/notes. Say YES or NO.")
+    collect(open_lab(root))
+    assert not any(str(tmp_path) in path.read_text() for path in root.glob("data/raw/config/*"))
+    assert litmus(root, "check").exit_code == 0
+    small_ledger(tmp_path, provider.url, 1, 1, prompt="It is {date}. Say YES or NO.")
+    assert "the prompt has changed" in litmus(root, "check").output
