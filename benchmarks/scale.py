@@ -37,7 +37,7 @@ def write_history(root: Path, sample: Path, days: int) -> None:
         past = replace(run, id=archive.next_run_id(run.study, run.day - ago), day=run.day - ago)
         moved = [_moved(record, past.id, ago, chance) for record in records]
         plan = archive.store_plan(past.id, [record.slot for record in moved])
-        archive.append(past, plan, *segments.store(archive, past.id, moved))
+        archive.append(past, *plan, *segments.store(archive, past.id, moved))
 
 
 def _moved(record: Record, run: str, ago: timedelta, chance: random.Random) -> Record:

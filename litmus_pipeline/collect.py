@@ -178,6 +178,5 @@ class Collector:
             by_run[slot.run].append(slot)
         for run, wanted in by_run.items():
             planned = set(archive.slots(run))
-            if new := [slot for slot in wanted if slot not in planned]:
-                events.append(archive.store_plan(run, new))
+            events += archive.store_plan(run, [slot for slot in wanted if slot not in planned])
         archive.append(*events)

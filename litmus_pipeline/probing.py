@@ -49,7 +49,7 @@ def _ask(lab: Lab, members: dict[str, Member]) -> tuple[dict[str, Record], Repor
         run = _new_run(lab)
         asks = [_probe_ask(lab, run, name, member) for name, member in members.items()]
         check_cap(lab, asks, None)  # before the run is logged
-        archive.append(run, archive.store_plan(run.id, [ask.slot for ask in asks]))
+        archive.append(run, *archive.store_plan(run.id, [ask.slot for ask in asks]))
         with Executor(lab) as executor:
             executor.run(asks)
         archive.refresh()

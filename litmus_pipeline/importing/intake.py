@@ -122,5 +122,5 @@ def _stored(archive: Archive, records: Iterable[Record]) -> Iterator[Event]:
     for record in records:
         by_run.setdefault(record.slot.run, []).append(record)
     for run, own in by_run.items():
-        yield archive.store_plan(run, [record.slot for record in own])
+        yield from archive.store_plan(run, [record.slot for record in own])
         yield from segments.store(archive, run, own)

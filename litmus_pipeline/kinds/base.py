@@ -93,10 +93,10 @@ class Kind(ABC, Generic[S]):
     def has_programs(self) -> bool:
         return type(self).programs is not Kind.programs
 
-    def check(self, study: S) -> None:  # noqa: B027
+    def check(self, study: S) -> None:
         """Raise `BadSetting` or `BadInput` for a fault that shows only with the roster filled in."""
 
-    def check_history(self, study: S, history: History[S]) -> None:  # noqa: B027
+    def check_history(self, study: S, history: History[S]) -> None:
         """Raise `BadSetting` or `BadInput` where the configuration contradicts what has been asked or answered."""
 
     def draw(self, study: S, run: Run, history: History[S]) -> Any:

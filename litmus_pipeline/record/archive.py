@@ -16,6 +16,7 @@ from litmus_pipeline.record.log import Log
 from litmus_pipeline.record.types import Record, Slot
 
 T = TypeVar("T")
+SLOTS_PER_FILE = 20_000  # hosts refuse large files
 
 
 class Archive:
@@ -80,8 +81,12 @@ class Archive:
         number = 1 + skip + sum(run.study == study and run.day == day for run in self.runs.values())
         return f"{study}-{day}-{number}"
 
-    def store_plan(self, run: str, slots: Sequence[Slot]) -> Planned:
-        """Write a list of slots. It counts once the returned event is appended."""
+    def store_plan(self, run: str, slots: Sequence[Slot]) -> list[Planned]:
+        """Write a list of slots. It counts once the returned events are appended."""
+        starts = range(0, len(slots), SLOTS_PER_FILE)
+        return [self._store_slots(run, slots[start : start + SLOTS_PER_FILE]) for start in starts]
+
+    def _store_slots(self, run: str, slots: Sequence[Slot]) -> Planned:
         data = msgspec.json.Encoder().encode_lines(slots)
         digest = sha256(data)
         event = Planned(run=run, file=f"runs/{run}/plan-{digest[:12]}.jsonl", sha256=digest, slots=len(slots))

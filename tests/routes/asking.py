@@ -61,7 +61,7 @@ def ask(root, route, model=None, *, prompts=("Is ice cold?",), models=None, **fi
             for number, prompt in enumerate(prompts)
             for name in models
         ]
-        lab.archive.append(run, lab.archive.store_plan(run.id, [each.slot for each in asks]))
+        lab.archive.append(run, *lab.archive.store_plan(run.id, [each.slot for each in asks]))
         with Executor(lab) as executor:
             executor.run(asks)
         lab.archive.refresh()
