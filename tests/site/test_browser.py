@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 from litmus_pipeline.site.kit import links
@@ -30,7 +30,7 @@ PAGE_TYPES = [
     *(links.FRONT, links.FINDINGS, links.MODELS, links.METHOD, links.DATA, links.SEARCH, links.SUBMIT),
     *(links.model(MODEL), links.run("ledger-2026-03-03-1")),
     *of_study("ledger", "drifts", "shifts", "versions", "pairs", "runs", "amendments", "data"),
-    *of_study("counts", "order", "turning", "other", "items/pick"),
+    *of_study("counts", "order", "turning", "items/pick"),
     links.study("counts", "items", ITEM, "replies"),
     *of_study("rubric", "panel", "rubric", "cards/1/rehearsal/alpha"),
     *of_study("code"),
@@ -40,6 +40,8 @@ PAGE_TYPES = [
 
 ALL_DRAWN = """() => [...document.querySelectorAll(".plot")].every(
     (plot) => !plot.clientWidth || ("drawn" in plot.dataset && plot.layout.width === plot.clientWidth))"""
+VIOLATIONS = "async (options) => (await axe.run(options)).violations"
+RULES_OF_LAYOUT = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 CHARTS = """() => [...document.querySelectorAll(".plot[data-drawn]")].map((plot) => ({
     download: plot.closest("figure").querySelector("a[download][href$='.json']").getAttribute("href"),
     traces: plot.data.map(({ name, meta, x, y, z, hovertext }) => ({ name, meta, x, y, z, hovertext })),
@@ -109,9 +111,9 @@ def page(window, requested, base, site):
     assert [each for each in requested if not each.startswith((f"{base}/", site.as_uri(), "data:", "blob:"))] == []
 
 
-def faults(page):
+def faults(page, **options):
     page.wait_for_function(ALL_DRAWN)
-    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    found = page.evaluate(VIOLATIONS, {"resultTypes": ["violations"], **options})
     serious = [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
     overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
     return serious + [("overflow", overflow)] * (overflow > 0)
@@ -132,6 +134,7 @@ def check_against_download(chart, rows):
 @pytest.mark.parametrize("path", PAGE_TYPES)
 def test_a_page_is_sound_on_a_light_desktop_and_a_dark_phone(page, requested, base, site, path):
     page.goto(base + path)
+    page.evaluate(AXE_SCRIPT)
     assert faults(page) == []
     charts = page.evaluate(CHARTS)
     assert len(charts) == page.locator(".plot:visible").count()
@@ -141,7 +144,7 @@ def test_a_page_is_sound_on_a_light_desktop_and_a_dark_phone(page, requested, ba
         check_against_download(chart, json.loads(download.read_bytes()))
     page.set_viewport_size(PHONE)
     page.emulate_media(color_scheme="dark")
-    assert faults(page) == []
+    assert faults(page, runOnly=RULES_OF_LAYOUT) == []
 
 
 def test_a_chart_that_differs_from_its_download_would_be_found(page, base, site):

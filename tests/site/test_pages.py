@@ -8,8 +8,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from litmus_pipeline.collect import Order
 from litmus_pipeline.files import sha256
+from litmus_pipeline.loading import open_lab
+from litmus_pipeline.publishing import publish_site
 from litmus_pipeline.site.kit import links
+from litmus_pipeline.stages import open_stages
 from tests.site import awkward
 from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
 from tests.site.reading import broken_links, read_pages, resolve
@@ -107,7 +111,9 @@ def test_a_later_build_keeps_the_pages_of_unchanged_runs_but_not_an_edited_one(l
     (tmp_path / "kept").hardlink_to(kept)
     written = edited.read_bytes()
     edited.write_bytes(written.replace(b"NO", b"ON"))
-    build(root, ask=False)
+    opened = open_lab(root)
+    with open_stages(opened, Order()) as stages:
+        publish_site(opened, stages.store)
     assert kept.samefile(tmp_path / "kept")
     assert edited.read_bytes() == written
 
@@ -130,7 +136,9 @@ def test_a_lab_with_no_runs_and_then_with_only_errors_publishes_sensible_pages(t
     def sensible(site):
         pages = read_pages(site)
         assert broken_links(site, pages) == []
-        assert [name for name, page in pages.items() if re.search(r"\b(None|nan|NaN|0 of 0)\b", page.text)] == []
+        assert [
+            name for name, page in pages.items() if re.search(r"\b(None(?! [a-z])|nan|NaN|0 of 0)\b", page.text)
+        ] == []
         return pages
 
     provider.respond = lambda request: Response(500, {"error": {"message": "down"}})

@@ -33,8 +33,8 @@ def latest_news(published: "Published", views: Sequence[StudyView[Any]], written
 
 def _prominence(news: News) -> tuple[object, ...]:
     finding = news.finding
-    # On one day, a change in a whole model must not sink below its changes on single questions.
-    return news.at.date() if finding.withdrawn else finding.day, not finding.item
+    # On one day shifts come first, and a whole model's must not sink below those on single questions.
+    return news.at.date() if finding.withdrawn else finding.day, finding.topic == "shift", not finding.item
 
 
 def findings_pages(news: Sequence[News]) -> Iterator[Page]:
