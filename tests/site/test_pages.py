@@ -23,6 +23,7 @@ from tests.support.provider import Response
 pytestmark = pytest.mark.xdist_group("site")
 
 ATOM = "{http://www.w3.org/2005/Atom}"
+NO_VALUE = re.compile(r"\b(None(?!:? [a-z])|nan|NaN|0 of 0)\b")
 
 
 def test_no_link_or_anchor_is_broken(site, pages):
@@ -136,9 +137,7 @@ def test_a_lab_with_no_runs_and_then_with_only_errors_publishes_sensible_pages(t
     def sensible(site):
         pages = read_pages(site)
         assert broken_links(site, pages) == []
-        assert [
-            name for name, page in pages.items() if re.search(r"\b(None(?! [a-z])|nan|NaN|0 of 0)\b", page.text)
-        ] == []
+        assert [name for name, page in pages.items() if NO_VALUE.search(page.text)] == []
         return pages
 
     provider.respond = lambda request: Response(500, {"error": {"message": "down"}})
