@@ -62,5 +62,5 @@ def test_without_the_programs(extra, monkeypatch, tmp_path):
     from litmus_pipeline.cluster import local
 
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(BadInput, match="is not installed. Run `apt-get install"):
+    with pytest.raises(BadInput, match="Run `apt-get install"):
         local.programs()
