@@ -12,7 +12,7 @@ from typing import Self
 import dagster as dg
 from dagster._core.definitions.reconstruct import ReconstructableJob
 from dagster._core.execution.api import execute_run
-from dagster._utils.error import SerializableErrorInfo
+from dagster_shared.error import SerializableErrorInfo
 from msgspec.structs import replace
 
 from litmus_pipeline.assets.partitions import monday_of
@@ -82,7 +82,7 @@ class Leader:
         return dg.build_reconstructable_job(
             jobs.__name__,
             build.__name__,
-            (str(self.desk.root), self.desk.name, *arguments),
+            (str(self.desk.root), self.desk.name, *arguments),  # type: ignore[arg-type]
             # Dagster imports from here, so it must not be a folder that holds the user's Python files.
             reconstructor_working_directory=str(folder_of(self.desk.root)),
         )

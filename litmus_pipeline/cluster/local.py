@@ -117,7 +117,7 @@ def _postgres(stack: ExitStack, found: Programs, servers: dict[str, Process]) ->
         "log_min_messages": "panic",
         "log_min_error_statement": "panic",
     }
-    command = [found.postgres, "-D", "data", *(f"--{name}={value}" for name, value in settings.items())]
+    command = [str(found.postgres), "-D", "data", *(f"--{name}={value}" for name, value in settings.items())]
     # SIGINT is PostgreSQL's fast shutdown; on SIGTERM it would wait for every client.
     servers["PostgreSQL"] = stack.enter_context(_child(command, signal.SIGINT, cwd=folder, **account))
     return f"postgresql://litmus:{password}@{HOST}:{port}/postgres"
@@ -141,7 +141,7 @@ def _redis(stack: ExitStack, found: Programs, servers: dict[str, Process], folde
 
 
 def _workers(stack: ExitStack, root: Path, count: int) -> dict[str, Process]:
-    command = [sys.executable, "-P", "-m", "litmus_pipeline", "cluster", "worker", "--lab", root]
+    command = [sys.executable, "-P", "-m", "litmus_pipeline", "cluster", "worker", "--lab", str(root)]
     started = [stack.enter_context(_child(command, signal.SIGTERM)) for _ in range(count)]
     stack.callback(_end, started, signal.SIGTERM)  # all at once
     return {f"The worker with pid {process.pid}": process for process in started}

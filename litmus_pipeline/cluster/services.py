@@ -11,6 +11,7 @@ import redis
 import yaml
 
 from litmus_pipeline.cluster.presence import folder_of, is_held, turn
+from litmus_pipeline.cluster.storage import PooledStorage
 from litmus_pipeline.dagster_home import SETTINGS
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.files import write_whole
@@ -19,7 +20,6 @@ from litmus_pipeline.lab import Lab
 POSTGRES = "LITMUS_POSTGRES_URL"
 REDIS = "LITMUS_REDIS_URL"
 CONNECT_S = 10
-_STORAGE = "LITMUS_DAGSTER_STORAGE"  # with the driver named, as SQLAlchemy would choose one that is not installed
 _FORMS = {
     POSTGRES: (("postgresql",), "postgresql://USER:PASSWORD@HOST:PORT/DATABASE"),
     REDIS: (("redis", "rediss"), "redis://:PASSWORD@HOST:PORT/0"),
@@ -47,11 +47,12 @@ class Services:
     def home(self, root: Path) -> Path:
         """The folder of the cluster's Dagster instance, made ready for use."""
         # Dagster sends its settings to the workers and shows them in the UI, so they name the variable only.
-        os.environ[_STORAGE] = self.postgres.replace("postgresql:", "postgresql+psycopg2:", 1)
-        storage = {"storage": {"postgres": {"postgres_url": {"env": _STORAGE}}}}
+        os.environ[POSTGRES] = self.postgres
+        config = {"postgres_url": {"env": POSTGRES}}
+        storage = {"module": PooledStorage.__module__, "class": PooledStorage.__name__, "config": config}
         settings = folder_of(root) / "dagster.yaml"
         if not settings.is_file():
-            write_whole(settings, (SETTINGS + yaml.safe_dump(storage)).encode())
+            write_whole(settings, (SETTINGS + yaml.safe_dump({"storage": {"custom": storage}})).encode())
         return settings.parent
 
     def instance(self, root: Path) -> dg.DagsterInstance:

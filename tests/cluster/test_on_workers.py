@@ -21,7 +21,7 @@ import dagster as dg
 
 from litmus_pipeline.clock import utc_now
 from litmus_pipeline.cluster import local, presence
-from litmus_pipeline.cluster.services import Services, services_of
+from litmus_pipeline.cluster.services import POSTGRES, Services, services_of
 from litmus_pipeline.collect import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.loading import open_lab
@@ -85,7 +85,7 @@ class Desk(Provider):
 
 
 def key(request):
-    return json.dumps(request, sort_keys=True)
+    return json.dumps(json.loads(json.dumps(request), parse_int=float), sort_keys=True)  # 0 and 0.0 are one number
 
 
 def asked(desks):
@@ -151,6 +151,7 @@ def world(tmp_path_factory):
         up = stack.enter_context(started(root, "cluster", "up"))
         until(lambda: "The cluster is up" in up.said(), up)
         yield SimpleNamespace(root=root, up=up, desks=desks[:2], ring=ring, services=services_of(open_lab(root)))
+        os.environ.pop(POSTGRES, None)
 
 
 def steps(world):
