@@ -232,7 +232,7 @@ def test_judges_and_an_arenas_rounds_are_asked_by_workers(world, killed):
 
 
 def tables(root):
-    """Without times, nor what says where a record lies or that it was sent twice."""
+    """Without times, each run's random seed, where a record lies and whether it was sent twice."""
     found = {}
     for study in ("daily", "taste", "pump"):
         for path in (root / "site" / "data" / study).glob("*.parquet"):
@@ -242,7 +242,7 @@ def tables(root):
 
 
 def varies(column):
-    return column.endswith(("_at", "_s")) or column in {"file", "line", "resent", "held_usd"}
+    return column.endswith(("_at", "_s")) or column in {"seed", "file", "line", "resent"}
 
 
 def test_the_tables_are_those_of_one_machine(world, killed, tmp_path):
