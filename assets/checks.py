@@ -14,10 +14,6 @@ from litmus_pipeline.stages import Check, Stages
 Events = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 
 
-def spec(asset: str, name: str, check: Check) -> dg.AssetCheckSpec:
-    return dg.AssetCheckSpec(name, asset=asset, description=check.__doc__, blocking=True)
-
-
 def expect(lab: Stages, name: str, check: Check) -> Iterator[dg.AssetCheckResult]:
     """Report the suite's verdict, and stop the run with the first disagreement if it failed."""
     frame = lab.compare(check)
@@ -37,7 +33,6 @@ def validate(frame: DataFrame) -> bool:
 def _suite() -> tuple[Any, Any]:
     # Imported here because it takes seconds, and the asking should not wait for it.
     import great_expectations as gx
-    from great_expectations import expectations
     from great_expectations.data_context.types.base import (
         DataContextConfig,
         InMemoryStoreBackendDefaults,
@@ -51,12 +46,13 @@ def _suite() -> tuple[Any, Any]:
     )
     context = gx.get_context(project_config=config, mode="ephemeral")
     source = context.data_sources.add_pandas("litmus").add_dataframe_asset("reconciliation")
+    library: Any = gx.expectations  # it declares no exports
     suite = gx.ExpectationSuite(
         name="agreement",
         expectations=[
             # The pair expectation skips rows that are empty on both sides.
-            expectations.ExpectColumnValuesToNotBeNull(column="found"),
-            expectations.ExpectColumnPairValuesToBeEqual(column_A="expected", column_B="found"),
+            library.ExpectColumnValuesToNotBeNull(column="found"),
+            library.ExpectColumnPairValuesToBeEqual(column_A="expected", column_B="found"),
         ],
     )
     return source.add_batch_definition_whole_dataframe("whole"), suite

@@ -8,7 +8,8 @@ import dagster as dg
 from litmus_pipeline import alerts, attendance
 from litmus_pipeline.assets import checks, metadata
 from litmus_pipeline.assets.checks import Events
-from litmus_pipeline.assets.partitions import ONE_RUN, Calendar, days_of, is_live
+from litmus_pipeline.assets.partitions import Calendar, days_of, is_live
+from litmus_pipeline.assets.staged import stage
 from litmus_pipeline.build import reconcile, survey
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.executor.report import Report
@@ -19,47 +20,23 @@ INTERRUPTED = "The run was interrupted, and nothing was published. Run again to 
 
 
 def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.AssetSpec]:
-    @dg.asset(
-        partitions_def=calendar.days,
-        backfill_policy=ONE_RUN,
-        group_name="ask",
-        kinds={"python"},
-        check_specs=[checks.spec("raw_asks", "originals_as_sealed", reconcile.originals)],
-    )
+    @stage(calendar.days, "ask", originals_as_sealed=reconcile.originals)
     def raw_asks(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """Every ask of the day, with its whole response. Today's partition spends money; a past one asks nothing."""
         yield from _ask(context, lab, "daily")
 
-    @dg.asset(
-        partitions_def=calendar.weeks,
-        backfill_policy=ONE_RUN,
-        group_name="ask",
-        kinds={"python"},
-        check_specs=[checks.spec("archived_asks", "originals_as_sealed", reconcile.originals)],
-    )
+    @stage(calendar.weeks, "ask", originals_as_sealed=reconcile.originals)
     def archived_asks(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """The week's asks of archived questions. This week's partition spends money. Every file is hashed afresh."""
         survey.distrust(lab.lab.cache)
         yield from _ask(context, lab, "weekly")
 
-    @dg.asset(
-        partitions_def=calendar.days,
-        backfill_policy=ONE_RUN,
-        deps=["parsed_answers"],
-        group_name="judge",
-        kinds={"python"},
-    )
+    @stage(calendar.days, "judge", ["parsed_answers"])
     def raw_votes(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """Judges' and second readers' calls about the day's replies. A past day spends only with `catch_up`."""
         yield _follow_up(context, lab, lab.collector.review)
 
-    @dg.asset(
-        partitions_def=calendar.days,
-        backfill_policy=ONE_RUN,
-        deps=["parsed_answers"],
-        group_name="judge",
-        kinds={"python"},
-    )
+    @stage(calendar.days, "judge", ["parsed_answers"])
     def executions(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
         """The day's solutions, run in a sandbox against hidden tests. A past day runs any only with `catch_up`."""
         yield _follow_up(context, lab, lab.collector.execute)

@@ -63,7 +63,11 @@ def _build(context: dg.AssetExecutionContext, lab: Stages) -> checks.Events:
         sizes = {key: table.shape[0] for key, table in tables.items()}
         heads = {key: table.limit(metadata.PREVIEW_ROWS).to_arrow_table().to_pylist() for key, table in tables.items()}
     for key, result in built:
-        shown = {"dagster/row_count": sizes[key], "seconds": result.seconds, "preview": metadata.preview(heads[key])}
+        shown: metadata.Metadata = {
+            "dagster/row_count": sizes[key],
+            "seconds": result.seconds,
+            "preview": metadata.preview(heads[key]),
+        }
         yield dg.MaterializeResult(asset_key=key, metadata=shown)
     for result in results:
         # A test that dbt skipped, after an earlier failure, has no message.
@@ -74,6 +78,10 @@ def _build(context: dg.AssetExecutionContext, lab: Stages) -> checks.Events:
     marts.require_passed(results)
 
 
-@dg.asset_check(asset="answers", blocking=True, description=recount.totals.__doc__)
+@dg.multi_asset_check(
+    specs=[
+        dg.AssetCheckSpec("totals_equal_a_recount", asset="answers", blocking=True, description=recount.totals.__doc__)
+    ]
+)
 def totals_equal_a_recount(lab: dg.ResourceParam[Stages]) -> Iterator[dg.AssetCheckResult]:
     yield from checks.expect(lab, "totals_equal_a_recount", recount.totals)

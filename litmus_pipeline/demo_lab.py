@@ -1,14 +1,13 @@
 """The demo's lab: real small models where they can be had, and simulated studies of every kind."""
 
 from datetime import datetime, timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from litmus_pipeline import schemas
-from litmus_pipeline.clock import utc_now
+from litmus_pipeline.clock import Clock, utc_now
 from litmus_pipeline.collect import collect
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.files import write_whole
@@ -22,6 +21,7 @@ from litmus_pipeline.terminal import say
 REAL_MODELS = {name: f"HuggingFaceTB/{name}-Instruct" for name in ("SmolLM2-135M", "SmolLM2-360M")}
 HISTORY = "simulated-ledger"
 DAYS = 60
+ARENA_DAYS = 6  # enough matches for a rating to say something
 UPGRADE_DAYS_AGO = 24  # when one simulated model gets a new version
 
 _MARK = "# The demo's lab. `litmus demo` writes this file anew each time.\n"
@@ -74,12 +74,18 @@ def _downloaded() -> dict[str, str]:
 def _live_through_the_past(root: Path, real: dict[str, str]) -> None:
     if Archive.of_lab(root).runs:
         return
-    say(f"Simulating {DAYS} days of a ledger.")
+    say(f"Simulating {DAYS} days of a ledger and {ARENA_DAYS} of an arena.")
     morning = utc_now().replace(hour=6, minute=0, second=0, microsecond=0)
     for days_ago in range(DAYS - 1, 0, -1):
         if days_ago == UPGRADE_DAYS_AGO:
             _write_settings(root, real, upgraded=True)
-        collect(open_lab(root, partial(datetime.__sub__, morning, timedelta(days=days_ago))), [HISTORY])
+        if days_ago == ARENA_DAYS - 1:
+            _write_study(root, "arena", "simulated-arena")
+        collect(open_lab(root, _stopped_at(morning - timedelta(days=days_ago))))
+
+
+def _stopped_at(moment: datetime) -> Clock:
+    return lambda: moment
 
 
 def _write_settings(root: Path, real: dict[str, str], *, upgraded: bool) -> None:

@@ -27,7 +27,7 @@ class StudyHistory(StoredHistory):
         self.keeps = keeps
 
     @cached_property
-    def store(self) -> RunStore:
+    def store(self) -> RunStore:  # type: ignore[override]
         studies = logged_studies(self.archive)
         if study := self.lab.studies.get(self.name):
             studies[self.name] = study_from_json(public_json(self.lab, study))

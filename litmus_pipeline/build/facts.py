@@ -72,7 +72,14 @@ class _Source:
 
 def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]:
     """Fill an empty warehouse. Returns the number of rows in each table."""
-    shared = {CALLS: Call, "runs": RunRow, "items": ItemRow, "models": ModelRow, "findings": Finding, "build": BuildRow}
+    shared: dict[str, type[Struct]] = {
+        CALLS: Call,
+        "runs": RunRow,
+        "items": ItemRow,
+        "models": ModelRow,
+        "findings": Finding,
+        "build": BuildRow,
+    }
     sources = {name: _Source(row_type) for name, row_type in shared.items()}
     sources |= {name: _Source(row_type) for kind in KIND_NAMES for name, row_type in kind_named(kind).facts.items()}
     for study in store.studies.values():

@@ -64,7 +64,7 @@ def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
 
     parsed = manifest_path().with_name("partial_parse.msgpack").read_bytes()
     manifest = Manifest.from_msgpack(parsed, decoder=extended_mashumuro_decoder)
-    manifest.build_flat_graph()
+    manifest.build_flat_graph()  # type: ignore[no-untyped-call]
     results = _invoke(cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
     return [
         NodeResult(

@@ -1,6 +1,8 @@
 """Each published total against a recount that does not go through dbt."""
 
 from collections.abc import Iterator
+from functools import reduce
+from typing import Any
 
 import duckdb
 import pandas as pd
@@ -100,11 +102,11 @@ def _compared(study: Study, recount: Recount, published: pd.DataFrame) -> pd.Dat
 
 def _cells(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     text = pd.DataFrame({name: _as_text(rows[name]) for name in rows.columns})
-    subject = text[keys[0]].str.cat([text[key] for key in keys[1:]], sep=" / ") if len(keys) > 1 else text[keys[0]]
+    subject = reduce(lambda left, right: left + " / " + right, (text[key] for key in keys))
     values = text.drop(columns=keys).assign(subject=subject, copy=subject.groupby(subject).cumcount(), presence="there")
     return values.melt(id_vars=["subject", "copy"], var_name="measure", value_name="value")
 
 
-def _as_text(column: "pd.Series[object]") -> "pd.Series[str]":
+def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     text = column.astype("str").fillna("empty")
     return text if pd.api.types.is_string_dtype(column) else text.str.removesuffix(".0")

@@ -1,6 +1,7 @@
 """The part of `study.yaml` that every kind shares."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -61,6 +62,10 @@ class Study(Settings):
     def items(self) -> Sequence[Item]:
         """The questions or tasks, retired ones too."""
         raise NotImplementedError
+
+    @cached_property
+    def by_id(self) -> dict[str, Item]:
+        return {item.id: item for item in self.items}
 
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         """Every model that the study names, each with the keys of the setting that names it."""

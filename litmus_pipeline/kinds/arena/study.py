@@ -1,7 +1,6 @@
 """What the `study.yaml` of an arena may say."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -41,10 +40,6 @@ class ArenaStudy(Study):
     @property
     def items(self) -> Sequence[Item]:
         return self.questions
-
-    @cached_property
-    def by_id(self) -> dict[str, Item]:
-        return {question.id: question for question in self.questions}
 
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         yield from super().named_models()

@@ -168,10 +168,6 @@ class CountsStudy(Study):
     def items(self) -> Sequence[Item]:
         return self.questions
 
-    @cached_property
-    def by_id(self) -> dict[str, Item]:
-        return {question.id: question for question in self.questions}
-
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         yield from super().named_models()
         if self.reader:

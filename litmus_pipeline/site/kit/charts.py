@@ -193,7 +193,7 @@ def scatter(
     drawn = [row for row in rows if row[x] is not None and row[y] is not None]
     best = sorted((row for row in drawn if frontier and row[frontier]), key=lambda row: (row[x], row[y]))
     named = [len(drawn) <= _MOST_POINT_LABELS or row in best for row in drawn]
-    edge = {"name": "Pareto frontier", "x": _column(best, x), "y": _column(best, y), "mode": "lines"}
+    edge: dict[str, Any] = {"name": "Pareto frontier", "x": _column(best, x), "y": _column(best, y), "mode": "lines"}
     edge |= {"hoverinfo": "skip", "line": {"color": "var(--c2)", "dash": "dot", "width": 2}}
     points = _trace("", drawn, lambda row: [row[label], x_axis.show(row[x]), reading(row)]) | {
         "x": _column(drawn, x),
@@ -321,7 +321,7 @@ def _across(rows: Rows, column: str, axis: Axis) -> Json:
     if not all(isinstance(value, date) for value in values):
         return axis.layout() | ({"type": "category"} if any(isinstance(value, str) for value in values) else {})
     # Left to itself, Plotly marks the hours of a study that is only days old.
-    few = {"tickvals": sorted(map(_plain, values))} if len(values) < 6 else {"nticks": 8}
+    few: dict[str, Any] = {"tickvals": sorted(map(_plain, values))} if len(values) < 6 else {"nticks": 8}
     return axis.layout() | {"type": "date", "tickformat": "%-d %b<br>%Y", "showgrid": False} | few
 
 

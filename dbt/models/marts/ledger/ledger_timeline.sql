@@ -8,13 +8,7 @@ with calls as (
 counts as (
     select
         study, date, model, route,
-        count(*) filter (where answer = 'YES') as yes,
-        count(*) filter (where answer = 'NO') as "no",
-        count(*) filter (where answer = 'OTHER') as other,
-        count(*) filter (where outcome = 'error') as errors,
-        count(*) filter (where outcome = 'unsent') as unsent,
-        count(*) filter (where outcome = 'reply') as replies,
-        bool_or(simulated) as simulated
+        {{ ledger_counts() }}
     from calls
     group by study, date, model, route
 ),

@@ -2,13 +2,7 @@
 with counts as (
     select
         study, item, model, route,
-        count(*) filter (where answer = 'YES') as yes,
-        count(*) filter (where answer = 'NO') as "no",
-        count(*) filter (where answer = 'OTHER') as other,
-        count(*) filter (where outcome = 'error') as errors,
-        count(*) filter (where outcome = 'unsent') as unsent,
-        count(*) filter (where outcome = 'reply') as replies,
-        bool_or(simulated) as simulated
+        {{ ledger_counts() }}
     from {{ ref('stg_calls') }}
     where kind = 'ledger'
     group by study, item, model, route
