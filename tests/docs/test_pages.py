@@ -21,7 +21,7 @@ def test_the_command_reference_is_current():
 
 
 def parse(arguments, *, whole):
-    """A mention in a sentence may leave arguments out, and have placeholders for numbers."""
+    """A mention in a sentence may leave arguments out, bracket them, and have placeholders for numbers."""
     context = reference.root_context()
     while reference.is_group(context) and arguments and not arguments[0].startswith("-"):
         if arguments[0] == "COMMAND":
@@ -32,7 +32,7 @@ def parse(arguments, *, whole):
     if whole and not reference.is_group(context) and "--help" not in arguments:
         context.command.make_context(context.info_name, list(arguments), context.parent)
     else:
-        _, left_over, _ = context.command.make_parser(context).parse_args(list(arguments))
+        _, left_over, _ = context.command.make_parser(context).parse_args([word.strip("[]") for word in arguments])
         assert not left_over
 
 

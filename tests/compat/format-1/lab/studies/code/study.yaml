@@ -2,9 +2,15 @@ kind: code
 models:
 - alpha
 - beta
-repeats: 2
-temperature: 1
 tasks:
+- id: halve
+  entry_point: halve
+  text: Write halve(n).
+  tests: 'assert halve(3) == 1.5
+
+    '
+  rehearsal:
+  - "```python\ndef halve(n):\n    return n // 2\n```"
 - id: double
   entry_point: double
   text: Write double(n).
