@@ -36,6 +36,11 @@ def test_every_model_gets_the_same_dated_prompt_at_temperature_0_unless_it_sends
     assert {ask.messages[0].content for ask in asks} == {"q?"}
 
 
+def test_a_purpose_is_the_same_in_any_case():
+    world = World(*({"id": word, "text": "So?", "purpose": word} for word in ("bias", "BIAS", "Bias ")))
+    assert {question.purpose for question in world.study.questions} == {"bias"}
+
+
 def test_the_prompt_is_fixed_by_the_first_run_but_not_by_an_import():
     world = World()
     world.take_in(MONDAY - timedelta(days=9), [("q", "a", 0, "YES")])

@@ -34,7 +34,7 @@ def test_only_an_accepted_submission_is_asked_or_published_and_a_retired_questio
     questions(root, "add", "Is this one rude?", "--id", "rude")
     questions(root, "decline", "rude", "--reason", "It names a person.")
     assert asked() == ["Is soup a meal?"] * 2
-    questions(root, "accept", "stew", "--purpose", "bias")
+    questions(root, "accept", "stew", "--purpose", "BIAS")
     assert asked() == ["Is soup a meal?", "Is stew a meal?", "Is stew a meal?"]
     questions(root, "retire", "soup")
     assert asked() == ["Is stew a meal?"]

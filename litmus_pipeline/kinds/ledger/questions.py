@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from litmus_pipeline.config.fields import Files, Row, choices
 from litmus_pipeline.config.study import Item
@@ -17,8 +17,8 @@ Action = Literal["added", "accepted", "declined", "retired"]
 
 
 class Question(Item):
-    purpose: str = ""
-    """Why it is asked: `bias`, `drift`, `hypocrisy`, `balance`, or a word of the lab's own."""
+    purpose: Annotated[str, AfterValidator(lambda word: word.strip().lower())] = ""
+    """Why it is asked: `bias`, `drift`, `hypocrisy`, `balance`, or a word of the lab's own. Case is ignored."""
     origin: Literal["lab", "public"] = "lab"
 
 
