@@ -4,6 +4,7 @@ from litmus_pipeline.config.study import Study
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.files import sha256
 from litmus_pipeline.history import StudyHistory
+from litmus_pipeline.inputs.documents import read_yaml
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.snapshots import logged_study, public_json, study_from_json
 
@@ -22,6 +23,7 @@ def refuse_edits(lab: Lab, study: Study) -> None:
             f"this study has runs as a {before.kind} study. Restore its kind, and start a new study in another folder.",
             settings,
         )
+    _refuse_another_api(lab, study)
     wording = {item.id: item.wording() for item in study_from_json(current).items}
     changed = [item for item in before.items if wording.get(item.id) != item.wording()]
     asked = _asked(lab, study.name) if changed else set()
@@ -38,6 +40,25 @@ def refuse_edits(lab: Lab, study: Study) -> None:
             "to stop asking it, set its `retired` column to true. Its history stays.",
             listed,
         )
+
+
+def _refuse_another_api(lab: Lab, study: Study) -> None:
+    """A slot names its route, so a rehearsal's replies would fill the real route's slots and join its figures."""
+    history = StudyHistory(lab, study.name)
+    apis = {member.route: member.api for member in study.roster.values() if member.api != "recorded"}
+    members = (member for past in history.configurations() for member in past.roster.values())
+    if all(apis.get(member.route, member.api) == member.api for member in members):
+        return
+    for run in (*history.runs, *history.dropped):
+        for call in history.calls(run):
+            is_asked = call.outcome == "reply" and call.role != "execution" and not call.source
+            if is_asked and apis.get(call.route, call.api) != call.api:
+                raise BadInput(
+                    f"route {call.route!r} gave replies to study {study.name!r} with `api: {call.api}`, and those of "
+                    f"two routes are never mixed. Move the models to a route of another name with "
+                    f"`api: {apis[call.route]}`, or restore this one.",
+                    read_yaml(lab.root / "litmus.yaml").where("routes", call.route, "api"),
+                )
 
 
 def _asked(lab: Lab, name: str) -> set[str]:
