@@ -80,7 +80,7 @@ class Collector:
         self._executed = Report()
         self._executor: Asker | None = None
         self._sent = False
-        batch = uuid.uuid4().hex[:12]
+        self._batch = batch = uuid.uuid4().hex[:12]
         self._planners = [Planner(lab, study, batch=batch, keeps=True) for study in chosen_studies(lab, order.studies)]
 
     @property
@@ -140,13 +140,17 @@ class Collector:
     def _spent_on_resumed(self, reviews: Sequence[Due]) -> float:
         """What the commands that this one finishes have spent. It counts against the cap."""
         archive = self.lab.archive
-        batches = set()
+        resumed: set[str] = set()
         for run, asks in (*self._opening["daily"], *self._opening["weekly"], *reviews):
             if run.id in archive.runs and (run.day == self.day or asks[0].slot in set(archive.slots(run.id))):
-                batches.add(run.batch)
-        runs = (run for run in archive.runs.values() if run.batch in batches and not run.source)
+                resumed |= self._batches(run)
+        runs = (run for run in archive.runs.values() if resumed & self._batches(run))
         calls = (call for run in runs for call in StudyHistory(self.lab, run.study).paid_calls(run))
         return sum((call.cost_usd or 0) + (call.held_usd or 0) for call in calls)
+
+    def _batches(self, run: Run) -> set[str]:
+        """The commands that opened the run or added to it. An import's run gets its paid calls from a later one."""
+        return {run.batch, *(plan.batch for plan in self.lab.archive.plans[run.id])} - {""}
 
     def _runs(self, planner: Planner, days: Sequence[date] | None) -> list[Run]:
         runs = planner.history.runs
@@ -178,5 +182,5 @@ class Collector:
             by_run[slot.run].append(slot)
         for run, wanted in by_run.items():
             planned = set(archive.slots(run))
-            events += archive.store_plan(run, [slot for slot in wanted if slot not in planned])
+            events += archive.store_plan(run, [slot for slot in wanted if slot not in planned], self._batch)
         archive.append(*events)

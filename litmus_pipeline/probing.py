@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from litmus_pipeline import snapshots
+from litmus_pipeline.collect import settle
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.executor import Executor, Report
 from litmus_pipeline.executor.budget import check_cap
 from litmus_pipeline.lab import Lab
-from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Message, Record, Slot
 from litmus_pipeline.routes import api_named
@@ -44,8 +44,7 @@ def _keyless(lab: Lab, name: str, member: Member) -> Probe | None:
 def _ask(lab: Lab, members: dict[str, Member]) -> tuple[dict[str, Record], Report]:
     with lab.locked():
         archive = lab.archive
-        segments.recover(archive)
-        snapshots.record(lab)
+        settle(lab)
         run = _new_run(lab)
         asks = [_probe_ask(lab, run, name, member) for name, member in members.items()]
         check_cap(lab, asks, None)  # before the run is logged

@@ -10,15 +10,16 @@ from litmus_pipeline.history import StudyHistory
 from litmus_pipeline.lab import Lab
 from litmus_pipeline.prices import is_free
 from litmus_pipeline.record.events import Run
+from litmus_pipeline.snapshots import LAB
 
-_NEEDED = ("outcome", "api", "cost_usd")
+_NEEDED = ("outcome", "api", "cost_usd", "source")
 
 
 class RunStatus(Struct):
     run: str
     study: str  # empty for the calls of `litmus check --live`
     day: date
-    state: str  # complete, incomplete or dropped
+    state: str  # complete, incomplete or dropped; a live check is never resumed, so it is complete or failed
     planned: int
     replies: int
     errors: int
@@ -38,21 +39,27 @@ def run_statuses(lab: Lab) -> list[RunStatus]:
 
 def _status(lab: Lab, run: Run, history: StudyHistory) -> RunStatus:
     calls = history.with_costs(run, *_NEEDED)
-    outcomes = Counter(outcome for outcome, _, _ in calls)
-    paid = [(outcome, usd) for outcome, api, usd in calls if not run.source and not is_free(api)]
+    outcomes = Counter(outcome for outcome, *_ in calls)
+    paid = [(outcome, usd) for outcome, api, usd, source in calls if not source and not is_free(api)]
     reason = lab.archive.dropped.get(run.id)
     return RunStatus(
         run=run.id,
         study=run.study,
         day=run.day,
-        state="dropped" if reason is not None else "incomplete" if outcomes["unsent"] else "complete",
+        state="dropped" if reason is not None else _state(run, outcomes),
         planned=len(calls),
         replies=outcomes["reply"],
         errors=outcomes["error"],
         unsent=outcomes["unsent"],
         spent_usd=round(sum((usd or 0.0 for _, usd in paid), 0.0), 9),
         unknown_costs=paid.count(("reply", None)),
-        simulated=any(api == "simulated" for _, api, _ in calls),
+        simulated=any(api == "simulated" for _, api, *_ in calls),
         source=run.source,
         dropped_reason=reason,
     )
+
+
+def _state(run: Run, outcomes: Counter[str]) -> str:
+    if run.study == LAB and (outcomes["unsent"] or outcomes["error"]):
+        return "failed"
+    return "incomplete" if outcomes["unsent"] else "complete"

@@ -46,7 +46,7 @@ def run_lab(lab: "Lab", order: Order) -> None:
         try:
             pipeline.run(stages)
         finally:
-            _summarise(report := stages.collector.report)
+            _summarise(report := stages.collector.report, order)
     _conclude(lab, report)
 
 
@@ -61,7 +61,7 @@ def _run_on_cluster(lab: "Lab", order: Order) -> None:
         try:
             pipeline.run_jobs(stages, leader.execute)
         finally:
-            _summarise(report := stages.collector.report)
+            _summarise(report := stages.collector.report, order)
     _conclude(lab, report)
 
 
@@ -86,7 +86,7 @@ def publish(
     _published(opened)
 
 
-def _summarise(report: Report) -> None:
+def _summarise(report: Report, order: Order) -> None:
     if report.replies or report.errors or report.unsent:
         show(f"Done: {describe(report)}, in {report.asking_s:.1f} s of asking.")
     elif not report.stops:
@@ -97,6 +97,8 @@ def _summarise(report: Report) -> None:
         say(f"Incomplete: {report.unsent:,} unsent.", "yellow")
     for stop in report.stops:
         say(stop, "yellow")
+    if order.again and report.unsent:
+        say("To finish this run, leave out --again: it would also start, and pay for, a further one.", "yellow")
 
 
 def _published(lab: "Lab") -> None:

@@ -81,17 +81,17 @@ class Archive:
         number = 1 + skip + sum(run.study == study and run.day == day for run in self.runs.values())
         return f"{study}-{day}-{number}"
 
-    def store_plan(self, run: str, slots: Sequence[Slot]) -> list[Planned]:
+    def store_plan(self, run: str, slots: Sequence[Slot], batch: str = "") -> list[Planned]:
         """Write a list of slots. It counts once the returned events are appended."""
         starts = range(0, len(slots), SLOTS_PER_FILE)
-        return [self._store_slots(run, slots[start : start + SLOTS_PER_FILE]) for start in starts]
+        return [self._store_slots(run, slots[start : start + SLOTS_PER_FILE], batch) for start in starts]
 
-    def _store_slots(self, run: str, slots: Sequence[Slot]) -> Planned:
+    def _store_slots(self, run: str, slots: Sequence[Slot], batch: str) -> Planned:
         data = msgspec.json.Encoder().encode_lines(slots)
         digest = sha256(data)
-        event = Planned(run=run, file=f"runs/{run}/plan-{digest[:12]}.jsonl", sha256=digest, slots=len(slots))
-        write_whole(self.root / event.file, data)
-        return event
+        file = f"runs/{run}/plan-{digest[:12]}.jsonl"
+        write_whole(self.root / file, data)
+        return Planned(run=run, file=file, sha256=digest, slots=len(slots), batch=batch)
 
     def store_config(self, study: str, data: bytes) -> Configured:
         """Write a configuration. It counts once the returned event is appended."""

@@ -55,6 +55,7 @@ class Planned(_Event, frozen=True):
     file: str
     sha256: str
     slots: int
+    batch: str = ""  # of the command that added them, which may not be the one that opened the run
 
 
 class Sealed(_Event, frozen=True):

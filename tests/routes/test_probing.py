@@ -4,6 +4,7 @@ import pytest
 
 from litmus_pipeline.loading import open_lab
 from litmus_pipeline.probing import probe
+from litmus_pipeline.status import run_statuses
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Response
 
@@ -78,3 +79,13 @@ def test_probes_are_published_and_count_in_no_study(lab, provider):
     copies = (root / "site" / "raw").glob("runs/live.check-*-1/*.jsonl")
     assert any("the single word OK" in path.read_text() for path in copies)
     assert litmus(root, "status").exit_code == 0
+
+
+@pytest.mark.parametrize("status", [401, 500])
+def test_a_failed_check_is_not_left_to_be_resumed(lab, provider, status):
+    provider.respond = lambda request: Response(status, {"error": {"message": "No."}})
+    root = lab({"alpha": {}})
+    assert litmus(root, "check", "--live").exit_code == 1
+    provider.respond = lambda request: "OK"
+    assert litmus(root, "check", "--live").exit_code == 0
+    assert [run.state for run in run_statuses(open_lab(root))] == ["failed", "complete"]
