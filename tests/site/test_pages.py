@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections import Counter
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
@@ -70,6 +71,16 @@ def test_simulated_replies_are_labelled_on_every_page_that_names_their_model(pag
     assert len(naming) > 30
     assert [name for name, text in naming.items() if "simulated" not in text.lower()] == []
     assert "Simulated." not in pages[links.model(MODEL).lstrip("/")].text
+
+
+@pytest.mark.parametrize(("kind", "others"), [("arena", "opponents or judges"), ("rubric", "judges")])
+def test_a_real_model_among_simulated_ones_is_not_called_simulated(lab, site, kind, others):
+    assert all(row["simulated"] for row in table(lab, kind, "board"))
+    heads = re.findall(r'<th scope="row">.*?</th>', (site / links.study(kind).lstrip("/")).read_text())
+    found = (re.search(r'<a [^>]*>([^<]*)</a>.*badge simulated">([^<]*)', head) for head in heads)
+    labels = {(unescape(match[1]), match[2]) for match in found if match}
+    assert {(MODEL, f"simulated {others}"), ("alpha", "simulated")} <= labels
+    assert (MODEL, "simulated") not in labels
 
 
 def test_every_column_of_every_download_is_explained(site):

@@ -91,6 +91,11 @@ class StudyView(Generic[S]):
         """The models whose replies are made up, now or in any run of the past."""
         return sorted({name for roster in self._rosters for name, each in roster.items() if each.api == "simulated"})
 
+    def is_real(self, model: str, route: str) -> bool:
+        """Whether the model's own replies over this route are not made up."""
+        apis = {roster[model].api for roster in self._rosters if model in roster and roster[model].route == route}
+        return bool(apis) and "simulated" not in apis
+
     @cached_property
     def history(self) -> ConfigHistory:
         return config_history(self.published.archive, self.name, costs=self.costs)
