@@ -6,9 +6,11 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from litmus_pipeline.assets.collecting import INTERRUPTED
 from litmus_pipeline.assets.partitions import monday_of
 from litmus_pipeline.dagster_home import dagster_home
 from litmus_pipeline.definitions import build_definitions
+from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.resources.liveness import COMMAND_LINE, STARTED_BY, alive, fail_dead_runs
 from litmus_pipeline.stages import Stages
 
@@ -62,4 +64,7 @@ class _Pipeline:
 def _pipeline(stages: Stages) -> Iterator[_Pipeline]:
     with dg.DagsterInstance.from_config(str(dagster_home(stages.lab.root))) as instance:
         fail_dead_runs(stages.lab, instance)
-        yield _Pipeline(stages, instance)
+        try:
+            yield _Pipeline(stages, instance)
+        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+            raise CheckFailed(INTERRUPTED) from None

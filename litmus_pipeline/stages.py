@@ -18,7 +18,7 @@ from litmus_pipeline.build.store import RunStore
 from litmus_pipeline.collect import Collector, Order, collecting
 from litmus_pipeline.executor.report import Watcher
 from litmus_pipeline.lab import Lab
-from litmus_pipeline.publishing import publish_site
+from litmus_pipeline.publishing import publish_site, refuse_foreign_site
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.snapshots import logged_studies
 
@@ -29,6 +29,7 @@ Check = Callable[[RunStore], DataFrame]
 def open_stages(lab: Lab, order: Order, watcher: Watcher | None = None, *, full: bool = False) -> Iterator["Stages"]:
     """`full` ignores every cache."""
     with collecting(lab, order, watcher) as collector:
+        refuse_foreign_site(lab)
         if full:
             shutil.rmtree(lab.cache, ignore_errors=True)
         yield Stages(collector, full)

@@ -82,6 +82,8 @@ def _invoke(cache: Path, manifest: Any, *arguments: str) -> Any:
         places += ["--target-path", str(cache / "dbt"), "--log-path", str(cache / "dbt")]
         quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
         outcome = dbtRunner(manifest=manifest).invoke([*arguments, *places, *quiet])
+    if outcome.exception and not isinstance(outcome.exception, Exception):
+        raise outcome.exception  # dbt catches even an interrupt
     if outcome.exception:
         raise CheckFailed(f"dbt could not run: {outcome.exception}") from outcome.exception
     return outcome.result
