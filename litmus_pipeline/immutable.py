@@ -26,8 +26,11 @@ def refuse_edits(lab: Lab, study: Study) -> None:
     _refuse_another_api(lab, study)
     wording = {item.id: item.wording() for item in study_from_json(current).items}
     changed = [item for item in before.items if wording.get(item.id) != item.wording()]
-    asked = _asked(lab, study.name) if changed else set()
-    for old in (item for item in changed if item.id in asked):
+    if not changed:
+        return
+    asked, planned = _asked_and_planned(lab, study.name)
+    # One that is only planned may be reworded. It must stay listed, as its unsent asks are in the tables.
+    for old in (item for item in changed if item.id in asked or (item.id in planned and item.id not in wording)):
         if new := next((item for item in study.items if item.id == old.id), None):
             raise BadInput(
                 f"question {old.id!r} has been edited since it was asked. Restore it ({old.text[:200]!r}), "
@@ -36,8 +39,9 @@ def refuse_edits(lab: Lab, study: Study) -> None:
             )
         listed = next((Where(item.where.path) for item in study.items if item.where), settings)
         raise BadInput(
-            f"question {old.id!r} has been asked, and is no longer listed. Put it back ({old.text[:200]!r}); "
-            "to stop asking it, set its `retired` column to true. Its history stays.",
+            f"question {old.id!r} has been {'asked' if old.id in asked else 'planned'}, and is no longer listed. "
+            f"Put it back ({old.text[:200]!r}); to stop asking it, set its `retired` column to true. "
+            "Its history stays.",
             listed,
         )
 
@@ -61,11 +65,7 @@ def _refuse_another_api(lab: Lab, study: Study) -> None:
                 )
 
 
-def _asked(lab: Lab, name: str) -> set[str]:
+def _asked_and_planned(lab: Lab, name: str) -> tuple[set[str], set[str]]:
     history = StudyHistory(lab, name)
-    return {
-        item
-        for run in (*history.runs, *history.dropped)
-        for item, outcome in history.columns(run, "item", "outcome")
-        if outcome != "unsent"
-    }
+    rows = {row for run in (*history.runs, *history.dropped) for row in history.columns(run, "item", "outcome")}
+    return {item for item, outcome in rows if outcome != "unsent"}, {item for item, _ in rows}

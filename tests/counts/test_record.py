@@ -75,3 +75,13 @@ def test_a_yellow_line_that_is_not_in_its_reply_stops_the_asks_that_are_due(tmp_
     result = litmus(write_lab(root, provider, [("marks.csv", marks)], marks="marks.csv", repeats=5), "run")
     assert (result.exit_code, len(provider.requests)) == (2, 2)
     assert f"marks.csv:2: 'Never said.' is not in reply {reply}" in result.output
+
+
+def test_words_that_an_option_showed_cannot_leave_the_grid(tmp_path, provider):
+    def write(**drinks):
+        questions = [{"id": "q", "text": "Will you have {drink}?", "options": ["Some {drink}", "Nothing"]}]
+        return write_lab(tmp_path, provider, questions=questions, grids={"q": {"variables": {"drink": drinks}}})
+
+    collect(open_lab(write(hot="green tea", cold="iced milk")))
+    result = litmus(write(hot="green tea"), "check")
+    assert (result.exit_code, "drink=cold was asked as 'iced milk'" in result.output) == (2, True)

@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.collect import collect
 from litmus_pipeline.kinds import KIND_NAMES
 from litmus_pipeline.loading import open_lab
-from tests.support.labs import Calendar, litmus, make_lab, small_ledger
+from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger, table
 from tests.support.provider import Response
 
 
@@ -58,3 +58,42 @@ def test_no_kind_asks_again_after_a_move_or_a_drop(tmp_path):
     for run in open_lab(root).archive.runs:
         assert litmus(root, "drop", run, "--reason", "A trial.").exit_code == 0
     assert collect(open_lab(root, clock)).requests == 0
+
+
+def test_a_planned_question_may_be_reworded_but_not_removed(tmp_path, provider):
+    root = small_ledger(tmp_path, provider.url, 1, 2)
+    assert collect(open_lab(root), max_usd=0).unsent == 2
+    (root / "studies/daily/q.csv").write_text("id,text\nq0,Is 0 lucky?\n")
+    refused = litmus(root, "run")
+    assert (refused.exit_code, "'q1' has been planned" in refused.output) == (2, True)
+    (root / "studies/daily/q.csv").write_text("id,text,retired\nq0,Is 0 even?,\nq1,Is 1 lucky?,true\n")
+    collect(open_lab(root))
+    assert [request["messages"][-1]["content"] for request in provider.requests] == ["Is 0 even?"]
+
+
+def test_a_lab_publishes_after_its_models_grid_values_and_conditions_are_replaced(tmp_path, provider):
+    vote = {"fields": {"kind": {"type": "yes_no"}}, "checks": [{"field": "kind", "points": {"yes": 1, "no": 0}}]}
+    names = ["answered", "unsent", "last"]
+
+    def write(name):
+        items = [{"id": each, "text": "Is it?", "retired": each != name} for each in names]
+        grid = {"variables": {"size": [f"{name}-few", f"{name}-many"]}, "turning": {"over": "size"}}
+        studies = {
+            "ledger": {"questions": items, "baseline": {"days": 0}},
+            "counts": {"questions": [{"id": "q", "text": "{size}?", "options": "Yes|No"}], "grids": {"q": grid}},
+            "rubric": {"questions": items, "judges": [name], "min_votes": 1, "conditions": {name: {"text": name}}},
+            "code": {"tasks": [item | {"entry_point": "one", "tests": "assert one() == 1"} for item in items]},
+        }
+        studies["counts"] |= {"repeats": 1, "reader": name}
+        studies["rubric"] |= {"repeats": 1, **vote}
+        models = {name: {"route": "desk"}}
+        settings = {"routes": {"desk": {"api": "openai", "base_url": provider.url}}, "models": models}
+        return make_lab(tmp_path, settings, {k: {"kind": k, "models": [name], **study} for k, study in studies.items()})
+
+    clock = Calendar()
+    collect(open_lab(write("answered"), clock))
+    assert collect(open_lab(write("unsent"), clock), max_usd=0).replies == 0
+    root = build(write("last"), clock)
+    for study in ("ledger", "counts", "rubric", "code"):
+        outcomes = {(row["model"], row["outcome"]) for row in table(root, study, "answers")}
+        assert outcomes == {("answered", "reply"), ("unsent", "unsent"), ("last", "reply")}

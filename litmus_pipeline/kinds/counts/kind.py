@@ -150,7 +150,9 @@ def _check_wording_stands(study: CountsStudy, earlier: CountsStudy) -> None:
             message = f"question {item!r} was asked with other variables. Restore its grid, and add a new question."
             raise BadSetting(message, "grids", item)
         for name, values in then.items():
+            # Replies are matched with their options' words, so those of a value that has gone are still needed.
+            in_options = any(f"{{{name}}}" in option for option in earlier.by_id[item].options)
             for label, words in values.items():
-                if now[name].get(label, words) != words:
-                    message = f"{name}={label} was asked as {words!r}. Restore it, and give the new words a new label."
+                if now[name].get(label, label if in_options else words) != words:
+                    message = f"{name}={label} was asked as {words!r}. Restore it; new words need a new label."
                     raise BadSetting(message, "grids", item, "variables", name)

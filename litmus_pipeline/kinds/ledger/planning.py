@@ -22,11 +22,11 @@ class Due(NamedTuple):
 
 
 def plan(study: Ledger, run: Run, history: History[Ledger]) -> Iterator[Ask]:
-    texts = {question.id: question.text for question in study.questions}
+    texts = {question.id: question.text for question in study.questions if not question.retired}
     routes = {name: study.roster[name].route for name in study.asked_models()}
     system = study.prompt_on(run.day)
     for item, model, route, repeat in _due(study, run, history):
-        # An open run may hold asks of a question or model that has since left the study.
+        # An open run may hold asks of a question that has since been retired, or of a model that has left the study.
         if item in texts and routes.get(model) == route:
             made_up = rehearsal(item, model, run.day)
             yield study.ask(run, item, model, texts[item], repeat=repeat, system=system, rehearsal=made_up)
