@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from litmus_pipeline.build.warehouse import working_file
+from litmus_pipeline.build.warehouse import connect, working_file
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.files import fingerprint, write_whole
 
@@ -65,7 +65,9 @@ def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
     parsed = manifest_path().with_name("partial_parse.msgpack").read_bytes()
     manifest = Manifest.from_msgpack(parsed, decoder=extended_mashumuro_decoder)
     manifest.build_flat_graph()  # type: ignore[no-untyped-call]
-    results = _invoke(cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
+    # While this is open, dbt shares it. Otherwise dbt opens the file, and checkpoints it, for every model and test.
+    with connect(cache):
+        results = _invoke(cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
     return [
         NodeResult(
             result.node.unique_id, result.status in ("success", "pass"), result.message or "", result.execution_time

@@ -1,5 +1,6 @@
 """The `litmus` command. A command's module is imported only when that command is wanted."""
 
+import gc
 import os
 from importlib import import_module
 from typing import Annotated, Any
@@ -82,4 +83,9 @@ def _litmus(
 
 def main() -> None:
     os.environ.update(DO_NOT_TRACK="1", DAGSTER_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-    app(prog_name="litmus")
+    # Dagster and dbt make millions of lasting objects. Searching them for garbage, and again on exit, costs seconds.
+    gc.set_threshold(100_000)
+    try:
+        app(prog_name="litmus")
+    finally:
+        gc.freeze()

@@ -44,10 +44,12 @@ def describe(report: Report) -> str:
 
 class _Lines:
     def __init__(self) -> None:
-        self._started = self._shown = time.monotonic()
+        self._started = self._shown = 0.0
 
     def __call__(self, report: Report) -> None:
         now = time.monotonic()
+        if not self._started:  # the clock starts with the asking
+            self._started = self._shown = now
         if now - self._shown < LINE_EVERY_S:
             return
         self._shown = now

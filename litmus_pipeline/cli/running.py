@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from litmus_pipeline import expectations
 from litmus_pipeline.cli.alerts import alerting
 from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
 from litmus_pipeline.cli.progress import describe, progress_bar
@@ -41,6 +42,7 @@ def run_lab(lab: "Lab", order: Order) -> None:
 
     with progress_bar() as watcher, open_stages(lab, order, watcher) as stages:
         stages.collector.prepare()
+        expectations.start()
         from litmus_pipeline import pipeline
 
         try:
@@ -78,6 +80,7 @@ def publish(
     """Rebuild the site from the lab's files. This makes no call and runs no model's code."""
     with alerting(lab):
         opened = open_lab(lab)
+        expectations.start()
         from litmus_pipeline import pipeline
         from litmus_pipeline.stages import open_stages
 

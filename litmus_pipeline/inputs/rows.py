@@ -18,8 +18,14 @@ from litmus_pipeline.inputs.text import quoted
 
 
 def read_questions(path: Path, row_type: type[R]) -> list[R]:
-    """In a file with no ids at all, each question gets one from its text."""
+    """A column headed `question` is the text. In a file with no ids at all, each question gets one from its text."""
     table = list(read_cells(path, row_type.model_fields, ()))
+    headings = [name for name in ("text", "question", "questions") if name in _columns(table)]
+    if len(headings) == 1 and "text" in row_type.model_fields:
+        table = [
+            (where, {"text" if name in headings else name: cell for name, cell in cells.items()})
+            for where, cells in table
+        ]
     if "id" in row_type.model_fields and not any(re.search(r"(^|_|^q)id$", name) for name in _columns(table)):
         for _, cells in table:
             if isinstance(cells.get("text"), str):

@@ -8,10 +8,11 @@ import dagster as dg
 import pandas as pd
 import pytest
 
-from litmus_pipeline.assets.checks import validate
+from litmus_pipeline import expectations
 from litmus_pipeline.clock import utc_now
 from litmus_pipeline.collect import collect
 from litmus_pipeline.dagster_home import dagster_home
+from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.loading import open_lab
 from tests.support.labs import Calendar, build, litmus, small_ledger, table
 from tests.support.provider import Provider
@@ -117,4 +118,15 @@ def test_a_dropped_run_stays_listed_and_counts_nowhere(tmp_path, provider):
     ("expected", "found", "passes"), [("3", "3", True), ("3", "4", False), ("3", None, False), (None, None, False)]
 )
 def test_the_suite_passes_only_figures_that_are_there_and_equal(expected, found, passes):
-    assert validate(pd.DataFrame({"expected": ["1", expected], "found": ["1", found]}, dtype=object)) is passes
+    assert (
+        expectations.agree(pd.DataFrame({"expected": ["1", expected], "found": ["1", found]}, dtype=object)) is passes
+    )
+
+
+def test_a_suite_that_died_passes_nothing_and_is_started_anew():
+    frame = pd.DataFrame({"expected": ["1"], "found": ["1"]})
+    expectations.start().kill()
+    expectations.start().wait()
+    with pytest.raises(CheckFailed, match="before it gave a verdict"):
+        expectations.agree(frame)
+    assert expectations.agree(frame)
