@@ -10,6 +10,7 @@ from pathlib import Path
 from litmus_pipeline import __version__
 from litmus_pipeline.build.downloads import write_downloads
 from litmus_pipeline.build.published import Published
+from litmus_pipeline.carrying import link, stat_of
 from litmus_pipeline.files import sha256_of_file
 from litmus_pipeline.manifest import FORMAT, write_manifest
 from litmus_pipeline.manifest import Manifest as Manifest
@@ -36,7 +37,7 @@ def libraries() -> dict[str, str]:
 
 def write_derived(published: Published, site: Path, previous: Path | None) -> None:
     """All that `verify` must be able to make again."""
-    write_downloads(published, site)
+    write_downloads(published, site, previous)
     render_site(published, site, previous)
 
 
@@ -62,18 +63,11 @@ def _copy_raw(archive: Archive, site: Path, previous: Path | None) -> dict[str, 
             known[name] = digest
             (site / name).parent.mkdir(parents=True, exist_ok=True)
             # Never a link to the lab's own file: an edit to the site must not reach the record.
-            if previous and _same_stat(previous / name, source):
-                (site / name).hardlink_to(previous / name)
+            if previous and stat_of(previous / name) == stat_of(source):
+                link(previous / name, site / name)
             else:
                 shutil.copy2(source, site / name)
     # A crash can leave a torn line after the entries, or the last of them without its line break.
     with archive.log.path.open("rb") as log, (site / LOG).open("wb") as copy:
         copy.writelines(line.removesuffix(b"\n") + b"\n" for line in islice(log, len(archive.log.entries)))
     return known
-
-
-def _same_stat(one: Path, other: Path) -> bool:
-    if not one.is_file():
-        return False
-    first, second = one.stat(), other.stat()
-    return (first.st_size, first.st_mtime_ns) == (second.st_size, second.st_mtime_ns)

@@ -1,15 +1,18 @@
 """Each table as CSV, JSON and Parquet, with a Frictionless description of them all."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from litmus_pipeline.build.catalogue import TableSpec
 from litmus_pipeline.build.published import Published
+from litmus_pipeline.carrying import Carrier
 from litmus_pipeline.record.types import Json
 from litmus_pipeline.site.kit.links import slug
 
@@ -34,8 +37,8 @@ _FIELD_TYPES = (
 )
 
 
-def write_downloads(published: Published, site: Path) -> None:
-    resources = []
+def write_downloads(published: Published, site: Path, previous: Path | None) -> None:
+    carrier, resources = Carrier(published.cache, previous, site), []
     for study in published.studies:
         (site / "data" / study).mkdir(parents=True)
         for spec in published.tables(study):
@@ -45,8 +48,10 @@ def write_downloads(published: Published, site: Path) -> None:
                 batches = _plain(reader.sql(spec.select(), params=[study]).to_arrow_reader(_BATCH_ROWS))
                 for number, part in enumerate(_parts(batches), start=1):
                     stem = f"data/{study}/{spec.name}" + (f".{number}" if number > 1 else "")
-                    _write_part(published.warehouse, part, site / stem)
-                    files += [f"{stem}.csv", f"{stem}.json", f"{stem}.parquet"]
+                    files += (formats := [f"{stem}.csv", f"{stem}.json", f"{stem}.parquet"])
+                    if not carrier.carry(stem, key := _key(part)):
+                        _write_part(published.warehouse, part, site / stem)
+                        carrier.made(stem, key, formats)
                     resources.append(_resource(study, spec, part.schema, stem))
     package = {"name": "litmus-lab", "title": published.profile.title, "resources": resources}
     (site / "data").mkdir(exist_ok=True)
@@ -96,6 +101,14 @@ def _json_bytes(batch: pa.RecordBatch) -> int:
         else:
             size += _LONGEST_VALUE * len(batch)
     return size
+
+
+def _key(part: pa.Table) -> str:
+    """All that a part's files are made from: its rows, this code, and DuckDB."""
+    digest = hashlib.sha256(Path(__file__).read_bytes() + duckdb.__version__.encode() + part.schema.serialize())
+    for batch in part.to_batches():
+        digest.update(batch.serialize())
+    return digest.hexdigest()
 
 
 def _write_part(warehouse: DuckDBPyConnection, part: pa.Table, stem: Path) -> None:

@@ -130,3 +130,16 @@ def test_a_suite_that_died_passes_nothing_and_is_started_anew():
     with pytest.raises(CheckFailed, match="before it gave a verdict"):
         expectations.agree(frame)
     assert expectations.agree(frame)
+
+
+def test_a_download_is_carried_over_only_while_its_rows_and_its_files_are_unchanged(tmp_path, provider):
+    calendar = Calendar()
+    root = build(small_ledger(tmp_path, provider.url, 1, 2), calendar)
+    data = root / "site" / "data" / "daily"
+    kept, versions = (data / "shifts.csv").stat().st_mtime_ns, (data / "versions.csv").read_bytes()
+    (data / "versions.csv").write_text("edited")
+    calendar.advance()
+    build(root, calendar)
+    assert (data / "shifts.csv").stat().st_mtime_ns == kept
+    assert (data / "versions.csv").read_bytes() == versions
+    assert len(table(root, "daily", "answers")) == 4
