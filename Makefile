@@ -17,7 +17,7 @@ demo: setup
 	$(BIN)/litmus demo $(LAB) $(DEMO_FLAGS)
 
 test: setup
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 lint: setup
 	$(BIN)/ruff check .

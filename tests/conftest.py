@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,12 @@ from tests.support.provider import Provider
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as the command does
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that the other worker does not stand idle at the end."""
+    items.sort(key=lambda item: item.path.name != "test_ui.py")
 
 
 @pytest.fixture(scope="session")

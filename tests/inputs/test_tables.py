@@ -116,7 +116,7 @@ def test_made_ids_survive_moved_and_added_lines(tmp_path):
         ("q.yaml", "- {id: a, text: A?}\n- {id: b, text: Tea, or coffee}", 2, "text that holds a comma"),
         ("q.yaml", "- id: a\n  text: Is tea the #1 drink?", 2, "for a comment"),
         ("q.csv", "id,text,Text\na,A?,B?\n", 1, "two columns are called 'text'"),
-        ("q.csv", "id,question\na,A?\n", 2, "no column 'text'; its columns are 'id', 'question'"),
+        ("q.csv", "id,wording\na,A?\n", 2, "no column 'text'; its columns are 'id', 'wording'"),
         ("q.csv", "qid,text\na,A?\n", 2, "no column 'id'"),
         ("q.csv", "id,text\na,A?\n,B?\n", 3, "this row has no 'id'"),
         ("q.csv", "id,text,option\na,A?,x|y\n", 2, "Did you mean 'options'?"),
@@ -143,3 +143,9 @@ def test_reply_text_is_kept_exactly(tmp_path_factory, texts, delimiter):
     csv.writer(content, delimiter=delimiter).writerows([("item", "text"), *(("a", text) for text in texts)])
     path.write_bytes(content.getvalue().encode())
     assert [cells["text"] for _, cells in read_table(path, ["item", "text"], exact=["text"])] == texts
+
+
+@pytest.mark.parametrize("table", ["id,Question\na,Tea?\n", "id,question,text\na,Drinks,Tea?\n"])
+def test_a_column_headed_question_is_the_text_unless_there_is_one(tmp_path, table):
+    (tmp_path / "q.csv").write_text(table)
+    assert [(row.id, row.text) for row in read_questions(tmp_path / "q.csv", Item)] == [("a", "Tea?")]

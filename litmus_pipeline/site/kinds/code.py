@@ -74,7 +74,7 @@ def _figures(view: View, board: Rows, pass_at_k: Rows) -> dict[str, Figure]:
             board, label="subject", value="pass_rate", axis=PASS_RATE, low="low", high="high", counts=counts
         )
     }
-    if view.costs and any(row["usd_per_1000"] is not None for row in board):
+    if view.costs and any(row["usd_per_1000"] for row in board):  # among free models there is nothing to trade off
         figures["cost"] = charts.scatter(
             board,
             x="usd_per_1000",

@@ -47,7 +47,7 @@ class Axis:
         if self.unit == "share":
             axis |= {"tickformat": ".0%", "range": [-0.02, 1.02]}
         if self.unit == "usd":
-            axis |= {"tickprefix": "$", "exponentformat": "none"}
+            axis |= {"tickprefix": "$", "exponentformat": "none", "rangemode": "nonnegative"}
         if self.range:
             axis["range"] = self.range
         return axis
@@ -192,6 +192,8 @@ def scatter(
     reading = _reader(y_axis, y, low, high, counts)
     drawn = [row for row in rows if row[x] is not None and row[y] is not None]
     best = sorted((row for row in drawn if frontier and row[frontier]), key=lambda row: (row[x], row[y]))
+    across = sorted(set(_column(drawn, x)))
+    rightmost = across[-1] if across[1:] else None  # its label would run off the chart
     named = [len(drawn) <= _MOST_POINT_LABELS or row in best for row in drawn]
     edge: dict[str, Any] = {"name": "Pareto frontier", "x": _column(best, x), "y": _column(best, y), "mode": "lines"}
     edge |= {"hoverinfo": "skip", "line": {"color": "var(--c2)", "dash": "dot", "width": 2}}
@@ -201,14 +203,14 @@ def scatter(
         "meta": {"x": x, "y": y},
         "mode": "markers+text",
         "text": [_label(clip(str(row[label]), 24)) if show else "" for row, show in zip(drawn, named, strict=True)],
-        "textposition": "top right",
+        "textposition": ["top left" if row[x] == rightmost else "top right" for row in drawn],
         "cliponaxis": False,
         "showlegend": False,
         "marker": {"color": "var(--c1)", "size": 10},
         "error_y": _errors(drawn, y, low, high) | {"color": "var(--faint)"},
     }
-    across = x_axis.layout() | _logarithmic(_column(drawn, x), x_axis)
-    layout = {"xaxis": across, "yaxis": y_axis.layout(), "showlegend": len(best) > 1, "height": 420}
+    x_layout = x_axis.layout() | _logarithmic(_column(drawn, x), x_axis)
+    layout = {"xaxis": x_layout, "yaxis": y_axis.layout(), "showlegend": len(best) > 1, "height": 420}
     head = [_heading(label), x_axis.title or _heading(x), y_axis.title or _heading(y)]
     body = [[f"{row[label]}{' (frontier)' * (row in best)}", x_axis.show(row[x]), reading(row)] for row in rows]
     return Figure([edge, points] if len(best) > 1 else [points], layout, head, body)
