@@ -106,8 +106,10 @@ def _json_bytes(batch: pa.RecordBatch) -> int:
 def _key(part: pa.Table) -> str:
     """All that a part's files are made from: its rows, this code, and DuckDB."""
     digest = hashlib.sha256(Path(__file__).read_bytes() + duckdb.__version__.encode() + part.schema.serialize())
-    for batch in part.to_batches():
-        digest.update(batch.serialize())
+    for column in (chunk for whole in part.columns for chunk in whole.chunks):
+        # The bytes beneath a null are whatever was in memory, so they are left out.
+        for values in (column.is_null(), column.drop_null()) if column.null_count else (column,):
+            digest.update(pa.record_batch([values], names=["values"]).serialize())
     return digest.hexdigest()
 
 

@@ -5,6 +5,7 @@ import sys
 
 import duckdb
 import frictionless
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -41,6 +42,15 @@ def test_a_formula_behind_spaces(tmp_path):
     downloads._write_part(duckdb.connect(), pa.table({"text": texts}), tmp_path / "spaced")
     assert [row["text"] for row in csv_rows(tmp_path / "spaced.csv")] == ["'" + text for text in texts]
     assert [row["text"] for row in json.loads((tmp_path / "spaced.json").read_bytes())] == texts
+
+
+def test_a_part_is_known_by_its_values_and_not_by_the_bytes_beneath_a_null():
+    def key(values, nulls):
+        return downloads._key(pa.table({"n": pa.array(np.array(values), mask=np.array(nulls, dtype=bool))}))
+
+    assert key([1, 7, 2], [0, 1, 0]) == key([1, 8, 2], [0, 1, 0])
+    different = [([1, 7, 2], [0, 1, 0]), ([1, 7, 3], [0, 1, 0]), ([1, 2, 7], [0, 0, 1]), ([1, 7, 2], [0, 0, 0])]
+    assert len({key(*column) for column in different}) == len(different)
 
 
 def test_json_and_parquet_keep_the_text_exactly(awkward_lab):
