@@ -80,13 +80,14 @@ def in_reading_order(calls: Sequence[Call]) -> Iterator[tuple[Call, tuple[str, s
     below: dict[str, list[Call]] = defaultdict(list)
     for call in sorted(calls, key=lambda call: (call.item, call.model, call.condition, call.repeat, call.id)):
         below[call.about if call.about in ids else ""].append(call)
+    return ((each, (call.item, call.model)) for call in below[""] for each in _with_reviews(call, below))
 
-    def with_reviews(call: Call) -> Iterator[Call]:
-        yield call
-        for review in below.get(call.id, ()):
-            yield from with_reviews(review)
 
-    return ((each, (call.item, call.model)) for call in below[""] for each in with_reviews(call))
+def _with_reviews(call: Call, below: dict[str, list[Call]]) -> Iterator[Call]:
+    # As a closure this would refer to itself, and keep every run's calls until a full garbage collection.
+    yield call
+    for review in below.get(call.id, ()):
+        yield from _with_reviews(review, below)
 
 
 def _shown(published: "Published", writer: Writer, heading: Heading, calls: Sequence[Call]) -> Iterator[Shown]:
