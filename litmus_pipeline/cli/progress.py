@@ -33,13 +33,15 @@ def progress_bar() -> Iterator[Watcher]:
 def describe(report: Report) -> str:
     done = report.replies + report.errors - report.programs_run
     asks = report.replies + report.errors + report.unsent - report.programs
+    programs = f"{report.programs_run:,} of {report.programs:,} solutions run" if report.programs else ""
+    if programs and not asks:
+        return programs
     errors = f"{report.errors:,} error{'' if report.errors == 1 else 's'}"
     spend = f"${report.spent_usd:,.4f} spent"
     if report.unknown_costs:
         spend = f"{spend} + {report.unknown_costs:,} of unknown cost" if report.spent_usd else "cost unknown"
     limits = f", {report.rate_limits:,} rate-limited" if report.rate_limits else ""
-    programs = f"; {report.programs_run:,} of {report.programs:,} solutions run" if report.programs else ""
-    return f"{done:,} of {asks:,} asks, {errors}{limits}, {spend}{programs}"
+    return f"{done:,} of {asks:,} asks, {errors}{limits}, {spend}" + (programs and f"; {programs}")
 
 
 class _Lines:

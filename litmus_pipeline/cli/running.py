@@ -91,7 +91,8 @@ def publish(
 
 def _summarise(report: Report, order: Order) -> None:
     if report.replies or report.errors or report.unsent:
-        show(f"Done: {describe(report)}, in {report.asking_s:.1f} s of asking.")
+        asking = f", in {report.asking_s:.1f} s of asking" if report.requests else ""
+        show(f"Done: {describe(report)}{asking}.")
     elif not report.stops:
         show("Nothing was due.")
     for note in report.notes:
