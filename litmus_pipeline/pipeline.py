@@ -11,6 +11,7 @@ from litmus_pipeline.assets.partitions import monday_of
 from litmus_pipeline.dagster_home import dagster_home
 from litmus_pipeline.definitions import build_definitions
 from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.executor.executor import signals_to
 from litmus_pipeline.resources.liveness import COMMAND_LINE, STARTED_BY, alive, fail_dead_runs
 from litmus_pipeline.stages import Stages
 
@@ -65,6 +66,12 @@ def _pipeline(stages: Stages) -> Iterator[_Pipeline]:
     with dg.DagsterInstance.from_config(str(dagster_home(stages.lab.root))) as instance:
         fail_dead_runs(stages.lab, instance)
         try:
-            yield _Pipeline(stages, instance)
+            # Dagster leaves SIGTERM with SIGINT's handler, and a script's background job starts with SIGINT ignored.
+            with signals_to(_interrupt):
+                yield _Pipeline(stages, instance)
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
             raise CheckFailed(INTERRUPTED) from None
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt

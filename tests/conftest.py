@@ -1,4 +1,5 @@
 import gc
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ from tests.support.provider import Provider
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # as the command does
+# In a background job SIGINT starts ignored. Dagster would copy that to SIGTERM, and no child could then be stopped.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

@@ -7,6 +7,7 @@ import pytest
 
 from litmus_pipeline.collect import collect
 from litmus_pipeline.loading import open_lab
+from litmus_pipeline.pipeline import run_jobs
 from tests.support.labs import build, litmus, make_lab, small_ledger, table
 
 pytestmark = pytest.mark.xdist_group("pipeline")
@@ -50,3 +51,19 @@ def test_a_lab_with_no_study_publishes_a_site(tmp_path):
     result = litmus(make_lab(tmp_path, {"title": "Soon"}, {}), "run")
     assert (result.exit_code, "Nothing was due" in result.output) == (0, True), result.output
     assert "Soon" in (tmp_path / "site" / "index.html").read_text()
+
+
+def test_sigterm_between_jobs_stops_a_run_that_a_script_put_in_the_background(tmp_path, provider, monkeypatch):
+    def then_terminated(*arguments):
+        run_jobs(*arguments)
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr("litmus_pipeline.pipeline.run_jobs", then_terminated)
+    on_term, on_int = signal.getsignal(signal.SIGTERM), signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        result = litmus(small_ledger(tmp_path, provider.url, 1, 1), "run")
+        assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output
+        assert (signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGINT)) == (on_term, signal.SIG_IGN)
+    finally:
+        signal.signal(signal.SIGINT, on_int)
+        signal.signal(signal.SIGTERM, on_term)
