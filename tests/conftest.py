@@ -14,11 +14,6 @@ gc.set_threshold(100_000)  # as the command does
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_collection_modifyitems(items):
-    """The longest test goes first, so that the other worker does not stand idle at the end."""
-    items.sort(key=lambda item: item.path.name != "test_ui.py")
-
-
 @pytest.fixture(scope="session")
 def shared():
     """The folder of third-party recordings and tools beside the checkout."""

@@ -29,7 +29,7 @@ from tests.arena.world import NAMES, ballot
 from tests.support.labs import COMMAND, build, litmus, make_lab, table
 from tests.support.provider import Provider
 
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.services, pytest.mark.xdist_group("cluster")]
 
 DEADLINE_S = 600
 CONCURRENCY = 4

@@ -22,6 +22,8 @@ from litmus_pipeline.loading import open_lab
 from tests.ops.world import QUESTIONS, ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, table
 
+pytestmark = pytest.mark.services
+
 Status = dg.DagsterRunStatus
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 # Both times are always past, so both schedules must fire as the UI starts.
