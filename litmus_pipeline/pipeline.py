@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import dagster as dg
 
@@ -66,11 +66,15 @@ def _pipeline(stages: Stages) -> Iterator[_Pipeline]:
     with dg.DagsterInstance.from_config(str(dagster_home(stages.lab.root))) as instance:
         fail_dead_runs(stages.lab, instance)
         try:
-            # Dagster leaves SIGTERM with SIGINT's handler, and a script's background job starts with SIGINT ignored.
-            with signals_to(_interrupt):
+            with interruptible():
                 yield _Pipeline(stages, instance)
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
             raise CheckFailed(INTERRUPTED) from None
+
+
+def interruptible() -> AbstractContextManager[None]:
+    """Dagster leaves SIGTERM with SIGINT's handler, and a script's background job starts with SIGINT ignored."""
+    return signals_to(_interrupt)
 
 
 def _interrupt() -> None:

@@ -61,7 +61,8 @@ def _run_on_cluster(lab: "Lab", order: Order) -> None:
     with progress_bar() as watcher, open_stages(lab, order, watcher) as stages, lead(stages) as leader:
         stages.collector.prepare()
         try:
-            pipeline.run_jobs(stages, leader.execute)
+            with pipeline.interruptible():
+                pipeline.run_jobs(stages, leader.execute)
         finally:
             _summarise(report := stages.collector.report, order)
     _conclude(lab, report)

@@ -26,7 +26,7 @@ from litmus_pipeline.collect import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.loading import open_lab
 from tests.arena.world import NAMES, ballot
-from tests.support.labs import COMMAND, build, litmus, make_lab, table
+from tests.support.labs import COMMAND, build, in_background, litmus, make_lab, table
 from tests.support.provider import Provider
 
 pytestmark = [pytest.mark.services, pytest.mark.xdist_group("cluster")]
@@ -254,6 +254,17 @@ def test_the_tables_are_those_of_one_machine(world, killed, tmp_path):
     assert set(spread) == set(alone)
     for name in alone:
         assert spread[name] == alone[name], name
+
+
+def test_sigterm_between_jobs_stops_a_command_that_a_script_put_in_the_background(world, killed, monkeypatch):
+    def terminated_after_one(stages, execute):
+        execute("daily", ["raw_asks"])
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr("litmus_pipeline.pipeline.run_jobs", terminated_after_one)
+    with in_background():
+        result = litmus(world.root, "run", "--cluster")
+    assert (result.exit_code, "Published" in result.output) == (130, False), result.output
 
 
 def test_the_lab_stays_locked_until_a_killed_commands_calls_are_recorded(world, killed):

@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.collect import collect
 from litmus_pipeline.loading import open_lab
 from litmus_pipeline.pipeline import run_jobs
-from tests.support.labs import build, litmus, make_lab, small_ledger, table
+from tests.support.labs import build, in_background, litmus, make_lab, small_ledger, table
 
 pytestmark = pytest.mark.xdist_group("pipeline")
 
@@ -59,11 +59,6 @@ def test_sigterm_between_jobs_stops_a_run_that_a_script_put_in_the_background(tm
         signal.raise_signal(signal.SIGTERM)
 
     monkeypatch.setattr("litmus_pipeline.pipeline.run_jobs", then_terminated)
-    on_term, on_int = signal.getsignal(signal.SIGTERM), signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
+    with in_background():
         result = litmus(small_ledger(tmp_path, provider.url, 1, 1), "run")
-        assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output
-        assert (signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGINT)) == (on_term, signal.SIG_IGN)
-    finally:
-        signal.signal(signal.SIGINT, on_int)
-        signal.signal(signal.SIGTERM, on_term)
+    assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output

@@ -1,7 +1,9 @@
 """Labs in temporary folders, and the ways in which tests drive them."""
 
 import json
+import signal
 import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import yaml
@@ -39,6 +41,18 @@ def small_ledger(folder, url, models, questions, **settings):
 def litmus(root, *arguments):
     """The command, in this process. The result has `exit_code` and `output`."""
     return CliRunner().invoke(app, [str(a) for a in arguments], env={"LITMUS_LAB": str(root)}, catch_exceptions=False)
+
+
+@contextmanager
+def in_background():
+    """SIGINT is ignored, as in a script's background job. The block must leave both handlers as it found them."""
+    on_term, on_int = signal.getsignal(signal.SIGTERM), signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+        assert (signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGINT)) == (on_term, signal.SIG_IGN)
+    finally:
+        signal.signal(signal.SIGINT, on_int)
+        signal.signal(signal.SIGTERM, on_term)
 
 
 def build(root, clock=utc_now, ask=True, full=False):
