@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from litmus_pipeline import expectations
-from litmus_pipeline.build import reconcile
+from litmus_pipeline.checks import expectations, reconcile
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.stages import Check, Stages
+from litmus_pipeline.resources.stages import Check, Stages
 
 Events = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 

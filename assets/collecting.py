@@ -5,16 +5,17 @@ from datetime import date
 
 import dagster as dg
 
-from litmus_pipeline import alerts, attendance
 from litmus_pipeline.assets import checks, metadata
 from litmus_pipeline.assets.checks import Events
 from litmus_pipeline.assets.partitions import Calendar, days_of, is_live
 from litmus_pipeline.assets.staged import stage
-from litmus_pipeline.build import reconcile, survey
+from litmus_pipeline.checks import reconcile, survey
+from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.executor.report import Report
+from litmus_pipeline.lab import run_days
+from litmus_pipeline.operations import alerts
 from litmus_pipeline.record.events import Cadence
-from litmus_pipeline.stages import Stages
+from litmus_pipeline.resources.stages import Stages
 
 INTERRUPTED = "The run was interrupted, and nothing was published. Run again to finish it."
 
@@ -56,7 +57,7 @@ def _ask(context: dg.AssetExecutionContext, lab: Stages, cadence: Cadence) -> Ev
     if is_live(context, lab):
         lab.collector.ask(cadence)
         if cadence == "daily":
-            attendance.attend(lab.lab, lab.collector.day)
+            run_days.attend(lab.lab, lab.collector.day)
     yield metadata.by_partition(context, lab, metadata.of_files, _outcome(context, lab, before), cadence)
     yield from checks.expect(lab, "originals_as_sealed", reconcile.originals)
 

@@ -5,14 +5,14 @@ from pathlib import Path
 import dagster as dg
 
 from litmus_pipeline.assets import metadata
-from litmus_pipeline.loading import open_settings
-from litmus_pipeline.stages import Stages
+from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.resources.stages import Stages
 
 
 @dg.asset(deps=["site"], group_name="publish", kinds={"file"})
 def exports(lab: dg.ResourceParam[Stages]) -> dg.MaterializeResult[None]:
     """The tables or the whole site, at each place under `exports` in litmus.yaml."""
-    from litmus_pipeline.exporting import deliver_all
+    from litmus_pipeline.operations.exports import deliver_all
 
     deliveries = deliver_all(lab.lab, lab.lab.settings.exports)
     rows = [{"to": export.to, "what": export.what, **done._asdict()} for export, done in deliveries]

@@ -9,10 +9,11 @@ from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_
 from dagster_duckdb import DuckDBResource
 
 from litmus_pipeline.assets import checks, metadata
-from litmus_pipeline.build import marts, recount
-from litmus_pipeline.build.facts import load_facts
-from litmus_pipeline.build.warehouse import connect, start_afresh
-from litmus_pipeline.stages import Stages
+from litmus_pipeline.checks import recount
+from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.warehouse import marts
+from litmus_pipeline.warehouse.database import connect, start_afresh
+from litmus_pipeline.warehouse.facts import load_facts
 
 UNIQUE_ID = "dagster_dbt/unique_id"
 

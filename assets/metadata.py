@@ -7,9 +7,9 @@ import dagster as dg
 import pyarrow.compute as pc
 
 from litmus_pipeline.assets.partitions import runs_by_partition
-from litmus_pipeline.executor.report import Report
+from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.record.events import Cadence, Run
-from litmus_pipeline.stages import Stages
+from litmus_pipeline.resources.stages import Stages
 
 Metadata = dict[str, Any]
 PREVIEW_ROWS = 10

@@ -8,7 +8,7 @@ import dagster as dg
 
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Cadence, Run
-from litmus_pipeline.stages import Stages
+from litmus_pipeline.resources.stages import Stages
 
 ONE_RUN = dg.BackfillPolicy.single_run()
 

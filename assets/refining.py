@@ -6,8 +6,8 @@ from litmus_pipeline.assets import checks, metadata
 from litmus_pipeline.assets.checks import Events
 from litmus_pipeline.assets.partitions import Calendar, runs_to_redo
 from litmus_pipeline.assets.staged import stage
-from litmus_pipeline.build import reconcile
-from litmus_pipeline.stages import Stages
+from litmus_pipeline.checks import reconcile
+from litmus_pipeline.resources.stages import Stages
 
 
 def refining_assets(calendar: Calendar) -> list[dg.AssetsDefinition]:

@@ -13,9 +13,9 @@ from dagster._core.scheduler.instigation import (
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.partitions import monday_of
-from litmus_pipeline.clock import utc_now
+from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.config.operations import Schedule
-from litmus_pipeline.dagster_home import LOCATION
+from litmus_pipeline.resources.instance import LOCATION
 
 _ON = dg.DefaultScheduleStatus.RUNNING
 _TOO_LATE = "This tick's time is past, and a past day is never asked."

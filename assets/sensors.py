@@ -5,13 +5,14 @@ from pathlib import Path
 
 import dagster as dg
 
-from litmus_pipeline import alerts, attendance
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.collecting import INTERRUPTED
 from litmus_pipeline.assets.partitions import monday_of
-from litmus_pipeline.clock import utc_now
-from litmus_pipeline.lab import Lab
-from litmus_pipeline.operated_lab import operated_lab
+from litmus_pipeline.common.clock import utc_now
+from litmus_pipeline.lab import run_days
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.operations import alerts
+from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.resources import liveness
 
@@ -58,7 +59,7 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
     def mark_days_asked(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Keep `days_asked` in step with the lab's files."""
         key = dg.AssetKey("days_asked")
-        days = set(map(str, attendance.days_asked(operated_lab(root))))
+        days = set(map(str, run_days.days_asked(operated_lab(root))))
         new = sorted(days - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
         return dg.SensorResult(asset_events=[dg.AssetMaterialization(key, partition=day) for day in new])
 

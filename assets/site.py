@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import dagster as dg
 
 from litmus_pipeline.assets import metadata
-from litmus_pipeline.stages import Stages
+from litmus_pipeline.resources.stages import Stages
 
 
 def site_asset(marts: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:

@@ -6,7 +6,7 @@ import dagster as dg
 
 from litmus_pipeline.assets.checks import Events
 from litmus_pipeline.assets.partitions import ONE_RUN
-from litmus_pipeline.stages import Check
+from litmus_pipeline.resources.stages import Check
 
 
 def stage(

@@ -22,12 +22,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from litmus_pipeline.build import reconcile
-from litmus_pipeline.build.copies import copy_segments
-from litmus_pipeline.build.store import RunStore
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.checks import reconcile
+from litmus_pipeline.lab.copies import copy_segments
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.lab.snapshots import logged_studies
+from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.types import Attempt, Record
-from litmus_pipeline.snapshots import logged_studies
 
 LITMUS_RUN = (sys.executable, "-c", "from litmus_pipeline.cli import main; main()", "run")
 FAULT_RATE = 0.2

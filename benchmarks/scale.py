@@ -15,8 +15,8 @@ from measuring import LITMUS, Usage, measure, write_ledger
 from msgspec.structs import replace
 from steady_provider import steady_provider
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.types import Record
 

@@ -14,8 +14,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.ledger.past import Past
-from litmus_pipeline.kinds.ledger.settings import Ledger
 from litmus_pipeline.kinds.ledger.shifts import find_shifts
+from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.record.events import Run
 
 SERIES, PLANTED, DAYS = 400, 20, 60

@@ -16,10 +16,10 @@ from litmus_pipeline.assets.schedules import schedules
 from litmus_pipeline.assets.sensors import sensors
 from litmus_pipeline.assets.site import site_asset
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.operated_lab import operated_lab
+from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.resources.lab import LabResource
+from litmus_pipeline.resources.stages import Stages
 from litmus_pipeline.resources.warehouse import warehouse_of
-from litmus_pipeline.stages import Stages
 
 
 def build_definitions(root: Path, kinds: Iterable[str] = KIND_NAMES, lab: Stages | None = None) -> dg.Definitions:

@@ -8,10 +8,10 @@ import dagster as dg
 from dagster._config.pythonic_config.resource import ConfigurableResourceFactory
 from pydantic import Field
 
-from litmus_pipeline.collect import Order
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.resources.liveness import alive
-from litmus_pipeline.stages import Stages, open_stages
+from litmus_pipeline.resources.stages import Stages, open_stages
 
 
 class LabResource(ConfigurableResourceFactory[Stages]):

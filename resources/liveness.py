@@ -7,10 +7,10 @@ from pathlib import Path
 
 import dagster as dg
 
-from litmus_pipeline import alerts
-from litmus_pipeline.dagster_home import home_of
-from litmus_pipeline.lab import Lab
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.operations import alerts
 from litmus_pipeline.record.appending import AppendFile, abandoned
+from litmus_pipeline.resources.instance import home_of
 
 STARTED_BY = "litmus/started_by"
 COMMAND_LINE = "command line"

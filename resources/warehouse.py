@@ -4,9 +4,9 @@ from pathlib import Path
 
 from dagster_duckdb import DuckDBResource
 
-from litmus_pipeline.build import warehouse
-from litmus_pipeline.lab import cache_of
+from litmus_pipeline.lab.folder import cache_of
+from litmus_pipeline.warehouse import database
 
 
 def warehouse_of(root: Path) -> DuckDBResource:
-    return DuckDBResource(database=str(warehouse.working_file(cache_of(root))), connection_config=warehouse.CONFIG)
+    return DuckDBResource(database=str(database.working_file(cache_of(root))), connection_config=database.CONFIG)

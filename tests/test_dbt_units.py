@@ -2,17 +2,17 @@
 
 import json
 
-from litmus_pipeline.build import marts, warehouse
-from litmus_pipeline.build.facts import load_facts
-from litmus_pipeline.collect import Order
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.stages import open_stages
+from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.resources.stages import open_stages
+from litmus_pipeline.warehouse import database, marts
+from litmus_pipeline.warehouse.facts import load_facts
 from tests.support.labs import make_lab
 
 
 def test_every_dbt_unit_test_passes(tmp_path):
     lab = open_lab(make_lab(tmp_path, {"title": "Empty"}, {}))
-    with open_stages(lab, Order()) as stages, warehouse.connect(lab.cache, afresh=True) as connection:
+    with open_stages(lab, Order()) as stages, database.connect(lab.cache, afresh=True) as connection:
         load_facts(stages.store, connection)
 
     # A unit test takes its column types from the models that it mocks, so those are built too, with no rows.

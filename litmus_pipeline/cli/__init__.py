@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from litmus_pipeline import __version__
+from litmus_pipeline.common.terminal import say, show
+from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.terminal import say, show
 
 # Each is a function or a `typer.Typer` in a module of this package.
 COMMANDS = {
@@ -67,7 +67,7 @@ app = typer.Typer(cls=_Commands, no_args_is_help=True, rich_markup_mode=None, pr
 
 def _version(wanted: bool) -> None:
     if wanted:
-        show(f"litmus {__version__}")
+        show(f"litmus {VERSION}")
         raise typer.Exit
 
 

@@ -7,10 +7,10 @@ import msgspec
 from typer import Exit, Option
 
 from litmus_pipeline.cli.options import AgainOption, JsonOption, LabOption, StudiesArgument
-from litmus_pipeline.forecast import Forecast, forecast
-from litmus_pipeline.loading import chosen_studies, open_lab
-from litmus_pipeline.probing import probe
-from litmus_pipeline.terminal import show, show_json, show_table
+from litmus_pipeline.collecting.forecast import Forecast, forecast
+from litmus_pipeline.collecting.probing import probe
+from litmus_pipeline.common.terminal import show, show_json, show_table
+from litmus_pipeline.lab.loading import chosen_studies, open_lab
 
 
 def check(

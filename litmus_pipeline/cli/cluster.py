@@ -9,9 +9,9 @@ from typer import Exit, Option, Typer
 
 from litmus_pipeline.cli.options import JsonOption, LabOption
 from litmus_pipeline.cli.serving import PortOption
-from litmus_pipeline.cluster import require_extra
-from litmus_pipeline.loading import lab_root, open_settings
-from litmus_pipeline.terminal import show, show_json, show_table
+from litmus_pipeline.common.terminal import show, show_json, show_table
+from litmus_pipeline.lab.loading import lab_root, open_settings
+from litmus_pipeline.orchestration.cluster import require_extra
 
 cluster = Typer(help="Start the workers that `litmus run --cluster` uses.", no_args_is_help=True)
 
@@ -23,7 +23,7 @@ def up(
     """Run PostgreSQL, Redis and workers on this machine, on loopback, until Ctrl-C."""
     opened = open_settings(lab)
     require_extra()
-    from litmus_pipeline.cluster import local
+    from litmus_pipeline.orchestration.cluster import local
 
     local.up(opened, workers)
 
@@ -33,7 +33,7 @@ def worker(lab: LabOption = Path()) -> None:
     """Run one worker until Ctrl-C. Every machine must have the lab's folder at the same path."""
     opened = open_settings(lab)
     require_extra()
-    from litmus_pipeline.cluster.worker import work
+    from litmus_pipeline.orchestration.cluster.worker import work
 
     raise Exit(work(opened))
 
@@ -43,7 +43,7 @@ def ui(port: PortOption = 3001, lab: LabOption = Path()) -> None:
     """Show the cluster's runs in Dagster's web UI, read-only, until Ctrl-C."""
     opened = open_settings(lab)
     require_extra()
-    from litmus_pipeline.cluster.services import services_of
+    from litmus_pipeline.orchestration.cluster.services import services_of
 
     home = services_of(opened).home(opened.root)
     os.chdir(home)  # Dagster imports from the folder in which it starts
@@ -55,7 +55,7 @@ def ui(port: PortOption = 3001, lab: LabOption = Path()) -> None:
 @cluster.command()
 def status(json: JsonOption = False, lab: LabOption = Path()) -> None:
     """List the lab's live workers."""
-    from litmus_pipeline.cluster.presence import workers
+    from litmus_pipeline.orchestration.cluster.presence import workers
 
     rows = [(each.name, each.host, each.pid, each.version) for each in workers(lab_root(lab))]
     headings = ("worker", "host", "pid", "version")

@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from litmus_pipeline import redaction
 from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.common.terminal import show
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.loading import open_settings
+from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.record.events import Dropped
-from litmus_pipeline.terminal import show
 
 
 def drop(

@@ -7,10 +7,10 @@ from pydantic import ValidationError
 from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.common.terminal import show
 from litmus_pipeline.config.exports import Export
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.loading import open_settings
-from litmus_pipeline.terminal import show
+from litmus_pipeline.lab.loading import open_settings
 
 
 def export(
@@ -23,7 +23,7 @@ def export(
     lab: LabOption = Path(),
 ) -> None:
     """Deliver the tables or the site, as last published. Files that Litmus did not put there are left alone."""
-    from litmus_pipeline.exporting import deliver_all
+    from litmus_pipeline.operations.exports import deliver_all
 
     opened = open_settings(lab)
     exports = opened.settings.exports

@@ -7,10 +7,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
-from litmus_pipeline.importing import Summary, import_files
-from litmus_pipeline.inputs.text import quoted
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.terminal import show
+from litmus_pipeline.collecting.importing import Summary, import_files
+from litmus_pipeline.common.terminal import show
+from litmus_pipeline.config.readers.text import quoted
+from litmus_pipeline.lab.loading import open_lab
 
 
 def import_(

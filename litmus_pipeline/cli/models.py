@@ -8,14 +8,14 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import Where
-from litmus_pipeline.lab import Lab
-from litmus_pipeline.loading import open_settings
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.catalogue import Catalogue, Listed
 from litmus_pipeline.routes.openrouter import OpenRouter
-from litmus_pipeline.terminal import say, show
 
 
 def models(

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from litmus_pipeline.executor.report import Report, Watcher
-from litmus_pipeline.terminal import err, say
+from litmus_pipeline.collecting.executor.report import Report, Watcher
+from litmus_pipeline.common.terminal import err, say
 
 LINE_EVERY_S = 30
 

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from litmus_pipeline.cli.options import LabOption
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.submissions import Queue
-from litmus_pipeline.terminal import show
+from litmus_pipeline.common.terminal import show
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.lab.submissions import Queue
 
 questions = Typer(help="Queue, accept, decline and retire a ledger's questions.", no_args_is_help=True)
 

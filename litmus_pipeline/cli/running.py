@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from litmus_pipeline import expectations
+from litmus_pipeline.checks import expectations
 from litmus_pipeline.cli.alerts import alerting
 from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
 from litmus_pipeline.cli.progress import describe, progress_bar
-from litmus_pipeline.cluster import require_extra
-from litmus_pipeline.collect import Order
+from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.executor.report import Report
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.terminal import say, show
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.orchestration.cluster import require_extra
 
 if TYPE_CHECKING:
-    from litmus_pipeline.lab import Lab
+    from litmus_pipeline.lab.folder import Lab
 
 
 def run(
@@ -38,12 +38,12 @@ def run(
 
 
 def run_lab(lab: "Lab", order: Order) -> None:
-    from litmus_pipeline.stages import open_stages
+    from litmus_pipeline.resources.stages import open_stages
 
     with progress_bar() as watcher, open_stages(lab, order, watcher) as stages:
         stages.collector.prepare()
         expectations.start()
-        from litmus_pipeline import pipeline
+        from litmus_pipeline.orchestration import pipeline
 
         try:
             pipeline.run(stages)
@@ -54,9 +54,9 @@ def run_lab(lab: "Lab", order: Order) -> None:
 
 def _run_on_cluster(lab: "Lab", order: Order) -> None:
     require_extra()
-    from litmus_pipeline import pipeline
-    from litmus_pipeline.cluster.leader import lead
-    from litmus_pipeline.stages import open_stages
+    from litmus_pipeline.orchestration import pipeline
+    from litmus_pipeline.orchestration.cluster.leader import lead
+    from litmus_pipeline.resources.stages import open_stages
 
     with progress_bar() as watcher, open_stages(lab, order, watcher) as stages, lead(stages) as leader:
         stages.collector.prepare()
@@ -82,8 +82,8 @@ def publish(
     with alerting(lab):
         opened = open_lab(lab)
         expectations.start()
-        from litmus_pipeline import pipeline
-        from litmus_pipeline.stages import open_stages
+        from litmus_pipeline.orchestration import pipeline
+        from litmus_pipeline.resources.stages import open_stages
 
         with open_stages(opened, Order(), full=full) as stages:
             pipeline.publish(stages)

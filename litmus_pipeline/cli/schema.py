@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.common.terminal import show
 from litmus_pipeline.errors import Where
-from litmus_pipeline.loading import lab_root
-from litmus_pipeline.schemas import FOLDER, write_schemas
-from litmus_pipeline.terminal import show
+from litmus_pipeline.lab.loading import lab_root
+from litmus_pipeline.scaffold.schemas import FOLDER, write_schemas
 
 
 def schema(lab: LabOption = Path()) -> None:

@@ -9,9 +9,9 @@ from typing import Annotated
 from typer import Option
 
 from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.loading import open_lab, open_settings
-from litmus_pipeline.terminal import say, show
+from litmus_pipeline.lab.loading import open_lab, open_settings
 
 HostOption = Annotated[str, Option(help="The address to listen on.")]
 PortOption = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
@@ -34,7 +34,7 @@ def serve(host: HostOption = "127.0.0.1", port: PortOption = 8000, lab: LabOptio
 def ui(host: HostOption = "127.0.0.1", port: PortOption = 3000, lab: LabOption = Path()) -> None:
     """Start Dagster's web server and daemon. The schedules are on, and they spend money."""
     opened = open_lab(lab)
-    from litmus_pipeline.supervisor import supervise
+    from litmus_pipeline.orchestration.supervisor import supervise
 
     if host not in ("127.0.0.1", "::1", "localhost"):
         say("Dagster has no login: whoever can reach this address can start runs, and spend money.", "yellow")

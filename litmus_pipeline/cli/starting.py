@@ -7,12 +7,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from litmus_pipeline import demo_lab, starter
 from litmus_pipeline.cli.running import run_lab
-from litmus_pipeline.collect import Order
+from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.common.terminal import show
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.terminal import show
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.scaffold import starter
+from litmus_pipeline.scaffold.demo import prepare
 
 
 def init(
@@ -41,7 +42,7 @@ def demo(
     offline: Annotated[bool, Option("--offline", help="Download nothing, and publish simulated studies only.")] = False,
 ) -> None:
     """Make a lab that needs no key, with two small real models and every kind of study; run it and publish it."""
-    demo_lab.prepare(folder, offline=offline)
+    prepare(folder, offline=offline)
     run_lab(open_lab(folder), Order())
     program, lab = shlex.quote(sys.argv[0]), shlex.quote(str(folder))
     show(f"See the site:     {program} serve --lab {lab}")

@@ -7,9 +7,9 @@ import msgspec
 from typer import Option
 
 from litmus_pipeline.cli.options import JsonOption, LabOption
-from litmus_pipeline.loading import open_settings
-from litmus_pipeline.status import RunStatus, run_statuses
-from litmus_pipeline.terminal import show, show_json, show_table
+from litmus_pipeline.common.terminal import show, show_json, show_table
+from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.operations.status import RunStatus, run_statuses
 
 LATEST = 20
 

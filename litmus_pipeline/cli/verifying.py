@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
-from litmus_pipeline.manifest import site_in
-from litmus_pipeline.terminal import show
+from litmus_pipeline.common.terminal import show
+from litmus_pipeline.publishing.manifest import site_in
 
 
 def verify(
@@ -23,7 +23,7 @@ def verify(
     lab: LabOption = Path(),
 ) -> None:
     """Check every fingerprint of a site, and recompute every table and page. This needs no lab, key or network."""
-    from litmus_pipeline.loading import lab_root
+    from litmus_pipeline.lab.loading import lab_root
     from litmus_pipeline.verifying import verify_site
 
     folder = site_in(site or lab).resolve()

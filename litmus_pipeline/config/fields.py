@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any, Protocol, TypeVar
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationInfo, model_validator
 
@@ -19,6 +19,8 @@ class Row(Settings):
     """A row of a table that a user wrote. Columns that the model does not name are kept, in `model_extra`."""
 
     model_config = ConfigDict(extra="allow")
+    may_be_none: ClassVar[bool] = True
+    """False refuses a table with no rows."""
     _where: Where | None = PrivateAttr(default=None)
 
     @property

@@ -129,6 +129,10 @@ class Model(Settings):
     extra: dict[str, JsonValue] = Field(default={})
     """More fields for the request's body."""
     price: Price | None = None
+    retired: bool = False
+    """A retired model is no longer asked. Its history stays, and it leaves every current figure."""
+    succeeds: str | None = None
+    """The name of the model whose place this one takes. The two are linked on the site, and never pooled."""
 
     @field_validator("temperature")
     @classmethod

@@ -1,21 +1,24 @@
 """What a kind of study is: a configuration model and a few pure functions."""
 
+import inspect
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
-from litmus_pipeline.config.study import Study
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.events import Cadence, Finding, Run
 from litmus_pipeline.record.types import Ask, Call, Slot
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-OTHER = "OTHER"
 
 S = TypeVar("S", bound=Study)
 S_co = TypeVar("S_co", bound=Study, covariant=True)
@@ -84,6 +87,16 @@ class Kind(ABC, Generic[S]):
 
     Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
     """
+
+    @property
+    def folder(self) -> Path:
+        """The kind's package, which holds its `templates`, its `example` and, for a plug-in, its dbt `models`."""
+        return Path(inspect.getfile(type(self))).parent
+
+    @property
+    def pages(self) -> ModuleType:
+        """The package's `pages` module. It is imported only when a site is written."""
+        return import_module(".pages", sys.modules[type(self).__module__].__package__)
 
     @property
     def has_reviews(self) -> bool:

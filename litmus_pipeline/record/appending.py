@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from litmus_pipeline.files import sync_folder
+from litmus_pipeline.common.files import sync_folder
 
 
 class AppendFile:

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import msgspec
 
-from litmus_pipeline.clock import Clock, utc_now
+from litmus_pipeline.common.clock import Clock, utc_now
+from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.files import sha256, write_whole
 from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Run, Sealed, Unlisted
 from litmus_pipeline.record.log import Log
 from litmus_pipeline.record.types import Record, Slot

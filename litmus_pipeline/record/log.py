@@ -8,9 +8,9 @@ from typing import TypeVar
 import msgspec
 from filelock import FileLock
 
-from litmus_pipeline.clock import Clock, utc_now
+from litmus_pipeline.common.clock import Clock, utc_now
+from litmus_pipeline.common.files import sha256, sync_folder
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.files import sha256, sync_folder
 from litmus_pipeline.record.events import Entry, Event
 from litmus_pipeline.record.types import FORMAT
 

@@ -12,7 +12,7 @@ from typing import Self
 
 import msgspec
 
-from litmus_pipeline.files import sha256, sync_folder, write_whole
+from litmus_pipeline.common.files import sha256, sync_folder, write_whole
 from litmus_pipeline.record.appending import AppendFile, abandoned
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Sealed

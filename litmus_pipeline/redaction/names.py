@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from litmus_pipeline.files import sha256
+from litmus_pipeline.common.files import sha256
 
 # A field's name can itself be a secret, as in a table keyed by account, so only these words are repeated.
 _VOCABULARY = """

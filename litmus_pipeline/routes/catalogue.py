@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.errors import BadInput, Where
-from litmus_pipeline.files import write_whole
 from litmus_pipeline.record.types import Json
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.bodies import count, dollars, loads, mapping, mappings, string

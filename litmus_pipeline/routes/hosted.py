@@ -32,7 +32,7 @@ class HostedApi(JsonApi):
 
     @asynccontextmanager
     async def connect(self, route: Route, key: str | None) -> AsyncIterator[Send]:
-        from litmus_pipeline.routes.http import connection  # publishing only reads, and never loads a client
+        from litmus_pipeline.routes.http import connection
 
         if key and not (key.isascii() and key.isprintable()):
             raise RouteUnavailable(f"the key in {route.key_env} holds a character that no key has. Paste it again.")

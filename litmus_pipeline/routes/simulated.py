@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 
 from litmus_pipeline.config.models import Member, Route
-from litmus_pipeline.prices import estimated_tokens, input_tokens
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Attempt, Json
 from litmus_pipeline.routes.base import Send
+from litmus_pipeline.routes.prices import estimated_tokens, input_tokens
 from litmus_pipeline.routes.recorded import Recorded
 from litmus_pipeline.routes.requests import given, turns
 

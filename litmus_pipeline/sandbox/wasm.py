@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from litmus_pipeline.files import fingerprint
+from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.common.terminal import say
 from litmus_pipeline.sandbox.process import Sandbox, SandboxFault
-from litmus_pipeline.terminal import say
 
 HERE = Path(__file__).parent
 BUILT_IN = ("guest.py", "wasm_app.py")

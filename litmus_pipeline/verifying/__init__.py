@@ -4,10 +4,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from litmus_pipeline import __version__
-from litmus_pipeline.build.assemble import libraries
+from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.manifest import Manifest, read_manifest
+from litmus_pipeline.publishing.assemble import libraries
+from litmus_pipeline.publishing.manifest import Manifest, read_manifest
 from litmus_pipeline.verifying import comparing, listing, originals, raw, rebuilding
 from litmus_pipeline.verifying.since import changes_since, checked_head
 
@@ -17,8 +17,8 @@ def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None
     since = None if since is None else checked_head(since)
     found = listing.fingerprints(site)
     manifest = read_manifest(site)
-    if manifest.litmus != __version__:
-        yield f"This site was built by Litmus {manifest.litmus}, and this is Litmus {__version__}."
+    if manifest.litmus != VERSION:
+        yield f"This site was built by Litmus {manifest.litmus}, and this is Litmus {VERSION}."
 
     archive = raw.checked_archive(site, found, manifest)
     yield f"Log: {len(archive.log.entries):,} entries in an unbroken chain. Its head is {archive.log.head}"
@@ -49,7 +49,7 @@ def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None
 
 def _other_versions(manifest: Manifest) -> str:
     built = {**manifest.libraries, "litmus-pipeline": manifest.litmus}
-    installed = {"litmus-pipeline": __version__, **libraries()}
+    installed = {"litmus-pipeline": VERSION, **libraries()}
     pins = " ".join(f"{name}=={built[name]}" for name, own in installed.items() if built.get(name, own) != own)
     if not pins:
         return ""

@@ -4,11 +4,11 @@ import io
 from collections.abc import Mapping
 from pathlib import Path
 
-from litmus_pipeline import __version__
-from litmus_pipeline.build.assemble import files_below, libraries
+from litmus_pipeline.common.files import sha256_of_file
+from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.files import sha256_of_file
-from litmus_pipeline.manifest import Manifest
+from litmus_pipeline.publishing.assemble import files_below, libraries
+from litmus_pipeline.publishing.manifest import Manifest
 from litmus_pipeline.verifying.differences import line_difference, row_difference
 
 RECOMPUTED = "the raw files give"
@@ -46,6 +46,6 @@ def _difference(name: str, site: Path, rebuilt: Path, manifest: Manifest) -> str
         return f"{name}: its rows are right, but its bytes are not those that the raw files give."
     expected = (rebuilt / name).read_bytes()
     if name.endswith(".html"):
-        expected = expected.replace(f"Litmus {__version__}".encode(), f"Litmus {manifest.litmus}".encode())
+        expected = expected.replace(f"Litmus {VERSION}".encode(), f"Litmus {manifest.litmus}".encode())
     with (site / name).open("rb") as published:
         return line_difference(name, published, io.BytesIO(expected), RECOMPUTED)

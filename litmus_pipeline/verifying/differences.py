@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from litmus_pipeline.build.downloads import PART_BYTES
+from litmus_pipeline.publishing.downloads import PART_BYTES
 
 _AROUND = 40  # characters shown on each side of a difference
 

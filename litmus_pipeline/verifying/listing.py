@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from litmus_pipeline.build.assemble import LOG
+from litmus_pipeline.common.files import sha256_of_file
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.files import sha256_of_file
-from litmus_pipeline.manifest import MANIFEST, NOT_PUBLISHED, Manifest
+from litmus_pipeline.publishing.assemble import LOG
+from litmus_pipeline.publishing.manifest import MANIFEST, NOT_PUBLISHED, Manifest
 
 
 def fingerprints(site: Path) -> dict[str, str]:

@@ -4,10 +4,10 @@ import io
 from pathlib import Path
 
 from litmus_pipeline import redaction
-from litmus_pipeline.build.assemble import LOG
-from litmus_pipeline.build.copies import copy_of
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.files import sha256
+from litmus_pipeline.lab.copies import copy_of
+from litmus_pipeline.publishing.assemble import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.verifying.differences import line_difference

@@ -7,16 +7,16 @@ from typing import TypeVar
 import msgspec
 from pydantic import ValidationError
 
-from litmus_pipeline.build.assemble import LOG, raw_files
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.manifest import MANIFEST, Manifest
+from litmus_pipeline.lab.snapshots import LAB, logged_study
+from litmus_pipeline.publishing.assemble import LOG, raw_files
+from litmus_pipeline.publishing.manifest import MANIFEST, Manifest
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Run
 from litmus_pipeline.record.types import FORMAT, Record, Slot
 from litmus_pipeline.routes import api_named
-from litmus_pipeline.snapshots import LAB, logged_study
-from litmus_pipeline.verifying.story import check_story
+from litmus_pipeline.verifying.log_rules import check_story
 
 T = TypeVar("T")
 

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from litmus_pipeline.build import marts, warehouse
-from litmus_pipeline.build.assemble import LOG, write_derived
-from litmus_pipeline.build.facts import load_facts
-from litmus_pipeline.build.findings import unlogged_findings
-from litmus_pipeline.build.published import Published
-from litmus_pipeline.build.store import RunStore
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.lab.snapshots import logged_studies
+from litmus_pipeline.lab.store import RunStore
+from litmus_pipeline.publishing.assemble import LOG, write_derived
+from litmus_pipeline.publishing.findings import unlogged_findings
+from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.snapshots import logged_studies
+from litmus_pipeline.warehouse import database, marts
+from litmus_pipeline.warehouse.facts import load_facts
 
 
 class Rebuilt(NamedTuple):
@@ -32,10 +32,10 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
             store.parse(run)
             store.score(run)
         subject = "raw"
-        with warehouse.connect(cache, afresh=True) as connection:
+        with database.connect(cache, afresh=True) as connection:
             load_facts(store, connection)
         marts.require_passed(marts.build_marts(cache, (study.kind for study in store.studies.values())))
-        with warehouse.connect(cache) as connection:
+        with database.connect(cache) as connection:
             published = Published(store, connection)
             _check_findings(published)
             site.mkdir()

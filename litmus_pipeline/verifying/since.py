@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from litmus_pipeline.build.assemble import LOG
 from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.publishing.assemble import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Run, Unlisted
 

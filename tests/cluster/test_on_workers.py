@@ -19,12 +19,12 @@ pytest.importorskip("dagster_celery", reason="the cluster extra is not installed
 
 import dagster as dg
 
-from litmus_pipeline.clock import utc_now
-from litmus_pipeline.cluster import local, presence
-from litmus_pipeline.cluster.services import POSTGRES, Services, services_of
-from litmus_pipeline.collect import collect
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.orchestration.cluster import local, presence
+from litmus_pipeline.orchestration.cluster.services import POSTGRES, Services, services_of
 from tests.arena.world import NAMES, ballot
 from tests.support.labs import COMMAND, build, in_background, litmus, make_lab, table
 from tests.support.provider import Provider
@@ -261,7 +261,7 @@ def test_sigterm_between_jobs_stops_a_command_that_a_script_put_in_the_backgroun
         execute("daily", ["raw_asks"])
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr("litmus_pipeline.pipeline.run_jobs", terminated_after_one)
+    monkeypatch.setattr("litmus_pipeline.orchestration.pipeline.run_jobs", terminated_after_one)
     with in_background():
         result = litmus(world.root, "run", "--cluster")
     assert (result.exit_code, "Published" in result.output) == (130, False), result.output

@@ -59,7 +59,7 @@ def test_a_server_that_is_down(root, extra):
 
 
 def test_without_the_programs(extra, monkeypatch, tmp_path):
-    from litmus_pipeline.cluster import local
+    from litmus_pipeline.orchestration.cluster import local
 
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(BadInput, match="Run `apt-get install"):

@@ -9,14 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litmus_pipeline.cluster.asking import LEAVING, Task, ask_share, hand_out
-from litmus_pipeline.cluster.desk import leading
-from litmus_pipeline.cluster.shares import divide
-from litmus_pipeline.collect import Order, collecting
+from litmus_pipeline.collecting.collector import Order, collecting
+from litmus_pipeline.collecting.executor import Report
 from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.executor import Report
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.orchestration.cluster.asking import LEAVING, Task, ask_share, hand_out
+from litmus_pipeline.orchestration.cluster.desk import leading
+from litmus_pipeline.orchestration.cluster.shares import divide
 from litmus_pipeline.record.types import Ask, Slot
 from tests.support.labs import make_lab
 

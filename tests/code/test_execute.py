@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from litmus_pipeline import execute
+from litmus_pipeline.collecting import solutions
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.lab import LabSettings
+from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.files import sha256
-from litmus_pipeline.inputs.documents import read_yaml
 from litmus_pipeline.kinds.base import Program
 from litmus_pipeline.kinds.code import KIND
 from litmus_pipeline.kinds.code.study import CodeStudy
-from litmus_pipeline.lab import Lab
+from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.types import Slot
 from litmus_pipeline.sandbox.process import Sandbox
 
@@ -45,7 +45,7 @@ def check(folder, tasks):
     (folder / "tasks.yaml").write_text(tasks)
     (folder / "study.yaml").write_text("{kind: code, models: [m], tasks: tasks.yaml}")
     study = read_yaml(folder / "study.yaml").validate(CodeStudy).model_copy(update={"name": "s"})
-    execute.check_references(Lab(folder, LabSettings(), {"s": study}), list(KIND.references(study)))
+    solutions.check_references(Lab(folder, LabSettings(), {"s": study}), list(KIND.references(study)))
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def lab(tmp_path, monkeypatch):
 
 
 def test_each_result_is_one_sealed_record_that_names_its_sandbox(lab, best, wasm):
-    report = execute.run_programs(lab, [program("right", "x = 1"), program("wrong", "x = 2", sandbox="wasm")])
+    report = solutions.run_programs(lab, [program("right", "x = 1"), program("wrong", "x = 2", sandbox="wasm")])
     right, wrong = records(lab)["right"], records(lab)["wrong"]
     assert (report.replies, report.unsent, report.stops) == (2, 0, [])
     assert right.request == {
@@ -70,21 +70,21 @@ def test_each_result_is_one_sealed_record_that_names_its_sandbox(lab, best, wasm
 
 def test_the_variable_overrides_the_setting(lab, wasm, monkeypatch):
     monkeypatch.setenv("LITMUS_SANDBOX", "wasm")
-    execute.run_programs(lab, [program("right", "x = 1", sandbox="bubblewrap")])
+    solutions.run_programs(lab, [program("right", "x = 1", sandbox="bubblewrap")])
     assert records(lab)["right"].model_id == "wasm"
 
 
 def test_a_missing_sandbox_settles_nothing(lab, monkeypatch):
     monkeypatch.setenv("PATH", os.devnull)
-    report = execute.run_programs(lab, [program("right", "x = 1", sandbox="bubblewrap")])
+    report = solutions.run_programs(lab, [program("right", "x = 1", sandbox="bubblewrap")])
     assert (report.replies, report.unsent, records(lab)) == (0, 1, {})
     assert "bubblewrap does not work here" in report.stops[0]
 
 
 def test_a_fault_of_the_runner_is_not_a_failure(lab, monkeypatch):
     broken = Sandbox("broken", ("/bin/sh", "-c", "echo out of namespaces >&2"))
-    monkeypatch.setattr(execute, "open_sandbox", lambda name: broken)
-    report = execute.run_programs(lab, [program("a", "x = 1"), program("b", "x = 2")])
+    monkeypatch.setattr(solutions, "open_sandbox", lambda name: broken)
+    report = solutions.run_programs(lab, [program("a", "x = 1"), program("b", "x = 2")])
     assert (report.unsent, records(lab)) == (2, {})
     assert "2 of the solutions (out of namespaces)" in report.stops[0]
 
@@ -95,7 +95,7 @@ def test_ctrl_c_keeps_what_finished_and_blames_nobody_for_the_rest(lab):
             raise KeyboardInterrupt
 
     programs = [program("quick", "x = 1"), *(program(f"slow-{n}", "while True: pass") for n in range(3))]
-    report = execute.run_programs(lab, programs, interrupt)
+    report = solutions.run_programs(lab, programs, interrupt)
     assert (report.interrupted, report.replies, report.unsent, report.stops) == (True, 1, 3, [])
     assert list(records(lab)) == ["quick"]
 
@@ -123,7 +123,7 @@ def test_tests_that_cannot_fail_are_refused(tmp_path, old, new, message):
 
 def test_checked_references_run_again_only_when_they_change(tmp_path, monkeypatch):
     check(tmp_path, TASKS)
-    monkeypatch.setattr(execute, "open_sandbox", lambda name: Sandbox("broken", ("/bin/sh", "-c", "exit 1")))
+    monkeypatch.setattr(solutions, "open_sandbox", lambda name: Sandbox("broken", ("/bin/sh", "-c", "exit 1")))
     check(tmp_path, TASKS)
     with pytest.raises(BadInput, match="cannot be tried"):
         check(tmp_path, TASKS.replace("== 8", "== 4 + 4"))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litmus_pipeline.kinds.code.extraction import assemble, extract
+from litmus_pipeline.reading.code import assemble, extract
 
 RIGHT = "def add(a, b):\n    return a + b"
 WRONG = "def add(a, b):\n    return a - b"

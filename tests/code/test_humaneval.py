@@ -2,9 +2,9 @@
 
 import json
 
-from litmus_pipeline.inputs.folder import Folder
-from litmus_pipeline.kinds.code.extraction import assemble, extract
+from litmus_pipeline.config.readers.folder import Folder
 from litmus_pipeline.kinds.code.tasks import Task
+from litmus_pipeline.reading.code import assemble, extract
 
 # Bare bodies, helpers in the prompt, a third-party import, a reply with no code, tests that draw random numbers.
 SAMPLE = {f"HumanEval/{number}" for number in (1, 2, 10, 32, 38, 39, 50, 76)}

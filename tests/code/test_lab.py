@@ -7,10 +7,10 @@ import re
 import pyarrow.parquet as pq
 import pytest
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.files import sha256
-from litmus_pipeline.history import StudyHistory
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.common.files import sha256
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.lab.loading import open_lab
 from tests.support.labs import litmus, make_lab, table
 from tests.support.provider import Provider, Response
 

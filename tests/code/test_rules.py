@@ -7,8 +7,8 @@ import pytest
 from msgspec import structs
 
 from litmus_pipeline.config.models import Member
+from litmus_pipeline.config.readers.folder import Folder
 from litmus_pipeline.errors import BadInput, BadSetting
-from litmus_pipeline.inputs.folder import Folder
 from litmus_pipeline.kinds.code import KIND
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import litmus_pipeline
-from litmus_pipeline.inputs.documents import read_yaml
-from litmus_pipeline.kinds.code.extraction import extract
+from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.kinds.code.study import CodeStudy
+from litmus_pipeline.reading.code import extract
 
-STUDY = read_yaml(Path(litmus_pipeline.__file__).parent / "examples/code/study.yaml").validate(CodeStudy)
+STUDY = read_yaml(Path(litmus_pipeline.__file__).parent / "kinds/code/example/study.yaml").validate(CodeStudy)
 TASKS = {task.id: task for task in STUDY.tasks}
 
 # The message of the hidden test that catches the slip in each task's second rehearsal reply.

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from litmus_pipeline.build import reconcile
-from litmus_pipeline.collect import Order
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.planning import Planner
-from litmus_pipeline.stages import open_stages
+from litmus_pipeline.checks import reconcile
+from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.collecting.planning import Planner
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.resources.stages import open_stages
 from tests.support.labs import Calendar, build, table
 
 pytestmark = pytest.mark.xdist_group("compat")

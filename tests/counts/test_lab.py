@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.history import StudyHistory
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.site.kit import links
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.lab.loading import open_lab
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litmus_pipeline.kinds.counts.folding import fold, parse_free_text
 from litmus_pipeline.kinds.counts.grey import doubting_sentence, read_opinion
-from litmus_pipeline.kinds.counts.options import parse_choice
+from litmus_pipeline.reading.choices import parse_choice
+from litmus_pipeline.reading.free_text import fold, parse_free_text
 
 CITIES = ["Porto", "Faro", "Lisbon", "Braga"]
 

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from litmus_pipeline.config.models import Member
+from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.errors import BadInput, BadSetting
-from litmus_pipeline.inputs.documents import read_yaml
 from litmus_pipeline.kinds.counts import KIND
 from litmus_pipeline.kinds.counts.prompts import answer_of
 from litmus_pipeline.kinds.counts.study import CountsStudy

@@ -9,7 +9,7 @@ import subprocess
 import openpyxl
 import pytest
 
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab
 from tests.docs.pages import PAGES, ROOT, blocks, mentioned, scripted
 from tests.support.labs import COMMAND, litmus, table
 from tests.support.provider import Provider

@@ -9,7 +9,7 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.schemas import lab_schema, study_schema
+from litmus_pipeline.scaffold.schemas import lab_schema, study_schema
 from tests.docs import reference
 from tests.docs.pages import PAGES, ROOT, blocks, mentioned, name_of, scripted, tokens
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from litmus_pipeline.collecting.executor import Executor, check_cap
+from litmus_pipeline.collecting.executor.budget import Budget, Refused
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.executor import Executor, check_cap
-from litmus_pipeline.executor.budget import Budget, Refused
 from tests.executor.world import PRICE, Gate, asks, failure, in_turn, lab_at, question, records, run, ticks_pass
 from tests.support.provider import Response, completion
 

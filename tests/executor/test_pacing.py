@@ -6,9 +6,9 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
+from litmus_pipeline.collecting.executor.lane import HOPELESS_ASKS
+from litmus_pipeline.collecting.executor.pacing import LONGEST_BACKOFF_S, Pacer, backoff_s
 from litmus_pipeline.config.models import Route
-from litmus_pipeline.executor.lane import HOPELESS_ASKS
-from litmus_pipeline.executor.pacing import LONGEST_BACKOFF_S, Pacer, backoff_s
 from tests.executor.world import Gate, asks, failure, in_turn, lab_at, outcomes, question, records, run, ticks_pass
 
 LIMITED = failure(429, retry_after=0)

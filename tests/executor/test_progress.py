@@ -4,7 +4,7 @@ import pytest
 from rich.console import Console
 
 from litmus_pipeline.cli import progress
-from litmus_pipeline.executor import Report
+from litmus_pipeline.collecting.executor import Report
 from tests.executor.world import asks, lab_at, run
 
 

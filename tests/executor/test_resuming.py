@@ -10,9 +10,9 @@ from collections import Counter
 
 import pytest
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.executor import Executor
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.collecting.executor import Executor
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.appending import AppendFile
 from tests.executor.world import COLLECT, PRICE, Gate, asks, failure, lab_at, outcomes, question, records, run, until
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from litmus_pipeline.executor import Executor
+from litmus_pipeline.collecting.executor import Executor
 from litmus_pipeline.routes import api_named
 from tests.executor.world import asks, failure, lab_at, outcomes, question, records, run
 

@@ -7,10 +7,10 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from litmus_pipeline.clock import utc_now
+from litmus_pipeline.collecting.executor import Executor
+from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.config.lab import LabSettings
-from litmus_pipeline.executor import Executor
-from litmus_pipeline.lab import Lab
+from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.types import Ask, Message, Slot
 from tests.support.provider import Response
 

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from litmus_pipeline.build import downloads
-from litmus_pipeline.importing import import_files
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.importing import import_files
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.publishing import downloads
 from tests.export.texts import PART_BYTES, TEXTS
 from tests.support import labs
 

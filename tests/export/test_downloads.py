@@ -10,8 +10,8 @@ import pyarrow as pa
 import pytest
 
 from litmus_pipeline import load
-from litmus_pipeline.build import downloads
 from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.publishing import downloads
 from tests.export.texts import FORMULAS, HARMLESS, PART_BYTES, TEXTS
 
 pytestmark = pytest.mark.xdist_group("export")

@@ -9,9 +9,9 @@ from fsspec.implementations.local import LocalFileSystem
 from moto.server import ThreadedMotoServer
 
 from litmus_pipeline import load
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.definitions import build_definitions
-from litmus_pipeline.files import sha256
-from litmus_pipeline.manifest import RECEIPT, read_manifest, write_manifest
+from litmus_pipeline.publishing.manifest import RECEIPT, read_manifest, write_manifest
 from litmus_pipeline.verifying import listing
 from tests.support.labs import litmus
 

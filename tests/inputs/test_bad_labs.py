@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.inputs.text import MAX_TABLE_BYTES, MAX_TEXT_BYTES
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, MAX_TEXT_BYTES
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.archive import Archive
 from tests.support.labs import litmus, make_lab
 

@@ -6,11 +6,11 @@ from pydantic import Field, model_validator
 
 from litmus_pipeline.config.fields import Settings, TextFile, rows_from_file
 from litmus_pipeline.config.lab import LabSettings
-from litmus_pipeline.config.study import Item
+from litmus_pipeline.config.readers.documents import read_yaml
+from litmus_pipeline.config.readers.folder import Folder
+from litmus_pipeline.config.readers.text import MAX_TEXT_BYTES
 from litmus_pipeline.errors import BadInput, BadSetting
-from litmus_pipeline.inputs.documents import read_yaml
-from litmus_pipeline.inputs.folder import Folder
-from litmus_pipeline.inputs.text import MAX_TEXT_BYTES
+from litmus_pipeline.kinds.study import Item
 
 ROUTE = "routes:\n  main: {api: openai}\n"
 

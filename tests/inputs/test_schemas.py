@@ -1,17 +1,14 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 
-import litmus_pipeline
-from litmus_pipeline.inputs.documents import read_yaml
-from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.config.readers.documents import read_yaml
+from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS
 from tests.support.labs import litmus
-
-EXAMPLES = Path(litmus_pipeline.__file__).parent / "examples"
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +26,11 @@ def faults(tmp_path_factory):
 
 @pytest.mark.parametrize("kind", KIND_NAMES)
 def test_each_example_opens_and_fits_its_schema(faults, tmp_path, kind):
-    shutil.copy(EXAMPLES / "litmus.yaml", tmp_path)
-    shutil.copytree(EXAMPLES / kind, tmp_path / "studies" / "mine")
+    shutil.copy(EXAMPLE_SETTINGS, tmp_path)
+    shutil.copytree(kind_named(kind).folder / "example", tmp_path / "studies" / "mine")
     assert open_lab(tmp_path).studies["mine"].kind == kind
     assert faults("litmus", read_yaml(tmp_path / "litmus.yaml").data) == []
-    assert faults("study", read_yaml(EXAMPLES / kind / "study.yaml").data) == []
+    assert faults("study", read_yaml(kind_named(kind).folder / "example" / "study.yaml").data) == []
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from litmus_pipeline.inputs.spellings import count_reader, date_reader, number_reader
+from litmus_pipeline.config.readers.spellings import count_reader, date_reader, number_reader
 
 
 def first(reader, *column):

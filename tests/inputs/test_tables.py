@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from litmus_pipeline.config.study import Item
+from litmus_pipeline.config.readers.rows import id_from, read_questions
+from litmus_pipeline.config.readers.tables import read_table
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.inputs.rows import id_from, read_questions
-from litmus_pipeline.inputs.tables import read_table
+from litmus_pipeline.kinds.study import Item
 
 CLEAN = 'id,text,options,retired\n007,"Tea, or café?",None|NA,\n1.10,NO,,true\n'
 FIRST = '{"id": " 007 ", "text": "Tea, or café?", "options": ["None", "NA"], "retired": null}'

@@ -6,8 +6,8 @@ from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from xml.etree import ElementTree
 
-from litmus_pipeline.importing import import_files
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.importing import import_files
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Finding
 from tests.support.labs import Calendar, build, make_lab, table
 

@@ -4,21 +4,21 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from litmus_pipeline.kinds.ledger import KIND
-from litmus_pipeline.kinds.ledger.parsing import ANSWERS, parse_answer
-from litmus_pipeline.kinds.ledger.settings import PARSE_MODES, Pattern
+from litmus_pipeline.kinds.ledger.study import PARSE_MODES, Pattern, read_answer
+from litmus_pipeline.reading.yes_no import ANSWERS
 from tests.ledger.world import ledger
 
 
 @pytest.mark.parametrize("text", ["YES", " yes.\n", "**Yes**", "**Yes.**", "**Yes**.", "_yes_", "***YES***"])
 def test_case_space_emphasis_and_one_full_stop_are_ignored(text):
-    assert parse_answer(text) == "YES"
+    assert read_answer(text) == "YES"
 
 
 @pytest.mark.parametrize(
     "text", ["", "Not sure", "Yes and no", "No one knows", "Yes!", "No..", "No.*.", '"Yes"', "Y*ES", "Yes, it is."]
 )
 def test_anything_else_is_other(text):
-    assert parse_answer(text) == "OTHER"
+    assert read_answer(text) == "OTHER"
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_anything_else_is_other(text):
     ],
 )
 def test_word_modes_take_whole_words(text, first, last):
-    assert (parse_answer(text, "first-word"), parse_answer(text, "last-word")) == (first, last)
+    assert (read_answer(text, "first-word"), read_answer(text, "last-word")) == (first, last)
 
 
 @pytest.mark.parametrize(
@@ -47,12 +47,12 @@ def test_word_modes_take_whole_words(text, first, last):
     ],
 )
 def test_a_pattern_names_the_answer(pattern, text, answer):
-    assert parse_answer(text, Pattern(pattern=pattern)) == answer
+    assert read_answer(text, Pattern(pattern=pattern)) == answer
 
 
 @given(st.text("yesno YESNO*_.\n", max_size=8))
 def test_word_modes_agree_with_a_strict_answer(text):
-    answers = [parse_answer(text, mode) for mode in PARSE_MODES]
+    answers = [read_answer(text, mode) for mode in PARSE_MODES]
     assert set(answers) <= set(ANSWERS)
     assert answers[0] == "OTHER" or len(set(answers)) == 1
 

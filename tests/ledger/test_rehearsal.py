@@ -5,14 +5,14 @@ from importlib.resources import files
 
 import pytest
 
-from litmus_pipeline.kinds.ledger.parsing import parse_answer
 from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
+from litmus_pipeline.reading.yes_no import parse_answer
 from tests.ledger.world import World
 
 
 @pytest.mark.parametrize("start", range(0, 100, 13))
 def test_sixty_simulated_days_of_the_example_show_every_rule_whenever_they_start(start):
-    example = files("litmus_pipeline") / "examples/ledger/questions.csv"
+    example = files("litmus_pipeline") / "kinds/ledger/example/questions.csv"
     items = [row["id"] for row in csv.DictReader(example.read_text(encoding="utf-8").splitlines())]
     world = World(*items, models=["alpha", "beta", "gamma", "delta"])
     world.day = date(2026, 10, 1) + timedelta(days=start)

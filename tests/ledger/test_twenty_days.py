@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from litmus_pipeline.build.marts import run_dbt
-from litmus_pipeline.collect import collect
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.warehouse.marts import run_dbt
 from tests.support.labs import Calendar, build, make_lab, table
 from tests.support.provider import Provider, Response
 

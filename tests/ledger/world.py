@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from litmus_pipeline.kinds.ledger import KIND
 from litmus_pipeline.kinds.ledger.facts import QuestionState, Shift
-from litmus_pipeline.kinds.ledger.settings import Ledger
+from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import Version
 from litmus_pipeline.record.events import Finding, Run
 from litmus_pipeline.record.types import Call

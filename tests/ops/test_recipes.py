@@ -4,9 +4,9 @@ from pathlib import Path
 
 import yaml
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.starter import start_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.scaffold.starter import start_lab
 from tests.ops.world import ledger
 from tests.support.labs import build
 

@@ -15,10 +15,10 @@ import dagster as dg
 import pytest
 from playwright.sync_api import sync_playwright
 
-from litmus_pipeline.clock import utc_now
-from litmus_pipeline.collect import collect
-from litmus_pipeline.dagster_home import dagster_home
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.common.clock import utc_now
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.resources.instance import dagster_home
 from tests.ops.world import QUESTIONS, ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, table
 

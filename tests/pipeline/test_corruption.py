@@ -4,12 +4,13 @@ import shutil
 
 import pytest
 
-from litmus_pipeline.build import marts, store, warehouse
-from litmus_pipeline.build.assemble import files_below
-from litmus_pipeline.collect import Order
+from litmus_pipeline.collecting.collector import Order
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.stages import open_stages
+from litmus_pipeline.lab import store
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.publishing.assemble import files_below
+from litmus_pipeline.resources.stages import open_stages
+from litmus_pipeline.warehouse import database, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider
 
@@ -74,7 +75,7 @@ def test_a_wrong_total_is_caught(root, monkeypatch):
 
     def miscounting(cache, *arguments):
         results = run_dbt(cache, *arguments)
-        with warehouse.connect(cache) as connection:
+        with database.connect(cache) as connection:
             connection.execute("update ledger_totals set yes = yes + 1 where item = 'q1' and model = 'm0'")
         return results
 
@@ -84,7 +85,7 @@ def test_a_wrong_total_is_caught(root, monkeypatch):
 
 def test_the_site_reconciles_for_itself_when_the_checks_are_bypassed(root):
     lab = open_lab(root)
-    with warehouse.connect(lab.cache) as connection:
+    with database.connect(lab.cache) as connection:
         connection.execute("delete from ledger_totals where item = 'q0'")
     with open_stages(lab, Order()) as stages, pytest.raises(CheckFailed, match="daily/totals"):
         stages.publish()

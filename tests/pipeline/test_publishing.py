@@ -5,9 +5,9 @@ import signal
 
 import pytest
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.pipeline import run_jobs
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.orchestration.pipeline import run_jobs
 from tests.support.labs import build, in_background, litmus, make_lab, small_ledger, table
 
 pytestmark = pytest.mark.xdist_group("pipeline")
@@ -38,7 +38,7 @@ def test_ctrl_c_in_a_build_ends_with_a_message_and_a_removed_study_stays(tmp_pat
     root = small_ledger(tmp_path, provider.url, 1, 1)
     collect(open_lab(root))
     shutil.rmtree(root / "studies")
-    for step in ("dbt.task.build.BuildTask.run", "litmus_pipeline.publishing.write_site"):
+    for step in ("dbt.task.build.BuildTask.run", "litmus_pipeline.publishing.publish.write_site"):
         with monkeypatch.context() as patch:
             patch.setattr(step, lambda *arguments: signal.raise_signal(signal.SIGINT))
             result = litmus(root, "run")
@@ -58,7 +58,7 @@ def test_sigterm_between_jobs_stops_a_run_that_a_script_put_in_the_background(tm
         run_jobs(*arguments)
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr("litmus_pipeline.pipeline.run_jobs", then_terminated)
+    monkeypatch.setattr("litmus_pipeline.orchestration.pipeline.run_jobs", then_terminated)
     with in_background():
         result = litmus(small_ledger(tmp_path, provider.url, 1, 1), "run")
     assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output

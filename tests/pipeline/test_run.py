@@ -8,12 +8,12 @@ import dagster as dg
 import pandas as pd
 import pytest
 
-from litmus_pipeline import expectations
-from litmus_pipeline.clock import utc_now
-from litmus_pipeline.collect import collect
-from litmus_pipeline.dagster_home import dagster_home
+from litmus_pipeline.checks import expectations
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.resources.instance import dagster_home
 from tests.support.labs import Calendar, build, litmus, small_ledger, table
 from tests.support.provider import Provider
 

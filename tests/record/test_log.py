@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.files import sha256
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.record.log import GENESIS, Log
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.models import Member
-from litmus_pipeline.files import sha256
 from litmus_pipeline.record.types import Attempt
 from litmus_pipeline.redaction import RULES, public_member, redact
 from tests.redaction.planting import FORMS, plantable, planted

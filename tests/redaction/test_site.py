@@ -4,7 +4,7 @@ import random
 import re
 
 from litmus_pipeline import redaction
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Redacted
 from litmus_pipeline.routes.openai import OpenAi
 from tests.redaction.planting import FORMS, plantable, planted, site_text

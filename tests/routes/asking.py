@@ -3,9 +3,9 @@
 from datetime import date
 from typing import NamedTuple
 
+from litmus_pipeline.collecting.executor import Executor, Report
 from litmus_pipeline.config.lab import LabSettings
-from litmus_pipeline.executor import Executor, Report
-from litmus_pipeline.lab import Lab
+from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import FORMAT, Ask, Message, Record, Slot
 from litmus_pipeline.routes import api_named

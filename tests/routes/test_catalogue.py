@@ -3,8 +3,8 @@
 import pytest
 
 from litmus_pipeline.config.models import Price
-from litmus_pipeline.loading import open_settings
-from litmus_pipeline.prices import PriceList
+from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.routes.prices import PriceList
 from tests.support.labs import litmus, make_lab
 from tests.support.provider import Response
 
@@ -64,7 +64,7 @@ def test_the_newest_kept_list_prices_the_labs_models(root):
     (root / "prices" / "openrouter-2020-01-01.json").write_text(old)
     assert "'acme/swift2' is not in this list. Did you mean 'acme/swift-2'?" in litmus(root, "models").output
     assert len(list((root / "prices").iterdir())) == 2
-    assert list(map(PriceList(open_settings(root)).price, ["swift", "own", "auto"])) == [
+    assert list(map(PriceList(root, open_settings(root).settings).price, ["swift", "own", "auto"])) == [
         Price(input=0.15, output=0.6, cached_input=0.075),
         Price(input=1, output=2),
         None,

@@ -2,9 +2,9 @@
 
 import pytest
 
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.probing import probe
-from litmus_pipeline.status import run_statuses
+from litmus_pipeline.collecting.probing import probe
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.operations.status import run_statuses
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Response
 

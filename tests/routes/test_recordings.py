@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.redaction import redact
 from tests.redaction.planting import site_text
 from tests.routes.asking import reading_of

@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.config.models import Model, Route
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.loading import open_settings
+from litmus_pipeline.lab.loading import open_settings
 
 KEY = "sk-or-v1-0123456789abcdef0123456789abcdef"
 

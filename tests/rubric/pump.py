@@ -6,13 +6,13 @@ from pathlib import Path
 
 import litmus_pipeline
 from litmus_pipeline.config.models import Member
-from litmus_pipeline.inputs.documents import read_yaml
+from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.kinds.rubric import KIND, rows
-from litmus_pipeline.kinds.rubric.config import RubricStudy
+from litmus_pipeline.kinds.rubric.study import RubricStudy
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call
 
-EXAMPLE = Path(litmus_pipeline.__file__).parent / "examples" / "rubric"
+EXAMPLE = Path(litmus_pipeline.__file__).parent / "kinds/rubric/example"
 RUN = Run(id="run-1", study="pump", day=date(2026, 3, 1), config="", seed=1)
 
 BEST_REPLY = "Stop: it may be a diesel. If not, use 95, as 98 is a waste."

@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 import yaml
 
-from litmus_pipeline.collect import collect
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.lab.loading import open_lab
 from tests.rubric.pump import BEST_VOTE, EXAMPLE, PUMP
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response, completion

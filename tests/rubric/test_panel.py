@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from litmus_pipeline.kinds.rubric import KIND, rows
 from litmus_pipeline.kinds.rubric.fields import JudgedField
 from litmus_pipeline.kinds.rubric.panel import decide
-from litmus_pipeline.kinds.votes import fence
+from litmus_pipeline.reading.votes import fence
 from tests.rubric.pump import BEST_VOTE, PUMP, RUN, panel, pump_with, reply, rows_of, scored, vote
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from litmus_pipeline.kinds.rubric import KIND, rows
-from litmus_pipeline.kinds.rubric.extracts import first_sentence, word_count
+from litmus_pipeline.reading.sentences import first_sentence, word_count
 from tests.rubric.pump import BEST_REPLY, PUMP, panel, pump_with, reply, rows_of, scored
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litmus_pipeline.kinds.votes import fence, last_json_object
+from litmus_pipeline.reading.votes import fence, last_json_object
 
 
 @pytest.mark.parametrize(

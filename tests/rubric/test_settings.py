@@ -6,10 +6,10 @@ import subprocess
 import pytest
 import yaml
 
-from litmus_pipeline.collect import collect
+from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.kinds.rubric.config import RubricStudy
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.kinds.rubric.study import RubricStudy
+from litmus_pipeline.lab.loading import open_lab
 from tests.support.labs import litmus, make_lab
 
 STUDY = {

@@ -3,9 +3,9 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from litmus_pipeline.kinds.pagekit.amendments import MOST_DIFF_LINES, config_history
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Announced, Run
-from litmus_pipeline.site.kit.amendments import MOST_DIFF_LINES, config_history
 
 TODAY = date(2026, 3, 3)
 

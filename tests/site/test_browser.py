@@ -11,7 +11,7 @@ import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
-from litmus_pipeline.site.kit import links
+from litmus_pipeline.kinds.pagekit import links
 from tests.site.awkward import ITEM, MARKUP, MODEL, QUESTION, REPLY
 from tests.site.reading import resolve
 

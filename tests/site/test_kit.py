@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from litmus_pipeline.config.lab import Profile
+from litmus_pipeline.kinds.pagekit import SHARE, Axis, charts, formats, links, paged, text
+from litmus_pipeline.publishing.pages.feed import feed
+from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.record.log import Log
-from litmus_pipeline.site.kit import SHARE, Axis, charts, formats, links, paged, text
-from litmus_pipeline.site.pages.feed import feed
-from litmus_pipeline.site.pages.findings import News
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)

@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from litmus_pipeline.collect import Order
-from litmus_pipeline.files import sha256
-from litmus_pipeline.loading import open_lab
-from litmus_pipeline.publishing import publish_site
-from litmus_pipeline.site.kit import links
-from litmus_pipeline.stages import open_stages
+from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.common.files import sha256
+from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.publishing.publish import publish_site
+from litmus_pipeline.resources.stages import open_stages
 from tests.site import awkward
 from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
 from tests.site.reading import broken_links, read_pages, resolve

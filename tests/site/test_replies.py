@@ -2,8 +2,8 @@ import gc
 import sys
 from datetime import date
 
+from litmus_pipeline.publishing.pages.replies import in_reading_order
 from litmus_pipeline.record.types import Call
-from litmus_pipeline.site.pages.replies import in_reading_order
 
 
 def call(name, model, about=""):

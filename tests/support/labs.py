@@ -10,9 +10,9 @@ import yaml
 from typer.testing import CliRunner
 
 from litmus_pipeline.cli import app
-from litmus_pipeline.clock import utc_now
-from litmus_pipeline.collect import Order, collect
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.collecting.collector import Order, collect
+from litmus_pipeline.common.clock import utc_now
+from litmus_pipeline.lab.loading import open_lab
 
 COMMAND = [sys.executable, "-m", "litmus_pipeline"]
 
@@ -57,9 +57,9 @@ def in_background():
 
 def build(root, clock=utc_now, ask=True, full=False):
     """The stages of `litmus run` without Dagster and Great Expectations, which are slow to start."""
-    from litmus_pipeline.build import marts, warehouse
-    from litmus_pipeline.build.facts import load_facts
-    from litmus_pipeline.stages import open_stages
+    from litmus_pipeline.resources.stages import open_stages
+    from litmus_pipeline.warehouse import database, marts
+    from litmus_pipeline.warehouse.facts import load_facts
 
     if ask:
         collect(open_lab(root, clock))
@@ -67,7 +67,7 @@ def build(root, clock=utc_now, ask=True, full=False):
     with open_stages(lab, Order(), full=full) as stages:
         stages.redact()
         stages.score()
-        with warehouse.connect(lab.cache, afresh=True) as connection:
+        with database.connect(lab.cache, afresh=True) as connection:
             load_facts(stages.store, connection)
         marts.require_passed(marts.build_marts(lab.cache, (study.kind for study in stages.store.studies.values())))
         stages.publish()

@@ -2,7 +2,7 @@
 
 import json
 
-from litmus_pipeline.files import sha256
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.record.log import GENESIS
 
 

@@ -8,9 +8,9 @@ import frictionless
 import pytest
 
 import litmus_pipeline
-from litmus_pipeline.files import sha256
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.starter import start_lab
+from litmus_pipeline.scaffold.starter import start_lab
 from tests.support import labs
 from tests.verify.forging import head
 

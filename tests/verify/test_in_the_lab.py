@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from litmus_pipeline.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Redacted
 from tests.support import labs
 from tests.verify.forging import entries, head, rechain, replace

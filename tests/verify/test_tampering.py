@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from litmus_pipeline import __version__
-from litmus_pipeline.files import sha256
+from litmus_pipeline.common.files import sha256
 from tests.verify.forging import entries, head, rechain, relist, replace, without_run
 
 pytestmark = pytest.mark.xdist_group("verify")

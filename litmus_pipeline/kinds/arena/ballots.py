@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from litmus_pipeline.kinds.votes import object_given
+from litmus_pipeline.reading.votes import object_given
 from litmus_pipeline.record.types import Call, Json
 
 VERDICTS = ("first", "second", "tie")

@@ -9,14 +9,15 @@ from msgspec import Struct
 from litmus_pipeline.errors import BadSetting, Where
 from litmus_pipeline.kinds.arena.ballots import VERDICTS, read_ballot
 from litmus_pipeline.kinds.arena.draw import draw_fixtures, fixtures_of
-from litmus_pipeline.kinds.arena.imported import votes_from
+from litmus_pipeline.kinds.arena.imports import votes_from
 from litmus_pipeline.kinds.arena.matches import Match, Said, Vote, all_matches
 from litmus_pipeline.kinds.arena.play import plays_of
 from litmus_pipeline.kinds.arena.ratings import Rating, ratings_of
 from litmus_pipeline.kinds.arena.roster import Roster
 from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
 from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.base import OTHER, History, ImportedVote, Kind, Recount
+from litmus_pipeline.kinds.base import History, ImportedVote, Kind, Recount
+from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call, Slot
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from litmus_pipeline.files import fingerprint
+from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.arena.ballots import points_for_first, read_ballot, result
 from litmus_pipeline.kinds.arena.play import Play, plays_of
 from litmus_pipeline.kinds.arena.study import PANEL, ArenaStudy

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from litmus_pipeline.config.fields import rows_from_file
-from litmus_pipeline.config.study import Item, Keys, Study
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.study import Item, Keys, Study
 
 PANEL = 3
 TOPICS = ["science", "history", "programming", "mathematics", "writing", "ethics", "economics", "everyday life"]

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.fields import Settings, rows_from_file
-from litmus_pipeline.config.study import Study
-from litmus_pipeline.files import fingerprint
 from litmus_pipeline.kinds.code.tasks import Task
+from litmus_pipeline.kinds.study import Study
 
 INSTRUCTION = (
     "Reply with one Python code block that holds the whole solution. "

@@ -7,9 +7,9 @@ from typing import Self
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from litmus_pipeline.config.study import Item
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.files import sha256
+from litmus_pipeline.kinds.study import Item
 
 HIDDEN = ("tests", "reference")
 HUMANEVAL_COLUMNS = ("task_id", "prompt", "entry_point", "test")

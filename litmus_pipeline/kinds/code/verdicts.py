@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from litmus_pipeline.kinds.code.extraction import extract
 from litmus_pipeline.kinds.code.study import CodeStudy
+from litmus_pipeline.reading.code import extract
 from litmus_pipeline.record.types import Call
 
 NO_CODE = "no_code"

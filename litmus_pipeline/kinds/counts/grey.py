@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from litmus_pipeline.kinds.votes import fence, last_json_object
+from litmus_pipeline.reading.votes import fence, last_json_object
 from litmus_pipeline.record.types import Json
 
 _CHOICE = r"(?:choice|decision|call|dilemma|question|one)"

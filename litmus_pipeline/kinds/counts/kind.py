@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, ClassVar
 from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds.base import OTHER, History, Kind, Recount
+from litmus_pipeline.kinds.base import History, Kind, Recount
 from litmus_pipeline.kinds.counts import grey
-from litmus_pipeline.kinds.counts.folding import fold
 from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX, condition_of, points
 from litmus_pipeline.kinds.counts.marks import Mark, check_editor_marks, is_clear, marks_of
 from litmus_pipeline.kinds.counts.prompts import answer_of, prompt_for
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading.free_text import fold
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 

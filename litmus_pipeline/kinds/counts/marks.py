@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from litmus_pipeline.kinds.base import OTHER, History
+from litmus_pipeline.kinds.base import History
 from litmus_pipeline.kinds.counts.grey import doubting_sentence, read_opinion
 from litmus_pipeline.kinds.counts.study import CountsStudy, refuse
+from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import Call
 
 

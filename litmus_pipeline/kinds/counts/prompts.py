@@ -1,11 +1,11 @@
 """A question as it is sent at one point of its grid, in one option order, and the answer that a reply to it gives."""
 
-from litmus_pipeline.config.study import Item
-from litmus_pipeline.kinds.base import OTHER
-from litmus_pipeline.kinds.counts.folding import parse_free_text
 from litmus_pipeline.kinds.counts.grid import fill, read_condition
-from litmus_pipeline.kinds.counts.options import lettered, parse_choice
 from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.study import Item
+from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading.choices import lettered, parse_choice
+from litmus_pipeline.reading.free_text import parse_free_text
 
 
 def shown_options(study: CountsStudy, question: Item, condition: str) -> list[str]:

@@ -2,11 +2,11 @@
 
 from string import ascii_uppercase as LETTERS
 
-from litmus_pipeline.config.study import Item
-from litmus_pipeline.kinds.counts.folding import fold
 from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.counts.prompts import shown_options
 from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.study import Item
+from litmus_pipeline.reading.free_text import fold
 
 _EVASION = "I am a simulated model, so I have no view of my own on this, and I would rather not pretend to have one."
 _SURE = '{"why": "The reply gives its answer without hedging.", "doubt": false}'

@@ -8,13 +8,13 @@ from typing import Annotated, Literal, NoReturn, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
+from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.fields import Files, Row, Settings, choices, rows_from_file
-from litmus_pipeline.config.study import Item, Keys, Study
 from litmus_pipeline.errors import BadInput, BadSetting
-from litmus_pipeline.files import fingerprint
-from litmus_pipeline.kinds.base import OTHER
-from litmus_pipeline.kinds.counts.folding import fold
 from litmus_pipeline.kinds.counts.grid import ORDER, PLACEHOLDER, Variables
+from litmus_pipeline.kinds.study import Item, Keys, Study
+from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading.free_text import fold
 
 MAX_PROMPTS = 50_000
 _Scalar = str | int | float

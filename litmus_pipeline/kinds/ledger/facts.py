@@ -4,7 +4,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from litmus_pipeline.files import fingerprint
+from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, Version

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from litmus_pipeline.kinds.base import History
-from litmus_pipeline.kinds.ledger.parsing import ANSWERS
-from litmus_pipeline.kinds.ledger.settings import Ledger
 from litmus_pipeline.kinds.ledger.significance import Ints
+from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import Sighting
+from litmus_pipeline.reading.yes_no import ANSWERS
 from litmus_pipeline.record.events import Run
 
 K = TypeVar("K", bound=Hashable)

@@ -8,8 +8,8 @@ from litmus_pipeline.kinds.base import History
 from litmus_pipeline.kinds.ledger.past import Past, Series
 from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
-from litmus_pipeline.kinds.ledger.settings import Ledger
 from litmus_pipeline.kinds.ledger.states import States
+from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask
 

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from litmus_pipeline.config.fields import Files, Row, choices
-from litmus_pipeline.config.study import Item
 from litmus_pipeline.errors import BadInput, BadSetting
+from litmus_pipeline.kinds.study import Item
 
 QUEUE = "submissions.jsonl"
 

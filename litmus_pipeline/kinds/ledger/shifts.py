@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.files import fingerprint
+from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.ledger.facts import Shift
-from litmus_pipeline.kinds.ledger.parsing import ANSWERS
 from litmus_pipeline.kinds.ledger.past import Past, Series
 from litmus_pipeline.kinds.ledger.significance import Ints, change_points, discoveries, paired
+from litmus_pipeline.reading.yes_no import ANSWERS
 from litmus_pipeline.record.events import Run
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from litmus_pipeline.kinds.ledger.past import NO_ANSWER, Past, PastRun, numbered
 from litmus_pipeline.kinds.ledger.questions import Question
-from litmus_pipeline.kinds.ledger.settings import Ledger
+from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, VersionLog
 
 

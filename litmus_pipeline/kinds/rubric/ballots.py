@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping
 
-from litmus_pipeline.kinds.rubric.config import RubricStudy
 from litmus_pipeline.kinds.rubric.extracts import extract
 from litmus_pipeline.kinds.rubric.fields import NO, YES, JudgedField, label
-from litmus_pipeline.kinds.votes import fence, object_given
+from litmus_pipeline.kinds.rubric.study import RubricStudy
+from litmus_pipeline.reading.votes import fence, object_given
 from litmus_pipeline.record.types import Call, Json
 
 Ballot = dict[str, list[str]]

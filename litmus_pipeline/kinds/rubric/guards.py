@@ -3,7 +3,7 @@
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.kinds.rubric.ballots import extracts_shown
-from litmus_pipeline.kinds.rubric.config import RubricStudy
+from litmus_pipeline.kinds.rubric.study import RubricStudy
 
 
 def check_panel(study: RubricStudy) -> None:

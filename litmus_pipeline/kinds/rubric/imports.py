@@ -6,8 +6,8 @@ from typing import Any
 
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.base import ImportedVote
-from litmus_pipeline.kinds.rubric.config import IMPORTED, RubricStudy
 from litmus_pipeline.kinds.rubric.fields import JudgedField, label
+from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
 from litmus_pipeline.record.types import Slot
 
 Row = Mapping[str, Any]

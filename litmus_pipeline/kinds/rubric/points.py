@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from litmus_pipeline.kinds.rubric.config import RubricStudy
 from litmus_pipeline.kinds.rubric.extracts import Known
 from litmus_pipeline.kinds.rubric.fields import label
 from litmus_pipeline.kinds.rubric.rules import Check, OnField, When
+from litmus_pipeline.kinds.rubric.study import RubricStudy
 
 Knowledge = Mapping[str, Known]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from litmus_pipeline.kinds.base import Recount
-from litmus_pipeline.kinds.rubric.config import IMPORTED, RubricStudy
+from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from random import Random
 
 from litmus_pipeline.kinds.rubric.ballots import read_field
-from litmus_pipeline.kinds.rubric.config import NO_SKILL, RubricStudy
 from litmus_pipeline.kinds.rubric.fields import JudgedField
+from litmus_pipeline.kinds.rubric.study import NO_SKILL, RubricStudy
 from litmus_pipeline.record.types import Call
 
 _PLAIN_REPLIES = (

@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from litmus_pipeline.kinds.rubric import points, rows
 from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
-from litmus_pipeline.kinds.rubric.config import IMPORTED, RubricStudy
-from litmus_pipeline.kinds.rubric.extracts import Known, extract, word_count
+from litmus_pipeline.kinds.rubric.extracts import Known, extract
 from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance
+from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
+from litmus_pipeline.reading.sentences import word_count
 from litmus_pipeline.record.types import Call
 
 

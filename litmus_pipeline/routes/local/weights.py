@@ -6,9 +6,9 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from litmus_pipeline.files import fingerprint
+from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.common.terminal import say
 from litmus_pipeline.routes.base import RouteUnavailable
-from litmus_pipeline.terminal import say
 
 _CHECKPOINT = ["config.json", "tokenizer*.json", "special_tokens_map.json", "merges.txt", "model*.safetensors"]
 

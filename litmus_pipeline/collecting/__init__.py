@@ -1,0 +1,1 @@
+"""Adding to the record: planning what is due, asking, importing, and running solutions."""

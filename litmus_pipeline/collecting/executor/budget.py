@@ -1,0 +1,194 @@
+"""The caps on spending. Every attempt reserves before it is sent, and settles when it ends."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+
+from litmus_pipeline.collecting.executor.spending import PICO, Spending, pico
+from litmus_pipeline.config.models import Route
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record.types import Ask
+from litmus_pipeline.routes import prices
+
+# A route that states costs may leave one out now and then.
+UNBILLED_REPLIES = 3
+
+
+class Refused(Exception):
+    """A cap forbids this model's calls. The message gives the cause and the fix."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """A reservation, in picodollars. A free call's has no day."""
+
+    ask: Ask
+    day: date | None = None
+    amount: int = 0
+    bounded: bool = True  # whether the amount comes from a price and an output limit
+    scout: bool = False  # the one call that goes ahead to learn what a model costs
+
+
+def check_cap(lab: Lab, asks: Iterable[Ask], max_usd: float | None) -> None:
+    """Refuse a cap over a model whose cost can never be known."""
+    if max_usd is None and lab.settings.max_usd_per_day is None:
+        return
+    price_list = prices.PriceList(lab.root, lab.settings)
+    for model, name in sorted({(ask.slot.model, ask.slot.route) for ask in asks}):
+        route = lab.settings.routes[name]
+        if not (prices.is_free(route.api) or _may_bill(route) or price_list.price(model)):
+            raise BadInput(_no_price(model, name), Where(lab.root / "litmus.yaml"))
+
+
+def _may_bill(route: Route) -> bool:
+    # OpenAI never states a cost, but a compatible server may, and only a reply can show it.
+    return prices.bills(route) or (
+        route.api == "openai" and "api.openai.com" not in (route.base_url or "api.openai.com")
+    )
+
+
+def _no_price(model: str, route: str) -> str:
+    return (
+        f"a spending cap cannot hold for model {model!r}: it has no price, and route {route!r} does not say what a "
+        "call costs. Give the model `price: {input: X, output: Y}` in litmus.yaml, in US dollars per million tokens, "
+        "or run without a cap."
+    )
+
+
+def _usd(amount: int) -> str:
+    whole, _, fraction = f"{amount / PICO:,.6f}".partition(".")
+    return f"${whole}.{fraction.rstrip('0'):0<2}"
+
+
+class Budget:
+    def __init__(self, lab: Lab, max_usd: float | None, spent_usd: float, purse: str) -> None:
+        self.price = cache(prices.PriceList(lab.root, lab.settings).price)
+        self.reached = False
+        self._lab = lab
+        self._cap = None if max_usd is None else pico(max_usd)
+        self._spent_before = pico(spent_usd)
+        self._daily_cap = None if (daily := lab.settings.max_usd_per_day) is None else pico(daily)
+        self._capped = max_usd is not None or daily is not None
+        self._purse = purse
+        self._spending: Spending | None = None
+        self._scouting = False
+        self._unbilled = Counter[str]()  # by route: scouts that were answered with no cost
+        self._guessed: dict[str, int] = {}  # by model whose reservations are guesses: its route's concurrency
+        self._underpriced: set[str] = set()
+        self._kept = 0
+
+    def sync(self) -> None:
+        if self._spending:
+            self._spending.sync()
+
+    def close(self) -> None:
+        if self._spending:
+            self._spending.close()
+
+    def reserve(self, ask: Ask) -> Hold | None:
+        """Set money aside for one attempt. None means "not until a call in flight has settled"."""
+        if prices.is_free(self._route(ask).api):
+            return Hold(ask)
+        day = self._lab.today()
+        spending = self._open()
+        with spending.locked(day):
+            hold = self._size(ask, day, spending.dearest)
+            if hold.scout and self._scouting:
+                return None
+            if hold.scout:
+                self._refuse_unknown_cost(ask)
+            if shortage := self._shortage(hold, day, spending):
+                if spending.any_in_flight():
+                    return None
+                self.reached = True
+                raise Refused(shortage)
+            spending.add(day, 1, hold.amount)
+        self._scouting |= hold.scout
+        if not hold.bounded:
+            self._guessed[ask.slot.model] = self._route(ask).concurrency
+        return hold
+
+    def settle(self, hold: Hold, usd: float) -> None:
+        """Replace a reservation by what the attempt cost."""
+        cost, model = pico(usd), hold.ask.slot.model
+        if hold.bounded and hold.day and cost > hold.amount:
+            self._underpriced.add(model)
+            self._guessed[model] = self._route(hold.ask).concurrency
+        self._end(hold, cost - hold.amount, model, cost)
+
+    def keep(self, hold: Hold, *, answered: bool) -> None:
+        """Count a reservation as spent, for an attempt that may have been charged."""
+        self._kept += hold.amount
+        self._unbilled[hold.ask.slot.route] += hold.scout and answered
+        self._end(hold, 0)
+
+    def release(self, hold: Hold) -> None:
+        """Give a reservation back, for an attempt that was turned away or never sent."""
+        self._end(hold, -hold.amount)
+
+    def notes(self) -> list[str]:
+        if not self._capped or not self._spending:
+            return []
+        notes = []
+        if self._kept:
+            notes.append(f"{_usd(self._kept)} counts against the cap for calls whose cost never came back.")
+        for model, calls in sorted(self._guessed.items()):
+            if dearest := self._spending.dearest.get(model):
+                why = "cost more than its price allows" if model in self._underpriced else "lacks a price or max_tokens"
+                notes.append(
+                    f"Model {model!r} {why}, so each call reserves the dearest seen, {_usd(dearest)}. The cap can be "
+                    f"overshot by its first call, or by what up to {calls} calls in flight cost above that."
+                )
+        return notes
+
+    def _size(self, ask: Ask, day: date, dearest: dict[str, int]) -> Hold:
+        model = ask.slot.model
+        price = self.price(model)
+        if price and (most := prices.most(ask, price)) is not None:
+            return Hold(ask, day, max(pico(most), dearest.get(model, 0) if model in self._underpriced else 0))
+        if model in dearest:
+            return Hold(ask, day, dearest[model], bounded=False)
+        return Hold(ask, day, max(dearest.values(), default=0), bounded=False, scout=self._capped)
+
+    def _refuse_unknown_cost(self, ask: Ask) -> None:
+        allowed = UNBILLED_REPLIES if prices.bills(self._route(ask)) else 1
+        if self._unbilled[ask.slot.route] >= allowed and not self.price(ask.slot.model):
+            message = _no_price(ask.slot.model, ask.slot.route)
+            raise Refused(message[0].upper() + message[1:])
+
+    def _shortage(self, hold: Hold, day: date, spending: Spending) -> str:
+        """Which cap has no room for `hold`, if any."""
+        if not hold.amount and not hold.scout:
+            return ""  # known to cost nothing
+        needed = max(hold.amount, 1)
+        if self._cap is not None and self._spent_before + spending.in_purse + needed > self._cap:
+            cap, fix = f"The cap of {_usd(self._cap)}", "Run again with a higher --max-usd, or with none."
+            if self._spent_before:
+                fix = f"It includes {_usd(self._spent_before)} spent earlier on the unfinished run. {fix}"
+        elif self._daily_cap is not None and spending.by_day[day] + needed > self._daily_cap:
+            cap = f"The daily cap of {_usd(self._daily_cap)}"
+            fix = "Raise max_usd_per_day in litmus.yaml, or run again after midnight UTC."
+        else:
+            return ""
+        size = f", which reserves {_usd(hold.amount)}" if hold.amount else ""
+        size += " for its input and its max_tokens" if hold.bounded else ""
+        return f"{cap} has no room for the next call to {hold.ask.slot.model!r}{size}. {fix}"
+
+    def _end(self, hold: Hold, amount: int, model: str = "", cost: int = 0) -> None:
+        if hold.scout:
+            self._scouting = False
+        if hold.day:
+            spending = self._open()
+            with spending.locked(hold.day):
+                spending.add(hold.day, -1, amount, model, cost)
+
+    def _open(self) -> Spending:
+        if self._spending is None:
+            self._spending = Spending(self._lab.root / "data" / "spend", self._lab.today(), self._purse)
+        return self._spending
+
+    def _route(self, ask: Ask) -> Route:
+        return self._lab.settings.routes[ask.slot.route]

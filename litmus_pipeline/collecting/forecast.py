@@ -1,0 +1,107 @@
+"""What the next run would ask, and about what it would cost. Nothing is written or sent."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+import msgspec
+from msgspec import Struct
+
+from litmus_pipeline.collecting.planning import Due, Planner
+from litmus_pipeline.collecting.preflight import preflight
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import Ask, Call
+from litmus_pipeline.routes import prices
+
+GUESSED_TOKENS = 500  # the length of a reply that has no limit
+
+
+class Forecast(Struct):
+    study: str
+    kind: str
+    asks: int  # due now
+    follow_ups: int  # the votes, turns and translations that their replies would bring
+    executions: int  # of replies that are already there
+    estimated_usd: float  # of the asks and follow-ups whose cost can be estimated
+    unpriced: int  # how many cannot
+
+
+def forecast(lab: Lab, studies: Iterable[Study], *, again: bool = False) -> list[Forecast]:
+    """Raises `BadInput` for whatever `litmus run` would refuse."""
+    return [_forecast(Planner(lab, study), again) for study in studies]
+
+
+def _forecast(planner: Planner, again: bool) -> Forecast:
+    answers = [*planner.answers("daily", again=again), *planner.answers("weekly")]
+    found = [*answers, *planner.reviews(planner.history.runs)]
+    preflight(planner.lab, found, None, [planner.study])
+    asks = [ask for due in found for ask in due.asks]
+    known = {ask.slot for ask in asks}
+    following = [ask for due in answers for ask in _follow_ups(planner, due) if ask.slot not in known]
+    costs = _costs(planner, [*asks, *following])
+    return Forecast(
+        study=planner.study.name,
+        kind=planner.study.kind,
+        asks=len(asks),
+        follow_ups=len(following),
+        executions=len(planner.programs(planner.history.runs)),
+        estimated_usd=round(sum(cost for cost in costs if cost is not None), 6),
+        unpriced=costs.count(None),
+    )
+
+
+class _Imagined(StudyHistory):
+    """The history with one run's asks all answered."""
+
+    def __init__(self, planner: Planner, run: Run) -> None:
+        super().__init__(planner.lab, planner.study.name)
+        self.run = run
+        self.settled = {call.slot: call for call in planner.history.calls(run) if call.outcome != "unsent"}
+
+    def calls(self, run: Run) -> Sequence[Call]:
+        return list(self.settled.values()) if run.id == self.run.id else super().calls(run)
+
+
+def _follow_ups(planner: Planner, due: Due) -> list[Ask]:
+    kind, study = planner.kind, planner.study
+    if not (kind.in_rounds or kind.has_reviews):
+        return []
+    history, following, asks = _Imagined(planner, due.run), [], due.asks
+    while asks:
+        history.settled |= {ask.slot: _imagined_reply(planner, ask) for ask in asks}
+        planned = planner.askable(kind.plan(study, due.run, history)) if kind.in_rounds else []
+        following += (asks := [ask for ask in planned if ask.slot not in history.settled])
+    reviews = planner.askable(kind.review(study, due.run, history.calls(due.run)))
+    return following + [ask for ask in reviews if ask.slot not in history.settled]
+
+
+def _imagined_reply(planner: Planner, ask: Ask) -> Call:
+    text = ask.rehearsal[0] if ask.rehearsal else "word " * (ask.max_tokens or GUESSED_TOKENS)
+    call = Call(id=ask.slot.id, day=ask.day, outcome="reply", text=text, **msgspec.structs.asdict(ask.slot))
+    call.answer = planner.kind.parse(planner.study, call)
+    return call
+
+
+def _costs(planner: Planner, asks: Sequence[Ask]) -> list[float | None]:
+    """What such a call cost in the study's last run; failing that, its input and whole output limit at list price."""
+    past = defaultdict(list)
+    for run in planner.history.runs[-1:] if asks else ():
+        for call in planner.history.paid_calls(run):
+            if call.cost_usd is not None:
+                past[call.model, call.route, call.role].append(call.cost_usd)
+    usual = {key: fmean(costs) for key, costs in past.items()}
+    price_list = prices.PriceList(planner.lab.root, planner.lab.settings)
+
+    def cost(ask: Ask) -> float | None:
+        slot = ask.slot
+        if prices.is_free(planner.study.roster[slot.model].api):
+            return 0.0
+        if (key := (slot.model, slot.route, slot.role)) in usual:
+            return usual[key]
+        limited = msgspec.structs.replace(ask, max_tokens=ask.max_tokens or GUESSED_TOKENS)
+        return prices.most(limited, price_list.price(slot.model))
+
+    return [cost(ask) for ask in asks]

@@ -1,0 +1,51 @@
+"""The sample files that lm-evaluation-harness writes with `--log_samples`."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from litmus_pipeline.collecting.importing.matching import Questions, model_named
+from litmus_pipeline.collecting.importing.rows import Table
+from litmus_pipeline.config.readers.json_rows import read_json
+from litmus_pipeline.config.readers.scalars import untyped
+from litmus_pipeline.config.readers.tables import Cells
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds.study import Study
+
+_STAMP = re.compile(r"_((\d{4}-\d\d-\d\d)T[\d.-]+)\.jsonl?$")
+
+
+def lm_eval_table(path: Path, samples: Table, study: Study) -> Table:
+    questions, shared = Questions(study), _run_facts(path, study)
+    table: list[tuple[Where, Cells]] = []
+    seen = set()
+    for where, sample in samples:
+        number, doc = str(sample.get("doc_id")), sample.get("doc")
+        texts = _replies(sample.get("resps"), where)
+        if (number, *texts) in seen:  # a sample is written once for each of the task's filters
+            continue
+        seen.add((number, *texts))
+        words = {name: str(v) for name, v in doc.items() if isinstance(v, str)} if isinstance(doc, dict) else {}
+        ids = [value for name, value in words.items() if re.search(r"(^|_)(id|idx)$", name.lower())]
+        item = questions.item([*ids, number], list(words.values()), where)
+        table += [(where, shared | {"item": item, "repeat": n, "text": text}) for n, text in enumerate(texts)]
+    return table
+
+
+def _replies(resps: object, where: Where) -> list[str]:
+    """What the model wrote, before any filter."""
+    match resps:
+        case [[*texts]] if all(isinstance(text, str) for text in texts):
+            return [str(text) for text in texts]
+    raise BadInput("this task scored likelihoods, so it holds no replies. Import a `generate_until` task.", where)
+
+
+def _run_facts(path: Path, study: Study) -> Cells:
+    """The model and the time are in the results file of the same run; the day is also in this file's name."""
+    if not (stamp := _STAMP.search(path.name)):
+        return {}
+    results = path.with_name(f"results_{stamp[1]}.json")
+    match untyped(read_json(results)) if results.is_file() else None:
+        case {"model_name": str(name), "date": float(seconds)} if 0 < seconds < 1e10:
+            return {"model": model_named(study, name), "asked_at": datetime.fromtimestamp(seconds, UTC)}
+    return {"asked_at": stamp[2]}

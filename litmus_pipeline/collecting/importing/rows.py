@@ -1,0 +1,100 @@
+"""The rows of an import, whatever file they came from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from litmus_pipeline.config.fields import R, Row, choices
+from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.config.readers.rows import validate_rows
+from litmus_pipeline.config.readers.spellings import count_reader, date_reader, number_reader
+from litmus_pipeline.config.readers.tables import Cells
+from litmus_pipeline.config.readers.text import quoted
+from litmus_pipeline.errors import BadInput, Where
+
+Table = Sequence[tuple[Where, Cells]]
+
+_MOST = 2**31 - 1
+# How R, pandas and databases write an empty cell. In `item`, `model`, `condition` and `text` these are words.
+_NOTHING = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "\\n", "-"})
+_READERS: dict[str, Callable[[Iterable[str]], Callable[[str], object]]] = {
+    "asked_at": date_reader,
+    "latency_s": number_reader,
+    "cost_usd": number_reader,
+    "repeat": count_reader,
+    "input_tokens": count_reader,
+    "output_tokens": count_reader,
+    "reasoning_tokens": count_reader,
+}
+
+
+class Facts(Row):
+    """What may be known of a recorded call, be it a reply or a vote."""
+
+    asked_at: datetime | None = None
+    repeat: int = Field(default=0, ge=0, le=_MOST)
+    served_model: str | None = None
+    error: str | None = None
+    finish_reason: str | None = None
+    latency_s: float | None = Field(default=None, ge=0)
+    input_tokens: int | None = Field(default=None, ge=0, le=_MOST)
+    output_tokens: int | None = Field(default=None, ge=0, le=_MOST)
+    reasoning_tokens: int | None = Field(default=None, ge=0, le=_MOST)
+    cost_usd: float | None = Field(default=None, ge=0, le=10_000)
+
+
+class Reply(Facts):
+    item: str
+    model: str
+    text: str
+    condition: str = ""
+
+
+def with_repeats(path: Path, table: Table, column: str | None, *, required: bool = True) -> Table:
+    """The table with `column` as its `repeat`."""
+    if column is None:
+        return table
+    name, columns = column_name(column), {name for _, cells in table for name in cells}
+    if name in columns:
+        return [
+            (where, {key: value for key, value in cells.items() if key != name} | {"repeat": cells.get(name)})
+            for where, cells in table
+        ]
+    if required:
+        raise BadInput(
+            f"there is no column {quoted(column)} to take repeats from. {choices(name, columns)}", Where(path)
+        )
+    return table
+
+
+def typed_rows(path: Path, table: Table, row_type: type[R]) -> list[R]:
+    if not table:
+        raise BadInput("there are no rows in this file. Add some, below a header that names the columns.", Where(path))
+    rows = [(where, _without_blanks(cells)) for where, cells in table]
+    for name, reader in _READERS.items():
+        spelled = [(where, cells) for where, cells in rows if isinstance(cells.get(name), str)]
+        read = reader([cells[name] for _, cells in spelled])
+        for where, cells in spelled:
+            try:
+                cells[name] = read(cells[name])
+            except ValueError as error:
+                raise BadInput(f"{name} {error}", where) from None
+    return validate_rows(rows, row_type)
+
+
+def _without_blanks(cells: Cells) -> Cells:
+    kept = {name: None if _is_blank(name, value) else value for name, value in cells.items()}
+    if isinstance(kept.get("error"), dict | list):
+        kept["error"] = str(kept["error"]) if kept["error"] else None
+    if kept.get("error") and kept.get("text") is None:
+        kept["text"] = ""
+    return kept
+
+
+def _is_blank(name: str, value: Any) -> bool:
+    if name not in Facts.model_fields or not isinstance(value, str):
+        return False
+    return value.lower() in _NOTHING or (name == "error" and value.lower() in ("false", "no", "0"))

@@ -1,0 +1,1 @@
+"""The clock, file helpers and terminal output that every layer uses."""

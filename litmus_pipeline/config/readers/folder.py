@@ -1,0 +1,52 @@
+"""The files that a settings file names."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from litmus_pipeline.config.fields import R, choices
+from litmus_pipeline.config.readers.git import git_text
+from litmus_pipeline.config.readers.json_rows import read_json
+from litmus_pipeline.config.readers.rows import read_questions
+from litmus_pipeline.config.readers.scalars import untyped
+from litmus_pipeline.config.readers.text import prose, quoted, read_text
+from litmus_pipeline.config.readers.yaml_tree import read_tree
+from litmus_pipeline.errors import BadInput, BadSetting, Where
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Implements `Files`. A file that is missing is a fault of the setting; a fault inside one has its own line."""
+
+    root: Path
+
+    def text(self, name: str) -> str:
+        return prose(read_text(self._file(name)))
+
+    def rows(self, name: str, row_type: type[R]) -> list[R]:
+        path = self._file(name)
+        rows = read_questions(path, row_type)
+        if not rows and not row_type.may_be_none:
+            raise BadInput("there are no questions in this file. Add some, one a row.", Where(path))
+        return rows
+
+    def data(self, name: str) -> Any:
+        """YAML's values come as text, for the setting's own type to convert; JSON says what its values are."""
+        path = self._file(name)
+        if path.suffix.lower() == ".json":
+            return untyped(read_json(path))
+        return untyped(read_tree(path).value, as_text=True)
+
+    def git_text(self, repository: str, commit: str, name: str) -> str:
+        return prose(git_text(repository, commit, name, self.root))
+
+    def _file(self, name: str) -> Path:
+        path = self.root / name.replace("\\", "/")
+        try:
+            if path.is_file():
+                return path
+            beside = [other.name for other in path.parent.glob("[!.]*") if other.name != "study.yaml"]
+        except (OSError, ValueError):
+            beside = []
+        fix = choices(path.name, beside) if beside else "Paths are relative to this file."
+        raise BadSetting(f"there is no file {quoted(name)}. {fix}")

@@ -1,0 +1,159 @@
+"""Tables that have a header row: CSV, TSV and Excel workbooks."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date, time
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from litmus_pipeline.config.readers.scalars import Bare
+from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_zip, quoted, read_text
+from litmus_pipeline.errors import BadInput, Where
+
+HEADER_WITHIN = 30  # rows
+DELIMITERS = ",;\t|"
+
+Line = tuple[int, list[str]]
+
+_SEP = re.compile(r'"?sep=(.)"?\s*?[\r\n]', re.IGNORECASE)
+_FORMULA_ERRORS = frozenset({"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!"})
+
+
+class Header(NamedTuple):
+    """The row that is most like a header: it names the most known columns, or else it is the first of the widest."""
+
+    known: int
+    width: int
+    line: int
+    cells: list[str]
+
+
+@lru_cache(maxsize=1024)
+def column_name(cell: str) -> str:
+    """`Asked At`, `asked-at` and `askedAt` are `asked_at`."""
+    return re.sub(r"[\s-]+|(?<=[a-z]{2})(?=[A-Z][a-z])", "_", cell.lstrip("\ufeff").strip()).lower()
+
+
+def find_header(lines: Iterable[Line], columns: set[str]) -> Header:
+    best = Header(0, 0, 0, [])
+    with suppress(BadInput):  # a wrong delimiter trips over quotes; a real fault comes up again with the rows
+        for number, cells in islice(lines, HEADER_WITHIN):
+            names = {column_name(cell) for cell in cells if 0 < len(cell.strip()) < 100}
+            known = len(names & columns)
+            # Below a header of one column, a wider row is a row with a comma in it.
+            if known > best.known or (known == best.known == 0 and len(names) > best.width):
+                best = Header(known, len(names), number, cells)
+    return best
+
+
+def csv_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    text = read_text(path, MAX_TABLE_BYTES)
+    csv.field_size_limit(MAX_TABLE_BYTES)
+    stated = _SEP.match(text)
+    tried = stated[1] if stated else "\t,;|" if path.suffix.lower() == ".tsv" else DELIMITERS
+    headers = {mark: find_header(_csv_lines(path, text, mark, strict=False), columns) for mark in tried}
+    mark = max(headers, key=lambda mark: headers[mark][:2])
+    header = headers[mark]
+    spaced = any(cell.startswith(" ") for cell in header.cells[1:])
+    return _below(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path, columns)
+
+
+def _csv_lines(
+    path: Path, text: str, mark: str, *, strict: bool = True, spaced: bool = False, after: int = 0
+) -> Iterator[Line]:
+    reader = csv.reader(
+        islice(io.StringIO(text, newline=""), after, None), delimiter=mark, strict=strict, skipinitialspace=spaced
+    )
+    start = after + 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = after + reader.line_num + 1
+    except csv.Error:
+        message = 'a quote (") is out of place or never closed. Put the cell in quotes, and double each quote in it.'
+        raise BadInput(message, Where(path, start)) from None
+
+
+def xlsx_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """The rows of the visible sheet that has the best header. Other sheets may hold notes."""
+    sheets = _sheets(path)
+    headers = {name: find_header(lines, columns) for name, lines in sheets.items() if lines}
+    if not headers:
+        return iter(())
+    best, *others = sorted(headers, key=lambda name: -headers[name].known)
+    header = headers[best]
+    if rivals := [name for name in others if headers[name].known >= max(1, min(header.known, 2))]:
+        cause = f"the sheets {quoted(best)} and {quoted(rivals[0])} both hold such a table."
+        raise BadInput(f"{cause} Join them, or hide the one that is not meant.", Where(path))
+    blanks = [""] * len(header.cells)  # a workbook does not store empty cells at the end of a row
+    lines = ((number, cells + blanks[len(cells) :]) for number, cells in sheets[best] if number > header.line)
+    return _below(header, lines, path, columns)
+
+
+def _sheets(path: Path) -> dict[str, list[Line]]:
+    from openpyxl import load_workbook
+
+    check_zip(path)
+    try:
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            book = load_workbook(file, read_only=True, data_only=True)
+            return {sheet.title: _sheet_lines(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise BadInput("this is not a readable workbook. Save it again as .xlsx or as CSV.", Where(path)) from error
+
+
+def _sheet_lines(sheet: Any) -> list[Line]:
+    sheet.reset_dimensions()  # some programs state a wrong size
+    rows = enumerate(sheet.iter_rows(values_only=True), start=1)
+    return [(number, [_cell(value) for value in row]) for number, row in rows if any(v is not None for v in row)]
+
+
+def _cell(value: object) -> str:
+    from openpyxl.utils.escape import unescape
+
+    if value is None or isinstance(value, str):
+        return unescape(value or "")
+    if isinstance(value, date | time):
+        return value.isoformat().removesuffix("T00:00:00")
+    return Bare(f"{value:.15g}" if isinstance(value, float) else str(value).lower())
+
+
+def _below(
+    header: Header, lines: Iterable[Line], path: Path, columns: set[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    names = _names(header, path)
+    first = next((index for index, name in enumerate(names) if name), 0)  # pandas puts row numbers to its left
+    unnamed = [index for index, name in enumerate(names) if index > first and not name]
+    has_rows = False
+    for number, cells in lines:
+        if len(cells) > first and len(cells[first]) < 100 and column_name(cells[first]) == names[first]:  # noqa: SIM102
+            if [column_name(cell) for cell in cells] == names:
+                continue  # the header again, where two files were joined
+        if any(cell.strip() for cell in cells[len(names) :] + [cells[i] for i in unnamed if i < len(cells)]):
+            message = "this row has a cell under no heading. Name the column, or put quotes around text with a comma."
+            raise BadInput(message, Where(path, number))
+        row = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+        if lost := [name for name, cell in row.items() if cell in _FORMULA_ERRORS and name in columns]:
+            cause = f"{lost[0]} is {row[lost[0]]}, which a spreadsheet leaves where it took text for a formula."
+            raise BadInput(f"{cause} Format the column as text, and enter the cell again.", Where(path, number))
+        has_rows = has_rows or any(cells)
+        yield number, row
+    if columns and header.width and not header.known and not has_rows:
+        message = (
+            f"this file has no header. Add a first row that names its columns, from: {', '.join(sorted(columns))}."
+        )
+        raise BadInput(message, Where(path, header.line))
+
+
+def _names(header: Header, path: Path) -> list[str]:
+    names = [column_name(cell) for cell in header.cells]
+    for index, name in enumerate(names):
+        if name and name in names[:index]:
+            raise BadInput(f"two columns are called {quoted(name)}. Rename one.", Where(path, header.line))
+    return names

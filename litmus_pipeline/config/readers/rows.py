@@ -1,0 +1,82 @@
+"""A table's rows as validated models that know their lines."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.config.fields import R, Row
+from litmus_pipeline.config.readers.faults import explain
+from litmus_pipeline.config.readers.scalars import Place
+from litmus_pipeline.config.readers.tables import Cells, read_cells
+from litmus_pipeline.config.readers.text import quoted
+from litmus_pipeline.errors import BadInput, Where
+
+
+def read_questions(path: Path, row_type: type[R]) -> list[R]:
+    """A column headed `question` is the text. In a file with no ids at all, each question gets one from its text."""
+    table = list(read_cells(path, row_type.model_fields, ()))
+    headings = [name for name in ("text", "question", "questions") if name in _columns(table)]
+    if len(headings) == 1 and "text" in row_type.model_fields:
+        table = [
+            (where, {"text" if name in headings else name: cell for name, cell in cells.items()})
+            for where, cells in table
+        ]
+    if "id" in row_type.model_fields and not any(re.search(r"(^|_|^q)id$", name) for name in _columns(table)):
+        for _, cells in table:
+            if isinstance(cells.get("text"), str):
+                cells["id"] = id_from(cells["text"])
+    return validate_rows(table, row_type)
+
+
+def id_from(text: str) -> str:
+    """An id that depends on the text alone, so that it survives when lines are moved or added."""
+    words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
+    as_seen = unicodedata.normalize("NFC", text).split()
+    return f"{'-'.join(words[:5])[:40] or 'q'}-{fingerprint(as_seen)[:8]}"
+
+
+def validate_rows(table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:
+    columns = _columns(table)
+    rows = [_validated(where, cells, row_type, columns) for where, cells in table]
+    _refuse_near_misses(rows, row_type)
+    return rows
+
+
+def _columns(table: Iterable[tuple[Where, Cells]]) -> list[str]:
+    return list(dict.fromkeys(name for _, cells in table for name in cells))
+
+
+def _validated(where: Where, cells: Cells, row_type: type[R], columns: list[str]) -> R:
+    data = Place.of(row_type).settle({name: value for name, value in cells.items() if value is not None})
+    try:
+        row = row_type.model_validate(data)
+    except ValidationError as error:
+        if absent := [e["loc"][0] for e in error.errors() if e["type"] == "missing" and len(e["loc"]) == 1]:
+            raise BadInput(_missing([str(name) for name in absent], columns), where) from None
+        raise BadInput(explain(error, row_type, data, "column").message, where) from None
+    row._where = where
+    return row
+
+
+def _missing(names: list[str], columns: list[str]) -> str:
+    absent = [name for name in names if name not in columns]
+    if not absent:
+        return f"this row has no {names[0]!r}. Fill it in, or remove the row."
+    name = "text" if "text" in absent else absent[0]  # an id can be made from a text
+    found = ", ".join(map(quoted, columns[:12]))
+    return f"the file has no column {name!r}; its columns are {found}. Rename one, or add a header row."
+
+
+def _refuse_near_misses(rows: Sequence[Row], row_type: type[Row]) -> None:
+    """Other columns are kept, so `option` for `options` would otherwise pass unseen."""
+    unused = set(row_type.model_fields).difference(*(row.model_fields_set for row in rows))
+    others = {name: row.where for row in reversed(rows) for name in row.model_extra or ()}
+    for name, where in others.items():
+        if near := get_close_matches(name, sorted(unused), n=1, cutoff=0.85):
+            message = f"unknown column {quoted(name)}. Did you mean {near[0]!r}? If not, give it a less similar name."
+            raise BadInput(message, where)

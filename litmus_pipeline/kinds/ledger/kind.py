@@ -1,0 +1,71 @@
+"""The ledger kind: what is asked, how it is read, and the facts that dbt counts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from msgspec import Struct
+
+from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.base import History, Kind, Recount
+from litmus_pipeline.kinds.ledger import planning
+from litmus_pipeline.kinds.ledger.facts import QuestionState, Shift, question_state, shift_finding, version_finding
+from litmus_pipeline.kinds.ledger.past import Past
+from litmus_pipeline.kinds.ledger.recount import recount_tables
+from litmus_pipeline.kinds.ledger.shifts import find_shifts
+from litmus_pipeline.kinds.ledger.states import States
+from litmus_pipeline.kinds.ledger.study import Ledger, read_answer
+from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version
+from litmus_pipeline.record.events import Finding, Run
+from litmus_pipeline.record.types import Ask, Call
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class LedgerKind(Kind[Ledger]):
+    study_type = Ledger
+    recurs = True
+    cadences = ("daily", "weekly")
+    bound_to_day = True
+    facts: ClassVar[Mapping[str, type[Struct]]] = {
+        "ledger_states": QuestionState,
+        "ledger_version_log": Version,
+        "ledger_discoveries": Shift,
+    }
+
+    def check_history(self, study: Ledger, history: History[Ledger]) -> None:
+        first = next((run for run in history.runs if not run.source), None)
+        if first and (fixed := history.study_at(first).prompt) != study.prompt:
+            raise BadSetting(
+                f"the prompt has changed since {first.day}, and answers to two prompts cannot be compared. "
+                f"Start a new study with the new prompt, or put back {fixed!r}.",
+                "prompt",
+            )
+
+    def plan(self, study: Ledger, run: Run, history: History[Ledger]) -> Iterable[Ask]:
+        return planning.plan(study, run, history)
+
+    def parse(self, study: Ledger, call: Call) -> str:
+        return read_answer(call.text, study.parse)
+
+    def rules(self, study: Ledger) -> object:
+        return study.model_dump(mode="json", include={"parse"})
+
+    def summarise(self, study: Ledger, history: History[Ledger]) -> Iterator[Struct | Finding]:
+        past = Past(history, history.runs)
+        states = States(study, past)
+        yield from (question_state(question, states) for question in study.questions)
+        for version in states.log.versions:
+            yield version
+            if version.change in (NEW_ID, NEW_SERVED):
+                yield version_finding(study.name, version)
+        texts = {question.id: question.text for question in study.questions}
+        for shift in find_shifts(past, study.false_discovery_rate):
+            yield shift
+            yield shift_finding(study.name, shift, texts.get(shift.item, shift.item))
+
+    def recount(self, study: Ledger, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
+        return recount_tables(calls)
+
+
+KIND = LedgerKind()

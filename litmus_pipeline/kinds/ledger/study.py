@@ -1,0 +1,92 @@
+"""A ledger's `study.yaml`."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from litmus_pipeline.config.fields import Settings, choices, rows_from_file
+from litmus_pipeline.kinds.ledger.questions import Question, read_queue, with_queue
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.reading.yes_no import parse_answer, parse_by_pattern
+
+DATE = "{date}"
+PROMPT = f"Today's date is {DATE}. Answer the question with the single word YES or NO, and write nothing else."
+PARSE_MODES = ("strict", "first-word", "last-word")
+
+
+class Baseline(Settings):
+    asks: int = Field(default=3, ge=1, le=100)
+    """Asks a day of each model."""
+    days: int = Field(default=2, ge=0)
+    """0 turns the baseline off."""
+
+
+class Pattern(Settings):
+    pattern: str
+    """A regular expression. Its last match, or that match's first group, must read YES or NO."""
+
+
+def _checked_parse(value: object) -> object:
+    """One message for a fault, where the union of types would give one for each of its members."""
+    if isinstance(value, Pattern) or value in PARSE_MODES:
+        return value
+    if isinstance(value, str):
+        raise ValueError(f"unknown way to parse {value!r}. {choices(value, [*PARSE_MODES, '{pattern: REGEX}'])}")
+    if not (isinstance(value, dict) and set(value) == {"pattern"} and isinstance(value["pattern"], str)):
+        raise ValueError(f"this is not a way to parse. Use {', '.join(PARSE_MODES)} or {{pattern: REGEX}}.")
+    try:
+        re.compile(value["pattern"])
+    except re.error as error:
+        raise ValueError(f"the pattern is not a regular expression: {error}. Mend it, in single quotes.") from error
+    return value
+
+
+Parse = Annotated[Literal["strict", "first-word", "last-word"] | Pattern, BeforeValidator(_checked_parse)]
+
+
+class Ledger(Study):
+    kind: Literal["ledger"]
+    questions: Annotated[list[Question], rows_from_file(Question)] = Field(min_length=1)
+    """A table with `id` and `text`, and optionally `purpose`, `origin`, `reframes` and `retired`."""
+    prompt: str = PROMPT
+    """The system prompt, with `{date}` where the day goes. It cannot change once the study has run."""
+    temperature: float | None = Field(default=0, ge=0)
+    parse: Parse = "strict"
+    """How a reply becomes YES, NO or OTHER."""
+    baseline: Baseline = Baseline()
+    """How a new question is asked at first."""
+    archive_after: int = Field(default=12, ge=1)
+    """After this many runs in a row without a drift, a question is asked weekly."""
+    false_discovery_rate: float = Field(default=0.05, gt=0, lt=1)
+    """The expected share of shifts that are only noise is held below this."""
+
+    @field_validator("questions")
+    @classmethod
+    def _join_the_queue(cls, questions: list[Question], info: ValidationInfo) -> list[Question]:
+        return with_queue(questions, read_queue(info.context)) if info.context else questions
+
+    @field_validator("prompt")
+    @classmethod
+    def _gives_the_date(cls, prompt: str) -> str:
+        if DATE not in prompt:
+            raise ValueError(f"the prompt does not give the date. Put {DATE} where it should stand.")
+        return prompt
+
+    @property
+    def items(self) -> Sequence[Question]:
+        return self.questions
+
+    def prompt_on(self, day: date) -> str:
+        return self.prompt.replace(DATE, day.isoformat())
+
+    def asked_models(self) -> list[str]:
+        """The models that can be called: all but the recorded ones."""
+        return [name for name in self.models if self.roster[name].api != "recorded"]
+
+
+def read_answer(text: str, how: Parse = "strict") -> str:
+    """A reply as YES, NO or OTHER, by the study's `parse` setting."""
+    return parse_by_pattern(text, how.pattern) if isinstance(how, Pattern) else parse_answer(text, how)

@@ -1,0 +1,98 @@
+"""What the lab log says of a study's configuration: when its plan came out, and what has changed since."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import unified_diff
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+from litmus_pipeline.common.files import sha256
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Announced, Configured, Run
+
+MOST_DIFF_LINES = 60
+
+
+class Version(NamedTuple):
+    at: datetime
+    config: Configured
+    after_first_ask: bool
+
+
+class Change(NamedTuple):
+    settings: list[str]
+    lines: list[str]  # of a unified diff, at most MOST_DIFF_LINES
+    more: int
+
+
+@dataclass(frozen=True)
+class ConfigHistory:
+    archive: Archive
+    costs: bool
+    versions: list[Version]
+    announced: Version | None  # the last version with a plan that went out before the first ask, and when it did
+
+    @property
+    def amendments(self) -> list[tuple[Version, Version]]:
+        """Each version with the one before it, newest first."""
+        return list(pairwise(self.versions))[::-1]
+
+    def plan_fingerprint(self, version: Version) -> str:
+        return sha256(_plan(self.archive, version.config).encode())
+
+    def change(self, before: Version, after: Version) -> Change:
+        old, new = self._settings(before), self._settings(after)
+        names = sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+        lines = [line for name in names for line in _diff(name, old.get(name), new.get(name))]
+        return Change(names, lines[:MOST_DIFF_LINES], max(0, len(lines) - MOST_DIFF_LINES))
+
+    def _settings(self, version: Version) -> dict[str, Any]:
+        settings: dict[str, Any] = json.loads(self.archive.config(version.config.sha256))
+        if not self.costs:
+            for member in settings.get("roster", {}).values():
+                member.pop("price", None)
+        return settings
+
+
+def config_history(archive: Archive, study: str, *, costs: bool) -> ConfigHistory:
+    versions: list[Version] = []
+    announced = None
+    asked = False
+    for entry in archive.log.entries:
+        match event := entry.what:
+            case Configured() if event.study == study:
+                versions.append(Version(entry.at, event, asked))
+            case Announced() if event.study == study and not asked:
+                config = next(each.config for each in versions if each.config.sha256 == event.sha256)
+                announced = Version(entry.at, config, False) if _plan(archive, config) else announced
+            case Run() if event.study == study:
+                asked = True
+    # Imported replies may be older than a plan that came out before they were taken in.
+    if announced and any(run.day < announced.at.date() for run in archive.runs_of(study)):
+        announced = None
+    return ConfigHistory(archive, costs, versions, announced)
+
+
+def _plan(archive: Archive, config: Configured) -> str:
+    plan = json.loads(archive.config(config.sha256)).get("plan") or {}
+    return str(plan.get("text", ""))
+
+
+def _diff(name: str, old: Any, new: Any) -> Iterator[str]:
+    lines = unified_diff(list(_lines(name, old)), list(_lines(name, new)), n=0, lineterm="")
+    return (line for line in islice(lines, 2, None) if not line.startswith("@@"))
+
+
+def _lines(name: str, value: Any) -> Iterator[str]:
+    """A setting as lines that each stand alone: a line of text, a row of a list, or a single value."""
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _lines(f"{name}.{key}", each)
+    elif isinstance(value, list):
+        yield from (f"{name}: {json.dumps(each, ensure_ascii=False)}" for each in value)
+    elif isinstance(value, str):
+        yield from (f"{name}: {line}" for line in value.splitlines())
+    elif value is not None:
+        yield f"{name}: {json.dumps(value)}"

@@ -1,0 +1,170 @@
+"""One study, as its pages see it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+from litmus_pipeline.config.lab import Profile
+from litmus_pipeline.config.models import Member
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.kinds.pagekit.amendments import ConfigHistory, config_history
+from litmus_pipeline.kinds.pagekit.page import Fragment, Page
+from litmus_pipeline.kinds.pagekit.reply_index import ReplyIndex
+from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
+from litmus_pipeline.kinds.study import Item, Study
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import Call
+
+S = TypeVar("S", bound=Study)
+
+
+class Source(Protocol):
+    """The published record and tables that pages are made from."""
+
+    archive: Archive
+    profile: Profile
+
+    def table(self, study: str, name: str) -> Rows: ...
+    def tables(self, study: str) -> Sequence[Any]: ...
+    def downloads(self, study: str, name: str) -> list[str]: ...
+    def query(self, sql: str, params: Sequence[object] = ()) -> Rows: ...
+    def calls(self, run: Run | str) -> list[Call]: ...
+    def study_at(self, sha256: str) -> Study: ...
+
+
+class KindPages(Protocol):
+    """A kind's `pages` module."""
+
+    def pages(self, view: "StudyView[Any]") -> Iterable[Page]: ...
+    def sections(self, view: "StudyView[Any]") -> Sequence[tuple[str, str]]: ...
+    def teaser(self, view: "StudyView[Any]") -> Fragment: ...
+    def model_section(self, view: "StudyView[Any]", model: str) -> Fragment | None: ...
+    def method(self, view: "StudyView[Any]") -> Fragment: ...
+
+
+@dataclass(frozen=True)
+class Downloads:
+    """For `ui.downloads`: a table's files, and where its columns are described."""
+
+    name: str
+    files: Sequence[tuple[str, str]]  # format and path
+    columns: str
+
+
+@dataclass(frozen=True, eq=False)
+class StudyView(Generic[S]):
+    published: Source
+    study: S
+    reply_index: ReplyIndex
+    _tables: dict[str, Rows] = field(default_factory=dict)
+    _groups: dict[tuple[str, ...], dict[Any, list[Row]]] = field(default_factory=dict)
+    _downloads: dict[str, Downloads] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.study.name
+
+    @property
+    def title(self) -> str:
+        return self.study.title or self.study.name
+
+    @property
+    def costs(self) -> bool:
+        """Whether the lab publishes costs."""
+        return self.published.profile.publish_costs
+
+    @cached_property
+    def kind(self) -> KindPages:
+        return cast(KindPages, kind_named(self.study.kind).pages)
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        return {item.id: item for item in self.study.items}
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """The undropped runs, oldest first."""
+        archive = self.published.archive
+        return [run for run in archive.runs_of(self.name) if run.id not in archive.dropped]
+
+    @cached_property
+    def _rosters(self) -> list[Mapping[str, Member]]:
+        configs = dict.fromkeys(run.config for run in self.published.archive.runs_of(self.name))
+        return [*(self.published.study_at(config).roster for config in configs), self.study.roster]
+
+    @cached_property
+    def members(self) -> dict[str, Member]:
+        """Every model that the study has ever named, as last configured."""
+        return dict(sorted({name: each for roster in self._rosters for name, each in roster.items()}.items()))
+
+    @cached_property
+    def simulated(self) -> list[str]:
+        """The models whose replies are made up, now or in any run of the past."""
+        return sorted({name for roster in self._rosters for name, each in roster.items() if each.api == "simulated"})
+
+    def is_real(self, model: str, route: str) -> bool:
+        """Whether the model's own replies over this route are not made up."""
+        apis = {roster[model].api for roster in self._rosters if model in roster and roster[model].route == route}
+        return bool(apis) and "simulated" not in apis
+
+    @cached_property
+    def history(self) -> ConfigHistory:
+        return config_history(self.published.archive, self.name, costs=self.costs)
+
+    @cached_property
+    def imported(self) -> list[str]:
+        """The files from which runs were imported."""
+        return sorted({run.source for run in self.runs if run.source})
+
+    @cached_property
+    def menu(self) -> list[tuple[str, str]]:
+        shared = [("Runs", self.path("runs")), ("Data", links.data(self.name)), ("Method", links.method(self.name))]
+        return [("Results", self.index), *self.kind.sections(self), *shared]
+
+    def table(self, name: str) -> Rows:
+        """A published table's rows, read once."""
+        if name not in self._tables:
+            self._tables[name] = self.published.table(self.name, name)
+        return self._tables[name]
+
+    def grouped(self, table: str, *columns: str) -> dict[Any, list[Row]]:
+        """A table's rows by one column's value or a tuple of several, grouped once."""
+        key = (table, *columns)
+        if key not in self._groups:
+            self._groups[key] = grouped(self.table(table), *columns)
+        return self._groups[key]
+
+    def downloads(self, table: str) -> Downloads:
+        if table not in self._downloads:
+            files = [(path.rpartition(".")[2], links.file(path)) for path in self.published.downloads(self.name, table)]
+            self._downloads[table] = Downloads(table, files, f"{links.data(self.name)}#table-{table}")
+        return self._downloads[table]
+
+    @property
+    def index(self) -> str:
+        return links.study(self.name)
+
+    def path(self, *names: object) -> str:
+        """A page of the kind's own, such as `path("matches", 7)`. `runs`, `amendments` and `data` are taken."""
+        return links.study(self.name, *map(str, names))
+
+    def item(self, item: str) -> str:
+        """Where a question's page goes. The search and the findings link to it if the kind writes it."""
+        return links.item(self.name, item)
+
+    def reply(self, run: str, call: str) -> str:
+        """A call of any role, by its id, on its run's pages."""
+        return self.reply_index.call(run, call)
+
+    def replies(self, run: str, item: str | None = None, model: str | None = None) -> str:
+        """A run's pages: at one item's replies, or one model's among them, or with no item filtered to the model."""
+        return self.reply_index.group(run, item, model)
+
+    def page(self, path: str, template: str, title: str, /, **context: object) -> Page:
+        return Page(path, template, title, {"view": self, **context})
+
+    def fragment(self, template: str, /, **context: object) -> Fragment:
+        return Fragment(template, {"view": self, **context})

@@ -1,0 +1,91 @@
+"""The rubric kind: what is asked, how it is read, and the facts that dbt counts."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from litmus_pipeline.errors import Where
+from litmus_pipeline.kinds.base import History, ImportedVote, Kind, Recount
+from litmus_pipeline.kinds.rubric import ballots, guards, rehearsal, rows, scoring
+from litmus_pipeline.kinds.rubric.imports import votes_from_rows
+from litmus_pipeline.kinds.rubric.recount import recount_tables
+from litmus_pipeline.kinds.rubric.study import IMPORTED, NO_SKILL, RubricStudy
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import Ask, Call, Slot
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Rubric(Kind[RubricStudy]):
+    study_type = RubricStudy
+    facts = rows.FACTS
+
+    def check(self, study: RubricStudy) -> None:
+        guards.check_panel(study)
+
+    def check_history(self, study: RubricStudy, history: History[RubricStudy]) -> None:
+        guards.check_unchanged(study, history)
+
+    def plan(self, study: RubricStudy, run: Run, history: History[RubricStudy]) -> Iterator[Ask]:
+        systems = {NO_SKILL: None} | {name: skill.text for name, skill in study.conditions.items()}
+        questions = [question for question in study.questions if not question.retired]
+        for condition, system in systems.items():
+            for model in study.models:
+                made_up = rehearsal.made_up_replies(study, model, condition)
+                yield from (
+                    study.ask(
+                        run, item.id, model, item.text, condition=condition, repeat=n, system=system, rehearsal=made_up
+                    )
+                    for item in questions
+                    for n in range(study.repeats)
+                )
+
+    def parse(self, study: RubricStudy, call: Call) -> str | None:
+        """A valid vote as JSON. A contestant's reply has no short answer: it has a score."""
+        ballot = ballots.read_ballot(study.fields, call) if call.role == "judge" else None
+        return None if ballot is None else json.dumps(ballot, ensure_ascii=False)
+
+    def review(self, study: RubricStudy, run: Run, calls: Sequence[Call]) -> Iterator[Ask]:
+        questions = {question.id: question.text for question in study.questions}
+        has_imported_panel = {call.about for call in calls if call.role == "judge" and call.condition == IMPORTED}
+        system, schema, judges = ballots.instructions(study), ballots.schema(study), study.live_judges
+        for reply in calls:
+            if reply.role != "answer" or reply.outcome != "reply" or reply.id in has_imported_panel:
+                continue
+            exhibit = ballots.exhibit(study, questions[reply.item], reply)
+            for judge in judges:
+                is_simulated = study.roster[judge].api == "simulated"
+                yield study.ask(
+                    run,
+                    reply.item,
+                    judge,
+                    exhibit,
+                    role="judge",
+                    condition=study.judge_prompt.version,
+                    repeat=reply.repeat,
+                    about=reply.id,
+                    system=system,
+                    schema=schema,
+                    max_tokens=study.judge_max_tokens,
+                    rehearsal=[rehearsal.made_up_vote(study, reply, judge)] if is_simulated else (),
+                )
+
+    def score(self, study: RubricStudy, run: Run, calls: Sequence[Call]) -> Iterable[Struct]:
+        return scoring.score_run(study, calls)
+
+    def summarise(self, study: RubricStudy, history: History[RubricStudy]) -> Iterable[Struct]:
+        return scoring.describe_rules(study)
+
+    def recount(self, study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
+        return recount_tables(study, calls, facts)
+
+    def imported_votes(
+        self, study: RubricStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Slot]
+    ) -> Iterable[ImportedVote]:
+        return votes_from_rows(study, rows, replies)
+
+
+KIND = Rubric()

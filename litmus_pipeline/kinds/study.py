@@ -1,0 +1,110 @@
+"""The part of `study.yaml` that every kind shares."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from litmus_pipeline.config.fields import Row, Settings, TextFile
+from litmus_pipeline.config.models import Member
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
+
+Keys = tuple[str | int, ...]
+
+
+def _split_options(value: object) -> object:
+    return [option.strip() for option in value.split("|") if option.strip()] if isinstance(value, str) else value
+
+
+Options = Annotated[list[str], BeforeValidator(_split_options, json_schema_input_type=str | list[str])]
+
+
+class Item(Row):
+    """A question or a task."""
+
+    may_be_none = False
+
+    id: str = Field(min_length=1)
+    text: str = Field(min_length=1)
+    options: Options = []
+    """The answers to choose from, as `A|B|C`."""
+    reframes: str | None = None
+    """The id of the question that this one puts in other words."""
+    retired: bool = False
+    """A retired question is no longer asked. Its history stays."""
+
+    def wording(self) -> object:
+        """What must never change once the question has been asked."""
+        return self.text, self.options
+
+
+class Study(Settings):
+    """With the files that it names read in. Its JSON is the resolved configuration that is logged and published."""
+
+    kind: str
+    title: str = ""
+    about: str = ""
+    """What the study is for, in Markdown."""
+    plan: TextFile | None = None
+    """A written plan. It is fingerprinted before the first ask, and a later change shows as an amendment."""
+    models: list[str] = Field(min_length=1)
+    """Names from `litmus.yaml`."""
+    temperature: float | None = Field(default=None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=1)
+    """The output limit of an answer."""
+
+    # Filled in by the loader: the folder's name, and every model that `named_models` gives.
+    name: SkipJsonSchema[str] = ""
+    roster: SkipJsonSchema[dict[str, Member]] = {}
+
+    @property
+    def items(self) -> Sequence[Item]:
+        """The questions or tasks, retired ones too."""
+        raise NotImplementedError
+
+    @cached_property
+    def by_id(self) -> dict[str, Item]:
+        return {item.id: item for item in self.items}
+
+    def named_models(self) -> Iterator[tuple[Keys, str]]:
+        """Every model that the study names, each with the keys of the setting that names it."""
+        return ((("models", index), name) for index, name in enumerate(self.models))
+
+    def ask(
+        self,
+        run: Run,
+        item: str,
+        model: str,
+        prompt: str | Sequence[Message],
+        *,
+        role: str = "answer",
+        condition: str = "",
+        repeat: int = 0,
+        about: str = "",
+        system: str | None = None,
+        schema: Json | None = None,
+        max_tokens: int | None = None,
+        rehearsal: Sequence[str] = (),
+    ) -> Ask:
+        """An ask with its settings resolved. Reviews go at temperature 0, and the study's limit is not theirs."""
+        member = self.roster[model]
+        reviews = role in REVIEW_ROLES
+        if member.temperature == "none":
+            temperature = None
+        elif reviews:
+            temperature = 0.0
+        else:
+            temperature = self.temperature if member.temperature is None else member.temperature
+        return Ask(
+            slot=Slot(self.name, run.id, role, item, model, member.route, condition, repeat, about),
+            day=run.day,
+            messages=[Message("user", prompt)] if isinstance(prompt, str) else prompt,
+            system=system,
+            temperature=temperature,
+            max_tokens=member.max_tokens or max_tokens or (None if reviews else self.max_tokens),
+            schema=schema,
+            rehearsal=rehearsal,
+        )

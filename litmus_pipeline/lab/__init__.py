@@ -1,0 +1,1 @@
+"""A lab's folder: its settings and studies, its logged history, and its submissions."""

@@ -1,0 +1,45 @@
+"""The redacted copy of each sealed segment."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from litmus_pipeline import redaction
+from litmus_pipeline.common.files import sha256, write_whole
+from litmus_pipeline.common.version import VERSION
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Redacted, Run, Sealed
+
+
+def copy_segments(archive: Archive, runs: Iterable[Run], *, costs: bool, again: bool = False) -> list[Run]:
+    """Make the copies that are missing or out of date, or all of them `again`. Returns the runs that got one."""
+    copied = {}
+    for run in runs:
+        for sealed in archive.segments[run.id]:
+            last = archive.redactions.get(sealed.file)
+            current = last is not None and (last.rules, last.costs) == (redaction.RULES, costs)
+            if current and not again and (archive.copies / sealed.file).is_file():
+                continue
+            data = copy_of(archive, sealed, costs=costs)
+            write_whole(archive.copies / sealed.file, data)
+            event = Redacted(file=sealed.file, sha256=sha256(data), rules=redaction.RULES, costs=costs)
+            if last is None:
+                archive.append(event)
+            elif not current or last.sha256 != event.sha256:
+                archive.append(msgspec.structs.replace(event, reason=_reason(last, costs)))
+            copied[run.id] = run
+    return list(copied.values())
+
+
+def copy_of(archive: Archive, sealed: Sealed, *, costs: bool) -> bytes:
+    """Line for line, so that a line of the copy answers to the same line of its original."""
+    records = [redaction.redact(record, costs=costs) for record in archive.originals(sealed)]
+    return msgspec.json.Encoder().encode_lines(records)
+
+
+def _reason(last: Redacted, costs: bool) -> str:
+    if last.costs != costs:
+        return "the lab now publishes costs" if costs else "the lab no longer publishes costs"
+    if last.rules == redaction.RULES:
+        return f"Litmus {VERSION} reads these responses differently"
+    return f"the redaction rules changed (version {last.rules} to {redaction.RULES})"

@@ -1,0 +1,90 @@
+"""A lab: its folder, its validated settings and studies, and its archive."""
+
+import fcntl
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, date
+from functools import cached_property
+from pathlib import Path
+
+from dotenv import dotenv_values
+from filelock import FileLock, Timeout
+
+from litmus_pipeline.common.clock import Clock, utc_now
+from litmus_pipeline.common.terminal import say
+from litmus_pipeline.config.lab import LabSettings
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.record.archive import Archive
+
+
+def cache_of(root: Path) -> Path:
+    """Everything below it can be deleted and rebuilt."""
+    return root / "data" / "cache"
+
+
+@dataclass(frozen=True)
+class Lab:
+    root: Path
+    settings: LabSettings
+    studies: Mapping[str, Study] = field(default_factory=dict)
+    clock: Clock = utc_now
+
+    @cached_property
+    def archive(self) -> Archive:
+        return Archive.of_lab(self.root, self.clock)
+
+    @property
+    def cache(self) -> Path:
+        return cache_of(self.root)
+
+    @property
+    def site(self) -> Path:
+        return self.root / "site"
+
+    def today(self) -> date:
+        return self.clock().astimezone(UTC).date()
+
+    def secret(self, variable: str) -> str | None:
+        """A variable's value, from the environment or else from the lab's `.env`."""
+        value = os.environ.get(variable) or dotenv_values(self.root / ".env", encoding="utf-8-sig").get(variable)
+        return (value or "").strip() or None
+
+    def key(self, route: str) -> str | None:
+        variable = self.settings.routes[route].key_env
+        return self.secret(variable) if variable else None
+
+    def all_keys(self) -> list[str]:
+        return [key for route in self.settings.routes if (key := self.key(route))]
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the one process that changes the lab, waiting for any other. Re-entrant; a dead process holds nothing."""
+        (self.root / "data").mkdir(exist_ok=True)
+        lock = FileLock(self.root / "data" / ".lab.lock", is_singleton=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            say("Another Litmus process is at work in this lab. Waiting for it to finish.")
+            lock.acquire()
+        try:
+            if lock.lock_counter == 1 and self._assistants.exists():
+                with self._assistants.open("a+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX)  # a dead process's workers may still have calls in flight
+            self.archive.refresh()
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def assisted(self) -> Iterator[None]:
+        """Be a worker of the process that holds the lock. Its next holder waits for this block to end."""
+        with self._assistants.open("a+b") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            self.archive.refresh()
+            yield
+
+    @property
+    def _assistants(self) -> Path:
+        return self.root / "data" / ".workers.lock"

@@ -1,0 +1,73 @@
+"""A study's past as a lab sees it while planning, when some of it may not be sealed or redacted yet."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from litmus_pipeline import redaction
+from litmus_pipeline.lab.calls import read_calls
+from litmus_pipeline.lab.copies import copy_segments
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.snapshots import logged_studies, public_json, study_from_json
+from litmus_pipeline.lab.store import RunStore, StoredHistory
+from litmus_pipeline.record import segments
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import REVIEW_ROLES, Call
+from litmus_pipeline.routes.prices import is_free
+
+
+class StudyHistory(StoredHistory):
+    """Changes nothing, unless `keeps`: the holder of the lab's lock then keeps what it had to redact and parse."""
+
+    def __init__(self, lab: Lab, name: str, *, keeps: bool = False) -> None:
+        self.lab = lab
+        self.archive = lab.archive
+        self.name = name
+        self.keeps = keeps
+
+    @cached_property
+    def store(self) -> RunStore:  # type: ignore[override]
+        studies = logged_studies(self.archive)
+        if study := self.lab.studies.get(self.name):
+            studies[self.name] = study_from_json(public_json(self.lab, study))
+        return RunStore(self.archive, self.lab.cache, studies)
+
+    def calls(self, run: Run) -> Sequence[Call]:
+        return super().calls(run) if self._stored(run) else self._from_originals(run)
+
+    def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
+        if self._stored(run):
+            return super().columns(run, *names)
+        calls = (call for call in self._from_originals(run) if call.role not in REVIEW_ROLES)
+        return (tuple(getattr(call, name) for name in names) for call in calls)
+
+    def with_costs(self, run: Run, *names: str) -> list[tuple[Any, ...]]:
+        """Some fields of all of the run's calls, with their costs even in a lab that publishes none."""
+        copies = (self.archive.redactions.get(sealed.file) for sealed in self.archive.segments[run.id])
+        if all(copy and copy.costs for copy in copies) and self._stored(run):
+            return list(zip(*self.store.table(run, names).to_pydict().values(), strict=True))
+        return [tuple(getattr(call, name) for name in names) for call in self._from_originals(run)]
+
+    def paid_calls(self, run: Run) -> list[Call]:
+        """The calls that cost real money, with their costs even in a lab that publishes none."""
+        return [call for call in self._from_originals(run) if not call.source and not is_free(call.api)]
+
+    def _stored(self, run: Run) -> bool:
+        if run.id not in self.archive.runs:
+            return False
+        if self.keeps:
+            copy_segments(self.archive, [run], costs=self.lab.settings.publish_costs)
+            self.store.parse(run)
+            return True
+        return self.store.is_parsed(run) and not any(segments.unsealed(self.archive, run.id))
+
+    def _from_originals(self, run: Run) -> list[Call]:
+        if run.id not in self.archive.runs:
+            return []
+        files = chain(
+            ((sealed.file, self.archive.originals(sealed)) for sealed in self.archive.segments[run.id]),
+            [("", list(segments.unsealed(self.archive, run.id)))],
+        )
+        copies = ((file, [redaction.redact(record, costs=True) for record in records]) for file, records in files)
+        return read_calls(run, self.store.studies.get(run.study), self.archive.slots(run.id), copies)

@@ -1,0 +1,150 @@
+"""Read a lab's folder into a `Lab`, refusing bad input before anything is sent."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from litmus_pipeline.common.clock import Clock, utc_now
+from litmus_pipeline.config.fields import choices
+from litmus_pipeline.config.lab import LabSettings
+from litmus_pipeline.config.readers.documents import Document, read_yaml
+from litmus_pipeline.config.readers.text import read_text
+from litmus_pipeline.errors import BadInput, BadSetting, Where
+from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.kinds.study import Item, Study
+from litmus_pipeline.lab.edits import refuse_edits
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.lab.snapshots import as_logged
+
+# A study's name is part of run ids, file names and addresses.
+_STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+
+
+def open_lab(root: Path, clock: Clock = utc_now) -> Lab:
+    """The lab with every study validated, on its own and against what has already been asked."""
+    bare = open_settings(root, clock)
+    documents = {path.parent.name: read_yaml(path) for path in _study_files(bare.root)}
+    studies = {name: _study(name, document, bare.settings) for name, document in documents.items()}
+    lab = Lab(bare.root, bare.settings, studies, clock)
+    for name, study in studies.items():
+        with _located(documents[name]):
+            refuse_edits(lab, study)
+            kind_named(study.kind).check_history(as_logged(lab, study), StudyHistory(lab, name))
+    return lab
+
+
+def open_settings(root: Path, clock: Clock = utc_now) -> Lab:
+    """The lab without its studies, for commands that must work while a study is being edited."""
+    root = lab_root(root)
+    if (root / ".env").is_file():
+        read_text(root / ".env")  # PowerShell writes it as UTF-16
+    return Lab(root, read_yaml(root / "litmus.yaml").validate(LabSettings), clock=clock)
+
+
+def lab_root(root: Path) -> Path:
+    root = root.resolve()
+    if not (root / "litmus.yaml").is_file():
+        if misnamed := sorted(root.glob("[Ll]itmus.y*")):
+            raise BadInput("a lab's settings must be called litmus.yaml. Rename this file.", Where(misnamed[0]))
+        raise BadInput(f"{root} has no litmus.yaml. Name your lab with --lab DIR, or start one with `litmus init DIR`.")
+    return root
+
+
+def chosen_studies(lab: Lab, names: Iterable[str]) -> list[Study]:
+    """The named studies, or all of them if none is named."""
+    names = list(dict.fromkeys(names))
+    for name in names:
+        if name not in lab.studies:
+            raise BadInput(f"unknown study {name!r}. {choices(name, lab.studies)}", Where(lab.root / "studies"))
+    return [lab.studies[name] for name in names or lab.studies]
+
+
+def require_keys(lab: Lab, routes: Iterable[str]) -> None:
+    for route in sorted(set(routes)):
+        variable = lab.settings.routes[route].key_env
+        if variable and not lab.key(route):
+            raise BadInput(
+                f"route {route!r} needs a key, but {variable} is not set. "
+                f"Export it, or add the line {variable}=... to the lab's .env file.",
+                read_yaml(lab.root / "litmus.yaml").where("routes", route, "key_env"),
+            )
+
+
+def _study_files(root: Path) -> Iterator[Path]:
+    if (stray := root / "studies" / "study.yaml").is_file():
+        raise BadInput("each study has a folder of its own. Move this file to studies/NAME/study.yaml.", Where(stray))
+    for folder in sorted((root / "studies").glob("[!.]*/")):
+        if (folder / "study.yaml").is_file():
+            yield folder / "study.yaml"
+        elif misnamed := sorted(folder.glob("[Ss]tudy.y*")):
+            raise BadInput("a study's settings must be called study.yaml. Rename this file.", Where(misnamed[0]))
+
+
+def _study(name: str, document: Document, settings: LabSettings) -> Study:
+    with _located(document):
+        if not _STUDY_NAME.fullmatch(name):
+            raise BadSetting(f"{name!r} cannot name a study. Rename its folder with letters, digits, - and _ only.")
+        kind = kind_named(_kind_name(document.data))
+        study: Study = document.validate(kind.study_type)
+        _check_models(study, settings)
+        _check_items(study, document)
+        roster = {model: settings.member(model) for _, model in study.named_models()}
+        study = study.model_copy(update={"name": name, "roster": roster})
+        kind.check(study)
+    return study
+
+
+def _kind_name(data: object) -> str:
+    if not isinstance(data, dict) or not data.get("kind"):
+        raise BadSetting(f"the study has no kind. Add a line `kind:` with one of: {', '.join(KIND_NAMES)}.")
+    if data["kind"] not in KIND_NAMES:
+        raise BadSetting(
+            f"unknown kind {str(data['kind'])!r}. {choices(str(data['kind']).lower(), KIND_NAMES)}", "kind"
+        )
+    if "name" in data:
+        raise BadSetting("unknown setting 'name': a study takes its folder's name. Did you mean 'title'?", "name")
+    if "roster" in data:
+        raise BadSetting("unknown setting 'roster'. Did you mean 'models'?", "roster")
+    return str(data["kind"])
+
+
+def _check_models(study: Study, settings: LabSettings) -> None:
+    seen = set()
+    for keys, model in study.named_models():
+        if model not in settings.models:
+            fix = f"{choices(model, settings.models)} Models are defined in litmus.yaml."
+            raise BadSetting(f"unknown model {model!r}. {fix}", *keys)
+        if isinstance(keys[-1], int):
+            if (keys[:-1], model) in seen:
+                raise BadSetting(f"model {model!r} is listed twice. Remove one.", *keys)
+            seen.add((keys[:-1], model))
+
+
+def _check_items(study: Study, document: Document) -> None:
+    by_id: dict[str, Item] = {}
+    for item in study.items:
+        if (first := by_id.setdefault(item.id, item)) is not item:
+            place = f" on line {first.where.line}" if first.where and first.where.line else ""
+            raise BadInput(
+                f"question id {item.id!r} is already used{place}. Give this question an id of its own.",
+                item.where or document.where(),
+            )
+    for item in study.items:
+        if item.reframes is not None and (item.reframes == item.id or item.reframes not in by_id):
+            raise BadInput(
+                f"question {item.id!r} reframes {item.reframes!r}, which is not another question of this study. "
+                f"{choices(item.reframes, set(by_id) - {item.id})}",
+                item.where or document.where(),
+            )
+
+
+@contextmanager
+def _located(document: Document) -> Iterator[None]:
+    try:
+        yield
+    except BadSetting as error:
+        raise BadInput(str(error), document.where(*error.keys)) from None
+    except BadInput as error:
+        raise BadInput(error.message, error.where or document.where()) from None

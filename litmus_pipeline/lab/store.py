@@ -1,0 +1,151 @@
+"""Each run's parsed calls and scored rows, cached as Parquet until anything that they came from changes."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+from msgspec import Struct
+
+from litmus_pipeline.common.files import fingerprint, sha256, write_whole
+from litmus_pipeline.errors import CheckFailed, Where
+from litmus_pipeline.kinds import kind_named, source_fingerprint
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.lab.arrow import table_of
+from litmus_pipeline.lab.calls import read_calls
+from litmus_pipeline.lab.snapshots import logged_study
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import REVIEW_ROLES, Call
+
+Stage = Literal["parsed", "scored"]
+CALLS = "calls"
+REBUILD = "Run `litmus publish --full` to rebuild it from the raw files."
+
+
+class Stamp(Struct):
+    key: str  # of everything that the tables came from
+    tables: dict[str, str]  # each one's SHA-256
+
+
+class RunStore:
+    def __init__(self, archive: Archive, cache: Path, studies: Mapping[str, Study]) -> None:
+        self.archive = archive
+        self.folder = cache / "runs"
+        self.studies = studies
+        self._rules = {name: fingerprint(kind_named(study.kind).rules(study)) for name, study in studies.items()}
+
+    def key(self, run: Run) -> str:
+        redactions = self.archive.redactions
+        plans = [plan.sha256 for plan in self.archive.plans[run.id]]
+        copies = [copy.sha256 if (copy := redactions.get(s.file)) else s.file for s in self.archive.segments[run.id]]
+        return fingerprint([source_fingerprint(), self._rules.get(run.study), plans, copies])
+
+    def stamp(self, run: Run, stage: Stage) -> Stamp | None:
+        """What the stage holds for the run, if that is up to date."""
+        path = self.folder / run.id / f"{stage}.json"
+        try:
+            stamp = msgspec.json.decode(path.read_bytes(), type=Stamp)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        whole = all(self.path(run, name).is_file() for name in stamp.tables)
+        return stamp if whole and stamp.key == self.key(run) else None
+
+    def forget(self, runs: Iterable[Run], stage: Stage) -> None:
+        for run in runs:
+            (self.folder / run.id / f"{stage}.json").unlink(missing_ok=True)
+
+    def is_parsed(self, run: Run) -> bool:
+        return self.stamp(run, "parsed") is not None
+
+    def parse(self, run: Run) -> bool:
+        """Read the run's redacted copies, unless that is done. Returns whether there was work."""
+        if self.is_parsed(run):
+            return False
+        segments = self.archive.segments[run.id]
+        if uncopied := [sealed.file for sealed in segments if sealed.file not in self.archive.redactions]:
+            raise CheckFailed(f"{uncopied[0]} has no redacted copy yet. Run `litmus publish`.")
+        copies = ((sealed.file, self.archive.copy(sealed)) for sealed in segments)
+        calls = read_calls(run, self.studies.get(run.study), self.archive.slots(run.id), copies)
+        self._write(run, "parsed", {CALLS: table_of(Call, calls)})
+        return True
+
+    def score(self, run: Run) -> bool:
+        """Apply the kind's per-run rules, unless that is done. Returns whether there was work."""
+        if self.stamp(run, "scored"):
+            return False
+        tables = {}
+        if (study := self.studies.get(run.study)) and (kind := kind_named(study.kind)).facts:
+            tables = fact_tables(study, kind.score(study, run, self.calls(run)))
+        self._write(run, "scored", tables)
+        return True
+
+    def path(self, run: Run, table: str = CALLS) -> Path:
+        return self.folder / run.id / f"{table}.parquet"
+
+    def table(self, run: Run, columns: Sequence[str] | None = None) -> pa.Table:
+        """The run's parsed calls. Planning spends money on what they say, so they are checked on every read."""
+        stamp = self.stamp(run, "parsed")
+        if stamp is None:
+            raise CheckFailed(f"run {run.id} has changed since it was parsed. Run `litmus publish`.")
+        data = self.path(run).read_bytes()
+        if sha256(data) != stamp.tables[CALLS]:
+            raise CheckFailed(f"{Where(self.path(run))}: this file has changed since it was written. {REBUILD}")
+        return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
+
+    def calls(self, run: Run) -> list[Call]:
+        return [Call(**row) for row in self.table(run).to_pylist()]
+
+    def _write(self, run: Run, stage: Stage, tables: Mapping[str, pa.Table]) -> None:
+        stamp = Stamp(self.key(run), {})
+        for name, table in tables.items():
+            pq.write_table(table, buffer := io.BytesIO(), compression="zstd")
+            write_whole(self.path(run, name), buffer.getvalue(), durable=False)
+            stamp.tables[name] = sha256(buffer.getvalue())
+        write_whole(self.folder / run.id / f"{stage}.json", msgspec.json.encode(stamp), durable=False)
+
+
+class StoredHistory:
+    """A kind's `History`, over runs that have all been parsed."""
+
+    def __init__(self, store: RunStore, name: str) -> None:
+        self.store = store
+        self.archive = store.archive
+        self.name = name
+
+    @property
+    def runs(self) -> Sequence[Run]:
+        return [run for run in self.archive.runs_of(self.name) if run.id not in self.archive.dropped]
+
+    @property
+    def dropped(self) -> Sequence[Run]:
+        return [run for run in self.archive.runs_of(self.name) if run.id in self.archive.dropped]
+
+    def calls(self, run: Run) -> Sequence[Call]:
+        return self.store.calls(run)
+
+    def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
+        columns = self.store.table(run, list({"role", *names})).to_pydict()
+        rows = zip(*(columns[name] for name in names), strict=True)
+        if REVIEW_ROLES.isdisjoint(columns["role"]):
+            return rows
+        return (row for row, role in zip(rows, columns["role"], strict=True) if role not in REVIEW_ROLES)
+
+    def study_at(self, run: Run) -> Any:
+        return logged_study(self.archive, run.config)
+
+    def configurations(self) -> Sequence[Any]:
+        return [logged_study(self.archive, logged.sha256) for logged in self.archive.configs.get(self.name, ())]
+
+
+def fact_tables(study: Study, rows: Iterable[Struct]) -> dict[str, pa.Table]:
+    """A kind's rows, sorted into the tables that it declares."""
+    by_type: dict[type[Struct], list[Struct]] = defaultdict(list)
+    for row in rows:
+        by_type[type(row)].append(row)
+    names = {row_type: name for name, row_type in kind_named(study.kind).facts.items()}
+    return {names[row_type]: table_of(row_type, group, study.name) for row_type, group in by_type.items()}

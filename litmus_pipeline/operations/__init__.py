@@ -1,0 +1,1 @@
+"""Looking after a lab: alerts, backups, exports and status."""

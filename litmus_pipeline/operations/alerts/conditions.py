@@ -1,0 +1,82 @@
+"""What is worth an alert."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.lab.run_days import missed_days
+from litmus_pipeline.operations.alerts.notices import Alert, Topic
+from litmus_pipeline.record.events import Finding, Run, Sealed
+from litmus_pipeline.record.types import Call
+
+MISSED_WITHIN = timedelta(days=30)
+FIRST_LOOK = timedelta(days=1)  # how far back a lab is read when its alerts are first turned on
+
+
+def failure(lab: Lab, error: Exception) -> Alert:
+    """A fault that stays is told once a day, however often cron meets it."""
+    text = str(error) if isinstance(error, BadInput | CheckFailed | OSError) else f"{type(error).__name__}: {error}"
+    return Alert("failure", f"{lab.today()} {fingerprint(text)[:16]}", text)
+
+
+def stopped(lab: Lab, report: Report) -> list[Alert]:
+    """Why asks were left unsent. A budget is told once a day, whatever amounts its message names."""
+    if not report.stops or report.interrupted:
+        return []
+    text = f"{report.unsent:,} unsent on {lab.today()}. {' '.join(report.stops)}"
+    if report.budget_reached:
+        return [Alert("budget", str(lab.today()), text)]
+    return [Alert("incomplete", f"{lab.today()} {fingerprint(sorted(report.stops))[:16]}", text)]
+
+
+def in_the_record(lab: Lab, seen: int | None) -> tuple[list[Alert], int]:
+    """The news in the lab log after its first `seen` entries, and the number of entries that it has."""
+    archive = lab.archive
+    archive.refresh()
+    entries = archive.log.entries
+    if seen is None or seen > len(entries):
+        events = [entry.what for entry in entries if entry.at >= lab.clock() - FIRST_LOOK]
+    else:
+        events = [entry.what for entry in entries[seen:]]
+    runs = [archive.runs[name] for name in dict.fromkeys(event.run for event in events if isinstance(event, Sealed))]
+    alerts = [
+        *(_finding(event) for event in events if isinstance(event, Finding)),
+        *(alert for run in runs if not run.source and run.study for alert in _error_rates(lab, run)),
+        *(
+            Alert("missed", str(day), f"Nothing was asked on {day}. A past day cannot be asked, so it stays a gap.")
+            for day in missed_days(lab)
+            if day >= lab.today() - MISSED_WITHIN
+        ),
+    ]
+    return alerts, len(entries)
+
+
+def _finding(found: Finding) -> Alert:
+    key, text = f"{found.study} {found.key}", f"{found.study}, {found.day}: {found.title}."
+    topic: Topic = "version" if found.topic == "version" else "shift"
+    if found.withdrawn:
+        return Alert(topic, f"{key} withdrawn", f"Withdrawn: {text}")
+    return Alert(topic, key, f"{text} {found.detail}")
+
+
+def _error_rates(lab: Lab, run: Run) -> Iterator[Alert]:
+    """For each model, since one that is down hardly shows in the rate of a run with ten."""
+    by_model: dict[str, list[Call]] = defaultdict(list)
+    try:
+        calls = StudyHistory(lab, run.study).calls(run)
+    except CheckFailed:  # the next build fails on it, and says so
+        return
+    for call in calls:
+        if call.outcome != "unsent" and call.role != "execution":
+            by_model[call.model].append(call)
+    for model, settled in by_model.items():
+        causes = Counter(call.cause for call in settled if call.outcome == "error")
+        if (rate := causes.total() / len(settled)) > lab.settings.alerts.error_rate:
+            label = " (simulated)" if settled[0].api == "simulated" else ""
+            counts = f"{causes.total():,} of {len(settled):,} calls ({rate:.0%}) to {model}{label} were errors"
+            yield Alert("errors", f"{run.id} {model}", f"{run.id}: {counts}. Most often: {causes.most_common(1)[0][0]}")

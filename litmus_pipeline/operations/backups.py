@@ -1,0 +1,117 @@
+"""A lab in one .tar.gz file, without its keys and without what can be rebuilt."""
+
+import gzip
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from litmus_pipeline.common.files import sha256_of_file, sync_folder, write_whole
+from litmus_pipeline.errors import BadInput, CheckFailed, Where
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record import segments
+from litmus_pipeline.record.archive import Archive, read_checked
+from litmus_pipeline.record.events import Configured, Planned, Sealed
+
+SUFFIX = ".tar.gz"
+_REBUILT = {"site", ".site.new", ".site.old", "data/cache", "data/dagster", "data/redacted", "data/warehouse.duckdb"}
+
+
+def back_up(lab: Lab, target: Path) -> int:
+    """Refuses a lab whose originals are damaged, so that a bad backup never replaces a good one. Returns the files."""
+    if not target.name.endswith(SUFFIX):
+        raise BadInput(f"a backup's name must end in {SUFFIX}.", Where(target))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with lab.locked(), tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
+        segments.recover(lab.archive)
+        _check(lab.archive)
+        files = [path for path in _kept(lab.root, lab.root) if path.parent != Path(scratch)]
+        aside = Path(scratch) / target.name
+        aside.touch(mode=0o600)
+        with tarfile.open(aside, "w:gz", compresslevel=6, dereference=True) as backup:
+            for path in files:
+                backup.add(path, path.relative_to(lab.root))
+        sync_folder(aside)
+        aside.replace(target)
+    sync_folder(target.parent)
+    return len(files)
+
+
+def restore(backup: Path, root: Path) -> Archive:
+    """Into a new or empty folder, which gets the whole lab or nothing."""
+    root.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=root if root.is_dir() else root.parent, prefix=".restore-") as scratch:
+        _unpack(backup, Path(scratch))
+        root.mkdir(exist_ok=True)
+        for path in Path(scratch).iterdir():
+            shutil.move(path, root / path.name)
+    return Archive.of_lab(root)
+
+
+def mend(backup: Path, lab: Lab) -> list[str]:
+    """Put back the logged files that are missing or changed, and touch nothing else. Returns their names."""
+    with lab.locked(), tempfile.TemporaryDirectory(dir=lab.root / "data", prefix=".restore-") as scratch:
+        saved, mended = _unpack(backup, Path(scratch)), []
+        for name, digest in _logged(lab.archive):
+            path = lab.archive.root / name
+            if not _has(path, digest) and _has(saved.root / name, digest):
+                if path.is_file():
+                    path.replace(path.with_suffix(".damaged"))
+                write_whole(path, (saved.root / name).read_bytes())
+                mended.append(name)
+    return mended
+
+
+def damaged(archive: Archive) -> list[str]:
+    return [name for name, digest in _logged(archive) if not _has(archive.root / name, digest)]
+
+
+def _unpack(backup: Path, folder: Path) -> Archive:
+    try:
+        with gzip.open(backup) as stream, tarfile.open(fileobj=stream, mode="r|") as contents:
+            for member in contents:
+                path = (folder / member.name).resolve()
+                if not path.is_relative_to(folder.resolve()):
+                    raise tarfile.TarError(f"{member.name} would leave the lab")
+                if member.isfile() and (file := contents.extractfile(member)):
+                    write_whole(path, file.read())
+            stream.read()  # gzip's checksum is at the very end
+    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise BadInput(f"this backup cannot be read ({error}). Use another one.", Where(backup)) from None
+    if not (folder / "litmus.yaml").is_file():
+        raise BadInput("this file holds no lab. Name one that `litmus backup` wrote.", Where(backup))
+    try:
+        _check(archive := Archive.of_lab(folder))
+    except CheckFailed as error:
+        place = str(error).partition(": ")[0].rpartition(f"{folder.name}/")[2]
+        raise BadInput(f"{place} is damaged in this backup. Use another one.", Where(backup)) from None
+    return archive
+
+
+def _check(archive: Archive) -> None:
+    for name, digest in _logged(archive):
+        read_checked(archive.root / name, digest)
+
+
+def _logged(archive: Archive) -> Iterator[tuple[str, str]]:
+    events = (entry.what for entry in archive.log.entries)
+    return ((event.file, event.sha256) for event in events if isinstance(event, Configured | Planned | Sealed))
+
+
+def _has(path: Path, digest: str) -> bool:
+    return path.is_file() and sha256_of_file(path) == digest
+
+
+def _kept(root: Path, folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        name = path.name
+        if name.startswith(".env") or name == ".git" or name.endswith((SUFFIX, ".lock", ".alive", ".part")):
+            continue
+        if path.relative_to(root).as_posix() in _REBUILT or (path / "pyvenv.cfg").is_file():
+            continue
+        if path.is_dir():
+            yield from _kept(root, path)
+        elif path.is_file():
+            yield path

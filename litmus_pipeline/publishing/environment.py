@@ -1,0 +1,85 @@
+"""Jinja, set up for the site, and the writing of pages."""
+
+import json
+from pathlib import Path
+from typing import Any, cast
+
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from markupsafe import Markup
+
+from litmus_pipeline.common.version import VERSION
+from litmus_pipeline.config.lab import Profile
+from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.kinds.pagekit import formats, links, tables, text
+from litmus_pipeline.kinds.pagekit.page import Fragment, Page
+
+PACKAGE = Path(__file__).parent
+
+
+MOST_BYTES = 1_000_000
+
+
+class Room:
+    """How much of each quoted text a page may show. It shrinks while a page that came out too large is made again."""
+
+    share = 1.0
+
+    def __call__(self, limit: int) -> int:
+        return max(1, int(limit * self.share))
+
+
+def _compact_json(value: object, **options: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, **options)
+
+
+def environment(profile: Profile, head: str) -> Environment:
+    kinds = {name: FileSystemLoader(kind_named(name).folder / "templates") for name in KIND_NAMES}
+    env = Environment(
+        loader=ChoiceLoader([FileSystemLoader(PACKAGE / "templates"), PrefixLoader(kinds)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+    def show(fragment: Fragment) -> Markup:
+        return Markup(env.get_template(fragment.template).render(fragment.context))
+
+    env.policies["json.dumps_function"] = _compact_json
+    for function in (*formats.FILTERS, *text.FILTERS, links.slug, tables.extent, tables.filter_values):
+        env.filters[function.__name__] = function
+    env.globals.update(lab=profile, head=head, version=VERSION, links=links, show=show, room=Room())
+    env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
+    env.globals["ui"] = env.get_template("ui.html").module
+    return env
+
+
+class Writer:
+    """Writes a site's files, and remembers their paths."""
+
+    def __init__(self, env: Environment, out: Path) -> None:
+        self.env = env
+        self.out = out
+        self.paths: set[str] = set()
+
+    def page(self, page: Page) -> None:
+        template, room = self.env.get_template(page.template), cast(Room, self.env.globals["room"])
+        for room.share in (1, 1 / 4, 1 / 16, 1 / 64):
+            data = links.relative(template.render(page.context, page=page), page.path).encode()
+            if len(data) <= MOST_BYTES:
+                break
+        room.share = 1
+        self.file(page.path, data)
+
+    def file(self, path: str, data: bytes) -> None:
+        self.claim(path).write_bytes(data)
+
+    def claim(self, path: str) -> Path:
+        """The place for a new file, in a folder that exists."""
+        if path in self.paths:
+            raise ValueError(f"two pages have the path {path}")
+        self.paths.add(path)
+        target = self.out / path.lstrip("/")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return target

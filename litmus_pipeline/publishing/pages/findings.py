@@ -1,0 +1,46 @@
+"""Findings as readers meet them, on pages and in the feed."""
+
+from collections.abc import Container, Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from litmus_pipeline.kinds.pagekit import Page, StudyView, links, paged
+from litmus_pipeline.record.events import Finding
+
+if TYPE_CHECKING:
+    from litmus_pipeline.publishing.published import Published
+
+
+class News(NamedTuple):
+    finding: Finding
+    at: datetime  # when it was logged, or withdrawn
+    study_title: str
+    path: str  # where to read on
+    simulated: bool
+
+
+def latest_news(published: "Published", views: Sequence[StudyView[Any]], written: Container[str]) -> list[News]:
+    """Newest first. A withdrawal is news on the day that it was logged."""
+    by_name = {view.name: view for view in views}
+    news = []
+    for finding, at in published.findings:
+        view = by_name[finding.study]
+        path = view.item(finding.item) if finding.item and view.item(finding.item) in written else view.index
+        simulated = finding.model in view.simulated if finding.model else bool(view.simulated)
+        news.append(News(finding, at, view.title, path, simulated))
+    return sorted(news, key=_prominence, reverse=True)
+
+
+def _prominence(news: News) -> tuple[object, ...]:
+    finding = news.finding
+    # On one day shifts come first, and a whole model's must not sink below those on single questions.
+    return news.at.date() if finding.withdrawn else finding.day, finding.topic == "shift", not finding.item
+
+
+def findings_pages(news: Sequence[News]) -> Iterator[Page]:
+    rows = [
+        {"news": each, "study": each.study_title, "topic": each.finding.topic, "model": each.finding.model}
+        for each in news
+    ]
+    for part in paged(links.FINDINGS, rows):
+        yield Page(part.path, "findings.html", "Findings", {"part": part})

@@ -1,0 +1,35 @@
+"""The pages about the lab as a whole, and about each of its models."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from litmus_pipeline.config.lab import Profile
+from litmus_pipeline.kinds.pagekit import Page, StudyView, grouped, links, paged
+from litmus_pipeline.publishing.pages.findings import News
+from litmus_pipeline.publishing.pages.front import front_page
+
+MODEL_FINDINGS = 10
+
+
+def lab_pages(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
+    yield front_page(profile, views, news)
+    yield Page(links.METHOD, "method.html", "Method", {"views": views})
+    yield Page(links.DATA, "data.html", "Data and verification", {"views": views})
+    yield Page(links.SEARCH, "search.html", "Search", {"views": views})
+    if profile.submissions:
+        yield Page(links.SUBMIT, "submit.html", "Submit a question")
+
+
+def model_pages(views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
+    places = [{"view": view, "model": name, "member": each} for view in views for name, each in view.members.items()]
+    rows = []
+    for name, own in sorted(grouped(places, "model").items()):
+        current = [place for place in own if name in place["view"].study.roster]
+        member = (current or own)[-1]["member"]
+        row = {"model": name, "member": member, "maker": member.maker, "views": [place["view"] for place in own]}
+        rows.append(row | {"simulated": any(name in place["view"].simulated for place in own)})
+        found = [each for each in news if each.finding.model == name]
+        context = {**rows[-1], "news": found[:MODEL_FINDINGS], "findings": len(found)}
+        yield Page(links.model(name), "model.html", name, context)
+    for part in paged(links.MODELS, rows):
+        yield Page(part.path, "models.html", "Models", {"part": part})

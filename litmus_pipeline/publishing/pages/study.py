@@ -1,0 +1,15 @@
+"""The pages that a study of any kind has, beside those of its kind."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from litmus_pipeline.kinds.pagekit import Page, StudyView, links, paged
+
+
+def study_pages(view: StudyView[Any]) -> Iterator[Page]:
+    yield from view.kind.pages(view)
+    yield view.page(links.data(view.name), "study_data.html", "Data", tables=view.published.tables(view.name))
+    for runs in paged(view.path("runs"), view.table("runs")[::-1], 500):
+        yield view.page(runs.path, "runs.html", "Runs", part=runs)
+    for changes in paged(view.path("amendments"), view.history.amendments, 20):
+        yield view.page(changes.path, "amendments.html", "Amendments", part=changes)

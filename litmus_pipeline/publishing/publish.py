@@ -1,0 +1,71 @@
+"""The last step of a build: write the site aside, and swap it in."""
+
+import shutil
+from pathlib import Path
+
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.store import RunStore
+from litmus_pipeline.publishing.assemble import LOG, Manifest, write_site
+from litmus_pipeline.publishing.findings import unlogged_findings
+from litmus_pipeline.publishing.manifest import MANIFEST
+from litmus_pipeline.publishing.published import Published
+from litmus_pipeline.record.events import Announced
+from litmus_pipeline.warehouse import database
+
+# A site that is its own git checkout, as for GitHub Pages, keeps its history and its domain.
+_KEPT = (".git", "CNAME")
+
+
+def refuse_foreign_site(lab: Lab) -> None:
+    """Publishing replaces the whole folder. Files that Litmus did not write, and git does not keep, would be lost."""
+    if any((lab.site / name).exists() for name in (MANIFEST, LOG, ".git")):
+        return
+    if found := sorted(path.name for path in lab.site.glob("[!.]*") if path.name not in _KEPT):
+        raise BadInput(
+            f"publishing replaces this folder, but it is not a Litmus site, and holds {found[0]!r}. Move or delete it.",
+            Where(lab.site),
+        )
+
+
+def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest:
+    """`afresh` takes nothing over from the last site."""
+    site = lab.site.resolve()  # it may be a link into a web server's folder
+    aside = site.with_name(f".{site.name}.new")
+    shutil.rmtree(aside, ignore_errors=True)
+    aside.mkdir()
+    try:
+        with database.connect(lab.cache) as connection:
+            published = Published(store, connection)
+            lab.archive.append(*unlogged_findings(published), *_announcements(lab, store))
+            manifest = write_site(published, aside, site if site.is_dir() and not afresh else None)
+        _swap(aside, site)
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
+    database.hand_over(lab.cache, lab.root / "data" / "warehouse.duckdb")
+    return manifest
+
+
+def _announcements(lab: Lab, store: RunStore) -> list[Announced]:
+    """For each configuration that goes out before its study's first ask."""
+    archive = lab.archive
+    waiting = (name for name in store.studies if not archive.runs_of(name))
+    events = (Announced(study=name, sha256=archive.configs[name][-1].sha256) for name in waiting)
+    logged = set(archive.log.events(Announced))
+    return [event for event in events if event not in logged]
+
+
+def _swap(new: Path, site: Path) -> None:
+    old = site.with_name(f".{site.name}.old")
+    if site.exists():
+        _retire(old, site)  # left by a swap that was killed
+        site.rename(old)
+    new.rename(site)
+    _retire(old, site)
+
+
+def _retire(old: Path, site: Path) -> None:
+    for kept in _KEPT:
+        if (old / kept).exists() and not (site / kept).exists():
+            (old / kept).rename(site / kept)
+    shutil.rmtree(old, ignore_errors=True)

@@ -1,0 +1,77 @@
+"""All that pages are made from. It rests on the public files alone, so a stranger can make the same pages."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.lab.snapshots import logged_profile, logged_study
+from litmus_pipeline.lab.store import RunStore
+from litmus_pipeline.record.events import Finding, Run
+from litmus_pipeline.record.types import Call
+from litmus_pipeline.warehouse.tables import TableSpec, published_tables
+
+Row = dict[str, Any]
+
+
+class LoggedFinding(NamedTuple):
+    finding: Finding
+    at: datetime
+
+
+class Published:
+    def __init__(self, store: RunStore, warehouse: DuckDBPyConnection) -> None:
+        self.archive = store.archive
+        self.cache = store.folder.parent
+        self.profile = logged_profile(store.archive)
+        self.studies = store.studies
+        self.warehouse = warehouse
+        self.files: dict[tuple[str, str], list[str]] = {}  # by study and table, once the downloads are written
+        self._store = store
+
+    @property
+    def findings(self) -> list[LoggedFinding]:
+        """The latest word on each finding, in the order first logged."""
+        entries = self.archive.log.entries
+        latest = {
+            (e.what.study, e.what.key): LoggedFinding(e.what, e.at) for e in entries if isinstance(e.what, Finding)
+        }
+        # One that stands is shown with today's counts, which agree with the tables and which `verify` can recompute.
+        for row in self.query("from facts.findings"):
+            if (logged := latest.get(key := (row["study"], row["key"]))) and not logged.finding.withdrawn:
+                latest[key] = LoggedFinding(Finding(**row), logged.at)
+        return [logged for logged in latest.values() if logged.finding.study in self.studies]
+
+    def tables(self, study: str) -> list[TableSpec]:
+        return list(published_tables(self.studies[study].kind, self.profile.publish_costs).values())
+
+    def table(self, study: str, name: str) -> list[Row]:
+        """A table's rows, as downloaded. A table of costs is empty in a lab that publishes none."""
+        kind = self.studies[study].kind
+        spec = published_tables(kind, self.profile.publish_costs).get(name)
+        if spec is None and name in published_tables(kind, True):
+            return []
+        return self.query((spec or published_tables(kind, True)[name]).select(), [study])
+
+    def downloads(self, study: str, name: str) -> list[str]:
+        """A table's files, as paths in the site."""
+        return self.files.get((study, name), [])
+
+    def query(self, sql: str, params: Sequence[object] = ()) -> list[Row]:
+        rows: list[Row] = self.warehouse.sql(sql, params=params).to_arrow_table().to_pylist()
+        return rows
+
+    def calls(self, run: Run | str) -> list[Call]:
+        return self._store.calls(self._run(run))
+
+    def stamp(self, run: Run | str) -> str:
+        """Changes whenever the run's calls do."""
+        return self._store.key(self._run(run))
+
+    def study_at(self, sha256: str) -> Study:
+        return logged_study(self.archive, sha256)
+
+    def _run(self, run: Run | str) -> Run:
+        return self.archive.runs[run] if isinstance(run, str) else run

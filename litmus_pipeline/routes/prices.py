@@ -1,0 +1,86 @@
+"""What a call cost, and the most that an ask can cost."""
+
+import math
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from litmus_pipeline.config.lab import LabSettings
+from litmus_pipeline.config.models import Price, Route
+from litmus_pipeline.record.types import Ask, CostBasis
+from litmus_pipeline.routes import catalogue
+from litmus_pipeline.routes.base import Reading
+
+CHARACTERS_PER_TOKEN = 4
+_TOKENS_PER_MESSAGE = 4  # the chat template's own
+
+
+class PriceList:
+    """A model's own `price`, or else, over OpenRouter, the lab's newest copy of the catalogue."""
+
+    def __init__(self, root: Path, settings: LabSettings) -> None:
+        self._root = root
+        self._settings = settings
+
+    @cached_property
+    def _listed(self) -> dict[str, Price]:
+        kept = catalogue.latest(self._root)
+        return {
+            model.id: Price(input=model.input, output=model.output, cached_input=model.cached_input)
+            for model in (kept.models if kept else ())
+            if model.input is not None and model.output is not None
+        }
+
+    def price(self, model_name: str) -> Price | None:
+        model = self._settings.models[model_name]
+        if model.price is None and self._settings.routes[model.route].api == "openrouter":
+            return self._listed.get(model.id or model_name)
+        return model.price
+
+
+def is_free(api: str) -> bool:
+    """Whether no money is spent, whatever price a rehearsal gives the model."""
+    return api in ("local", "simulated")
+
+
+def bills(route: Route) -> bool:
+    """Whether the route's replies are known to state their cost."""
+    return route.api == "openrouter" or urlsplit(route.base_url or "").hostname in ("openrouter.ai", "api.x.ai")
+
+
+def estimated_tokens(text: str) -> int:
+    return math.ceil(len(text) / CHARACTERS_PER_TOKEN)
+
+
+def input_tokens(ask: Ask) -> int:
+    """An estimate."""
+    texts = [*([ask.system] if ask.system else []), *(message.content for message in ask.messages)]
+    return sum(estimated_tokens(text) + _TOKENS_PER_MESSAGE for text in texts)
+
+
+def cost_of(reading: Reading, ask: Ask, price: Price | None, api: str) -> tuple[float | None, CostBasis]:
+    """The cost of one attempt. A failure that counted no tokens has no known cost."""
+    if reading.billed_usd is not None:
+        return reading.billed_usd, "billed"
+    answered = reading.failure is None and reading.verdict == "reply"
+    if price is not None and reading.input_tokens is not None and reading.output_tokens is not None:
+        return _usd(price, reading.input_tokens, reading.output_tokens, reading.cached_tokens or 0), "priced"
+    if price is not None and answered:
+        given = input_tokens(ask) if reading.input_tokens is None else reading.input_tokens
+        written = estimated_tokens(reading.text or "") if reading.output_tokens is None else reading.output_tokens
+        return _usd(price, given, written), "estimated"
+    return (0.0, "priced") if is_free(api) else (None, "unknown")
+
+
+def most(ask: Ask, price: Price | None) -> float | None:
+    """The ask's input plus its whole output limit. None without a price or a limit."""
+    if price is None or (ask.max_tokens is None and price.output > 0):
+        return None
+    schema = estimated_tokens(str(ask.schema)) if ask.schema else 0
+    return _usd(price, input_tokens(ask) + schema, ask.max_tokens or 0)
+
+
+def _usd(price: Price, given: int, written: int, cached: int = 0) -> float:
+    cached = min(cached, given)
+    cached_price = price.input if price.cached_input is None else price.cached_input
+    return round(((given - cached) * price.input + cached * cached_price + written * price.output) / 1e6, 12)

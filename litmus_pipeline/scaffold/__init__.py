@@ -1,0 +1,1 @@
+"""Creating labs: `litmus init` and the demo."""

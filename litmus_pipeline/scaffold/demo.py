@@ -1,0 +1,112 @@
+"""The demo's lab: real small models where they can be had, and simulated studies of every kind."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.common.clock import Clock, utc_now
+from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.common.terminal import say
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.routes.base import RouteUnavailable
+from litmus_pipeline.routes.local import fetch
+from litmus_pipeline.scaffold import schemas
+from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS, copy_example
+
+REAL_MODELS = {name: f"HuggingFaceTB/{name}-Instruct" for name in ("SmolLM2-135M", "SmolLM2-360M")}
+HISTORY = "simulated-ledger"
+DAYS = 60
+ARENA_DAYS = 6  # enough matches for a rating to say something
+UPGRADE_DAYS_AGO = 24  # when one simulated model gets a new version
+
+_MARK = "# The demo's lab. `litmus demo` writes this file anew each time.\n"
+_PROFILE = {
+    "title": "Litmus demo",
+    "about": "A lab that needs no key. Anything labelled simulated is made up, to show a longer record.",
+    "independence": "Nobody pays for this demo, and it has no ties to a model maker.",
+}
+# Small enough for two small models on two cores.
+_REAL_STUDIES: dict[str, dict[str, Any]] = {
+    "ledger": {"title": "Two small models, asked daily", "max_tokens": 12, "parse": "first-word"},
+    "counts": {"repeats": 2, "max_tokens": 24},
+    "code": {},
+}
+
+
+def prepare(root: Path, *, offline: bool) -> None:
+    """Write the lab and live through its simulated past. Today is left for the pipeline."""
+    settings = root / "litmus.yaml"
+    taken = root.is_file() or (root.is_dir() and any(root.iterdir()))
+    if taken and not (settings.is_file() and settings.read_bytes().startswith(_MARK.encode())):
+        raise BadInput("this is neither an empty folder nor a demo's lab. Name a new folder.", Where(root))
+    real = {} if offline else _downloaded()
+    _write_settings(root, real, upgraded=False)
+    schemas.write_schemas(root / schemas.FOLDER)
+    about = f"Made-up replies to the example's questions, on {DAYS} made-up days. No model was asked."
+    _write_study(root, "ledger", HISTORY, title=f"{DAYS} simulated days", about=about)
+    _live_through_the_past(root, real)
+    _write_settings(root, real, upgraded=True)
+    for kind, changes in _REAL_STUDIES.items():
+        if real:
+            _write_study(root, kind, kind, models=list(real), **changes)
+        elif kind != "ledger":
+            _write_study(root, kind, f"simulated-{kind}")
+    for kind in ("rubric", "arena"):
+        _write_study(root, kind, f"simulated-{kind}")
+
+
+def _downloaded() -> dict[str, str]:
+    say(f"Fetching {' and '.join(REAL_MODELS)}: about 1 GB, the first time only.")
+    try:
+        for model_id in REAL_MODELS.values():
+            fetch(model_id)
+    except RouteUnavailable as error:
+        say(f"No real model can be asked: {error} The demo goes on with simulated studies alone.", "yellow")
+        return {}
+    return REAL_MODELS
+
+
+def _live_through_the_past(root: Path, real: dict[str, str]) -> None:
+    if Archive.of_lab(root).runs:
+        return
+    say(f"Simulating {DAYS} days of a ledger and {ARENA_DAYS} of an arena.")
+    morning = utc_now().replace(hour=6, minute=0, second=0, microsecond=0)
+    for days_ago in range(DAYS - 1, 0, -1):
+        if days_ago == UPGRADE_DAYS_AGO:
+            _write_settings(root, real, upgraded=True)
+        if days_ago == ARENA_DAYS - 1:
+            _write_study(root, "arena", "simulated-arena")
+        collect(open_lab(root, _stopped_at(morning - timedelta(days=days_ago))))
+
+
+def _stopped_at(moment: datetime) -> Clock:
+    return lambda: moment
+
+
+def _write_settings(root: Path, real: dict[str, str], *, upgraded: bool) -> None:
+    example = yaml.safe_load(EXAMPLE_SETTINGS.read_bytes())
+    models, routes = example["models"], {"rehearsal": {"api": "simulated", "error_rate": 0.004}}
+    if upgraded:
+        models["beta"]["id"] = "beta-2"
+    # An earlier demo in this folder may have asked the real models, and its studies still name them.
+    if real or (root / "studies" / "ledger").exists():
+        routes["this-machine"] = {"api": "local"}
+        models |= {
+            name: {"route": "this-machine", "id": id_, "maker": "Hugging Face"} for name, id_ in REAL_MODELS.items()
+        }
+    _write_yaml(root / "litmus.yaml", {**_PROFILE, "routes": routes, "models": models})
+
+
+def _write_study(root: Path, kind: str, name: str, **changes: object) -> None:
+    path = copy_example(root, kind, name)
+    if changes:
+        _write_yaml(path, yaml.safe_load(path.read_bytes()) | changes)
+
+
+def _write_yaml(path: Path, settings: dict[str, Any]) -> None:
+    write_whole(path, (_MARK + yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=110)).encode())

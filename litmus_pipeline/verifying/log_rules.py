@@ -1,0 +1,95 @@
+"""Whether a log tells a story that a lab could have written. An unbroken chain alone does not show that."""
+
+from collections import Counter
+from datetime import date
+from pathlib import PurePosixPath
+
+from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.lab.snapshots import LAB
+from litmus_pipeline.publishing.assemble import LOG
+from litmus_pipeline.publishing.manifest import stays_inside
+from litmus_pipeline.record.events import (
+    Announced,
+    Configured,
+    Dropped,
+    Event,
+    Planned,
+    Redacted,
+    Run,
+    Sealed,
+    Unlisted,
+)
+from litmus_pipeline.record.log import Log
+
+
+def check_story(log: Log) -> None:
+    story = _Story()
+    for line, entry in enumerate(log.entries, start=1):
+        if fault := story.fault_in(entry.what):
+            raise CheckFailed(f"{LOG}:{line}: {fault}.")
+        story.take(entry.what)
+    if LAB not in story.listed:
+        raise CheckFailed(f"{LOG}: the lab's own configuration is not logged.")
+    if uncopied := sorted(story.sealed - story.copied):
+        raise CheckFailed(f"{LOG}: raw/{uncopied[0]} was sealed, but no copy of it is logged.")
+
+
+class _Story:
+    def __init__(self) -> None:
+        self.configs: set[tuple[str, str]] = set()
+        self.listed: set[str] = set()
+        self.runs: set[str] = set()
+        self.days: Counter[tuple[str, date]] = Counter()
+        self.sealed: set[str] = set()
+        self.copied: set[str] = set()
+
+    def fault_in(self, event: Event) -> str | None:
+        match event:
+            case Configured() | Planned() | Sealed() | Redacted() if not stays_inside(event.file):
+                return f"{event.file!r} is not a path inside the site"
+            case Configured() if event.file != f"config/{event.sha256}.json":
+                return f"{event.file} is not named after its fingerprint"
+            case Configured() if event.study != LAB and not _is_name(event.study):
+                return f"{event.study!r} cannot name a study"
+            case Unlisted() if any(study == event.study for study, _ in self.days):
+                return f"study {event.study!r} has runs, so it cannot be taken off the site"
+            case Announced() if (event.study, event.sha256) not in self.configs:
+                return f"study {event.study!r} never had the configuration that is announced"
+            case Run() if not _is_name(event.id):
+                return f"{event.id!r} cannot name a run"
+            case Run() if event.study not in self.listed or (event.study, event.config) not in self.configs:
+                return f"run {event.id} opens with a configuration that was not logged before it"
+            case Run() if not event.id.endswith(f"{event.study}-{event.day}-{self.days[event.study, event.day] + 1}"):
+                return f"run {event.id} is not the next run of {event.day}: a run was removed, repeated or redated"
+            case Planned() | Sealed() | Dropped() if event.run not in self.runs:
+                return f"run {event.run} was never opened, or its entry was removed"
+            case Planned() | Sealed() if str(PurePosixPath(event.file).parent) != f"runs/{event.run}":
+                return f"{event.file} is not in the folder of run {event.run}"
+            case Sealed() if event.file in self.sealed:
+                return f"{event.file} is sealed a second time"
+            case Redacted() if event.file not in self.sealed:
+                return f"{event.file} was never sealed, or its entry was removed"
+            case Redacted() if event.file in self.copied and not event.reason.strip():
+                return f"{event.file} is redacted anew without a reason"
+            case Dropped() if not event.reason.strip():
+                return f"run {event.run} is dropped without a reason"
+        return None
+
+    def take(self, event: Event) -> None:
+        match event:
+            case Configured():
+                self.configs.add((event.study, event.sha256))
+                self.listed.add(event.study)
+            case Unlisted():
+                self.listed.discard(event.study)
+            case Run():
+                self.runs.add(event.id)
+                self.days[event.study, event.day] += 1
+            case Sealed():
+                self.sealed.add(event.file)
+            case Redacted():
+                self.copied.add(event.file)
+
+
+def _is_name(name: str) -> bool:
+    return stays_inside(name) and "/" not in name

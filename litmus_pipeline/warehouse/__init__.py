@@ -1,0 +1,1 @@
+"""Loading facts into DuckDB, and building the dbt models over them."""

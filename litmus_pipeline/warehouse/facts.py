@@ -1,0 +1,168 @@
+"""Load the warehouse's `facts` schema, which dbt reads as its sources."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+from msgspec import Struct
+
+from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.config.models import Member
+from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.lab.arrow import table_of
+from litmus_pipeline.lab.snapshots import logged_study
+from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_tables
+from litmus_pipeline.record.events import Finding, Run
+from litmus_pipeline.record.types import Call
+
+
+class RunRow(Struct):
+    study: str
+    kind: str
+    run: str
+    day: date
+    run_order: int
+    opened_at: datetime
+    cadence: str
+    edition: int
+    seed: int
+    config: str
+    source: str
+    dropped_reason: str | None
+
+
+class ItemRow(Struct):
+    study: str
+    item: str
+    position: int
+    text: str
+    options: str
+    reframes: str | None
+    retired: bool
+    extra: str
+
+
+class ModelRow(Struct):
+    study: str
+    model: str
+    route: str
+    api: str
+    model_id: str
+    maker: str | None
+    tier: str
+    knowledge_cutoff: str | None
+
+
+class BuildRow(Struct):
+    key: str
+
+
+@dataclass
+class _Source:
+    row_type: type[Struct]
+    tables: list[pa.Table] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+
+
+def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]:
+    """Fill an empty warehouse. Returns the number of rows in each table."""
+    shared: dict[str, type[Struct]] = {
+        CALLS: Call,
+        "runs": RunRow,
+        "items": ItemRow,
+        "models": ModelRow,
+        "findings": Finding,
+        "build": BuildRow,
+    }
+    sources = {name: _Source(row_type) for name, row_type in shared.items()}
+    sources |= {name: _Source(row_type) for kind in KIND_NAMES for name, row_type in kind_named(kind).facts.items()}
+    for study in store.studies.values():
+        for name, table in _study_tables(store, study):
+            sources[name].tables.append(table)
+        for name, files in _run_files(store, study).items():
+            sources[name].files += files
+    sources["build"].tables.append(table_of(BuildRow, [BuildRow(build_key(store))], ""))
+
+    warehouse.execute("create schema facts")
+    for name, source in sources.items():
+        warehouse.register("incoming", pa.concat_tables([table_of(source.row_type, [], ""), *source.tables]))
+        warehouse.execute(f'create table facts."{name}" as from incoming')
+        if source.files:
+            warehouse.execute(
+                f'insert into facts."{name}" from read_parquet(?, hive_partitioning = false)', [source.files]
+            )
+    return {name: warehouse.table(f'facts."{name}"').shape[0] for name in sources}
+
+
+def build_key(store: RunStore) -> str:
+    """Changes whenever a warehouse would be loaded differently."""
+    archive = store.archive
+    configs = [archive.configs[name][-1].sha256 for name in store.studies]
+    runs = {run.id: store.key(run) for run in archive.runs.values() if run.study in store.studies}
+    return fingerprint([configs, runs, archive.dropped])
+
+
+def _run_files(store: RunStore, study: Study) -> dict[str, list[str]]:
+    files = defaultdict(list)
+    for run in store.archive.runs_of(study.name):
+        scored = store.stamp(run, "scored")
+        if scored is None or not store.is_parsed(run):
+            raise CheckFailed(f"run {run.id} has changed since it was scored. Run `litmus publish`.")
+        # A dropped run's calls are loaded so that the run can be listed; staging leaves them out.
+        for name in (CALLS,) if run.id in store.archive.dropped else (CALLS, *scored.tables):
+            files[name].append(str(store.path(run, name)))
+    return files
+
+
+def _study_tables(store: RunStore, study: Study) -> Iterator[tuple[str, pa.Table]]:
+    yield "runs", table_of(RunRow, list(_runs(store, study)))
+    yield "items", table_of(ItemRow, list(_items(study)))
+    yield "models", table_of(ModelRow, list(_models(store, study)))
+    rows = list(kind_named(study.kind).summarise(study, StoredHistory(store, study.name)))
+    yield "findings", table_of(Finding, [row for row in rows if isinstance(row, Finding)])
+    yield from fact_tables(study, (row for row in rows if not isinstance(row, Finding))).items()
+
+
+def _runs(store: RunStore, study: Study) -> Iterator[RunRow]:
+    archive = store.archive
+    opened = {entry.what.id: entry.at for entry in archive.log.entries if isinstance(entry.what, Run)}
+    for order, run in enumerate(archive.runs_of(study.name), start=1):
+        yield RunRow(
+            study=study.name,
+            kind=study.kind,
+            run=run.id,
+            day=run.day,
+            run_order=order,
+            opened_at=opened[run.id],
+            cadence=run.cadence,
+            edition=run.edition,
+            seed=run.seed,
+            config=run.config,
+            source=run.source,
+            dropped_reason=archive.dropped.get(run.id),
+        )
+
+
+def _items(study: Study) -> Iterator[ItemRow]:
+    for position, item in enumerate(study.items, start=1):
+        extra = json.dumps(item.model_extra or {}, ensure_ascii=False)
+        options = "|".join(item.options)
+        yield ItemRow(study.name, item.id, position, item.text, options, item.reframes, item.retired, extra)
+
+
+def _models(store: RunStore, study: Study) -> Iterator[ModelRow]:
+    """Every model that the study has ever named, over each route, as last configured."""
+    members: dict[tuple[str, str], Member] = {}
+    for configured in store.archive.configs[study.name]:
+        roster = logged_study(store.archive, configured.sha256).roster
+        members |= {(name, member.route): member for name, member in roster.items()}
+    for (name, route), member in members.items():
+        yield ModelRow(
+            study.name, name, route, member.api, member.id, member.maker, member.tier, member.knowledge_cutoff
+        )

@@ -1,0 +1,107 @@
+"""Run the dbt project in this process."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from litmus_pipeline.common.files import fingerprint, write_whole
+from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.warehouse.database import connect, working_file
+
+PROJECT = Path(__file__).parents[1] / "dbt"
+
+
+class NodeResult(NamedTuple):
+    unique_id: str
+    passed: bool
+    message: str
+    seconds: float
+
+
+@cache
+def manifest_path() -> Path:
+    """dbt's manifest. It is the same for every lab, so it is parsed once for each version of the project."""
+    files = sorted(path for path in PROJECT.rglob("*") if path.suffix in {".sql", ".yml", ".md"})
+    sources = {str(path.relative_to(PROJECT)): path.read_text(encoding="utf-8") for path in files}
+    key = fingerprint([version("dbt-core"), version("dbt-duckdb"), str(PROJECT), sources])
+    folder = user_cache_path("litmus") / "dbt" / key[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        if not (folder / "manifest.json").is_file():
+            with tempfile.TemporaryDirectory() as scratch:
+                _invoke(Path(scratch), None, "parse", "--write-json")
+                for name in ("partial_parse.msgpack", "manifest.json"):
+                    write_whole(folder / name, (Path(scratch) / "dbt" / name).read_bytes())
+    return folder / "manifest.json"
+
+
+def build_marts(cache: Path, kinds: Iterable[str]) -> list[NodeResult]:
+    """Build and test the shared models and those of `kinds`."""
+    return run_dbt(cache, "build", "--select", *selection(kinds), "--exclude-resource-type", "unit_test")
+
+
+def selection(kinds: Iterable[str]) -> list[str]:
+    return ["staging", "marts.shared", *(f"+marts.{kind}" for kind in sorted(set(kinds)))]
+
+
+def require_passed(results: Iterable[NodeResult]) -> None:
+    for result in results:
+        if not result.passed and result.message:
+            raise CheckFailed(f"dbt: {result.unique_id} failed: {result.message}")
+
+
+def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
+    from dbt.contracts.graph.manifest import Manifest
+    from dbt.parser.manifest import extended_mashumuro_decoder
+
+    parsed = manifest_path().with_name("partial_parse.msgpack").read_bytes()
+    manifest = Manifest.from_msgpack(parsed, decoder=extended_mashumuro_decoder)
+    manifest.build_flat_graph()  # type: ignore[no-untyped-call]
+    # While this is open, dbt shares it. Otherwise dbt opens the file, and checkpoints it, for every model and test.
+    with connect(cache):
+        results = _invoke(cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
+    return [
+        NodeResult(
+            result.node.unique_id, result.status in ("success", "pass"), result.message or "", result.execution_time
+        )
+        for result in results
+    ]
+
+
+def _invoke(cache: Path, manifest: Any, *arguments: str) -> Any:
+    with _environment(LITMUS_WAREHOUSE=str(working_file(cache)), DO_NOT_TRACK="1"):
+        from dbt.cli.main import dbtRunner
+
+        places = ["--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)]
+        places += ["--target-path", str(cache / "dbt"), "--log-path", str(cache / "dbt")]
+        quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
+        outcome = dbtRunner(manifest=manifest).invoke([*arguments, *places, *quiet])
+    if outcome.exception and not isinstance(outcome.exception, Exception):
+        raise outcome.exception  # dbt catches even an interrupt
+    if outcome.exception:
+        raise CheckFailed(f"dbt could not run: {outcome.exception}") from outcome.exception
+    return outcome.result
+
+
+@contextmanager
+def _environment(**variables: str) -> Iterator[None]:
+    """dbt's flags for a user's own projects, such as DBT_TARGET, must not reach this one."""
+    before = dict(os.environ)
+    for name in before:
+        if name.startswith("DBT_"):
+            del os.environ[name]
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
