@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
 def run(
     studies: StudiesArgument = None,
-    max_usd: Annotated[
-        float | None, Option(metavar="X", min=0, help="The most to spend, with what a resumed run already has.")
-    ] = None,
+    max_usd: Annotated[float | None, Option(metavar="X", min=0, help="The most that this command may spend.")] = None,
     again: AgainOption = False,
     cluster: Annotated[bool, Option("--cluster", help="Use the lab's workers. See `litmus cluster`.")] = False,
     lab: LabOption = Path(),

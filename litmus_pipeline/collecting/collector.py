@@ -16,7 +16,6 @@ from litmus_pipeline.collecting.preflight import preflight
 from litmus_pipeline.lab import snapshots
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import chosen_studies
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
@@ -39,7 +38,7 @@ class Asker(Protocol):
     @property
     def report(self) -> Report: ...
 
-    def run(self, asks: Sequence[Ask]) -> None: ...
+    def run(self, asks: Sequence[Ask], set_aside_usd: float = 0.0) -> None: ...
 
 
 def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None) -> Report:
@@ -95,8 +94,7 @@ class Collector:
         executing = [planner.study for planner in self._planners if planner.programs(self._runs(planner, None))]
         due = [*self._opening["daily"], *self._opening["weekly"], *reviews]
         preflight(self.lab, due, self.order.max_usd, executing)
-        spent = 0.0 if self.order.max_usd is None else self._spent_on_resumed(reviews)
-        executor = self.open_executor(self.lab, max_usd=self.order.max_usd, spent_usd=spent, watcher=self._watcher)
+        executor = self.open_executor(self.lab, max_usd=self.order.max_usd, watcher=self._watcher)
         self._executor = self._stack.enter_context(executor)
 
     def has_due(self, cadence: Cadence) -> bool:
@@ -136,21 +134,6 @@ class Collector:
 
     def _reviews(self, days: Sequence[date] | None) -> list[Due]:
         return [due for planner in self._planners for due in planner.reviews(self._runs(planner, days))]
-
-    def _spent_on_resumed(self, reviews: Sequence[Due]) -> float:
-        """What the commands that this one finishes have spent. It counts against the cap."""
-        archive = self.lab.archive
-        resumed: set[str] = set()
-        for run, asks in (*self._opening["daily"], *self._opening["weekly"], *reviews):
-            if run.id in archive.runs and (run.day == self.day or asks[0].slot in set(archive.slots(run.id))):
-                resumed |= self._batches(run)
-        runs = (run for run in archive.runs.values() if resumed & self._batches(run))
-        calls = (call for run in runs for call in StudyHistory(self.lab, run.study).paid_calls(run))
-        return sum((call.cost_usd or 0) + (call.held_usd or 0) for call in calls)
-
-    def _batches(self, run: Run) -> set[str]:
-        """The commands that opened the run or added to it. An import's run gets its paid calls from a later one."""
-        return {run.batch, *(plan.batch for plan in self.lab.archive.plans[run.id])} - {""}
 
     def _runs(self, planner: Planner, days: Sequence[date] | None) -> list[Run]:
         runs = planner.history.runs

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-FORMAT = 1
+FORMAT = 2
 
 Json = dict[str, Any]
 Outcome = Literal["reply", "error", "unsent"]
@@ -53,6 +53,12 @@ class Ask(Struct, frozen=True, kw_only=True):
     max_tokens: int | None = None
     schema: Json | None = None  # a JSON Schema for structured output
     rehearsal: Sequence[str] = ()  # made-up replies for the simulated route to choose from; never sent
+    planned_as: Slot | None = None  # the slot in the run's plan, if the model or route has been renamed since
+
+    @property
+    def recorded_slot(self) -> Slot:
+        """The slot that this call's record fills."""
+        return self.planned_as or self.slot
 
 
 class Attempt(Struct, kw_only=True, omit_defaults=True):
@@ -85,6 +91,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     held_usd: float | None = None  # the reservation kept for attempts whose cost never came back
     resent: bool = False  # an earlier try at this slot was lost in flight, and may have been charged
     source: str = ""  # for an imported call: the name of its file
+    address: str = ""  # originals only: the route's `base_url`, which tells a renamed route from another one
     private: list[str] = []  # originals only: this machine's paths and names, for redaction to mask
     removed: list[str] = []  # copies only: the fields left out
     masked: list[str] = []  # in what places a key or a local path was masked

@@ -45,6 +45,7 @@ def redact(record: Record, *, costs: bool) -> Record:
         attempts=attempts,
         cause=cause,
         source=source,
+        address="",
         private=[],
         removed=sorted(sieve.removed.union(record.removed)),
         masked=sorted(sieve.masked.union(record.masked)),

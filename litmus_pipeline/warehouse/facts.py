@@ -71,7 +71,7 @@ class _Source:
 
 
 def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]:
-    """Fill an empty warehouse. Returns the number of rows in each table."""
+    """Replace the tables of the `facts` schema, and leave all others. Returns the number of rows in each table."""
     shared: dict[str, type[Struct]] = {
         CALLS: Call,
         "runs": RunRow,
@@ -89,10 +89,10 @@ def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]
             sources[name].files += files
     sources["build"].tables.append(table_of(BuildRow, [BuildRow(build_key(store))], ""))
 
-    warehouse.execute("create schema facts")
+    warehouse.execute("create schema if not exists facts")
     for name, source in sources.items():
         warehouse.register("incoming", pa.concat_tables([table_of(source.row_type, [], ""), *source.tables]))
-        warehouse.execute(f'create table facts."{name}" as from incoming')
+        warehouse.execute(f'create or replace table facts."{name}" as from incoming')
         if source.files:
             warehouse.execute(
                 f'insert into facts."{name}" from read_parquet(?, hive_partitioning = false)', [source.files]

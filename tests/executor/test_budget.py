@@ -50,12 +50,12 @@ def test_calls_in_flight_count_at_their_input_plus_their_output_limit(tmp_path, 
     assert (len(gate.held), running.result().replies) == (5, 9)
 
 
-def test_one_cap_covers_every_route_every_round_and_earlier_spending(tmp_path, provider):
-    with Executor(lab_at(tmp_path, provider.url), max_usd=0.03, spent_usd=0.01) as executor:
+def test_one_cap_covers_every_route_and_every_round(tmp_path, provider):
+    with Executor(lab_at(tmp_path, provider.url), max_usd=0.02) as executor:
         executor.run(asks(6) + asks(6, "gamma"))
         executor.run(asks(20, "beta"))
     assert len(provider.requests) == 20
-    assert "It includes $0.01 spent earlier" in executor.report.stops[0]
+    assert "The cap of $0.02 has no room" in executor.report.stops[0]
 
 
 def test_a_cap_of_nothing_sends_nothing(tmp_path, provider):

@@ -37,23 +37,23 @@ def import_replies(root, days):
 
 
 @pytest.mark.parametrize("models", [["old"], ["old", "new"]])
-def test_the_same_cap_buys_no_more_votes_on_imported_replies(write_lab, provider, models):
+def test_a_cap_bounds_each_commands_votes_on_imported_replies(write_lab, provider, models):
     import_replies(root := write_lab(*models, repeats=2), [1, 1, 2, 2, 2, 2, 3, 3])
-    for cap, calls in [(0.005, 5), (0.005, 5), (0.007, 7), (0.007, 7)]:
+    for cap, calls in [(0.003, 3), (0.003, 6), (0.001, 7)]:
         assert collect(open_lab(root), max_usd=cap).unsent
         assert len(provider.requests) == calls
 
 
-def test_the_same_cap_buys_no_more_votes_under_a_new_prompt(write_lab, provider):
+def test_a_cap_leaves_out_what_earlier_commands_spent(write_lab, provider):
     clock = Calendar()
     for repeats in (2, 4, 6):
         collect(open_lab(write_lab("new", repeats=repeats), clock))
         clock.advance()
     provider.requests.clear()
     root = write_lab("new", repeats=6, judge_prompt={"version": "2", "text": "Read it twice."})
-    for _ in range(2):
-        collect(open_lab(root, clock), max_usd=0.005)
-        assert len(provider.requests) == 5
+    for calls in (2, 4, 6):
+        collect(open_lab(root, clock), max_usd=0.002)
+        assert len(provider.requests) == calls
 
 
 def test_status_counts_the_judging_of_imported_replies_and_not_the_replies(write_lab):

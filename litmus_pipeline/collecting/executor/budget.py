@@ -64,12 +64,12 @@ def _usd(amount: int) -> str:
 
 
 class Budget:
-    def __init__(self, lab: Lab, max_usd: float | None, spent_usd: float, purse: str) -> None:
+    def __init__(self, lab: Lab, max_usd: float | None, purse: str) -> None:
         self.price = cache(prices.PriceList(lab.root, lab.settings).price)
         self.reached = False
+        self.set_aside = 0  # of the daily cap, in picodollars
         self._lab = lab
         self._cap = None if max_usd is None else pico(max_usd)
-        self._spent_before = pico(spent_usd)
         self._daily_cap = None if (daily := lab.settings.max_usd_per_day) is None else pico(daily)
         self._capped = max_usd is not None or daily is not None
         self._purse = purse
@@ -164,13 +164,13 @@ class Budget:
         if not hold.amount and not hold.scout:
             return ""  # known to cost nothing
         needed = max(hold.amount, 1)
-        if self._cap is not None and self._spent_before + spending.in_purse + needed > self._cap:
+        if self._cap is not None and spending.in_purse + needed > self._cap:
             cap, fix = f"The cap of {_usd(self._cap)}", "Run again with a higher --max-usd, or with none."
-            if self._spent_before:
-                fix = f"It includes {_usd(self._spent_before)} spent earlier on the unfinished run. {fix}"
-        elif self._daily_cap is not None and spending.by_day[day] + needed > self._daily_cap:
+        elif self._daily_cap is not None and spending.by_day[day] + self.set_aside + needed > self._daily_cap:
             cap = f"The daily cap of {_usd(self._daily_cap)}"
             fix = "Raise max_usd_per_day in litmus.yaml, or run again after midnight UTC."
+            if self.set_aside:
+                fix = f"{_usd(self.set_aside)} of it is kept for today's ledgers and arenas. {fix}"
         else:
             return ""
         size = f", which reserves {_usd(hold.amount)}" if hold.amount else ""

@@ -21,6 +21,7 @@ from litmus_pipeline.collecting.executor.control import Control
 from litmus_pipeline.collecting.executor.lane import Lane
 from litmus_pipeline.collecting.executor.recorder import Recorder
 from litmus_pipeline.collecting.executor.report import Report, Watcher
+from litmus_pipeline.collecting.executor.spending import pico
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.types import Ask
@@ -31,14 +32,13 @@ STOPPING = "Stopping once the calls in flight have finished. Press Ctrl-C again 
 
 
 class Executor:
-    """`max_usd` caps this executor's spend plus `spent_usd`; executors that name the same `purse` share that cap."""
+    """`max_usd` caps this executor's spend; executors that name the same `purse` share that cap."""
 
     def __init__(
         self,
         lab: Lab,
         *,
         max_usd: float | None = None,
-        spent_usd: float = 0.0,
         watcher: Watcher | None = None,
         purse: str = "",
     ) -> None:
@@ -46,7 +46,7 @@ class Executor:
         self._max_usd = max_usd
         self._watcher = watcher
         self._control = Control()
-        self._budget = Budget(lab, max_usd, spent_usd, purse)
+        self._budget = Budget(lab, max_usd, purse)
         self._recorder = Recorder(lab, self._control)
         self._lanes: dict[str, Lane] = {}
         self._interrupts = 0
@@ -87,11 +87,15 @@ class Executor:
         self._interrupts += 1
         self._control.stop("the run was interrupted", "The run was interrupted. Run again to finish it.")
 
-    def run(self, asks: Sequence[Ask]) -> None:
-        """Make the calls, and return once their records are sealed."""
+    def run(self, asks: Sequence[Ask], set_aside_usd: float = 0.0) -> None:
+        """Make the calls, and return once their records are sealed.
+
+        They leave `set_aside_usd` of the daily cap unspent, for studies whose day cannot come back.
+        """
         if not asks:
             return
         check_cap(self._lab, asks, self._max_usd)
+        self._budget.set_aside = pico(set_aside_usd)
         by_route = defaultdict[str, list[Ask]](list)
         for ask in asks:
             by_route[ask.slot.route].append(ask)

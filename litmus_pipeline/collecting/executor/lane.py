@@ -67,12 +67,13 @@ class Lane:
         member = self._member(ask.slot.model)
         blank = Record(
             format=FORMAT,
-            slot=ask.slot,
+            slot=ask.recorded_slot,
             api=self._route.api,
             model_id=member.id,
             outcome="unsent",
             request=self._api.request(self._route, member, ask),
-            resent=ask.slot in self._recorder.lost,
+            resent=ask.recorded_slot in self._recorder.lost,
+            address=self._route.base_url or "",
             private=self._recorder.private,
         )
         tally = Tally(blank)
@@ -90,7 +91,7 @@ class Lane:
             reading = await self._attempt(send, hold, tally)
             if reading.verdict == "reply":
                 self._pacer.answered()
-                return self._settle(tally, "reply", reading)
+                return self._settle(ask, tally, "reply", reading)
             if reading.verdict in ("stop_route", "stop_model"):
                 self._stop(ask, reading)
                 raise Stopped(reading.cause)
@@ -105,7 +106,7 @@ class Lane:
                 limited += 1
                 self._pacer.limited(now, pause_s)
             elif reading.verdict == "error" or retried:
-                return self._settle(tally, "error", reading)
+                return self._settle(ask, tally, "error", reading)
             else:
                 retried, pause_s = True, max(RETRY_PAUSE_S, min(reading.retry_after_s or 0, patience_s))
             self._recorder.note(tally.record("unsent", f"the run ended before the next try, after: {reading.cause}"))
@@ -207,8 +208,8 @@ class Lane:
         self.report.unknown_costs += hold.day is not None
         self._budget.keep(hold, answered=answered)
 
-    def _settle(self, tally: Tally, outcome: Outcome, reading: Reading) -> None:
-        slot = tally.blank.slot
+    def _settle(self, ask: Ask, tally: Tally, outcome: Outcome, reading: Reading) -> None:
+        slot = ask.slot
         if not self._recorder.write(tally.record(outcome, "" if outcome == "reply" else reading.cause)):
             return
         self.unsettled.discard(slot)

@@ -27,7 +27,7 @@ LEAVING = threading.Event()  # set once this worker has been told to stop
 class Task(msgspec.Struct):
     share: Share
     max_usd: float | None
-    spent_usd: float
+    set_aside_usd: float
     logged: int  # how many entries the lab log had when the share was handed out
 
 
@@ -52,18 +52,17 @@ def ask_share(desk: Desk, name: str) -> Report:
         with Executor(
             _paced(lab, task.share),
             max_usd=task.max_usd,
-            spent_usd=task.spent_usd,
             purse=desk.name,
             watcher=lambda report: progress.watch(report, executor),
         ) as executor:
             progress.obey(executor)
-            executor.run([ask for ask in task.share.asks if ask.slot not in settled])
+            executor.run([ask for ask in task.share.asks if ask.recorded_slot not in settled], task.set_aside_usd)
         return progress.tell(executor.report)
 
 
 def _left_by_others(desk: Desk, lab: Lab, task: Task) -> list[Record]:
     """The records of the workers that had this share before."""
-    archive, slots = lab.archive, {ask.slot for ask in task.share.asks}
+    archive, slots = lab.archive, {ask.recorded_slot for ask in task.share.asks}
     # In turn, because `recover` passes over a journal that another is still sealing.
     with turn(desk.folder / "recover.lock"):
         segments.recover(archive)

@@ -110,14 +110,11 @@ class Leader:
 class Spread:
     """Stands in for `Executor`: each round is divided into shares, which the workers ask out of one purse."""
 
-    def __init__(
-        self, leader: Leader, lab: Lab, *, max_usd: float | None, spent_usd: float, watcher: Watcher | None
-    ) -> None:
+    def __init__(self, leader: Leader, lab: Lab, *, max_usd: float | None, watcher: Watcher | None) -> None:
         self.report = Report()
         self._leader = leader
         self._lab = lab
         self._max_usd = max_usd
-        self._spent_usd = spent_usd
         self._watcher = watcher
         self._handed_out = 0
         self._interrupts = 0
@@ -128,10 +125,12 @@ class Spread:
     def __exit__(self, *error: object) -> None:
         """The connections are the workers'."""
 
-    def run(self, asks: Sequence[Ask]) -> None:
+    def run(self, asks: Sequence[Ask], set_aside_usd: float = 0.0) -> None:
         check_cap(self._lab, asks, self._max_usd)
         most = SHARES_A_WORKER * max(1, len(self._leader.crew.live()))
-        shares = {self._hand_out(share): share for share in divide(asks, self._lab.settings.routes, most)}
+        shares = {
+            self._hand_out(share, set_aside_usd): share for share in divide(asks, self._lab.settings.routes, most)
+        }
         before, started = self.report, time.monotonic()
         # In a thread, where Dagster leaves the signals alone.
         with signals_to(self._interrupt), ThreadPoolExecutor(1) as pool:
@@ -149,11 +148,11 @@ class Spread:
         self._lab.archive.refresh()
         asking.result()
 
-    def _hand_out(self, share: Share) -> str:
+    def _hand_out(self, share: Share, set_aside_usd: float) -> str:
         self._handed_out += 1
         name = re.sub(r"\W", "_", f"{share.route}__{'_'.join(share.studies)}", flags=re.ASCII)[:80]
         name = f"ask_{self._handed_out}__{name}"
-        task = Task(share, self._max_usd, self._spent_usd, len(self._lab.archive.log.entries))
+        task = Task(share, self._max_usd, set_aside_usd, len(self._lab.archive.log.entries))
         hand_out(self._leader.desk, name, task)
         return name
 
