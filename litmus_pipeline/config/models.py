@@ -64,6 +64,8 @@ class Route(Settings):
     """The longest that one attempt may take, from sending to its last byte. A `local` route's default is 3600."""
     max_wait_s: float = Field(default=600, ge=0)
     """How long one ask waits out rate limits before a 429 counts as an error."""
+    outage_wait_s: float = Field(default=60, ge=0)
+    """How long a route or model that is down is waited for. After that its asks stay unsent."""
     limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     """`openai`: the name of the output limit. The default is the second for OpenAI and Azure, else the first."""
     command: str = Field(default="claude", min_length=1)

@@ -27,6 +27,7 @@ def read_calls(
             _add_cost(call, record)
             _take(call, record)
             call.file, call.line, call.records = file, line, call.records + 1
+            call.settled += record.outcome != "unsent"
     if study:
         parse = kind_named(study.kind).parse
         for call in calls.values():

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.config.lab import LabSettings
+from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.archive import Archive
 
@@ -30,6 +31,7 @@ class Lab:
     settings: LabSettings
     studies: Mapping[str, Study] = field(default_factory=dict)
     clock: Clock = utc_now
+    invalid: Mapping[str, BadInput] = field(default_factory=dict)  # the studies that were left out, with their faults
 
     @cached_property
     def archive(self) -> Archive:

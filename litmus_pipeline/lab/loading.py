@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from litmus_pipeline.common.clock import Clock, utc_now
@@ -22,16 +23,26 @@ from litmus_pipeline.lab.snapshots import as_logged
 _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 
-def open_lab(root: Path, clock: Clock = utc_now) -> Lab:
-    """The lab with every study validated, on its own and against what has already been asked."""
-    bare = open_settings(root, clock)
-    documents = {path.parent.name: read_yaml(path) for path in _study_files(bare.root)}
-    studies = {name: _study(name, document, bare.settings) for name, document in documents.items()}
-    lab = Lab(bare.root, bare.settings, studies, clock)
-    for name, study in studies.items():
-        with _located(documents[name]):
-            refuse_edits(lab, study)
-            kind_named(study.kind).check_history(as_logged(lab, study), StudyHistory(lab, name))
+def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> Lab:
+    """The lab with every study validated, on its own and against what has already been asked.
+
+    With `tolerant`, a study that is not valid is left out and listed in `Lab.invalid`, unless no study is valid.
+    """
+    studies: dict[str, Study] = {}
+    invalid: dict[str, BadInput] = {}
+    lab = replace(open_settings(root, clock), studies=studies, invalid=invalid)
+    for folder in _study_folders(lab.root):
+        try:
+            document = read_yaml(_study_file(folder))
+            studies[folder.name] = study = _study(folder.name, document, lab.settings)
+            with _located(document):
+                refuse_edits(lab, study)
+                kind_named(study.kind).check_history(as_logged(lab, study), StudyHistory(lab, study.name))
+        except BadInput as fault:
+            studies.pop(folder.name, None)
+            invalid[folder.name] = fault
+    if invalid and not (tolerant and studies):
+        raise next(iter(invalid.values()))
     return lab
 
 
@@ -56,6 +67,8 @@ def chosen_studies(lab: Lab, names: Iterable[str]) -> list[Study]:
     """The named studies, or all of them if none is named."""
     names = list(dict.fromkeys(names))
     for name in names:
+        if name in lab.invalid:
+            raise lab.invalid[name]
         if name not in lab.studies:
             raise BadInput(f"unknown study {name!r}. {choices(name, lab.studies)}", Where(lab.root / "studies"))
     return [lab.studies[name] for name in names or lab.studies]
@@ -72,14 +85,17 @@ def require_keys(lab: Lab, routes: Iterable[str]) -> None:
             )
 
 
-def _study_files(root: Path) -> Iterator[Path]:
+def _study_folders(root: Path) -> list[Path]:
     if (stray := root / "studies" / "study.yaml").is_file():
         raise BadInput("each study has a folder of its own. Move this file to studies/NAME/study.yaml.", Where(stray))
-    for folder in sorted((root / "studies").glob("[!.]*/")):
-        if (folder / "study.yaml").is_file():
-            yield folder / "study.yaml"
-        elif misnamed := sorted(folder.glob("[Ss]tudy.y*")):
-            raise BadInput("a study's settings must be called study.yaml. Rename this file.", Where(misnamed[0]))
+    return [folder for folder in sorted((root / "studies").glob("[!.]*/")) if any(folder.glob("[Ss]tudy.y*"))]
+
+
+def _study_file(folder: Path) -> Path:
+    if not (folder / "study.yaml").is_file():
+        misnamed = min(folder.glob("[Ss]tudy.y*"))
+        raise BadInput("a study's settings must be called study.yaml. Rename this file.", Where(misnamed))
+    return folder / "study.yaml"
 
 
 def _study(name: str, document: Document, settings: LabSettings) -> Study:

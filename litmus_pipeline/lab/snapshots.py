@@ -21,9 +21,10 @@ def record(lab: Lab) -> dict[str, str]:
     snapshots |= {name: public_json(lab, study) for name, study in lab.studies.items()}
     archive = lab.archive
     listed = _listed(archive)
+    present = {*snapshots, *lab.invalid}
     archive.append(
         *(archive.store_config(name, data) for name, data in snapshots.items() if listed.get(name) != sha256(data)),
-        *(Unlisted(study=name) for name in listed if name not in snapshots and not archive.runs_of(name)),
+        *(Unlisted(study=name) for name in listed if name not in present and not archive.runs_of(name)),
     )
     return {name: sha256(snapshots[name]) for name in lab.studies}
 

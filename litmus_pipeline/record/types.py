@@ -131,6 +131,8 @@ class Call(Struct, kw_only=True, gc=False):
     resent: bool = False
     source: str = ""
     records: int = 0  # how many records the slot has
+    settled: int = 0  # how many of those are replies or errors; an error may be followed by another
+    transient: bool = False  # for an error: whether asking again might bring a reply
     file: str | None = None  # the segment of its last record, and that record's line
     line: int | None = None
 
