@@ -20,6 +20,7 @@ class Report(Struct, kw_only=True):
     notes: list[str] = []
     budget_reached: bool = False
     interrupted: bool = False
+    outage: bool = False  # asks were left unsent for a cause that may pass by itself: an outage, or a rate limit
 
     def __add__(self, other: "Report") -> "Report":
         return Report(
@@ -37,6 +38,7 @@ class Report(Struct, kw_only=True):
             notes=list(dict.fromkeys(self.notes + other.notes)),
             budget_reached=self.budget_reached or other.budget_reached,
             interrupted=self.interrupted or other.interrupted,
+            outage=self.outage or other.outage,
         )
 
 
