@@ -74,20 +74,22 @@ def outcomes(store: RunStore, survey: Survey) -> Iterator[Pair]:
             yield from damage
             continue
         looks = [_copy(store, survey, sealed) for sealed in store.archive.segments[run.id]]
-        table = store.table(run, ["role", "outcome", "records"])
+        table = store.table(run, ["role", "outcome", "records", "settled"])
         groups = table.group_by(["role", "outcome"], use_threads=False).aggregate(
-            [([], "count_all"), ("records", "sum")]
+            [([], "count_all"), ("records", "sum"), ("settled", "sum")]
         )
         count: Counter[str] = Counter()
         for group in groups.to_pylist():
             count[group["outcome"]] += group["count_all"]
             count["records"] += group["records_sum"]
-            if group["role"] in REVIEW_ROLES and group["outcome"] != "unsent":
-                count["reviews"] += group["count_all"]
-        settled, subject = count["reply"] + count["error"], f"run {run.id}"
+            # A slot that ended in an error can be settled again, so the files are compared with records, not calls.
+            count["settled"] += group["settled_sum"]
+            if group["role"] in REVIEW_ROLES:
+                count["reviews"] += group["settled_sum"]
+        subject = f"run {run.id}"
         planned = sum(plan.slots for plan in store.archive.plans[run.id])
-        yield subject, "replies + errors + unsent", planned, settled + count["unsent"], REBUILD
-        yield subject, "replies + errors", sum(look.settled for look in looks), settled, REBUILD
+        yield subject, "replies + errors + unsent", planned, count["reply"] + count["error"] + count["unsent"], REBUILD
+        yield subject, "replies + errors", sum(look.settled for look in looks), count["settled"], REBUILD
         yield subject, "votes and executions", sum(look.reviews for look in looks), count["reviews"], REBUILD
         yield subject, "the number of records parsed", sum(look.lines for look in looks), count["records"], REBUILD
 
