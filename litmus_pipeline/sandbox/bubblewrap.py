@@ -1,6 +1,5 @@
 """The fast sandbox: this machine's Python in namespaces of its own, with only its libraries in view."""
 
-import platform
 import shutil
 import sys
 import sysconfig
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from litmus_pipeline.sandbox.guest import FILE_BYTES
 from litmus_pipeline.sandbox.process import Sandbox, SandboxFault
-from litmus_pipeline.sandbox.seccomp import AUDIT_ARCHITECTURES, filter_for
+from litmus_pipeline.sandbox.seccomp import compile_filter
 
 ISOLATION = (
     *("--unshare-all", "--unshare-user", "--uid", "65534", "--gid", "65534", "--cap-drop", "ALL"),
@@ -21,19 +20,14 @@ PYTHON_FLAGS = ("-S", "-P", "-B", "-u", "-X", "utf8")
 
 def open_bubblewrap() -> Sandbox:
     try:
-        sandbox = Sandbox("bubblewrap", _command(), _filter())
+        sandbox = Sandbox("bubblewrap", _command(), compile_filter())
         sandbox.prove()
     except SandboxFault as fault:
         raise SandboxFault(
-            f"bubblewrap does not work here ({fault}). Install it and allow user namespaces, or use the sandbox `wasm`."
+            f"bubblewrap does not work here ({fault}). "
+            "Install bubblewrap and libseccomp and allow user namespaces, or use the sandbox `wasm`."
         ) from None
     return sandbox
-
-
-def _filter() -> bytes:
-    if platform.machine() not in AUDIT_ARCHITECTURES:
-        raise SandboxFault(f"there is no system-call filter for {platform.machine()}")
-    return filter_for(platform.machine())
 
 
 def _command() -> tuple[str, ...]:

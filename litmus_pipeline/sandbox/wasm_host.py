@@ -4,12 +4,13 @@ Model code runs inside the instance, which is given no folder, socket or variabl
 and the result out.
 """
 
+import ctypes
 import runpy
 import sys
+from importlib.metadata import files
 from pathlib import Path
 
 from wasmtime import Config, Engine, Store, WasiConfig, WasmtimeError
-from wasmtime._bindings import wasmtime_config_async_stack_size_set
 from wasmtime.component import Component, Linker
 
 STACK_BYTES = 6 * 1024**2  # CPython needs this much to reach its own recursion limit
@@ -18,8 +19,9 @@ STACK_BYTES = 6 * 1024**2  # CPython needs this much to reach its own recursion 
 def _engine() -> Engine:
     config = Config()
     config.max_wasm_stack = STACK_BYTES
-    # The engine refuses a stack larger than its async one, and the Python wrapper has no setter for that.
-    wasmtime_config_async_stack_size_set(config.ptr(), STACK_BYTES)
+    # The engine refuses a stack larger than its async one, 2 MiB. Only Wasmtime's C API has a setter for that.
+    (library,) = (file.locate() for file in files("wasmtime") or () if file.suffix in (".so", ".dylib"))
+    ctypes.CDLL(str(library)).wasmtime_config_async_stack_size_set(config.ptr(), ctypes.c_size_t(STACK_BYTES))
     return Engine(config)
 
 

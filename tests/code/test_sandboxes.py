@@ -11,6 +11,7 @@ import pytest
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.sandbox import open_sandbox
 from litmus_pipeline.sandbox.process import KEPT_CHARACTERS, Sandbox, SandboxFault
+from litmus_pipeline.sandbox.seccomp import REFUSED
 
 ADD = "def add(a, b):\n    return a + b\n"
 WRONG = "def add(a, b):\n    return a - b\n"
@@ -139,6 +140,33 @@ def test_no_second_process_or_thread_starts(sandbox, code):
     assert sandbox.run(code, "", 5).failure == "exception"
 
 
+def test_every_listed_system_call_is_refused(bubblewrap):
+    import pyseccomp
+
+    numbers = {call: pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, call) for call in REFUSED}
+    tests = f"""
+import ctypes, errno
+libc = ctypes.CDLL(None, use_errno=True)
+for call, number in {numbers}.items():
+    if number >= 0:  # ARM64 has no fork
+        assert (libc.syscall(number, *[ctypes.c_long(-1)] * 6), ctypes.get_errno()) == (-1, errno.EPERM), call
+"""
+    result = bubblewrap.run("", tests, 5)
+    assert result.failure is None, result.output
+
+
+def test_memoised_recursion_goes_past_the_default_limit(sandbox):
+    code = """
+import functools, sys
+sys.setrecursionlimit(10_000)
+
+@functools.cache
+def depth(n):
+    return n and 1 + depth(n - 1)
+"""
+    assert sandbox.run(code, "assert depth(2000) == 2000", 5).failure is None
+
+
 def test_hashes_and_random_numbers_are_the_same_every_time(sandbox):
     code = "import random\nprint(hash('litmus'), list({'a', 'b', 'c', 'd'}), random.random())"
     first, second = (sandbox.run(code, "", 5).output for _ in range(2))
@@ -203,3 +231,11 @@ def test_without_bubblewrap_it_is_webassembly_or_nothing(wasm, monkeypatch):
         open_sandbox("bubblewrap")
     with pytest.raises(BadInput, match="unknown sandbox"):
         open_sandbox("none")
+
+
+def test_without_libseccomp_bubblewrap_is_never_used(bubblewrap, wasm, monkeypatch):
+    monkeypatch.delitem(sys.modules, "pyseccomp")
+    monkeypatch.setattr("ctypes.util.find_library", lambda name: None)
+    assert open_sandbox("auto").name == "wasm"
+    with pytest.raises(SandboxFault, match="needs libseccomp"):
+        open_sandbox("bubblewrap")
