@@ -26,8 +26,9 @@ def back_up(lab: Lab, target: Path) -> int:
     target.parent.mkdir(parents=True, exist_ok=True)
     with lab.locked(), tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
         segments.recover(lab.archive)
-        _check(lab.archive)
-        files = [path for path in _kept(lab.root, lab.root) if path.parent != Path(scratch)]
+        for name, digest in _logged_files(lab.archive):
+            read_checked(lab.archive.root / name, digest)
+        files = [path for path in _files_to_back_up(lab.root, lab.root) if path.parent != Path(scratch)]
         aside = Path(scratch) / target.name
         aside.touch(mode=0o600)
         with tarfile.open(aside, "w:gz", compresslevel=6, dereference=True) as backup:
@@ -44,6 +45,8 @@ def restore(backup: Path, root: Path) -> Archive:
     root.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=root if root.is_dir() else root.parent, prefix=".restore-") as scratch:
         _unpack(backup, Path(scratch))
+        for path in Path(scratch).rglob("*"):
+            sync_folder(path)  # a file too: tarfile does not wait for the disk
         root.mkdir(exist_ok=True)
         for path in Path(scratch).iterdir():
             shutil.move(path, root / path.name)
@@ -54,9 +57,9 @@ def mend(backup: Path, lab: Lab) -> list[str]:
     """Put back the logged files that are missing or changed, and touch nothing else. Returns their names."""
     with lab.locked(), tempfile.TemporaryDirectory(dir=lab.root / "data", prefix=".restore-") as scratch:
         saved, mended = _unpack(backup, Path(scratch)), []
-        for name, digest in _logged(lab.archive):
+        for name, digest in _logged_files(lab.archive):
             path = lab.archive.root / name
-            if not _has(path, digest) and _has(saved.root / name, digest):
+            if not _is_intact(path, digest) and _is_intact(saved.root / name, digest):
                 if path.is_file():
                     path.replace(path.with_suffix(".damaged"))
                 write_whole(path, (saved.root / name).read_bytes())
@@ -65,46 +68,40 @@ def mend(backup: Path, lab: Lab) -> list[str]:
 
 
 def damaged(archive: Archive) -> list[str]:
-    return [name for name, digest in _logged(archive) if not _has(archive.root / name, digest)]
+    """The logged files that are missing or changed."""
+    return [name for name, digest in _logged_files(archive) if not _is_intact(archive.root / name, digest)]
 
 
 def _unpack(backup: Path, folder: Path) -> Archive:
+    """Extract the backup's ordinary files into `folder`, and check every original against the log."""
     try:
         with gzip.open(backup) as stream, tarfile.open(fileobj=stream, mode="r|") as contents:
-            for member in contents:
-                path = (folder / member.name).resolve()
-                if not path.is_relative_to(folder.resolve()):
-                    raise tarfile.TarError(f"{member.name} would leave the lab")
-                if member.isfile() and (file := contents.extractfile(member)):
-                    write_whole(path, file.read())
+            contents.extractall(folder, (member for member in contents if member.isfile()), filter="data")
             stream.read()  # gzip's checksum is at the very end
     except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BadInput(f"this backup cannot be read ({error}). Use another one.", Where(backup)) from None
     if not (folder / "litmus.yaml").is_file():
         raise BadInput("this file holds no lab. Name one that `litmus backup` wrote.", Where(backup))
     try:
-        _check(archive := Archive.of_lab(folder))
-    except CheckFailed as error:
-        place = str(error).partition(": ")[0].rpartition(f"{folder.name}/")[2]
-        raise BadInput(f"{place} is damaged in this backup. Use another one.", Where(backup)) from None
+        archive = Archive.of_lab(folder)
+    except CheckFailed:
+        message = "the log in this backup is damaged, or from a newer Litmus. Use another backup, or upgrade."
+        raise BadInput(message, Where(backup)) from None
+    if lost := damaged(archive):
+        raise BadInput(f"data/raw/{lost[0]} is damaged in this backup. Use another one.", Where(backup))
     return archive
 
 
-def _check(archive: Archive) -> None:
-    for name, digest in _logged(archive):
-        read_checked(archive.root / name, digest)
-
-
-def _logged(archive: Archive) -> Iterator[tuple[str, str]]:
+def _logged_files(archive: Archive) -> Iterator[tuple[str, str]]:
     events = (entry.what for entry in archive.log.entries)
     return ((event.file, event.sha256) for event in events if isinstance(event, Configured | Planned | Sealed))
 
 
-def _has(path: Path, digest: str) -> bool:
+def _is_intact(path: Path, digest: str) -> bool:
     return path.is_file() and sha256_of_file(path) == digest
 
 
-def _kept(root: Path, folder: Path) -> Iterator[Path]:
+def _files_to_back_up(root: Path, folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         name = path.name
         if name.startswith(".env") or name == ".git" or name.endswith((SUFFIX, ".lock", ".alive", ".part")):
@@ -112,6 +109,6 @@ def _kept(root: Path, folder: Path) -> Iterator[Path]:
         if path.relative_to(root).as_posix() in _REBUILT or (path / "pyvenv.cfg").is_file():
             continue
         if path.is_dir():
-            yield from _kept(root, path)
+            yield from _files_to_back_up(root, path)
         elif path.is_file():
             yield path

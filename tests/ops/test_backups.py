@@ -80,12 +80,17 @@ def test_mending_names_a_file_that_the_backup_lacks(root, backup):
     assert f"{later.name} is damaged, and not in this backup" in result.output
 
 
-def _with_a_changed_original(data):
+def _rewritten(data, change=lambda name, text: text, added=None):
     with tarfile.open(fileobj=io.BytesIO(data)) as old, tarfile.open(fileobj=(out := io.BytesIO()), mode="w:gz") as new:
         for member in old:
-            text = old.extractfile(member).read()
-            new.addfile(member, io.BytesIO(text.replace(b"YES", b"NO!") if "/runs/" in member.name else text))
+            new.addfile(member, io.BytesIO(change(member.name, old.extractfile(member).read())))
+        if added:
+            new.addfile(added)
     return out.getvalue()
+
+
+def _changed(part, old, new):
+    return lambda data: _rewritten(data, lambda name, text: text.replace(old, new) if part in name else text)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +99,9 @@ def _with_a_changed_original(data):
         (lambda data: data[: len(data) // 2], "cannot be read"),
         (lambda data: data[:-6] + b"\0" * 6, "cannot be read"),
         (lambda data: b"not a backup", "cannot be read"),
-        (_with_a_changed_original, "-0001.jsonl is damaged in this backup"),
+        (_changed("/runs/", b"YES", b"NO!"), "-0001.jsonl is damaged in this backup"),
+        (_changed("log.jsonl", b"daily", b"dailz"), "the log in this backup is damaged"),
+        (lambda data: _rewritten(data, added=tarfile.TarInfo("../beside")), "outside the destination"),
     ],
 )
 def test_a_bad_backup_restores_nothing(backup, tmp_path, spoil, message):
@@ -103,6 +110,14 @@ def test_a_bad_backup_restores_nothing(backup, tmp_path, spoil, message):
     assert result.exit_code == 2
     assert message in result.output
     assert sorted(path.name for path in tmp_path.iterdir()) == ["lab", "lab.tar.gz"]
+
+
+def test_a_link_in_a_backup_is_not_restored(backup, tmp_path):
+    link = tarfile.TarInfo("link")
+    link.type, link.linkname = tarfile.SYMTYPE, "litmus.yaml"
+    backup.write_bytes(_rewritten(backup.read_bytes(), added=link))
+    assert litmus(tmp_path, "restore", backup, tmp_path / "new").exit_code == 0
+    assert not (tmp_path / "new" / "link").is_symlink()
 
 
 def test_a_folder_with_other_files_is_refused(backup, tmp_path):
