@@ -12,6 +12,7 @@ import fsspec
 import msgspec
 from fsspec.implementations.local import LocalFileSystem
 
+from litmus_pipeline.common.extras import install_hint
 from litmus_pipeline.common.files import sha256, sha256_of_file
 from litmus_pipeline.config.exports import Export
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
@@ -86,7 +87,7 @@ class _Destination:
         try:
             self.fs, root = fsspec.url_to_fs(address, skip_instance_cache=True, **options)
         except ImportError as error:
-            fix = "Install it with `pip install 'litmus-pipeline[s3]'`." if to.startswith("s3") else f"{error}."
+            fix = f"Install it with `{install_hint('s3')}`." if to.startswith("s3") else f"{error}."
             raise BadInput(f"{to} needs a package that is not installed. {fix}") from None
         except ValueError as error:
             raise BadInput(f"{to} cannot be opened: {error}. Name a folder or an fsspec address.") from None
