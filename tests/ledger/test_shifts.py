@@ -1,4 +1,5 @@
 from datetime import timedelta
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -93,6 +94,13 @@ def test_the_paired_test_is_an_exact_sign_test(lost, gained):
     assert paired(before, after) == pytest.approx(stats.binomtest(lost, lost + gained).pvalue, rel=1e-3)
 
 
-@given(st.lists(st.sampled_from([1e-6, 0.0011, 0.0043, 0.0131, 0.0297, 0.2, 1.0]), min_size=1, max_size=30))
-def test_discoveries_agree_with_scipy(p_values):
-    assert list(discoveries(p_values, 0.05)) == list(stats.false_discovery_control(p_values) <= 0.05)
+@pytest.mark.parametrize(("moved", "p"), [(7, 0.01563), (8, 0.007813), (9, 0.003906)])
+def test_a_paired_p_value_has_four_digits_and_a_half_rounds_up(moved, p):
+    assert paired(np.zeros(moved, dtype=int), np.ones(moved, dtype=int)) == p
+
+
+@given(st.lists(st.sampled_from(["1e-6", "0.0011", "0.005", "0.01", "0.015", "0.03", "0.05", "1"]), max_size=30))
+def test_discoveries_follow_the_rule_in_exact_arithmetic(written):
+    exact = [Fraction(p) for p in written]
+    passing = [p for rank, p in enumerate(sorted(exact), 1) if p <= Fraction(5, 100) * rank / len(exact)]
+    assert discoveries([float(p) for p in written], 0.05) == [p <= max(passing, default=0) for p in exact]

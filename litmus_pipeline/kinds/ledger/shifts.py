@@ -1,4 +1,4 @@
-"""Shifts: the changes that noise does not explain."""
+"""Finds a ledger's shifts: changes in a question's or a model's answers that are statistically significant."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ def find_shifts(past: Past, rate: float) -> list[Shift]:
     tests = [*_question_tests(series, days, rate), *_model_tests(series)]
     standing = [test for test, stands in zip(tests, discoveries([t.p for t in tests], rate), strict=True) if stands]
     earlier: Counter[tuple[str, ...]] = Counter()
-    return [_shift(test, runs, earlier) for test in _between_neighbours(standing)]
+    return [_shift(test, runs, earlier) for test in _trim_to_neighbours(standing)]
 
 
 def _series(past: Past) -> dict[Series, Replies]:
@@ -76,7 +76,7 @@ def _model_tests(series: dict[Series, Replies]) -> Iterator[Test]:
                 yield Test("", model, route, before, after, p)
 
 
-def _between_neighbours(tests: list[Test]) -> Iterator[Test]:
+def _trim_to_neighbours(tests: list[Test]) -> Iterator[Test]:
     """Where a series shifted more than once, each shift's counts reach only as far as the shifts beside it."""
     for index, test in enumerate(tests):
         before, after = test.before, test.after

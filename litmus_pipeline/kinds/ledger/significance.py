@@ -1,6 +1,6 @@
 """The exact tests behind shifts. Answers are small integer codes; nothing here is random."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from math import lgamma
 from typing import NamedTuple
@@ -12,6 +12,7 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 _TIE = 1e-7  # log-probabilities this close are equal, whatever the platform's rounding
+_NUDGE = 1 + 1e-12  # so that the last bit decides no exact tie: 1/64 rounds up, and a p-value on its threshold stands
 
 
 class Split(NamedTuple):
@@ -67,10 +68,11 @@ def paired(before: Ints, after: Ints) -> float | None:
     return _rounded(min(tails) * len(codes)) if codes else None
 
 
-def discoveries(p_values: Sequence[float], rate: float) -> Iterator[bool]:
+def discoveries(p_values: Sequence[float], rate: float) -> list[bool]:
     """Benjamini and Hochberg's rule: which tests stand, with false discoveries held to `rate`."""
-    passing = [p for rank, p in enumerate(sorted(p_values), 1) if p <= rate * rank / len(p_values)]
-    return (bool(passing) and p <= passing[-1] for p in p_values)
+    from scipy.stats import false_discovery_control  # slow to import, and most commands test nothing
+
+    return [bool(adjusted <= rate * _NUDGE) for adjusted in false_discovery_control(p_values)]
 
 
 def _codes_to_test(answers: Ints) -> list[int]:
@@ -80,8 +82,10 @@ def _codes_to_test(answers: Ints) -> list[int]:
 
 
 def _sign_test(lost: int, gained: int) -> float:
-    moves = lost + gained
-    return float(2 * np.exp(_log_choose(moves, np.arange(min(lost, gained) + 1), moves) - moves * np.log(2)).sum())
+    """Two-sided. `scipy.stats.binomtest` gives the same value, and takes a hundred times as long."""
+    from scipy.special import bdtr
+
+    return float(2 * bdtr(min(lost, gained), lost + gained, 0.5)) * _NUDGE
 
 
 def _log_hypergeometric(drawn_hits: Ints, drawn: Ints | int, hits: int, total: int) -> Floats:
