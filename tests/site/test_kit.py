@@ -109,13 +109,21 @@ def test_chart_labels_are_escaped_in_every_figure():
         charts.lines(rows, x="name", y="value", series="name"),
         charts.timeline(rows, x="day", label="name", answer="name"),
         charts.scatter(rows, x="value", y="value", label="name"),
-        charts.heatmap(rows, x="name", y="name", value="value"),
     ]
     for figure in figures:
         drawn = json.dumps([figure.data, figure.layout])
         assert "&lt;b&gt;%&#123;x}" in drawn
         assert "<b>" not in drawn
         assert "%{" not in drawn
+
+
+def test_a_figure_holds_no_template_and_lines_can_keep_intervals_to_their_labels():
+    rows = [{"day": date(2026, 3, 3), "share": 0.7, "low": 0.4, "high": 0.89}]
+    figure = charts.lines(rows, x="day", y="share", low="low", high="high", y_axis=SHARE, error_bars=False)
+    (trace,) = figure.data
+    assert "template" not in figure.layout
+    assert "error_y" not in trace
+    assert trace["hovertext"][0].endswith("70%, from 40% to 89%")
 
 
 def test_bars_carry_their_intervals_and_leave_a_missing_value_out():

@@ -70,9 +70,9 @@ def series_chart(view: View, steps: Rows) -> Chart:
         counts=("after_count", "replies"),
         x_axis=Axis(first["variable"]),
         y_axis=Axis(f"Share that said {first['after_answer']}", "share"),
+        side_by_side=True,
     )
-    # Side by side at each step, so that one model's interval does not hide another's.
-    figure = _with_half_line(figure, "y", scattermode="group", scattergap=0.8)
+    figure = charts.with_half_line(figure, "y")
     order = {"written": "options as written", "reversed": "options reversed"}[first["option_order"]]
     subtitle = _caption(view, first, spoken(first["series"]), order if view.items[first["item"]].options else "")
     title = f"How often the answer is {first['after_answer']}, by {first['variable']}"
@@ -95,16 +95,8 @@ def position_chart(view: View, effects: Rows) -> Chart:
         f"A model that ignores position lies near 50%, if both orders have as many replies. {_INTERVALS}"
     )
     subtitle = _caption(view, effects[0], effects[0]["item"])
-    return Chart(
-        _with_half_line(figure, "x"), "How often the option shown first wins", subtitle, "order_effects", caveat
-    )
-
-
-def _with_half_line(figure: Figure, axis: str, **layout: object) -> Figure:
-    across = "y" if axis == "x" else "x"
-    ends = {f"{axis}0": 0.5, f"{axis}1": 0.5, f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1}
-    rule = {"type": "line", "line": {"color": "var(--faint)", "width": 1.5}, **ends}
-    return replace(figure, layout={**figure.layout, "shapes": [rule], **layout})
+    title = "How often the option shown first wins"
+    return Chart(charts.with_half_line(figure, "x"), title, subtitle, "order_effects", caveat)
 
 
 def _with_subjects(rows: Rows) -> Rows:

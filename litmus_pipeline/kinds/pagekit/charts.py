@@ -1,19 +1,24 @@
-"""Plotly figures as plain JSON, each drawn from a table's rows and the names of its columns.
+"""Plotly figures, each drawn from a table's rows and the names of its columns.
 
 Colours are the stylesheet's variables, which the page's script resolves for the light or the dark theme.
 """
+
+from __future__ import annotations  # so that Plotly loads its classes only when a chart is built
 
 import html
 import math
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from typing import Any, Literal
 
+import plotly.graph_objects as go
+
 from litmus_pipeline.kinds.pagekit import formats
-from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grid, grouped
+from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
 from litmus_pipeline.kinds.pagekit.text import clip, tone
 
 Json = dict[str, Any]
@@ -42,14 +47,13 @@ class Axis:
             return formats.brief(value, self.places)
         return formats.percent(value) if self.unit == "share" else formats.usd(value)
 
-    def layout(self) -> Json:
-        axis: Json = {"title": {"text": _label(self.title, 48)}}
+    def properties(self) -> Json:
+        """The arguments of `go.layout.XAxis` or `YAxis` that follow from the title, the unit and the range."""
+        axis: Json = {"title": _label(self.title, 48) or None, "range": self.range}
         if self.unit == "share":
-            axis |= {"tickformat": ".0%", "range": [-0.02, 1.02]}
+            axis.update(tickformat=".0%", range=self.range or (-0.02, 1.02))
         if self.unit == "usd":
-            axis |= {"tickprefix": "$", "exponentformat": "none", "rangemode": "nonnegative"}
-        if self.range:
-            axis["range"] = self.range
+            axis.update(tickprefix="$", exponentformat="none", rangemode="nonnegative")
         return axis
 
 
@@ -59,7 +63,7 @@ _PLAIN = Axis()
 
 @dataclass(frozen=True)
 class Figure:
-    """For `ui.chart`: what Plotly draws, and the same values as a table for readers without it."""
+    """For `ui.chart`: the JSON that Plotly draws, and the same values as a table for readers without it."""
 
     data: list[Json]
     layout: Json
@@ -77,36 +81,45 @@ def bars(
     high: str | None = None,
     series: str | None = None,
     counts: tuple[str, str] | None = None,
-    stack: bool = False,
     dots: bool = False,
 ) -> Figure:
     """Horizontal bars, top down. `counts` names a share's two counts; `dots` suits a scale with no zero."""
     place = {name: index for index, name in enumerate(grouped(rows, label))}
     groups = _series(rows, series)
-    reading = _reader(axis, value, low, high, counts)
-    data = []
+    reading = _value_formatter(axis, value, low, high, counts)
+    traces = []
     for index, (name, own) in enumerate(groups.items()):
         colour = _colour(name, index)
-        trace = _trace(name, own, lambda row: [row[label], *([row[series]] if series else []), reading(row)])
-        trace |= {"x": _column(own, value), "y": [place[row[label]] for row in own], "orientation": "h"}
         if dots:
-            trace |= {"mode": "markers", "marker": {"color": colour, "size": 10, "symbol": _symbol(index)}}
+            trace_type = partial(go.Scatter, mode="markers")
+            marker = go.scatter.Marker(color=colour, size=10, symbol=_symbol(index))
         else:
-            pattern = {"shape": _PATTERNS[index % len(_PATTERNS)], "solidity": 0.12, "fillmode": "overlay"}
-            trace |= {"type": "bar", "marker": {"color": colour, "pattern": pattern}}
-        data.append(trace | {"meta": {"x": value}, "error_x": _errors(own, value, low, high)})
-    layout = {
-        "xaxis": axis.layout(),
-        "yaxis": _names_down(list(place)),
-        "barmode": "stack" if stack else "group",
-        "scattermode": "group",
-        "bargap": 0.35,
-        "showlegend": series is not None,
-        "height": 100 + len(place) * max(36, 0 if stack else 12 + 15 * len(groups)),
-    }
+            pattern = go.bar.marker.Pattern(shape=_PATTERNS[index % len(_PATTERNS)], solidity=0.12, fillmode="overlay")
+            trace_type, marker = go.Bar, go.bar.Marker(color=colour, pattern=pattern)
+        traces.append(
+            trace_type(
+                name=_legend_name(name),
+                x=_column(own, value),
+                y=[place[row[label]] for row in own],
+                orientation="h",
+                marker=marker,
+                error_x=_error_bars(own, value, low, high, "var(--ink)"),
+                hoverinfo="text",
+                hovertext=[_hover(row[label], *([row[series]] if series else []), reading(row)) for row in own],
+                meta={"x": value},
+            )
+        )
+    layout = go.Layout(
+        xaxis=axis.properties(),
+        yaxis=_name_axis(list(place), grid=False),
+        scattermode="group",
+        bargap=0.35,
+        showlegend=series is not None,
+        height=100 + len(place) * max(36, 12 + 15 * len(groups)),
+    )
     names = [label, *([series] if series else [])]
     body = [[*(str(row[name]) for name in names), reading(row)] for row in rows]
-    return Figure(data, layout, [*map(_heading, names), axis.title or _heading(value)], body)
+    return _figure(traces, layout, [*map(_heading, names), axis.title or _heading(value)], body)
 
 
 def lines(
@@ -120,56 +133,65 @@ def lines(
     low: str | None = None,
     high: str | None = None,
     counts: tuple[str, str] | None = None,
+    error_bars: bool = True,
+    side_by_side: bool = False,
 ) -> Figure:
-    """A line for each series, through its rows in order. `x` holds dates, numbers or names; None in `y` is a gap."""
-    reading = _reader(y_axis, y, low, high, counts)
+    """A line for each series, through its rows in order. `x` holds dates, numbers or names; None in `y` is a gap.
+
+    Without `error_bars`, intervals are only in the hover labels and the table. `side_by_side` sets the series a little
+    apart at each `x`, so that one's interval does not hide another's.
+    """
+    reading = _value_formatter(y_axis, y, low, high, counts)
     groups = _series(rows, series)
-    data = [
-        _trace(name, own, lambda row: [*([row[series]] if series else []), x_axis.show(row[x]), reading(row)])
-        | {
-            "x": _column(own, x),
-            "y": _column(own, y),
-            "meta": {"y": y},
-            "mode": "lines+markers",
-            "line": {"color": _colour(name, index), "width": 2, "dash": _DASHES[index % len(_DASHES)]},
-            "marker": {"symbol": _symbol(index), "size": 7 if len(own) < 40 else 3},
-            "error_y": _errors(own, y, low, high) | {"color": _colour(name, index)},
-        }
+    traces = [
+        go.Scatter(
+            name=_legend_name(name),
+            x=_column(own, x),
+            y=_column(own, y),
+            mode="lines+markers",
+            line=go.scatter.Line(color=_colour(name, index), width=2, dash=_DASHES[index % len(_DASHES)]),
+            marker=go.scatter.Marker(symbol=_symbol(index), size=7 if len(own) < 40 else 3),
+            error_y=_error_bars(own, y, low, high, _colour(name, index)) if error_bars else None,
+            hoverinfo="text",
+            hovertext=[_hover(*([row[series]] if series else []), x_axis.show(row[x]), reading(row)) for row in own],
+            meta={"y": y},
+        )
         for index, (name, own) in enumerate(groups.items())
     ]
-    layout = {"xaxis": _across(rows, x, x_axis), "yaxis": y_axis.layout(), "showlegend": bool(series), "height": 380}
+    layout = go.Layout(xaxis=_x_axis(rows, x, x_axis), yaxis=y_axis.properties(), showlegend=bool(series), height=380)
+    if side_by_side:
+        layout.scattermode, layout.scattergap = "group", 0.8
     by_x = [{row[x]: reading(row) for row in own} for own in groups.values()]
     body = [[x_axis.show(at), *(each.get(at, formats.DASH) for each in by_x)] for at in grouped(rows, x)]
-    return Figure(data, layout, [x_axis.title or _heading(x), *(name or y_axis.title or y for name in groups)], body)
+    return _figure(traces, layout, [x_axis.title or _heading(x), *(name or y_axis.title or y for name in groups)], body)
 
 
 def timeline(rows: Rows, *, x: str, label: str, answer: str) -> Figure:
     """A strip for each label, with a symbol for its answer on each date. A day with no row is left blank."""
     place = {name: index for index, name in enumerate(grouped(rows, label))}
     dates = sorted(grouped(rows, x))
-    data = [
-        _trace(name, own, lambda row: [row[label], _PLAIN.show(row[x]), row[answer]])
-        | {
-            "x": _column(own, x),
-            "y": [place[row[label]] for row in own],
-            "mode": "markers",
-            "marker": {
-                "color": _colour(name, index),
-                "symbol": _TONE_SYMBOLS[tone(name)],
-                "size": 12 if len(dates) < 25 else 8 if len(dates) < 100 else 5,
-            },
-        }
+    size = 12 if len(dates) < 25 else 8 if len(dates) < 100 else 5
+    traces = [
+        go.Scatter(
+            name=_legend_name(name),
+            x=_column(own, x),
+            y=[place[row[label]] for row in own],
+            mode="markers",
+            marker=go.scatter.Marker(color=_colour(name, index), size=size, symbol=_TONE_SYMBOLS[tone(name)]),
+            hoverinfo="text",
+            hovertext=[_hover(row[label], _PLAIN.show(row[x]), row[answer]) for row in own],
+        )
         for index, (name, own) in enumerate(_series(rows, answer).items())
     ]
-    layout = {
-        "xaxis": _across(rows, x, _PLAIN),
-        "yaxis": _names_down(list(place)) | {"showgrid": True},
-        "showlegend": True,
-        "height": 100 + 38 * len(place),
-    }
+    layout = go.Layout(
+        xaxis=_x_axis(rows, x, _PLAIN),
+        yaxis=_name_axis(list(place), grid=True),
+        showlegend=True,
+        height=100 + 38 * len(place),
+    )
     said = {key: ", ".join(str(row[answer]) for row in own) for key, own in grouped(rows, x, label).items()}
     body = [[_PLAIN.show(at), *(said.get((at, name), formats.DASH) for name in place)] for at in reversed(dates)]
-    return Figure(data, layout, [_heading(x), *map(str, place)], body)
+    return _figure(traces, layout, [_heading(x), *map(str, place)], body)
 
 
 def scatter(
@@ -189,54 +211,59 @@ def scatter(
 
     A row with no `x` or `y` is only in the table. A log axis turns linear if it would hide a zero.
     """
-    reading = _reader(y_axis, y, low, high, counts)
+    reading = _value_formatter(y_axis, y, low, high, counts)
     drawn = [row for row in rows if row[x] is not None and row[y] is not None]
     best = sorted((row for row in drawn if frontier and row[frontier]), key=lambda row: (row[x], row[y]))
     across = sorted(set(_column(drawn, x)))
     rightmost = across[-1] if across[1:] else None  # its label would run off the chart
     named = [len(drawn) <= _MOST_POINT_LABELS or row in best for row in drawn]
-    edge: dict[str, Any] = {"name": "Pareto frontier", "x": _column(best, x), "y": _column(best, y), "mode": "lines"}
-    edge |= {"hoverinfo": "skip", "line": {"color": "var(--c2)", "dash": "dot", "width": 2}}
-    points = _trace("", drawn, lambda row: [row[label], x_axis.show(row[x]), reading(row)]) | {
-        "x": _column(drawn, x),
-        "y": _column(drawn, y),
-        "meta": {"x": x, "y": y},
-        "mode": "markers+text",
-        "text": [_label(clip(str(row[label]), 24)) if show else "" for row, show in zip(drawn, named, strict=True)],
-        "textposition": ["top left" if row[x] == rightmost else "top right" for row in drawn],
-        "cliponaxis": False,
-        "showlegend": False,
-        "marker": {"color": "var(--c1)", "size": 10},
-        "error_y": _errors(drawn, y, low, high) | {"color": "var(--faint)"},
-    }
-    x_layout = x_axis.layout() | _logarithmic(_column(drawn, x), x_axis)
-    layout = {"xaxis": x_layout, "yaxis": y_axis.layout(), "showlegend": len(best) > 1, "height": 420}
+    edge = go.Scatter(
+        name="Pareto frontier",
+        x=_column(best, x),
+        y=_column(best, y),
+        mode="lines",
+        line=go.scatter.Line(color="var(--c2)", dash="dot", width=2),
+        hoverinfo="skip",
+    )
+    points = go.Scatter(
+        x=_column(drawn, x),
+        y=_column(drawn, y),
+        mode="markers+text",
+        marker=go.scatter.Marker(color="var(--c1)", size=10),
+        error_y=_error_bars(drawn, y, low, high, "var(--faint)"),
+        text=[_label(clip(str(row[label]), 24)) if show else "" for row, show in zip(drawn, named, strict=True)],
+        textposition=["top left" if row[x] == rightmost else "top right" for row in drawn],
+        cliponaxis=False,
+        showlegend=False,
+        hoverinfo="text",
+        hovertext=[_hover(row[label], x_axis.show(row[x]), reading(row)) for row in drawn],
+        name="",
+        meta={"x": x, "y": y},
+    )
+    x_scale = _numeric_x_axis(_column(drawn, x), x_axis)
+    layout = go.Layout(xaxis=x_scale, yaxis=y_axis.properties(), showlegend=len(best) > 1, height=420)
     head = [_heading(label), x_axis.title or _heading(x), y_axis.title or _heading(y)]
     body = [[f"{row[label]}{' (frontier)' * (row in best)}", x_axis.show(row[x]), reading(row)] for row in rows]
-    return Figure([edge, points] if len(best) > 1 else [points], layout, head, body)
+    return _figure([edge, points] if len(best) > 1 else [points], layout, head, body)
 
 
-def heatmap(rows: Rows, *, x: str, y: str, value: str, axis: Axis = _PLAIN) -> Figure:
-    """Shaded cells. For cells that link somewhere, use `ui.grid`."""
-    table = grid(rows, y, x)
-    values = [[table.cells.get((down, across), {}).get(value) for across in table.across] for down in table.down]
-    body = [[str(down), *map(axis.show, line)] for down, line in zip(table.down, values, strict=True)]
-    limits = axis.range or ((0, 1) if axis.unit == "share" else (None, None))
-    trace = {
-        "type": "heatmap",
-        "z": [[_plain(each) for each in line] for line in values],
-        "meta": {"z": value},
-        "zmin": limits[0],
-        "zmax": limits[1],
-        "colorscale": [[0, "var(--wash)"], [1, "var(--c1)"]],
-        "colorbar": {"thickness": 10, "outlinewidth": 0, "tickformat": axis.layout().get("tickformat", "")},
-        "hoverinfo": "text",
-        "text": [[_hover([line[0], *pair]) for pair in zip(table.across, line[1:], strict=True)] for line in body],
-        "xgap": 2,
-        "ygap": 2,
-    }
-    layout = {"xaxis": _names(table.across), "yaxis": _names_down(table.down), "height": 130 + 36 * len(table.down)}
-    return Figure([trace], layout, [_heading(y), *map(str, table.across)], body)
+def with_half_line(figure: Figure, axis: Literal["x", "y"]) -> Figure:
+    """The figure with a rule at 50% on an axis of shares."""
+    line = go.layout.shape.Line(color="var(--faint)", width=1.5)
+    if axis == "x":
+        rule = go.layout.Shape(type="line", line=line, x0=0.5, x1=0.5, yref="paper", y0=0, y1=1)
+    else:
+        rule = go.layout.Shape(type="line", line=line, y0=0.5, y1=0.5, xref="paper", x0=0, x1=1)
+    return replace(figure, layout=figure.layout | {"shapes": [rule.to_plotly_json()]})
+
+
+def _figure(traces: Sequence[Any], layout: Any, head: Sequence[str], body: Sequence[Sequence[str]]) -> Figure:
+    # A `go.Figure` would validate every trace a second time and add Plotly's template. The page has its own.
+    data = [trace.to_plotly_json() for trace in traces]
+    for trace in data:
+        if trace["type"] == "scatter":
+            del trace["type"]  # the default, and a page may hold hundreds
+    return Figure(data, layout.to_plotly_json(), head, body)
 
 
 def _label(text: object, width: int = 26) -> str:
@@ -250,7 +277,7 @@ def _escape(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 
-def _hover(parts: Sequence[object]) -> str:
+def _hover(*parts: object) -> str:
     return "<br>".join(_label(part, 60) for part in parts)
 
 
@@ -282,11 +309,11 @@ def _symbol(index: int) -> str:
     return _SYMBOLS[index % len(_SYMBOLS)]
 
 
-def _trace(name: str, rows: Rows, hover: Callable[[Row], Sequence[object]]) -> Json:
-    return {"name": _escape(clip(name, 40)), "hoverinfo": "text", "hovertext": [_hover(hover(row)) for row in rows]}
+def _legend_name(name: str) -> str:
+    return _escape(clip(name, 40))
 
 
-def _reader(
+def _value_formatter(
     axis: Axis, value: str, low: str | None, high: str | None, counts: tuple[str, str] | None
 ) -> Callable[[Row], str]:
     def read(row: Row) -> str:
@@ -298,39 +325,42 @@ def _reader(
     return read
 
 
-def _errors(rows: Rows, value: str, low: str | None, high: str | None) -> Json:
+def _error_bars(rows: Rows, value: str, low: str | None, high: str | None, colour: str) -> Json | None:
+    """A trace's `error_x` or `error_y`, whose class differs with the type of trace."""
     if not (low and high):
-        return {"visible": False}
+        return None
 
     def reach(end: str) -> list[float | None]:
         pairs = zip(_column(rows, end), _column(rows, value), strict=True)
         return [None if far is None or middle is None else round(abs(far - middle), 9) for far, middle in pairs]
 
-    return {"array": reach(high), "arrayminus": reach(low), "color": "var(--ink)", "thickness": 1.2, "width": 3}
+    return {"array": reach(high), "arrayminus": reach(low), "color": colour, "thickness": 1.2, "width": 3}
 
 
-def _names(names: Sequence[object]) -> Json:
-    # Numbered places, not Plotly's categories, which would merge two long names that are clipped alike.
-    return {"tickvals": list(range(len(names))), "ticktext": [_label(name) for name in names], "showgrid": False}
+def _name_axis(names: Sequence[object], *, grid: bool) -> go.layout.YAxis:
+    """Names top down, at numbered places. Plotly's categories would merge long names that are clipped alike."""
+    places, labels = list(range(len(names))), [_label(name) for name in names]
+    return go.layout.YAxis(tickvals=places, ticktext=labels, range=(len(names) - 0.5, -0.5), showgrid=grid)
 
 
-def _names_down(names: Sequence[object]) -> Json:
-    return _names(names) | {"range": [len(names) - 0.5, -0.5]}
-
-
-def _across(rows: Rows, column: str, axis: Axis) -> Json:
+def _x_axis(rows: Rows, column: str, axis: Axis) -> go.layout.XAxis:
+    """For dates, names or numbers, whichever the column holds."""
     values = {row[column] for row in rows}
     if not all(isinstance(value, date) for value in values):
-        return axis.layout() | ({"type": "category"} if any(isinstance(value, str) for value in values) else {})
-    # Left to itself, Plotly marks the hours of a study that is only days old.
-    few: dict[str, Any] = {"tickvals": sorted(map(_plain, values))} if len(values) < 6 else {"nticks": 8}
-    return axis.layout() | {"type": "date", "tickformat": "%-d %b<br>%Y", "showgrid": False} | few
+        has_names = any(isinstance(value, str) for value in values)
+        return go.layout.XAxis(axis.properties(), type="category" if has_names else None)
+    dates = go.layout.XAxis(axis.properties(), type="date", tickformat="%-d %b<br>%Y", showgrid=False)
+    if len(values) < 6:  # left to itself, Plotly marks the hours of a study that is only days old
+        dates.tickvals = sorted(map(_plain, values))
+    else:
+        dates.nticks = 8
+    return dates
 
 
-def _logarithmic(values: Sequence[float], axis: Axis) -> Json:
+def _numeric_x_axis(values: Sequence[float], axis: Axis) -> go.layout.XAxis:
     """A log scale with a few round ticks, unless it would hide a zero or the values lie too close to need one."""
     if not (axis.log and values and 0 < 10 * min(values) <= max(values)):
-        return {"type": "linear", "nticks": 6}
+        return go.layout.XAxis(axis.properties(), type="linear", nticks=6)
     powers = range(math.floor(math.log10(min(values))), math.ceil(math.log10(max(values))) + 1)
     ticks = [float(f"{digit}e{power}") for power in powers for digit in ((1, 3) if len(powers) < 5 else (1,))]
-    return {"type": "log", "tickvals": ticks, "ticktext": list(map(axis.show, ticks))}
+    return go.layout.XAxis(axis.properties(), type="log", tickvals=ticks, ticktext=list(map(axis.show, ticks)))

@@ -7,9 +7,8 @@ function variable(name) {
 
 // Only colours are looked up: a label that reads "var(--yes)" stays as it is.
 function inColour(key, value) {
-  const resolve = (colour) => colour.replace(/^var\((.+)\)$/, (_, name) => variable(name));
-  if (key === "colorscale") return value.map(([stop, colour]) => [stop, resolve(colour)]);
-  return key === "color" && typeof value === "string" ? resolve(value) : value;
+  if (key !== "color" || typeof value !== "string") return value;
+  return value.replace(/^var\((.+)\)$/, (_, name) => variable(name));
 }
 
 function theme(narrow) {
@@ -36,9 +35,9 @@ function theme(narrow) {
 }
 
 // On a phone, names beside the rows would leave no room for the data, so each goes above its row.
-function namesAbove(data, layout) {
+function namesAbove(layout) {
   const names = layout.yaxis.ticktext;
-  if (!names || data[0].type === "heatmap") return;
+  if (!names) return;
   layout.height += 20 * names.length;
   const row = (layout.height - 100) / names.length;
   layout.bargap = layout.scattergap = 36 / row;
@@ -48,7 +47,7 @@ function namesAbove(data, layout) {
 }
 
 function fitToPhone(data, layout) {
-  namesAbove(data, layout);
+  namesAbove(layout);
   layout.xaxis.nticks = 4;
   for (const { marker } of data) if (marker?.size) marker.size *= 0.75;
 }
