@@ -89,6 +89,11 @@ def test_anchors_and_merges_work(load):
     assert (lab.models["b"].maker, lab.models["b"].id) == ("acme", "y")
 
 
+def test_the_first_of_two_merges_wins_and_an_anchor_may_be_given_again(load):
+    models = "  a: &m {id: x, route: main}\n  b: &n {<<: *m, id: y}\n  c: &m {<<: [*n, {id: z}]}\n  d: *m\n"
+    assert [model.id for model in load(f"{ROUTE}models:\n{models}").models.values()] == ["x", "y", "y", "y"]
+
+
 @pytest.mark.parametrize(
     ("text", "line", "words"),
     [
@@ -113,6 +118,9 @@ def test_anchors_and_merges_work(load):
         ("title: [a lab]", 1, "Put quotes around text"),
         ("title: !!python/name:os.getcwd ''", 1, "tags are not read"),
         ("title: a\n---\ntitle: b", 3, "second YAML document"),
+        ("title: &a a\n<<: *a", 2, "an alias of a mapping"),
+        ("title: a\nabout: *a", 2, "no anchor above it"),
+        ("title: a\n{about}: b", 2, "a key must be plain text"),
         ("about: é\ntitle: a\x07", 2, "control characters"),
         ("- a\n- b", 1, "must hold settings"),
         ("title: a\nabout: café".encode("cp1252"), 2, "not UTF-8"),

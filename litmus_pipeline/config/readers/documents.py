@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from litmus_pipeline.config.fields import Row
 from litmus_pipeline.config.readers.faults import explain
 from litmus_pipeline.config.readers.folder import Folder
-from litmus_pipeline.config.readers.scalars import Place, untyped
+from litmus_pipeline.config.readers.scalars import SchemaNode, untyped
 from litmus_pipeline.config.readers.yaml_tree import Keys, Tree, read_tree
 from litmus_pipeline.errors import BadInput, Where
 
@@ -34,25 +34,25 @@ class Document:
 
     def validate(self, model: type[M]) -> M:
         """The settings, with the files that they name read in."""
-        data = Place.of(model).settle(self.tree.value)
+        data = SchemaNode.of(model).convert(self.tree.value)
         try:
             settings = model.model_validate(data, context=Folder(self.path.parent))
         except ValidationError as error:
             fault = explain(error, model, data)
             raise BadInput(fault.message, self.where(*fault.keys)) from None
-        self._place_rows(settings, ())
+        self._set_row_lines(settings, ())
         return settings
 
-    def _place_rows(self, value: object, keys: Keys) -> None:
+    def _set_row_lines(self, value: object, keys: Keys) -> None:
         """Give their lines to the rows that are written in this file itself."""
         if isinstance(value, Row):
             value._where = value.where or self.where(*keys)
         elif isinstance(value, BaseModel):
             for name, inner in value:
-                self._place_rows(inner, (*keys, name))
+                self._set_row_lines(inner, (*keys, name))
         elif isinstance(value, list):
             for index, inner in enumerate(value):
-                self._place_rows(inner, (*keys, index))
+                self._set_row_lines(inner, (*keys, index))
 
 
 def read_yaml(path: Path) -> Document:

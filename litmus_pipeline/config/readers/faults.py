@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from litmus_pipeline.config.fields import choices
-from litmus_pipeline.config.readers.scalars import Place
+from litmus_pipeline.config.readers.scalars import SchemaNode
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.config.readers.yaml_tree import Keys
 from litmus_pipeline.errors import BadSetting
@@ -49,21 +49,21 @@ class Fault(NamedTuple):
 
 def explain(error: ValidationError, model: type[BaseModel], data: Any, noun: str = "setting") -> Fault:
     """The one fault to mend first."""
-    keys, errors = _narrow(error.errors(), data, (), 0)
+    keys, errors = _main_errors(error.errors(), data, (), 0)
     first = errors[0]
     if isinstance(cause := first.get("ctx", {}).get("error"), Exception):
         if isinstance(cause, BadSetting):
             return Fault((*keys, *cause.keys), str(cause))
         return Fault(keys, f"{dotted(keys)}: {cause}" if keys else str(cause))
-    place, parent = Place.of(model), Place.of(model)
+    place, parent = SchemaNode.of(model), SchemaNode.of(model)
     for key in keys:
         parent, place = place, place.child(key)
     if first["type"] == "extra_forbidden":
-        fix = _instead(str(keys[-1]), parent) + (" Rename it or remove it." if noun == "column" else "")
+        fix = _fix_for_unknown(str(keys[-1]), parent) + (" Rename it or remove it." if noun == "column" else "")
         return Fault(keys, f"unknown {noun} {quoted(keys[-1])}{_inside(keys)}. {fix}")
     if first["type"] == "missing":
         return Fault(keys, f"the {noun} {keys[-1]!r} is missing or empty{_inside(keys)}. Add it.")
-    return Fault(keys, f"{dotted(keys) or 'the content'} {_wanted(errors, place)}")
+    return Fault(keys, f"{dotted(keys) or 'the content'} {_requirement(errors, place)}")
 
 
 def dotted(keys: Keys) -> str:
@@ -71,7 +71,7 @@ def dotted(keys: Keys) -> str:
     return "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in keys).removeprefix(".")
 
 
-def _narrow(errors: list[ErrorDetails], data: Any, keys: Keys, level: int) -> tuple[Keys, list[ErrorDetails]]:
+def _main_errors(errors: list[ErrorDetails], data: Any, keys: Keys, level: int) -> tuple[Keys, list[ErrorDetails]]:
     """Follow the errors down the data. Of a union's branches, follow the one that the user came nearest to."""
     groups: dict[str | int, list[ErrorDetails]] = defaultdict(list)
     for error in errors:
@@ -81,13 +81,13 @@ def _narrow(errors: list[ErrorDetails], data: Any, keys: Keys, level: int) -> tu
     if present := [part for part in groups if _holds(data, part)]:
         # A mistyped key also leaves the right one missing; the typing mistake is the cause.
         part = min(present, key=lambda part: groups[part][0]["type"] != "extra_forbidden")
-        return _narrow(groups[part], data[part], (*keys, part), level + 1)
+        return _main_errors(groups[part], data[part], (*keys, part), level + 1)
     if errors[0]["type"] == "missing" and len(errors[0]["loc"]) == level + 1:
         return (*keys, errors[0]["loc"][level]), errors[:1]
     entered = [group for group in groups.values() if len(group[0]["loc"]) > level + 1 or not _expected(group[0])]
     if not entered:
         return keys, errors
-    return _narrow(min(entered, key=lambda group: _distance(group, level + 1)), data, keys, level + 1)
+    return _main_errors(min(entered, key=lambda group: _distance(group, level + 1)), data, keys, level + 1)
 
 
 def _distance(errors: list[ErrorDetails], level: int) -> tuple[int, int, bool]:
@@ -109,7 +109,7 @@ def _inside(keys: Keys) -> str:
     return f" in {dotted(keys[:-1])}" if keys[:-1] else ""
 
 
-def _instead(key: str, parent: Place) -> str:
+def _fix_for_unknown(key: str, parent: SchemaNode) -> str:
     if "key_env" in parent.keys and re.search("key|token|secret", key) and "env" not in key:
         return "Keys do not go in this file: put the key in .env, and give its variable's name as 'key_env'."
     return choices(key.lower(), parent.keys)
@@ -122,7 +122,7 @@ def _expected(error: ErrorDetails) -> str | None:
     return None if error["type"] in _BOUNDS else _EXPECTED.get(error["type"].partition("_")[0])
 
 
-def _wanted(errors: list[ErrorDetails], place: Place) -> str:
+def _requirement(errors: list[ErrorDetails], place: SchemaNode) -> str:
     first = errors[0]
     if first["type"] in _BOUNDS:
         return _BOUNDS[first["type"]].format(**first.get("ctx", {})) + "."

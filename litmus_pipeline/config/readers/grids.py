@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from litmus_pipeline.config.readers.scalars import Bare
+from litmus_pipeline.config.readers.scalars import Unquoted
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_zip, quoted, read_text
 from litmus_pipeline.errors import BadInput, Where
 
@@ -61,7 +61,7 @@ def csv_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str
     mark = max(headers, key=lambda mark: headers[mark][:2])
     header = headers[mark]
     spaced = any(cell.startswith(" ") for cell in header.cells[1:])
-    return _below(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path, columns)
+    return _data_rows(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path, columns)
 
 
 def _csv_lines(
@@ -93,7 +93,7 @@ def xlsx_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, st
         raise BadInput(f"{cause} Join them, or hide the one that is not meant.", Where(path))
     blanks = [""] * len(header.cells)  # a workbook does not store empty cells at the end of a row
     lines = ((number, cells + blanks[len(cells) :]) for number, cells in sheets[best] if number > header.line)
-    return _below(header, lines, path, columns)
+    return _data_rows(header, lines, path, columns)
 
 
 def _sheets(path: Path) -> dict[str, list[Line]]:
@@ -121,10 +121,10 @@ def _cell(value: object) -> str:
         return unescape(value or "")
     if isinstance(value, date | time):
         return value.isoformat().removesuffix("T00:00:00")
-    return Bare(f"{value:.15g}" if isinstance(value, float) else str(value).lower())
+    return Unquoted(f"{value:.15g}" if isinstance(value, float) else str(value).lower())
 
 
-def _below(
+def _data_rows(
     header: Header, lines: Iterable[Line], path: Path, columns: set[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     names = _names(header, path)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from litmus_pipeline.config.readers.scalars import Bare
+from litmus_pipeline.config.readers.scalars import Unquoted
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, quoted, read_text
 from litmus_pipeline.config.readers.yaml_tree import MAX_DEPTH, TOO_DEEP, depth
 from litmus_pipeline.errors import BadInput, Where
@@ -22,15 +22,15 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         if key in found:
             raise ValueError(f"the key {quoted(key)} is given twice. Keep one of the two.")
-        found[key] = Bare(str(value).lower()) if isinstance(value, bool) else value
+        found[key] = Unquoted(str(value).lower()) if isinstance(value, bool) else value
     return found
 
 
 # Numbers keep their spelling: the id 1.10 is not the id 1.1. NaN is how pandas writes an empty cell.
 _DECODER = json.JSONDecoder(
     object_pairs_hook=_object,
-    parse_int=Bare,
-    parse_float=Bare,
+    parse_int=Unquoted,
+    parse_float=Unquoted,
     parse_constant=lambda word: None if word == "NaN" else word,
 )
 
@@ -56,7 +56,8 @@ class _Reader:
             # A line that was cut short fails only on the next one.
             where = Where(self.path, error.lineno if self.path.suffix.lower() == ".json" else line)
             cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-            raise BadInput(f"this is not valid JSON ({cause}). Mend the line, or export it again.", where) from None
+            fix = "Mend the line, or export it again. JSON has no comments, lines of backticks or trailing commas."
+            raise BadInput(f"this is not valid JSON ({cause}). {fix}", where) from None
         except ValueError as error:
             raise BadInput(str(error), Where(self.path, line)) from None
         except RecursionError:

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.fields import R, Row
 from litmus_pipeline.config.readers.faults import explain
-from litmus_pipeline.config.readers.scalars import Place
+from litmus_pipeline.config.readers.scalars import SchemaNode
 from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
@@ -43,7 +43,7 @@ def id_from(text: str) -> str:
 def validate_rows(table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:
     columns = _columns(table)
     rows = [_validated(where, cells, row_type, columns) for where, cells in table]
-    _refuse_near_misses(rows, row_type)
+    _refuse_mistyped_columns(rows, row_type)
     return rows
 
 
@@ -52,18 +52,18 @@ def _columns(table: Iterable[tuple[Where, Cells]]) -> list[str]:
 
 
 def _validated(where: Where, cells: Cells, row_type: type[R], columns: list[str]) -> R:
-    data = Place.of(row_type).settle({name: value for name, value in cells.items() if value is not None})
+    data = SchemaNode.of(row_type).convert({name: value for name, value in cells.items() if value is not None})
     try:
         row = row_type.model_validate(data)
     except ValidationError as error:
         if absent := [e["loc"][0] for e in error.errors() if e["type"] == "missing" and len(e["loc"]) == 1]:
-            raise BadInput(_missing([str(name) for name in absent], columns), where) from None
+            raise BadInput(_missing_message([str(name) for name in absent], columns), where) from None
         raise BadInput(explain(error, row_type, data, "column").message, where) from None
     row._where = where
     return row
 
 
-def _missing(names: list[str], columns: list[str]) -> str:
+def _missing_message(names: list[str], columns: list[str]) -> str:
     absent = [name for name in names if name not in columns]
     if not absent:
         return f"this row has no {names[0]!r}. Fill it in, or remove the row."
@@ -72,7 +72,7 @@ def _missing(names: list[str], columns: list[str]) -> str:
     return f"the file has no column {name!r}; its columns are {found}. Rename one, or add a header row."
 
 
-def _refuse_near_misses(rows: Sequence[Row], row_type: type[Row]) -> None:
+def _refuse_mistyped_columns(rows: Sequence[Row], row_type: type[Row]) -> None:
     """Other columns are kept, so `option` for `options` would otherwise pass unseen."""
     unused = set(row_type.model_fields).difference(*(row.model_fields_set for row in rows))
     others = {name: row.where for row in reversed(rows) for name in row.model_extra or ()}

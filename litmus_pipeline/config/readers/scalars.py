@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"[-+]?((0|[1-9][0-9]{0,30})(\.[0-9]+)?|\.[0-9]+)([eE][-+]?
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 
 
-class Bare(str):
+class Unquoted(str):
     """A value that was written without quotes."""
 
     __slots__ = ()
@@ -30,7 +30,7 @@ class Bare(str):
 
 def untyped(value: Any, *, as_text: bool = False) -> Any:
     """Ordinary data, for a place that has no declared type."""
-    if isinstance(value, Bare):
+    if isinstance(value, Unquoted):
         return str(value) if as_text else value.typed()
     if isinstance(value, dict):
         return {key: untyped(inner, as_text=as_text) for key, inner in value.items()}
@@ -40,18 +40,18 @@ def untyped(value: Any, *, as_text: bool = False) -> Any:
 
 
 @dataclass(frozen=True)
-class Place:
+class SchemaNode:
     """What a model's JSON Schema allows at one place in the data: one schema for each branch of a union."""
 
     branches: list[Schema]
     definitions: dict[str, Schema]
-    _known: dict[str | int, "Place"] = field(default_factory=dict)  # a table asks for its columns once a row
+    _cache: dict[str | int, "SchemaNode"] = field(default_factory=dict)  # a table asks for its columns once a row
 
     @staticmethod
     @cache
-    def of(model: type[BaseModel]) -> "Place":
+    def of(model: type[BaseModel]) -> "SchemaNode":
         schema = model.model_json_schema()
-        return Place([], schema.get("$defs", {}))._at([schema])
+        return SchemaNode([], schema.get("$defs", {}))._resolve([schema])
 
     @cached_property
     def keys(self) -> list[str]:
@@ -74,52 +74,52 @@ class Place:
         fixed = all(branch.get("type") == "string" and ("enum" in branch or "const" in branch) for branch in texts)
         return {_keyword(word): word for word in self.words} if fixed else {}
 
-    def child(self, key: str | int) -> "Place":
-        if key not in self._known:
-            self._known[key] = self._at([inner for branch in self.branches for inner in _children(branch, key)])
-        return self._known[key]
+    def child(self, key: str | int) -> "SchemaNode":
+        if key not in self._cache:
+            self._cache[key] = self._resolve([inner for branch in self.branches for inner in _children(branch, key)])
+        return self._cache[key]
 
-    def settle(self, value: Any) -> Any:
-        """Ordinary data in which each bare value has the type that its setting asks for."""
+    def convert(self, value: Any) -> Any:
+        """Ordinary data in which each unquoted value has the type that its setting asks for."""
         if isinstance(value, str) and (word := self._keywords.get(_keyword(value)) if self._keywords else None):
             return word
-        if isinstance(value, Bare):
+        if isinstance(value, Unquoted):
             return self._scalar(value)
         if not isinstance(value, dict | list):
             return value
         if "any" in self.types:
             return untyped(value)
         if isinstance(value, list):
-            return [self.child(index).settle(inner) for index, inner in enumerate(value)]
+            return [self.child(index).convert(inner) for index, inner in enumerate(value)]
         named = self.keys
         return {
-            key: self.child(key).settle(inner)
+            key: self.child(key).convert(inner)
             for key, inner in value.items()
             # A setting that is left empty has its default, unless empty is one of its values.
             if inner is not None or key not in named or self.child(key).types & {"null", "any"}
         }
 
-    def _scalar(self, bare: Bare) -> object:
-        typed, types = bare.typed(), self.types
+    def _scalar(self, text: Unquoted) -> object:
+        typed, types = text.typed(), self.types
         if "any" in types:
             return typed
         if isinstance(typed, bool):
-            return typed if "boolean" in types else str(bare)
+            return typed if "boolean" in types else str(text)
         if not types & {"integer", "number"}:
-            return str(bare)
+            return str(text)
         free_text = any(b.get("type") == "string" and "enum" not in b and "const" not in b for b in self.branches)
-        return str(bare) if free_text and str(typed) != bare else typed
+        return str(text) if free_text and str(typed) != text else typed
 
-    def _at(self, schemas: list[Schema]) -> "Place":
+    def _resolve(self, schemas: list[Schema]) -> "SchemaNode":
         branches = []
         for schema in schemas:
             if "$ref" in schema:
-                branches += self._at([self.definitions[schema["$ref"].rpartition("/")[2]]]).branches
+                branches += self._resolve([self.definitions[schema["$ref"].rpartition("/")[2]]]).branches
             elif union := schema.get("anyOf") or schema.get("oneOf"):
-                branches += self._at(union).branches
+                branches += self._resolve(union).branches
             else:
                 branches.append(schema)
-        return Place(branches, self.definitions)
+        return SchemaNode(branches, self.definitions)
 
 
 def _keyword(text: str) -> str:

@@ -38,7 +38,7 @@ def date_reader(column: Iterable[str]) -> Callable[[str], datetime]:
             return _in_utc(datetime.fromisoformat(cell))
         found = _DAY_AND_MONTH.search(cell)
         if not found:
-            return _spelled_out(cell, day_first=False)
+            return _parse_date(cell, day_first=False)
         dotted = found[2] == "." and not month_first  # nobody puts the month first between full stops
         if found[2] == "-" and len(found[4]) == 2:
             raise ValueError(f"{quoted(cell)} is ambiguous: its year could be first or last. {_ISO}")
@@ -46,12 +46,12 @@ def date_reader(column: Iterable[str]) -> Callable[[str], datetime]:
             raise ValueError(f"{quoted(cell)} is ambiguous: the column has days first and months first. {_ISO}")
         if not (day_first or month_first or dotted or int(found[1]) == int(found[3])):
             raise ValueError(f"{quoted(cell)} is ambiguous: the day could be first or second. {_ISO}")
-        return _spelled_out(cell, day_first=not month_first)
+        return _parse_date(cell, day_first=not month_first)
 
     return read
 
 
-def _spelled_out(cell: str, *, day_first: bool) -> datetime:
+def _parse_date(cell: str, *, day_first: bool) -> datetime:
     def zone(name: str | None, offset: int | None) -> int | None:
         if name and offset is None:
             raise LookupError(name)

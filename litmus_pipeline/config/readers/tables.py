@@ -1,5 +1,6 @@
 """The one reader of tables: the same rows from CSV, TSV, xlsx, JSON, JSON Lines, YAML and plain lines."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from litmus_pipeline.errors import BadInput, Where
 
 Cells = dict[str, Any]
 
-_NAMING = frozenset({"id", "reframes", "item", "model", "judge", "condition"})  # trimmed in every format
+_NAME_COLUMNS = frozenset({"id", "reframes", "item", "model", "judge", "condition"})  # trimmed in every format
+_FENCE = re.compile(r"```\w*")
 _HEADINGS = ("text", "question", "questions")  # of one column, saved as .txt
 
 
@@ -26,7 +28,7 @@ def read_table(path: Path, columns: Collection[str] = (), exact: Collection[str]
 
 
 def read_cells(path: Path, columns: Collection[str], exact: Collection[str]) -> Iterator[tuple[Where, Cells]]:
-    """As `read_table`, with unquoted values still `Bare`."""
+    """As `read_table`, with unquoted values still `Unquoted`."""
     known = set(columns)
     rows: Iterable[tuple[int, Any]]
     match suffix := path.suffix.lower():
@@ -46,7 +48,10 @@ def read_cells(path: Path, columns: Collection[str], exact: Collection[str]) -> 
     for line, row in rows:
         where = Where(path, line)
         cells = _cells(row, exact, where)
-        if any(value is not None and value != "" for value in cells.values()):
+        filled = [value for value in cells.values() if value not in (None, "")]
+        if len(filled) == 1 and _FENCE.fullmatch(str(filled[0])):
+            raise BadInput("this line is part of a Markdown code block. Remove the lines of backticks.", where)
+        if filled:
             yield where, cells
 
 
@@ -59,7 +64,7 @@ def _cells(row: object, exact: Collection[str], where: Where) -> Cells:
     for key, value in row.items():
         if (name := column_name(key)) in cells:
             raise BadInput(f"two columns are called {quoted(name)}. Rename one.", where)
-        if name in _NAMING and isinstance(value, str):
+        if name in _NAME_COLUMNS and isinstance(value, str):
             value = _trim(value)
         cells[name] = None if name not in exact and isinstance(value, str) and not value.strip() else value
     return cells

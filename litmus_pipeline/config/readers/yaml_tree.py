@@ -1,12 +1,16 @@
-"""YAML as data with a line for every key. It is built from the parser's events, so that limits hold as it grows."""
+"""YAML as data with a line for every key. PyYAML builds it, and each node is checked as it is composed."""
 
 import re
+from collections import ChainMap
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from yaml.composer import Composer
 
-from litmus_pipeline.config.readers.scalars import Bare
+from litmus_pipeline.config.readers.scalars import Unquoted
 from litmus_pipeline.config.readers.text import quoted, read_text, unix_lines
 from litmus_pipeline.errors import BadInput, Where
 
@@ -28,16 +32,10 @@ class Tree(NamedTuple):
     lines: dict[Keys, int]
 
 
-class _Anchored(NamedTuple):
-    value: Any
-    values: int
-    characters: int
-
-
 def read_tree(path: Path) -> Tree:
     text = read_text(path)
     try:
-        return _Builder(path, text).tree()
+        return _Loader(path, text).tree()
     except yaml.MarkedYAMLError as error:
         raise _syntax_fault(error, path, text) from None
     except yaml.reader.ReaderError as error:
@@ -68,100 +66,83 @@ def _syntax_fault(error: yaml.MarkedYAMLError, path: Path, text: str) -> BadInpu
     return BadInput(f"this is not valid YAML ({error.problem}). {fix}", Where(path, number + 1))
 
 
-class _Builder:
+class _Loader(Composer, yaml.CBaseLoader):
+    """The base loader gives every scalar as text. The composer is the Python one, as the C one has no hook."""
+
     def __init__(self, path: Path, text: str) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        Composer.__init__(self)
         self.path = path
         self.source = _LINE_BREAK.split(text)
-        self.events = yaml.parse(text, Loader=yaml.CSafeLoader)
         self.lines: dict[Keys, int] = {}
-        self.anchors: dict[str, _Anchored] = {}
-        self.values = self.characters = self.aliased = self.aliased_text = 0
+        self.keys: Keys = ()  # of the node that is being composed
+        self.aliased = self.aliased_text = 0
 
     def tree(self) -> Tree:
-        value = None
-        for event in self.events:
-            if isinstance(event, yaml.NodeEvent):
-                if (document := self._node(event, ())) is None:
-                    continue
-                if value is not None:
-                    raise self._fault("a second YAML document starts here. Remove the `---` above it.", event)
-                value = document
-        return Tree(value, self.lines)
+        tree = Tree(None, {})
+        while self.check_node():
+            self.lines = {}
+            if (value := self.get_data()) is not None:
+                if tree.value is not None:
+                    where = Where(self.path, self.lines[()])
+                    raise BadInput("a second YAML document starts here. Remove the `---` above it.", where)
+                tree = Tree(value, self.lines)
+        return tree
 
-    def _node(self, event: Any, keys: Keys) -> Any:
-        self.lines.setdefault(keys, event.start_mark.line + 1)
-        if len(keys) > MAX_DEPTH:
-            raise self._fault(TOO_DEEP, event)
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(event, keys)
-        if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self._fault("YAML tags are not read. Put quotes around text that starts with '!'.", event)
-        values, characters = self.values, self.characters
-        self.values += 1
-        if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = self._sequence(keys)
-        else:
-            value = self._mapping(keys)
-        if event.anchor:
-            self.anchors[event.anchor] = _Anchored(value, self.values - values, self.characters - characters)
-        return value
-
-    def _scalar(self, event: yaml.ScalarEvent) -> Any:
-        self.characters += len(event.value)
-        if event.style or event.tag:
-            return event.value
-        if event.value and self._is_followed_by(_NUMBER_SIGN, event):
-            raise self._fault("YAML takes all from ' #' on for a comment. Put quotes around the text.", event)
-        return None if event.value in ("", "~", "null") else Bare(event.value)
-
-    def _sequence(self, keys: Keys) -> list[Any]:
-        items: list[Any] = []
-        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            items.append(self._node(event, (*keys, len(items))))
-        return items
-
-    def _mapping(self, keys: Keys) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        """`index` is a position in a list, or a key's node. It is None for a key itself and for a whole document."""
+        event: Any = self.peek_event()
+        if parent and index is None:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._fault("a key must be plain text. Put quotes around text that starts with '{'.", event)
-            key: Any = event
-            here = (*keys, key.value)
-            if key.value in own:
-                message = f"{quoted(key.value)} is already given on line {self.lines[here]}. Keep one of the two."
-                raise self._fault(message, key)
-            self.lines[here] = key.start_mark.line + 1
-            self.characters += len(key.value)
-            own[key.value] = self._node(next(self.events), here)
-            if own[key.value] is None and not self._is_followed_by(_COLON, key):
-                raise self._fault(_stray(key.value), key)
-        return self._merged(own, keys) if "<<" in own else own
+            return self.compose_scalar_node(None)  # type: ignore[arg-type]
+        outer, key = self.keys, None if isinstance(index, int) else index
+        if parent:
+            self.keys = (*outer, key.value if key else index)
+        if key and self.keys in self.lines:
+            message = f"{quoted(key.value)} is already given on line {self.lines[self.keys]}. Keep one of the two."
+            raise self._fault(message, key)
+        self.lines[self.keys] = (key or event).start_mark.line + 1
+        self._check(event)
+        node = super().compose_node(parent, index)
+        if isinstance(event, yaml.ScalarEvent) and not (event.style or event.tag):
+            if event.value and self._is_followed_by(_NUMBER_SIGN, event):
+                raise self._fault("YAML takes all from ' #' on for a comment. Put quotes around the text.", event)
+            node.value = None if event.value in ("", "~", "null") else Unquoted(event.value)
+        if key and node.value is None and not self._is_followed_by(_COLON, key):
+            raise self._fault(_lone_key_message(key.value), key)
+        self.keys = outer
+        return node
 
-    def _merged(self, own: dict[str, Any], keys: Keys) -> dict[str, Any]:
-        given = own.pop("<<")
-        merged: dict[str, Any] = {}
-        for source in reversed(given) if isinstance(given, list) else [given]:
-            if not isinstance(source, dict):
-                where = Where(self.path, self.lines[*keys, "<<"])
-                raise BadInput("`<<` merges settings. Give it an alias of a mapping.", where)
-            merged |= source
-        return merged | own
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        own = super().construct_mapping(node, deep)
+        given = own.pop("<<", [])
+        sources = given if isinstance(given, list) else [given]
+        if not all(isinstance(source, dict) for source in sources):
+            key = next(key for key, _ in node.value if key.value == "<<")
+            raise self._fault("`<<` merges settings. Give it an alias of a mapping.", key)
+        return dict(ChainMap(own, *sources))
 
-    def _alias(self, event: Any, keys: Keys) -> Any:
-        if (anchored := self.anchors.get(event.anchor)) is None:
-            raise self._fault("this alias has no anchor above it. Put quotes around text that starts with '*'.", event)
-        self.values += anchored.values
-        self.aliased += anchored.values
-        self.characters += anchored.characters
-        self.aliased_text += anchored.characters
+    def _check(self, event: Any) -> None:
+        """Refuse a tag, a broken alias, and whatever goes over a limit."""
+        levels = []
+        if isinstance(event, yaml.AliasEvent):
+            if not ((node := self.anchors.get(event.anchor)) and node.end_mark):
+                message = "this alias has no anchor above it. Put quotes around text that starts with '*'."
+                raise self._fault(message, event)
+            levels = list(_levels(self.construct_object(node)))
+        elif event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self._fault("YAML tags are not read. Put quotes around text that starts with '!'.", event)
+        else:
+            self.anchors.pop(event.anchor, None)  # YAML lets a name be used again, and the composer does not
+        for value in chain(*levels):
+            self.aliased += 1
+            self.aliased_text += sum(map(len, value)) if isinstance(value, dict | str) else 0
         if self.aliased > MAX_ALIASED or self.aliased_text > MAX_ALIASED_TEXT:
             limits = f"{MAX_ALIASED:,} values or {MAX_ALIASED_TEXT:,} characters"
             raise self._fault(f"aliases add more than {limits}. Use fewer of them.", event)
-        if len(keys) + depth(anchored.value) > MAX_DEPTH:
+        if len(self.keys) + len(levels[1:]) > MAX_DEPTH:
             raise self._fault(TOO_DEEP, event)
-        return anchored.value
 
     def _is_followed_by(self, pattern: re.Pattern[str], event: Any) -> bool:
         return bool(pattern.match(self.source[event.end_mark.line], event.end_mark.column))
@@ -170,7 +151,7 @@ class _Builder:
         return BadInput(message, Where(self.path, event.start_mark.line + 1))
 
 
-def _stray(words: str) -> str:
+def _lone_key_message(words: str) -> str:
     """In `{text: Tea, or coffee?}`, YAML reads the text `Tea` and a key `or coffee?` with no value."""
     if ":" in words:
         fix = "Put a space after the colon."
@@ -183,7 +164,11 @@ def _stray(words: str) -> str:
 
 def depth(value: object) -> int:
     """How many levels of lists and mappings a value has."""
-    levels, level = 0, [value]
+    return sum(1 for _ in _levels(value)) - 1
+
+
+def _levels(value: object) -> Iterator[list[Any]]:
+    """The value, then the values in it, then the values in those."""
+    yield (level := [value])
     while nested := [v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)]:
-        levels, level = levels + 1, [inner for values in nested for inner in values]
-    return levels
+        yield (level := list(chain(*nested)))
