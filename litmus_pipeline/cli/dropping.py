@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from litmus_pipeline import redaction
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.errors import BadInput
+from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.record.events import Dropped
 
@@ -20,6 +20,7 @@ def drop(
 ) -> None:
     """Take a run out of every count. It stays listed and downloadable, with the reason."""
     opened = open_settings(lab)
+    require_whole_record(opened)
     if not reason.strip():
         raise BadInput("the reason is empty. Say why the run should not count; readers will see it.")
     with opened.locked():
@@ -29,6 +30,6 @@ def drop(
         if run in archive.dropped:
             show(f"Run {run} is already dropped: {archive.dropped[run]}")
             return
-        masked = redaction.mask_text(reason.strip(), opened.all_keys(), redaction.private_words(opened.root))
+        masked = opened.masked(reason.strip())
         archive.append(Dropped(run=run, reason=masked))
     show(f"Dropped run {run}. Run `litmus publish` to update the site.")

@@ -2,18 +2,21 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import groupby
 from typing import Protocol
 
 from litmus_pipeline.collecting.executor import Executor, Watcher
 from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.collecting.forecast import money_needed
 from litmus_pipeline.collecting.planning import Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
-from litmus_pipeline.lab import snapshots
+from litmus_pipeline.lab import public_config
+from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies
@@ -29,7 +32,7 @@ class Order:
     studies: Sequence[str] = ()  # none means all
     again: bool = False
     max_usd: float | None = None
-    catch_up: bool = True  # also judge and execute what past days left undone
+    catch_up: bool = True  # also begin the judging and executing that past days never began
 
 
 class Asker(Protocol):
@@ -63,7 +66,8 @@ def settle(lab: Lab) -> None:
     segments.recover(lab.archive)
     for study in lab.studies.values():
         refuse_edits(lab, study)  # another process may have asked a question while this one waited
-    snapshots.record(lab)
+    public_config.record(lab)
+    mark_record(lab)
 
 
 class Collector:
@@ -78,7 +82,7 @@ class Collector:
         self._stack = stack
         self._executed = Report()
         self._executor: Asker | None = None
-        self._sent = False
+        self._tried: set[Slot] = set()
         self._batch = batch = uuid.uuid4().hex[:12]
         self._planners = [Planner(lab, study, batch=batch, keeps=True) for study in chosen_studies(lab, order.studies)]
 
@@ -90,7 +94,7 @@ class Collector:
         """Refuse what would go wrong later, and open the executor. The first stage that spends calls this."""
         if self._executor:
             return
-        reviews = self._reviews(None)
+        reviews = self._reviews(self._planners, None)
         executing = [planner.study for planner in self._planners if planner.programs(self._runs(planner, None))]
         due = [*self._opening["daily"], *self._opening["weekly"], *reviews]
         preflight(self.lab, due, self.order.max_usd, executing)
@@ -102,19 +106,21 @@ class Collector:
         return bool(self._opening[cadence])
 
     def ask(self, cadence: Cadence) -> None:
+        """Ask what is due. Under a cap, each study that recurs is finished before one that can wait is begun."""
         self.prepare()
-        tried: set[Slot] = set()
-        # The opening plan holds only until something has been sent.
-        found = self._due(cadence) if self._sent else self._opening[cadence]
-        while self._send(found, tried):
-            planners = (planner for planner in self._planners if planner.kind.in_rounds)
-            found = [due for planner in planners for due in planner.answers(cadence, may_open=False)]
+        groups = self._by_urgency()
+        for planners in groups:
+            self._ask(planners, cadence)
+            if cadence == "daily" and planners is not groups[-1]:
+                self._ask(planners, "weekly")
+                self._send(self._reviews(planners, None))
 
     def review(self, days: Sequence[date] | None = None) -> None:
         """Have judges and second readers see the replies of `days`, by default those that the order covers."""
-        if found := self._reviews(days):
-            self.prepare()
-            self._send(found, set())
+        for planners in self._by_urgency():
+            if found := self._reviews(planners, days):
+                self.prepare()
+                self._send(found)
 
     def execute(self, days: Sequence[date] | None = None) -> None:
         programs = [program for planner in self._planners for program in planner.programs(self._runs(planner, days))]
@@ -126,14 +132,49 @@ class Collector:
 
     @cached_property
     def _opening(self) -> dict[Cadence, list[Due]]:
-        return {"daily": self._due("daily"), "weekly": self._due("weekly")}
+        return {"daily": self._due(self._planners, "daily"), "weekly": self._due(self._planners, "weekly")}
 
-    def _due(self, cadence: Cadence) -> list[Due]:
+    def _by_urgency(self) -> list[list[Planner]]:
+        """Under a cap: ledgers, then arenas, then the rest. With none, all go together."""
+        if self.order.max_usd is None and self.lab.settings.max_usd_per_day is None:
+            return [self._planners]
+        return [list(group) for _, group in groupby(sorted(self._planners, key=_can_wait), _can_wait)]
+
+    def _ask(self, planners: Sequence[Planner], cadence: Cadence) -> None:
+        if self._tried:  # the opening plan holds only until something has been sent
+            found = self._due(planners, cadence)
+        else:
+            studies = {planner.study.name for planner in planners}
+            found = [due for due in self._opening[cadence] if due.run.study in studies]
+        while self._send(found):
+            in_rounds = (planner for planner in planners if planner.kind.in_rounds)
+            found = [due for planner in in_rounds for due in planner.answers(cadence, may_open=False)]
+
+    def _due(self, planners: Sequence[Planner], cadence: Cadence) -> list[Due]:
         again = self.order.again and cadence == "daily"
-        return [due for planner in self._planners for due in planner.answers(cadence, again=again)]
+        return [due for planner in planners for due in planner.answers(cadence, again=again)]
 
-    def _reviews(self, days: Sequence[date] | None) -> list[Due]:
-        return [due for planner in self._planners for due in planner.reviews(self._runs(planner, days))]
+    def _reviews(self, planners: Sequence[Planner], days: Sequence[date] | None) -> list[Due]:
+        found = []
+        for planner in planners:
+            found += planner.reviews(runs := self._runs(planner, days))
+            if days is None:
+                covered = {run.id for run in runs}
+                found += planner.reviews((r for r in planner.history.runs if r.id not in covered), only_planned=True)
+        return found
+
+    def _set_aside(self, studies: Collection[str]) -> float:
+        """How much of the daily cap `studies` must leave for what the lab's more urgent ones still have due."""
+        if (cap := self.lab.settings.max_usd_per_day) is None:
+            return 0.0
+        planners = [Planner(self.lab, study, keeps=True) for study in self.lab.studies.values()]
+        own = min(_can_wait(planner) for planner in planners if planner.study.name in studies)
+        ordered, total = {planner.study.name for planner in self._planners}, 0.0
+        for planner in (planner for planner in planners if _can_wait(planner) < own):
+            usd, is_whole = money_needed(planner)
+            # A study of unknown cost that has not had its turn may need all of the cap.
+            total += usd if is_whole or planner.study.name in ordered else cap
+        return min(total, cap)
 
     def _runs(self, planner: Planner, days: Sequence[date] | None) -> list[Run]:
         runs = planner.history.runs
@@ -145,16 +186,17 @@ class Collector:
         resumed = {e.what.run for e in entries if isinstance(e.what, Sealed) and e.at.date() >= self.day}
         return [run for run in runs if run.day >= self.day or (run.id in resumed and not run.source)]
 
-    def _send(self, found: Sequence[Due], tried: set[Slot]) -> bool:
-        """Send what has not been tried yet. Returns whether there was any."""
-        asks = [ask for due in found for ask in due.asks if ask.slot not in tried]
+    def _send(self, found: Sequence[Due]) -> bool:
+        """Send what this collector has not tried yet. Returns whether there was any."""
+        asks = [ask for due in found for ask in due.asks if ask.recorded_slot not in self._tried]
         if not asks or self.report.interrupted:
             return False
-        self._log_plans([due.run for due in found], [ask.slot for ask in asks])
-        tried.update(ask.slot for ask in asks)
+        set_aside_usd = self._set_aside({due.run.study for due in found})
+        self._log_plans([due.run for due in found], [ask.recorded_slot for ask in asks])
+        mark_record(self.lab)
+        self._tried.update(ask.recorded_slot for ask in asks)
         assert self._executor
-        self._sent = True
-        self._executor.run(asks)
+        self._executor.run(asks, set_aside_usd)
         return True
 
     def _log_plans(self, runs: Iterable[Run], slots: Iterable[Slot]) -> None:
@@ -167,3 +209,8 @@ class Collector:
             planned = set(archive.slots(run))
             events += archive.store_plan(run, [slot for slot in wanted if slot not in planned], self._batch)
         archive.append(*events)
+
+
+def _can_wait(planner: Planner) -> tuple[bool, bool]:
+    """A sort key: a ledger's day cannot come back, an arena's can only be finished late, and the rest have no day."""
+    return not planner.kind.recurs, not planner.kind.bound_to_day

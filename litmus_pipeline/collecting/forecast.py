@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from statistics import fmean
 
 import msgspec
@@ -17,6 +18,7 @@ from litmus_pipeline.record.types import Ask, Call
 from litmus_pipeline.routes import prices
 
 GUESSED_TOKENS = 500  # the length of a reply that has no limit
+MARGIN = 1.1  # a day may cost somewhat more than the one before
 
 
 class Forecast(Struct):
@@ -38,9 +40,7 @@ def _forecast(planner: Planner, again: bool) -> Forecast:
     answers = [*planner.answers("daily", again=again), *planner.answers("weekly")]
     found = [*answers, *planner.reviews(planner.history.runs)]
     preflight(planner.lab, found, None, [planner.study])
-    asks = [ask for due in found for ask in due.asks]
-    known = {ask.slot for ask in asks}
-    following = [ask for due in answers for ask in _follow_ups(planner, due) if ask.slot not in known]
+    asks, following = _asks(planner, answers, found)
     costs = _costs(planner, [*asks, *following])
     return Forecast(
         study=planner.study.name,
@@ -51,6 +51,25 @@ def _forecast(planner: Planner, again: bool) -> Forecast:
         estimated_usd=round(sum(cost for cost in costs if cost is not None), 6),
         unpriced=costs.count(None),
     )
+
+
+def money_needed(planner: Planner) -> tuple[float, bool]:
+    """The room that a cap must leave for all that the study has due, and whether every call's cost went into that."""
+    answers = [*planner.answers("daily"), *planner.answers("weekly")]
+    asks = list(chain(*_asks(planner, answers, [*answers, *planner.reviews(planner.history.runs)])))
+    costs = _costs(planner, asks)
+    price = prices.PriceList(planner.lab.root, planner.lab.settings).price
+    paid = (ask for ask in asks if not prices.is_free(planner.study.roster[ask.slot.model].api))
+    # The last call is sent only if its whole reservation fits.
+    reservation = max((prices.most(ask, price(ask.slot.model)) or 0.0 for ask in paid), default=0.0)
+    return sum(filter(None, costs)) * MARGIN + reservation, None not in costs
+
+
+def _asks(planner: Planner, answers: Sequence[Due], found: Sequence[Due]) -> tuple[list[Ask], list[Ask]]:
+    """Those that are due, and those that the replies to `answers` would bring."""
+    asks = [ask for due in found for ask in due.asks]
+    known = {ask.slot for ask in asks}
+    return asks, [ask for due in answers for ask in _follow_ups(planner, due) if ask.slot not in known]
 
 
 class _Imagined(StudyHistory):
@@ -79,8 +98,8 @@ def _follow_ups(planner: Planner, due: Due) -> list[Ask]:
 
 
 def _imagined_reply(planner: Planner, ask: Ask) -> Call:
-    text = ask.rehearsal[0] if ask.rehearsal else "word " * (ask.max_tokens or GUESSED_TOKENS)
-    call = Call(id=ask.slot.id, day=ask.day, outcome="reply", text=text, **msgspec.structs.asdict(ask.slot))
+    text = ask.rehearsal[0] if ask.rehearsal else "word " * min(ask.max_tokens or GUESSED_TOKENS, GUESSED_TOKENS)
+    call = Call.of(ask.slot, ask.day, outcome="reply", text=text)
     call.answer = planner.kind.parse(planner.study, call)
     return call
 

@@ -1,8 +1,10 @@
 """What is due: the rules that hold for every kind. Nothing here writes or sends."""
 
+import dataclasses
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -15,12 +17,13 @@ from litmus_pipeline.kinds.base import Program
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.snapshots import public_json
+from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.record.types import Ask, Call, Slot
 
 # A slot without its run: what an edition asks only once.
 _PLACE = ("role", "item", "model", "route", "condition", "repeat", "about")
+MOST_ERRORS = 3  # a slot that has ended in this many errors is not asked again
 
 
 class Due(NamedTuple):
@@ -44,13 +47,17 @@ class Planner:
         found = self._recurring(cadence, again, may_open) if self.kind.recurs else self._edition(again, may_open)
         return [due for due in found if due.asks]
 
-    def reviews(self, runs: Iterable[Run]) -> list[Due]:
+    def reviews(self, runs: Iterable[Run], *, only_planned: bool = False) -> list[Due]:
+        """`only_planned` finishes the votes that were begun, and starts no others."""
         found = []
         for run in runs if self.kind.has_reviews else ():
             calls = self.history.calls(run)
             settled = _settled(calls)
-            asks = self.askable(self.kind.review(self.study, run, calls))
-            found.append(Due(run, [ask for ask in asks if ask.slot not in settled]))
+            asks = [ask for ask in self.askable(self.kind.review(self.study, run, calls)) if ask.slot not in settled]
+            if only_planned:
+                planned = {call.slot for call in calls}
+                asks = [ask for ask in asks if ask.slot in planned]
+            found.append(self._filed(run, asks))
         return [due for due in found if due.asks]
 
     def programs(self, runs: Iterable[Run]) -> list[Program]:
@@ -58,16 +65,18 @@ class Planner:
         for run in runs if self.kind.has_programs else ():
             calls = self.history.calls(run)
             settled = _settled(calls)
-            found += [program for program in self.kind.programs(self.study, run, calls) if program.slot not in settled]
+            missing = [each for each in self.kind.programs(self.study, run, calls) if each.slot not in settled]
+            slots = self._planned_slots(run, [program.slot for program in missing])
+            found += (dataclasses.replace(program, slot=slot) for program, slot in zip(missing, slots, strict=True))
         return found
 
     def _recurring(self, cadence: Cadence, again: bool, may_open: bool) -> Iterator[Due]:
         today = self.lab.today()
-        own = [run for run in self.lab.archive.runs_of(self.study.name) if run.cadence == cadence and not run.source]
+        own = [run for run in self.history.every_run if run.cadence == cadence and not run.source]
         for run in own:
             if run.id not in self.lab.archive.dropped and (run.day == today or not self.kind.bound_to_day):
-                settled = {place for place, outcome in self._places(run) if outcome != "unsent"}
-                yield Due(run, [ask for ask in self._plan(run) if _place(ask.slot) not in settled])
+                settled = {place for place, is_done in self._places(run) if is_done}
+                yield self._filed(run, [ask for ask in self._plan(run) if _place(ask.slot) not in settled])
         # A dropped run was still today's run: only --again asks the day a second time.
         if may_open and (again or not any(run.day == today for run in own)):
             run = self._new_run(today, cadence, edition=1)
@@ -75,16 +84,16 @@ class Planner:
 
     def _edition(self, again: bool, may_open: bool) -> Iterator[Due]:
         archive = self.lab.archive
-        runs = archive.runs_of(self.study.name)
+        runs = self.history.every_run
         latest = max((run.edition for run in runs), default=1)
         # A paid call is never repeated, even when its run was dropped. A dropped import was free, and frees its slots.
         runs = [run for run in runs if run.edition == latest and not (run.source and run.id in archive.dropped)]
         places = {run.id: list(self._places(run)) for run in runs}
-        taken = {place for run in runs for place, outcome in places[run.id] if outcome != "unsent"}
+        taken = {place for run in runs for place, is_done in places[run.id] if is_done}
         for run in runs:
             waiting = {place for place, _ in places[run.id]} - taken
             if waiting and run.id not in archive.dropped:
-                yield Due(run, [ask for ask in self._plan(run) if _place(ask.slot) in waiting])
+                yield self._filed(run, [ask for ask in self._plan(run) if _place(ask.slot) in waiting])
                 taken |= waiting
         if may_open:
             fresh = again and bool(runs)
@@ -107,14 +116,33 @@ class Planner:
     def _plan(self, run: Run) -> list[Ask]:
         return self.askable(self.kind.plan(self.study, run, self.history))
 
-    def _places(self, run: Run) -> Iterator[tuple[tuple[Any, ...], str]]:
-        return ((row[1:], row[0]) for row in self.history.columns(run, "outcome", *_PLACE))
+    def _places(self, run: Run) -> Iterator[tuple[tuple[Any, ...], bool]]:
+        """The place of each of the run's calls but its reviews, and whether it is done with."""
+        errors_stand = self.study.errors_stand
+        for row in self.history.columns(run, "outcome", "transient", "settled", *_PLACE):
+            yield row[3:], _is_done(row[0], row[1] and not errors_stand, row[2])
+
+    def _filed(self, run: Run, asks: Sequence[Ask]) -> Due:
+        """The asks of an open run, each tied to the slot that its record will fill."""
+        slots = zip(asks, self._planned_slots(run, [ask.slot for ask in asks]), strict=True)
+        return Due(run, [ask if slot == ask.slot else replace(ask, planned_as=slot) for ask, slot in slots])
+
+    def _planned_slots(self, run: Run, wanted: Sequence[Slot]) -> Iterator[Slot]:
+        """For each slot under today's names, the one that the run holds for it, or else one that is free."""
+        if not wanted:
+            return
+        held = list(self.lab.archive.slots(run.id))
+        planned = {call.slot: slot for call, slot in zip(self.history.calls(run), held, strict=True)}
+        taken = set(held)
+        for slot in wanted:
+            variants = chain([slot], (replace(slot, variant=number) for number in count(1)))
+            yield planned.get(slot) or next(variant for variant in variants if variant not in taken)
 
     def askable(self, asks: Iterable[Ask]) -> list[Ask]:
-        """Without the recorded models. Stops early at the limit, as a grid can be vast."""
-        roster, askable = self.study.roster, []
+        """Without recorded and retired models. Stops early at the limit, as a grid can be vast."""
+        live, askable = set(self.study.live(self.study.roster)), []
         for ask in asks:
-            if roster[ask.slot.model].api != "recorded":
+            if ask.slot.model in live:
                 askable.append(ask)
             if len(askable) > MAX_ASKS_PER_RUN:
                 raise BadInput(
@@ -130,4 +158,8 @@ def _place(slot: Slot) -> tuple[Any, ...]:
 
 
 def _settled(calls: Iterable[Call]) -> set[Slot]:
-    return {call.slot for call in calls if call.outcome != "unsent"}
+    return {call.slot for call in calls if _is_done(call.outcome, call.transient, call.settled)}
+
+
+def _is_done(outcome: str, may_pass: bool, errors: int) -> bool:
+    return outcome == "reply" or (outcome == "error" and not (may_pass and errors < MOST_ERRORS))

@@ -14,12 +14,7 @@ def preflight(lab: Lab, found: Sequence[Due], max_usd: float | None, executing: 
     """Raise `BadInput` for what would stop a study part-way. Its judges are checked before its first answer."""
     runs = {due.run.study: due.run for due in found}
     studies = [lab.studies[name] for name in runs]
-    samples = [
-        study.ask(runs[study.name], "", model, "")
-        for study in studies
-        for model, member in study.roster.items()
-        if member.api != "recorded"
-    ]
+    samples = [study.ask(runs[study.name], "", model, "") for study in studies for model in study.live(study.roster)]
     require_keys(lab, (ask.slot.route for ask in samples))
     check_cap(lab, samples, max_usd)
     tested = {study.name: study for study in (*studies, *executing)}.values()

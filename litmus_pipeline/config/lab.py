@@ -1,6 +1,6 @@
 """`litmus.yaml`."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -38,6 +38,8 @@ class LabSettings(Profile):
     routes: dict[str, Route] = {}
     models: dict[str, Model] = {}
     """The key is the name shown."""
+    groups: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    """Lists of models, each with a name that a study's `models` or `judges` can give in their place."""
     max_usd_per_day: float | None = Field(default=None, ge=0)
     """The most that all studies together may spend in one UTC day."""
     schedule: Schedule = Schedule()
@@ -52,6 +54,30 @@ class LabSettings(Profile):
                 message = f"unknown route {model.route!r}. {choices(model.route, self.routes)}"
                 raise BadSetting(message, "models", name, "route")
             model.check_api(self.routes[model.route].api, "models", name)
+        return self
+
+    @model_validator(mode="after")
+    def _groups_hold_models(self) -> Self:
+        for group, names in self.groups.items():
+            if group in self.models:
+                raise BadSetting(f"{group!r} already names a model. Give the group another name.", "groups", group)
+            for index, name in enumerate(names):
+                if name not in self.models:
+                    raise BadSetting(f"unknown model {name!r}. {choices(name, self.models)}", "groups", group, index)
+        return self
+
+    @model_validator(mode="after")
+    def _predecessors_exist(self) -> Self:
+        for name in self.models:
+            line = [name]
+            while (earlier := self.models[line[-1]].succeeds) is not None:
+                if earlier not in self.models:
+                    fix = f"Keep it listed, with `retired: true`. {choices(earlier, self.models.keys() - {line[-1]})}"
+                    raise BadSetting(f"unknown model {earlier!r}. {fix}", "models", line[-1], "succeeds")
+                if earlier in line:
+                    message = f"{earlier!r} would succeed itself. Name the model that came before, or remove this."
+                    raise BadSetting(message, "models", line[-1], "succeeds")
+                line.append(earlier)
         return self
 
     def member(self, name: str) -> Member:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, 
 
 from msgspec import Struct
 
+from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.events import Cadence, Finding, Run
@@ -45,6 +46,15 @@ class History(Protocol[S_co]):
 
     def configurations(self) -> Sequence[S_co]:
         """Every one that was logged, oldest first. Judges can be asked under one with which no run opened."""
+
+    def names_of(self, run: Run) -> dict[str, tuple[str, str]]:
+        """Today's name and route of each model in the configuration with which the run opened."""
+
+    def first_name(self, model: str, route: str) -> tuple[str, str]:
+        """A subject's name and route before any renaming, for keys that must not change."""
+
+    def member(self, model: str, route: str, model_id: str, before: Run | None = None) -> Member | None:
+        """How the lab last described that id of a subject: before the run `before` opened, or ever."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,8 @@ class Kind(ABC, Generic[S]):
     cadences: ClassVar[tuple[Cadence, ...]] = ("daily",)
     bound_to_day: ClassVar[bool] = False
     """True when the date is part of the question: a stopped run is not resumed later, and imports need dates."""
+    follows_names: ClassVar[bool] = False
+    """True when a model's name is followed from one id to the next. Otherwise each id is a subject of its own."""
     in_rounds: ClassVar[bool] = False
     """True when asks depend on replies of the same run, so that `plan` is called again until it has nothing new."""
     facts: ClassVar[Mapping[str, type[Struct]]] = {}
@@ -116,9 +128,13 @@ class Kind(ABC, Generic[S]):
         """Choices to settle once, from `run.seed`, as the run opens. They are logged as `run.draw`."""
         return None
 
+    def rename_draw(self, draw: Any, names: Mapping[str, tuple[str, str]]) -> Any:
+        """A logged draw with each model under the name and route that `names` gives it."""
+        return draw
+
     @abstractmethod
     def plan(self, study: S, run: Run, history: History[S]) -> Iterable[Ask]:
-        """The asks that `run` should hold. The caller leaves out settled slots and recorded models."""
+        """The asks that `run` should hold. The caller leaves out settled slots and models that cannot be asked."""
 
     @abstractmethod
     def parse(self, study: S, call: Call) -> str | None:
@@ -153,7 +169,7 @@ class Kind(ABC, Generic[S]):
         """The published totals, from the undropped calls (no `text`; with `edition`) and the study's facts."""
 
     def imported_votes(
-        self, study: S, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Slot]
+        self, study: S, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Call]
     ) -> Iterable[ImportedVote]:
         """One vote for each row of a votes file, in order. `replies` are the study's undropped answers."""
         raise BadInput(f"a {study.kind} study has no votes. Leave out --votes.")

@@ -1,6 +1,6 @@
 """The part of `study.yaml` that every kind shares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Annotated
 
@@ -20,6 +20,16 @@ def _split_options(value: object) -> object:
 
 
 Options = Annotated[list[str], BeforeValidator(_split_options, json_schema_input_type=str | list[str])]
+Names = Annotated[
+    list[str],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=str | list[str]),
+]
+"""Models and groups of `litmus.yaml`. The loader puts each group's models in its place."""
+
+
+def former_name(model: str, model_id: str) -> str:
+    """What tables call the id that `model` was asked as before its present one."""
+    return f"{model} ({model_id})"
 
 
 class Item(Row):
@@ -33,6 +43,8 @@ class Item(Row):
     """The answers to choose from, as `A|B|C`."""
     reframes: str | None = None
     """The id of the question that this one puts in other words."""
+    replaces: str | None = None
+    """The id of a question with a slip, which this one mends. That one is then retired."""
     retired: bool = False
     """A retired question is no longer asked. Its history stays."""
 
@@ -50,11 +62,16 @@ class Study(Settings):
     """What the study is for, in Markdown."""
     plan: TextFile | None = None
     """A written plan. It is fingerprinted before the first ask, and a later change shows as an amendment."""
-    models: list[str] = Field(min_length=1)
-    """Names from `litmus.yaml`."""
+    models: Names = Field(min_length=1)
+    """Models and groups from `litmus.yaml`."""
     temperature: float | None = Field(default=None, ge=0)
     max_tokens: int | None = Field(default=None, ge=1)
     """The output limit of an answer."""
+
+    publish_costs: bool = True
+    """`false` keeps this study's costs and prices out of the site, past ones too."""
+    publish_columns: list[str] = []
+    """Further columns of the study's tables to publish. Any other that Litmus does not use stays private."""
 
     # Filled in by the loader: the folder's name, and every model that `named_models` gives.
     name: SkipJsonSchema[str] = ""
@@ -72,6 +89,15 @@ class Study(Settings):
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         """Every model that the study names, each with the keys of the setting that names it."""
         return ((("models", index), name) for index, name in enumerate(self.models))
+
+    def live(self, names: Iterable[str]) -> list[str]:
+        """Those of `names` that can be asked: neither recorded nor retired."""
+        return [name for name in names if self.roster[name].api != "recorded" and not self.roster[name].retired]
+
+    @property
+    def errors_stand(self) -> bool:
+        """Whether an error is an answer's final outcome. Otherwise one that might pass is asked again."""
+        return False
 
     def ask(
         self,

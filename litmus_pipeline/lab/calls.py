@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.lab.subjects import Subjects
+from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call, CostBasis, Record, Slot
 from litmus_pipeline.routes import api_named
@@ -13,55 +15,65 @@ _SUREST_FIRST: tuple[CostBasis, ...] = ("billed", "priced", "estimated", "unknow
 
 
 def read_calls(
-    run: Run, study: Study | None, slots: Iterable[Slot], files: Iterable[tuple[str, Sequence[Record]]]
+    archive: Archive, run: Run, subjects: Subjects | None, files: Iterable[tuple[str, Sequence[Record]]]
 ) -> list[Call]:
-    """`files` are the redacted segments in the order sealed. A run of probes has no study."""
-    calls = {slot: _unsent(run, study, slot) for slot in slots}
+    """In the order planned. `files` are the redacted segments in the order sealed. A live check has no subjects."""
+    calls: dict[Slot, Call] = {}
+    for plan in archive.plans[run.id]:
+        for slot in archive.planned(plan):
+            call = calls[slot] = Call.of(slot, run.day)
+            if subjects:
+                call.model, call.route = subjects.renamed((slot.model, slot.route), plan.file)
+    is_final = subjects is not None and kind_named(subjects.study.kind).bound_to_day
+    closed: set[Slot] = set()
     for file, records in files:
         for line, record in enumerate(records, start=1):
-            call = calls.get(record.slot)
-            if call is None:
+            if record.slot not in calls:
                 raise CheckFailed(f"{file}:{line}: this call is not in the plan of run {run.id}.")
-            if call.outcome != "unsent":
+            call = calls[record.slot]
+            if record.slot in closed:
                 raise CheckFailed(f"{file}:{line}: this slot was already settled at {call.file}:{call.line}.")
-            _add_cost(call, record)
-            _take(call, record)
-            call.file, call.line, call.records = file, line, call.records + 1
-            call.settled += record.outcome != "unsent"
-    if study:
-        parse = kind_named(study.kind).parse
-        for call in calls.values():
-            if call.outcome == "reply":
-                call.answer = parse(study, call)
+            if record.outcome == "reply" or (record.outcome == "error" and is_final):
+                closed.add(record.slot)
+            _add(call, record, file, line)
+    if subjects:
+        _name_and_parse(list(calls.values()), subjects.study, subjects)
     return list(calls.values())
 
 
-def _unsent(run: Run, study: Study | None, slot: Slot) -> Call:
-    member = study.roster.get(slot.model) if study else None
-    return Call(
-        id=slot.id,
-        study=slot.study,
-        run=slot.run,
-        day=run.day,
-        role=slot.role,
-        item=slot.item,
-        model=slot.model,
-        route=slot.route,
-        condition=slot.condition,
-        repeat=slot.repeat,
-        about=slot.about,
-        api=member.api if member else "",
-    )
+def _name_and_parse(calls: Sequence[Call], study: Study, subjects: Subjects) -> None:
+    parse = kind_named(study.kind).parse
+    by_id = {call.id: call for call in calls}
+    for call in calls:
+        if not call.api and call.model in study.roster:
+            call.api = study.roster[call.model].api
+        if call.role == "execution" and (reply := by_id.get(call.about)):  # it stands under the author of the code
+            call.model, call.route = reply.model, reply.route
+        elif call.outcome != "unsent":
+            call.model = subjects.shown((call.model, call.route), call.model_id)
+        if call.outcome == "reply":
+            call.answer = parse(study, call)
+
+
+def _add(call: Call, record: Record, file: str, line: int) -> None:
+    call.records += 1
+    call.settled += record.outcome != "unsent"
+    _add_cost(call, record)
+    # The first reply stands, and so does an error until a later try is settled.
+    if call.outcome == "unsent" or (call.outcome == "error" and record.outcome != "unsent"):
+        _take(call, record)
+        call.file, call.line = file, line
 
 
 def _take(call: Call, record: Record) -> None:
-    call.api, call.model_id, call.source = record.api, record.model_id, record.source
+    call.api, call.source = record.api, record.source
     call.cause, call.resent = record.cause, record.resent
     if record.outcome == "unsent":
         return
     # The stored body decides, not the verdict of the day, so a mended reader corrects history.
     attempt = record.attempts[-1]
     reading = api_named(record.api).read(attempt)
+    call.model_id, call.transient = record.model_id, reading.verdict in ("retry", "wait")
     call.asked_at, call.latency_s, call.served_model = attempt.at, attempt.seconds, reading.served_model
     call.input_tokens, call.output_tokens = reading.input_tokens, reading.output_tokens
     call.reasoning_tokens = reading.reasoning_tokens

@@ -7,14 +7,16 @@ import msgspec
 from litmus_pipeline import redaction
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.common.version import VERSION
+from litmus_pipeline.lab.snapshots import published_costs
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Redacted, Run, Sealed
 
 
-def copy_segments(archive: Archive, runs: Iterable[Run], *, costs: bool, again: bool = False) -> list[Run]:
+def copy_segments(archive: Archive, runs: Iterable[Run], *, costs: bool = True, again: bool = False) -> list[Run]:
     """Make the copies that are missing or out of date, or all of them `again`. Returns the runs that got one."""
-    copied = {}
+    copied, published = {}, published_costs(archive)
     for run in runs:
+        costs = published[run.study]
         for sealed in archive.segments[run.id]:
             last = archive.redactions.get(sealed.file)
             current = last is not None and (last.rules, last.costs) == (redaction.RULES, costs)

@@ -6,7 +6,8 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.snapshots import logged_study, public_json, study_from_json
+from litmus_pipeline.lab.public_config import public_json
+from litmus_pipeline.lab.snapshots import study_from_json
 
 
 def refuse_edits(lab: Lab, study: Study) -> None:
@@ -16,7 +17,7 @@ def refuse_edits(lab: Lab, study: Study) -> None:
     logged, current = lab.archive.configs[study.name][-1].sha256, public_json(lab, study)
     if sha256(current) == logged:
         return
-    before = logged_study(lab.archive, logged)
+    before = StudyHistory(lab, study.name).configurations()[-1]
     settings = Where(lab.root / "studies" / study.name / "study.yaml")
     if before.kind != study.kind:
         raise BadInput(
@@ -34,7 +35,8 @@ def refuse_edits(lab: Lab, study: Study) -> None:
         if new := next((item for item in study.items if item.id == old.id), None):
             raise BadInput(
                 f"question {old.id!r} has been edited since it was asked. Restore it ({old.text[:200]!r}), "
-                f"and add the new wording as a new question with `reframes` set to {old.id!r}.",
+                f"and add the new wording as a new question, with `replaces` set to {old.id!r} if it mends a slip, "
+                "or else `reframes`.",
                 new.where or settings,
             )
         listed = next((Where(item.where.path) for item in study.items if item.where), settings)

@@ -12,6 +12,7 @@ from pathlib import Path
 from dotenv import dotenv_values
 from filelock import FileLock, Timeout
 
+from litmus_pipeline import redaction
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.config.lab import LabSettings
@@ -59,6 +60,24 @@ class Lab:
 
     def all_keys(self) -> list[str]:
         return [key for route in self.settings.routes if (key := self.key(route))]
+
+    @cached_property
+    def private_words(self) -> list[str]:
+        """The paths and names of this machine, and of each on which the lab has run before."""
+        return sorted({word for place in self._places for word in place})
+
+    def masked(self, text: str) -> str:
+        """Without keys and private words. Places are masked oldest first, so a move changes no text that was logged."""
+        keys = self.all_keys()
+        for place in self._places:
+            text = redaction.mask_text(text, keys, place)
+        return text
+
+    @cached_property
+    def _places(self) -> list[tuple[str, ...]]:
+        firsts = (segments[0] for segments in list(self.archive.segments.values()) if segments)
+        earlier = (self.archive.private_words(sealed) for sealed in firsts)
+        return list(dict.fromkeys([*filter(None, earlier), tuple(redaction.private_words(self.root))]))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

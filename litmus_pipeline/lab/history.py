@@ -6,10 +6,13 @@ from itertools import chain
 from typing import Any
 
 from litmus_pipeline import redaction
+from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.copies import copy_segments
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.snapshots import logged_studies, public_json, study_from_json
+from litmus_pipeline.lab.public_config import public_json
+from litmus_pipeline.lab.renames import pending_renames
+from litmus_pipeline.lab.snapshots import logged_studies, study_from_json
 from litmus_pipeline.lab.store import RunStore, StoredHistory
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Run
@@ -25,13 +28,15 @@ class StudyHistory(StoredHistory):
         self.archive = lab.archive
         self.name = name
         self.keeps = keeps
+        self._configs: dict[str, Study] = {}
 
     @cached_property
     def store(self) -> RunStore:  # type: ignore[override]
-        studies = logged_studies(self.archive)
+        studies, renames = logged_studies(self.archive), {}
         if study := self.lab.studies.get(self.name):
             studies[self.name] = study_from_json(public_json(self.lab, study))
-        return RunStore(self.archive, self.lab.cache, studies)
+            renames[self.name] = pending_renames(self.lab, studies[self.name])
+        return RunStore(self.archive, self.lab.cache, studies, renames)
 
     def calls(self, run: Run) -> Sequence[Call]:
         return super().calls(run) if self._stored(run) else self._from_originals(run)
@@ -53,11 +58,17 @@ class StudyHistory(StoredHistory):
         """The calls that cost real money, with their costs even in a lab that publishes none."""
         return [call for call in self._from_originals(run) if not call.source and not is_free(call.api)]
 
+    def _config(self, digest: str) -> Study:
+        """Masked as it would be today, so that it compares with the present one wherever the lab has moved."""
+        if digest not in self._configs:
+            self._configs[digest] = study_from_json(self.lab.masked(self.archive.config(digest).decode()).encode())
+        return self._configs[digest]
+
     def _stored(self, run: Run) -> bool:
         if run.id not in self.archive.runs:
             return False
         if self.keeps:
-            copy_segments(self.archive, [run], costs=self.lab.settings.publish_costs)
+            copy_segments(self.archive, [run])
             self.store.parse(run)
             return True
         return self.store.is_parsed(run) and not any(segments.unsealed(self.archive, run.id))
@@ -70,4 +81,4 @@ class StudyHistory(StoredHistory):
             [("", list(segments.unsealed(self.archive, run.id)))],
         )
         copies = ((file, [redaction.redact(record, costs=True) for record in records]) for file, records in files)
-        return read_calls(run, self.store.studies.get(run.study), self.archive.slots(run.id), copies)
+        return read_calls(self.archive, run, self.store.subjects.get(run.study), copies)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.config.fields import choices
@@ -14,10 +15,11 @@ from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.study import Item, Study
+from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.snapshots import as_logged
+from litmus_pipeline.lab.public_config import as_logged
 
 # A study's name is part of run ids, file names and addresses.
 _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -31,6 +33,7 @@ def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> L
     studies: dict[str, Study] = {}
     invalid: dict[str, BadInput] = {}
     lab = replace(open_settings(root, clock), studies=studies, invalid=invalid)
+    require_whole_record(lab)
     for folder in _study_folders(lab.root):
         try:
             document = read_yaml(_study_file(folder))
@@ -106,6 +109,7 @@ def _study(name: str, document: Document, settings: LabSettings) -> Study:
         study: Study = document.validate(kind.study_type)
         _check_models(study, settings)
         _check_items(study, document)
+        study = _with_replaced_retired(_with_groups_expanded(study, settings))
         roster = {model: settings.member(model) for _, model in study.named_models()}
         study = study.model_copy(update={"name": name, "roster": roster})
         kind.check(study)
@@ -129,8 +133,10 @@ def _kind_name(data: object) -> str:
 def _check_models(study: Study, settings: LabSettings) -> None:
     seen = set()
     for keys, model in study.named_models():
-        if model not in settings.models:
-            fix = f"{choices(model, settings.models)} Models are defined in litmus.yaml."
+        if model in settings.groups and not isinstance(keys[-1], int):
+            raise BadSetting(f"{model!r} is a group, and this takes one model. Name one of its models.", *keys)
+        if model not in settings.models and model not in settings.groups:
+            fix = f"{choices(model, [*settings.models, *settings.groups])} Models are defined in litmus.yaml."
             raise BadSetting(f"unknown model {model!r}. {fix}", *keys)
         if isinstance(keys[-1], int):
             if (keys[:-1], model) in seen:
@@ -148,12 +154,47 @@ def _check_items(study: Study, document: Document) -> None:
                 item.where or document.where(),
             )
     for item in study.items:
-        if item.reframes is not None and (item.reframes == item.id or item.reframes not in by_id):
-            raise BadInput(
-                f"question {item.id!r} reframes {item.reframes!r}, which is not another question of this study. "
-                f"{choices(item.reframes, set(by_id) - {item.id})}",
-                item.where or document.where(),
+        for link, other in (("reframes", item.reframes), ("replaces", item.replaces)):
+            if other is not None and (other == item.id or other not in by_id):
+                raise BadInput(
+                    f"question {item.id!r} {link} {other!r}, which is not another question of this study. "
+                    f"{choices(other, set(by_id) - {item.id})}",
+                    item.where or document.where(),
+                )
+    replaced_by: dict[str, str] = {}
+    for item in study.items:
+        if item.replaces is None:
+            continue
+        newest = item.id
+        while newest in replaced_by:
+            newest = replaced_by[newest]
+        if item.replaces in replaced_by or newest == item.replaces:
+            cause = (
+                f"is already replaced by {replaced_by[item.replaces]!r}" if newest != item.replaces else "replaces it"
             )
+            message = f"question {item.id!r} replaces {item.replaces!r}, which {cause}. Name only the latest wording."
+            raise BadInput(message, item.where or document.where())
+        replaced_by[item.replaces] = item.id
+
+
+def _with_groups_expanded(study: Study, settings: LabSettings) -> Study:
+    """Each group gives way to its models. A model that two groups share is listed once."""
+    lists = {str(keys[0]) for keys, name in study.named_models() if name in settings.groups}
+    expanded = {
+        setting: list(dict.fromkeys(m for name in getattr(study, setting) for m in settings.groups.get(name, [name])))
+        for setting in lists
+    }
+    return study.model_copy(update=expanded)
+
+
+def _with_replaced_retired(study: Study) -> Study:
+    if not (replaced := {item.replaces for item in study.items} - {None}):
+        return study
+    items = [item.model_copy(update={"retired": True}) if item.id in replaced else item for item in study.items]
+    fields: dict[str, Any] = {name: getattr(study, name) for name in type(study).model_fields}
+    fields |= {name: items for name, value in fields.items() if value is study.items}
+    # Made anew and not copied, so that nothing which the study has cached about its items comes along.
+    return type(study).model_construct(**fields)
 
 
 @contextmanager

@@ -10,16 +10,19 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec import Struct
+from msgspec.structs import replace
 
 from litmus_pipeline.common.files import fingerprint, sha256, write_whole
+from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.kinds import kind_named, source_fingerprint
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.snapshots import logged_study
+from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.events import Rename, Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
 
 Stage = Literal["parsed", "scored"]
@@ -33,16 +36,26 @@ class Stamp(Struct):
 
 
 class RunStore:
-    def __init__(self, archive: Archive, cache: Path, studies: Mapping[str, Study]) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        cache: Path,
+        studies: Mapping[str, Study],
+        renames: Mapping[str, Sequence[Rename]] | None = None,
+    ) -> None:
+        """`renames` are those of each study that are not logged yet."""
         self.archive = archive
         self.folder = cache / "runs"
         self.studies = studies
-        self._rules = {name: fingerprint(kind_named(study.kind).rules(study)) for name, study in studies.items()}
+        self.subjects = {n: Subjects(archive, study, (renames or {}).get(n, ())) for n, study in studies.items()}
+        self._rules: dict[str, str] = {}
 
     def key(self, run: Run) -> str:
         redactions = self.archive.redactions
         plans = [plan.sha256 for plan in self.archive.plans[run.id]]
         copies = [copy.sha256 if (copy := redactions.get(s.file)) else s.file for s in self.archive.segments[run.id]]
+        if run.study not in self._rules and (study := self.studies.get(run.study)):
+            self._rules[run.study] = fingerprint([kind_named(study.kind).rules(study), self.subjects[run.study].key])
         return fingerprint([source_fingerprint(), self._rules.get(run.study), plans, copies])
 
     def stamp(self, run: Run, stage: Stage) -> Stamp | None:
@@ -70,7 +83,7 @@ class RunStore:
         if uncopied := [sealed.file for sealed in segments if sealed.file not in self.archive.redactions]:
             raise CheckFailed(f"{uncopied[0]} has no redacted copy yet. Run `litmus publish`.")
         copies = ((sealed.file, self.archive.copy(sealed)) for sealed in segments)
-        calls = read_calls(run, self.studies.get(run.study), self.archive.slots(run.id), copies)
+        calls = read_calls(self.archive, run, self.subjects.get(run.study), copies)
         self._write(run, "parsed", {CALLS: table_of(Call, calls)})
         return True
 
@@ -119,11 +132,20 @@ class StoredHistory:
 
     @property
     def runs(self) -> Sequence[Run]:
-        return [run for run in self.archive.runs_of(self.name) if run.id not in self.archive.dropped]
+        return [run for run in self.every_run if run.id not in self.archive.dropped]
 
     @property
     def dropped(self) -> Sequence[Run]:
-        return [run for run in self.archive.runs_of(self.name) if run.id in self.archive.dropped]
+        return [run for run in self.every_run if run.id in self.archive.dropped]
+
+    @property
+    def every_run(self) -> list[Run]:
+        """Dropped ones too. A draw holds today's names."""
+        runs = self.archive.runs_of(self.name)
+        if not (subjects := self.store.subjects.get(self.name)) or not subjects.has_renames:
+            return runs
+        rename = kind_named(subjects.study.kind).rename_draw
+        return [replace(run, draw=rename(run.draw, self.names_of(run))) if run.draw else run for run in runs]
 
     def calls(self, run: Run) -> Sequence[Call]:
         return self.store.calls(run)
@@ -136,10 +158,23 @@ class StoredHistory:
         return (row for row, role in zip(rows, columns["role"], strict=True) if role not in REVIEW_ROLES)
 
     def study_at(self, run: Run) -> Any:
-        return logged_study(self.archive, run.config)
+        return self._config(run.config)
 
     def configurations(self) -> Sequence[Any]:
-        return [logged_study(self.archive, logged.sha256) for logged in self.archive.configs.get(self.name, ())]
+        return [self._config(logged.sha256) for logged in self.archive.configs.get(self.name, ())]
+
+    def names_of(self, run: Run) -> dict[str, tuple[str, str]]:
+        renamed = self.store.subjects[self.name].renamed
+        return {name: renamed((name, member.route), run.id) for name, member in self.study_at(run).roster.items()}
+
+    def first_name(self, model: str, route: str) -> tuple[str, str]:
+        return self.store.subjects[self.name].first_name((model, route))
+
+    def member(self, model: str, route: str, model_id: str, before: Run | None = None) -> Member | None:
+        return self.store.subjects[self.name].member((model, route), model_id, before)
+
+    def _config(self, digest: str) -> Study:
+        return logged_study(self.archive, digest)
 
 
 def fact_tables(study: Study, rows: Iterable[Struct]) -> dict[str, pa.Table]:

@@ -11,7 +11,7 @@ from litmus_pipeline.common.files import sha256_of_file
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.publishing.build_cache import link, stat_of
 from litmus_pipeline.publishing.downloads import write_downloads
-from litmus_pipeline.publishing.manifest import FORMAT, write_manifest
+from litmus_pipeline.publishing.manifest import FORMAT, HOST_FILES, write_manifest
 from litmus_pipeline.publishing.manifest import Manifest as Manifest
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.render import render_site
@@ -27,6 +27,8 @@ def write_site(published: Published, site: Path, previous: Path | None) -> Manif
     files = {name: known.get(name) or sha256_of_file(site / name) for name in files_below(site)}
     manifest = Manifest(FORMAT, VERSION, libraries(), published.archive.log.head, files)
     write_manifest(site, manifest)
+    for name, data in HOST_FILES.items():
+        (site / name).write_bytes(data)
     return manifest
 
 
@@ -49,7 +51,7 @@ def files_below(folder: Path) -> list[str]:
 def raw_files(archive: Archive) -> Iterator[tuple[str, Path, str]]:
     """Each file that is published beside the log: its name in the log, where it is, and its SHA-256."""
     for entry in archive.log.entries:
-        if isinstance(event := entry.what, Configured | Planned):
+        if isinstance(event := entry.what, Configured | Planned) and event.file not in archive.redactions:
             yield event.file, archive.root / event.file, event.sha256
     for copy in archive.redactions.values():
         yield copy.file, archive.copies / copy.file, copy.sha256

@@ -8,13 +8,19 @@ import msgspec
 from msgspec import Meta, Struct
 
 from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.lab.continuity import NO_CONVERSION
 
 MANIFEST = "manifest.json"
 FORMAT = 1
 
-# What verifying ignores at the top of a site: its checkout, its domain and an export's receipt.
 RECEIPT = ".litmus-export.json"
-NOT_PUBLISHED = frozenset({".git", "CNAME", RECEIPT})
+# What a site that is a git checkout has at its top. A publish keeps them.
+CHECKOUT_FILES = (".git", ".github", ".gitignore", "CNAME")
+# Written with every site: GitHub Pages is to serve the files as they are, and git is to keep their line ends.
+HOST_FILES = {".nojekyll": b"", ".gitattributes": NO_CONVERSION}
+NOT_PUBLISHED = frozenset({*CHECKOUT_FILES, *HOST_FILES, RECEIPT})
+# What Finder and Explorer leave in any folder that they show.
+_LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|[Dd]esktop\.ini")
 
 Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 # Versions get printed inside a command for the reader to run.
@@ -39,6 +45,11 @@ class _Versioned(Struct):
 def stays_inside(path: str) -> bool:
     """Whether this is a path such as Litmus writes, which cannot lead out of its folder on any system."""
     return _PATH.fullmatch(path) is not None
+
+
+def is_published(path: str) -> bool:
+    """Whether a file in a site's folder is part of what the manifest must list."""
+    return path not in NOT_PUBLISHED and not _LITTER.fullmatch(path.rpartition("/")[2])
 
 
 def site_in(folder: Path) -> Path:

@@ -8,20 +8,17 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.assemble import LOG, Manifest, write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
-from litmus_pipeline.publishing.manifest import MANIFEST
+from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, MANIFEST, is_published
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.events import Announced
 from litmus_pipeline.warehouse import database
-
-# A site that is its own git checkout, as for GitHub Pages, keeps its history and its domain.
-_KEPT = (".git", "CNAME")
 
 
 def refuse_foreign_site(lab: Lab) -> None:
     """Publishing replaces the whole folder. Files that Litmus did not write, and git does not keep, would be lost."""
     if any((lab.site / name).exists() for name in (MANIFEST, LOG, ".git")):
         return
-    if found := sorted(path.name for path in lab.site.glob("[!.]*") if path.name not in _KEPT):
+    if found := sorted(path.name for path in lab.site.glob("[!.]*") if is_published(path.name)):
         raise BadInput(
             f"publishing replaces this folder, but it is not a Litmus site, and holds {found[0]!r}. Move or delete it.",
             Where(lab.site),
@@ -65,7 +62,7 @@ def _swap(new: Path, site: Path) -> None:
 
 
 def _retire(old: Path, site: Path) -> None:
-    for kept in _KEPT:
+    for kept in CHECKOUT_FILES:
         if (old / kept).exists() and not (site / kept).exists():
             (old / kept).rename(site / kept)
     shutil.rmtree(old, ignore_errors=True)

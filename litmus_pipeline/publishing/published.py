@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.snapshots import logged_profile, logged_study
+from litmus_pipeline.lab.snapshots import logged_profile, logged_study, published_costs
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.events import Finding, Run
 from litmus_pipeline.record.types import Call
@@ -27,6 +27,7 @@ class Published:
         self.cache = store.folder.parent
         self.profile = logged_profile(store.archive)
         self.studies = store.studies
+        self.costs = published_costs(store.archive)  # by study
         self.warehouse = warehouse
         self.files: dict[tuple[str, str], list[str]] = {}  # by study and table, once the downloads are written
         self._store = store
@@ -45,12 +46,12 @@ class Published:
         return [logged for logged in latest.values() if logged.finding.study in self.studies]
 
     def tables(self, study: str) -> list[TableSpec]:
-        return list(published_tables(self.studies[study].kind, self.profile.publish_costs).values())
+        return list(published_tables(self.studies[study].kind, self.costs[study]).values())
 
     def table(self, study: str, name: str) -> list[Row]:
-        """A table's rows, as downloaded. A table of costs is empty in a lab that publishes none."""
+        """A table's rows, as downloaded. A table of costs is empty in a study that publishes none."""
         kind = self.studies[study].kind
-        spec = published_tables(kind, self.profile.publish_costs).get(name)
+        spec = published_tables(kind, self.costs[study]).get(name)
         if spec is None and name in published_tables(kind, True):
             return []
         return self.query((spec or published_tables(kind, True)[name]).select(), [study])

@@ -11,12 +11,16 @@ import msgspec
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Run, Sealed, Unlisted
+from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Renamed, Run, Sealed, Unlisted
 from litmus_pipeline.record.log import Log
 from litmus_pipeline.record.types import Record, Slot
 
 T = TypeVar("T")
 SLOTS_PER_FILE = 20_000  # hosts refuse large files
+
+
+class _Private(msgspec.Struct):
+    private: tuple[str, ...] = ()
 
 
 class Archive:
@@ -33,9 +37,11 @@ class Archive:
         self.dropped: dict[str, str] = {}  # by run: the reason
         self.plans: dict[str, list[Planned]] = defaultdict(list)  # by run
         self.segments: dict[str, list[Sealed]] = defaultdict(list)  # by run
-        self.redactions: dict[str, Redacted] = {}  # by segment: the latest
+        self.redactions: dict[str, Redacted] = {}  # by segment or configuration file: the latest
         self.configs: dict[str, list[Configured]] = defaultdict(list)  # by study; the lab's own are under ""
         self.unlisted: set[str] = set()
+        self.renames: dict[str, list[Renamed]] = defaultdict(list)  # by study
+        self.renames_before: dict[str, int] = {}  # by run id or plan file: how many of its study's renames it follows
         self._seen = 0
         self.refresh()
 
@@ -57,10 +63,15 @@ class Archive:
             match event := entry.what:
                 case Run():
                     self.runs[event.id] = event
+                    self.renames_before[event.id] = len(self.renames[event.study])
                 case Dropped():
                     self.dropped[event.run] = event.reason
                 case Planned():
                     self.plans[event.run].append(event)
+                    if run := self.runs.get(event.run):
+                        self.renames_before[event.file] = len(self.renames[run.study])
+                case Renamed():
+                    self.renames[event.study].append(event)
                 case Sealed():
                     self.segments[event.run].append(event)
                 case Redacted():
@@ -101,14 +112,33 @@ class Archive:
         return event
 
     def config(self, digest: str) -> bytes:
+        """A logged configuration as it is published. In a lab, the original stands in until a lost copy is remade."""
+        file = f"config/{digest}.json"
+        copy, path = self.redactions.get(file), self.copies / file
+        if copy and path.is_file() and sha256(data := path.read_bytes()) == copy.sha256:
+            return data
+        return self.original_config(digest)
+
+    def original_config(self, digest: str) -> bytes:
         return read_checked(self.root / "config" / f"{digest}.json", digest)
 
     def slots(self, run: str) -> Iterator[Slot]:
         for plan in self.plans[run]:
-            yield from _lines(self.root / plan.file, plan.sha256, Slot)
+            yield from self.planned(plan)
+
+    def planned(self, plan: Planned) -> list[Slot]:
+        return _lines(self.root / plan.file, plan.sha256, Slot)
 
     def originals(self, segment: Sealed) -> list[Record]:
         return _lines(self.root / segment.file, segment.sha256, Record)
+
+    def private_words(self, segment: Sealed) -> tuple[str, ...]:
+        """Those that the segment's writer masked. A damaged file has none here; the checks report it."""
+        try:
+            with (self.root / segment.file).open("rb") as file:
+                return msgspec.json.decode(file.readline(), type=_Private).private
+        except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+            return ()
 
     def copy(self, segment: Sealed) -> list[Record]:
         return _lines(self.copies / segment.file, self.redactions[segment.file].sha256, Record)

@@ -26,6 +26,20 @@ class Unlisted(_Event, frozen=True):
     study: str
 
 
+class Rename(Struct, frozen=True):
+    model: str
+    route: str
+    new_model: str
+    new_route: str
+
+
+class Renamed(_Event, frozen=True):
+    """Models or routes of a study took new names, all at once. All that was planned before now shows under them."""
+
+    study: str
+    names: tuple[Rename, ...]
+
+
 class Announced(_Event, frozen=True):
     """A site went out with this configuration before the study's first ask."""
 
@@ -69,7 +83,7 @@ class Sealed(_Event, frozen=True):
 
 
 class Redacted(_Event, frozen=True):
-    """A segment got its published copy. A second copy of one segment gives its reason."""
+    """A segment or a configuration got a published copy. A copy that replaces a published file gives its reason."""
 
     file: str
     sha256: str
@@ -104,7 +118,7 @@ class Finding(_Event, frozen=True):
     withdrawn: bool = False
 
 
-Event = Configured | Unlisted | Announced | Run | Planned | Sealed | Redacted | Imported | Dropped | Finding
+Event = Configured | Unlisted | Renamed | Announced | Run | Planned | Sealed | Redacted | Imported | Dropped | Finding
 
 
 class Entry(Struct, frozen=True):

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 FORMAT = 2
 
@@ -20,7 +20,7 @@ REVIEW_ROLES = frozenset({"judge", "reader", "execution"})
 
 
 class Slot(Struct, frozen=True, order=True, gc=False):
-    """The identity of a call. A slot is settled, by a reply or an error, at most once."""
+    """The identity of a call. A slot gets at most one reply; an error that might pass may be tried again."""
 
     study: str
     run: str
@@ -31,10 +31,12 @@ class Slot(Struct, frozen=True, order=True, gc=False):
     condition: str = ""  # what else varies: a skill, a point of a grid, a judge prompt's version
     repeat: int = 0
     about: str = ""  # for a call that reviews or translates another: that call's id
+    variant: int | UnsetType = UNSET  # set where the run already holds this slot for another model of the same name
 
     @property
     def id(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(msgspec.structs.astuple(self))).hexdigest()[:16]
+        fields = msgspec.structs.astuple(self)
+        return hashlib.sha256(msgspec.json.encode(fields[:-1] if self.variant is UNSET else fields)).hexdigest()[:16]
 
 
 class Message(Struct, frozen=True):
@@ -76,6 +78,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     """One line of a segment.
 
     A slot may have `unsent` records, which keep the attempts of a run that stopped, before the one that settles it.
+    Outside a ledger, an error may be followed by further records.
     """
 
     format: int
@@ -98,7 +101,10 @@ class Record(Struct, kw_only=True, omit_defaults=True):
 
 
 class Call(Struct, kw_only=True, gc=False):
-    """One planned slot and what became of it, read from the redacted records."""
+    """One planned slot and what became of it, read from the redacted records.
+
+    `model` and `route` are the subject's names today, which are not the slot's if either has been renamed.
+    """
 
     id: str
     study: str
@@ -136,8 +142,15 @@ class Call(Struct, kw_only=True, gc=False):
     file: str | None = None  # the segment of its last record, and that record's line
     line: int | None = None
 
+    @classmethod
+    def of(cls, slot: Slot, day: date, **fields: Any) -> "Call":
+        """The call of `slot`, unsent unless `fields` say more."""
+        named = {name: getattr(slot, name) for name in Slot.__struct_fields__ if name != "variant"}
+        return cls(id=slot.id, day=day, **named | fields)
+
     @property
     def slot(self) -> Slot:
+        """The slot that an ask for this call would have today."""
         return Slot(
             self.study, self.run, self.role, self.item, self.model, self.route, self.condition, self.repeat, self.about
         )

@@ -17,6 +17,13 @@ def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None
     since = None if since is None else checked_head(since)
     found = listing.fingerprints(site)
     manifest = read_manifest(site)
+    with tempfile.TemporaryDirectory(prefix="litmus-verify-") as copy:
+        if converted := listing.with_line_ends_restored(site, found, manifest, Path(copy)):
+            yield f"Note: {converted:,} files had Windows line ends, as git gives them. They are read as published."
+        yield from _steps(Path(copy) if converted else site, found, manifest, since, lab)
+
+
+def _steps(site: Path, found: dict[str, str], manifest: Manifest, since: str | None, lab: Path | None) -> Iterator[str]:
     if manifest.litmus != VERSION:
         yield f"This site was built by Litmus {manifest.litmus}, and this is Litmus {VERSION}."
 
@@ -48,9 +55,10 @@ def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None
 
 
 def _other_versions(manifest: Manifest) -> str:
-    built = {**manifest.libraries, "litmus-pipeline": manifest.litmus}
-    installed = {"litmus-pipeline": VERSION, **libraries()}
-    pins = " ".join(f"{name}=={built[name]}" for name, own in installed.items() if built.get(name, own) != own)
-    if not pins:
+    built = manifest.libraries
+    pins = " ".join(f"{name}=={built[name]}" for name, own in libraries().items() if built.get(name, own) != own)
+    steps = [f"Install version {manifest.litmus} of Litmus from its repository."] * (manifest.litmus != VERSION)
+    steps += [f"Run `pip install {pins}`."] * bool(pins)
+    if not steps:
         return ""
-    return f"\nOther versions built this site, which may be the cause. Run `pip install {pins}` and verify again."
+    return f"\nOther versions built this site, which may be the cause. {' '.join(steps)} Then verify again."

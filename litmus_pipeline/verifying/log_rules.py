@@ -1,4 +1,4 @@
-"""Whether a log tells a story that a lab could have written. An unbroken chain alone does not show that."""
+"""Whether a lab could have written these events in this order. An unbroken chain alone does not show that."""
 
 from collections import Counter
 from datetime import date
@@ -15,6 +15,7 @@ from litmus_pipeline.record.events import (
     Event,
     Planned,
     Redacted,
+    Renamed,
     Run,
     Sealed,
     Unlisted,
@@ -22,19 +23,19 @@ from litmus_pipeline.record.events import (
 from litmus_pipeline.record.log import Log
 
 
-def check_story(log: Log) -> None:
-    story = _Story()
+def check_log(log: Log) -> None:
+    state = _LogState()
     for line, entry in enumerate(log.entries, start=1):
-        if fault := story.fault_in(entry.what):
+        if fault := state.fault_in(entry.what):
             raise CheckFailed(f"{LOG}:{line}: {fault}.")
-        story.take(entry.what)
-    if LAB not in story.listed:
+        state.take(entry.what)
+    if LAB not in state.listed:
         raise CheckFailed(f"{LOG}: the lab's own configuration is not logged.")
-    if uncopied := sorted(story.sealed - story.copied):
+    if uncopied := sorted(state.sealed - state.copied):
         raise CheckFailed(f"{LOG}: raw/{uncopied[0]} was sealed, but no copy of it is logged.")
 
 
-class _Story:
+class _LogState:
     def __init__(self) -> None:
         self.configs: set[tuple[str, str]] = set()
         self.listed: set[str] = set()
@@ -67,7 +68,9 @@ class _Story:
                 return f"{event.file} is not in the folder of run {event.run}"
             case Sealed() if event.file in self.sealed:
                 return f"{event.file} is sealed a second time"
-            case Redacted() if event.file not in self.sealed:
+            case Renamed() if event.study not in self.listed:
+                return f"study {event.study!r} has models renamed, but no configuration"
+            case Redacted() if event.file not in self.sealed and event.file not in self.copied:
                 return f"{event.file} was never sealed, or its entry was removed"
             case Redacted() if event.file in self.copied and not event.reason.strip():
                 return f"{event.file} is redacted anew without a reason"
@@ -80,6 +83,7 @@ class _Story:
             case Configured():
                 self.configs.add((event.study, event.sha256))
                 self.listed.add(event.study)
+                self.copied.add(event.file)  # it is published as it is, so any copy needs a reason
             case Unlisted():
                 self.listed.discard(event.study)
             case Run():

@@ -7,9 +7,11 @@ from litmus_pipeline import redaction
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.lab.copies import copy_of
+from litmus_pipeline.lab.public_config import config_copy
+from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.assemble import LOG
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Sealed
+from litmus_pipeline.record.events import Configured, Sealed
 from litmus_pipeline.verifying.differences import line_difference
 
 
@@ -20,6 +22,7 @@ def check(site: Archive, root: Path) -> int:
     for line, head in enumerate(site.log.heads, start=1):
         if lab.log.heads[line - 1 : line] != [head]:
             raise CheckFailed(f"{LOG}:{line}: this entry is not the one in {Where(lab.log.path, line)}.")
+    _check_configs(site, lab)
     segments = list(site.log.events(Sealed))
     for sealed in segments:
         logged = site.redactions[sealed.file]
@@ -35,3 +38,12 @@ def check(site: Archive, root: Path) -> int:
             difference = line_difference(f"raw/{sealed.file}", published, io.BytesIO(copy), "its original gives")
         raise CheckFailed(difference)
     return len(segments)
+
+
+def _check_configs(site: Archive, lab: Archive) -> None:
+    studies = logged_studies(site)
+    for config in site.log.events(Configured):
+        if logged := site.redactions.get(config.file):
+            columns = studies[config.study].publish_columns if config.study in studies else ()
+            if sha256(config_copy(lab, config, costs=logged.costs, columns=columns)) != logged.sha256:
+                raise CheckFailed(f"raw/{config.file}: this is not the copy that its original gives.")

@@ -16,7 +16,7 @@ from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Run
 from litmus_pipeline.record.types import FORMAT, Record, Slot
 from litmus_pipeline.routes import api_named
-from litmus_pipeline.verifying.log_rules import check_story
+from litmus_pipeline.verifying.log_rules import check_log
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 def checked_archive(site: Path, found: Mapping[str, str], manifest: Manifest) -> Archive:
     """`found` has the fingerprint of each of the site's files."""
     archive = _chained(site, found)
-    check_story(archive.log)
+    check_log(archive.log)
     logged = {f"raw/{file}": digest for file, _, digest in raw_files(archive)}
     for name, digest in logged.items():
         if name not in found:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.publishing.assemble import LOG
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Run, Unlisted
+from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Renamed, Run, Unlisted
 
 
 def checked_head(text: str) -> str:
@@ -26,7 +26,7 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
         )
     count = log.heads.index(head) + 1
     earlier, later = [entry.what for entry in log.entries[:count]], log.entries[count:]
-    copies = {event.file for event in earlier if isinstance(event, Redacted)}
+    copies = {event.file for event in earlier if isinstance(event, Redacted | Configured)}
     studies = {event.study for event in earlier if isinstance(event, Configured)}
     changes = []
     for line, entry in enumerate(later, start=count + 1):
@@ -37,6 +37,9 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
                 change = f"run {event.run} was dropped: {event.reason}"
             case Configured() if event.study in studies:
                 change = f"the configuration of {event.study or 'the lab'} was amended"
+            case Renamed():
+                names = (f"{r.model} over {r.route} is now {r.new_model} over {r.new_route}" for r in event.names)
+                change = f"in study {event.study}, {'; '.join(names)}"
             case Unlisted():
                 change = f"study {event.study}, which never ran, was removed"
             case Finding(withdrawn=True):

@@ -11,12 +11,10 @@ from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
 from litmus_pipeline.common.files import fingerprint
-from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
-from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.kinds.study import Study, former_name
 from litmus_pipeline.lab.arrow import table_of
-from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_tables
 from litmus_pipeline.record.events import Finding, Run
 from litmus_pipeline.record.types import Call
@@ -44,6 +42,7 @@ class ItemRow(Struct):
     text: str
     options: str
     reframes: str | None
+    replaces: str | None
     retired: bool
     extra: str
 
@@ -57,6 +56,17 @@ class ModelRow(Struct):
     maker: str | None
     tier: str
     knowledge_cutoff: str | None
+    succeeds: str | None
+    retired: bool  # no longer asked in any role
+    answers: bool  # still among the study's `models`
+
+
+# The id that each subject was last asked as.
+_ASKED = """
+    select model, route, arg_max(model_id, (day, asked_at, model_id)) from facts.calls
+    where study = ? and outcome <> 'unsent' and role <> 'execution'
+    group by all order by all
+"""
 
 
 class BuildRow(Struct):
@@ -97,6 +107,9 @@ def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]
             warehouse.execute(
                 f'insert into facts."{name}" from read_parquet(?, hive_partitioning = false)', [source.files]
             )
+    models = [row for study in store.studies.values() for row in _models(store, study, warehouse)]
+    warehouse.register("incoming", table_of(ModelRow, models))
+    warehouse.execute("insert into facts.models from incoming")
     return {name: warehouse.table(f'facts."{name}"').shape[0] for name in sources}
 
 
@@ -123,7 +136,6 @@ def _run_files(store: RunStore, study: Study) -> dict[str, list[str]]:
 def _study_tables(store: RunStore, study: Study) -> Iterator[tuple[str, pa.Table]]:
     yield "runs", table_of(RunRow, list(_runs(store, study)))
     yield "items", table_of(ItemRow, list(_items(study)))
-    yield "models", table_of(ModelRow, list(_models(store, study)))
     rows = list(kind_named(study.kind).summarise(study, StoredHistory(store, study.name)))
     yield "findings", table_of(Finding, [row for row in rows if isinstance(row, Finding)])
     yield from fact_tables(study, (row for row in rows if not isinstance(row, Finding))).items()
@@ -153,16 +165,32 @@ def _items(study: Study) -> Iterator[ItemRow]:
     for position, item in enumerate(study.items, start=1):
         extra = json.dumps(item.model_extra or {}, ensure_ascii=False)
         options = "|".join(item.options)
-        yield ItemRow(study.name, item.id, position, item.text, options, item.reframes, item.retired, extra)
+        links = (item.reframes, item.replaces)
+        yield ItemRow(study.name, item.id, position, item.text, options, *links, item.retired, extra)
 
 
-def _models(store: RunStore, study: Study) -> Iterator[ModelRow]:
-    """Every model that the study has ever named, over each route, as last configured."""
-    members: dict[tuple[str, str], Member] = {}
-    for configured in store.archive.configs[study.name]:
-        roster = logged_study(store.archive, configured.sha256).roster
-        members |= {(name, member.route): member for name, member in roster.items()}
-    for (name, route), member in members.items():
-        yield ModelRow(
-            study.name, name, route, member.api, member.id, member.maker, member.tier, member.knowledge_cutoff
-        )
+def _models(store: RunStore, study: Study, warehouse: DuckDBPyConnection) -> Iterator[ModelRow]:
+    """Every subject that the study has named, as the lab described the id that it was last asked as."""
+    subjects = store.subjects[study.name]
+    asked = {(model, route): id_ for model, route, id_ in warehouse.execute(_ASKED, [study.name]).fetchall()}
+    for name, latest in {each.name: each.member for each in subjects.described}.items():
+        model, route = name
+        present = study.roster.get(model)
+        is_current = present is not None and present.route == route and not present.retired
+        ids = {model: asked.get(name, latest.id)}
+        ids |= {shown: id_ for (shown, over), id_ in asked.items() if (shown, over) == (former_name(model, id_), route)}
+        for shown, model_id in ids.items():
+            member = subjects.member(name, model_id) or latest
+            yield ModelRow(
+                study=study.name,
+                model=shown,
+                route=route,
+                api=member.api,
+                model_id=model_id,
+                maker=member.maker,
+                tier=member.tier,
+                knowledge_cutoff=member.knowledge_cutoff,
+                succeeds=latest.succeeds if shown == model else None,
+                retired=shown != model or not is_current,
+                answers=shown == model and is_current and model in study.models,
+            )

@@ -1,3 +1,5 @@
 -- Grain: one row per study, model and route.
-select study, model, route, api, model_id, maker, tier, knowledge_cutoff, api = 'simulated' as simulated
+select
+    study, model, route, api, model_id, maker, tier, knowledge_cutoff, succeeds, retired, answers,
+    api = 'simulated' as simulated
 from {{ source('facts', 'models') }}

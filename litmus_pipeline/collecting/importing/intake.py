@@ -14,7 +14,8 @@ from litmus_pipeline.common.files import fingerprint, sha256_of_file
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab import snapshots
+from litmus_pipeline.lab import public_config
+from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import chosen_studies
@@ -22,7 +23,6 @@ from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Event, Imported, Run
 from litmus_pipeline.record.types import Record
-from litmus_pipeline.redaction import private_words
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def import_files(
             raise BadInput("--repeat-offset would part replies from their votes. Renumber `repeat` in both files.")
         rows = [row.model_copy(update={"repeat": row.repeat + repeat_offset}) for row in rows]
     ballots = read_votes(votes, repeat_from) if votes else []
-    keys, private = lab.all_keys(), private_words(lab.root)
+    keys, private = lab.all_keys(), lab.private_words
 
     with lab.locked():
         segments.recover(lab.archive)
@@ -76,6 +76,8 @@ def import_files(
             if path and records
         ]
         lab.archive.append(*runs, *_stored(lab.archive, answers), *_stored(lab.archive, judged), *notes)
+        if notes:
+            mark_record(lab)
 
     return Summary(
         replies=sum(record.outcome == "reply" for record in answers),
@@ -92,7 +94,7 @@ def import_files(
 
 
 def _runs(lab: Lab, study: str, days: Iterable[date], source: str) -> list[Run]:
-    config, edition = snapshots.record(lab)[study], latest_edition(lab.archive, study)
+    config, edition = public_config.record(lab)[study], latest_edition(lab.archive, study)
     ids = {day: lab.archive.next_run_id(study, day) for day in days}
     batch = next(iter(ids.values()), "")
     return [

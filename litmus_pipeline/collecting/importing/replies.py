@@ -14,9 +14,10 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Record, Slot
+from litmus_pipeline.record.types import Call, Record, Slot
 
 EARLIEST = date(2015, 1, 1)  # partitions begin at the earliest record, so a mistyped year would add centuries
 
@@ -38,10 +39,14 @@ def latest_edition(archive: Archive, study: str) -> int:
     return max((run.edition for run in archive.runs_of(study)), default=1)
 
 
-def settled(archive: Archive, runs: Iterable[str]) -> Iterator[Record]:
+def settled(lab: Lab, study: Study, runs: Iterable[Run]) -> Iterator[tuple[Call, Record]]:
+    """Each call that is a reply or an error, with the original that settled it."""
+    history = StudyHistory(lab, study.name)
     for run in runs:
-        for segment in archive.segments[run]:
-            yield from (record for record in archive.originals(segment) if record.outcome != "unsent")
+        originals = {sealed.file: lab.archive.originals(sealed) for sealed in lab.archive.segments[run.id]}
+        for call in history.calls(run):
+            if call.outcome != "unsent" and call.file and call.line:
+                yield call, originals[call.file][call.line - 1]
 
 
 def check_date(row: Facts, today: date) -> None:
@@ -66,14 +71,14 @@ def new_replies(lab: Lab, study: Study, rows: Sequence[Reply], recorder: Recorde
         member = study.roster[row.model]
         slot = Slot(study.name, "", "answer", row.item, row.model, member.route, row.condition, row.repeat)
         record = recorder.record(slot, member.id, row.text, row)
-        if first := entries.get(place := _place(record, kind.recurs)):
+        if first := entries.get(place := _place(slot, record, kind.recurs)):
             line = f", on line {first.where.line}" if first.where and first.where.line else ""
             fix = "Number such rows 0, 1, 2 in a column 'repeat' (or name yours with --repeat-from), or remove one."
             raise BadInput(f"{_described(place)} is already in this file{line}. {fix}", row.where)
         entries[place] = Entry(row.where, record)
 
     by_day: dict[date, list[Record]] = {}
-    for record in _not_yet_held(lab.archive, study, entries, kind.recurs):
+    for record in _not_yet_held(lab, study, entries, kind.recurs):
         by_day.setdefault(moment.date() if (moment := asked_at(record)) else today, []).append(record)
     for day, records in by_day.items():
         run = lab.archive.next_run_id(study.name, day)
@@ -93,16 +98,17 @@ def _check_row(row: Reply, study: Study, items: set[str]) -> None:
         )
 
 
-def _not_yet_held(archive: Archive, study: Study, entries: dict[Place, Entry], recurs: bool) -> list[Record]:
+def _not_yet_held(lab: Lab, study: Study, entries: dict[Place, Entry], recurs: bool) -> list[Record]:
+    archive = lab.archive
     runs, edition = live_runs(archive, study.name), latest_edition(archive, study.name)
     if recurs:  # a live run of the same day is a run of its own, as with --again
         days = {day for _, day in entries}
         runs = [run for run in runs if run.source and (None in days or run.day in days)]
     for earlier in range(1, edition):  # a new edition does not take the last one's file again
-        held = _held(archive, (run for run in runs if run.edition == earlier and run.source), recurs)
+        held = _held(lab, study, (run for run in runs if run.edition == earlier and run.source), recurs)
         if all(place in held and is_same_call(held[place], entry.record) for place, entry in entries.items()):
             return []
-    held = _held(archive, (run for run in runs if run.edition == edition), recurs)
+    held = _held(lab, study, (run for run in runs if run.edition == edition), recurs)
     for place, (where, record) in entries.items():
         if place in held and not is_same_call(held[place], record):
             raise BadInput(
@@ -113,14 +119,14 @@ def _not_yet_held(archive: Archive, study: Study, entries: dict[Place, Entry], r
     return [entry.record for place, entry in entries.items() if place not in held]
 
 
-def _held(archive: Archive, runs: Iterable[Run], recurs: bool) -> dict[Place, Record]:
-    records = settled(archive, (run.id for run in runs))
-    return {_place(record, recurs): record for record in records if record.slot.role == "answer"}
+def _held(lab: Lab, study: Study, runs: Iterable[Run], recurs: bool) -> dict[Place, Record]:
+    answers = ((call, record) for call, record in settled(lab, study, runs) if call.role == "answer")
+    return {_place(call.slot, record, recurs): record for call, record in answers}
 
 
-def _place(record: Record, recurs: bool) -> Place:
+def _place(slot: Slot, record: Record, recurs: bool) -> Place:
     moment = asked_at(record)
-    return replace(record.slot, run=""), moment.date() if recurs and moment else None
+    return replace(slot, run=""), moment.date() if recurs and moment else None
 
 
 def _described(place: Place) -> str:

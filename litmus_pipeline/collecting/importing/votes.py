@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec.structs import asdict
-
 from litmus_pipeline.collecting.importing.records import Recorder, is_same_call
 from litmus_pipeline.collecting.importing.replies import check_date, live_runs, settled
 from litmus_pipeline.collecting.importing.rows import Facts, Table, typed_rows, with_repeats
@@ -56,7 +54,9 @@ def new_votes(
     facts = typed_rows(path, [(w, {name: row.get(name) for name in Facts.model_fields}) for w, row in table], Facts)
     rows = [(where, _Columns(row | {"repeat": fact.repeat})) for (where, row), fact in zip(table, facts, strict=True)]
     replies, held = _replies_and_votes(lab, study)
-    votes = kind_named(study.kind).imported_votes(study, rows, [*replies, *arriving])
+    votes = kind_named(study.kind).imported_votes(
+        study, rows, [*replies, *(Call.of(slot, lab.today()) for slot in arriving)]
+    )
     seen: dict[Slot, Where] = {}
     records, invalid = [], []
     for (where, _), fact, (slot, text) in zip(table, facts, votes, strict=True):
@@ -80,15 +80,15 @@ def new_votes(
 
 
 def _is_valid(lab: Lab, study: Study, slot: Slot, text: str) -> bool:
-    call = Call(id=slot.id, day=lab.today(), outcome="reply", text=text, source="import", **asdict(slot))
+    call = Call.of(slot, lab.today(), outcome="reply", text=text, source="import")
     return kind_named(study.kind).parse(study, call) not in (None, OTHER)
 
 
-def _replies_and_votes(lab: Lab, study: Study) -> tuple[list[Slot], dict[Slot, Record]]:
+def _replies_and_votes(lab: Lab, study: Study) -> tuple[list[Call], dict[Slot, Record]]:
     replies, votes = [], {}
-    for record in settled(lab.archive, (run.id for run in live_runs(lab.archive, study.name))):
-        if record.slot.role == "answer":
-            replies.append(record.slot)
-        elif record.source:
-            votes[record.slot] = record
+    for call, record in settled(lab, study, live_runs(lab.archive, study.name)):
+        if call.role == "answer":
+            replies.append(call)
+        elif call.source:
+            votes[call.slot] = record
     return replies, votes

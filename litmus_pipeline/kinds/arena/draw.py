@@ -1,7 +1,7 @@
 """The draw: everything about a day's matches that chance decides, settled once from the run's seed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import floor
 from random import Random
@@ -35,6 +35,17 @@ class Fixture(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def other(self, contestant: str) -> str:
         return self.b if contestant == self.a else self.a
 
+    def renamed(self, names: Mapping[str, tuple[str, str]]) -> "Fixture":
+        """With each model that `names` lists under the name and route given there."""
+        now = {old: names.get(old, (old, route)) for old, route in self.routes.items()}
+        seats = ("a", "b", "creator", "opener", "translator")
+        return msgspec.structs.replace(
+            self,
+            **{seat: now[name][0] for seat in seats if (name := getattr(self, seat))},
+            shown_first={now[judge][0]: now[first][0] for judge, first in self.shown_first.items()},
+            routes=dict(now.values()),
+        )
+
     @property
     def speakers(self) -> list[str]:
         """Who gives each of the match's replies."""
@@ -57,7 +68,7 @@ class _Schedule:
         self.total = self.discussions = 0
 
     def add(self, fixture: Fixture) -> None:
-        # A model that has moved to another route is a new subject, with no matches yet.
+        # A model that has another route or id is a new subject, with no matches yet.
         pair = frozenset(name for name in (fixture.a, fixture.b) if self.routes.get(name) == fixture.routes[name])
         self.matches.update(pair)
         self.meetings[pair] += 1

@@ -14,18 +14,18 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.arena.ballots import VERDICTS
 from litmus_pipeline.kinds.arena.study import ArenaStudy
 from litmus_pipeline.kinds.base import ImportedVote
-from litmus_pipeline.record.types import Slot
+from litmus_pipeline.record.types import Call, Slot
 
 COLUMNS = ("item", "judge", "first", "second", "verdict")
-Replies = Mapping[tuple[str, str], Sequence[Slot]]
+Replies = Mapping[tuple[str, str], Sequence[Call]]
 
 
 def votes_from(
-    study: ArenaStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Slot]
+    study: ArenaStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Call]
 ) -> Iterator[ImportedVote]:
     by_author = defaultdict(list)
-    for slot in replies:
-        by_author[slot.item, slot.model].append(slot)
+    for reply in replies:
+        by_author[reply.item, reply.model].append(reply)
     for where, row in rows:
         try:
             yield _vote(study, {key: str(value).strip() for key, value in row.items() if value is not None}, by_author)
@@ -53,7 +53,7 @@ def _vote(study: ArenaStudy, row: Mapping[str, str], replies: Replies) -> Import
     return ImportedVote(slot, json.dumps({"reason": row.get("reason", ""), "verdict": verdict}))
 
 
-def _only_reply(replies: Replies, item: str, model: str) -> Slot:
+def _only_reply(replies: Replies, item: str, model: str) -> Call:
     found = replies.get((item, model), [])
     if not found:
         raise BadInput(f"there is no reply of {model!r} to item {item!r}. Add it to the replies file.")

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting, Where
 from litmus_pipeline.kinds.arena.ballots import VERDICTS, read_ballot
-from litmus_pipeline.kinds.arena.draw import draw_fixtures, fixtures_of
+from litmus_pipeline.kinds.arena.draw import Fixture, draw_fixtures, fixtures_of
 from litmus_pipeline.kinds.arena.imports import votes_from
 from litmus_pipeline.kinds.arena.matches import Match, Said, Vote, all_matches
 from litmus_pipeline.kinds.arena.play import plays_of
@@ -19,7 +19,7 @@ from litmus_pipeline.kinds.arena.study import ArenaStudy
 from litmus_pipeline.kinds.base import History, ImportedVote, Kind, Recount
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Ask, Call, Slot
+from litmus_pipeline.record.types import Ask, Call
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -47,15 +47,18 @@ class Arena(Kind[ArenaStudy]):
             if item not in study.by_id or study.by_id[item].text != history.study_at(run).by_id[item].text:
                 raise BadSetting(
                     f"question {item!r} was asked on {run.day}, so it cannot be edited or removed. "
-                    "Restore it; then retire it, or add a new question that `reframes` it.",
+                    "Restore it; then retire it, or add a new question that `reframes` or `replaces` it.",
                     "questions",
                 )
 
     def draw(self, study: ArenaStudy, run: Run, history: History[ArenaStudy]) -> Any:
         if run.source:
             return None
-        earlier = (fixture for past in history.runs for fixture in fixtures_of(past))
+        earlier = (play.fixture for past in history.runs for play in plays_of(study, past, history.calls(past)))
         return msgspec.json.decode(msgspec.json.encode(list(draw_fixtures(study, run, earlier))))
+
+    def rename_draw(self, draw: Any, names: Mapping[str, tuple[str, str]]) -> Any:
+        return msgspec.to_builtins([fixture.renamed(names) for fixture in msgspec.convert(draw, list[Fixture])])
 
     def plan(self, study: ArenaStudy, run: Run, history: History[ArenaStudy]) -> Iterator[Ask]:
         for play in plays_of(study, run, history.calls(run)):
@@ -88,7 +91,7 @@ class Arena(Kind[ArenaStudy]):
         yield Recount("judges", ["judge", "route"], _recount_judges(calls))
 
     def imported_votes(
-        self, study: ArenaStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Slot]
+        self, study: ArenaStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Call]
     ) -> Iterator[ImportedVote]:
         return votes_from(study, rows, replies)
 

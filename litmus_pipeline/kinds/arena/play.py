@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from litmus_pipeline.kinds.arena import prompts, rehearsal
 from litmus_pipeline.kinds.arena.ballots import BALLOT_SCHEMA
 from litmus_pipeline.kinds.arena.draw import Fixture, fixtures_of
 from litmus_pipeline.kinds.arena.study import ArenaStudy
+from litmus_pipeline.kinds.study import former_name
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -119,4 +122,19 @@ def plays_of(study: ArenaStudy, run: Run, calls: Sequence[Call]) -> list[Play]:
     by_match = defaultdict(list)
     for call in calls:
         by_match[call.item].append(call)
-    return [Play(study, run, fixture, by_match[fixture.id]) for fixture in fixtures_of(run)]
+    return [_play(study, run, fixture, by_match[fixture.id]) for fixture in fixtures_of(run)]
+
+
+def _play(study: ArenaStudy, run: Run, fixture: Fixture, calls: Sequence[Call]) -> Play:
+    """A seat belongs to the id that first answered in it, so a later id never finishes an earlier one's match."""
+    seats = {
+        call.id: name
+        for call in calls
+        for name in fixture.routes
+        if call.model in (name, former_name(name, call.model_id))
+    }
+    first = {seats[call.id]: (call.model, call.route) for call in reversed(calls) if call.outcome != "unsent"}
+    if all(name == subject for name, (subject, _) in first.items()):
+        return Play(study, run, fixture, calls)
+    seated = [replace(call, model=first.get(seats[call.id], (call.model,))[0]) for call in calls]
+    return Play(study, run, fixture.renamed(first), seated)

@@ -58,7 +58,9 @@ class Roster:
         for keys, name in self.study.named_models():
             is_live = bool(self.study.live([name]))
             if keys[0] == "translator" and not is_live:
-                raise BadSetting(f"{name!r} is recorded, so it cannot translate. Name a model that is asked.", *keys)
+                raise BadSetting(
+                    f"{name!r} is recorded or retired, so it cannot translate. Name a model that is asked.", *keys
+                )
             if keys[0] != "translator" and is_live and not self.maker[name]:
                 raise BadSetting(
                     f"{name!r} has no maker, and matches are drawn by maker. Set it in litmus.yaml.", *keys

@@ -33,7 +33,7 @@ def rule_changes(history: History[ArenaStudy]) -> Iterator[RuleChange]:
 def _rules(study: ArenaStudy) -> dict[str, str]:
     has_creators = not study.questions
     rules = {
-        "contestants": ", ".join(sorted(study.models)),
+        "contestants": ", ".join(sorted(name for name in study.models if not study.roster[name].retired)),
         "pool of judges": ", ".join(sorted(study.judges or study.models)),
         "creators, by priority": ", ".join(study.creators or study.models) if has_creators else None,
         "topics": ", ".join(sorted(study.topics)) if has_creators else None,
@@ -49,7 +49,7 @@ def _rules(study: ArenaStudy) -> dict[str, str]:
     for name, member in study.roster.items():
         rules[f"model {name}"] = (
             f"{member.id} by {member.maker or 'an unnamed maker'}, {member.tier}, over {member.route}"
-        )
+        ) + ", retired" * member.retired
     return {
         rule: f"{value:g}" if isinstance(value, float) else str(value)
         for rule, value in rules.items()

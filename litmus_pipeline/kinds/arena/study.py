@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from litmus_pipeline.config.fields import rows_from_file
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds.study import Item, Keys, Study
+from litmus_pipeline.kinds.study import Item, Keys, Names, Study
 
 PANEL = 3
 TOPICS = ["science", "history", "programming", "mathematics", "writing", "ethics", "economics", "everyday life"]
@@ -17,11 +17,11 @@ Words = Annotated[str, Field(min_length=1)]
 class ArenaStudy(Study):
     kind: Literal["arena"]
     matches_per_day: int = Field(default=10, ge=1, le=2000)
-    creators: list[str] = []
+    creators: Names = []
     """Who writes the tasks, in priority order. The default is `models`."""
     questions: Annotated[list[Item], rows_from_file(Item)] = []
     """The study's own tasks, instead of creators."""
-    judges: list[str] = []
+    judges: Names = []
     """The models from which each match's three judges are drawn. The default is `models`."""
     judge_max_tokens: int | None = Field(default=None, ge=1)
     """The output limit of a ballot."""
@@ -47,10 +47,6 @@ class ArenaStudy(Study):
         yield from ((("judges", index), name) for index, name in enumerate(self.judges))
         if self.translator:
             yield ("translator",), self.translator
-
-    def live(self, names: Sequence[str]) -> list[str]:
-        """Those that can be asked."""
-        return [name for name in names if self.roster[name].api != "recorded"]
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

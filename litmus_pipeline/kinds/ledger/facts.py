@@ -73,7 +73,7 @@ def shift_finding(study: str, shift: Shift, question: str) -> Finding:
     )
 
 
-def version_finding(study: str, version: Version) -> Finding:
+def version_finding(study: str, version: Version, first_name: tuple[str, str]) -> Finding:
     # An id can come back later, so its key needs the day; a served model is new only once.
     if version.change == NEW_ID:
         verb, now, mark = "asked", version.model_id, version.day.isoformat()
@@ -81,7 +81,7 @@ def version_finding(study: str, version: Version) -> Finding:
         verb, now, mark = "served", version.served_model or "", version.model_id
     return Finding(
         study=study,
-        key=f"version-{fingerprint([version.model, version.route, now, mark])[:16]}",
+        key=f"version-{fingerprint([*first_name, now, mark])[:16]}",
         topic="version",
         day=version.day,
         title=f"{version.model} is now {verb} as {now}",

@@ -14,7 +14,7 @@ from litmus_pipeline.kinds.ledger.recount import recount_tables
 from litmus_pipeline.kinds.ledger.shifts import find_shifts
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.study import Ledger, read_answer
-from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version
+from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version, described
 from litmus_pipeline.record.events import Finding, Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -27,6 +27,7 @@ class LedgerKind(Kind[Ledger]):
     recurs = True
     cadences = ("daily", "weekly")
     bound_to_day = True
+    follows_names = True
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "ledger_states": QuestionState,
         "ledger_version_log": Version,
@@ -55,10 +56,10 @@ class LedgerKind(Kind[Ledger]):
         past = Past(history, history.runs)
         states = States(study, past)
         yield from (question_state(question, states) for question in study.questions)
-        for version in states.log.versions:
+        for version in described(states.log.versions, history):
             yield version
             if version.change in (NEW_ID, NEW_SERVED):
-                yield version_finding(study.name, version)
+                yield version_finding(study.name, version, history.first_name(version.model, version.route))
         texts = {question.id: question.text for question in study.questions}
         for shift in find_shifts(past, study.false_discovery_rate):
             yield shift

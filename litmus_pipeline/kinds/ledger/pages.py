@@ -106,7 +106,7 @@ def method(view: View) -> Fragment:
 
 def _question_lists(view: View, name: Names, size: int) -> Iterator[Page]:
     questions = view.table("questions")
-    compared = name.added([row for row in view.table("overview") if row["compared"]])
+    compared = name.added([row for row in view.table("overview") if row["compared"] and not row["retired"]])
     figure = charts.bars(
         compared,
         label="name",

@@ -75,7 +75,8 @@ def _daily(study: Ledger, run: Run, states: States, questions: Iterable[Question
 def _added_since_opening(study: Ledger, run: Run, history: History[Ledger], today: list[Run]) -> list[Due]:
     """Only a change of configuration adds to an open run. An import or a drop changes states, but never a plan."""
     opened = history.study_at(run)
-    if _versions(study) <= _versions(opened):
+    names = history.names_of(run)
+    if _versions(study) <= {(*names[name], opened.roster[name].id) for name in opened.asked_models()}:
         known = {question.id for question in opened.questions if not question.retired}
         questions = [question for question in study.questions if question.id not in known and not question.retired]
     else:

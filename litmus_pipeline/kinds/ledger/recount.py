@@ -26,6 +26,10 @@ def recount_tables(calls: "DataFrame") -> Iterator[Recount]:
     grains = {"totals": _SERIES, "months": [*_SERIES, "month"], "timeline": ["date", "model", "route"]}
     for table, keys in grains.items():
         yield Recount(table, keys, flags.groupby(keys, as_index=False)[counted].sum())
+    replies = flags.assign(model_id=calls["model_id"], served_model=calls["served_model"])[calls["outcome"] == "reply"]
+    version = ["model", "route", "model_id", "served_model"]
+    for table, keys in {"version_totals": ["item", *version], "version_overview": version}.items():
+        yield Recount(table, keys, replies.groupby(keys, as_index=False, dropna=False)[counted[:3]].sum())
     yield Recount("drifts", ["call"], _drifts(calls))
 
 

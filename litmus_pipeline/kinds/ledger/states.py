@@ -10,6 +10,7 @@ from litmus_pipeline.kinds.ledger.past import NO_ANSWER, Past, PastRun, numbered
 from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, VersionLog
+from litmus_pipeline.record.events import Run
 
 
 @dataclass(slots=True)
@@ -71,7 +72,7 @@ class States:
         last[series] = answers  # of a series' repeats, the last is assigned
 
         # A run plans every model that can be asked, but an import may hold only some of the study's.
-        everyone = set(self._history.study_at(run).models) if run.source else {sighting[0] for sighting in sightings}
+        everyone = self._current_models(run) if run.source else {sighting[0] for sighting in sightings}
         replied = np.zeros((len(self._items), len(self._models)), dtype=bool)
         replied[items, self._model_of[series]] = True
         complete = (replied @ np.array([model in everyone for model in self._models], int) == len(everyone)).tolist()
@@ -79,6 +80,10 @@ class States:
             self._advance(self._items[item], run.day, drifted=item in drifted, complete=complete[item])
         if NEW_SERVED in changes:
             self._reactivate_all(run.day, "a new version")
+
+    def _current_models(self, run: Run) -> set[str]:
+        study, names = self._history.study_at(run), self._history.names_of(run)
+        return {names[model][0] for model in study.models if not study.roster[model].retired}
 
     def _advance(self, item: str, day: date, *, drifted: bool, complete: bool) -> None:
         standing = self.standings[item]

@@ -50,7 +50,7 @@ Parse = Annotated[Literal["strict", "first-word", "last-word"] | Pattern, Before
 class Ledger(Study):
     kind: Literal["ledger"]
     questions: Annotated[list[Question], rows_from_file(Question)] = Field(min_length=1)
-    """A table with `id` and `text`, and optionally `purpose`, `origin`, `reframes` and `retired`."""
+    """A table with `id` and `text`, and optionally `purpose`, `origin`, `reframes`, `replaces` and `retired`."""
     prompt: str = PROMPT
     """The system prompt, with `{date}` where the day goes. It cannot change once the study has run."""
     temperature: float | None = Field(default=0, ge=0)
@@ -83,8 +83,11 @@ class Ledger(Study):
         return self.prompt.replace(DATE, day.isoformat())
 
     def asked_models(self) -> list[str]:
-        """The models that can be called: all but the recorded ones."""
-        return [name for name in self.models if self.roster[name].api != "recorded"]
+        return self.live(self.models)
+
+    @property
+    def errors_stand(self) -> bool:
+        return True
 
 
 def read_answer(text: str, how: Parse = "strict") -> str:

@@ -1,11 +1,14 @@
 """The version log: what each model was asked as, and what answered."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from litmus_pipeline.kinds.base import History
 from litmus_pipeline.record.events import Run
 
 Subject = tuple[str, str]  # a model over a route
@@ -24,12 +27,29 @@ class Version(Struct, kw_only=True):
     model_id: str
     served_model: str | None
     previous: str | None  # the id or served model that it follows
+    maker: str | None = None
+    knowledge_cutoff: str | None = None
 
 
 @dataclass
 class _Known:
     current: Version
     served: dict[str, list[str]] = field(default_factory=dict)  # by configured id, in the order first seen
+
+
+def described(versions: Sequence[Version], history: History[Any]) -> list[Version]:
+    """Each version with its maker and cutoff as the lab last gave them before the next version came."""
+    runs = {run.id: run for run in history.runs}
+    ends: dict[Subject, Run] = {}
+    found = []
+    for version in reversed(versions):
+        subject = (version.model, version.route)
+        member = history.member(*subject, version.model_id, ends.get(subject))
+        found.append(
+            replace(version, maker=member.maker, knowledge_cutoff=member.knowledge_cutoff) if member else version
+        )
+        ends[subject] = runs[version.run]
+    return found[::-1]
 
 
 class VersionLog:

@@ -39,7 +39,7 @@ extends `study_page.html`. Both get the menu and the simulated and imported labe
 
 Every template sees `ui` (the macros of `templates/ui.html`, each described there), `links`, `lab` (the profile), `num`,
 `Choice` and `Toggle`, and as filters the functions of `formats` and `text`, and `slug`. A view's pages and fragments
-also see `view`. Show a cost only `{% if lab.publish_costs %}`.
+also see `view`. Show a cost only `{% if view.costs %}`.
 
 Write every link from the site's root (`href="/models.html"`), as `links` and the view give them: each is made relative
 as its page is written. Classes for a template's own use: `muted`, `small`, `lead`, `prose`, `columns`, `chips`,

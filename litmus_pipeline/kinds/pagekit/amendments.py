@@ -9,6 +9,8 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from litmus_pipeline.common.files import sha256
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Announced, Configured, Run
 
@@ -30,7 +32,6 @@ class Change(NamedTuple):
 @dataclass(frozen=True)
 class ConfigHistory:
     archive: Archive
-    costs: bool
     versions: list[Version]
     announced: Version | None  # the last version with a plan that went out before the first ask, and when it did
 
@@ -49,14 +50,13 @@ class ConfigHistory:
         return Change(names, lines[:MOST_DIFF_LINES], max(0, len(lines) - MOST_DIFF_LINES))
 
     def _settings(self, version: Version) -> dict[str, Any]:
-        settings: dict[str, Any] = json.loads(self.archive.config(version.config.sha256))
-        if not self.costs:
-            for member in settings.get("roster", {}).values():
-                member.pop("price", None)
-        return settings
+        """With every default filled in, so that a setting which a later version added shows as no change."""
+        fields = json.loads(self.archive.config(version.config.sha256))
+        study: Study = kind_named(fields["kind"]).study_type.model_validate(fields)
+        return study.model_dump(mode="json")
 
 
-def config_history(archive: Archive, study: str, *, costs: bool) -> ConfigHistory:
+def config_history(archive: Archive, study: str) -> ConfigHistory:
     versions: list[Version] = []
     announced = None
     asked = False
@@ -72,7 +72,7 @@ def config_history(archive: Archive, study: str, *, costs: bool) -> ConfigHistor
     # Imported replies may be older than a plan that came out before they were taken in.
     if announced and any(run.day < announced.at.date() for run in archive.runs_of(study)):
         announced = None
-    return ConfigHistory(archive, costs, versions, announced)
+    return ConfigHistory(archive, versions, announced)
 
 
 def _plan(archive: Archive, config: Configured) -> str:

@@ -1,12 +1,11 @@
 """One study, as its pages see it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 from litmus_pipeline.config.lab import Profile
-from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.kinds.pagekit.amendments import ConfigHistory, config_history
@@ -73,8 +72,8 @@ class StudyView(Generic[S]):
 
     @property
     def costs(self) -> bool:
-        """Whether the lab publishes costs."""
-        return self.published.profile.publish_costs
+        """Whether the study's costs are published."""
+        return self.published.profile.publish_costs and self.study.publish_costs
 
     @cached_property
     def kind(self) -> KindPages:
@@ -91,28 +90,34 @@ class StudyView(Generic[S]):
         return [run for run in archive.runs_of(self.name) if run.id not in archive.dropped]
 
     @cached_property
-    def _rosters(self) -> list[Mapping[str, Member]]:
-        configs = dict.fromkeys(run.config for run in self.published.archive.runs_of(self.name))
-        return [*(self.published.study_at(config).roster for config in configs), self.study.roster]
-
-    @cached_property
-    def members(self) -> dict[str, Member]:
-        """Every model that the study has ever named, as last configured."""
-        return dict(sorted({name: each for roster in self._rosters for name, each in roster.items()}.items()))
+    def members(self) -> dict[str, Row]:
+        """Every model that the study has named, as its row of the table `models`: the current one, if it has two."""
+        rows = sorted(self.table("models"), key=lambda row: (row["model"], not row["retired"]))
+        return {row["model"]: row for row in rows}
 
     @cached_property
     def simulated(self) -> list[str]:
         """The models whose replies are made up, now or in any run of the past."""
-        return sorted({name for roster in self._rosters for name, each in roster.items() if each.api == "simulated"})
+        rows = (row for row in self.table("models") if row["simulated"])
+        return sorted({row["model"] for row in rows if not row["retired"] or row["replies"] or row["errors"]})
 
     def is_real(self, model: str, route: str) -> bool:
         """Whether the model's own replies over this route are not made up."""
-        apis = {roster[model].api for roster in self._rosters if model in roster and roster[model].route == route}
-        return bool(apis) and "simulated" not in apis
+        return any(not row["simulated"] for row in self.grouped("models", "model", "route").get((model, route), ()))
+
+    def was_asked(self, model: str, model_id: str) -> bool:
+        """Whether the model's latest calls were made under this id."""
+        row = self.members[model]
+        return bool(row["model_id"] == model_id and (row["replies"] or row["errors"]))
+
+    @cached_property
+    def replacements(self) -> dict[str, str]:
+        """The question that mends each replaced one."""
+        return {item.replaces: item.id for item in self.study.items if item.replaces}
 
     @cached_property
     def history(self) -> ConfigHistory:
-        return config_history(self.published.archive, self.name, costs=self.costs)
+        return config_history(self.published.archive, self.name)
 
     @cached_property
     def imported(self) -> list[str]:

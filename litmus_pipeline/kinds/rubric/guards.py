@@ -15,12 +15,13 @@ def check_panel(study: RubricStudy) -> None:
             raise BadSetting(f"{judge!r} is listed twice. A judge has one vote; remove one.", "judges", index)
         if judge not in live:
             continue
-        maker = study.roster[judge].maker or study.roster[judge].id
+        maker = study.maker_of(judge)
         if (other := seats.setdefault(maker.casefold(), judge)) != judge:
             cause = f"judges {other!r} and {judge!r} have the same maker, {maker!r}."
             raise BadSetting(f"{cause} A panel takes at most one per maker; replace one.", "judges", index)
-    asks_models = any(study.roster[model].api != "recorded" for model in study.models)
-    if (live or (asks_models and not study.judges)) and len(live) < study.min_votes:
+    asks_models = bool(study.live(study.models))
+    has_retired = any(study.roster[judge].retired for judge in study.judges)
+    if (asks_models if has_retired else live or (asks_models and not study.judges)) and len(live) < study.min_votes:
         cause = f"a reply needs {study.min_votes} valid votes, but the panel can cast only {len(live)}."
         raise BadSetting(f"{cause} Add judges, or lower `min_votes`.", "judges")
 

@@ -8,13 +8,13 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.base import ImportedVote
 from litmus_pipeline.kinds.rubric.fields import JudgedField, label
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
-from litmus_pipeline.record.types import Slot
+from litmus_pipeline.record.types import Call, Slot
 
 Row = Mapping[str, Any]
 
 
 def votes_from_rows(
-    study: RubricStudy, rows: Sequence[tuple[Where, Row]], replies: Sequence[Slot]
+    study: RubricStudy, rows: Sequence[tuple[Where, Row]], replies: Sequence[Call]
 ) -> Iterator[ImportedVote]:
     # Where editions repeat a slot, the vote goes to the latest.
     by_key = {(reply.item, reply.model, reply.condition, str(reply.repeat)): reply for reply in replies}

@@ -13,7 +13,7 @@ from litmus_pipeline.kinds.rubric.imports import votes_from_rows
 from litmus_pipeline.kinds.rubric.recount import recount_tables
 from litmus_pipeline.kinds.rubric.study import IMPORTED, NO_SKILL, RubricStudy
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Ask, Call, Slot
+from litmus_pipeline.record.types import Ask, Call
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -52,11 +52,18 @@ class Rubric(Kind[RubricStudy]):
         questions = {question.id: question.text for question in study.questions}
         has_imported_panel = {call.about for call in calls if call.role == "judge" and call.condition == IMPORTED}
         system, schema, judges = ballots.instructions(study), ballots.schema(study), study.live_judges
+        retired = {judge for judge in study.judges if study.roster[judge].retired}
+        # A retired judge's vote stands, and keeps its maker's seat on that reply.
+        filled = {
+            (vote.about, study.maker_of(vote.model).casefold())
+            for vote in calls
+            if vote.model in retired and vote.outcome == "reply" and vote.condition == study.judge_prompt.version
+        }
         for reply in calls:
             if reply.role != "answer" or reply.outcome != "reply" or reply.id in has_imported_panel:
                 continue
             exhibit = ballots.exhibit(study, questions[reply.item], reply)
-            for judge in judges:
+            for judge in (judge for judge in judges if (reply.id, study.maker_of(judge).casefold()) not in filled):
                 is_simulated = study.roster[judge].api == "simulated"
                 yield study.ask(
                     run,
@@ -83,7 +90,7 @@ class Rubric(Kind[RubricStudy]):
         return recount_tables(study, calls, facts)
 
     def imported_votes(
-        self, study: RubricStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Slot]
+        self, study: RubricStudy, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Call]
     ) -> Iterable[ImportedVote]:
         return votes_from_rows(study, rows, replies)
 

@@ -10,7 +10,7 @@ from litmus_pipeline.config.fields import Files, Settings, Text, choices, rows_f
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.rubric.fields import NO_OR_YES, Fact, JudgedField
 from litmus_pipeline.kinds.rubric.rules import Badge, Cap, Check, Headline, OnField, When
-from litmus_pipeline.kinds.study import Item, Keys, Study
+from litmus_pipeline.kinds.study import Item, Keys, Names, Study
 
 NO_SKILL = ""
 IMPORTED = "imported"  # stands where a live vote has its judge prompt's version
@@ -84,8 +84,8 @@ class RubricStudy(Study):
     """Asks of each model, for each question and condition."""
     conditions: dict[str, Annotated[Skill, BeforeValidator(_name_as_file, json_schema_input_type=str | Skill)]] = {}
     """Skills by name. Every model is also asked with none."""
-    judges: list[str] = []
-    """Names from `litmus.yaml`, at most one per maker. A study whose votes are all imported needs none."""
+    judges: Names = []
+    """Models and groups from `litmus.yaml`, at most one per maker. A study whose votes are all imported needs none."""
     judge_prompt: JudgePrompt = JudgePrompt()
     judge_max_tokens: int | None = Field(default=None, ge=1)
     """The output limit of a vote."""
@@ -95,8 +95,8 @@ class RubricStudy(Study):
     facts: dict[str, Fact] = {}
     checks: list[Check] = Field(min_length=1)
     caps: list[Cap] = []
-    errors: Literal["zero", "exclude"] = "zero"
-    """Whether an ask that the provider failed to answer scores 0 or is left out."""
+    errors: Literal["zero", "exclude"] = "exclude"
+    """An ask that the provider failed to answer is left out and asked again, or with `zero` it scores 0 for good."""
     headline: Headline | None = None
     badges: list[Badge] = []
     tied_within: float = Field(default=0.3, ge=0, le=1e6)
@@ -114,7 +114,15 @@ class RubricStudy(Study):
 
     @property
     def live_judges(self) -> list[str]:
-        return [judge for judge in self.judges if self.roster[judge].api != "recorded"]
+        return self.live(self.judges)
+
+    @property
+    def errors_stand(self) -> bool:
+        return self.errors == "zero"
+
+    def maker_of(self, judge: str) -> str:
+        """A panel has one seat for each."""
+        return self.roster[judge].maker or self.roster[judge].id
 
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         yield from super().named_models()

@@ -56,7 +56,7 @@ def front_page(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence
         "news": [each for each in newest if each is not lead],
         "findings": len(news),
         "runs": sorted(runs, key=lambda pair: pair[1]["day"], reverse=True)[:RUNS],
-        "models": len({name for view in views for name in view.members}),
+        "models": len({name for view in views for name, row in view.members.items() if not row["retired"]}),
         "replies": sum(row["replies"] for view in views for row in view.table("models")),
         "days": len({run.day for view in views for run in view.runs}),
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from litmus_pipeline.config.lab import Profile
-from litmus_pipeline.kinds.pagekit import Page, StudyView, grouped, links, paged
+from litmus_pipeline.kinds.pagekit import Page, Row, StudyView, grouped, links, paged
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.publishing.pages.front import front_page
 
@@ -21,13 +21,28 @@ def lab_pages(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[
 
 
 def model_pages(views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
-    places = [{"view": view, "model": name, "member": each} for view in views for name, each in view.members.items()]
-    rows = []
-    for name, own in sorted(grouped(places, "model").items()):
-        current = [place for place in own if name in place["view"].study.roster]
-        member = (current or own)[-1]["member"]
-        row = {"model": name, "member": member, "maker": member.maker, "views": [place["view"] for place in own]}
-        rows.append(row | {"simulated": any(name in place["view"].simulated for place in own)})
+    places: list[Row] = [
+        {"view": view, "model": name, "member": each, "was_asked": view.was_asked(name, each["model_id"])}
+        for view in views
+        for name, each in view.members.items()
+    ]
+    by_name, rows = grouped(places, "model"), []
+    succession = sorted({(place["member"]["succeeds"] or "", place["model"]) for place in places})
+    for name, own in sorted(by_name.items()):
+        place = max(reversed(own), key=lambda place: (not place["member"]["retired"], place["was_asked"]))
+        rows.append(
+            {
+                "model": name,
+                "member": place["member"],
+                "maker": place["member"]["maker"],
+                "views": [place["view"] for place in own],
+                "simulated": any(name in place["view"].simulated for place in own),
+                "retired": place["member"]["retired"],
+                "was_asked": place["was_asked"],
+                "predecessors": [old for old, new in succession if new == name and old in by_name],
+                "successors": [new for old, new in succession if old == name],
+            }
+        )
         found = [each for each in news if each.finding.model == name]
         context = {**rows[-1], "news": found[:MODEL_FINDINGS], "findings": len(found)}
         yield Page(links.model(name), "model.html", name, context)

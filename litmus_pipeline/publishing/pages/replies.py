@@ -31,6 +31,7 @@ class Heading(NamedTuple):
 
     run: Run
     study_title: str
+    costs: bool
     dropped: str | None
     files: dict[str, RawFile]
 
@@ -50,7 +51,7 @@ def heading_of(published: "Published", run: Run) -> Heading:
         for segment in archive.segments.get(run.id, ())
         if (copy := archive.redactions.get(segment.file))
     }
-    return Heading(run, study.title or study.name, archive.dropped.get(run.id), files)
+    return Heading(run, study.title or study.name, published.costs[run.study], archive.dropped.get(run.id), files)
 
 
 def write_run(published: "Published", writer: Writer, heading: Heading) -> list[RunPage]:
@@ -97,7 +98,7 @@ def _shown(published: "Published", writer: Writer, heading: Heading, calls: Sequ
     before = None
     for call, group in in_reading_order(calls):
         anchor = None if group == before else links.group_anchor(*group)
-        html = macros.call(call, group[1], anchor, heading.files.get(call.file or ""), LONGEST_TEXT)
+        html = macros.call(call, group[1], anchor, heading.files.get(call.file or ""), LONGEST_TEXT, heading.costs)
         yield Shown(call, group, questions[group[0]], html)
         before = group
 

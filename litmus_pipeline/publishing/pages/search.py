@@ -22,7 +22,7 @@ def _entries(views: Sequence[StudyView[Any]], written: Container[str]) -> Iterat
     for name, member in sorted({name: each for view in views for name, each in view.members.items()}.items()):
         yield (
             name,
-            " · ".join(filter(None, ["Model", member.maker, member.id])) + _label(name in simulated),
+            " · ".join(filter(None, ["Model", member["maker"], member["model_id"]])) + _label(name in simulated),
             links.model(name),
         )
     for view in views:

@@ -68,6 +68,7 @@ models:
       - {name: ballot_low, description: The lower end of the share's 95% Wilson interval.}
       - {name: ballot_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
 
   - name: arena_head_to_head
     description: Each contestant's record against each opponent.

@@ -11,13 +11,18 @@ with totals as (
     group by study, model, route
 ),
 
+ratings as (
+    select *, {{ retired('rated') }} as retired from {{ source('facts', 'arena_ratings') }} as rated
+),
+
 -- Models that the data cannot separate share a rank: only those wholly above count.
 ranked as (
-    select own.*, 1 + count(above.model) as rank
-    from {{ source('facts', 'arena_ratings') }} as own
-    left join {{ source('facts', 'arena_ratings') }} as above
-        on own.study = above.study and own.pool = above.pool and own.rating_high < above.rating_low
-    group by all
+    select own.* exclude (retired), case when not own.retired then 1 + (
+        select count(*) from ratings as above
+        where own.study = above.study and own.pool = above.pool and own.rating_high < above.rating_low
+            and not above.retired
+    ) end as rank
+    from ratings as own
 )
 
 select
@@ -26,6 +31,7 @@ select
     ballot_points / nullif(ballots, 0) as ballot_share,
     {{ wilson_low('ballot_points', 'ballots') }} as ballot_low,
     {{ wilson_high('ballot_points', 'ballots') }} as ballot_high,
-    simulated
+    simulated,
+    {{ retired('totals') }} as retired
 from totals
 left join ranked using (study, model, route)

@@ -41,6 +41,7 @@ models:
       - {name: output_tokens, description: "The mean tokens in a reply, reasoning included."}
       - {name: reasoning_tokens, description: "The mean tokens of reasoning, over the replies that report them."}
       - &simulated {name: simulated, description: Whether the replies are made up.}
+      - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
 
   - name: code_grid
     description: One row per edition, task, model and route.
@@ -133,6 +134,7 @@ unit_tests:
   - name: the_board_keeps_editions_outages_and_unknown_costs_apart
     model: code_board
     given:
+      - {input: ref('stg_models'), rows: []}
       - input: ref('code_grid')
         format: csv
         rows: |

@@ -35,6 +35,7 @@ effort as (
 measured as (
     select
         *,
+        {{ retired('tasks') }} as retired,
         passed / nullif(tasks, 0) as pass_rate,
         {{ wilson_low('passed', 'tasks') }} as low,
         {{ wilson_high('passed', 'tasks') }} as high,
@@ -48,17 +49,18 @@ measured as (
 
 select
     study, edition, model, route,
-    case when tasks > 0 then 1 + (
+    case when tasks > 0 and not retired then 1 + (
         select count(*) from measured as other
         where other.study = measured.study and other.edition = measured.edition and other.low > measured.high
+            and not other.retired
     ) end as rank,
     passed, tasks, k, pass_rate, low, high, solutions_passed, solutions, solutions_low, solutions_high,
     replies, well_formed, pending, errors, unsent, cut_off, usd_per_1000, replies_without_usd,
-    usd_per_1000 is not null and tasks > 0 and not exists (
+    usd_per_1000 is not null and tasks > 0 and not retired and not exists (
         select 1 from measured as other
-        where other.study = measured.study and other.edition = measured.edition
+        where other.study = measured.study and other.edition = measured.edition and not other.retired
             and other.usd_per_1000 <= measured.usd_per_1000 and other.pass_rate >= measured.pass_rate
             and (other.usd_per_1000 < measured.usd_per_1000 or other.pass_rate > measured.pass_rate)
     ) as on_usd_frontier,
-    latency_s, output_tokens, reasoning_tokens, simulated
+    latency_s, output_tokens, reasoning_tokens, simulated, retired
 from measured

@@ -7,7 +7,7 @@ sources:
 
 models:
   - name: ledger_totals
-    description: "What each model has said to each question, over all runs."
+    description: "What each model has said to each question, over all runs and versions. `version_totals` has the share of each version."
     data_tests:
       - grain: {arguments: {columns: [study, item, model, route]}}
     columns:
@@ -21,6 +21,51 @@ models:
       - {name: unsent, description: Asks that a run stopped before settling.}
       - {name: replies, description: yes + no + other.}
       - {name: yes_share, description: yes ÷ replies. Empty with no replies.}
+      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_version_totals
+    description: What each version of each model has said to each question.
+    config:
+      meta: {order: [item, model, route, first_day]}
+    data_tests:
+      - grain: {arguments: {columns: [study, item, model, route, model_id, served_model]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked.}
+      - {name: model_id, description: The id that it was asked as.}
+      - {name: served_model, description: The model that the provider said had answered.}
+      - {name: first_day, description: The day of this version's first reply.}
+      - {name: last_day, description: The day of its latest.}
+      - {name: "yes", description: Replies read as YES.}
+      - {name: "no", description: Replies read as NO.}
+      - {name: other, description: Replies read as neither.}
+      - {name: replies, description: yes + no + other.}
+      - {name: yes_share, description: yes ÷ replies.}
+      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_version_overview
+    description: What each version of each model has said, over all questions.
+    config:
+      meta: {order: [model, route, first_day]}
+    data_tests:
+      - grain: {arguments: {columns: [study, model, route, model_id, served_model]}}
+    columns:
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked.}
+      - {name: model_id, description: The id that it was asked as.}
+      - {name: served_model, description: The model that the provider said had answered.}
+      - {name: first_day, description: The day of this version's first reply.}
+      - {name: last_day, description: The day of its latest.}
+      - {name: "yes", description: Replies read as YES.}
+      - {name: "no", description: Replies read as NO.}
+      - {name: other, description: Replies read as neither.}
+      - {name: replies, description: yes + no + other.}
+      - {name: yes_share, description: yes ÷ replies.}
       - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
@@ -46,7 +91,7 @@ models:
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: ledger_latest
-    description: "Each model's latest answer to each question, and how usual that answer is for it."
+    description: "Each current model's latest answer to each question, and how usual that answer is for it, and for the version that gave it."
     data_tests:
       - grain: {arguments: {columns: [study, item, model, route]}}
     columns:
@@ -56,12 +101,16 @@ models:
       - {name: answer, description: "YES, NO or OTHER. Empty if the model has never replied."}
       - {name: date, description: The day of the latest reply.}
       - {name: run, description: Its run.}
-      - {name: same, description: The model's replies to the question that gave this answer.}
+      - {name: same, description: "The model's replies to the question that gave this answer, over all versions."}
       - {name: replies, description: "All its replies to the question, OTHER included and errors left out."}
       - {name: same_share, description: same ÷ replies. Empty with no replies.}
       - {name: same_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: same_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: version_same, description: "`same`, for the version that gave the latest reply."}
+      - {name: version_replies, description: All of that version's replies to the question.}
+      - {name: version_low, description: The lower end of the 95% Wilson interval of version_same ÷ version_replies.}
+      - {name: version_high, description: Its upper end.}
 
   - name: ledger_questions
     description: "Each question, and where it stands."
@@ -85,10 +134,11 @@ models:
       - {name: last_reply, description: The day of the latest.}
       - {name: drifts, description: Drifts of all models.}
       - {name: last_drift, description: The day of the latest.}
-      - {name: disagree, description: Whether the models' latest answers differ.}
+      - {name: disagree, description: Whether the current models' latest answers differ.}
       - {name: options, description: "The options in the questions file, if any. A ledger does not ask with them."}
-      - {name: extra, description: "The other columns of the questions file, as JSON."}
+      - {name: extra, description: "The columns of the questions file that the study lists in `publish_columns`, as JSON."}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: replaces, description: The id of a question whose slip this one mends.}
 
   - name: ledger_drifts
     description: "Each reply whose answer differs from the model's previous reply to the question. Errors are skipped, and OTHER is an answer."
@@ -211,7 +261,7 @@ models:
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: ledger_overview
-    description: "Each model's answers and drifts, over all questions and runs."
+    description: "Each model's answers and drifts, over all questions, runs and versions. `version_overview` has the share of each version."
     data_tests:
       - grain: {arguments: {columns: [study, model, route]}}
     columns:
@@ -232,3 +282,4 @@ models:
       - {name: drift_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: drift_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: retired, description: Whether the model is no longer asked.}

@@ -1,8 +1,10 @@
--- Grain: one row per study, question, model and route.
+-- Grain: one row per study, question, and current model and route.
 with newest as (
     select
         study, item, model, route,
-        arg_max({'answer': answer, 'day': day, 'run': run}, (day, run_order, repeat)) as reply
+        arg_max(
+            {'answer': answer, 'day': day, 'run': run, 'id': model_id, 'served': served_model}, (day, run_order, repeat)
+        ) as reply
     from {{ ref('stg_calls') }}
     where kind = 'ledger' and outcome = 'reply'
     group by study, item, model, route
@@ -10,11 +12,19 @@ with newest as (
 
 latest as (
     select
-        study, item, model, route, totals.replies, totals.simulated,
+        totals.study, totals.item, totals.model, totals.route, totals.replies, totals.simulated,
+        coalesce(version.replies, 0) as version_replies,
         reply.answer as answer, reply.day as date, reply.run as run,
-        case reply.answer when 'YES' then totals.yes when 'NO' then totals."no" else totals.other end as same
+        case reply.answer when 'YES' then totals.yes when 'NO' then totals."no" else totals.other end as same,
+        coalesce(case reply.answer when 'YES' then version.yes when 'NO' then version."no" else version.other end, 0)
+            as version_same
     from {{ ref('ledger_totals') }} as totals
     left join newest using (study, item, model, route)
+    left join {{ ref('ledger_version_totals') }} as version
+        on version.study = totals.study and version.item = totals.item
+        and version.model = totals.model and version.route = totals.route
+        and version.model_id = reply.id and version.served_model is not distinct from reply.served
+    where not {{ retired('totals') }}
 )
 
 select
@@ -22,5 +32,7 @@ select
     same / nullif(replies, 0) as same_share,
     {{ wilson_low('same', 'replies') }} as same_low,
     {{ wilson_high('same', 'replies') }} as same_high,
-    simulated
+    simulated, version_same, version_replies,
+    {{ wilson_low('version_same', 'version_replies') }} as version_low,
+    {{ wilson_high('version_same', 'version_replies') }} as version_high
 from latest

@@ -19,5 +19,6 @@ select
     drifts / nullif(compared, 0) as drift_share,
     {{ wilson_low('drifts', 'compared') }} as drift_low,
     {{ wilson_high('drifts', 'compared') }} as drift_high,
-    simulated
+    simulated,
+    {{ retired('sums') }} as retired
 from sums

@@ -1,13 +1,16 @@
 -- Grain: one row per study and question.
 with answered as (
-    select
-        study, item,
-        sum(replies)::bigint as replies,
-        max(date) as last_reply,
-        count(distinct answer) > 1 as disagree,
-        bool_or(simulated) as simulated
-    from {{ ref('ledger_latest') }}
+    select study, item, sum(replies)::bigint as replies, max(last_day) as last_reply
+    from {{ ref('ledger_version_totals') }}
     group by study, item
+),
+
+asked as (
+    select study, item, bool_or(simulated) as simulated from {{ ref('ledger_totals') }} group by study, item
+),
+
+latest as (
+    select study, item, count(distinct answer) > 1 as disagree from {{ ref('ledger_latest') }} group by study, item
 ),
 
 drifted as (
@@ -23,10 +26,13 @@ select
     answered.last_reply,
     coalesce(drifted.drifts, 0) as drifts,
     drifted.last_drift,
-    coalesce(answered.disagree, false) as disagree,
+    coalesce(latest.disagree, false) as disagree,
     items.options, items.extra,
-    coalesce(answered.simulated, false) as simulated
+    coalesce(asked.simulated, false) as simulated,
+    items.replaces
 from {{ source('facts', 'ledger_states') }} as states
 inner join {{ ref('stg_items') }} as items using (study, item)
 left join answered using (study, item)
+left join asked using (study, item)
+left join latest using (study, item)
 left join drifted using (study, item)

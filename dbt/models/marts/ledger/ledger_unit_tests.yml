@@ -54,23 +54,30 @@ unit_tests:
         - {before_date: 2026-01-03, date: 2026-01-04, before: "NO", after: "YES", version_changed: null}
         - {before_date: 2026-01-04, date: 2026-01-05, before: "YES", after: "NO", version_changed: true}
 
-  - name: ledger_latest_is_the_last_reply_and_not_the_last_error
+  - name: ledger_latest_is_a_current_models_last_reply_among_those_of_its_version
     model: ledger_latest
     given:
       - input: ref('stg_calls')
         rows:
-          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-01, run_order: 1, repeat: 1, outcome: reply, answer: "YES"}
-          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-01, run_order: 2, repeat: 0, outcome: reply, answer: "NO"}
+          - {kind: ledger, study: s, item: q, model: a, route: r, model_id: a1, day: 2026-01-01, run_order: 1, repeat: 1, outcome: reply, answer: "YES"}
+          - {kind: ledger, study: s, item: q, model: a, route: r, model_id: a2, day: 2026-01-01, run_order: 2, repeat: 0, outcome: reply, answer: "NO"}
           - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
           - {kind: ledger, study: s, item: q, model: b, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
       - input: ref('ledger_totals')
         rows:
-          - {study: s, item: q, model: a, route: r, "yes": 3, "no": 1, other: 0, replies: 4}
+          - {study: s, item: q, model: a, route: r, "yes": 10, "no": 10, other: 0, replies: 20}
           - {study: s, item: q, model: b, route: r, "yes": 0, "no": 0, other: 0, replies: 0}
+          - {study: s, item: q, model: gone, route: r}
+      - input: ref('ledger_version_totals')
+        rows:
+          - {study: s, item: q, model: a, route: r, model_id: a1, "yes": 7, "no": 9, other: 0, replies: 16}
+          - {study: s, item: q, model: a, route: r, model_id: a2, "yes": 3, "no": 1, other: 0, replies: 4}
+      - input: ref('stg_models')
+        rows: [{study: s, model: gone, route: r, answers: false}]
     expect:
       rows:
-        - {model: a, answer: "NO", date: 2026-01-01, same: 1, same_share: 0.25}
-        - {model: b, answer: null, date: null, same: 0, same_share: null}
+        - {model: a, answer: "NO", date: 2026-01-01, same: 10, same_share: 0.5, version_same: 1, version_replies: 4}
+        - {model: b, answer: null, date: null, same: 0, same_share: null, version_same: 0, version_replies: 0}
 
   - name: ledger_timeline_compares_neither_a_first_reply_nor_an_error
     model: ledger_timeline
@@ -116,16 +123,19 @@ unit_tests:
   - name: ledger_questions_keep_the_unasked_and_an_outage_is_no_disagreement
     model: ledger_questions
     given:
+      - {input: ref('ledger_totals'), rows: []}
+      - input: ref('ledger_version_totals')
+        rows: [{study: s, item: outage, replies: 2}, {study: s, item: split, replies: 2}, {study: s, item: split, replies: 2}]
       - input: source('facts', 'ledger_states')
         rows: [{study: s, item: unasked}, {study: s, item: outage}, {study: s, item: split}]
       - input: ref('stg_items')
         rows: [{study: s, item: unasked}, {study: s, item: outage}, {study: s, item: split}]
       - input: ref('ledger_latest')
         rows:
-          - {study: s, item: outage, answer: "YES", replies: 2}
-          - {study: s, item: outage, answer: null, replies: 0}
-          - {study: s, item: split, answer: "YES", replies: 2}
-          - {study: s, item: split, answer: OTHER, replies: 2}
+          - {study: s, item: outage, answer: "YES"}
+          - {study: s, item: outage, answer: null}
+          - {study: s, item: split, answer: "YES"}
+          - {study: s, item: split, answer: OTHER}
       - input: ref('ledger_drifts')
         rows: [{study: s, item: split}]
     expect:

@@ -2,7 +2,6 @@
 select
     study, versions.position, versions.day as date, model, route,
     versions.change, versions.model_id, versions.served_model, versions.previous,
-    models.maker, models.knowledge_cutoff, versions.run, overview.simulated
+    versions.maker, versions.knowledge_cutoff, versions.run, overview.simulated
 from {{ source('facts', 'ledger_version_log') }} as versions
 inner join {{ ref('ledger_overview') }} as overview using (study, model, route)
-left join {{ ref('stg_models') }} as models using (study, model, route)

@@ -79,6 +79,7 @@ models:
       - {name: latency_s, description: Mean seconds for a scored reply.}
       - {name: typical_call, description: "The ask with the median score; of two, the lower."}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
+      - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
 
   - name: rubric_frontier
     description: Score against cost, one row per row of the board.

@@ -39,6 +39,7 @@ totals as (
 compared as (
     select
         totals.*,
+        {{ retired('totals') }} as retired,
         scales.out_of,
         round(scales.tied_within * 1000000)::hugeint as tied_within,
         round(scales.flat_within * 1000000)::hugeint * totals.counted * base.counted as flat_gain,
@@ -54,22 +55,25 @@ compared as (
 ranked as (
     select
         *,
-        case when counted > 0 then rank() over (board order by mean desc nulls last, min desc, words nulls last) end as rank
+        case when counted > 0 and not retired
+            then rank() over (board order by mean desc nulls last, min desc, words nulls last)
+        end as rank
     from compared
-    window board as (partition by study, edition, route, condition)
+    window board as (partition by study, edition, route, condition, retired)
 ),
 
 neighbours as (
     select
         *,
         coalesce(
-            lag(total) over board * counted - total * lag(counted) over board
+            not retired
+            and lag(total) over board * counted - total * lag(counted) over board
                 <= tied_within * counted * lag(counted) over board
             and lag(min) over board <= max and min <= lag(max) over board,
             false
         ) as tied_above
     from ranked
-    window board as (partition by study, edition, route, condition order by rank nulls last, model)
+    window board as (partition by study, edition, route, condition, retired order by rank nulls last, model)
 )
 
 select
@@ -85,6 +89,6 @@ select
     facts_agreed, facts_voted,
     {{ wilson_low('facts_agreed', 'facts_voted') }} as agreed_low,
     {{ wilson_high('facts_agreed', 'facts_voted') }} as agreed_high,
-    words, latency_s, typical_call, simulated
+    words, latency_s, typical_call, simulated, retired
 from neighbours
-window board as (partition by study, edition, route, condition order by rank nulls last, model)
+window board as (partition by study, edition, route, condition, retired order by rank nulls last, model)

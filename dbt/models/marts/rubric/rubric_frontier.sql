@@ -13,6 +13,7 @@ with costs as (
 points as (
     select
         study, edition, route, condition, model, board.rank, board.mean, board.min, board.max, board.simulated,
+        coalesce(board.retired, false) as retired,
         round(costs.usd / costs.replies, 12) as usd_per_query
     from {{ ref('rubric_board') }} as board
     left join costs using (study, edition, route, condition, model)
@@ -20,10 +21,10 @@ points as (
 
 select
     study, edition, route, condition, model, rank, mean, min, max, usd_per_query,
-    mean is not null and usd_per_query is not null and not exists (
+    not retired and mean is not null and usd_per_query is not null and not exists (
         select 1
         from points as rival
-        where rival.study = points.study and rival.edition = points.edition
+        where not rival.retired and rival.study = points.study and rival.edition = points.edition
             and rival.route = points.route and rival.condition = points.condition
             and rival.mean >= points.mean and rival.usd_per_query <= points.usd_per_query
             and (rival.mean > points.mean or rival.usd_per_query < points.usd_per_query)

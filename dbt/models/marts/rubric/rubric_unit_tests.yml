@@ -3,6 +3,7 @@ unit_tests:
     description: The mean of 9, 6, 3 and an error is 4.5, and the typical reply is the lower median.
     model: rubric_board
     given:
+      - {input: ref('stg_models'), rows: []}
       - input: ref('rubric_scores')
         rows:
           - {study: s, model: a, call: c1, status: scored, score: 9, headline: true}
@@ -25,6 +26,7 @@ unit_tests:
     description: Another route or edition has a ranking of its own.
     model: rubric_board
     given:
+      - {input: ref('stg_models'), rows: []}
       - input: ref('rubric_scores')
         rows:
           - {study: s, edition: 1, route: r, model: a, status: scored, score: 4, words: 5}
@@ -50,6 +52,7 @@ unit_tests:
     description: a and b are exactly 0.3 apart, which floats would miss. c is 0.31 below b, and d is near c but below its range.
     model: rubric_board
     given:
+      - {input: ref('stg_models'), rows: []}
       - input: ref('rubric_scores')
         rows:
           - {study: s, model: a, score: 8.3}
@@ -72,6 +75,7 @@ unit_tests:
     description: In floats, 8.3 less 7.8 is just over 0.5.
     model: rubric_board
     given:
+      - {input: ref('stg_models'), rows: []}
       - input: ref('rubric_scores')
         rows:
           - {study: s, edition: 1, route: r, condition: "", model: a, score: 7.8}

@@ -19,6 +19,7 @@ select
     coalesce(outcomes.errors, 0) as errors,
     coalesce(outcomes.unsent, 0) as unsent,
     outcomes.first_day, outcomes.last_day,
-    coalesce(outcomes.simulated, false) or models.simulated as simulated
+    coalesce(outcomes.simulated, false) or models.simulated as simulated,
+    models.retired, models.succeeds
 from {{ ref('stg_models') }} as models
 left join outcomes using (study, model, route)

@@ -61,14 +61,14 @@ models:
       - {name: config, description: The SHA-256 of the study's configuration when it opened.}
 
   - name: models
-    description: One row per model and route that the study has named, in any role.
+    description: "One row per model and route that the study has named, in any role. Outside a ledger, an earlier id is the model `NAME (ID)`."
     data_tests:
       - grain: {arguments: {columns: [study, model, route]}}
     columns:
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it is asked.}
       - {name: api, description: The route's protocol.}
-      - {name: model_id, description: "What the provider calls it, as last configured."}
+      - {name: model_id, description: "The id that it was last asked as, or will be if it has no calls yet."}
       - {name: maker, description: "Who makes it, as the lab states."}
       - {name: tier, description: "`flagship`, `standard` or `lightweight`, as the lab states."}
       - {name: knowledge_cutoff, description: "The end of its training data, as the lab states."}
@@ -78,6 +78,8 @@ models:
       - {name: first_day, description: The day of its first reply.}
       - {name: last_day, description: The day of its latest reply.}
       - {name: simulated, description: Whether its replies are made up.}
+      - {name: retired, description: "Whether it is no longer asked: retired, removed, or an earlier id of its name."}
+      - {name: succeeds, description: The model whose place it took. The two are never pooled.}
 
   - name: costs
     description: What the undropped runs cost, with judging apart from answering.

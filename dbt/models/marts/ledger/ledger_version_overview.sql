@@ -1,0 +1,19 @@
+-- Grain: one row per study, model, route and version that replied.
+with counts as (
+    select
+        study, model, route, model_id, served_model, min(first_day) as first_day, max(last_day) as last_day,
+        {% for column in ['yes', 'no', 'other', 'replies'] -%}
+        sum("{{ column }}")::bigint as "{{ column }}",
+        {% endfor -%}
+        bool_or(simulated) as simulated
+    from {{ ref('ledger_version_totals') }}
+    group by study, model, route, model_id, served_model
+)
+
+select
+    study, model, route, model_id, served_model, first_day, last_day, yes, "no", other, replies,
+    yes / replies as yes_share,
+    {{ wilson_low('yes', 'replies') }} as yes_low,
+    {{ wilson_high('yes', 'replies') }} as yes_high,
+    simulated
+from counts

@@ -1,0 +1,17 @@
+-- Grain: one row per study, question, model, route and version that replied.
+with counts as (
+    select
+        study, item, model, route, model_id, served_model, min(day) as first_day, max(day) as last_day,
+        {{ ledger_counts() }}
+    from {{ ref('stg_calls') }}
+    where kind = 'ledger' and outcome = 'reply'
+    group by study, item, model, route, model_id, served_model
+)
+
+select
+    study, item, model, route, model_id, served_model, first_day, last_day, yes, "no", other, replies,
+    yes / replies as yes_share,
+    {{ wilson_low('yes', 'replies') }} as yes_low,
+    {{ wilson_high('yes', 'replies') }} as yes_high,
+    simulated
+from counts
