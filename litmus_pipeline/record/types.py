@@ -13,7 +13,7 @@ FORMAT = 2
 Json = dict[str, Any]
 Outcome = Literal["reply", "error", "unsent"]
 CostBasis = Literal["billed", "priced", "estimated", "unknown"]
-Fault = Literal["timeout", "connection", "too_large", "lost"]
+Fault = Literal["timeout", "connection", "unreachable", "too_large", "lost"]  # `unreachable` sent nothing
 
 # Every role but these is planned by `Kind.plan` and belongs to the answering stage.
 REVIEW_ROLES = frozenset({"judge", "reader", "execution"})

@@ -148,7 +148,7 @@ def test_a_file_over_its_limit_is_refused_unread(root, provider, name, limit):
 
 
 def test_a_workbook_is_measured_unpacked(root, provider, monkeypatch):
-    monkeypatch.setattr("litmus_pipeline.inputs.text.MAX_TABLE_BYTES", 10**6)
+    monkeypatch.setattr("litmus_pipeline.config.readers.text.MAX_TABLE_BYTES", 10**6)
     with zipfile.ZipFile(root / "studies/daily/questions.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/worksheets/sheet1.xml", " " * 2 * 10**6)
     edit(root, STUDY, ".csv", ".xlsx")

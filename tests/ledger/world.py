@@ -41,6 +41,15 @@ class World:
     def columns(self, run, *names):
         return map(attrgetter(*names), self._calls.get(run.id, {}).values())
 
+    def names_of(self, run):
+        return {name: (name, member.route) for name, member in self.study_at(run).roster.items()}
+
+    def first_name(self, model, route):
+        return model, route
+
+    def member(self, model, route, model_id, before=None):
+        return None
+
     def study_at(self, run):
         return self._studies[run.id]
 
