@@ -45,6 +45,9 @@ class Seeded:
         days = (FIRST_DAY + timedelta(days=day) for day in range(DAYS))
         self.runs = [Run(id=f"s-{day}-1", study="s", day=day, config="", seed=0) for day in days]
 
+    def first_name(self, model: str, route: str) -> tuple[str, str]:
+        return model, route
+
     def columns(self, run: Run, *names: str) -> Iterator[tuple]:
         call = {"repeat": 0, "model": "m", "route": "r", "model_id": "m", "served_model": "m"}
         for item, answers in self.answers.items():

@@ -52,6 +52,16 @@ def test_a_finding_keeps_its_key_when_its_change_point_moves():
     assert "Before: 20 YES, 0 NO" in early.detail
 
 
+def test_a_finding_keeps_its_key_when_its_model_is_renamed():
+    world = world_of({"q": "Y" * 20 + "N" * 25})
+    renamed = World("q", models=["b"])
+    renamed.first_name = lambda model, route: ("a", route)
+    for day in range(45):
+        renamed.take_in(MONDAY + timedelta(days=day), [("q", "b", 0, "YES" if day < 20 else "NO")])
+    [before], [after] = world.shifts(), renamed.shifts()
+    assert (after.model, after.key) == ("b", before.key)
+
+
 def test_later_days_undo_a_brief_shift_but_a_lasting_one_stands_beside_the_return():
     assert len(world_of({"q": "Y" * 30 + "N" * 3}).findings()) == 1
     assert world_of({"q": "Y" * 30 + "N" * 3 + "Y" * 20}).findings() == []

@@ -41,7 +41,10 @@ def find_shifts(past: Past, rate: float) -> list[Shift]:
     tests = [*_question_tests(series, days, rate), *_model_tests(series)]
     standing = [test for test, stands in zip(tests, discoveries([t.p for t in tests], rate), strict=True) if stands]
     earlier: Counter[tuple[str, ...]] = Counter()
-    return [_shift(test, runs, earlier) for test in _trim_to_neighbours(standing)]
+    return [
+        _shift(test, past.history.first_name(test.model, test.route), runs, earlier)
+        for test in _trim_to_neighbours(standing)
+    ]
 
 
 def _series(past: Past) -> dict[Series, Replies]:
@@ -87,12 +90,12 @@ def _trim_to_neighbours(tests: list[Test]) -> Iterator[Test]:
         yield test._replace(before=before, after=after)
 
 
-def _shift(test: Test, runs: Sequence[Run], earlier: Counter[tuple[str, ...]]) -> Shift:
+def _shift(test: Test, first_name: tuple[str, str], runs: Sequence[Run], earlier: Counter[tuple[str, ...]]) -> Shift:
     before, after = (np.bincount(side.answers, minlength=len(ANSWERS)) for side in (test.before, test.after))
     towards = ANSWERS[int(np.argmax(after * before.sum() - before * after.sum()))]
     run = runs[test.after.runs[0]]
     # A question's change point may move as days arrive, so its key holds the direction and not the date.
-    identity = (test.item, test.model, test.route, towards if test.item else run.id)
+    identity = (test.item, *first_name, towards if test.item else run.id)
     earlier[identity] += 1
     first_before, last_before = _span(test.before, runs)
     return Shift(
