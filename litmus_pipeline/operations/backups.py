@@ -2,11 +2,13 @@
 
 import gzip
 import shutil
-import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+
+# The standard tarfile has no extraction filters before Python 3.11.4.
+from backports import tarfile  # type: ignore[attr-defined]
 
 from litmus_pipeline.common.files import sha256_of_file, sync_folder, write_whole
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
