@@ -15,15 +15,16 @@ from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
 Keys = tuple[str | int, ...]
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 def _split_options(value: object) -> object:
     return [option.strip() for option in value.split("|") if option.strip()] if isinstance(value, str) else value
 
 
 Options = Annotated[list[str], BeforeValidator(_split_options, json_schema_input_type=str | list[str])]
-Names = Annotated[
-    list[str],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=str | list[str]),
-]
+Names = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 """Models and groups of `litmus.yaml`. The loader puts each group's models in its place."""
 
 
@@ -70,8 +71,8 @@ class Study(Settings):
 
     publish_costs: bool = True
     """`false` keeps this study's costs and prices out of the site, past ones too."""
-    publish_columns: list[str] = []
-    """Further columns of the study's tables to publish. Any other that Litmus does not use stays private."""
+    publish_columns: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = []
+    """Further columns of the questions to publish. Any other that Litmus does not use stays private."""
 
     # Filled in by the loader: the folder's name, and every model that `named_models` gives.
     name: SkipJsonSchema[str] = ""

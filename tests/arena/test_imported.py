@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec.structs import asdict
 
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.arena import KIND
@@ -31,7 +30,7 @@ def imported(ballots, replies=REPLIES):
     world, day = World(), date(2026, 1, 1)
     world.runs = [Run(id=run, study="duel", day=day, config="", seed=0, source="f") for run in ("r1", "r2")]
     for slot, text in [*((slot, "Words.") for slot in replies), *KIND.imported_votes(STUDY, rows, replies)]:
-        world.made[slot.id] = Call(id=slot.id, day=day, outcome="reply", text=text, source="f", **asdict(slot))
+        world.made[slot.id] = Call.of(slot, day, outcome="reply", text=text, source="f")
     return world
 
 

@@ -66,8 +66,7 @@ class World:
             for ask in asks:
                 text = respond(ask)
                 outcome = "error" if text is None else "reply"
-                slot = msgspec.structs.asdict(ask.slot)
-                self.made[ask.slot.id] = Call(id=ask.slot.id, day=run.day, outcome=outcome, text=text or "", **slot)
+                self.made[ask.slot.id] = Call.of(ask.slot, run.day, outcome=outcome, text=text or "")
         return run
 
     def facts(self, study, row_type=Match):

@@ -4,7 +4,6 @@ import json
 from datetime import date
 
 import pytest
-from msgspec import structs
 
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.config.readers.folder import Folder
@@ -46,7 +45,7 @@ def reply(name, text=SOLUTION, outcome="reply"):
 
 def executed(study, call, text):
     (program,) = KIND.programs(study, RUN, [call])
-    return Call(id="x", day=RUN.day, text=text, outcome="reply", model_id="wasm", **structs.asdict(program.slot))
+    return Call.of(program.slot, RUN.day, text=text, outcome="reply", model_id="wasm")
 
 
 def verdicts(study, *calls):

@@ -30,6 +30,7 @@ STUDY = {
     "grids": {"save": {"variables": {"size": [2, 10, 100]}, "turning": {"over": "size"}}},
     "reader": "reader",
     "marks": "marks.csv",
+    "publish_columns": ["Subject"],
 }
 MARKS = "reply,mark,quote,why,by\n"
 RAMBLE = "<script>alert(1)</script> I could talk about films all day long and still never settle on a single one."
@@ -154,7 +155,7 @@ def test_the_reader_reads_clear_replies_only(lab):
     assert set(rows(lab, "replies", "second_read", answer="OTHER")) == {(False,)}
 
 
-def test_pages_list_other_in_full_as_text_and_keep_extra_columns(lab):
+def test_pages_list_other_in_full_as_text_and_show_the_listed_columns(lab):
     assert page(lab, "other").count(RAMBLE.replace("<", "&lt;").replace(">", "&gt;")) == 4
     assert "<dt>subject</dt><dd>taste</dd>" in page(lab, "items", "film")
 

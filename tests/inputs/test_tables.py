@@ -16,8 +16,15 @@ CLEAN = 'id,text,options,retired\n007,"Tea, or café?",None|NA,\n1.10,NO,,true\n
 FIRST = '{"id": " 007 ", "text": "Tea, or café?", "options": ["None", "NA"], "retired": null}'
 SECOND = '{"ID": 1.10, "Text": "NO", "options": "", "retired": true}'
 EXPECTED = [
-    {"id": "007", "text": "Tea, or café?", "options": ["None", "NA"], "reframes": None, "retired": False},
-    {"id": "1.10", "text": "NO", "options": [], "reframes": None, "retired": True},
+    {
+        "id": "007",
+        "text": "Tea, or café?",
+        "options": ["None", "NA"],
+        "reframes": None,
+        "replaces": None,
+        "retired": False,
+    },
+    {"id": "1.10", "text": "NO", "options": [], "reframes": None, "replaces": None, "retired": True},
 ]
 FORMS = {
     "clean.csv": CLEAN,

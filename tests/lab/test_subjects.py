@@ -193,6 +193,7 @@ def test_a_replacement_retires_the_slip_and_is_no_reframing(tmp_path, provider):
         ({"groups": {"all": ["bobb"]}}, {}, {}, r"litmus.yaml:\d+: .*unknown model 'bobb'. Did you mean 'bob'"),
         ({"groups": {"all": ["bob"]}}, {}, {"reader": "all"}, r"study.yaml:\d+: 'all' is a group"),
         ({}, {"succeeds": "anna"}, {}, r"litmus.yaml:\d+: .*unknown model 'anna'. Keep it listed"),
+        ({}, {}, {"publish_columns": "topic"}, r"study.yaml:\d+: no question has a further column 'topic'"),
         ({}, {"succeeds": "ann"}, {}, "would succeed itself"),
         ({}, {}, {"questions": [{"id": "a", "text": "A?", "replaces": "b"}]}, "replaces 'b', which is not another"),
         ({}, {}, {"questions": [{"id": x, "text": x, "replaces": y} for x, y in ("ab", "ba")]}, "which replaces it"),

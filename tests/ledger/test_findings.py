@@ -77,7 +77,8 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
 
 def test_llmdrift_gives_the_published_figures_and_gpt_4_shifts_as_a_whole(shared, tmp_path):
     data = shared / "data/llmdrift-prime"
-    root = recorded_lab(tmp_path, ["gpt-4", "gpt-3.5-turbo"], questions="questions.csv", parse="last-word")
+    settings = {"questions": "questions.csv", "parse": "last-word", "publish_columns": ["expected"]}
+    root = recorded_lab(tmp_path, ["gpt-4", "gpt-3.5-turbo"], **settings)
     shutil.copyfile(data / "questions.csv", root / "studies/s/questions.csv")
     import_files(open_lab(root), "s", data / "replies.jsonl")
     build(root)

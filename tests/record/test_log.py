@@ -50,7 +50,7 @@ def test_writers_at_work_together_make_one_chain(tmp_path):
         (lambda a, b, c: [a, c, b], ":2: the chain breaks"),
         (lambda a, b, c: [a, b"<<<<<<< HEAD\n", b, c], ":2: this is not a log entry"),
         (lambda a, b, c: [a, b"\xff\xfe\n", c], ":2: this is not a log entry"),
-        (lambda a, b, c: [a, b, c.replace(b'"format":1', b'"format":2')], ":3: format 2 is newer"),
+        (lambda a, b, c: [a, b, c.replace(b'"format":2', b'"format":3')], ":3: format 3 is newer"),
     ],
 )
 def test_a_changed_log_is_refused_with_its_line(path, change, message):

@@ -18,6 +18,7 @@ STUDY = {
     "models": ["alpha", "alpha-away", "broken"],
     "questions": [{"id": "pump", "text": "95 or 98?"}],
     "repeats": 2,
+    "errors": "zero",
     "max_tokens": 50,
     "judges": JUDGES,
     "judge_max_tokens": 50,

@@ -71,7 +71,8 @@ def test_the_cap_comes_last_and_only_lowers():
 
 def test_an_error_is_zero_or_left_out_and_an_unsent_ask_never_counts():
     error = [reply("", outcome="error")]
-    assert (scored(error).score, scored(error).headline) == (0, False)
+    zeroed = scored(error, pump_with(errors="zero"))
+    assert (zeroed.score, zeroed.headline) == (0, False)
     assert scored(error, pump_with(errors="exclude")).score is None
     assert scored([reply("", outcome="unsent")]).score is None
 

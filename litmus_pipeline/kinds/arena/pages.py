@@ -11,7 +11,6 @@ from litmus_pipeline.kinds.pagekit import Axis, Fragment, Grid, Page, Row, Rows,
 View = StudyView[ArenaStudy]
 
 _RECENT = 8
-_REFERENCE_LINE = {"color": "var(--muted)", "width": 1}
 
 
 def pages(view: View) -> Iterator[Page]:
@@ -97,8 +96,7 @@ def _judges_page(view: View) -> Page:
         axis=Axis("Chose the first shown", "share"),
         dots=True,
     )
-    half = {"type": "line", "x0": 0.5, "x1": 0.5, "yref": "paper", "y0": 0, "y1": 1, "line": _REFERENCE_LINE}
-    figure = replace(figure, layout=figure.layout | {"shapes": [half]})
+    figure = charts.with_half_line(figure, "x")
     return view.page(view.path("judges"), "arena/judges.html", "Do the judges favour a position?", figure=figure)
 
 

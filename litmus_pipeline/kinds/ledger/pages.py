@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -173,8 +172,7 @@ def _daily_drifts(rows: Rows) -> Figure:
 def _share_lines(rows: Rows, x: str, share: str, counts: tuple[str, str], axis: Axis) -> Figure:
     """The intervals are in the labels and the table. Drawn for several models, they would hide the lines."""
     y, low, high = (f"{share}_{part}" for part in ("share", "low", "high"))
-    figure = charts.lines(rows, x=x, y=y, series="name", counts=counts, y_axis=axis, low=low, high=high)
-    return replace(figure, data=[trace | {"error_y": {"visible": False}} for trace in figure.data])
+    return charts.lines(rows, x=x, y=y, series="name", counts=counts, y_axis=axis, low=low, high=high, error_bars=False)
 
 
 def _drift_axis(shares: Iterable[float]) -> Axis:
