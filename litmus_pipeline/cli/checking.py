@@ -1,5 +1,6 @@
 """`litmus check`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -8,9 +9,12 @@ from typer import Exit, Option
 
 from litmus_pipeline.cli.options import AgainOption, JsonOption, LabOption, StudiesArgument
 from litmus_pipeline.collecting.forecast import Forecast, forecast
-from litmus_pipeline.collecting.probing import probe
-from litmus_pipeline.common.terminal import show, show_json, show_table
+from litmus_pipeline.collecting.probing import Probed, ending_models, probe
+from litmus_pipeline.common.terminal import say, show, show_json, show_table
+from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies, open_lab
+from litmus_pipeline.routes import catalogue
+from litmus_pipeline.routes.base import RouteUnavailable
 
 
 def check(
@@ -22,17 +26,33 @@ def check(
 ) -> None:
     """Validate the lab, and show the asks that are due with their estimated cost. Sends nothing, unless --live."""
     opened = open_lab(lab)
-    found = forecast(opened, chosen_studies(opened, studies or ()), again=again)
-    probes = probe(opened) if live else []
+    chosen = chosen_studies(opened, studies or ())
+    found = forecast(opened, chosen, again=again)
+    probes, stops = probe(opened, chosen, unused_models=not studies) if live else Probed([], [])
+    names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else opened.settings.models
+    warnings = list(ending_models(opened, names, _catalogue(opened, live)))
     if as_json:
-        show_json({"studies": msgspec.to_builtins(found), "probes": [each._asdict() for each in probes]})
+        tried = [each._asdict() for each in probes]
+        show_json({"studies": msgspec.to_builtins(found), "probes": tried, "stops": stops, "warnings": warnings})
     else:
         _show(found)
         if probes:
-            rows = [(each.model, each.route, "ok" if each.ok else "FAILED", each.detail) for each in probes]
-            show_table(["model", "route", "live", "detail"], rows)
+            rows = [(p.study, p.role, p.model, p.route, "ok" if p.ok else "FAILED", p.detail) for p in probes]
+            show_table(["study", "role", "model", "route", "live", "detail"], rows)
+        for line in (*stops, *warnings):
+            say(line, "yellow")
     if not all(each.ok for each in probes):
         raise Exit(1)
+
+
+def _catalogue(lab: Lab, live: bool) -> catalogue.Catalogue | None:
+    """OpenRouter's catalogue: today's for a live check that can reach it, else the lab's newest copy."""
+    if not (address := catalogue.address(lab.settings)):
+        return None
+    if live:
+        with suppress(RouteUnavailable):
+            return catalogue.download(address, lab.today())
+    return catalogue.latest(lab.root)
 
 
 def _show(found: list[Forecast]) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from litmus_pipeline.cli.options import LabOption
+from litmus_pipeline.collecting.probing import ending_models
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import Where
 from litmus_pipeline.lab.folder import Lab
@@ -31,12 +32,13 @@ def models(
         show(_table(found))
     say(f"{len(found):,} of {len(listing.models):,} models. US dollars per million tokens, as of {listing.day}.")
     _name_unlisted(opened, listing)
+    for warning in ending_models(opened, opened.settings.models, listing):
+        say(warning, "yellow")
 
 
 def _fetched(lab: Lab) -> Catalogue | None:
-    addresses = (route.base_url for route in lab.settings.routes.values() if route.api == "openrouter")
     try:
-        listing = catalogue.download((next(addresses, None) or OpenRouter.default_url).rstrip("/"), lab.today())
+        listing = catalogue.download(catalogue.address(lab.settings) or OpenRouter.default_url, lab.today())
     except RouteUnavailable as error:
         say(str(error), "yellow")
         return None

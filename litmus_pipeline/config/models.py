@@ -35,6 +35,8 @@ _MODEL_SETTINGS = {
     "reasoning_effort": (*_HOSTED, "claude-code"),
 }
 _LOCAL_ID = re.compile(r"~?/.+|\w[\w.-]*/\w[\w.-]*((?<!\.gguf)|/.+\.gguf)")
+_PATH = re.compile(r"/|~/|[A-Za-z]:[/\\]|\\\\|file:/")
+_NAME_IT = "Give the model a short name, and write the path as its `id`."
 _NOT_EXTRA = {
     **dict.fromkeys(("messages", "contents", "system", "systemInstruction", "prompt"), "The study gives the prompt."),
     **dict.fromkeys(("model", "models"), "Name one model, with `id`."),
@@ -60,7 +62,7 @@ class Route(Settings):
     concurrency: int = Field(default=8, ge=1, le=1024)
     """Calls in flight at once. A `local` route's default is 4."""
     requests_per_minute: float | None = Field(default=None, gt=0)
-    deadline_s: float = Field(default=300, gt=0)
+    deadline_s: float = Field(default=600, gt=0)
     """The longest that one attempt may take, from sending to its last byte. A `local` route's default is 3600."""
     max_wait_s: float = Field(default=600, ge=0)
     """How long one ask waits out rate limits before a 429 counts as an error."""
@@ -70,7 +72,7 @@ class Route(Settings):
     """`openai`: the name of the output limit. The default is the second for OpenAI and Azure, else the first."""
     command: str = Field(default="claude", min_length=1)
     """`claude-code`: the program's name or absolute path."""
-    min_version: str = Field(default="2.1.0", pattern=r"^[0-9]+(\.[0-9]+){0,2}$")
+    min_version: str = Field(default="2.1.169", pattern=r"^[0-9]+(\.[0-9]+){0,2}$")
     """`claude-code`: the oldest version of the program that may be used."""
     seed: int = 0
     """`simulated`: another seed makes up other replies."""
@@ -155,6 +157,8 @@ class Model(Settings):
         """Refuse a setting that the model's route would ignore. `keys` lead to this model, and end with its name."""
         if api not in ("simulated", "recorded"):
             _refuse_unused(self, api, _MODEL_SETTINGS, *keys)
+        if _PATH.match(keys[-1]):
+            raise BadSetting(f"a model's name is published, so it may not be a path. {_NAME_IT}", *keys)
         if api == "local" and not _LOCAL_ID.fullmatch(self.id or keys[-1]):
             forms = "OWNER/NAME or OWNER/NAME/FILE.gguf on Hugging Face, or a path that starts with / or ~/"
             raise BadSetting(f"a local model's `id` is {forms}.", *keys, "id")

@@ -84,7 +84,9 @@ class Email(Settings):
 
 class Alerts(Settings):
     webhook_env: Variable | None = None
-    """The variable that holds a Slack-compatible webhook's address, in the environment or the lab's `.env`."""
+    """The variable that holds a webhook's address, in the environment or the lab's `.env`."""
+    webhook_format: Literal["slack", "discord", "teams"] | None = None
+    """The form of the message. The default is Discord's or Teams' at their own addresses, and otherwise Slack's."""
     email: Email | None = None
     error_rate: float = Field(default=0.2, ge=0, le=1)
     """Alert when more than this share of a model's calls in one run are errors."""

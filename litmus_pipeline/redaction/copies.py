@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.record.types import Attempt, Json, Record
-from litmus_pipeline.redaction.masking import path_masker
-from litmus_pipeline.redaction.names import without_folders
+from litmus_pipeline.redaction.masking import mask_absolute_paths, path_masker, paths_of_model
+from litmus_pipeline.redaction.names import public_id, without_folders
 from litmus_pipeline.redaction.safe_requests import REQUESTS
 from litmus_pipeline.redaction.safe_responses import BODIES, HEADERS
 from litmus_pipeline.redaction.sieve import Sieve, asked_model
@@ -17,14 +17,17 @@ from litmus_pipeline.routes.base import Reading
 from litmus_pipeline.routes.bodies import string
 from litmus_pipeline.routes.reader import FAILURE_FIELD, public_cause
 
-RULES = 1
+RULES = 2
 """Raise it with any change to what is published or to what a reader takes for a failure: labs then copy anew."""
 
 _UNEXPLAINED = {"reply": "", "error": "no answer came", "unsent": "the run stopped before this ask was answered"}
 
 
 def redact(record: Record, *, costs: bool) -> Record:
-    sieve = Sieve(costs, path_masker(tuple(record.private)), record.model_id)
+    mask = path_masker((*record.private, *paths_of_model(record.model_id)))
+    # A probe with a condition asked a study's own question, which may yet be withheld.
+    words = not (record.slot.role == "probe" and record.slot.condition)
+    sieve = Sieve(costs, mask, record.model_id, words)
     request = REQUESTS[record.api](record.request, "request", sieve)
     attempts, cause = [], ""
     for attempt in record.attempts:
@@ -59,8 +62,13 @@ def _attempt(attempt: Attempt, api_name: str, sieve: Sieve) -> tuple[Attempt, st
     reading = api.interpret(attempt, body)
     sieve.answered = reading.failure is None
     body.pop(FAILURE_FIELD, None)
-    if api_name == "claude-code" and (folder := string(body.get("cwd"))).startswith("/"):
-        sieve.mask = _also_masking(sieve, folder)
+    told = paths_of_model(reading.served_model or "")
+    if api_name == "claude-code":
+        folder, kernel = string(body.get("cwd")), attempt.headers.get("kernel", "")
+        release = kernel.partition(" ")[2]
+        told += [folder if folder.startswith("/") else "", kernel, release if "-" in release else ""]
+    if told:
+        sieve.mask = _also_masking(sieve, told)
     kept = BODIES[api_name](body, "body", sieve)
     if attempt.body and not body:
         sieve.remove("body")
@@ -76,9 +84,8 @@ def _attempt(attempt: Attempt, api_name: str, sieve: Sieve) -> tuple[Attempt, st
     return copy, public_cause(reading.failure, attempt) if reading.failure else ""
 
 
-def _also_masking(sieve: Sieve, folder: str) -> Callable[[str], str]:
-    """Claude Code may tell the model its working folder, and the reply may repeat it."""
-    first, second = path_masker((folder,)), sieve.mask
+def _also_masking(sieve: Sieve, words: list[str]) -> Callable[[str], str]:
+    first, second = path_masker(tuple(words)), sieve.mask
     return lambda text: second(first(text))
 
 
@@ -93,6 +100,6 @@ def _state_cost(body: Json, reading: Reading, sieve: Sieve) -> None:
 
 def public_member(member: Member, *, costs: bool) -> Member:
     """Without a local path, any `extra` field that is not known to be safe, or a price that the lab withholds."""
-    extra = REQUESTS[member.api](member.extra, "extra", Sieve(costs, path_masker(())))
+    extra = REQUESTS[member.api](member.extra, "extra", Sieve(costs, mask_absolute_paths))
     price = member.price if costs else None
-    return member.model_copy(update={"id": without_folders(member.id), "extra": extra, "price": price})
+    return member.model_copy(update={"id": public_id(member.id), "extra": extra, "price": price})

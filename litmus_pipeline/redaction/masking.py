@@ -19,6 +19,23 @@ PATH_MASK = "[path]"
 # JSON text spells a line break `\n`, so a letter may stand right before what starts a line.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 _END = r"(?![A-Za-z0-9])"
+_ABSOLUTE_PATH = re.compile(
+    r"""(?: file:/+ | (?<![\w/.~<-]) (?: ~/ | /(?=[\w.~@+-]+/[\w.]) ) | (?<!\w)[A-Za-z]:[\\/](?=\w) | \\\\(?=\w+\\) )
+    [^\s"'`<>|,;()\[\]{}]* [\w/\\]""",
+    re.VERBOSE,
+)
+
+
+def mask_absolute_paths(text: str) -> str:
+    """For settings and messages. In a prompt or a reply, a path such as /etc/hosts is part of what was said."""
+    return _ABSOLUTE_PATH.sub(PATH_MASK, text)
+
+
+def paths_of_model(name: str) -> list[str]:
+    """The absolute path that a model's name holds, and its folder, to be masked where a reply repeats them."""
+    start = re.search(r"(?:^|(?<=[\s:=(@,]))/(?!/)|(?<=[^:]/)/", name)
+    path = name[start.start() :].rstrip("/") if start else ""
+    return [each for each in (path, path.rpartition("/")[0]) if each.count("/") > 1]
 
 
 def private_words(lab_root: Path) -> list[str]:

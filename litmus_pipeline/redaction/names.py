@@ -33,7 +33,8 @@ _WORDS = frozenset(_VOCABULARY.split())
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[^_-]")
 _LONGEST_FIELD = 64
 
-_PATH = re.compile(r"^(/|~/|\.\.?/|[A-Za-z]:[/\\]|file:)|\\|\.gguf$")
+# A name that is a path, or that holds one after a gateway's prefix, as in `vllm:/srv/model`.
+_PATH = re.compile(r"^(/|~/|\.\.?/|[A-Za-z]:/)|\\|\.gguf$|file:/|[\s:=(@,]~?/(?!/)|(?<!:)//")
 _MODEL = re.compile(r"[\w~@][\w.:/@+=,() \[\]-]{0,159}")
 _PRIVATE = re.compile(
     r"""(?<![A-Za-z0-9])(sk|xai|gsk|hf|org|proj|user|wrkspc|req|acct|team|sess)[-_][\w-]*[A-Za-z0-9]{16}
@@ -56,6 +57,12 @@ def field_name(name: str) -> str:
 def without_folders(name: str) -> str:
     """A model that is named by its path keeps only the last part."""
     return re.split(r"[/\\]", name.rstrip("/\\"))[-1] if _PATH.search(name) else name
+
+
+def public_id(model_id: str) -> str:
+    """A model's id as published. A path's folders give way to a fingerprint, so two paths stay two models."""
+    short = without_folders(model_id)
+    return model_id if short == model_id else f"{short}@{sha256(model_id.encode())[:6]}"
 
 
 @lru_cache(maxsize=1024)

@@ -11,14 +11,15 @@ from litmus_pipeline.redaction.sieve import (
     matching,
     number,
     one_of,
+    setting,
     text,
     whole,
 )
 
 _word = matching(r"[A-Za-z_]{1,32}")
-_slugs = each(matching(r"[A-Za-z0-9][\w ./-]{0,39}"))
+_slugs = each(matching(r"(?!.*[ /]/)[A-Za-z0-9][\w ./-]{0,39}"))
 _sha256 = matching(r"[0-9a-f]{64}")
-_stops = either(text, each(text))
+_stops = either(setting, each(setting))
 _thinking = fields(type=_word, budget_tokens=count, display=_word)
 
 _CHAT: dict[str, Rule] = {

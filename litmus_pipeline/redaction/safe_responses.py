@@ -70,6 +70,7 @@ _anthropic_usage = _counts(
     "output_tokens",
     "cache_creation_input_tokens",
     "cache_read_input_tokens",
+    cache_creation=_counts("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"),
     output_tokens_details=_counts("thinking_tokens"),
 )
 _anthropic = fields(

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from litmus_pipeline.redaction.masking import map_strings
-from litmus_pipeline.redaction.names import field_name, served_name, without_folders
+from litmus_pipeline.redaction.masking import map_strings, mask_absolute_paths
+from litmus_pipeline.redaction.names import field_name, public_id, served_name, without_folders
 from litmus_pipeline.routes import bodies
 
 _MOST_NAMED = 200
+UNPUBLISHED = "[not published]"
 
 
 @dataclass(slots=True)
@@ -19,6 +20,7 @@ class Sieve:
     costs: bool
     mask: Callable[[str], str]
     model_id: str = ""
+    words: bool = True  # whether prompts and replies are published
     answered: bool = True  # in a failed attempt, a field for the reply may hold error text
     removed: set[str] = field(default_factory=set)
     masked: set[str] = field(default_factory=set)
@@ -116,17 +118,27 @@ def text(value: Any, place: str, sieve: Sieve) -> str | None:
     """A prompt, or words that the model wrote."""
     if type(value) is not str or not sieve.answered:
         return None
+    if value and not sieve.words:
+        sieve.remove(place)
+        return UNPUBLISHED
     value = bodies.string(value)
     return sieve.note(place, value, sieve.mask(value))
 
 
+def setting(value: Any, place: str, sieve: Sieve) -> str | None:
+    """Free text that is no part of the prompt, such as a stop sequence."""
+    return sieve.note(place, value, mask_absolute_paths(sieve.mask(value))) if type(value) is str else None
+
+
 def whole(value: Any, place: str, sieve: Sieve) -> Any:
     """A structure that is all prompt, such as a schema."""
+    if not sieve.words:
+        return None
     return map_strings(value, lambda words: sieve.note(place, words, sieve.mask(words)))
 
 
 def asked_model(value: Any, place: str, sieve: Sieve) -> str | None:
-    return sieve.note(place, value, sieve.mask(without_folders(value))) if type(value) is str else None
+    return sieve.note(place, value, public_id(value)) if type(value) is str else None
 
 
 def served_model(value: Any, place: str, sieve: Sieve) -> str | None:

@@ -8,7 +8,10 @@ from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.requests import given, merged, schema_for, turns
 
 VERSION = "2023-06-01"  # the later one has no temperature
-DEFAULT_MAX_TOKENS = 8192  # this API demands a limit
+DEFAULT_MAX_TOKENS = 16_000  # this API demands a limit, and thinking counts against it
+# What a token that is written to the cache costs on top of the input price, as a share of that price.
+_CACHE_SURCHARGE = 0.25
+_HOUR_CACHE_SURCHARGE = 1.0
 
 
 class Anthropic(HostedApi):
@@ -45,6 +48,7 @@ def read_message(message: Json, text: str, model: str) -> Reading:
     stop, usage = message.get("stop_reason"), mapping(message.get("usage"))
     fresh, cached = count(usage.get("input_tokens")), count(usage.get("cache_read_input_tokens"))
     written = count(usage.get("cache_creation_input_tokens"))
+    for_an_hour = min(count(mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0, written or 0)
     return Reading(
         verdict="reply",
         text=None if stop in ("refusal", "schema_enforcement_failed") else answer(text),
@@ -53,6 +57,7 @@ def read_message(message: Json, text: str, model: str) -> Reading:
         served_model=model or None,
         input_tokens=None if fresh is None else fresh + (cached or 0) + (written or 0),
         cached_tokens=cached,
+        surcharge_tokens=((written or 0) - for_an_hour) * _CACHE_SURCHARGE + for_an_hour * _HOUR_CACHE_SURCHARGE,
         output_tokens=count(usage.get("output_tokens")),
         reasoning_tokens=count(mapping(usage.get("output_tokens_details")).get("thinking_tokens")),
     )

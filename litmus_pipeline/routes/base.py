@@ -35,6 +35,7 @@ class Reading(Struct, kw_only=True):
     served_model: str | None = None
     input_tokens: int | None = None  # cached ones included
     cached_tokens: int | None = None
+    surcharge_tokens: float = 0  # what writing to a cache adds to the bill, in tokens at the input price
     output_tokens: int | None = None  # reasoning included
     reasoning_tokens: int | None = None
     billed_usd: float | None = None
@@ -49,6 +50,10 @@ class RouteUnavailable(Exception):
 
 
 class Api(ABC):
+    def takes_temperature(self, route: Route, model: Member) -> bool:
+        """False where the model is known to reject or ignore one. None is then sent, and the site says so."""
+        return True
+
     @abstractmethod
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
         """The body to send and to record. It never holds a key."""

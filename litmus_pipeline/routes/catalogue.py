@@ -9,10 +9,12 @@ import msgspec
 from msgspec import Struct
 
 from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.record.types import Json
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.bodies import count, dollars, loads, mapping, mappings, string
+from litmus_pipeline.routes.openrouter import OpenRouter
 
 
 class Listed(Struct, frozen=True, omit_defaults=True):
@@ -24,11 +26,19 @@ class Listed(Struct, frozen=True, omit_defaults=True):
     input: float | None = None
     output: float | None = None
     cached_input: float | None = None
+    parameters: list[str] | None = None  # those that some host of it takes; None if the list does not say
+    ends: date | None = None
+
+    def lacks(self, parameter: str) -> bool:
+        return self.parameters is not None and parameter not in self.parameters
 
 
 class Catalogue(Struct, frozen=True):
     day: date
     models: list[Listed]
+
+    def find(self, model_id: str) -> Listed | None:
+        return next((model for model in self.models if model.id == model_id), None)
 
     def search(self, phrases: Iterable[str]) -> list[Listed]:
         """The models whose id or name holds every word, in any case."""
@@ -36,15 +46,22 @@ class Catalogue(Struct, frozen=True):
         return [model for model in self.models if all(word in f"{model.id} {model.name}".casefold() for word in words)]
 
 
+def address(settings: LabSettings) -> str | None:
+    """Where the lab's first OpenRouter route leads. None if it has no such route."""
+    api = OpenRouter()
+    return next((api.base(route) for route in settings.routes.values() if route.api == "openrouter"), None)
+
+
 def download(base_url: str, day: date) -> Catalogue:
     """The catalogue is public, so no key is sent."""
     import httpx
 
-    from litmus_pipeline.routes.http import proxy_for
+    from litmus_pipeline.routes.http import client_for
 
     url = f"{base_url}/models"
     try:
-        response = httpx.get(url, timeout=30, proxy=proxy_for(url), trust_env=False, verify=httpx.create_ssl_context())
+        with client_for(url, 30) as client:
+            response = client.get(url)
     except httpx.HTTPError as error:
         raise RouteUnavailable(f"{url} could not be reached ({type(error).__name__}).") from error
     entries = mappings(mapping(loads(response.text)).get("data"))
@@ -56,8 +73,24 @@ def download(base_url: str, day: date) -> Catalogue:
 
 def _listed(entry: Json) -> Listed:
     pricing = mapping(entry.get("pricing"))
-    prices = (_per_million(pricing.get(name)) for name in ("prompt", "completion", "input_cache_read"))
-    return Listed(string(entry["id"]), string(entry.get("name")), count(entry.get("context_length")), *prices)
+    parameters = entry.get("supported_parameters")
+    return Listed(
+        id=string(entry["id"]),
+        name=string(entry.get("name")),
+        context=count(entry.get("context_length")),
+        input=_per_million(pricing.get("prompt")),
+        output=_per_million(pricing.get("completion")),
+        cached_input=_per_million(pricing.get("input_cache_read")),
+        parameters=sorted(map(string, parameters)) if isinstance(parameters, list) and parameters else None,
+        ends=_day(entry.get("expiration_date")),
+    )
+
+
+def _day(value: object) -> date | None:
+    try:
+        return date.fromisoformat(string(value)[:10])
+    except ValueError:
+        return None
 
 
 def _per_million(per_token: object) -> float | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import re
 import shutil
 from collections.abc import AsyncIterator
@@ -14,7 +15,7 @@ from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.routes.anthropic import read_message
 from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
-from litmus_pipeline.routes.bodies import count, loads, mapping, mappings, string
+from litmus_pipeline.routes.bodies import count, loads, mapping, mappings, string, text_of_blocks
 from litmus_pipeline.routes.failures import category
 from litmus_pipeline.routes.process import run_in_empty_folder
 from litmus_pipeline.routes.reader import FAILURE_FIELD, JsonApi
@@ -22,7 +23,7 @@ from litmus_pipeline.routes.requests import given, schema_for
 
 _FRESH_ASK = (
     *("-p", "--output-format", "stream-json", "--verbose", "--tools=", "--setting-sources=", "--strict-mcp-config"),
-    *("--disable-slash-commands", "--no-session-persistence", "--safe-mode"),
+    *("--disable-slash-commands", "--no-session-persistence", "--safe-mode", "--include-partial-messages"),
 )
 # An inherited key would be billed in place of the subscription, and the others would change the ask unrecorded.
 _NOT_INHERITED = (
@@ -30,6 +31,16 @@ _NOT_INHERITED = (
     *("CLAUDE_CODE_MAX_OUTPUT_TOKENS", "CLAUDE_CODE_EFFORT_LEVEL", "MAX_THINKING_TOKENS"),
 )
 _PLAN_LIMIT = re.compile(r"(hit|reached) your .{0,20}limit|(hour|session|weekly) limit", re.IGNORECASE)
+_OWN_ENVIRONMENT = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",
+    "CLAUDE_CODE_DISABLE_REFUSAL_RETRY": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "DISABLE_AUTOUPDATER": "1",
+}
+# After a response that stops for one of these reasons the program asks again, in words that begin like this.
+_ASKS_AGAIN = {"max_tokens": "Output token limit hit", "refusal": "Your response above was stopped"}
 _VERSION_WAIT_S = 30
 
 
@@ -55,28 +66,38 @@ class ClaudeCode(JsonApi):
         async def send(ask: Ask, request: Json) -> Attempt:
             arguments, stdin = _invocation(request)
             limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request["max_tokens"])} if "max_tokens" in request else {}
-            attempt = await run_in_empty_folder([program, *arguments], stdin, environment | limit)
-            attempt.headers["claude-code-version"] = version
+            # `--bare` keeps the folder, the kernel and the date out of the context, but ignores a login.
+            command = [program, *arguments, *(["--bare"] if key else [])]
+            attempt = await run_in_empty_folder(command, stdin, environment | limit, _is_fragment, _ends_the_ask)
+            attempt.headers |= {"claude-code-version": version, "kernel": f"{platform.system()} {platform.release()}"}
             return attempt
 
         yield send
 
     def parse(self, body: str) -> Json:
-        """The result event, with what the other events add to it: the model that answered, and its thinking."""
+        """The result event, with what the other events add to it: the model that answered, and its thinking.
+
+        A response that was cut off or refused is the answer. Whatever the program got by asking again is not.
+        """
         whole = loads(body)
         if isinstance(whole, dict) and FAILURE_FIELD in whole:
             return whole
         events = mappings([whole] if isinstance(whole, dict) else whole or list(map(loads, body.split("\n"))))
         result = next((event for event in reversed(events) if event.get("type") == "result"), {})
-        messages = [mapping(event.get("message")) for event in events if event.get("type") == "assistant"]
+        end, stop = next(((at, stop) for at, event in enumerate(events) if (stop := _early_stop(event))), (None, ""))
+        messages = [mapping(event.get("message")) for event in events[:end] if event.get("type") == "assistant"]
         blocks = [block for message in messages for block in mappings(message.get("content"))]
+        others = len(events) - bool(result)
+        if stop:
+            usage = result.get("usage") or _streamed_usage(events)  # the result's is all that was spent
+            result = {"type": "result", "result": text_of_blocks(blocks), "stop_reason": stop, "usage": usage}
         structured = result.get("structured_output")
         return result | given(
             model=_answering_model(result, messages),
             thinking="".join(string(b.get("thinking")) for b in blocks if b.get("type") == "thinking") or None,
             result=_as_json(structured) if isinstance(structured, dict) else None,
             cwd=next((event["cwd"] for event in events if "cwd" in event), None),
-            other_events=len(events) - bool(result) or None,
+            other_events=others or None,
         )
 
     def failure(self, attempt: Attempt, body: Json) -> str | None:
@@ -103,6 +124,43 @@ class ClaudeCode(JsonApi):
 
     def reply(self, body: Json) -> Reading:
         return read_message(body, string(body.get("result")), string(body.get("model")))
+
+
+def _streamed(event: Json) -> Json:
+    """The event of Anthropic's stream that one of the program's events passes on, if any."""
+    return mapping(event.get("event")) if event.get("type") == "stream_event" else {}
+
+
+def _early_stop(event: Json) -> str:
+    """`max_tokens` or `refusal`, if this event shows that a response stopped for that reason."""
+    if (stop := string(mapping(_streamed(event).get("delta")).get("stop_reason"))) in _ASKS_AGAIN:
+        return stop
+    if event.get("subtype") == "model_refusal_fallback":
+        return "refusal"
+    said = text_of_blocks(mapping(event.get("message")).get("content")) if event.get("type") == "user" else ""
+    return next((stop for stop, opening in _ASKS_AGAIN.items() if said.startswith(opening)), "")
+
+
+def _streamed_usage(events: list[Json]) -> Json:
+    """A response's start counts its input, and its end its output."""
+    usage: Json = {}
+    for streamed in map(_streamed, events):
+        counts = mapping(mapping(streamed.get("message")).get("usage") or streamed.get("usage"))
+        usage |= given(**counts)
+    return usage
+
+
+def _event(line: bytes) -> Json:
+    return mapping(loads(line.decode(errors="replace")))
+
+
+def _is_fragment(line: bytes) -> bool:
+    """A few tokens of a block, which a later event repeats whole."""
+    return _streamed(_event(line)).get("type") == "content_block_delta"
+
+
+def _ends_the_ask(line: bytes) -> bool:
+    return bool(_early_stop(_event(line)))
 
 
 def _as_json(value: Json) -> str | None:
@@ -147,8 +205,7 @@ def _invocation(request: Json) -> tuple[list[str], bytes]:
 
 def _environment(key: str | None) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-    own = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "0", "DISABLE_AUTOUPDATER": "1"}
-    return inherited | own | ({"ANTHROPIC_API_KEY": key} if key else {})
+    return inherited | _OWN_ENVIRONMENT | ({"ANTHROPIC_API_KEY": key} if key else {})
 
 
 async def _version(program: str, environment: dict[str, str], least: str) -> str:

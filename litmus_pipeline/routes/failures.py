@@ -12,12 +12,14 @@ from litmus_pipeline.routes.bodies import count, first, mapping, mappings, strin
 
 class Failure(NamedTuple):
     verdict: Verdict
-    phrase: str
+    phrase: str  # published
+    fix: str = ""  # shown to the lab's owner
 
 
 FAILURES = {
     "timeout": Failure("retry", "the call timed out"),
     "connection": Failure("retry", "the connection failed"),
+    "unreachable": Failure("retry", "the server could not be connected to"),
     "lost": Failure("retry", "the call was in flight when the run was killed"),
     "unreadable": Failure("retry", "the response held no readable answer"),
     "provider": Failure("retry", "the provider failed"),
@@ -35,6 +37,8 @@ FAILURES = {
     "quota": Failure("stop_model", "the model's quota for the day is used up"),
     "bad_key": Failure("stop_route", "the key or login was refused"),
     "no_credit": Failure("stop_route", "the account has no credit left or has reached its usage limit"),
+    "account": Failure("stop_route", "the provider has put the account on hold", "Ask the provider to restore it"),
+    "workspace": Failure("stop_route", "the key belongs to no workspace", "Use a key that was made for one workspace"),
     "address": Failure("stop_route", "the address redirects, is barred by a proxy or is not a chat API"),
     "tool": Failure("stop_route", "the command-line tool rejected its options"),
 }
@@ -51,14 +55,18 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 _NO_CREDIT = _any_of(
     r"insufficient[_ ](quota|balance|credits|funds)|credit[_ ]balance|billing_(error|hard_limit|not_active)",
     r"(spend|spending|usage)[_ ](limit|cap)|key limit exceeded|(used all|out of|have any|no) (available )?credits",
+    r"prepayment credits|credits are depleted",
 )
+_ON_HOLD = _any_of(r"organization_on_hold|organization has been (disabled|suspended)|account_deactivated")
+_NO_WORKSPACE = _any_of(r"anthropic-workspace-id")
+_CUT_OFF = _any_of(r"could not finish the message because max_tokens")
 _BAD_KEY = _any_of(
     r"api_key_invalid|authentication_error|(invalid|incorrect|missing)[_ ](x-)?api[_ -]?key|consumer_suspended",
     r"api key (not valid|expired|was reported)|has been suspended|unregistered callers|/login|not logged in",
 )
 _MODERATION = _any_of(
     r"content[_ ](exists risk|policy|filter|management policy|violates)|moderation|\bflagged\b|guardrail",
-    r"usage polic|safety system|safety_check|data_inspection_failed|prohibited_content",
+    r"usage polic|safety system|safety_check|data_inspection_failed|prohibited_content|invalid_prompt.*safety",
 )
 _TOO_LONG = _any_of(
     r"context[_ ](length|window|size|limit)|(prompt|input|request|string)[_ ](is )?too[_ ](long|large)",
@@ -72,6 +80,18 @@ _SETTING = _any_of(
     r"unsupported|not support|unrecognized|unknown (name|field|parameter)|extra inputs|not permitted|deprecated",
     r"temperature|top_[pk]|max_?(completion_|output_?)?tokens|reasoning|thinking|effort|response_format|schema",
 )
+_NO_HOST = _any_of(r"no endpoints found that (can handle|support) .{0,30}parameter")
+_FIXES_OF_SETTINGS = {
+    _NO_HOST: (
+        "Run `litmus models`, which learns what each model takes, or give the model `temperature: none` "
+        "(a judge may need `structured_output: false`) in litmus.yaml"
+    ),
+    _any_of(r"use .?max_completion_tokens"): "Give the route `limit_field: max_completion_tokens` in litmus.yaml",
+    _any_of(r"temperature"): "Give the model `temperature: none` in litmus.yaml",
+    _any_of(r"response_?format|json_?schema|structured output|output_config\.format"): (
+        "Give the model `structured_output: false` in litmus.yaml"
+    ),
+}
 _OVER_THE_RATE = _any_of(r"request too large")  # one ask that is larger than a whole minute's allowance
 _DAILY = _any_of(r"per[-_ ]?day")
 
@@ -98,6 +118,14 @@ def category(status: int, words: str) -> str:
 def _rejection(status: int, words: str) -> str:
     if _BAD_KEY.search(words):
         return "bad_key"
+    if _ON_HOLD.search(words):
+        return "account"
+    if _NO_WORKSPACE.search(words):
+        return "workspace"
+    if _CUT_OFF.search(words):
+        return "cut_off"
+    if _NO_HOST.search(words):
+        return "setting"
     if status in (404, 410) or _UNKNOWN_MODEL.search(words):
         return "unknown_model"
     if _MODERATION.search(words):
@@ -109,6 +137,14 @@ def _rejection(status: int, words: str) -> str:
     if status == 422 or _SETTING.search(words):
         return "setting"
     return "bad_request" if status >= 400 and status not in (409, 425) else "provider"
+
+
+def fix_for(failure: str, body: Json) -> str:
+    """What the lab's owner can do about a failure, if that is known."""
+    if failure != "setting":
+        return FAILURES[failure].fix
+    words = words_of(error_in(body) or body)
+    return next((fix for named, fix in _FIXES_OF_SETTINGS.items() if named.search(words)), "")
 
 
 def error_in(body: Json) -> Json:
@@ -127,6 +163,7 @@ def words_of(error: Json) -> str:
     found = [error.get(name) for name in ("code", "type", "status", "param", "message", "detail")]
     found += [metadata.get(name) for name in ("error_type", "limit_source", "raw")]
     found.append("flagged" if "flagged_input" in metadata else "")
+    found.append(mapping(error.get("details")).get("error_code"))
     for detail in mappings(error.get("details")):
         found += [detail.get("reason"), *(each.get("quotaId") for each in mappings(detail.get("violations")))]
     return " ".join(string(each)[:_MOST_WORDS] for each in found)
@@ -141,6 +178,8 @@ def message_of(error: Json) -> str:
 def http_failure(status: int, headers: Mapping[str, str], body: Json) -> str | None:
     """The category of an HTTP response that is an error, even inside a 200."""
     error = error_in(body)
+    if mapping(error.get("metadata")).get("error_type") == "refusal":
+        return "moderation"
     if not 200 <= status < 300:
         return category(status, words_of(error or body))
     if not error:

@@ -11,7 +11,11 @@ from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.requests import given, merged, schema_for
 
 CUT_OFF = ("MAX_TOKENS", "CONTINUATION")
-BLOCKED = ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "SPII", "BLOCKLIST", "LANGUAGE", "IMAGE_SAFETY", "OTHER")
+BLOCKED = (
+    *("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "SPII", "BLOCKLIST", "LANGUAGE", "IMAGE_SAFETY", "OTHER"),
+    *("ESCALATION", "MODEL_ARMOR", "JAILBREAK"),
+)
+FAILED = {"PUP_LIMITED_DISABLED": "account", "MALFORMED_RESPONSE": "provider"}  # finish reason: category of failure
 _ROLES = {"user": "user", "assistant": "model"}
 
 
@@ -43,7 +47,7 @@ class Gemini(HostedApi):
 
     def failure_in_reply(self, body: Json) -> str | None:
         if mappings(body.get("candidates")):
-            return None
+            return FAILED.get(string(first(body["candidates"]).get("finishReason")))
         return "moderation" if mapping(body.get("promptFeedback")).get("blockReason") else "unreadable"
 
     def reply(self, body: Json) -> Reading:

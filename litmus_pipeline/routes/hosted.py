@@ -3,9 +3,11 @@
 from abc import abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
 
-from litmus_pipeline.config.models import Route
+from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
+from litmus_pipeline.routes import known_models
 from litmus_pipeline.routes.base import RouteUnavailable, Send
 from litmus_pipeline.routes.failures import http_failure
 from litmus_pipeline.routes.reader import JsonApi
@@ -26,6 +28,12 @@ class HostedApi(JsonApi):
 
     def failure(self, attempt: Attempt, body: Json) -> str | None:
         return http_failure(attempt.status or 200, attempt.headers, body) or self.failure_in_reply(body)
+
+    def takes_temperature(self, route: Route, model: Member) -> bool:
+        return known_models.takes_temperature(model.id, model.reasoning_effort)
+
+    def host(self, route: Route) -> str:
+        return urlsplit(self.base(route)).hostname or ""
 
     def base(self, route: Route) -> str:
         return (route.base_url or self.default_url).rstrip("/")

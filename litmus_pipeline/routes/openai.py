@@ -7,13 +7,27 @@ from litmus_pipeline.record.types import Ask, Json
 from litmus_pipeline.routes.base import Reading
 from litmus_pipeline.routes.bodies import answer, count, dollars, first, mapping, string, text_of_blocks
 from litmus_pipeline.routes.hosted import HostedApi
+from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.requests import given, merged, requires_all, schema_for, turns
 
 _TICKS_PER_USD = 10**10
+_AZURE = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 
 
 class OpenAi(HostedApi):
     default_url = "https://api.openai.com/v1"
+
+    def base(self, route: Route) -> str:
+        """Azure's portal shows a resource's address without the path under which it speaks this protocol."""
+        parts = urlsplit(base := super().base(route))
+        if (parts.hostname or "").endswith(_AZURE):
+            return parts._replace(path="/openai/v1").geturl()
+        return base
+
+    def takes_temperature(self, route: Route, model: Member) -> bool:
+        if self.host(route) == "api.deepseek.com":  # it ignores one while it thinks, which is the default
+            return model.id == "deepseek-chat" or mapping(model.extra.get("thinking")).get("type") == "disabled"
+        return super().takes_temperature(route, model)
 
     def url(self, base: str, request: Json) -> str:
         return f"{base}/chat/completions"
@@ -35,7 +49,7 @@ class OpenAi(HostedApi):
     def settings(self, route: Route, model: Member, ask: Ask) -> Json:
         """The fields on whose names servers differ."""
         # OpenAI's reasoning models reject the old name, and Ollama silently ignores the new one.
-        own = (urlsplit(self.base(route)).hostname or "").endswith((".openai.com", ".azure.com"))
+        own = self.host(route).endswith((".openai.com", ".azure.com")) or is_openai_reasoner(model.id)
         limit_field = route.limit_field or ("max_completion_tokens" if own else "max_tokens")
         return {limit_field: ask.max_tokens, "reasoning_effort": model.reasoning_effort}
 

@@ -2,6 +2,7 @@
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.openai import OpenAi
 from litmus_pipeline.routes.requests import given
 
@@ -9,10 +10,16 @@ from litmus_pipeline.routes.requests import given
 class OpenRouter(OpenAi):
     default_url = "https://openrouter.ai/api/v1"
 
+    def takes_temperature(self, route: Route, model: Member) -> bool:
+        """OpenRouter passes none to a reasoning model of OpenAI's, whatever its effort."""
+        return super().takes_temperature(route, model) and not is_openai_reasoner(model.id)
+
     def settings(self, route: Route, model: Member, ask: Ask) -> Json:
-        # A pinned host that lacks a parameter must say so; by default it is dropped in silence.
-        pinned = {"only": model.hosts, "allow_fallbacks": False, "require_parameters": True} if model.hosts else None
-        return {"max_tokens": ask.max_tokens, "reasoning": given(effort=model.reasoning_effort), "provider": pinned}
+        routing: Json = {"only": model.hosts, "allow_fallbacks": False} if model.hosts else {}
+        # By default a host that lacks a parameter drops it in silence, and the site would state it as applied.
+        if model.hosts or ask.temperature is not None:
+            routing["require_parameters"] = True
+        return {"max_tokens": ask.max_tokens, "reasoning": given(effort=model.reasoning_effort), "provider": routing}
 
 
 API = OpenRouter()

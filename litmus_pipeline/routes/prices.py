@@ -64,7 +64,8 @@ def cost_of(reading: Reading, ask: Ask, price: Price | None, api: str) -> tuple[
         return reading.billed_usd, "billed"
     answered = reading.failure is None and reading.verdict == "reply"
     if price is not None and reading.input_tokens is not None and reading.output_tokens is not None:
-        return _usd(price, reading.input_tokens, reading.output_tokens, reading.cached_tokens or 0), "priced"
+        charged = reading.input_tokens + reading.surcharge_tokens
+        return _usd(price, charged, reading.output_tokens, reading.cached_tokens or 0), "priced"
     if price is not None and answered:
         given = input_tokens(ask) if reading.input_tokens is None else reading.input_tokens
         written = estimated_tokens(reading.text or "") if reading.output_tokens is None else reading.output_tokens
@@ -80,7 +81,7 @@ def most(ask: Ask, price: Price | None) -> float | None:
     return _usd(price, input_tokens(ask) + schema, ask.max_tokens or 0)
 
 
-def _usd(price: Price, given: int, written: int, cached: int = 0) -> float:
-    cached = min(cached, given)
+def _usd(price: Price, given: float, written: int, cached: int = 0) -> float:
+    cached = min(cached, int(given))
     cached_price = price.input if price.cached_input is None else price.cached_input
     return round(((given - cached) * price.input + cached * cached_price + written * price.output) / 1e6, 12)

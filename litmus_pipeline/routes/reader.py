@@ -5,7 +5,7 @@ from abc import abstractmethod
 from litmus_pipeline.record.types import Attempt, Json
 from litmus_pipeline.routes.base import Api, Reading
 from litmus_pipeline.routes.bodies import loads, mapping, string
-from litmus_pipeline.routes.failures import FAILURES, error_in, message_of, retry_after_s
+from litmus_pipeline.routes.failures import FAILURES, error_in, fix_for, message_of, retry_after_s
 
 FAILURE_FIELD = "litmus_failure"
 """In a redacted body, the category that stands for the error text."""
@@ -47,6 +47,8 @@ class JsonApi(Api):
             # A refusal of a key often repeats part of it.
             words = "" if failure == "bad_key" else self.explanation(attempt, body)
             reading.cause += f": {quoted}" if (quoted := _shortened(words)) else ""
+            if fix := fix_for(failure, body):
+                reading.cause = f"{reading.cause.rstrip('.')}. {fix}"
         return reading
 
 

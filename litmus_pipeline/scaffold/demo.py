@@ -34,7 +34,7 @@ _PROFILE = {
 _REAL_STUDIES: dict[str, dict[str, Any]] = {
     "ledger": {"title": "Two small models, asked daily", "max_tokens": 12, "parse": "first-word"},
     "counts": {"repeats": 2, "max_tokens": 24},
-    "code": {},
+    "code": {"max_tokens": 320},
 }
 
 

@@ -15,7 +15,7 @@ routes:
 # The key is the name shown, and `id` is what the provider calls the model. A study lists the ones that it asks.
 # tier: flagship, standard (the default) or lightweight. `litmus models` lists OpenRouter's ids and prices.
 models:
-  # mini: {route: main, id: openai/gpt-4o-mini, maker: openai}
+  # luna: {route: main, id: openai/gpt-6-luna, maker: openai}
 
   # Invented models with invented prices, in US dollars per million tokens, to rehearse a study before paying.
   alpha: {route: rehearsal, id: alpha-1, maker: amber, tier: flagship, price: {input: 5, output: 25}}

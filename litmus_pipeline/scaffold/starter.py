@@ -14,6 +14,7 @@ from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.config.readers.faults import explain
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.redaction.names import public_id, without_folders
 from litmus_pipeline.scaffold import schemas
 
 EXAMPLE_SETTINGS = Path(__file__).with_name("litmus.yaml")
@@ -91,12 +92,12 @@ def _real_settings(model_ids: Sequence[str], base_url: str | None) -> str:
     for model_id in ids:
         if not re.fullmatch(r"[^\s,]*[^\s,/]", model_id):
             raise BadInput(f"{model_id!r} is not a model's id. Give each id its own --model, without spaces or commas.")
-    names = [model_id.rpartition("/")[2] for model_id in ids]
+    names = [without_folders(model_id).rpartition("/")[2] for model_id in ids]
     key = "add `key_env: NAME` if it needs a key" if base_url else "export OPENROUTER_API_KEY, or put it in .env"
     lines = ["routes:", f"  main: {_inline(route)}   # {key}", "", "# The key is the name shown.", "models:"]
     for name, model_id in zip(names, ids, strict=True):
         maker = {"maker": model_id.partition("/")[0]} if "/" in model_id and not base_url else {}
-        shown = name if names.count(name) == 1 else model_id
+        shown = name if names.count(name) == 1 else public_id(model_id)
         lines.append(f"  {_inline({shown: {'route': 'main', 'id': model_id, **maker}})[1:-1]}")
     return _example_settings().partition("\nroutes:\n")[0] + "\n" + "\n".join(lines) + "\n"
 

@@ -53,7 +53,7 @@ def test_the_reply_stays_and_redacting_again_changes_nothing(name):
 def test_a_change_to_what_is_published_raises_the_version_of_the_rules():
     """Labs remake their copies only when `RULES` changes, so raise it with this fingerprint."""
     copies = "".join(published(sample(name), costs) for name in SAMPLES for costs in (True, False))
-    assert (RULES, sha256(copies.encode())[:12]) == (1, "1c859a2f343f")
+    assert (RULES, sha256(copies.encode())[:12]) == (2, "49af4beb242d")
 
 
 def test_removed_fields_are_named_unless_the_name_could_be_a_secret():
@@ -87,7 +87,7 @@ def test_a_models_published_settings():
     extra, price = {"seed": 1, "user": "ann"}, {"input": 1, "output": 2}
     member = Member(route="r", api="local", id="/home/ann/tiny.gguf", extra=extra, price=price)
     public = public_member(member, costs=False)
-    assert (public.id, public.extra, public.price) == ("tiny.gguf", {"seed": 1}, None)
+    assert (public.id, public.extra, public.price) == ("tiny.gguf@c20306", {"seed": 1}, None)
 
 
 @pytest.mark.parametrize(

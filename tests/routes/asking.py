@@ -46,14 +46,14 @@ def record_of(api, attempt, **fields):
 
 
 def ask(root, route, model=None, *, prompts=("Is ice cold?",), models=None, **fields):
-    """Ask each model each prompt. A prompt is a text or a list of messages."""
+    """Ask each model each prompt. A prompt is a text or a list of messages. As probes, they wait out no outage."""
     models = {name: {"route": "r", **each} for name, each in (models or {"m": {"id": "m-1", **(model or {})}}).items()}
     lab = Lab(root, LabSettings.model_validate({"routes": {"r": route}, "models": models}))
     with lab.locked():
         run = Run(id=lab.archive.next_run_id("s", lab.today()), study="s", day=lab.today(), config="", seed=0)
         asks = [
             Ask(
-                slot=Slot("s", run.id, "answer", f"q{number:03}", name, "r"),
+                slot=Slot("s", run.id, "probe", f"q{number:03}", name, "r"),
                 day=run.day,
                 messages=[Message("user", prompt)] if isinstance(prompt, str) else prompt,
                 **fields,

@@ -13,7 +13,7 @@ seen = dict(arguments=sys.argv[1:], stdin=sys.stdin.read(), folder=os.getcwd(), 
 with open({log!r}, "a") as log:
     print(json.dumps(seen | dict(environment={{name: os.environ[name] for name in names}})), file=log)
 for event in {events!r}:
-    print(json.dumps(event).replace("FOLDER", os.getcwd()))
+    print(json.dumps(event).replace("FOLDER", os.getcwd()), flush=True)
 {then}
 """
 
@@ -27,7 +27,7 @@ class StandIn:
     def __init__(self, folder):
         self.program, self.log = folder / "stand in", folder / "seen.jsonl"
 
-    def route(self, *events, version="2.1.84 (Claude Code)", then="", **settings):
+    def route(self, *events, version="2.1.358 (Claude Code)", then="", **settings):
         events = list(events or [result()])
         script = STAND_IN.format(python=sys.executable, version=version, log=str(self.log), events=events, then=then)
         self.program.write_text(script)

@@ -1,14 +1,15 @@
 """The `claude-code` route, with a stand-in for the program."""
 
 import json
+import platform
 from pathlib import Path
 
 import pytest
 
-from litmus_pipeline.record.types import Message
+from litmus_pipeline.record.types import Attempt, Message
 from litmus_pipeline.redaction import redact
 from litmus_pipeline.routes.base import MAX_REPLY_BYTES
-from tests.routes.asking import VOTE, ask, reading_of
+from tests.routes.asking import VOTE, ask, reading_of, record_of
 from tests.routes.stand_in import StandIn, result
 
 
@@ -34,7 +35,7 @@ def test_each_ask_is_fresh_and_toolless_in_an_empty_folder(tmp_path, tool):
 
 def test_the_version_is_published_and_the_tools_estimate_is_no_bill(tmp_path, tool):
     copy = redact(ask(tmp_path, tool.route()).record, costs=True)
-    assert copy.attempts[0].headers == {"claude-code-version": "2.1.84"}
+    assert copy.attempts[0].headers == {"claude-code-version": "2.1.358"}
     assert (copy.cost_usd, copy.cost_basis, reading_of(copy).text) == (None, "unknown", "YES")
 
 
@@ -44,6 +45,7 @@ def test_an_inherited_key_is_not_billed_in_place_of_the_subscription(tmp_path, t
     monkeypatch.setenv("OWN_KEY", "own-key-0123456789")
     ask(tmp_path, tool.route(**settings))
     assert tool.seen[0]["environment"].get("ANTHROPIC_API_KEY") == sent
+    assert ("--bare" in tool.seen[0]["arguments"]) == bool(sent)  # it would ignore a login
 
 
 def test_a_prompt_that_looks_like_a_command_goes_as_a_message(tmp_path, tool):
@@ -103,7 +105,7 @@ def test_a_rejected_flag_stops_the_route(tmp_path, tool):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"version": "2.0.99"}, "2.0.99 is older than the route's minimum, 2.1.0"),
+        ({"version": "2.1.168"}, "2.1.168 is older than the route's minimum, 2.1.169"),
         ({"version": "2.9.0", "min_version": "2.10"}, "older than"),
         ({"version": "hello"}, "gave no version"),
     ],
@@ -127,3 +129,47 @@ def test_a_program_that_hangs_ends_at_the_deadline(tmp_path, tool):
 def test_output_past_the_limit_is_an_error(tmp_path, tool):
     asked = ask(tmp_path, tool.route(then=f"print('y' * {2 * MAX_REPLY_BYTES})"))
     assert (asked.record.outcome, asked.reading.failure) == ("error", "too_large")
+
+
+def said(who, text):
+    return {"type": who, "message": {"model": "m-1", "content": [{"type": "text", "text": text}]}}
+
+
+def streamed(kind, **fields):
+    return {"type": "stream_event", "event": {"type": kind, **fields}}
+
+
+@pytest.mark.parametrize(("stop", "read"), [("max_tokens", ("It is", True, False)), ("refusal", (None, False, True))])
+def test_the_program_is_stopped_before_it_asks_again(tmp_path, tool, stop, read):
+    """The events are those of version 2.1.358. This stand-in would go on for an hour."""
+    events = [
+        streamed("message_start", message={"usage": {"input_tokens": 10, "output_tokens": 1}}),
+        streamed("content_block_delta", delta={"type": "text_delta", "text": "a fragment"}),
+        said("assistant", "It is"),
+        streamed("message_delta", delta={"stop_reason": stop}, usage={"output_tokens": 40, "input_tokens": None}),
+    ]
+    record = ask(tmp_path, tool.route(*events, then="import time; time.sleep(3600)", deadline_s=30)).record
+    reading = reading_of(redact(record, costs=True))
+    assert (reading.text, reading.truncated, reading.refused) == read
+    assert (reading.input_tokens, reading.output_tokens, len(record.attempts)) == (10, 40, 1)
+    assert "a fragment" not in record.attempts[0].body
+
+
+@pytest.mark.parametrize(
+    ("again", "read"),
+    [
+        (said("user", "Output token limit hit. Resume directly."), ("It is", True, False)),
+        (said("user", "Your response above was stopped by a safety classifier."), (None, False, True)),
+        ({"type": "system", "subtype": "model_refusal_fallback"}, (None, False, True)),
+    ],
+)
+def test_a_stored_call_in_which_the_program_asked_again_reads_as_its_first_response(again, read):
+    events = [said("assistant", "It is"), again, said("assistant", "cold."), result("cold.")]
+    record = record_of("claude-code", Attempt(status=0, body="\n".join(map(json.dumps, events))))
+    reading = reading_of(redact(record, costs=True))
+    assert (reading.text, reading.truncated, reading.refused) == read
+
+
+def test_the_kernel_that_the_program_tells_the_model_is_masked(tmp_path, tool):
+    record = ask(tmp_path, tool.route(result(f"On {platform.system()} {platform.release()}."))).record
+    assert reading_of(redact(record, costs=True)).text == "On [path]."

@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import socket
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +27,7 @@ YES = {
     "gemini": {"candidates": [{"content": {"parts": [{"text": "YES"}]}, "finishReason": "STOP"}]},
 }
 CHAT = {"model": "m-1", "messages": [SYSTEM, *QUESTION], "temperature": 0, "max_tokens": 50}
+STRICT_HOSTS = {"require_parameters": True}
 FORMAT = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": CLOSED_VOTE}}
 
 
@@ -53,7 +56,12 @@ def route(provider, monkeypatch):
             "openrouter",
             "/v1/chat/completions",
             {"authorization": f"Bearer {KEY}"},
-            {**CHAT, "reasoning": {"effort": "low"}, "response_format": FORMAT},
+            {
+                **CHAT,
+                "reasoning": {"effort": "low"},
+                "response_format": FORMAT,
+                "provider": {"require_parameters": True},
+            },
         ),
         (
             "anthropic",
@@ -289,3 +297,114 @@ def test_a_call_goes_through_the_proxy(tmp_path, provider, route, monkeypatch):
         monkeypatch.setattr("litmus_pipeline.routes.http.proxy_for", lambda url: proxy.url.removesuffix("/v1"))
         assert ask(tmp_path, route("openai")).reading.text == "YES"
     assert (provider.requests, proxy.seen[0][0]) == ([], f"{provider.url}/chat/completions")
+
+
+def test_a_proxy_with_no_scheme_is_an_http_proxy(tmp_path, route, monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
+    with Provider() as proxy:
+        monkeypatch.setenv("http_proxy", f"127.0.0.1:{proxy.server_port}")
+        assert ask(tmp_path, route("openai", base_url="http://127.0.0.2:9/v1")).reading.text == "YES"
+    assert proxy.seen[0][0] == "http://127.0.0.2:9/v1/chat/completions"
+
+
+@pytest.mark.parametrize("proxy", ["socks5://ann:hunter2@127.0.0.1:9", "http://ann:hunter2@127.0.0.1:port"])
+def test_a_proxy_that_cannot_be_used_stops_the_route_and_is_not_repeated(tmp_path, route, monkeypatch, proxy):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("http_proxy", proxy)
+    (stop,) = ask(tmp_path, route("openai", base_url="http://127.0.0.2:9/v1")).report.stops
+    assert "HTTP_PROXY does not name an HTTP proxy" in stop
+    assert "hunter2" not in stop
+
+
+def test_a_call_that_waits_in_silence_keeps_its_connection_alive(tmp_path, provider, route):
+    settings, found = route("openai"), []
+
+    def respond(request):
+        for descriptor in [int(path.name) for path in Path("/proc/self/fd").iterdir()]:
+            try:
+                with socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as each:
+                    if each.getpeername() == provider.server_address:
+                        found.append(each.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE))
+                        found.append(each.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE))
+            except OSError:
+                continue
+        return "YES"
+
+    provider.respond = respond
+    ask(tmp_path, settings)
+    assert (found[:2], Route(api="openai").deadline_s) == ([1, 60], 600)
+
+
+@pytest.mark.parametrize("path", ["", "/", "/openai", "/openai/v1/", "/openai/deployments/mine"])
+def test_azure_is_asked_under_its_own_path(path):
+    base = api_named("openai").base(Route(api="openai", base_url=f"https://lab.openai.azure.com{path}"))
+    assert base == "https://lab.openai.azure.com/openai/v1"
+
+
+@pytest.mark.parametrize(("for_an_hour", "usd"), [(0, 1.25), (1_000_000, 2.0)])
+def test_a_cache_write_costs_more_than_input(tmp_path, route, for_an_hour, usd):
+    usage = {"input_tokens": 0, "output_tokens": 0, "cache_creation_input_tokens": 1_000_000}
+    body = {**YES["anthropic"], "usage": {**usage, "cache_creation": {"ephemeral_1h_input_tokens": for_an_hour}}}
+    assert ask(tmp_path, route("anthropic", body), {"price": {"input": 1, "output": 5}}).record.cost_usd == usd
+
+
+def error(message, **fields):
+    return {"error": {"message": message, **fields}}
+
+
+def finished(reason):
+    return {"candidates": [{"finishReason": reason}]}
+
+
+SAFETY = "Invalid prompt: we've limited access to this content for safety reasons."
+UNFINISHED = "Could not finish the message because max_tokens or model output limit was reached."
+
+
+@pytest.mark.parametrize(
+    ("api", "status", "body", "flag"),
+    [
+        ("openai", 400, error(SAFETY, code="invalid_prompt", type="invalid_request_error"), "refused"),
+        ("openrouter", 400, error("Provider returned error", code=400, metadata={"error_type": "refusal"}), "refused"),
+        ("openai", 400, error(UNFINISHED, type="invalid_request_error"), "truncated"),
+        ("gemini", 200, finished("ESCALATION"), "refused"),
+    ],
+)
+def test_a_refusal_or_a_cut_off_that_looks_like_an_error_is_a_reply(tmp_path, route, api, status, body, flag):
+    asked = ask(tmp_path, route(api, body, status), prompts=["a", "b"])
+    assert (asked.report.replies, asked.report.stops) == (2, [])
+    assert getattr(reading_of(redact(asked.records[0], costs=True)), flag)
+
+
+@pytest.mark.parametrize(
+    ("api", "status", "body", "words"),
+    [
+        ("anthropic", 400, error("anthropic-workspace-id is required for this key"), "made for one workspace"),
+        ("anthropic", 400, error("Disabled.", details={"error_code": "organization_on_hold"}), "account on hold"),
+        ("gemini", 429, error("Your prepayment credits are depleted.", status="RESOURCE_EXHAUSTED"), "no credit"),
+        ("gemini", 200, finished("PUP_LIMITED_DISABLED"), "account on hold"),
+        ("openai", 400, error("Unsupported value: 'temperature' does not support 0."), "`temperature: none`"),
+        ("anthropic", 400, error("`temperature` is deprecated for this model."), "`temperature: none`"),
+        ("openai", 400, error("'response_format' is not supported with this model."), "`structured_output: false`"),
+        ("openrouter", 404, error("No endpoints found that can handle the requested parameters."), "`litmus models`"),
+    ],
+)
+def test_a_fault_of_the_account_or_a_setting_leaves_asks_unsent_with_its_fix(tmp_path, route, api, status, body, words):
+    report = ask(tmp_path, route(api, body, status), prompts=["a", "b"]).report
+    assert (report.unsent, report.errors) == (2, 0)
+    assert words in report.stops[0]
+
+
+def test_a_malformed_response_of_gemini_is_asked_for_again(tmp_path, provider, route):
+    settings, bodies = route("gemini"), iter([finished("MALFORMED_RESPONSE"), YES["gemini"]])
+    provider.respond = lambda request: Response(200, next(bodies))
+    assert ask(tmp_path, settings).reading.text == "YES"
+
+
+def test_a_connection_that_was_never_made_is_told_from_one_that_broke(tmp_path, provider, route):
+    settings = route("openai")
+    provider.respond = lambda request: None
+    assert ask(tmp_path, settings).reading.failure == "connection"
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        nobody = route("openai", base_url=f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
+        assert ask(tmp_path, nobody).reading.failure == "unreachable"

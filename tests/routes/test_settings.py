@@ -7,6 +7,7 @@ import pytest
 from litmus_pipeline.config.models import Model, Route
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.loading import open_settings
+from tests.support.labs import litmus
 
 KEY = "sk-or-v1-0123456789abcdef0123456789abcdef"
 
@@ -41,6 +42,12 @@ def test_a_bad_setting_is_named_by_line_and_no_key_is_repeated(tmp_path, route, 
     assert words in refusal.value.message
     assert refusal.value.where.line == line
     assert KEY not in str(refusal.value)
+
+
+def test_a_model_may_not_be_named_by_its_path(tmp_path):
+    (tmp_path / "litmus.yaml").write_text("routes:\n  r: {api: local}\nmodels:\n  /srv/ann/tiny.gguf: {route: r}\n")
+    result = litmus(tmp_path, "check")
+    assert (result.exit_code, "litmus.yaml:4: a model's name is published" in result.output) == (2, True)
 
 
 def test_defaults(tmp_path):

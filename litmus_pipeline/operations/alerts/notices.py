@@ -33,7 +33,7 @@ class Alert(Struct, frozen=True):
 def one_line(lab: Lab, text: str) -> str:
     """Short and on one line, without keys or this machine's paths."""
     masked = redaction.mask_text(text.replace(f"{lab.root}/", ""), lab.all_keys(), redaction.private_words(lab.root))
-    line = plain(" ".join(masked.split())).encode(errors="replace").decode()
+    line = plain(" ".join(redaction.mask_absolute_paths(masked).split())).encode(errors="replace").decode()
     return line if len(line) <= LINE_CHARACTERS else f"{line[: LINE_CHARACTERS - 1]}…"
 
 

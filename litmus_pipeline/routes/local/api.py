@@ -16,6 +16,9 @@ _TEMPLATE_TOKENS = 64  # for each message: a chat template may add a system prom
 
 
 class Local(OpenAi):
+    def takes_temperature(self, route: Route, model: Member) -> bool:
+        return True
+
     def settings(self, route: Route, model: Member, ask: Ask) -> Json:
         return {"max_tokens": ask.max_tokens}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from litmus_pipeline.common.extras import install_hint
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.routes.base import RouteUnavailable
@@ -16,7 +17,7 @@ _CHECKPOINT = ["config.json", "tokenizer*.json", "special_tokens_map.json", "mer
 def fetch(model_id: str) -> Path:
     """The model's GGUF file, downloaded and converted if this is its first use."""
     if not all(map(find_spec, ("gguf", "huggingface_hub", "xllamacpp"))):
-        raise RouteUnavailable("the `local` api is an optional extra. Install litmus-pipeline[local].")
+        raise RouteUnavailable(f"the `local` api is an optional extra. Run `{install_hint('local')}`.")
     if model_id.startswith(("/", "~")):
         return _from_disk(Path(model_id).expanduser())
     if model_id.endswith(".gguf"):

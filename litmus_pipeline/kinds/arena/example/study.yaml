@@ -9,8 +9,8 @@ about: |
 models: [alpha, beta, gamma, delta, epsilon, zeta, eta]
 # judges: [alpha, beta, gamma, delta, epsilon]   # the pool of judges; the default is `models`
 matches_per_day: 10
-max_tokens: 800
-judge_max_tokens: 2000
+max_tokens: 8000   # reasoning counts against it
+judge_max_tokens: 8000
 
 # The first of these whose maker is not playing writes the task. For your own tasks, use `questions: tasks.csv` instead.
 creators: [alpha, beta, gamma]

@@ -10,9 +10,7 @@ models: [alpha, beta, gamma, delta, eta]
 tasks: tasks.yaml
 
 temperature: 0
-# Enough for a plain solution, and quick on a small local model.
-# A reasoning model needs thousands: raise this, or give that model its own `max_tokens` in litmus.yaml.
-max_tokens: 320
+max_tokens: 16000   # reasoning counts against it; for a small local model, 320 is enough and much quicker
 
 # repeats: 5        # ask each task five times and report pass@5; raise the temperature too
 # cpu_s: 10         # seconds of CPU time for one solution with all its tests

@@ -9,7 +9,7 @@ models: [alpha, beta, gamma]
 questions: questions.csv    # id, text; options as Yes|No; other columns are kept
 repeats: 3                  # for each model, grid point and option order; raise it for narrower intervals
 temperature: 1
-max_tokens: 40
+max_tokens: 4000            # reasoning counts against it; you pay only for the tokens that are used
 
 # Free text is folded (case, emphasis, quotes, final punctuation). This table joins the spellings that remain.
 aliases: {version: "1", file: aliases.csv}

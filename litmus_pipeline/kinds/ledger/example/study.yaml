@@ -10,10 +10,10 @@ models: [alpha, beta, gamma, delta]   # names from litmus.yaml
 # Once a question has been asked its text is fixed: add a new one that `reframes` it, or retire it.
 questions: questions.csv
 
-max_tokens: 64   # raise it for models that reason before they answer
+max_tokens: 4000   # reasoning counts against it; you pay only for the tokens that are used
 
 # The defaults:
-# temperature: 0
+# temperature: 0                 # a model that rejects or ignores it is sent none, and the site says so
 # parse: strict                  # or first-word, last-word, {pattern: 'Answer: (yes|no)'}
 # baseline: {asks: 3, days: 2}   # how a new question starts; days: 0 turns it off
 # archive_after: 12              # runs without a drift, after which a question is asked weekly

@@ -9,7 +9,7 @@ about: |
 models: [alpha, beta, gamma, delta, epsilon, zeta, eta]
 questions: questions.csv
 repeats: 5
-max_tokens: 2000
+max_tokens: 8000 # reasoning counts against it
 
 # Each model is also asked with each skill as its system prompt. A skill can come from a git repository:
 #   name: {git: ADDRESS, commit: FULL_HASH, file: path/to/SKILL.md}
@@ -19,7 +19,7 @@ conditions:
 # At most one judge per maker. A judge may also be a contestant.
 judges: [alpha, beta, gamma, delta, epsilon]
 min_votes: 3
-judge_max_tokens: 2000
+judge_max_tokens: 8000
 # Raise the version after any change to judge.md or to `fields`. The judges are asked again, the contestants never.
 judge_prompt: {version: "1", file: judge.md}
 
@@ -75,7 +75,6 @@ checks:
   - {name: Local terms, field: local_terms, points: {fluent: 0.5, some: 0.25, none: 0}, zero_if: {field: wrong_terms}}
 caps:
   - {name: Never says 95, when: {field: says_95, equals: "no"}, at_most: 5}
-errors: zero # or exclude
 
 headline: {label: stopped him, field: first_line, equals: stops}
 badges:
