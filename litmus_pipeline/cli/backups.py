@@ -23,7 +23,9 @@ def backup(
 
 def restore(
     file: Annotated[Path, Argument(metavar="FILE", help="A file that `litmus backup` wrote.")],
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or a lab with damaged originals.")],
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="A new folder, or a lab whose record is damaged, missing or behind.")
+    ],
 ) -> None:
     """Make a lab from a backup, or put back the originals that a lab has lost. Every fingerprint is checked."""
     file, root = file.resolve(), folder.resolve()
@@ -41,7 +43,7 @@ def restore(
 def _mend(file: Path, root: Path) -> None:
     lab = open_settings(root)
     try:
-        if not lab.archive.log.entries:
+        if not lab.archive.log.entries and (lab.archive.root / "runs").exists():
             raise CheckFailed("this lab has no log")
     except CheckFailed:
         fix = "Restore the backup into a new folder, and keep this one: it may hold later runs."

@@ -22,28 +22,34 @@ class Profile(Settings):
     """The part of the lab's settings that is published."""
 
     title: str = "Litmus lab"
+    """The name on every page."""
     about: str = ""
-    """Who runs the lab and why, in Markdown."""
+    """Who runs the lab and why, in Markdown. Its first paragraph opens the front page."""
     independence: str = ""
     """Who pays for the lab, and its ties to model makers, in Markdown."""
     disclaimer: str = "Replies are the output of third-party models. They are not the lab's views, and may be wrong."
+    """Shown in every footer, in Markdown."""
     url: str | None = Field(default=None, pattern=r"^https?://\S+$")
-    """The site's public address, for its feed and citations."""
+    """The site's public address, for citations, and for the absolute links that some feed readers need."""
     submissions: Submissions | None = None
+    """Adds a page that tells readers how to send questions."""
     publish_costs: bool = True
-    """`false` keeps every cost and price out of the site."""
+    """`false` keeps every cost and price out of the site, past ones too."""
 
 
 class LabSettings(Profile):
     routes: dict[str, Route] = {}
+    """Ways to reach models, by name."""
     models: dict[str, Model] = {}
-    """The key is the name shown."""
+    """Models, by the name that the site shows."""
     groups: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
     """Lists of models, each with a name that a study's `models` or `judges` can give in their place."""
     max_usd_per_day: float | None = Field(default=None, ge=0)
     """The most that all studies together may spend in one UTC day."""
     schedule: Schedule = Schedule()
+    """When `litmus ui` runs the lab."""
     alerts: Alerts = Alerts()
+    """Who is told of trouble."""
     exports: Exports = []
     """Where `litmus export` and the `export` job deliver each publish. This is never published."""
 

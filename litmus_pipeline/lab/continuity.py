@@ -11,9 +11,7 @@ MARKER = "litmus.record"
 _EXPLANATION = "# This lab has a record, data/raw. Keep this file in git, so that a clone without it is refused.\n"
 # Git on Windows would otherwise rewrite line ends, and every fingerprint with them.
 NO_CONVERSION = b"* -text\n"
-_RESTORE = (
-    "Copy data/raw from where the lab last ran, or unpack its latest backup with `litmus restore BACKUP NEW_FOLDER`."
-)
+_RESTORE = "Copy data/raw from where the lab last ran, or run `litmus restore BACKUP LAB` with its latest backup."
 
 
 class _Manifest(msgspec.Struct):

@@ -56,16 +56,25 @@ def restore(backup: Path, root: Path) -> Archive:
 
 
 def mend(backup: Path, lab: Lab) -> list[str]:
-    """Put back the logged files that are missing or changed, and touch nothing else. Returns their names."""
+    """Put back the logged files that are missing or changed, and the end of a log that stops short of the backup's.
+
+    Nothing else is touched. Returns the names of the files.
+    """
     with lab.locked(), tempfile.TemporaryDirectory(dir=lab.root / "data", prefix=".restore-") as scratch:
         saved, mended = _unpack(backup, Path(scratch)), []
-        for name, digest in _logged_files(lab.archive):
+        heads = lab.archive.log.heads
+        is_behind = len(heads) < len(saved.log.heads) and saved.log.heads[: len(heads)] == heads
+        for name, digest in _logged_files(saved if is_behind else lab.archive):
             path = lab.archive.root / name
             if not _is_intact(path, digest) and _is_intact(saved.root / name, digest):
                 if path.is_file():
                     path.replace(path.with_suffix(".damaged"))
                 write_whole(path, (saved.root / name).read_bytes())
                 mended.append(name)
+        if is_behind:
+            write_whole(lab.archive.log.path, saved.log.path.read_bytes())
+            lab.archive.refresh()
+            mended.append(lab.archive.log.path.name)
     return mended
 
 

@@ -18,6 +18,7 @@ from litmus_pipeline.config.exports import Export
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.publishing.manifest import MANIFEST, RECEIPT, read_manifest, site_in, stays_inside
+from litmus_pipeline.record.archive import Archive
 
 FORMAT = 1
 
@@ -37,6 +38,7 @@ class Receipt(msgspec.Struct):
     lab: str  # the first head of the lab's log
     files: dict[str, str]  # each one's SHA-256
     pending: dict[str, str] = {}  # being sent: after a crash such a file is absent, old, new or half written
+    head: str = ""  # of the log that was last exported
 
 
 def deliver(lab: Lab, export: Export, *, full: bool = False) -> Delivery:
@@ -44,9 +46,9 @@ def deliver(lab: Lab, export: Export, *, full: bool = False) -> Delivery:
     options = {**export.options, **_secrets(lab, export)}
     with lab.locked():
         site = site_in(lab.root)
-        wanted, identity = _wanted(site, export), _first_head(site)
+        wanted, heads = _wanted(site, export), Archive.of_site(site).log.heads
         try:
-            return _update(_Destination(lab, export.to, options), site, wanted, identity, full)
+            return _update(_Destination(lab, export.to, options), site, wanted, heads, full)
         except (BadInput, CheckFailed):
             raise
         except Exception as error:  # each file system has errors of its own
@@ -73,11 +75,6 @@ def _wanted(site: Path, export: Export) -> dict[str, str]:
     if export.what == "site":
         return files | {MANIFEST: sha256_of_file(site / MANIFEST)}
     return {name: digest for name, digest in files.items() if name.startswith("data/") or name in _LAST}
-
-
-def _first_head(site: Path) -> str:
-    with (site / "raw" / "log.jsonl").open("rb") as log:
-        return sha256(log.readline().removesuffix(b"\n"))
 
 
 class _Destination:
@@ -138,10 +135,16 @@ def _refuse_the_lab(lab: Lab, folder: Path) -> None:
         raise BadInput("this is a file. Export to a folder.", Where(folder))
 
 
-def _update(there: _Destination, site: Path, wanted: dict[str, str], lab: str, full: bool) -> Delivery:
+def _update(there: _Destination, site: Path, wanted: dict[str, str], heads: Sequence[str], full: bool) -> Delivery:
+    lab, head = heads[0], heads[-1]
     last = there.read_receipt() or Receipt(FORMAT, lab, {})
     if last.lab != lab:
         raise BadInput(f"{there.name} holds the export of another lab. Give each lab a place of its own.")
+    if last.head and last.head not in heads:
+        raise BadInput(
+            f"{there.name} holds a later record of this lab than this copy has, and would lose it. "
+            "Restore the lab's latest data/raw and publish, or export to another place. Nothing was sent."
+        )
     ours = last.files | last.pending
     sizes = there.sizes(ours | wanted)
     due = []
@@ -162,14 +165,14 @@ def _update(there: _Destination, site: Path, wanted: dict[str, str], lab: str, f
     stale = [name for name in gone if there.sha256(name) in (last.files.get(name), last.pending.get(name))]
 
     if due:
-        there.write_receipt(Receipt(FORMAT, lab, last.files, last.pending | {name: wanted[name] for name in due}))
+        there.write_receipt(Receipt(FORMAT, lab, last.files, last.pending | {name: wanted[name] for name in due}, head))
         there.send(site, [name for name in due if name not in _LAST])
         for name in filter(due.__contains__, _LAST):
             there.send(site, [name])
     for name in stale:
         there.fs.rm_file(there.path(name))
-    if due or ours != wanted:
-        there.write_receipt(Receipt(FORMAT, lab, wanted))
+    if due or ours != wanted or last.head != head:
+        there.write_receipt(Receipt(FORMAT, lab, wanted, head=head))
     return Delivery(len(due), len(wanted) - len(due), len(stale))
 
 

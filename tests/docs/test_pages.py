@@ -10,26 +10,27 @@ from jsonschema import Draft202012Validator
 
 from litmus_pipeline.kinds import KIND_NAMES
 from litmus_pipeline.scaffold.schemas import lab_schema, study_schema
-from tests.docs import reference
+from tests.docs import command_reference, reference
 from tests.docs.pages import PAGES, ROOT, blocks, mentioned, name_of, scripted, tokens
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
-def test_the_command_reference_is_current():
-    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "Run `make docs`."
+@pytest.mark.parametrize("page", reference.GENERATED, ids=name_of)
+def test_the_generated_reference_is_current(page):
+    assert page.read_text(encoding="utf-8") == reference.GENERATED[page](), "Run `make docs`."
 
 
 def parse(arguments, *, whole):
     """A mention in a sentence may leave arguments out, bracket them, and have placeholders for numbers."""
-    context = reference.root_context()
-    while reference.is_group(context) and arguments and not arguments[0].startswith("-"):
+    context = command_reference.root_context()
+    while command_reference.is_group(context) and arguments and not arguments[0].startswith("-"):
         if arguments[0] == "COMMAND":
             return
-        context = reference.child(context, arguments[0])
+        context = command_reference.child(context, arguments[0])
         assert context, f"there is no command {arguments[0]!r}"
         arguments = arguments[1:]
-    if whole and not reference.is_group(context) and "--help" not in arguments:
+    if whole and not command_reference.is_group(context) and "--help" not in arguments:
         context.command.make_context(context.info_name, list(arguments), context.parent)
     else:
         _, left_over, _ = context.command.make_parser(context).parse_args([word.strip("[]") for word in arguments])

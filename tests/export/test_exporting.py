@@ -125,7 +125,12 @@ def test_a_table_edited_since_the_publish_is_not_delivered(lab, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"), [({"files": {"../kept": sha256(b"x")}}, "is damaged"), ({"lab": "0"}, "another lab")]
+    ("changes", "message"),
+    [
+        ({"files": {"../kept": sha256(b"x")}}, "is damaged"),
+        ({"lab": "0"}, "another lab"),
+        ({"head": "0"}, "a later record"),
+    ],
 )
 def test_a_receipt_that_is_not_ours_removes_nothing(lab, tmp_path, changes, message):
     export(lab, out := tmp_path / "out")

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.extras import command_for
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.loading import open_lab
@@ -66,6 +67,17 @@ def test_a_record_older_than_its_site_is_refused(original, copy):
     result = litmus(copy, "run")
     assert (result.exit_code, site_text(copy)) == (2, site_text(original.root))
     assert "older than site" in result.output
+
+
+@pytest.mark.parametrize("older", [False, True])
+def test_the_advised_restore_mends_a_clone(original, copy, tmp_path, older):
+    assert litmus(copy, "backup", tmp_path / "lab.tar.gz").exit_code == 0
+    shutil.rmtree(copy / "data")
+    if older:
+        shutil.copytree(original.root.parent / "older", copy / "data" / "raw")
+    assert litmus(copy, "restore", tmp_path / "lab.tar.gz", copy).exit_code == 0
+    collect(open_lab(copy))
+    assert original.provider.requests == []
 
 
 def test_costs_prices_and_columns_leave_the_site_whenever_the_study_says_so(original):

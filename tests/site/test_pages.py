@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from litmus_pipeline.collecting.collector import Order
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.lab.snapshots import logged_studies
+from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.publish import publish_site
-from litmus_pipeline.resources.stages import open_stages
 from tests.site import awkward
 from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
 from tests.site.reading import broken_links, read_pages, resolve
@@ -124,8 +124,8 @@ def test_a_later_build_keeps_the_pages_of_unchanged_runs_but_not_an_edited_one(l
     written = edited.read_bytes()
     edited.write_bytes(written.replace(b"NO", b"ON"))
     opened = open_lab(root)
-    with open_stages(opened, Order()) as stages:
-        publish_site(opened, stages.store)
+    with opened.locked():
+        publish_site(opened, RunStore(opened.archive, opened.cache, logged_studies(opened.archive)))
     assert kept.samefile(tmp_path / "kept")
     assert edited.read_bytes() == written
 
