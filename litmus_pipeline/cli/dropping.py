@@ -11,6 +11,7 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.record.events import Dropped
+from litmus_pipeline.redaction import mask_absolute_paths
 
 
 def drop(
@@ -30,6 +31,6 @@ def drop(
         if run in archive.dropped:
             show(f"Run {run} is already dropped: {archive.dropped[run]}")
             return
-        masked = opened.masked(reason.strip())
+        masked = mask_absolute_paths(opened.masked(reason.strip()))
         archive.append(Dropped(run=run, reason=masked))
     show(f"Dropped run {run}. Run `litmus publish` to update the site.")

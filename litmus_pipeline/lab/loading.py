@@ -21,6 +21,7 @@ from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.public_config import as_logged
+from litmus_pipeline.routes.settings import read_settings
 
 # A study's name is part of run ids, file names and addresses.
 _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -55,7 +56,7 @@ def open_settings(root: Path, clock: Clock = utc_now) -> Lab:
     root = lab_root(root)
     if (root / ".env").is_file():
         read_text(root / ".env")  # PowerShell writes it as UTF-16
-    return Lab(root, read_yaml(root / "litmus.yaml").validate(LabSettings), clock=clock)
+    return Lab(root, read_settings(root), clock=clock)
 
 
 def lab_root(root: Path) -> Path:

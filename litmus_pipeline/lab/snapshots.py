@@ -9,6 +9,8 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.archive import Archive
 
 LAB = ""  # the `study` of the lab's own configuration, and of its live checks
+# By the configurations' fingerprints. Each run of a long history looks this up.
+_COSTS: dict[tuple[tuple[str, str], ...], dict[str, bool]] = {}
 
 
 @lru_cache(maxsize=256)
@@ -39,6 +41,9 @@ def latest_configs(archive: Archive) -> dict[str, str]:
 
 def published_costs(archive: Archive) -> dict[str, bool]:
     """Whether each study's costs are published. A live check's would give away any study's prices."""
-    lab = logged_profile(archive).publish_costs
-    studies = {name: lab and study.publish_costs for name, study in logged_studies(archive).items()}
-    return studies | {LAB: lab and all(studies.values())}
+    latest = tuple(latest_configs(archive).items())
+    if latest not in _COSTS:
+        lab = logged_profile(archive).publish_costs
+        studies = {name: lab and study.publish_costs for name, study in logged_studies(archive).items()}
+        _COSTS[latest] = studies | {LAB: lab and all(studies.values())}
+    return _COSTS[latest]
