@@ -1,9 +1,9 @@
-"""Run a study against a failing provider, kill it again and again, and audit what is left.
+"""Run a study against a provider that fails and goes down, kill it again and again, and audit what is left.
 
     python benchmarks/fault_trial.py [--asks 10000] [--kills 20] [--seed 1] [--keep DIR]
 
 The provider is simulated, on loopback. The seed fixes which tries of which asks fail, and how far the run gets before
-each kill. docs/money.md gives the method.
+each kill and each outage. docs/money.md gives the method.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import json
 import os
 import random
 import signal
+import socket
 import sys
 import tempfile
 import time
@@ -21,23 +22,46 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from litmus_pipeline.checks import reconcile
+from litmus_pipeline.collecting.executor.canaries import PROMPT as CANARY
+from litmus_pipeline.collecting.planning import MOST_ERRORS
 from litmus_pipeline.lab.copies import copy_segments
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.lab.snapshots import logged_studies
+from litmus_pipeline.lab.snapshots import LAB, logged_studies
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.types import Attempt, Record
 
 LITMUS_RUN = (sys.executable, "-c", "from litmus_pipeline.cli import main; main()", "run")
 FAULT_RATE = 0.2
 FAULTS = ("429", "5xx", "reset", "hang", "cut-off JSON", "error inside 200")
+MOST_FAULTS = 2 * MOST_ERRORS - 1  # of one ask: with one more, it would rightly stay an error
 CHARGED = ("answer", "reset", "hang", "cut-off JSON")  # the model ran, whether or not its answer got through
 MODELS = {f"model-{number}": f"route-{number % 2}" for number in range(10)}
 USD_PER_CALL = 0.001
 RESERVED_USD = 0.002
 
 Asked = tuple[str, str]  # a model and a question
+
+
+class Outage(NamedTuple):
+    fate: str  # of every request; "refused" is a server that does not listen
+    seconds: float
+    model: str = ""  # none means all
+
+
+OUTAGES = (
+    Outage("503", 1),
+    Outage("HTML under 200", 2),
+    Outage("529", 5),
+    Outage("reset", 5),
+    Outage("hang", 10),
+    Outage("refused", 10),
+    Outage("503", 20, "model-3"),
+    Outage("503", 30),
+)
+LATE_S = 3
 
 
 @dataclass
@@ -48,6 +72,7 @@ class Request:
     asked: Asked
     life: int
     fate: str
+    in_outage: bool = False
 
 
 @dataclass
@@ -55,13 +80,51 @@ class Provider:
     seed: int
     log: list[Request] = field(default_factory=list)
     tries: Counter[Asked] = field(default_factory=Counter)
+    faults: Counter[Asked] = field(default_factory=Counter)
+    outages: list[Outage] = field(default_factory=list)  # those that have ended
 
-    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        try:
+    def __post_init__(self) -> None:
+        self._outage: Outage | None = None
+        self._one_outage = asyncio.Lock()
+        self._writers: set[asyncio.StreamWriter] = set()
+        self._server: asyncio.Server | None = None
+        # Bound throughout, so that no other program is given the port while nothing listens on it.
+        self._address = socket.socket()
+        self._address.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        self._address.bind(("127.0.0.1", 0))
+        self.port = self._address.getsockname()[1]
+
+    async def listen(self) -> None:
+        self._server = await asyncio.start_server(self._serve, "127.0.0.1", self.port, backlog=1024, reuse_port=True)
+
+    def close(self) -> None:
+        self._stop_listening()
+        self._address.close()
+
+    async def go_down(self, outage: Outage) -> None:
+        async with self._one_outage:
+            if outage.fate == "refused":
+                self._stop_listening()
+                await asyncio.sleep(outage.seconds)
+                await self.listen()
+            else:
+                self._outage = outage
+                await asyncio.sleep(outage.seconds)
+                self._outage = None
+            self.outages.append(outage)
+
+    def _stop_listening(self) -> None:
+        if self._server:
+            self._server.close()
+        for writer in self._writers:
+            writer.transport.abort()
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._writers.add(writer)
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
             while await self._exchange(reader, writer):
                 pass
-        except (asyncio.IncompleteReadError, ConnectionError):
-            pass
+        self._writers.remove(writer)
         writer.close()
 
     async def _exchange(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> bool:
@@ -70,10 +133,18 @@ class Provider:
         headers = dict(line.split(": ", 1) for line in lines)
         body = json.loads(await reader.readexactly(int(headers["content-length"])))
         asked = body["model"], body["messages"][-1]["content"]
-        self.tries[asked] += 1
+        outage = self._outage if self._outage and self._outage.model in ("", asked[0]) else None
+        self.tries[asked] += outage is None
         dice = random.Random(f"{self.seed} {asked} {self.tries[asked]}")
-        fate = dice.choice(FAULTS) if dice.random() < FAULT_RATE else "answer"
-        self.log.append(request := Request(len(self.log), asked, int(headers["authorization"].split("-")[-1]), fate))
+        if outage:
+            fate = outage.fate
+        elif dice.random() < FAULT_RATE and self.faults[asked] < MOST_FAULTS:
+            fate = dice.choice(FAULTS)
+            self.faults[asked] += 1
+        else:
+            fate = "answer"
+        life = int(headers["authorization"].split("-")[-1])
+        self.log.append(request := Request(len(self.log), asked, life, fate, outage is not None))
         await asyncio.sleep(dice.uniform(0.005, 0.05))
         if fate == "reset":
             writer.transport.abort()
@@ -89,8 +160,10 @@ class Provider:
 
 
 def _response(request: Request, dice: random.Random) -> bytes:
-    status = {"429": 429, "5xx": dice.choice([500, 502, 503, 529])}.get(request.fate, 200)
-    if request.fate in CHARGED:
+    status = {"429": 429, "503": 503, "529": 529, "5xx": dice.choice([500, 502, 503, 529])}.get(request.fate, 200)
+    if request.fate == "HTML under 200":
+        body = "<html>Back soon</html>"
+    elif request.fate in CHARGED:
         choice = {"finish_reason": "stop", "message": {"role": "assistant", "content": _text(request)}}
         usage = {"prompt_tokens": 10, "completion_tokens": 2, "cost": USD_PER_CALL}
         body = json.dumps({"model": request.asked[0], "choices": [choice], "usage": usage})
@@ -116,6 +189,8 @@ class Trial:
     seed: int = 1
     concurrency: int = 32
     deadline_s: float = 2
+    outages: Sequence[Outage] = OUTAGES
+    late_s: float = LATE_S
     command: Sequence[str] = LITMUS_RUN
     starts: list[float] = field(default_factory=list)  # of each life
     statuses: list[int] = field(default_factory=list)
@@ -124,23 +199,46 @@ class Trial:
         self.provider = Provider(self.seed)
 
     async def run(self) -> None:
-        async with await asyncio.start_server(self.provider.serve, "127.0.0.1", 0, backlog=1024) as server:
-            self._write_lab(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1")
-            dice, start_up_s = random.Random(self.seed), 0.0
-            for number, mark in enumerate(sorted(dice.sample(range(1, self.asks), self.kills)), 1):
-                process, logged = await self._start(), len(self.provider.log)
-                if number % 4:
-                    await self._until(process, logged + 1)
-                    start_up_s = time.time() - self.starts[-1]
-                    await self._until(process, mark)
-                else:  # in the start-up, where the last kill is being recovered from
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._until(process, logged + 1), start_up_s * dice.uniform(0, 0.9))
-                if process.returncode is None:
-                    process.kill()
-                self.statuses.append(await process.wait())
-            for _ in range(2):  # to the end, and once more with nothing left to ask
+        self._write_lab(f"http://127.0.0.1:{self.provider.port}/v1")
+        going_down = asyncio.create_task(self._start_late_and_go_down())
+        try:
+            await self._kill_again_and_again()
+            # To the end, then for the errors that are due again, and once more with nothing left to ask.
+            for _ in range(MOST_ERRORS + 1):
+                logged = len(self.provider.log)
                 self.statuses.append(await (await self._start()).wait())
+                if len(self.provider.log) == logged:
+                    break
+        finally:
+            going_down.cancel()
+            self.provider.close()
+
+    async def _start_late_and_go_down(self) -> None:
+        while not any(self.root.glob("data/raw/journals/*")):  # the first call is noted there
+            await asyncio.sleep(0.05)
+        await asyncio.sleep(self.late_s)
+        await self.provider.listen()
+        for number, outage in enumerate(self.outages, 1):
+            while self.provider.tries.total() < self.asks * number / (len(self.outages) + 1):
+                await asyncio.sleep(0.01)
+            await self.provider.go_down(outage)
+
+    async def _kill_again_and_again(self) -> None:
+        dice, start_up_s = random.Random(self.seed), 0.0
+        for number, mark in enumerate(sorted(dice.sample(range(1, self.asks), self.kills)), 1):
+            process, logged = await self._start(), len(self.provider.log)
+            if number % 4:
+                await self._until(process, logged + 1)
+                start_up_s = time.time() - self.starts[-1]
+                await self._until(process, mark)
+            else:  # in the start-up, where the last kill is being recovered from
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._until(process, logged + 1), start_up_s * dice.uniform(0, 0.9))
+            if number % 4 == 2:  # in a pause
+                await self.provider.go_down(Outage("503", 1))
+            if process.returncode is None:
+                process.kill()
+            self.statuses.append(await process.wait())
 
     async def _start(self) -> asyncio.subprocess.Process:
         environment = os.environ | {"LITMUS_LAB": str(self.root), "TRIAL_KEY": f"trial-key-{len(self.starts)}"}
@@ -178,20 +276,27 @@ class Audit:
         self.lab = open_lab(trial.root)
         self.log = trial.provider.log
         archive = self.lab.archive
-        self.planned = [slot for run in archive.runs for slot in archive.slots(run)]
-        self.records = [
+        self.runs = [run for run in archive.runs.values() if run.study != LAB]
+        self.planned = [slot for run in self.runs for slot in archive.slots(run.id)]
+        stored = [
             record for run in archive.runs for sealed in archive.segments[run] for record in archive.originals(sealed)
         ]
+        self.records = [record for record in stored if record.slot.study != LAB]
+        self.canaries = [record for record in stored if record.slot.study == LAB]
 
     def faults(self) -> Iterator[str]:
-        expected = [-signal.SIGKILL] * self.trial.kills + [0, 0]
-        if self.trial.statuses != expected:
-            yield f"exit statuses were {self.trial.statuses}; see output.txt in the lab"
-        if any(request.life == len(expected) - 1 for request in self.log):
+        statuses, kills = self.trial.statuses, self.trial.kills
+        if statuses != [-signal.SIGKILL] * kills + [0] * (len(statuses) - kills):
+            yield f"exit statuses were {statuses}; see output.txt in the lab"
+        if any(request.life == len(statuses) - 1 for request in self.log):
             yield "a run with nothing left to ask sent a request"
-        settled = Counter(record.slot for record in self.records if record.outcome != "unsent")
-        if not len(set(self.planned)) == len(self.planned) == self.trial.asks or settled != Counter(self.planned):
-            yield f"{len(self.planned)} slots were planned, and {len(settled)} were settled {settled.total()} times"
+        if missed := Counter(self.trial.outages) - Counter(self.trial.provider.outages):
+            yield f"the run ended before these outages did: {list(missed)}"
+        replied = Counter(record.slot for record in self.records if record.outcome == "reply")
+        if not len(set(self.planned)) == len(self.planned) == self.trial.asks or replied != Counter(self.planned):
+            yield f"{len(self.planned)} slots were planned, and {len(replied)} have {replied.total()} replies"
+        if sum(request.asked[1] == CANARY for request in self.log) > len(self.canaries):
+            yield "a canary has no record"
         for life, lost in self.lost_by_life().items():
             if lost > 2 * self.trial.concurrency or life >= self.trial.kills:
                 yield f"life {life} lost {lost} calls, more than a kill can have caught in flight"
@@ -199,15 +304,16 @@ class Audit:
         for record in self.records:
             records[record.request["model"], record.request["messages"][-1]["content"]].append(record)
         for request in self.log:
-            requests[request.asked].append(request)
+            if request.asked[1] != CANARY:
+                requests[request.asked].append(request)
         for asked in sorted({*records, *requests}):
             yield from (f"{asked}: {fault}" for fault in self._slot_faults(records[asked], requests[asked]))
         yield from self._money_faults()
         yield from self._total_faults()
 
     def _slot_faults(self, records: list[Record], requests: list[Request]) -> Iterator[str]:
-        if any(record.outcome != "unsent" for record in records[:-1]):
-            yield "asked again after it was settled"
+        if any(record.outcome == "reply" for record in records[:-1]):
+            yield "asked again after its reply"
         if {request.life for request in requests} - {self._life(record) for record in records}:
             yield "a request has no record"
         lost = False
@@ -226,13 +332,15 @@ class Audit:
             yield "holds a response that the provider did not give it"
             return
         fates = [attempt.fault or self.log[_number(attempt)].fate for attempt in record.attempts]
-        failures = sum(fate not in ("answer", "429", "lost") for fate in fates)
-        right = "reply" if fates[-1] == "answer" else "error" if failures == 2 else "unsent"
-        if record.outcome != right or "answer" in fates[:-1] or failures > (2 if right == "error" else 1):
+        if (record.outcome == "reply") != (fates[-1] == "answer") or "answer" in fates[:-1]:
             yield f"{record.outcome} after {fates}"
+        if record.outcome == "error" and sum(fate not in ("429", "unreachable") for fate in fates) < 2:
+            yield f"an error without a retry, after {fates}"
+        if record.outcome == "error" and all(request.in_outage for request in requests):
+            yield "an outage made an error"
 
     def _money_faults(self) -> Iterator[str]:
-        replies = sum(record.outcome == "reply" for record in self.records)
+        replies = sum(record.outcome == "reply" for record in self.records + self.canaries)
         known, held, charged = self.usd()
         if known != round(replies * USD_PER_CALL, 6):
             yield f"{replies} replies cost ${known}"
@@ -261,7 +369,7 @@ class Audit:
             for record in self.records
             if record.outcome != "unsent"
         }
-        calls = [call for run in archive.runs.values() for call in store.calls(run)]
+        calls = [call for run in self.runs for call in store.calls(run)]
         if {(call.item, call.model): (call.outcome, call.text) for call in calls} != given:
             yield "the parsed calls differ from what the provider answered"
         if self.trial.command == LITMUS_RUN:
@@ -279,25 +387,33 @@ class Audit:
 
     def usd(self) -> tuple[float, float, float]:
         """Known costs, reservations kept, and what the provider charged."""
-        known = sum(record.cost_usd or 0 for record in self.records)
-        held = sum(record.held_usd or 0 for record in self.records)
+        known = sum(record.cost_usd or 0 for record in self.records + self.canaries)
+        held = sum(record.held_usd or 0 for record in self.records + self.canaries)
         charged = sum(request.fate in CHARGED for request in self.log) * USD_PER_CALL
         return round(known, 6), round(held, 6), round(charged, 6)
 
     def figures(self) -> dict[str, object]:
-        outcomes, fates = Counter(record.outcome for record in self.records), Counter(each.fate for each in self.log)
+        outcomes = Counter(record.outcome for record in self.records)
+        last = {record.slot: record.outcome for record in self.records}
+        fates = Counter(request.fate for request in self.log if not request.in_outage)
+        attempts = [attempt for record in self.records + self.canaries for attempt in record.attempts]
         known, held, charged = self.usd()
         return {
             "slots": len(self.planned),
             "replies": outcomes["reply"],
-            "errors": outcomes["error"],
+            "errors, asked again later": outcomes["error"],
+            "errors left": sum(outcome == "error" for outcome in last.values()),
+            "canaries": len(self.canaries),
+            "outages": len(self.trial.provider.outages),
+            "requests during outages": sum(request.in_outage for request in self.log),
+            "connections refused": sum(attempt.fault == "unreachable" for attempt in attempts),
             "kills": self.trial.statuses.count(-signal.SIGKILL),
             "requests in the provider's log": len(self.log),
-            "attempts in the records": sum(len(record.attempts) for record in self.records),
+            "attempts in the records": len(attempts),
             **{f"fault: {fault}": fates[fault] for fault in FAULTS},
             "calls in flight at a kill": self.lost_by_life().total(),
             "most at one kill": max(self.lost_by_life().values(), default=0),
-            "slots marked resent": sum(record.resent and record.outcome != "unsent" for record in self.records),
+            "slots marked resent": sum(record.resent and record.outcome == "reply" for record in self.records),
             "known costs, USD": known,
             "reservations kept, USD": held,
             "charged by the provider, USD": charged,
@@ -322,7 +438,7 @@ def main() -> int:
         for name, figure in audit.figures().items():
             print(f"{name:<32}{figure:>10,}")
         faults = list(audit.faults())
-    print("\n".join(faults[:20]) or "Every slot was settled exactly once, and every total reconciles.")
+    print("\n".join(faults[:20]) or "Every slot has exactly one reply, and every total reconciles.")
     return 1 if faults else 0
 
 

@@ -41,7 +41,8 @@ def describe(report: Report) -> str:
     if report.unknown_costs:
         spend = f"{spend} + {report.unknown_costs:,} of unknown cost" if report.spent_usd else "cost unknown"
     limits = f", {report.rate_limits:,} rate-limited" if report.rate_limits else ""
-    return f"{done:,} of {asks:,} asks, {errors}{limits}, {spend}" + (programs and f"; {programs}")
+    paused = f"; waiting for {', '.join(report.paused)} to answer again" if report.paused else ""
+    return f"{done:,} of {asks:,} asks, {errors}{limits}, {spend}{paused}" + (programs and f"; {programs}")
 
 
 class _Lines:

@@ -95,10 +95,8 @@ def test_a_call_whose_cost_never_came_back_keeps_its_reservation(tmp_path, provi
     report = run(lab, asks(20, max_tokens=100), max_usd=0.01)
     assert (len(provider.requests), report.unknown_costs, report.spent_usd) == (5, 5, 0)
     assert [(record.outcome, record.cost_usd, record.held_usd) for record in records(lab)] == [
-        ("error", None, 0.004),
-        ("error", None, 0.004),
-        ("unsent", None, 0.002),
-    ]
+        ("unsent", None, 0.002)
+    ] * 5
     assert "$0.01 counts against the cap" in report.notes[0]
 
 
@@ -205,7 +203,7 @@ def test_no_order_of_events_passes_a_cap_or_refuses_a_call_that_fits(cap, steps)
     """Two processes share a daily cap. Amounts are in tokens at a dollar each."""
     with tempfile.TemporaryDirectory() as folder:
         lab = lab_at(Path(folder), None, model={"price": {"input": 0, "output": 1e6}}, max_usd_per_day=cap)
-        budgets, flying, committed = [Budget(lab, None, 0, "") for _ in range(2)], ([], []), 0
+        budgets, flying, committed = [Budget(lab, None, "") for _ in range(2)], ([], []), 0
         for who, step, tokens in steps:
             budget, holds = budgets[who], flying[who]
             if step == "send":

@@ -6,10 +6,9 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litmus_pipeline.collecting.executor.lane import HOPELESS_ASKS
 from litmus_pipeline.collecting.executor.pacing import LONGEST_BACKOFF_S, Pacer, backoff_s
 from litmus_pipeline.config.models import Route
-from tests.executor.world import Gate, asks, failure, in_turn, lab_at, outcomes, question, records, run, ticks_pass
+from tests.executor.world import Gate, asks, failure, in_turn, lab_at, question, records, run, ticks_pass
 
 LIMITED = failure(429, retry_after=0)
 
@@ -69,27 +68,27 @@ def test_retry_after_pauses_the_whole_route(tmp_path, provider):
         assert (record.attempts[1].at - waited.attempts[0].at).total_seconds() >= 1
 
 
-def test_past_its_bound_a_rate_limit_is_an_error_with_one_retry(tmp_path, provider):
-    provider.respond = in_turn(LIMITED)
-    lab = lab_at(tmp_path, provider.url, route={"max_wait_s": 0})
-    run(lab, asks(12))
-    assert (outcomes(lab), len(provider.requests)) == ({"error": 12}, 24)
-    assert records(lab)[0].cause.startswith("the rate limit was reached (HTTP 429)")
+def test_past_its_bound_one_asks_rate_limit_is_an_error_and_holds_up_no_other(tmp_path, provider):
+    provider.respond = lambda request: LIMITED if question(request) == "q0" else "YES"
+    lab = lab_at(tmp_path, provider.url, route={"max_wait_s": 0.3, "concurrency": 1})
+    run(lab, asks(4))
+    assert [record.outcome for record in records(lab)] == ["reply"] * 3 + ["error"]
+    assert records(lab)[-1].cause.startswith("the rate limit was reached (HTTP 429)")
 
 
-def test_a_limit_that_never_lifts_stops_the_model_and_spares_the_rest_of_its_asks(tmp_path, provider):
+def test_a_limit_that_never_lifts_stops_the_model_with_no_error(tmp_path, provider):
     provider.respond = lambda request: failure(429) if request["model"] == "alpha" else "YES"
-    lab = lab_at(tmp_path, provider.url, route={"max_wait_s": 0.01, "concurrency": 5})
+    lab = lab_at(tmp_path, provider.url, route={"max_wait_s": 0.01, "outage_wait_s": 0, "concurrency": 5})
     report = run(lab, asks(100) + asks(3, "beta"))
-    assert HOPELESS_ASKS <= report.errors < HOPELESS_ASKS + 5
-    assert (report.replies, report.unsent) == (3, 100 - report.errors)
+    assert (report.replies, report.errors, report.unsent, report.outage) == (3, 0, 100, True)
+    assert len(provider.requests) < 30
     assert "still rate-limited after max_wait_s" in report.stops[0]
 
 
 def test_a_wait_longer_than_the_bound_stops_the_model_at_once(tmp_path, provider):
     provider.respond = in_turn(failure(429, retry_after=3600))
     report = run(lab_at(tmp_path, provider.url, route={"concurrency": 1}), asks(5))
-    assert (report.errors, report.unsent, len(provider.requests)) == (0, 5, 1)
+    assert (report.errors, report.unsent, len(provider.requests), report.outage) == (0, 5, 1, True)
     assert "a wait of 3,600 s" in report.stops[0]
 
 

@@ -15,6 +15,7 @@ from tests.executor.world import asks, lab_at, run
         (Report(replies=2, unknown_costs=2), "2 of 2 asks, 0 errors, cost unknown"),
         (Report(replies=2, unknown_costs=1, spent_usd=1), "2 of 2 asks, 0 errors, $1.0000 spent + 1 of unknown cost"),
         (Report(unsent=9, rate_limits=4), "0 of 9 asks, 0 errors, 4 rate-limited, $0.0000 spent"),
+        (Report(unsent=9, paused=["a"]), "0 of 9 asks, 0 errors, $0.0000 spent; waiting for a to answer again"),
         (Report(replies=3, programs=3, programs_run=3), "3 of 3 solutions run"),
         (Report(replies=2, programs=1, programs_run=1), "1 of 1 asks, 0 errors, $0.0000 spent; 1 of 1 solutions run"),
     ],

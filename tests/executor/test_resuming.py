@@ -61,28 +61,25 @@ def sent(provider):
     return Counter(map(question, provider.requests))
 
 
-def test_a_cap_stops_a_run_holds_when_it_is_resumed_and_a_later_run_finishes(write_lab, provider):
+def test_a_cap_stops_a_run_and_bounds_each_command_and_a_later_run_finishes(write_lab, provider):
     questions = [f"Question {number}?" for number in range(250)]
     root = write_lab(questions, concurrency=64)
     assert collect(open_lab(root), max_usd=0.10).budget_reached
     assert 80 <= (first := len(provider.requests)) <= 100
-    assert collect(open_lab(root), max_usd=0.10).requests == 0
-    assert collect(open_lab(root), max_usd=0.15).requests == 50
-    assert collect(open_lab(root)).requests == 200 - first
+    assert collect(open_lab(root), max_usd=0.05).requests == 49
+    assert collect(open_lab(root)).requests == 201 - first
     assert sent(provider) == Counter(questions)
     assert len(open_lab(root).archive.runs) == 1
 
 
-@pytest.mark.parametrize("cap", ["max_usd", "max_usd_per_day"])
-def test_a_cap_holds_across_studies_judges_and_resumes(write_lab, provider, cap):
+def test_the_daily_cap_holds_across_studies_judges_and_resumes(write_lab, provider):
     provider.respond = lambda request: '{"kind": true}' if request["model"] == "judge" else "YES"
     rubric = {"kind": "rubric", "repeats": 1, "judges": ["judge"], "min_votes": 1}
     rubric |= {"fields": {"kind": {"type": "yes_no"}}, "checks": [{"field": "kind", "points": {"yes": 1, "no": 0}}]}
     studies = {"counted": {"kind": "counts", "repeats": 1}, "judged": rubric}
 
     def models_asked(usd):
-        root = write_lab(studies=studies, **({cap: usd} if cap == "max_usd_per_day" else {}))
-        collect(open_lab(root), max_usd=usd if cap == "max_usd" else None)
+        collect(open_lab(write_lab(studies=studies, max_usd_per_day=usd)))
         return Counter(request["model"] for request in provider.requests)
 
     assert models_asked(0.04) == {"alpha": 39}
@@ -92,12 +89,19 @@ def test_a_cap_holds_across_studies_judges_and_resumes(write_lab, provider, cap)
     assert models_asked(None) == {"alpha": 60, "judge": 30}
 
 
-def test_a_finished_run_is_not_asked_again_errors_included(write_lab, provider):
+def test_a_finished_ledger_run_is_not_asked_again_errors_included(write_lab, provider):
     provider.respond = lambda request: failure(500) if question(request) == QUESTIONS[0] else "YES"
     root = write_lab()
     assert collect(open_lab(root)).errors == 1
     report = collect(open_lab(root))
-    assert (report.requests, report.unsent, report.stops, len(provider.requests)) == (0, 0, [], 31)
+    assert (report.requests, report.unsent, report.stops) == (0, 0, [])
+
+
+def test_a_prompt_that_always_fails_is_an_error_in_later_runs_too_and_then_no_longer_due(write_lab, provider):
+    provider.respond = lambda request: failure(500) if question(request) == QUESTIONS[-1] else "YES"
+    root = write_lab(studies={"counted": {"kind": "counts", "repeats": 1}})
+    reports = [collect(open_lab(root)) for _ in range(4)]
+    assert [(report.errors, report.unsent, report.stops) for report in reports] == [(1, 0, [])] * 3 + [(0, 0, [])]
 
 
 def test_asks_that_a_bad_key_left_unsent_are_finished_once_it_is_mended(write_lab, provider):
@@ -117,10 +121,9 @@ def test_after_a_kill_only_the_asks_in_flight_are_sent_again_and_their_reservati
     process.kill()
     process.wait()
     gate.open()
-    # Ten replies and four reservations come to $0.018. Six more calls fit under either cap.
+    # Ten replies and four reservations come to $0.018. Six more calls fit under the cap.
     assert collect(open_lab(root)).requests == 6
-    assert collect(open_lab(write_lab()), max_usd=0.025).requests == 0
-    lab = open_lab(root)
+    lab = open_lab(write_lab())
     assert collect(lab).requests == 14
     in_flight = sorted(map(question, gate.held))
     assert sent(provider) == Counter(QUESTIONS + in_flight)

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from litmus_pipeline.routes.base import MAX_REPLY_BYTES
-from tests.executor.world import Gate, asks, failure, in_turn, lab_at, outcomes, records, run
+from tests.executor.world import Gate, asks, failure, in_turn, lab_at, outcomes, question, records, run
 from tests.support.provider import Provider, Response, completion
 
 FAILURES = {
@@ -43,14 +43,14 @@ def test_a_failure_is_retried_and_both_attempts_are_kept(tmp_path, provider, nam
 
 
 @pytest.mark.parametrize("name", FAILURES)
-def test_a_second_failure_is_an_error_and_never_a_blank_reply(tmp_path, provider, name):
-    provider.respond = in_turn(FAILURES[name], FAILURES[name], "YES")
-    lab = lab_at(tmp_path, provider.url)
-    report = run(lab, asks(1))
-    (record,) = records(lab)
-    assert (record.outcome, len(record.attempts), len(provider.requests)) == ("error", 2, 2)
+def test_a_second_failure_while_others_are_answered_is_an_error_and_never_a_blank_reply(tmp_path, provider, name):
+    provider.respond = lambda request: FAILURES[name] if question(request) == "q0" else "YES"
+    lab = lab_at(tmp_path, provider.url, route={"concurrency": 1, "requests_per_minute": 1200})
+    report = run(lab, asks(8))
+    (record,) = [record for record in records(lab) if record.outcome != "reply"]
+    assert (record.outcome, len(record.attempts), len(provider.requests)) == ("error", 2, 9)
     assert record.cause
-    assert (report.replies, report.errors, report.unsent) == (0, 1, 0)
+    assert (report.replies, report.errors, report.unsent) == (7, 1, 0)
 
 
 @pytest.mark.parametrize(
@@ -72,13 +72,14 @@ def test_an_answer_or_a_hopeless_ask_is_sent_once(tmp_path, provider, response, 
 
 
 def test_a_call_that_hangs_ends_at_the_deadline(tmp_path, provider):
-    provider.respond = gate = Gate()
-    lab = lab_at(tmp_path, provider.url, route={"deadline_s": 0.1})
+    gate = Gate()
+    provider.respond = lambda request: gate(request) if question(request) == "q0" else "OK"
+    lab = lab_at(tmp_path, provider.url, route={"deadline_s": 0.3})
     run(lab, asks(1))
     gate.open()
     (record,) = records(lab)
     assert (record.outcome, record.cause) == ("error", "the call timed out")
-    assert [attempt.fault for attempt in record.attempts] == ["timeout", "timeout"]
+    assert [attempt.fault for attempt in record.attempts] == ["timeout"] * 3
 
 
 def test_the_deadline_covers_a_response_that_never_stops_trickling(tmp_path):
@@ -91,7 +92,7 @@ def test_the_deadline_covers_a_response_that_never_stops_trickling(tmp_path):
                 connection.sendall(b"1\r\n \r\n")
 
     with Trickle() as provider:
-        lab = lab_at(tmp_path, provider.url, route={"deadline_s": 0.2})
+        lab = lab_at(tmp_path, provider.url, route={"deadline_s": 0.2, "outage_wait_s": 0})
         run(lab, asks(1))
         done.set()
     assert [attempt.fault for attempt in records(lab)[0].attempts] == ["timeout", "timeout"]

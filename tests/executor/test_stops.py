@@ -4,9 +4,11 @@ import pytest
 
 from litmus_pipeline.collecting.executor import Executor
 from litmus_pipeline.routes import api_named
-from tests.executor.world import asks, failure, lab_at, outcomes, question, records, run
+from tests.executor.world import asks, canaries, failure, lab_at, outcomes, question, records, run
 
 KEY = "sk-test-4f9a1c77e0b24d58a3"
+TEMPERATURE = failure(400, "Unsupported value: 'temperature'")
+FORBIDDEN = failure(403, "Blocked by the gateway")
 
 
 @pytest.mark.parametrize(
@@ -34,14 +36,56 @@ def test_a_bad_key_or_an_empty_balance_stops_that_route_alone(tmp_path, provider
 
 
 @pytest.mark.parametrize(
-    "response", [failure(404, "The model does not exist"), failure(400, "Unsupported value: 'temperature'")]
+    ("response", "requests"),
+    [(failure(404, "The model does not exist"), 1), (TEMPERATURE, 5), (FORBIDDEN, 5)],
+    ids=["unknown", "setting", "forbidden"],
 )
-def test_an_unknown_model_or_a_rejected_setting_stops_that_model_alone(tmp_path, provider, response):
+def test_a_model_that_is_turned_away_on_every_ask_stops_early_and_alone(tmp_path, provider, response, requests):
     provider.respond = lambda request: response if request["model"] == "alpha" else "YES"
     report = run(lab_at(tmp_path, provider.url, route={"concurrency": 1}), asks(10) + asks(10, "beta"))
-    assert (report.replies, report.errors, report.unsent, report.requests) == (10, 0, 10, 11)
+    assert (report.replies, report.errors, report.unsent, report.requests) == (10, 0, 10, 10 + requests)
+    assert not report.outage
     assert report.stops[0].startswith("Model 'alpha' stopped")
     assert response.body["error"]["message"] in report.stops[0]
+
+
+@pytest.mark.parametrize("response", [FORBIDDEN, TEMPERATURE], ids=["forbidden", "setting"])
+@pytest.mark.parametrize(("odd", "concurrency"), [(0, 1), (9, 1), (19, 1), (0, 64)])
+def test_one_prompt_that_is_turned_away_is_an_error_at_once(tmp_path, provider, response, odd, concurrency):
+    provider.respond = lambda request: response if question(request) == f"q{odd}" else "YES"
+    report = run(lab_at(tmp_path, provider.url, route={"concurrency": concurrency}), asks(20))
+    assert (report.replies, report.errors, report.requests, report.stops) == (19, 1, 20, [])
+
+
+@pytest.mark.parametrize("barred", [range(6), range(14, 20), range(20)[::3]], ids=["first", "last", "scattered"])
+def test_several_prompts_that_are_turned_away_stop_no_other(tmp_path, provider, barred):
+    provider.respond = lambda request: FORBIDDEN if question(request) in [f"q{n}" for n in barred] else "YES"
+    report = run(lab_at(tmp_path, provider.url, route={"concurrency": 1}), asks(20))
+    assert (report.replies, report.errors, report.stops) == (20 - len(barred), len(barred), [])
+
+
+@pytest.mark.parametrize(("all_barred", "errors"), [(False, 1), (True, 0)])
+def test_a_canary_decides_when_the_only_ask_is_turned_away(tmp_path, provider, all_barred, errors):
+    provider.respond = lambda request: FORBIDDEN if all_barred or question(request) == "q0" else "OK"
+    lab = lab_at(tmp_path, provider.url)
+    report = run(lab, asks(1, system="Private words.", temperature=0))
+    assert (report.errors, report.unsent, report.requests) == (errors, 1 - errors, 2)
+    (canary,) = canaries(lab)
+    assert (canary.request["temperature"], len(canary.request["messages"])) == (0, 1)
+
+
+def test_access_that_ends_during_a_run_makes_no_error(tmp_path, provider):
+    provider.respond = lambda request: FORBIDDEN if len(provider.requests) > 5 else "YES"
+    report = run(lab_at(tmp_path, provider.url, route={"concurrency": 1}), asks(20))
+    assert (report.replies, report.errors, report.unsent) == (5, 0, 15)
+
+
+def test_replies_under_other_settings_do_not_make_a_rejected_setting_an_error(tmp_path, provider):
+    provider.respond = lambda request: TEMPERATURE if "temperature" in request else "YES"
+    mixed = [ask for n in range(20) for ask in asks([n], temperature=0 if n % 2 else None)]
+    report = run(lab_at(tmp_path, provider.url, route={"concurrency": 1}), mixed)
+    assert report.errors == 0
+    assert "rejected a setting" in report.stops[0]
 
 
 def test_a_stopped_route_stays_stopped_in_later_rounds(tmp_path, provider):

@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from litmus_pipeline.collecting.executor import Executor
+from litmus_pipeline.collecting.executor.canaries import PROMPT as CANARY
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.lab.folder import Lab
@@ -49,6 +50,15 @@ def run(lab, asks, **options):
 
 
 def records(lab):
+    """Those of the studies' asks."""
+    return [record for record in _all_records(lab) if record.slot.role != "probe"]
+
+
+def canaries(lab):
+    return [record for record in _all_records(lab) if record.slot.role == "probe"]
+
+
+def _all_records(lab):
     archive = lab.archive
     archive.refresh()
     return [record for sealed in archive.segments.values() for each in sealed for record in archive.originals(each)]
@@ -68,10 +78,12 @@ def failure(status, message="failed", code=None, **headers):
 
 
 def in_turn(*responses):
-    """Each question gets these responses one after another, and then the last again."""
+    """Each question gets these responses one after another, and then the last again. A canary is answered."""
     seen = Counter()
 
     def respond(request):
+        if question(request) == CANARY:
+            return "OK"
         key = request["model"], question(request)
         seen[key] += 1
         return responses[min(seen[key], len(responses)) - 1]

@@ -24,21 +24,34 @@ def completion(text, model="served-1", cost=0.001, finish_reason="stop"):
 
 
 class Provider(ThreadingHTTPServer):
-    """`respond(request_body)` gives a reply's text, a `Response`, or None to drop the connection."""
+    """`respond(request_body)` gives a reply's text, a `Response`, or None to drop the connection.
+
+    With `started=False` it has its address, but refuses connections until `start`.
+    """
 
     daemon_threads = True
     request_queue_size = 512
 
-    def __init__(self, respond=lambda request: "YES"):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, respond=lambda request: "YES", started=True):
+        super().__init__(("127.0.0.1", 0), _Handler, bind_and_activate=False)
+        self.server_bind()
         self.respond = respond
         self.requests = []
         self.seen = []  # the path and headers of each request
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        self._started = False
+        if started:
+            self.start()
+
+    def start(self):
+        if not self._started:
+            self._started = True
+            self.server_activate()
+            threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *error):
-        self.shutdown()
+        if self._started:
+            self.shutdown()
         self.server_close()
 
     def handle_error(self, request, client_address):

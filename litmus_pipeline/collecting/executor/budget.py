@@ -29,7 +29,7 @@ class Hold:
     day: date | None = None
     amount: int = 0
     bounded: bool = True  # whether the amount comes from a price and an output limit
-    scout: bool = False  # the one call that goes ahead to learn what a model costs
+    measures_cost: bool = False  # the one call that goes ahead to learn what a model costs
 
 
 def check_cap(lab: Lab, asks: Iterable[Ask], max_usd: float | None) -> None:
@@ -64,7 +64,7 @@ def _usd(amount: int) -> str:
 
 
 class Budget:
-    def __init__(self, lab: Lab, max_usd: float | None, purse: str) -> None:
+    def __init__(self, lab: Lab, max_usd: float | None, cap_name: str) -> None:
         self.price = cache(prices.PriceList(lab.root, lab.settings).price)
         self.reached = False
         self.set_aside = 0  # of the daily cap, in picodollars
@@ -72,10 +72,10 @@ class Budget:
         self._cap = None if max_usd is None else pico(max_usd)
         self._daily_cap = None if (daily := lab.settings.max_usd_per_day) is None else pico(daily)
         self._capped = max_usd is not None or daily is not None
-        self._purse = purse
+        self._cap_name = cap_name
         self._spending: Spending | None = None
-        self._scouting = False
-        self._unbilled = Counter[str]()  # by route: scouts that were answered with no cost
+        self._measuring_cost = False
+        self._unbilled = Counter[str]()  # by route: calls sent to measure a cost, and answered with no cost
         self._guessed: dict[str, int] = {}  # by model whose reservations are guesses: its route's concurrency
         self._underpriced: set[str] = set()
         self._kept = 0
@@ -96,9 +96,9 @@ class Budget:
         spending = self._open()
         with spending.locked(day):
             hold = self._size(ask, day, spending.dearest)
-            if hold.scout and self._scouting:
+            if hold.measures_cost and self._measuring_cost:
                 return None
-            if hold.scout:
+            if hold.measures_cost:
                 self._refuse_unknown_cost(ask)
             if shortage := self._shortage(hold, day, spending):
                 if spending.any_in_flight():
@@ -106,7 +106,7 @@ class Budget:
                 self.reached = True
                 raise Refused(shortage)
             spending.add(day, 1, hold.amount)
-        self._scouting |= hold.scout
+        self._measuring_cost |= hold.measures_cost
         if not hold.bounded:
             self._guessed[ask.slot.model] = self._route(ask).concurrency
         return hold
@@ -117,12 +117,13 @@ class Budget:
         if hold.bounded and hold.day and cost > hold.amount:
             self._underpriced.add(model)
             self._guessed[model] = self._route(hold.ask).concurrency
-        self._end(hold, cost - hold.amount, model, cost)
+        # What a one-line probe costs says nothing of the model's other calls.
+        self._end(hold, cost - hold.amount, "" if hold.ask.slot.role == "probe" else model, cost)
 
     def keep(self, hold: Hold, *, answered: bool) -> None:
         """Count a reservation as spent, for an attempt that may have been charged."""
         self._kept += hold.amount
-        self._unbilled[hold.ask.slot.route] += hold.scout and answered
+        self._unbilled[hold.ask.slot.route] += hold.measures_cost and answered
         self._end(hold, 0)
 
     def release(self, hold: Hold) -> None:
@@ -151,7 +152,7 @@ class Budget:
             return Hold(ask, day, max(pico(most), dearest.get(model, 0) if model in self._underpriced else 0))
         if model in dearest:
             return Hold(ask, day, dearest[model], bounded=False)
-        return Hold(ask, day, max(dearest.values(), default=0), bounded=False, scout=self._capped)
+        return Hold(ask, day, max(dearest.values(), default=0), bounded=False, measures_cost=self._capped)
 
     def _refuse_unknown_cost(self, ask: Ask) -> None:
         allowed = UNBILLED_REPLIES if prices.bills(self._route(ask)) else 1
@@ -161,10 +162,10 @@ class Budget:
 
     def _shortage(self, hold: Hold, day: date, spending: Spending) -> str:
         """Which cap has no room for `hold`, if any."""
-        if not hold.amount and not hold.scout:
+        if not hold.amount and not hold.measures_cost:
             return ""  # known to cost nothing
         needed = max(hold.amount, 1)
-        if self._cap is not None and spending.in_purse + needed > self._cap:
+        if self._cap is not None and spending.under_cap + needed > self._cap:
             cap, fix = f"The cap of {_usd(self._cap)}", "Run again with a higher --max-usd, or with none."
         elif self._daily_cap is not None and spending.by_day[day] + self.set_aside + needed > self._daily_cap:
             cap = f"The daily cap of {_usd(self._daily_cap)}"
@@ -178,8 +179,8 @@ class Budget:
         return f"{cap} has no room for the next call to {hold.ask.slot.model!r}{size}. {fix}"
 
     def _end(self, hold: Hold, amount: int, model: str = "", cost: int = 0) -> None:
-        if hold.scout:
-            self._scouting = False
+        if hold.measures_cost:
+            self._measuring_cost = False
         if hold.day:
             spending = self._open()
             with spending.locked(hold.day):
@@ -187,7 +188,7 @@ class Budget:
 
     def _open(self) -> Spending:
         if self._spending is None:
-            self._spending = Spending(self._lab.root / "data" / "spend", self._lab.today(), self._purse)
+            self._spending = Spending(self._lab.root / "data" / "spend", self._lab.today(), self._cap_name)
         return self._spending
 
     def _route(self, ask: Ask) -> Route:

@@ -1,18 +1,14 @@
 """What has been stopped and why, and waiting in a way that a stop cuts short."""
 
 import asyncio
-import time
-from collections.abc import Callable
 from contextlib import suppress
-
-from litmus_pipeline.record.types import Slot
 
 # Other processes cannot wake us, so a wait for their calls to settle looks again this often.
 POLL_S = 0.05
 
 
 class Stopped(Exception):
-    """An ask goes no further. The message is the cause that its record keeps."""
+    """An attempt was not sent. `Control` has been told why."""
 
 
 class Control:
@@ -27,14 +23,15 @@ class Control:
             self._causes[route, model] = cause
             self.messages.append(message)
 
-    def check(self, slot: Slot) -> None:
-        if self._causes:
-            for scope in ((slot.route, slot.model), (slot.route, ""), ("", "")):
-                if scope in self._causes:
-                    raise Stopped(self._causes[scope])
+    def cause(self, route: str, model: str) -> str | None:
+        """Why a model has been stopped, if it has."""
+        if not self._causes:
+            return None
+        scopes = ((route, model), (route, ""), ("", ""))
+        return next((self._causes[scope] for scope in scopes if scope in self._causes), None)
 
     def wake(self) -> None:
-        """Have every waiting ask look again."""
+        """End every nap."""
         self._changed.set()
         self._changed.clear()
 
@@ -42,10 +39,3 @@ class Control:
         with suppress(TimeoutError):
             async with asyncio.timeout(min(seconds, POLL_S)):
                 await self._changed.wait()
-
-    async def wait(self, slot: Slot, wait_s: Callable[[float], float]) -> None:
-        """Return once `wait_s(now)` is no longer positive, or raise `Stopped`."""
-        self.check(slot)
-        while (seconds := wait_s(time.monotonic())) > 0:
-            await self.nap(seconds)
-            self.check(slot)

@@ -17,6 +17,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from litmus_pipeline.collecting.executor.budget import Budget, check_cap
+from litmus_pipeline.collecting.executor.canaries import Canaries
 from litmus_pipeline.collecting.executor.control import Control
 from litmus_pipeline.collecting.executor.lane import Lane
 from litmus_pipeline.collecting.executor.recorder import Recorder
@@ -48,6 +49,7 @@ class Executor:
         self._control = Control()
         self._budget = Budget(lab, max_usd, purse)
         self._recorder = Recorder(lab, self._control)
+        self._canaries = Canaries(lab, self._recorder)
         self._lanes: dict[str, Lane] = {}
         self._interrupts = 0
         self._asking_s = 0.0
@@ -76,7 +78,8 @@ class Executor:
             unsent=sum(len(lane.unsettled) for lane in lanes),
             asking_s=self._asking_s,
             stops=self._control.messages,
-            notes=[] if self._in_round else self._budget.notes() + self._recorder.notes(),
+            notes=[] if self._in_round else self._budget.notes() + self._recorder.notes() + self._canaries.notes(),
+            paused=[model for lane in lanes for model in lane.paused()],
             budget_reached=self._budget.reached,
             interrupted=self.interrupted,
         )
@@ -115,7 +118,7 @@ class Executor:
 
     def _lane(self, route: str) -> Lane:
         if route not in self._lanes:
-            self._lanes[route] = Lane(self._lab, route, self._control, self._budget, self._recorder)
+            self._lanes[route] = Lane(self._lab, route, self._control, self._budget, self._recorder, self._canaries)
         return self._lanes[route]
 
     async def _ask(self, work: dict[Lane, list[Ask]]) -> None:

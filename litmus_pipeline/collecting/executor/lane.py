@@ -1,241 +1,230 @@
-"""One route's asks, from the first attempt to the record."""
+"""One route's workers: each takes the next job that may go, sends it, and acts on what came back."""
 
 import asyncio
 import math
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack
-from functools import cache
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 
+from litmus_pipeline.collecting.executor.backlog import REJECTIONS, Backlog, Job, settings_of
 from litmus_pipeline.collecting.executor.budget import Budget, Hold, Refused
+from litmus_pipeline.collecting.executor.canaries import Canaries
 from litmus_pipeline.collecting.executor.control import Control, Stopped
 from litmus_pipeline.collecting.executor.pacing import Pacer, backoff_s
-from litmus_pipeline.collecting.executor.recorder import DISK_CAUSE, Recorder
+from litmus_pipeline.collecting.executor.recorder import Recorder
 from litmus_pipeline.collecting.executor.report import Report
-from litmus_pipeline.collecting.executor.tally import Tally, may_be_charged
+from litmus_pipeline.collecting.executor.sender import Sender
+from litmus_pipeline.collecting.executor.stops import RouteStops
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.record.types import FORMAT, Ask, Attempt, Outcome, Record, Slot
-from litmus_pipeline.routes import api_named, prices
-from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
+from litmus_pipeline.record.types import Ask, Outcome, Slot
+from litmus_pipeline.routes.base import Reading, RouteUnavailable
 
-RETRY_PAUSE_S = 0.25
-# After this many asks in a row have waited out `max_wait_s` in vain, the rest are better left unsent than failed.
-HOPELESS_ASKS = 10
-LIMIT_CAUSE = "the rate limit did not lift"
+CANARY_DEADLINE_S = 60.0
 
 
 class Lane:
-    def __init__(self, lab: Lab, name: str, control: Control, budget: Budget, recorder: Recorder) -> None:
+    def __init__(
+        self, lab: Lab, name: str, control: Control, budget: Budget, recorder: Recorder, canaries: Canaries
+    ) -> None:
         self.report = Report()
         self.unsettled: set[Slot] = set()
-        self._lab = lab
         self._name = name
         self._route = lab.settings.routes[name]
-        self._api = api_named(self._route.api)
-        self._member = cache(lab.settings.member)
         self._control = control
         self._budget = budget
         self._recorder = recorder
+        self._canaries = canaries
+        self._sender = Sender(lab, name, budget, recorder, self.report)
+        self._stops = RouteStops(name, self._route, control, recorder)
         self._pacer = Pacer(self._route)
-        self._gate = asyncio.Lock()  # first come, first served, which keeps the asks in order
-        self._hopeless = Counter[str]()  # by model
-        self._connection = AsyncExitStack()
-        self._send: Send | None = None
+        self._choosing = asyncio.Lock()
+        self._backlogs: dict[Hashable, Backlog] = {}
+        self._unfinished: list[Backlog] = []
+        self._replied_at = -math.inf
+        self._waited_in_vain = False  # a model has been given up, and none has replied since it went down
 
     async def run(self, asks: Sequence[Ask]) -> None:
-        queue = iter(asks)
-        workers = [self._work(queue) for _ in range(min(self._route.concurrency, len(asks)))]
-        for result in await asyncio.gather(*workers, return_exceptions=True):
-            if result is not None:
+        for order, ask in enumerate(asks):
+            if (settings := settings_of(ask)) not in self._backlogs:
+                self._backlogs[settings] = Backlog(ask.slot.model, self._outage_wait_s)
+            self._backlogs[settings].add(Job(ask, order, failed_before=ask.recorded_slot in self._recorder.failed))
+        self._unfinished = list(self._backlogs.values())
+        watching = asyncio.create_task(self._watch_for_a_hang())
+        try:
+            workers = [self._work() for _ in range(min(self._route.concurrency, len(asks)))]
+            results = await asyncio.gather(*workers, return_exceptions=True)
+        finally:
+            watching.cancel()
+        for result in (*results, *await asyncio.gather(watching, return_exceptions=True)):
+            if isinstance(result, Exception):
                 raise result
 
     async def close(self) -> None:
-        await self._connection.aclose()
+        await self._sender.close()
 
-    async def _work(self, queue: Iterator[Ask]) -> None:
+    def paused(self) -> list[str]:
+        """The models that are down, and being waited for. Any thread may call this."""
+        return [backlog.model for backlog in self._unfinished if (pause := backlog.pause) and pause.failed_probes]
+
+    def _outage_wait_s(self) -> float:
+        return 0 if self._waited_in_vain else self._route.outage_wait_s
+
+    async def _watch_for_a_hang(self) -> None:
+        if self._sender.base_url:
+            await self._sender.hangs.until_hung(f"{self._sender.base_url}/models")
+            self.report.outage = True
+            self._stops.hung()
+            self._sender.hangs.cut_off()
+
+    async def _work(self) -> None:
         try:
-            for ask in queue:
-                await self._ask(ask)
+            while admitted := await self._admit():
+                await self._call(*admitted)
                 await asyncio.sleep(0)  # a route that never waits must not starve the others
         except Exception:
             # The other calls in flight are paid for, so they finish before this is raised.
             self._control.stop("Litmus failed", "Asking stopped because Litmus failed.")
             raise
 
-    async def _ask(self, ask: Ask) -> None:
-        member = self._member(ask.slot.model)
-        blank = Record(
-            format=FORMAT,
-            slot=ask.recorded_slot,
-            api=self._route.api,
-            model_id=member.id,
-            outcome="unsent",
-            request=self._api.request(self._route, member, ask),
-            resent=ask.recorded_slot in self._recorder.lost,
-            address=self._route.base_url or "",
-            private=self._recorder.private,
-        )
-        tally = Tally(blank)
+    async def _admit(self) -> tuple[Backlog, Job, Hold] | None:
+        """Wait until there is a job that the route's pace and the budget both allow. None when no job is left."""
+        async with self._choosing:
+            while self._any_left():
+                now = time.monotonic()
+                if (wait_s := self._pacer.wait_s(now)) > 0:
+                    await self._control.nap(wait_s)
+                elif (chosen := self._choose(now)) and (hold := await self._prepare(chosen[1])):
+                    return *chosen, hold
+                else:
+                    await self._control.nap()
+        return None
+
+    def _any_left(self) -> bool:
+        """Whether any job is unfinished, once those of stopped models have been recorded as unsent."""
+        for backlog in self._unfinished:
+            if cause := self._control.cause(self._name, backlog.model):
+                for job in backlog.abandon():
+                    if job.draft and job.draft.journalled:
+                        self._recorder.write(job.draft.record("unsent", cause))
+        self._unfinished = [backlog for backlog in self._unfinished if not backlog.finished]
+        return bool(self._unfinished)
+
+    def _choose(self, now: float) -> tuple[Backlog, Job] | None:
+        """Asks go in order, but models that have gone silent yield once they hold half of the calls in flight."""
+        ready = [(backlog, job) for backlog in self._unfinished if (job := backlog.next(now))]
+        if len(ready) > 1:
+            silent = [backlog for backlog in self._unfinished if self._is_silent(backlog)]
+            if 2 * sum(len(backlog.in_flight) for backlog in silent) >= self._route.concurrency:
+                ready = [(backlog, job) for backlog, job in ready if backlog not in silent] or ready
+        return min(ready, key=lambda pair: pair[1].order, default=None)
+
+    def _is_silent(self, backlog: Backlog) -> bool:
+        """Since its oldest call in flight was sent, the route has replied, but not for this backlog."""
+        return backlog.heard_at < next(iter(backlog.in_flight.values()), math.inf) < self._replied_at
+
+    async def _prepare(self, job: Job) -> Hold | None:
+        """Open the route, begin the job's record and reserve its cost. None if it cannot go now, or ever."""
         try:
-            await self._pursue(ask, tally)
-        except Stopped as stop:
-            if tally.journalled:
-                self._recorder.write(tally.record("unsent", str(stop)))
-
-    async def _pursue(self, ask: Ask, tally: Tally) -> None:
-        """Try until the slot is settled, or raise `Stopped`."""
-        retried, limited, patient_until = False, 0, math.inf
-        while True:
-            send, hold = await self._admit(ask)
-            reading = await self._attempt(send, hold, tally)
-            if reading.verdict == "reply":
-                self._pacer.answered()
-                return self._settle(ask, tally, "reply", reading)
-            if reading.verdict in ("stop_route", "stop_model"):
-                self._stop(ask, reading)
-                raise Stopped(reading.cause)
-            now = time.monotonic()
-            if reading.verdict == "wait":
-                self.report.rate_limits += 1
-                self._refuse_long_wait(ask, reading)
-                patient_until = min(patient_until, now + self._route.max_wait_s)
-            patience_s = min(patient_until - now, self._route.max_wait_s)
-            if reading.verdict == "wait" and patience_s > 0:
-                pause_s = min(backoff_s(limited, reading.retry_after_s), patience_s)
-                limited += 1
-                self._pacer.limited(now, pause_s)
-            elif reading.verdict == "error" or retried:
-                return self._settle(ask, tally, "error", reading)
-            else:
-                retried, pause_s = True, max(RETRY_PAUSE_S, min(reading.retry_after_s or 0, patience_s))
-            self._recorder.note(tally.record("unsent", f"the run ended before the next try, after: {reading.cause}"))
-            await self._pause(ask.slot, pause_s)
-
-    def _refuse_long_wait(self, ask: Ask, reading: Reading) -> None:
-        """A wait that is known to be in vain would only end in errors, which count against the model."""
-        if 0 < self._route.max_wait_s < (wait_s := reading.retry_after_s or 0):
-            message = (
-                f"Model {ask.slot.model!r} stopped: the provider asks for a wait of {wait_s:,.0f} s. "
-                f"Run again after that, or raise max_wait_s on route {self._name!r}."
-            )
-            self._control.stop(LIMIT_CAUSE, message, route=self._name, model=ask.slot.model)
-            raise Stopped(LIMIT_CAUSE)
-
-    async def _pause(self, slot: Slot, seconds: float) -> None:
-        until = time.monotonic() + seconds
-        await self._control.wait(slot, lambda now: until - now)
-
-    async def _admit(self, ask: Ask) -> tuple[Send, Hold]:
-        """Wait until the route's pace and the budget both allow one more attempt."""
-        async with self._gate:
-            self._control.check(ask.slot)
-            send = self._send or await self._connect()
-            while True:
-                await self._control.wait(ask.slot, self._pacer.wait_s)
-                if hold := self._reserve(ask):
-                    return send, hold
-                await self._control.nap()
-
-    async def _connect(self) -> Send:
-        try:
-            connection = self._api.connect(self._route, self._lab.key(self._name))
-            self._send = await self._connection.enter_async_context(connection)
+            await self._sender.connect()
+            if self._control.cause(self._name, job.ask.slot.model):
+                return None
+            if job.draft is None:
+                job.ask = self._canaries.plan(job.ask) if job.canary else job.ask
+                job.draft = self._sender.draft(job.ask)
+            return self._budget.reserve(job.ask)
         except RouteUnavailable as error:
-            raise self._unavailable(error) from None
-        return self._send
-
-    def _reserve(self, ask: Ask) -> Hold | None:
-        try:
-            return self._budget.reserve(ask)
+            self._stops.unavailable(error)
         except Refused as refusal:
-            cause = "a spending cap stopped the run"
-            self._control.stop(cause, str(refusal), route=self._name, model=ask.slot.model)
-            raise Stopped(cause) from None
+            self._stops.capped(job.ask.slot.model, str(refusal))
         except OSError as error:
             self._recorder.disk_failed(error)
-            raise Stopped(DISK_CAUSE) from None
+        return None
 
-    async def _attempt(self, send: Send, hold: Hold, tally: Tally) -> Reading:
-        """Journal, send and account for one attempt. Nothing waits between its arrival and the next write."""
-        at, started = self._lab.clock(), time.monotonic()
-        self._pacer.start(started)
+    async def _call(self, backlog: Backlog, job: Job, hold: Hold) -> None:
+        assert job.draft
+        deadline_s = self._route.deadline_s
+        if job.canary and self._sender.base_url:  # a local model may have to load, or wait its turn
+            deadline_s = min(deadline_s, max(CANARY_DEADLINE_S, self._route.outage_wait_s))
+        backlog.sent(job, now := time.monotonic())
+        self._pacer.start(now)
         try:
-            self._recorder.note(tally.if_lost(Attempt(at=at, fault="lost"), hold.amount))
-            tally.journalled = True
-            async with asyncio.timeout(self._route.deadline_s):
-                attempt = await send(hold.ask, tally.blank.request)
-        except TimeoutError:
-            attempt = Attempt(fault="timeout")
+            reading = await self._sender.attempt(hold, job.draft, deadline_s)
+            self._take(backlog, job, reading, time.monotonic())
         except (Stopped, RouteUnavailable) as error:
-            with self._recorder.guard():
-                self._budget.release(hold)
-            raise self._unavailable(error) if isinstance(error, RouteUnavailable) else error from None
-        except BaseException:  # abandoned in flight: the journal's note becomes its record
-            self.report.requests += 1
-            with self._recorder.guard():
-                self._keep(hold, tally, answered=False)
-            raise
+            if isinstance(error, RouteUnavailable):
+                self._stops.unavailable(error)
+            backlog.put_back(job, time.monotonic())
         finally:
+            backlog.in_flight.pop(job, None)
             self._pacer.end()
             self._control.wake()
-        # A route's own timing stands: a local model's leaves out loading, and a simulated one's is made up.
-        attempt.at, attempt.seconds = at, attempt.seconds or round(time.monotonic() - started, 4)
-        tally.attempts.append(attempt)
-        self.report.requests += 1
-        reading = self._api.read(attempt)
-        with self._recorder.guard():
-            self._account(hold, tally, attempt, reading)
-        return reading
+        self._take_verdicts(backlog)
 
-    def _account(self, hold: Hold, tally: Tally, attempt: Attempt, reading: Reading) -> None:
-        price = self._budget.price(hold.ask.slot.model)
-        usd, basis = prices.cost_of(reading, hold.ask, price, self._route.api)
-        charged = may_be_charged(attempt, reading)
-        # An estimate needs an answer to measure, and a failure's cost of nothing says nothing of an answer's.
-        if usd is not None and ((charged and reading.verdict == "reply") or (usd and basis != "estimated")):
-            tally.charge(usd, basis)
-            if not prices.is_free(self._route.api):  # a rehearsal's prices are made up
-                self.report.spent_usd = round(self.report.spent_usd + usd, 12)
-            self._budget.settle(hold, usd)
-        elif charged and usd != 0:
-            self._keep(hold, tally, answered=reading.verdict == "reply")
+    def _take(self, backlog: Backlog, job: Job, reading: Reading, now: float) -> None:
+        """Record an attempt, and tell the backlog what it showed."""
+        assert job.draft
+        if reading.verdict == "reply" or reading.verdict == "error" or job.canary:
+            self._settle(job, "reply" if reading.verdict == "reply" else "error", reading)
         else:
-            self._budget.release(hold)
-
-    def _keep(self, hold: Hold, tally: Tally, *, answered: bool) -> None:
-        tally.held += hold.amount
-        self.report.unknown_costs += hold.day is not None
-        self._budget.keep(hold, answered=answered)
-
-    def _settle(self, ask: Ask, tally: Tally, outcome: Outcome, reading: Reading) -> None:
-        slot = ask.slot
-        if not self._recorder.write(tally.record(outcome, "" if outcome == "reply" else reading.cause)):
-            return
-        self.unsettled.discard(slot)
-        self.report.replies += outcome == "reply"
-        self.report.errors += outcome == "error"
-        in_vain = reading.verdict == "wait" and self._route.max_wait_s > 0
-        self._hopeless[slot.model] = self._hopeless[slot.model] + 1 if in_vain else 0
-        if self._hopeless[slot.model] >= HOPELESS_ASKS:
-            message = (
-                f"Model {slot.model!r} stopped: {HOPELESS_ASKS} asks in a row were still rate-limited after "
-                f"max_wait_s. Run again later, or lower requests_per_minute on route {self._name!r}."
-            )
-            self._control.stop(LIMIT_CAUSE, message, route=self._name, model=slot.model)
-
-    def _stop(self, ask: Ask, reading: Reading) -> None:
-        cause = self._recorder.mask(reading.cause).rstrip(".")
-        if reading.verdict == "stop_model":
-            model = ask.slot.model
-            message = f"Model {model!r} stopped: {cause}. Check its id and settings in litmus.yaml, then run again."
-            self._control.stop(cause, message, route=self._name, model=model)
+            with suppress(Stopped):
+                cause = f"the run ended before the next try, after: {reading.cause}"
+                self._recorder.note(job.draft.record("unsent", cause))
+        # A gateway's moderation answers whether or not the model behind it is up.
+        if reading.verdict == "reply" and (job.canary or reading.failure != "moderation"):
+            self._replied_at, self._waited_in_vain = now, False
+            self._pacer.answered()
+            backlog.replied(job, now)
+        elif reading.verdict in ("reply", "error") and not job.canary:
+            backlog.ended(job, now)
+        elif _stops_at_once(job, reading):
+            self._stops.turned_away(backlog.model, reading)
+            backlog.put_back(job, now)
+        elif reading.verdict == "wait" and self._wait_out(backlog, job, reading, now):
+            backlog.put_back(job, now)
         else:
-            key = f"the key in {self._route.key_env}" if self._route.key_env else "its login or key_env"
-            message = f"Route {self._name!r} stopped: {cause}. Check {key} and the account's credit, then run again."
-            self._control.stop(cause, message, route=self._name)
+            backlog.failed(job, reading, now)
 
-    def _unavailable(self, error: RouteUnavailable) -> Stopped:
-        cause = self._recorder.mask(str(error))
-        self._control.stop(cause, f"Route {self._name!r} stopped: {cause}", route=self._name)
-        return Stopped(cause)
+    def _wait_out(self, backlog: Backlog, job: Job, reading: Reading, now: float) -> bool:
+        """Slow the route for a rate limit. False if it counts as a failure instead, as it does past `max_wait_s`."""
+        self.report.rate_limits += 1
+        if 0 < self._route.max_wait_s < (asked_s := reading.retry_after_s or 0):
+            self.report.outage = True
+            self._stops.long_rate_limit(backlog.model, asked_s)
+            return True
+        job.limited_since, backlog.limited_since = min(job.limited_since, now), min(backlog.limited_since, now)
+        patience_s = self._route.max_wait_s - (now - min(job.limited_since, backlog.limited_since))
+        if patience_s <= 0:
+            return False
+        self._pacer.limited(now, min(backoff_s(job.rate_limits, reading.retry_after_s), patience_s))
+        job.rate_limits += 1
+        job.order += self._route.concurrency  # or an ask that is always limited would keep every other waiting
+        return not job.canary
+
+    def _take_verdicts(self, backlog: Backlog) -> None:
+        """Settle the asks that the backlog has found to be errors, and stop a model that it has given up."""
+        while backlog.errors:
+            job = backlog.errors.pop(0)
+            assert job.failure
+            self._settle(job, "error", job.failure)
+        if (reading := backlog.given_up) and backlog.pause:
+            if reading.failure in REJECTIONS:
+                self._stops.turned_away(backlog.model, reading)
+            else:
+                self.report.outage = True
+                self._waited_in_vain |= self._replied_at < backlog.pause.began_at
+                self._stops.outage(backlog.model, reading)
+
+    def _settle(self, job: Job, outcome: Outcome, reading: Reading) -> None:
+        assert job.draft
+        written = self._recorder.write(job.draft.record(outcome, "" if outcome == "reply" else reading.cause))
+        if written and not job.canary:
+            self.unsettled.discard(job.ask.slot)
+            self.report.replies += outcome == "reply"
+            self.report.errors += outcome == "error"
+
+
+def _stops_at_once(job: Job, reading: Reading) -> bool:
+    """A rejection that may be of one study's prompt is left to the evidence of other calls."""
+    if reading.failure in REJECTIONS:
+        return job.ask.slot.role == "probe"
+    return reading.verdict in ("stop_model", "stop_route")

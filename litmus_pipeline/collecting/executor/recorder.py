@@ -13,13 +13,13 @@ from litmus_pipeline.record.segments import SegmentWriter
 from litmus_pipeline.record.types import Record, Slot
 
 SPARE_BYTES = 4 * 1024 * 1024
-DISK_CAUSE = "the disk could not be written"
 
 
 class Recorder:
     def __init__(self, lab: Lab, control: Control) -> None:
         self.lost: set[Slot] = set()  # slots that an earlier process had in flight when it died
-        self.private = redaction.private_words(lab.root)
+        self.failed: set[Slot] = set()  # slots that an earlier command tried, and got no reply to
+        self.private = lab.private_words
         self._unwritten = 0
         self._lab = lab
         self._control = control
@@ -33,13 +33,20 @@ class Recorder:
     def writing(self, runs: Iterable[str]) -> Iterator[None]:
         """Take records for these runs, and seal them at the end."""
         self._writers = {run: SegmentWriter(self._lab.archive, run) for run in runs}
-        self._find_lost()
+        self._read_earlier_records()
         with self.guard():
             self._keep_room()
-        with ExitStack() as stack:
-            for writer in reversed(self._writers.values()):
-                stack.callback(self._seal, writer)
+        try:
             yield
+        finally:
+            with ExitStack() as stack:
+                for writer in reversed(self._writers.values()):
+                    stack.callback(self._seal, writer)
+
+    def add_run(self, run: str) -> None:
+        """Take records for one more run, inside `writing`."""
+        if run not in self._writers:
+            self._writers[run] = SegmentWriter(self._lab.archive, run)
 
     def note(self, record: Record) -> None:
         """Journal a slot. If that fails, the slot must not be sent."""
@@ -47,7 +54,7 @@ class Recorder:
             self._writers[record.slot.run].note(redaction.mask_keys(record, self._keys))
         except OSError as error:
             self.disk_failed(error)
-            raise Stopped(DISK_CAUSE) from None
+            raise Stopped from None
 
     def write(self, record: Record) -> bool:
         """Whether the record was kept. A second try has the spare room to go into."""
@@ -65,7 +72,7 @@ class Recorder:
         return [f"The disk had no room for {self._unwritten:,} of the calls in flight. The next run sends them again."]
 
     def sync(self) -> None:
-        for writer in self._writers.values():
+        for writer in list(self._writers.values()):  # another thread may add one
             writer.sync()
 
     def mask(self, text: str) -> str:
@@ -84,7 +91,7 @@ class Recorder:
         with suppress(OSError):
             self._spare.unlink()
         self._control.stop(
-            DISK_CAUSE,
+            "the disk could not be written",
             f"Asking stopped because {self._lab.root / 'data'} could not be written: {error.strerror}. "
             "Make room on the disk, then run again.",
         )
@@ -103,12 +110,14 @@ class Recorder:
         with self.guard(), writer:
             pass
 
-    def _find_lost(self) -> None:
+    def _read_earlier_records(self) -> None:
         archive = self._lab.archive
         archive.refresh()
         for segment in (segment for run in self._writers for segment in archive.segments.get(run, ())):
-            if segment.settled < segment.records and segment.file not in self._searched:
+            if segment.file not in self._searched:
                 self._searched.add(segment.file)
                 for record in archive.originals(segment):
+                    if record.outcome != "reply":
+                        self.failed.add(record.slot)
                     if any(attempt.fault == "lost" for attempt in record.attempts):
                         self.lost.add(record.slot)

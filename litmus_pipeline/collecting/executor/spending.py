@@ -30,7 +30,7 @@ class Change(msgspec.Struct, omit_defaults=True, gc=False):
     by: str
     calls: int
     amount: int
-    purse: str = ""
+    purse: str = ""  # the name of a cap that several processes share
     model: str = ""  # with `cost`, once that is known
     cost: int = 0
 
@@ -41,13 +41,13 @@ _CHANGE = msgspec.json.Decoder(Change)
 class Spending:
     """Totals include the reservations of calls in flight, and so of calls that a dead process never settled."""
 
-    def __init__(self, folder: Path, today: date, purse: str) -> None:
+    def __init__(self, folder: Path, today: date, cap_name: str) -> None:
         self.by_day = Counter[date]()
-        self.in_purse = 0
+        self.under_cap = 0  # spent by this process, and by those that share its cap
         self.dearest: dict[str, int] = {}  # by model
         self._folder = folder
         self._name = uuid.uuid4().hex[:12]
-        self._purse = purse
+        self._cap_name = cap_name
         self._in_flight = Counter[str]()  # by process
         self._days: dict[date, AppendFile] = {}
         self._taken = Counter[date]()  # how many bytes of each file are in the totals
@@ -58,7 +58,7 @@ class Spending:
                 path.unlink(missing_ok=True)
         for path in folder.glob("*.alive"):
             self._is_alive(path.stem)  # clears away those of dead processes
-        # A purse that is shared may have been opened before midnight.
+        # A cap that is shared may have been drawn on before midnight.
         if self._path(yesterday := today - timedelta(days=1)).exists():
             self._days[yesterday] = AppendFile(self._path(yesterday))
 
@@ -86,7 +86,7 @@ class Spending:
 
     def add(self, day: date, calls: int, amount: int, model: str = "", cost: int = 0) -> None:
         """Append a change, inside `locked`."""
-        change = Change(self._name, calls, amount, self._purse, model, cost)
+        change = Change(self._name, calls, amount, self._cap_name, model, cost)
         line = msgspec.json.encode(change) + b"\n"
         self._days[day].append(line)
         self._taken[day] += len(line)
@@ -122,8 +122,8 @@ class Spending:
     def _take(self, day: date, change: Change) -> None:
         self.by_day[day] += change.amount
         self._in_flight[change.by] += change.calls
-        if change.by == self._name or (self._purse and change.purse == self._purse):
-            self.in_purse += change.amount
+        if change.by == self._name or (self._cap_name and change.purse == self._cap_name):
+            self.under_cap += change.amount
         if change.model:
             self.dearest[change.model] = max(change.cost, self.dearest.get(change.model, 0))
 

@@ -1,4 +1,4 @@
-"""One ask's attempts so far, and what they have cost."""
+"""The record of an ask that is under way: its attempts so far, and what they have cost."""
 
 from dataclasses import dataclass, field
 from typing import get_args
@@ -13,15 +13,15 @@ SUREST_FIRST = get_args(CostBasis)
 
 
 def may_be_charged(attempt: Attempt, reading: Reading) -> bool:
-    """False for an attempt that the provider turned away with an error."""
+    """False for an attempt that never reached the provider, or that it turned away with an error."""
     if attempt.fault:
-        return True
+        return reading.failure != "unreachable"
     succeeded = not attempt.status or 200 <= attempt.status < 300
     return succeeded and reading.verdict in ("reply", "retry")
 
 
 @dataclass(slots=True)
-class Tally:
+class Draft:
     blank: Record  # what every record of this ask has in common
     attempts: list[Attempt] = field(default_factory=list)
     cost: int | None = None  # in picodollars, as is `held`

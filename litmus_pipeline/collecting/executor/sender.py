@@ -1,0 +1,108 @@
+"""One attempt over a route: journalled, sent and paid for."""
+
+import time
+from contextlib import AsyncExitStack
+from functools import cache
+
+from litmus_pipeline.collecting.executor.budget import Budget, Hold
+from litmus_pipeline.collecting.executor.control import Stopped
+from litmus_pipeline.collecting.executor.draft import Draft, may_be_charged
+from litmus_pipeline.collecting.executor.hangs import HangWatch
+from litmus_pipeline.collecting.executor.recorder import Recorder
+from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record.types import FORMAT, Ask, Attempt, Record
+from litmus_pipeline.routes import api_named, prices
+from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
+from litmus_pipeline.routes.hosted import HostedApi
+
+
+class Sender:
+    """Adds its requests and their costs to `report`."""
+
+    def __init__(self, lab: Lab, name: str, budget: Budget, recorder: Recorder, report: Report) -> None:
+        self._lab = lab
+        self._name = name
+        self._route = lab.settings.routes[name]
+        self._api = api_named(self._route.api)
+        self._member = cache(lab.settings.member)
+        self._budget = budget
+        self._recorder = recorder
+        self._report = report
+        self._connection = AsyncExitStack()
+        self._send: Send | None = None
+        self.hangs = HangWatch(self._route.outage_wait_s)
+        self.base_url = self._api.base(self._route) if isinstance(self._api, HostedApi) else None
+
+    async def connect(self) -> None:
+        """May raise `RouteUnavailable`."""
+        if self._send is None:
+            connection = self._api.connect(self._route, self._lab.key(self._name))
+            self._send = await self._connection.enter_async_context(connection)
+
+    async def close(self) -> None:
+        await self._connection.aclose()
+
+    def draft(self, ask: Ask) -> Draft:
+        member = self._member(ask.slot.model)
+        blank = Record(
+            format=FORMAT,
+            slot=ask.recorded_slot,
+            api=self._route.api,
+            model_id=member.id,
+            outcome="unsent",
+            request=self._api.request(self._route, member, ask),
+            resent=ask.recorded_slot in self._recorder.lost,
+            address=self._route.base_url or "",
+            private=self._recorder.private,
+        )
+        return Draft(blank)
+
+    async def attempt(self, hold: Hold, draft: Draft, deadline_s: float) -> Reading:
+        """Nothing waits between a response's arrival and the return. May raise `Stopped` or `RouteUnavailable`."""
+        assert self._send
+        at, started = self._lab.clock(), time.monotonic()
+        try:
+            self._recorder.note(draft.if_lost(Attempt(at=at, fault="lost"), hold.amount))
+            draft.journalled = True
+            async with self.hangs.call(deadline_s):
+                attempt = await self._send(hold.ask, draft.blank.request)
+        except TimeoutError:
+            attempt = Attempt(fault="timeout")
+        except (Stopped, RouteUnavailable):
+            with self._recorder.guard():
+                self._budget.release(hold)
+            raise
+        except BaseException:  # abandoned in flight: the journal's note becomes its record
+            self._report.requests += 1
+            with self._recorder.guard():
+                self._keep(hold, draft, answered=False)
+            raise
+        # A route's own timing stands: a local model's leaves out loading, and a simulated one's is made up.
+        attempt.at, attempt.seconds = at, attempt.seconds or round(time.monotonic() - started, 4)
+        draft.attempts.append(attempt)
+        self._report.requests += 1
+        reading = self._api.read(attempt)
+        with self._recorder.guard():
+            self._account(hold, draft, attempt, reading)
+        return reading
+
+    def _account(self, hold: Hold, draft: Draft, attempt: Attempt, reading: Reading) -> None:
+        price = self._budget.price(hold.ask.slot.model)
+        usd, basis = prices.cost_of(reading, hold.ask, price, self._route.api)
+        charged = may_be_charged(attempt, reading)
+        # An estimate needs an answer to measure, and a failure's cost of nothing says nothing of an answer's.
+        if usd is not None and ((charged and reading.verdict == "reply") or (usd and basis != "estimated")):
+            draft.charge(usd, basis)
+            if not prices.is_free(self._route.api):  # a rehearsal's prices are made up
+                self._report.spent_usd = round(self._report.spent_usd + usd, 12)
+            self._budget.settle(hold, usd)
+        elif charged and usd != 0:
+            self._keep(hold, draft, answered=reading.verdict == "reply")
+        else:
+            self._budget.release(hold)
+
+    def _keep(self, hold: Hold, draft: Draft, *, answered: bool) -> None:
+        draft.held += hold.amount
+        self._report.unknown_costs += hold.day is not None
+        self._budget.keep(hold, answered=answered)
