@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litmus_pipeline.collecting.executor.backlog import Backlog, Job
+from litmus_pipeline.collecting.executor.backlog import STREAK, Backlog, Job
 from litmus_pipeline.routes.base import Reading
 from tests.executor.world import asks
 
@@ -103,6 +103,19 @@ def test_a_fifth_of_calls_failing_at_random_gives_ordinary_errors_and_no_long_pa
     assert len(played.replies) + len(played.errors) == 2000
     assert played.seconds < 1.05 * 2000 / concurrency + 10
     assert played.calls["probe"] <= 3
+
+
+def test_a_lone_prompt_that_always_fails_takes_three_attempts_and_two_canaries():
+    played = play(1, 8, lambda item, now: (0.01, None if item == "probe" else "provider"))
+    assert played.calls == {"q0": 3, "probe": 2}
+
+
+def test_a_failing_prompt_as_the_last_probe_does_not_hide_that_the_server_is_back():
+    assert play(1, 8, outage("unreachable", 0, 50, poison={"q0"})).errors == ["q0"]
+
+
+def test_a_minute_of_waiting_takes_nine_probes():
+    assert play(100, 1, outage("provider", 0, 1e9)).calls.total() == STREAK + 9
 
 
 def test_a_server_that_comes_and_goes_cannot_keep_a_failing_ask_going():

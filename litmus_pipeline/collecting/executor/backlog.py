@@ -77,6 +77,7 @@ class Pause:
     ends_at: float
     probe: Job | None = None  # chosen, or in flight
     probe_is_last: bool = False
+    extended: bool = False  # by one probe, past its end
     failed_probes: int = 0
     rejected_probes: int = 0
     canaries: int = 0
@@ -253,7 +254,7 @@ class Backlog:
         return least_tried
 
     def _probe_failed(self, pause: Pause, job: Job, reading: Reading, now: float) -> None:
-        pause.failure = reading
+        changed, pause.failure = reading.failure != pause.failure.failure, reading
         if job.rejected:
             pause.rejected_probes += 1
             hopeless = pause.rejected_probes >= REJECTED_PROBES and not self._has_replied
@@ -261,6 +262,9 @@ class Backlog:
             pause.failed_probes += 1
             gap_s = min(RETRY_PAUSE_S * 2.0 ** min(pause.failed_probes, 16), LONGEST_PROBE_GAP_S)
             pause.next_probe_at = min(max(now + gap_s, job.not_before), pause.ends_at)
-            hopeless = pause.probe_is_last or (job.canary and now >= pause.ends_at)
+            hopeless = now >= pause.ends_at if job.canary else pause.probe_is_last
+            if hopeless and changed and not (job.canary or pause.extended):
+                # The model may be back, and this ask one that fails on its own.
+                hopeless, pause.extended = False, True
         if hopeless:
             self.given_up = reading
