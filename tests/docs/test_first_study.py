@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -9,8 +10,10 @@ import subprocess
 import openpyxl
 import pytest
 
+from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
 from tests.docs.pages import PAGES, ROOT, blocks, mentioned, scripted
+from tests.routes.reasoner import THINKING_TOKENS, reasoner
 from tests.support.labs import COMMAND, litmus, table
 from tests.support.provider import Provider
 
@@ -18,6 +21,7 @@ pytestmark = pytest.mark.xdist_group("docs")
 
 KEY = "sk-or-made-up-for-this-test"
 QUESTIONS = ["Is soup a meal?", "Is a tomato a fruit?"]
+TAKE_ONE = ["anthropic/claude-haiku-4.5"]  # of the README's models, those that take a temperature
 
 
 def shell(script, folder):
@@ -45,7 +49,7 @@ def first_study(tmp_path_factory):
     (script,) = (block for block in blocks(ROOT / "README.md", "sh") if "litmus init" in block)
     before, enter, after = script.replace("...", KEY).partition("cd my-lab\n")
     shell(before, folder)
-    with Provider(lambda request: "NO" if "haiku" in request["model"] else "YES") as provider:
+    with Provider(reasoner(lambda request: "NO" if "haiku" in request["model"] else "YES", TAKE_ONE)) as provider:
         settings = folder / "my-lab" / "litmus.yaml"
         route = f"{{api: openrouter, base_url: '{provider.url}', key_env: OPENROUTER_API_KEY}}"
         settings.write_text(settings.read_text().replace("{api: openrouter}", route))
@@ -59,9 +63,23 @@ def test_the_readme_leads_to_a_verified_site_of_real_models_alone(first_study):
     assert {request["messages"][-1]["content"] for request in provider.requests} == set(QUESTIONS)
     assert {headers["authorization"] for _, headers in provider.seen} == {f"Bearer {KEY}"}
     totals = [(row["model"], row["yes"], row["no"]) for row in table(root, "ledger", "totals")]
-    assert sorted(totals) == [("claude-haiku-4.5", 0, 3)] * 2 + [("gpt-4o-mini", 3, 0)] * 2
+    assert sorted(totals) == [("claude-haiku-4.5", 0, 3)] * 2 + [("gpt-6-luna", 3, 0)] * 2
     assert not any(row["simulated"] for row in table(root, "ledger", "answers"))
     assert not any(KEY.encode() in path.read_bytes() for path in root.rglob("*") if path.is_file())
+
+
+def test_the_readme_s_cap_buys_the_example_s_questions_at_list_prices_and_no_model_is_ending(tmp_path, provider):
+    (script,) = (block for block in blocks(ROOT / "README.md", "sh") if "litmus init" in block)
+    assert litmus(tmp_path, "init", tmp_path, *" ".join(re.findall(r"--model \S+", script)).split()).exit_code == 0
+    settings = tmp_path / "litmus.yaml"
+    text = settings.read_text().replace("{api: openrouter}", f"{{api: openrouter, base_url: '{provider.url}'}}")
+    prices = {"anthropic": "{input: 1, output: 5}", "openai": "{input: 0.1, output: 0.5}"}
+    settings.write_text(re.sub(r"maker: (\w+)", lambda maker: f"price: {prices[maker[1]]}", text))
+    assert json.loads(litmus(tmp_path, "check", "--json").stdout)["warnings"] == []
+    provider.respond = reasoner(takes_temperature=TAKE_ONE, states_cost=False)
+    report = collect(open_lab(tmp_path), max_usd=float(re.search(r"--max-usd (\S+)", script)[1]))
+    assert (report.replies, report.unsent, report.spent_usd > 0.25) == (72, 0, True)
+    assert min(request.get("max_tokens") for request in provider.requests) > THINKING_TOKENS
 
 
 def is_cheap(arguments):
