@@ -70,7 +70,7 @@ def _name_unlisted(lab: Lab, listing: Catalogue) -> None:
     ids = {model.id for model in listing.models}
     for name in lab.settings.models:
         member = lab.settings.member(name)
-        if member.api == "openrouter" and member.id not in ids and member.price is None:
+        if catalogue.covers(lab.settings, name) and member.id not in ids and member.price is None:
             close = get_close_matches(member.id, ids, n=1)
             hint = f"Did you mean {close[0]!r}?" if close else "Check its `id`, or give it a `price`."
             say(f"Model {name!r}: {member.id!r} is not in this list. {hint}", "yellow")

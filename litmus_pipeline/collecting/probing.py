@@ -61,7 +61,7 @@ def ending_models(lab: Lab, names: Iterable[str], listing: Catalogue | None) -> 
     """A warning for each of these models whose end has been announced."""
     for name in names:
         member = lab.settings.member(name)
-        if _is_asked(lab, name) and (end := end_of(member, listing)):
+        if _is_asked(lab, name) and (end := end_of(lab.settings, name, listing)):
             yield (
                 f"Model {name!r}: {member.id} {'ended' if end < lab.today() else 'ends'} on {end}. "
                 f"Give it `retired: true`, and add a model with `succeeds: {name}`."

@@ -12,29 +12,6 @@ from litmus_pipeline.errors import BadSetting
 ApiName = Literal["openrouter", "openai", "anthropic", "gemini", "claude-code", "local", "simulated", "recorded"]
 Tier = Literal["flagship", "standard", "lightweight"]
 
-USUAL_KEYS = {
-    "openrouter": "OPENROUTER_API_KEY",
-    "openai": "OPENAI_API_KEY",
-    "anthropic": "ANTHROPIC_API_KEY",
-    "gemini": "GEMINI_API_KEY",
-}
-_HOSTED = tuple(USUAL_KEYS)
-_ROUTE_SETTINGS = {
-    "base_url": _HOSTED,
-    "key_env": (*_HOSTED, "claude-code"),
-    "limit_field": ("openai",),
-    "command": ("claude-code",),
-    "min_version": ("claude-code",),
-    "seed": ("simulated",),
-    "error_rate": ("simulated",),
-}
-# A simulated or recorded model may keep any setting, so that a rehearsal changes nothing but the route.
-_MODEL_SETTINGS = {
-    "hosts": ("openrouter",),
-    "extra": (*_HOSTED, "local"),
-    "reasoning_effort": (*_HOSTED, "claude-code"),
-}
-_LOCAL_ID = re.compile(r"~?/.+|\w[\w.-]*/\w[\w.-]*((?<!\.gguf)|/.+\.gguf)")
 _PATH = re.compile(r"/|~/|[A-Za-z]:[/\\]|\\\\|file:/")
 _NAME_IT = "Give the model a short name, and write the path as its `id`."
 _NOT_EXTRA = {
@@ -79,19 +56,9 @@ class Route(Settings):
     error_rate: float = Field(default=0, ge=0, le=1)
     """`simulated`: the share of asks that end as errors."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _defaults_of_the_api(cls, given: object) -> object:
-        if not isinstance(given, dict):
-            return given
-        if given.get("api") in _HOSTED and not given.get("base_url"):
-            return {"key_env": USUAL_KEYS[given["api"]], **given}
-        return {"concurrency": 4, "deadline_s": 3600, **given} if given.get("api") == "local" else given
-
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         """No message here repeats a value, which may be a key in the wrong place."""
-        _refuse_unused(self, self.api, _ROUTE_SETTINGS)
         if self.key_env is not None and not _is_variable(self.key_env):
             fix = "Put the key in the lab's .env as MY_KEY=..., and write `key_env: MY_KEY`."
             raise BadSetting(f"this must be the name of a variable, not the key itself. {fix}", "key_env")
@@ -153,37 +120,16 @@ class Model(Settings):
                 raise BadSetting(f"`extra` may not set {name!r}. {_NOT_EXTRA[name]}", "extra", name)
         return self
 
-    def check_api(self, api: ApiName, *keys: str) -> None:
-        """Refuse a setting that the model's route would ignore. `keys` lead to this model, and end with its name."""
-        if api not in ("simulated", "recorded"):
-            _refuse_unused(self, api, _MODEL_SETTINGS, *keys)
+    def check_api(self, api: str, *keys: str) -> None:
         if _PATH.match(keys[-1]):
             raise BadSetting(f"a model's name is published, so it may not be a path. {_NAME_IT}", *keys)
-        if api == "local" and not _LOCAL_ID.fullmatch(self.id or keys[-1]):
-            forms = "OWNER/NAME or OWNER/NAME/FILE.gguf on Hugging Face, or a path that starts with / or ~/"
-            raise BadSetting(f"a local model's `id` is {forms}.", *keys, "id")
-        if api == "claude-code" and isinstance(self.temperature, float):
-            raise BadSetting("the `claude-code` api has no temperature. Remove it.", *keys, "temperature")
 
 
 class Member(Model):
     """A model as a study sees it and the site shows it."""
 
     id: str
-    api: ApiName
-
-    @model_validator(mode="before")
-    @classmethod
-    def _claude_code_has_no_temperature(cls, given: object) -> object:
-        """So that the site says that none was sent."""
-        has_none = isinstance(given, dict) and given.get("api") == "claude-code"
-        return {**given, "temperature": "none"} if has_none and isinstance(given, dict) else given
-
-
-def _refuse_unused(settings: Settings, api: str, users: dict[str, tuple[str, ...]], *keys: str) -> None:
-    for name, apis in users.items():
-        if api not in apis and getattr(settings, name) != type(settings).model_fields[name].default:
-            raise BadSetting(f"the `{api}` api has no use for `{name}`. Remove it.", *keys, name)
+    api: str
 
 
 def _is_variable(name: str) -> bool:

@@ -1,6 +1,14 @@
-"""What may be published of a record. docs/redaction.md states the rule."""
+"""Allow-lists and masking. Each route brings its own list; docs/redaction.md states the rule."""
 
-from litmus_pipeline.redaction.copies import RULES, public_member, redact
+from importlib import import_module
+from typing import Any
+
 from litmus_pipeline.redaction.masking import mask_absolute_paths, mask_keys, mask_text, private_words
 
-__all__ = ["RULES", "mask_absolute_paths", "mask_keys", "mask_text", "private_words", "public_member", "redact"]
+__all__ = ["mask_absolute_paths", "mask_keys", "mask_text", "private_words"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("RULES", "public_member", "redact"):
+        raise AttributeError(name)
+    return getattr(import_module("litmus_pipeline.routes.copies"), name)

@@ -2,10 +2,12 @@
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.redaction import allow
+from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
-from litmus_pipeline.routes.bodies import answer, count, mapping, string, text_of_blocks
+from litmus_pipeline.routes.bodies import count, mapping, string, text_of_blocks, without_reasoning
 from litmus_pipeline.routes.hosted import HostedApi
-from litmus_pipeline.routes.requests import given, merged, schema_for, turns
+from litmus_pipeline.routes.requests import merged, schema_for, turns, without_unset
 
 VERSION = "2023-06-01"  # the later one has no temperature
 DEFAULT_MAX_TOKENS = 16_000  # this API demands a limit, and thinking counts against it
@@ -13,8 +15,35 @@ DEFAULT_MAX_TOKENS = 16_000  # this API demands a limit, and thinking counts aga
 _CACHE_SURCHARGE = 0.25
 _HOUR_CACHE_SURCHARGE = 1.0
 
+STOPS = ("end_turn", "stop_sequence", "max_tokens", "model_context_window_exceeded", "refusal", "tool_use")
+SAFE_STOP_REASON = allow.one_of(*STOPS, "pause_turn", "schema_enforcement_failed")
+SAFE_USAGE = allow.counts(
+    "input_tokens",
+    "output_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+    cache_creation=allow.counts("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"),
+    output_tokens_details=allow.counts("thinking_tokens"),
+)
+_SAFE_REQUEST = allow.fields(
+    **chat.REQUEST,
+    stop_sequences=chat.STOP_SEQUENCES,
+    thinking=chat.THINKING,
+    output_config=allow.fields(effort=chat.WORD, format=allow.fields(type=chat.WORD, schema=allow.prompt_structure)),
+)
+_SAFE_BODY = allow.fields(
+    type=allow.one_of("message", "error"),
+    model=allow.served_model,
+    role=chat.ROLE,
+    content=chat.BLOCKS,
+    stop_reason=SAFE_STOP_REASON,
+    usage=SAFE_USAGE,
+)
+
 
 class Anthropic(HostedApi):
+    safe = allow.SafeFields(_SAFE_REQUEST, _SAFE_BODY)
+    key_env = "ANTHROPIC_API_KEY"
     default_url = "https://api.anthropic.com"
 
     def url(self, base: str, request: Json) -> str:
@@ -26,13 +55,13 @@ class Anthropic(HostedApi):
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
         schema = schema_for(model, ask)
         output_format = {"type": "json_schema", "schema": schema} if schema else None
-        body = given(
+        body = without_unset(
             model=model.id,
             system=ask.system,
             messages=turns(ask),
             max_tokens=ask.max_tokens or DEFAULT_MAX_TOKENS,
             temperature=ask.temperature,
-            output_config=given(effort=model.reasoning_effort, format=output_format),
+            output_config=without_unset(effort=model.reasoning_effort, format=output_format),
         )
         return merged(body, model.extra)
 
@@ -51,7 +80,7 @@ def read_message(message: Json, text: str, model: str) -> Reading:
     for_an_hour = min(count(mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0, written or 0)
     return Reading(
         verdict="reply",
-        text=None if stop in ("refusal", "schema_enforcement_failed") else answer(text),
+        text=None if stop in ("refusal", "schema_enforcement_failed") else without_reasoning(text),
         truncated=stop in ("max_tokens", "model_context_window_exceeded"),
         refused=stop == "refusal",
         served_model=model or None,

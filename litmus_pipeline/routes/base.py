@@ -1,13 +1,10 @@
-"""What every provider's API gives the rest of Litmus."""
+"""The types that pass between a route and the rest of Litmus."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
 from typing import Literal
 
 from msgspec import Struct
 
-from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
 
 MAX_REPLY_BYTES = 4 * 1024 * 1024
@@ -47,21 +44,3 @@ Send = Callable[[Ask, Json], Awaitable[Attempt]]
 
 class RouteUnavailable(Exception):
     """The route cannot be opened at all, so its asks stay unsent. The message gives the cause and the fix."""
-
-
-class Api(ABC):
-    def takes_temperature(self, route: Route, model: Member) -> bool:
-        """False where the model is known to reject or ignore one. None is then sent, and the site says so."""
-        return True
-
-    @abstractmethod
-    def request(self, route: Route, model: Member, ask: Ask) -> Json:
-        """The body to send and to record. It never holds a key."""
-
-    @abstractmethod
-    def connect(self, route: Route, key: str | None) -> AbstractAsyncContextManager[Send]:
-        """Open the route for up to `route.concurrency` calls at once. May raise `RouteUnavailable`, as may a send."""
-
-    @abstractmethod
-    def read(self, attempt: Attempt) -> Reading:
-        """Interpret an attempt, original or redacted. Pure, and never raises, whatever the body holds."""

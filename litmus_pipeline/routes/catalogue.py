@@ -12,9 +12,9 @@ from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.record.types import Json
+from litmus_pipeline.routes import api_named
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.bodies import count, dollars, loads, mapping, mappings, string
-from litmus_pipeline.routes.openrouter import OpenRouter
 
 
 class Listed(Struct, frozen=True, omit_defaults=True):
@@ -47,9 +47,14 @@ class Catalogue(Struct, frozen=True):
 
 
 def address(settings: LabSettings) -> str | None:
-    """Where the lab's first OpenRouter route leads. None if it has no such route."""
-    api = OpenRouter()
-    return next((api.base(route) for route in settings.routes.values() if route.api == "openrouter"), None)
+    """Where the first of the lab's routes that has a catalogue keeps it."""
+    return next(filter(None, (api_named(route.api).catalogue_base(route) for route in settings.routes.values())), None)
+
+
+def covers(settings: LabSettings, model: str) -> bool:
+    """Whether the catalogue speaks for that model of the lab."""
+    route = settings.routes[settings.models[model].route]
+    return api_named(route.api).catalogue_base(route) is not None
 
 
 def download(base_url: str, day: date) -> Catalogue:

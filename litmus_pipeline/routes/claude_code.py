@@ -12,14 +12,17 @@ from pathlib import Path
 import msgspec
 
 from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.record.types import Ask, Attempt, Json
-from litmus_pipeline.routes.anthropic import read_message
+from litmus_pipeline.redaction import allow
+from litmus_pipeline.routes import chat_fields as chat
+from litmus_pipeline.routes.anthropic import SAFE_STOP_REASON, SAFE_USAGE, read_message
+from litmus_pipeline.routes.api import FAILURE_FIELD, Api
 from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
 from litmus_pipeline.routes.bodies import count, loads, mapping, mappings, string, text_of_blocks
 from litmus_pipeline.routes.failures import category
 from litmus_pipeline.routes.process import run_in_empty_folder
-from litmus_pipeline.routes.reader import FAILURE_FIELD, JsonApi
-from litmus_pipeline.routes.requests import given, schema_for
+from litmus_pipeline.routes.requests import schema_for, without_unset
 
 _FRESH_ASK = (
     *("-p", "--output-format", "stream-json", "--verbose", "--tools=", "--setting-sources=", "--strict-mcp-config"),
@@ -43,10 +46,49 @@ _OWN_ENVIRONMENT = {
 _ASKS_AGAIN = {"max_tokens": "Output token limit hit", "refusal": "Your response above was stopped"}
 _VERSION_WAIT_S = 30
 
+_SAFE_REQUEST = allow.fields(
+    model=allow.asked_model,
+    system=allow.text,
+    prompt=allow.text,
+    max_tokens=allow.count,
+    effort=chat.WORD,
+    schema=allow.prompt_structure,
+)
+_SAFE_BODY = allow.fields(
+    type=allow.one_of("result"),
+    subtype=allow.one_of("success", "error_max_turns", "error_during_execution", "error_max_structured_output_retries"),
+    is_error=allow.flag,
+    model=allow.served_model,
+    result=allow.text,
+    thinking=allow.text,
+    stop_reason=SAFE_STOP_REASON,
+    usage=SAFE_USAGE,
+    **dict.fromkeys(("num_turns", "duration_ms", "duration_api_ms", "api_error_status"), allow.count),
+)
+_SAFE_HEADERS = allow.fields(
+    **{"content-type": allow.content_type, "claude-code-version": allow.matching(r"\d{1,4}\.\d{1,4}\.\d{1,4}")}
+)
 
-class ClaudeCode(JsonApi):
+
+class ClaudeCode(Api):
+    safe = allow.SafeFields(_SAFE_REQUEST, _SAFE_BODY, _SAFE_HEADERS)
+    route_settings = ("key_env", "command", "min_version")
+    model_settings = ("reasoning_effort",)
+
+    def check_model(self, model: Member) -> None:
+        if isinstance(model.temperature, float):
+            raise BadSetting("the `claude-code` api has no temperature. Remove it.", "temperature")
+
+    def takes_temperature(self, route: Route, model: Member) -> bool:
+        return False
+
+    def private_words(self, attempt: Attempt, body: Json) -> list[str]:
+        folder, kernel = string(body.get("cwd")), attempt.headers.get("kernel", "")
+        release = kernel.partition(" ")[2]  # one with no suffix, such as 6.1.0, could be any version number
+        return [folder if folder.startswith("/") else "", kernel, release if "-" in release else ""]
+
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
-        return given(
+        return without_unset(
             model=model.id,
             system=ask.system,
             prompt=_prompt(ask),
@@ -92,7 +134,7 @@ class ClaudeCode(JsonApi):
             usage = result.get("usage") or _streamed_usage(events)  # the result's is all that was spent
             result = {"type": "result", "result": text_of_blocks(blocks), "stop_reason": stop, "usage": usage}
         structured = result.get("structured_output")
-        return result | given(
+        return result | without_unset(
             model=_answering_model(result, messages),
             thinking="".join(string(b.get("thinking")) for b in blocks if b.get("type") == "thinking") or None,
             result=_as_json(structured) if isinstance(structured, dict) else None,
@@ -146,7 +188,7 @@ def _streamed_usage(events: list[Json]) -> Json:
     usage: Json = {}
     for streamed in map(_streamed, events):
         counts = mapping(mapping(streamed.get("message")).get("usage") or streamed.get("usage"))
-        usage |= given(**counts)
+        usage |= without_unset(**counts)
     return usage
 
 

@@ -5,10 +5,12 @@ from urllib.parse import quote
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.redaction import allow
+from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
-from litmus_pipeline.routes.bodies import answer, count, first, mapping, mappings, string
+from litmus_pipeline.routes.bodies import count, first, mapping, mappings, string, without_reasoning
 from litmus_pipeline.routes.hosted import HostedApi
-from litmus_pipeline.routes.requests import given, merged, schema_for
+from litmus_pipeline.routes.requests import merged, schema_for, without_unset
 
 CUT_OFF = ("MAX_TOKENS", "CONTINUATION")
 BLOCKED = (
@@ -18,8 +20,42 @@ BLOCKED = (
 FAILED = {"PUP_LIMITED_DISABLED": "account", "MALFORMED_RESPONSE": "provider"}  # finish reason: category of failure
 _ROLES = {"user": "user", "assistant": "model"}
 
+_SAFE_CONTENT = allow.fields(role=allow.one_of("user", "model"), parts=allow.list_of(allow.fields(text=allow.text)))
+_SAFE_REQUEST = allow.fields(
+    model=allow.asked_model,
+    systemInstruction=_SAFE_CONTENT,
+    contents=allow.list_of(_SAFE_CONTENT),
+    safetySettings=allow.list_of(allow.fields(category=allow.matching(r"HARM_CATEGORY_[A-Z_]+"), threshold=chat.WORD)),
+    generationConfig=allow.fields(
+        **dict.fromkeys(("temperature", "maxOutputTokens", "topP", "topK", "seed"), allow.number),
+        **dict.fromkeys(("presencePenalty", "frequencyPenalty"), allow.number),
+        stopSequences=chat.STOP_SEQUENCES,
+        thinkingConfig=allow.fields(thinkingLevel=chat.WORD, thinkingBudget=allow.number, includeThoughts=allow.flag),
+        responseMimeType=allow.one_of("application/json", "text/plain"),
+        responseJsonSchema=allow.prompt_structure,
+    ),
+)
+_SAFE_BODY = allow.fields(
+    modelVersion=allow.served_model,
+    candidates=allow.list_of(
+        allow.fields(
+            index=allow.count,
+            finishReason=allow.one_of("STOP", *CUT_OFF, *BLOCKED),
+            content=allow.fields(
+                role=chat.ROLE, parts=allow.list_of(allow.fields(text=allow.text, thought=allow.flag))
+            ),
+        )
+    ),
+    promptFeedback=allow.fields(blockReason=allow.one_of(*BLOCKED)),
+    usageMetadata=allow.counts(
+        "promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount", "cachedContentTokenCount", "totalTokenCount"
+    ),
+)
+
 
 class Gemini(HostedApi):
+    safe = allow.SafeFields(_SAFE_REQUEST, _SAFE_BODY)
+    key_env = "GEMINI_API_KEY"
     default_url = "https://generativelanguage.googleapis.com"
 
     def url(self, base: str, request: Json) -> str:
@@ -31,14 +67,14 @@ class Gemini(HostedApi):
 
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
         schema = schema_for(model, ask)
-        body = given(
+        body = without_unset(
             model=f"models/{model.id.removeprefix('models/')}",
             systemInstruction=None if ask.system is None else {"parts": [{"text": ask.system}]},
             contents=[{"role": _ROLES[turn.role], "parts": [{"text": turn.content}]} for turn in ask.messages],
-            generationConfig=given(
+            generationConfig=without_unset(
                 temperature=ask.temperature,
                 maxOutputTokens=ask.max_tokens,
-                thinkingConfig=given(thinkingLevel=model.reasoning_effort),
+                thinkingConfig=without_unset(thinkingLevel=model.reasoning_effort),
                 responseMimeType="application/json" if schema else None,
                 responseJsonSchema=schema,
             ),
@@ -57,7 +93,9 @@ class Gemini(HostedApi):
         written = count(usage.get("candidatesTokenCount"))
         return Reading(
             verdict="reply",
-            text=answer("".join(string(part.get("text")) for part in parts if part.get("thought") is not True)),
+            text=without_reasoning(
+                "".join(string(part.get("text")) for part in parts if part.get("thought") is not True)
+            ),
             truncated=candidate.get("finishReason") in CUT_OFF,
             refused=candidate.get("finishReason") in BLOCKED,
             served_model=string(body.get("modelVersion")) or None,

@@ -1,26 +1,30 @@
 """An API that takes one JSON request over HTTP for each ask."""
 
 from abc import abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.routes import known_models
+from litmus_pipeline.routes.api import Api
 from litmus_pipeline.routes.base import RouteUnavailable, Send
 from litmus_pipeline.routes.failures import http_failure
-from litmus_pipeline.routes.reader import JsonApi
 
 
-class HostedApi(JsonApi):
+class HostedApi(Api):
     default_url: str
+    route_settings: Collection[str] = ("base_url", "key_env")
+    model_settings: Collection[str] = ("extra", "reasoning_effort")
 
     @abstractmethod
-    def url(self, base: str, request: Json) -> str: ...
+    def url(self, base: str, request: Json) -> str:
+        """Where a request is posted."""
 
     @abstractmethod
-    def headers(self, key: str | None) -> dict[str, str]: ...
+    def headers(self, key: str | None) -> dict[str, str]:
+        """The headers that carry the key, and any others that the protocol demands."""
 
     @abstractmethod
     def failure_in_reply(self, body: Json) -> str | None:

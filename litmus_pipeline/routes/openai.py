@@ -1,21 +1,26 @@
 """OpenAI's chat completions, and the many servers that speak them."""
 
+from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Json
 from litmus_pipeline.routes.base import Reading
-from litmus_pipeline.routes.bodies import answer, count, dollars, first, mapping, string, text_of_blocks
+from litmus_pipeline.routes.bodies import count, dollars, first, mapping, string, text_of_blocks, without_reasoning
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.known_models import is_openai_reasoner
-from litmus_pipeline.routes.requests import given, merged, requires_all, schema_for, turns
+from litmus_pipeline.routes.openai_fields import SAFE
+from litmus_pipeline.routes.requests import merged, requires_all, schema_for, turns, without_unset
 
 _TICKS_PER_USD = 10**10
 _AZURE = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 
 
 class OpenAi(HostedApi):
+    safe = SAFE
+    key_env: str | None = "OPENAI_API_KEY"
     default_url = "https://api.openai.com/v1"
+    route_settings: Collection[str] = (*HostedApi.route_settings, "limit_field")
 
     def base(self, route: Route) -> str:
         """Azure's portal shows a resource's address without the path under which it speaks this protocol."""
@@ -29,6 +34,21 @@ class OpenAi(HostedApi):
             return model.id == "deepseek-chat" or mapping(model.extra.get("thinking")).get("type") == "disabled"
         return super().takes_temperature(route, model)
 
+    def bills(self, route: Route) -> bool:
+        return self.host(route) in ("openrouter.ai", "api.x.ai")
+
+    def may_bill(self, route: Route) -> bool:
+        """OpenAI and Azure never state a cost. A compatible server may, and only a reply can show it."""
+        return not self.host(route).endswith((".openai.com", *_AZURE))
+
+    def state_cost(self, copy: Json, usd: float | None) -> None:
+        """One figure in dollars stands for the provider's own, whose parts show how the account is billed."""
+        usage = copy.get("usage") or {}
+        usage.pop("cost", None)
+        if usd is not None:
+            usage["cost"] = usd
+            copy["usage"] = usage
+
     def url(self, base: str, request: Json) -> str:
         return f"{base}/chat/completions"
 
@@ -37,7 +57,7 @@ class OpenAi(HostedApi):
 
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
         system = [] if ask.system is None else [{"role": "system", "content": ask.system}]
-        body = given(
+        body = without_unset(
             model=model.id,
             messages=system + turns(ask),
             temperature=ask.temperature,
@@ -72,7 +92,7 @@ class OpenAi(HostedApi):
         reasoning = count(mapping(usage.get("completion_tokens_details")).get("reasoning_tokens"))
         return Reading(
             verdict="reply",
-            text=answer(_content(message)),
+            text=without_reasoning(_content(message)),
             truncated=finish in ("length", "model_length"),
             refused=finish == "content_filter" or bool(string(message.get("refusal"))),
             served_model=string(body.get("model")) or None,

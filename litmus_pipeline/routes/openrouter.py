@@ -2,13 +2,23 @@
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.openai import OpenAi
-from litmus_pipeline.routes.requests import given
+from litmus_pipeline.routes.requests import without_unset
 
 
 class OpenRouter(OpenAi):
+    key_env = "OPENROUTER_API_KEY"
     default_url = "https://openrouter.ai/api/v1"
+    route_settings = HostedApi.route_settings
+    model_settings = (*HostedApi.model_settings, "hosts")
+
+    def bills(self, route: Route) -> bool:
+        return True
+
+    def catalogue_base(self, route: Route) -> str:
+        return self.base(route)
 
     def takes_temperature(self, route: Route, model: Member) -> bool:
         """OpenRouter passes none to a reasoning model of OpenAI's, whatever its effort."""
@@ -19,7 +29,11 @@ class OpenRouter(OpenAi):
         # By default a host that lacks a parameter drops it in silence, and the site would state it as applied.
         if model.hosts or ask.temperature is not None:
             routing["require_parameters"] = True
-        return {"max_tokens": ask.max_tokens, "reasoning": given(effort=model.reasoning_effort), "provider": routing}
+        return {
+            "max_tokens": ask.max_tokens,
+            "reasoning": without_unset(effort=model.reasoning_effort),
+            "provider": routing,
+        }
 
 
 API = OpenRouter()

@@ -3,12 +3,11 @@
 import math
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.config.models import Price, Route
 from litmus_pipeline.record.types import Ask, CostBasis
-from litmus_pipeline.routes import catalogue
+from litmus_pipeline.routes import api_named, catalogue
 from litmus_pipeline.routes.base import Reading
 
 CHARACTERS_PER_TOKEN = 4
@@ -33,19 +32,18 @@ class PriceList:
 
     def price(self, model_name: str) -> Price | None:
         model = self._settings.models[model_name]
-        if model.price is None and self._settings.routes[model.route].api == "openrouter":
+        if model.price is None and catalogue.covers(self._settings, model_name):
             return self._listed.get(model.id or model_name)
         return model.price
 
 
 def is_free(api: str) -> bool:
-    """Whether no money is spent, whatever price a rehearsal gives the model."""
-    return api in ("local", "simulated")
+    """Whether no money is spent, whatever price a rehearsal gives the model. An unsent call may have no `api`."""
+    return bool(api) and api_named(api).free
 
 
 def bills(route: Route) -> bool:
-    """Whether the route's replies are known to state their cost."""
-    return route.api == "openrouter" or urlsplit(route.base_url or "").hostname in ("openrouter.ai", "api.x.ai")
+    return api_named(route.api).bills(route)
 
 
 def estimated_tokens(text: str) -> int:

@@ -4,12 +4,28 @@ from contextlib import AbstractAsyncContextManager
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
+from litmus_pipeline.redaction import allow
+from litmus_pipeline.routes import chat_fields as chat
+from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, Api
 from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
-from litmus_pipeline.routes.bodies import answer, count, dollars, string
-from litmus_pipeline.routes.reader import JsonApi
+from litmus_pipeline.routes.bodies import count, dollars, string, without_reasoning
+
+_SAFE_BODY = allow.counts(
+    "input_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+    text=allow.text,
+    served_model=allow.served_model,
+    cost_usd=allow.cost,
+    truncated=allow.flag,
+    simulated=allow.flag,
+)
 
 
-class Recorded(JsonApi):
+class Recorded(Api):
+    safe = allow.SafeFields(allow.fields(**chat.REQUEST), _SAFE_BODY)
+    model_settings = OPTIONAL_MODEL_SETTINGS  # all of them, so that moving a model here changes nothing but its route
+
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
         return {}
 
@@ -24,7 +40,7 @@ class Recorded(JsonApi):
     def reply(self, body: Json) -> Reading:
         return Reading(
             verdict="reply",
-            text=answer(string(body.get("text"))),
+            text=without_reasoning(string(body.get("text"))),
             truncated=body.get("truncated") is True,
             served_model=string(body.get("served_model")) or None,
             input_tokens=count(body.get("input_tokens")),

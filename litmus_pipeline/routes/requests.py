@@ -9,7 +9,7 @@ from litmus_pipeline.record.types import Ask, Json
 _BOUNDS = frozenset({"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems", "$schema"})
 
 
-def given(**fields: Any) -> Json:
+def without_unset(**fields: Any) -> Json:
     """The fields that have a value: a setting that is left out is not sent."""
     return {name: value for name, value in fields.items() if value is not None and value != {}}
 

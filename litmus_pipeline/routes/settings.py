@@ -1,28 +1,73 @@
-"""`litmus.yaml` as its routes see it: without the settings that a provider is known to reject or ignore."""
+"""`litmus.yaml` as its routes see it: checked against each protocol, with every model as it will really be asked."""
 
+from collections.abc import Collection
 from datetime import date
 from pathlib import Path
+from typing import Literal, Self
 
+from pydantic import model_validator
+
+from litmus_pipeline.config.fields import Settings
 from litmus_pipeline.config.lab import LabSettings
-from litmus_pipeline.config.models import Member, Model
+from litmus_pipeline.config.models import Model, Route
 from litmus_pipeline.config.readers.documents import read_yaml
-from litmus_pipeline.routes import api_named, catalogue, known_models
+from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.routes import API_NAMES, api_named, catalogue, known_models
+from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, OPTIONAL_ROUTE_SETTINGS
 from litmus_pipeline.routes.catalogue import Catalogue, Listed
 from litmus_pipeline.routes.hosted import HostedApi
 
 
+class CheckedRoute(Route):
+    api: Literal[API_NAMES]  # type: ignore[valid-type]
+    """The protocol. `openai` also serves its compatibles; `recorded` is never called."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_api(cls, given: object) -> object:
+        if not isinstance(given, dict) or given.get("api") not in API_NAMES:
+            return given
+        api = api_named(given["api"])
+        # The usual key never goes to another server by default.
+        return {"key_env": None if given.get("base_url") else api.key_env, **api.route_defaults, **given}
+
+    @model_validator(mode="after")
+    def _has_no_unused_setting(self) -> Self:
+        _refuse_unused(self, self.api, OPTIONAL_ROUTE_SETTINGS, api_named(self.api).route_settings)
+        return self
+
+
+class CheckedSettings(LabSettings):
+    routes: dict[str, CheckedRoute] = {}  # type: ignore[assignment]
+
+    @model_validator(mode="after")
+    def _models_suit_their_routes(self) -> Self:
+        for name in self.models:
+            api = api_named((member := self.member(name)).api)
+            try:
+                _refuse_unused(member, member.api, OPTIONAL_MODEL_SETTINGS, api.model_settings)
+                api.check_model(member)
+            except BadSetting as fault:
+                raise BadSetting(str(fault), "models", name, *fault.keys) from None
+        return self
+
+
+def _refuse_unused(settings: Settings, api: str, optional: Collection[str], taken: Collection[str]) -> None:
+    for name in optional:
+        if name not in taken and getattr(settings, name) != type(settings).model_fields[name].default:
+            raise BadSetting(f"the `{api}` api has no use for `{name}`. Remove it.", name)
+
+
 def read_settings(root: Path) -> LabSettings:
-    """Each model is as it will really be asked. Studies log that, and a logged model is never resolved again."""
-    settings = read_yaml(root / "litmus.yaml").validate(LabSettings)
+    """A model loses what its provider is known to reject or ignore. Studies log that, and it is not resolved again."""
+    settings = read_yaml(root / "litmus.yaml").validate(CheckedSettings)
     listing = catalogue.latest(root) if catalogue.address(settings) else None
-    return settings.model_copy(
-        update={"models": {name: _as_asked(settings, name, listing) for name in settings.models}}
-    )
+    as_asked = {name: _as_asked(settings, name, listing) for name in settings.models}
+    return settings.model_copy(update={"models": as_asked})
 
 
 def _as_asked(settings: LabSettings, name: str, listing: Catalogue | None) -> Model:
-    member = settings.member(name)
-    listed = _listed(member, listing)
+    member, listed = settings.member(name), _listed(settings, name, listing)
     takes_one = api_named(member.api).takes_temperature(settings.routes[member.route], member)
     changes: dict[str, object] = {}
     if not takes_one or (listed and listed.lacks("temperature")):
@@ -32,12 +77,13 @@ def _as_asked(settings: LabSettings, name: str, listing: Catalogue | None) -> Mo
     return settings.models[name].model_copy(update=changes)
 
 
-def end_of(member: Member, listing: Catalogue | None) -> date | None:
+def end_of(settings: LabSettings, name: str, listing: Catalogue | None) -> date | None:
     """The day on which a model will stop being served, if that has been announced."""
-    if (listed := _listed(member, listing)) and listed.ends:
+    if (listed := _listed(settings, name, listing)) and listed.ends:
         return listed.ends
+    member = settings.member(name)
     return known_models.end_of(member.id) if isinstance(api_named(member.api), HostedApi) else None
 
 
-def _listed(member: Member, listing: Catalogue | None) -> Listed | None:
-    return listing.find(member.id) if listing and member.api == "openrouter" else None
+def _listed(settings: LabSettings, name: str, listing: Catalogue | None) -> Listed | None:
+    return listing.find(settings.member(name).id) if listing and catalogue.covers(settings, name) else None

@@ -15,7 +15,7 @@ from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Attempt, Json
 from litmus_pipeline.routes.base import Send
 from litmus_pipeline.routes.prices import estimated_tokens, input_tokens
 from litmus_pipeline.routes.recorded import Recorded
-from litmus_pipeline.routes.requests import given, turns
+from litmus_pipeline.routes.requests import turns, without_unset
 
 MODELS_AGREE = 0.5  # how often a model's favourite is the question's own
 JUDGES_AGREE = 0.85
@@ -32,8 +32,11 @@ _SENTENCES = (
 
 
 class Simulated(Recorded):
+    route_settings = ("seed", "error_rate")
+    free = True
+
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
-        return given(
+        return without_unset(
             model=model.id,
             system=ask.system,
             messages=turns(ask),

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 
 from litmus_pipeline.common.files import write_whole
-from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.routes.settings import CheckedSettings
 
 FOLDER = ".schemas"  # in a lab
 
@@ -23,7 +23,7 @@ class _ForEditors(GenerateJsonSchema):
 
 
 def lab_schema() -> JsonSchemaValue:
-    schema = LabSettings.model_json_schema(schema_generator=_ForEditors)
+    schema = CheckedSettings.model_json_schema(schema_generator=_ForEditors)
     return {"$schema": _ForEditors.schema_dialect, **schema, "title": "litmus.yaml"}
 
 

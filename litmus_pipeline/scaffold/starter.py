@@ -9,12 +9,12 @@ from pydantic import ValidationError
 
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.config.fields import choices
-from litmus_pipeline.config.models import Route
 from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.config.readers.faults import explain
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.redaction.names import public_id, without_folders
+from litmus_pipeline.routes.settings import CheckedRoute
 from litmus_pipeline.scaffold import schemas
 
 EXAMPLE_SETTINGS = Path(__file__).with_name("litmus.yaml")
@@ -85,9 +85,9 @@ def _real_settings(model_ids: Sequence[str], base_url: str | None) -> str:
     """The example's file, with these models in place of the simulated ones."""
     route = {"api": "openai", "base_url": base_url} if base_url else {"api": "openrouter"}
     try:
-        Route.model_validate(route)
+        CheckedRoute.model_validate(route)
     except ValidationError as error:
-        raise BadInput(f"--base-url: {explain(error, Route, route).message}") from None
+        raise BadInput(f"--base-url: {explain(error, CheckedRoute, route).message}") from None
     ids = list(dict.fromkeys(model_ids))
     for model_id in ids:
         if not re.fullmatch(r"[^\s,]*[^\s,/]", model_id):

@@ -4,11 +4,11 @@ from datetime import date
 from typing import NamedTuple
 
 from litmus_pipeline.collecting.executor import Executor, Report
-from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import FORMAT, Ask, Message, Record, Slot
 from litmus_pipeline.routes import api_named
+from litmus_pipeline.routes.settings import CheckedSettings
 
 SLOT = Slot("s", "run", "answer", "q", "m", "r")
 VOTE = {
@@ -48,7 +48,7 @@ def record_of(api, attempt, **fields):
 def ask(root, route, model=None, *, prompts=("Is ice cold?",), models=None, **fields):
     """Ask each model each prompt. A prompt is a text or a list of messages. As probes, they wait out no outage."""
     models = {name: {"route": "r", **each} for name, each in (models or {"m": {"id": "m-1", **(model or {})}}).items()}
-    lab = Lab(root, LabSettings.model_validate({"routes": {"r": route}, "models": models}))
+    lab = Lab(root, CheckedSettings.model_validate({"routes": {"r": route}, "models": models}))
     with lab.locked():
         run = Run(id=lab.archive.next_run_id("s", lab.today()), study="s", day=lab.today(), config="", seed=0)
         asks = [

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 import jsonschema
 import pytest
 
-from litmus_pipeline.redaction import redact
 from litmus_pipeline.routes.base import RouteUnavailable
+from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.local import fetch, weights
 from litmus_pipeline.routes.local.server import Server
 from tests.routes.asking import VOTE, ask, reading_of

@@ -9,9 +9,9 @@ import pytest
 from msgspec.structs import replace
 
 from litmus_pipeline.record.types import Attempt, Record
-from litmus_pipeline.redaction import redact
 from litmus_pipeline.routes import api_named
-from litmus_pipeline.routes.bodies import answer
+from litmus_pipeline.routes.bodies import without_reasoning
+from litmus_pipeline.routes.copies import redact
 from tests.routes.asking import reading_of, record_of
 from tests.routes.samples import SAMPLES, changed, places
 from tests.support.provider import completion
@@ -125,7 +125,7 @@ def test_the_wait_that_a_provider_asks_for(headers, seconds):
     ],
 )
 def test_think_tags(text, expected):
-    assert answer(text) == expected
+    assert without_reasoning(text) == expected
 
 
 ODD = [

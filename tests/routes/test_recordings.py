@@ -6,7 +6,7 @@ import re
 import pytest
 
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.redaction import redact
+from litmus_pipeline.routes.copies import redact
 from tests.redaction.planting import site_text
 from tests.routes.asking import reading_of
 from tests.routes.stand_in import StandIn

@@ -1,11 +1,14 @@
 """The `local` API: OpenAI's protocol, spoken to servers that start as their models are first asked."""
 
 import asyncio
+import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from types import MappingProxyType
 
 from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.routes.base import Send
 from litmus_pipeline.routes.local.server import CONTEXT_TOKENS, MOST_OUTPUT_TOKENS, Server
@@ -13,9 +16,22 @@ from litmus_pipeline.routes.local.weights import fetch
 from litmus_pipeline.routes.openai import OpenAi
 
 _TEMPLATE_TOKENS = 64  # for each message: a chat template may add a system prompt of its own
+_MODEL_ID = re.compile(r"~?/.+|\w[\w.-]*/\w[\w.-]*((?<!\.gguf)|/.+\.gguf)")
 
 
 class Local(OpenAi):
+    key_env = None
+    route_settings = ()
+    model_settings = ("extra",)
+    route_defaults = MappingProxyType({"concurrency": 4, "deadline_s": 3600})
+    free = True
+    one_process = True
+
+    def check_model(self, model: Member) -> None:
+        if not _MODEL_ID.fullmatch(model.id):
+            forms = "OWNER/NAME or OWNER/NAME/FILE.gguf on Hugging Face, or a path that starts with / or ~/"
+            raise BadSetting(f"a local model's `id` is {forms}.", "id")
+
     def takes_temperature(self, route: Route, model: Member) -> bool:
         return True
 

@@ -1,0 +1,68 @@
+"""What may be published of OpenAI's protocol, in the forms that its many servers give it."""
+
+from litmus_pipeline.redaction import allow
+from litmus_pipeline.routes import anthropic, gemini
+from litmus_pipeline.routes import chat_fields as chat
+
+_HOSTS = """
+    AI21|AionLabs|Alibaba|Amazon Bedrock|Anthropic|AtlasCloud|Azure|BaseTen|Cerebras|Chutes|Cloudflare|Cohere|Crusoe|
+    DeepInfra|DeepSeek|Featherless|Fireworks|Friendli|GMICloud|Google|Google AI Studio|Google Vertex|Groq|Hyperbolic|
+    Inception|Inflection|Lambda|Liquid|Meta|Minimax|Mistral|Moonshot AI|Nebius|Novita|Nvidia|OpenAI|Parasail|Perplexity|
+    Phala|SambaNova|SiliconFlow|Together|Venice|WandB|xAI|Z.AI
+"""
+_FINISHES = ("stop", "length", "model_length", "content_filter", "tool_calls", "error", "insufficient_system_resource")
+_NATIVE_FINISHES = (*_FINISHES, *anthropic.STOPS, *gemini.CUT_OFF, *gemini.BLOCKED, "STOP", "completed")
+_SAMPLING = ("seed", "min_p", "top_a", "frequency_penalty", "presence_penalty", "repetition_penalty", "repeat_penalty")
+_SLUGS = allow.list_of(allow.matching(r"(?!.*[ /]/)[A-Za-z0-9][\w ./-]{0,39}"))
+
+_REQUEST = allow.fields(
+    **chat.REQUEST,
+    **dict.fromkeys((*_SAMPLING, "max_completion_tokens", "random_seed", "top_logprobs"), allow.number),
+    **dict.fromkeys(("logprobs", "enable_thinking", "include_reasoning", "think", "safe_prompt"), allow.flag),
+    **dict.fromkeys(("reasoning_effort", "reasoning_format", "verbosity"), chat.WORD),
+    stop=chat.STOP_SEQUENCES,
+    thinking=chat.THINKING,
+    reasoning=allow.fields(effort=chat.WORD, max_tokens=allow.count, exclude=allow.flag, enabled=allow.flag),
+    chat_template_kwargs=allow.fields(enable_thinking=allow.flag, thinking=allow.flag),
+    response_format=allow.fields(
+        type=chat.WORD, json_schema=allow.fields(name=chat.WORD, strict=allow.flag, schema=allow.prompt_structure)
+    ),
+    provider=allow.fields(
+        **dict.fromkeys(("only", "order", "ignore", "quantizations"), _SLUGS),
+        allow_fallbacks=allow.flag,
+        require_parameters=allow.flag,
+        sort=chat.WORD,
+    ),
+)
+_MESSAGE = allow.fields(
+    role=chat.ROLE,
+    content=allow.either(allow.text, chat.BLOCKS),
+    refusal=allow.text,
+    reasoning=allow.text,
+    reasoning_content=allow.text,
+)
+_BODY = allow.fields(
+    object=allow.one_of("chat.completion"),
+    model=allow.served_model,
+    provider=allow.one_of(*(host.strip() for host in _HOSTS.split("|"))),
+    system_fingerprint=allow.matching(r"fp_([0-9a-f]{10}|ollama)|b\d{1,6}-[0-9a-f]{7,9}"),
+    choices=allow.list_of(
+        allow.fields(
+            index=allow.count,
+            finish_reason=allow.one_of(*_FINISHES),
+            native_finish_reason=allow.one_of(*_NATIVE_FINISHES),
+            message=_MESSAGE,
+        )
+    ),
+    usage=allow.counts(
+        "prompt_tokens",
+        "completion_tokens",
+        "total_tokens",
+        "prompt_cache_hit_tokens",
+        "prompt_cache_miss_tokens",
+        prompt_tokens_details=allow.counts("cached_tokens", "cache_write_tokens", "audio_tokens"),
+        completion_tokens_details=allow.counts("reasoning_tokens", "audio_tokens"),
+        cost=allow.cost,
+    ),
+)
+SAFE = allow.SafeFields(_REQUEST, _BODY)
