@@ -19,7 +19,9 @@ from litmus_pipeline.routes.base import RouteUnavailable
 
 def check(
     studies: StudiesArgument = None,
-    live: Annotated[bool, Option("--live", help="Also prove each key and model with one cheap call.")] = False,
+    live: Annotated[
+        bool, Option("--live", help="Also try each study's real asks, once for each model and role.")
+    ] = False,
     again: AgainOption = False,
     as_json: JsonOption = False,
     lab: LabOption = Path(),

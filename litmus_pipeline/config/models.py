@@ -13,7 +13,6 @@ ApiName = Literal["openrouter", "openai", "anthropic", "gemini", "claude-code", 
 Tier = Literal["flagship", "standard", "lightweight"]
 
 _PATH = re.compile(r"/|~/|[A-Za-z]:[/\\]|\\\\|file:/")
-_NAME_IT = "Give the model a short name, and write the path as its `id`."
 _NOT_EXTRA = {
     **dict.fromkeys(("messages", "contents", "system", "systemInstruction", "prompt"), "The study gives the prompt."),
     **dict.fromkeys(("model", "models"), "Name one model, with `id`."),
@@ -30,7 +29,7 @@ class Route(Settings):
     api: ApiName
     """The protocol. `openai` also serves its compatibles; `recorded` is never called."""
     base_url: str | None = None
-    """The address, if it is not the provider's own."""
+    """The address, if it is not the provider's own, without `/chat/completions` or `/messages`."""
     key_env: str | None = None
     """The variable that holds the key, in the environment or the lab's `.env`.
 
@@ -39,6 +38,7 @@ class Route(Settings):
     concurrency: int = Field(default=8, ge=1, le=1024)
     """Calls in flight at once. A `local` route's default is 4."""
     requests_per_minute: float | None = Field(default=None, gt=0)
+    """The pace of calls, retries included. The default is no limit."""
     deadline_s: float = Field(default=600, gt=0)
     """The longest that one attempt may take, from sending to its last byte. A `local` route's default is 3600."""
     max_wait_s: float = Field(default=600, ge=0)
@@ -46,7 +46,10 @@ class Route(Settings):
     outage_wait_s: float = Field(default=60, ge=0)
     """How long a route or model that is down is waited for. After that its asks stay unsent."""
     limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
-    """`openai`: the name of the output limit. The default is the second for OpenAI and Azure, else the first."""
+    """`openai`: the name of the output limit.
+
+    The default is `max_completion_tokens` for OpenAI, Azure and OpenAI's reasoning models, else `max_tokens`.
+    """
     command: str = Field(default="claude", min_length=1)
     """`claude-code`: the program's name or absolute path."""
     min_version: str = Field(default="2.1.169", pattern=r"^[0-9]+(\.[0-9]+){0,2}$")
@@ -71,8 +74,11 @@ class Price(Settings):
     """US dollars per million tokens."""
 
     input: float = Field(ge=0)
+    """For a million tokens of prompt."""
     output: float = Field(ge=0)
+    """For a million tokens of reply, reasoning included."""
     cached_input: float | None = Field(default=None, ge=0)
+    """For a million tokens of prompt read from a cache. The default is `input`."""
 
 
 def _as_text(value: object) -> object:
@@ -82,24 +88,35 @@ def _as_text(value: object) -> object:
 
 class Model(Settings):
     route: str
+    """The name of the route over which it is asked."""
     id: str | None = Field(default=None, min_length=1)
     """What the provider calls it. The default is the model's name. For `local`: a hub id, a folder or a GGUF file."""
     maker: str | None = None
+    """Who made it. Panels and arenas keep makers apart."""
     tier: Tier = "standard"
+    """An arena's judges include a `flagship`, and no `lightweight`."""
     knowledge_cutoff: Annotated[str | None, BeforeValidator(_as_text)] = None
+    """Shown on the site, and never sent."""
     temperature: float | Literal["none"] | None = None
-    """Replaces the study's temperature for this model's answers. `none` never sends one, even as a judge."""
+    """Replaces the study's temperature for this model's answers. `none` never sends one, even as a judge.
+
+    A model that is known to reject or ignore a temperature always gets `none`.
+    """
     max_tokens: int | None = Field(default=None, ge=1)
     """The output limit, reasoning included. It replaces the study's."""
     reasoning_effort: str | None = None
     """The provider's own word, such as `low` or `high`."""
     structured_output: bool = True
-    """`false` never sends a JSON Schema, for a model that rejects one."""
+    """`false` never sends a JSON Schema, for a model that rejects one. The prompt still asks for JSON."""
     hosts: list[str] = Field(default=[])
     """`openrouter`: the slugs of the only hosts that may answer."""
     extra: dict[str, JsonValue] = Field(default={})
-    """More fields for the request's body."""
+    """More fields for the request's body, merged object by object.
+
+    It may not set the prompt, model, limit, temperature, tools, streaming or a key.
+    """
     price: Price | None = None
+    """In US dollars per million tokens. Over OpenRouter the default is the lab's price list."""
     retired: bool = False
     """A retired model is no longer asked. Its history stays, and it leaves every current figure."""
     succeeds: str | None = None
@@ -121,8 +138,7 @@ class Model(Settings):
         return self
 
     def check_api(self, api: str, *keys: str) -> None:
-        if _PATH.match(keys[-1]):
-            raise BadSetting(f"a model's name is published, so it may not be a path. {_NAME_IT}", *keys)
+        check_name(keys[-1])
 
 
 class Member(Model):
@@ -130,6 +146,13 @@ class Member(Model):
 
     id: str
     api: str
+
+
+def check_name(name: str) -> None:
+    """Refuse a model's name that is a path."""
+    if _PATH.match(name):
+        fix = "Give the model a short name, and write the path as its `id`."
+        raise BadSetting(f"a model's name is published, so it may not be a path. {fix}", "models", name)
 
 
 def _is_variable(name: str) -> bool:

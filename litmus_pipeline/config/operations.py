@@ -62,12 +62,15 @@ def _minute_and_hour(time: str) -> str:
 
 class Email(Settings):
     to: Annotated[list[Address], _ONE_OR_MORE] = Field(min_length=1)
+    """One address, or a list."""
     sender: Address
+    """The address that alerts come from."""
     host: str = Field(pattern=r"^[^\s/]+$")
     """The SMTP server."""
     port: int | None = Field(default=None, ge=1, le=65535)
     """The default is 587, 465 or 25, by `security`."""
     security: Literal["starttls", "tls", "none"] = "starttls"
+    """How the connection is encrypted."""
     user: str | None = None
     """The login, if it is not `sender`."""
     password_env: Variable | None = None
@@ -88,6 +91,7 @@ class Alerts(Settings):
     webhook_format: Literal["slack", "discord", "teams"] | None = None
     """The form of the message. The default is Discord's or Teams' at their own addresses, and otherwise Slack's."""
     email: Email | None = None
+    """Alerts by email, over SMTP."""
     error_rate: float = Field(default=0.2, ge=0, le=1)
     """Alert when more than this share of a model's calls in one run are errors."""
 

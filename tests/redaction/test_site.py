@@ -3,9 +3,9 @@
 import random
 import re
 
-from litmus_pipeline import redaction
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Redacted
+from litmus_pipeline.routes import copies
 from litmus_pipeline.routes.openai import OpenAi
 from tests.redaction.planting import FORMS, plantable, planted, site_text
 from tests.routes.samples import SAMPLES, WORDS
@@ -50,7 +50,7 @@ def test_a_mended_reader_corrects_history_without_asking_again(tmp_path, provide
     root = ledger(tmp_path, {"desk": {"api": "openai", "base_url": provider.url}}, 1)
     with monkeypatch.context() as older:
         older.setattr(OpenAi, "failure_in_reply", lambda self, body: "unreadable")
-        older.setattr(redaction, "RULES", 0)
+        older.setattr(copies, "RULES", 0)
         assert [row["outcome"] for row in table(build(root), "daily", "answers")] == ["error"]
     provider.requests.clear()
     assert [(row["outcome"], row["answer"]) for row in table(build(root), "daily", "answers")] == [("reply", "YES")]

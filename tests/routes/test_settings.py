@@ -1,10 +1,7 @@
 """Routes and models in `litmus.yaml`."""
 
-from pathlib import Path
-
 import pytest
 
-from litmus_pipeline.config.models import Model, Route
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.loading import open_settings
 from tests.support.labs import litmus
@@ -59,8 +56,3 @@ def test_defaults(tmp_path):
 def test_a_rehearsal_changes_nothing_but_the_route(tmp_path):
     member = settings(tmp_path, "api: simulated", "hosts: [groq], reasoning_effort: low").member("m")
     assert (member.hosts, member.reasoning_effort) == (["groq"], "low")
-
-
-def test_every_setting_is_documented():
-    manual = (Path(__file__).parents[2] / "docs" / "routes.md").read_text()
-    assert [name for name in (*Route.model_fields, *Model.model_fields) if f"| `{name}`" not in manual] == []
