@@ -18,6 +18,7 @@ _SAFE_BODY = allow.counts(
     served_model=allow.served_model,
     cost_usd=allow.cost,
     truncated=allow.flag,
+    refused=allow.flag,
     simulated=allow.flag,
 )
 
@@ -42,6 +43,7 @@ class Recorded(Api):
             verdict="reply",
             text=without_reasoning(string(body.get("text"))),
             truncated=body.get("truncated") is True,
+            refused=body.get("refused") is True,
             served_model=string(body.get("served_model")) or None,
             input_tokens=count(body.get("input_tokens")),
             output_tokens=count(body.get("output_tokens")),

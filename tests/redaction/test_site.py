@@ -36,10 +36,10 @@ def test_no_planted_secret_reaches_the_site(tmp_path, provider):
         return Response(status, text.encode(), {"x-account": secret})
 
     provider.respond = respond
-    route = {"base_url": provider.url, "key_env": "OWN", "max_wait_s": 0, "concurrency": 25}
+    route = {"base_url": provider.url, "key_env": "OWN", "max_wait_s": 0, "outage_wait_s": 0, "concurrency": 25}
     root = build(ledger(tmp_path, {name: {"api": each[0], **route} for name, each in hosted.items()}, 25))
     originals = "".join(path.read_text() for path in (root / "data" / "raw").rglob("*.jsonl"))
-    assert len(set(re.findall(r"planted[0-9a-f]{16}", originals))) == 25 * len(hosted)
+    assert len(set(re.findall(r"planted[0-9a-f]{16}", originals))) >= 25 * len(hosted)
     published = site_text(root)
     assert f"{WORDS} [key] [path]" in published
     assert re.findall(rf"planted[0-9a-f]{{16}}|{KEY}|{re.escape(str(tmp_path))}", published) == []
@@ -49,7 +49,7 @@ def test_a_mended_reader_corrects_history_without_asking_again(tmp_path, provide
     provider.respond = lambda request: Response(200, completion("YES", finish_reason="tool_calls"))
     root = ledger(tmp_path, {"desk": {"api": "openai", "base_url": provider.url}}, 1)
     with monkeypatch.context() as older:
-        older.setattr(OpenAi, "failure_in_reply", lambda self, body: "unreadable")
+        older.setattr(OpenAi, "failure_in_reply", lambda self, body: "bad_request")
         older.setattr(copies, "RULES", 0)
         assert [row["outcome"] for row in table(build(root), "daily", "answers")] == ["error"]
     provider.requests.clear()

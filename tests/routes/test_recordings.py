@@ -36,7 +36,7 @@ def root(recordings, tmp_path_factory):
     with Provider(respond) as provider:
         routes = {}
         for name, recording in recordings.items():
-            routes[name] = {"api": recording["route"], "base_url": provider.url, "max_wait_s": 0}
+            routes[name] = {"api": recording["route"], "base_url": provider.url, "max_wait_s": 0, "outage_wait_s": 0}
             if recording["route"] == "claude-code":
                 events = recording["body"] if isinstance(recording["body"], list) else [recording["body"]]
                 routes[name] = StandIn(tmp_path_factory.mktemp("tool")).route(*events)
@@ -49,7 +49,7 @@ def root(recordings, tmp_path_factory):
 @pytest.fixture(scope="module")
 def records(root):
     archive = open_lab(root).archive
-    sealed = [segment for segments in archive.segments.values() for segment in segments]
+    sealed = [segment for run in archive.runs_of("daily") for segment in archive.segments[run.id]]
     return {record.slot.model: record for segment in sealed for record in archive.originals(segment)}
 
 
@@ -79,13 +79,13 @@ def test_each_recorded_failure_has_its_consequence(root, records):
     assert failures == {
         "anthropic-400-too-long": ("too_long", "error"),
         "gemini-400-bad-key": ("bad_key", "unsent"),
-        "gemini-429-retry-info": ("rate_limit", "error"),
+        "gemini-429-retry-info": ("rate_limit", "unsent"),
         "openai-400-max-tokens": ("setting", "unsent"),
         "openai-401-key-echo": ("bad_key", "unsent"),
         "openai-429-insufficient-quota": ("no_credit", "unsent"),
-        "openai-azure-429-retry-after": ("rate_limit", "error"),
+        "openai-azure-429-retry-after": ("rate_limit", "unsent"),
         "openrouter-400-context": ("too_long", "error"),
-        "openrouter-429-upstream": ("rate_limit", "error"),
+        "openrouter-429-upstream": ("rate_limit", "unsent"),
     }
     assert int(readings["gemini-429-retry-info"].retry_after_s) == 48
 
