@@ -5,42 +5,57 @@ from datetime import date
 
 import dagster as dg
 
-from litmus_pipeline.assets import checks, metadata
-from litmus_pipeline.assets.checks import Events
-from litmus_pipeline.assets.partitions import Calendar, days_of, is_live
-from litmus_pipeline.assets.staged import stage
-from litmus_pipeline.checks import reconcile, survey
-from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.assets import metadata
+from litmus_pipeline.assets.history import require_every_day
+from litmus_pipeline.assets.partitions import Calendar, is_live, partitions_of
+from litmus_pipeline.assets.reporting import Events, blame, report, runs_of, stage
+from litmus_pipeline.checks import survey
+from litmus_pipeline.checks.check import require
+from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.lab import run_days
 from litmus_pipeline.operations import alerts
-from litmus_pipeline.record.events import Cadence
-from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.publishing.steps import check_originals
+from litmus_pipeline.resources.lab import LockedLab, OpenCollector
+from litmus_pipeline.resources.run_tags import OUTAGE, Interrupted
 
-INTERRUPTED = "The run was interrupted, and nothing was published. Run again to finish it."
+Work = Callable[[Collector], None]
 
 
 def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.AssetSpec]:
-    @stage(calendar.days, "ask", originals_as_sealed=reconcile.originals)
-    def raw_asks(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
+    @stage(calendar.days, "ask")
+    def raw_asks(
+        context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
+    ) -> Events:
         """Every ask of the day, with its whole response. Today's partition spends money; a past one asks nothing."""
-        yield from _ask(context, lab, "daily")
+        work = _ask_daily if is_live(context, "raw_asks", lab.day) else None
+        yield from _collect(context, lab, collector, "raw_asks", work)
 
-    @stage(calendar.weeks, "ask", originals_as_sealed=reconcile.originals)
-    def archived_asks(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
-        """The week's asks of archived questions. This week's partition spends money. Every file is hashed afresh."""
-        survey.distrust(lab.lab.cache)
-        yield from _ask(context, lab, "weekly")
+    @stage(calendar.weeks, "ask")
+    def archived_asks(
+        context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
+    ) -> Events:
+        """The week's asks of archived questions. This week's partition spends money, and hashes every original."""
+        survey.distrust(lab.folder.cache)
+        work = _ask_weekly if is_live(context, "archived_asks", lab.day) else None
+        yield from _collect(context, lab, collector, "archived_asks", work)
+        if work and context.selected_asset_keys:
+            blame(context, lab, faults := check_originals(lab.store))
+            require(faults)
 
-    @stage(calendar.days, "judge", ["parsed_answers"])
-    def raw_votes(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
+    @stage(calendar.days, "judge")
+    def raw_votes(
+        context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
+    ) -> Events:
         """Judges' and second readers' calls about the day's replies. A past day spends only with `catch_up`."""
-        yield _follow_up(context, lab, lab.collector.review)
+        yield from _collect(context, lab, collector, "raw_votes", _follow_up(context, lab, Collector.review))
 
-    @stage(calendar.days, "judge", ["parsed_answers"])
-    def executions(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> Events:
+    @stage(calendar.days, "judge")
+    def executions(
+        context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
+    ) -> Events:
         """The day's solutions, run in a sandbox against hidden tests. A past day runs any only with `catch_up`."""
-        yield _follow_up(context, lab, lab.collector.execute)
+        yield from _collect(context, lab, collector, "executions", _follow_up(context, lab, Collector.execute))
 
     days_asked = dg.AssetSpec(
         "days_asked",
@@ -52,32 +67,49 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.Asset
     return [raw_asks, days_asked, archived_asks, raw_votes, executions]
 
 
-def _ask(context: dg.AssetExecutionContext, lab: Stages, cadence: Cadence) -> Events:
-    before = lab.collector.report
-    if is_live(context, lab):
-        lab.collector.ask(cadence)
-        if cadence == "daily":
-            run_days.attend(lab.lab, lab.collector.day)
-    yield metadata.by_partition(context, lab, metadata.of_files, _outcome(context, lab, before), cadence)
-    yield from checks.expect(lab, "originals_as_sealed", reconcile.originals)
+def _ask_daily(collector: Collector) -> None:
+    collector.ask("daily")
+    run_days.note_day_asked(collector.lab, collector.day)
+
+
+def _ask_weekly(collector: Collector) -> None:
+    collector.ask("weekly")
 
 
 def _follow_up(
-    context: dg.AssetExecutionContext, lab: Stages, work: Callable[[Sequence[date] | None], None]
-) -> dg.MaterializeResult[None]:
-    before = lab.collector.report
-    if is_live(context, lab):
-        work(None)
-    elif lab.collector.order.catch_up:
-        work(days_of(context))
-    return metadata.by_partition(context, lab, metadata.of_plans, _outcome(context, lab, before))
+    context: dg.AssetExecutionContext, lab: LockedLab, work: Callable[[Collector, Sequence[date] | None], None]
+) -> Work | None:
+    if is_live(context, "raw_votes", lab.day):
+        return lambda collector: work(collector, None)
+    days = [date.fromisoformat(key) for key in partitions_of(context)]
+    return (lambda collector: work(collector, days)) if lab.order.catch_up else None
 
 
-def _outcome(context: dg.AssetExecutionContext, lab: Stages, before: Report) -> metadata.Metadata:
-    after = lab.collector.report
+def _collect(
+    context: dg.AssetExecutionContext, lab: LockedLab, collector: OpenCollector, name: str, work: Work | None
+) -> Events:
+    """A check that is run alone never spends."""
+    spent = None
+    if work and context.selected_asset_keys:
+        try:
+            spent = _spend(context, collector(), work)
+        except Interrupted:
+            raise
+        except CheckFailed:  # planning reads all of history, so have the checks say which day is damaged
+            require_every_day(context, lab)
+            raise
+    yield from report(context, lab, name, check_originals(lab.store, runs_of(context, lab, name)), spent)
+
+
+def _spend(context: dg.AssetExecutionContext, collector: Collector, work: Work) -> metadata.Metadata:
+    before = collector.report
+    work(collector)
+    after = collector.report
     if after.interrupted:
-        raise CheckFailed(INTERRUPTED)
-    alerts.post(lab.lab, *alerts.conditions.stopped(lab.lab, after))
+        raise Interrupted
+    if after.outage:
+        context.instance.add_run_tags(context.run.run_id, {OUTAGE: "true"})
+    alerts.post(collector.lab, *alerts.conditions.stopped(collector.lab, after))
     for stop in after.stops:
         if stop not in before.stops:
             context.log.warning(stop)

@@ -6,15 +6,15 @@ import dagster as dg
 
 from litmus_pipeline.assets import metadata
 from litmus_pipeline.lab.loading import open_settings
-from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.resources.lab import LockedLab
 
 
 @dg.asset(deps=["site"], group_name="publish", kinds={"file"})
-def exports(lab: dg.ResourceParam[Stages]) -> dg.MaterializeResult[None]:
+def exports(lab: dg.ResourceParam[LockedLab]) -> dg.MaterializeResult[None]:
     """The tables or the whole site, at each place under `exports` in litmus.yaml."""
     from litmus_pipeline.operations.exports import deliver_all
 
-    deliveries = deliver_all(lab.lab, lab.lab.settings.exports)
+    deliveries = deliver_all(lab.folder, lab.folder.settings.exports)
     rows = [{"to": export.to, "what": export.what, **done._asdict()} for export, done in deliveries]
     return dg.MaterializeResult(metadata={"destinations": len(rows), "preview": metadata.preview(rows)})
 

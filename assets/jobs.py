@@ -3,7 +3,8 @@
 import dagster as dg
 
 WEEKLY = dg.AssetSelection.assets("archived_asks")
-COLLECTING = dg.AssetSelection.assets("raw_asks", "raw_votes", "executions")
+SPENDING = ("raw_asks", "raw_votes", "executions")
+COLLECTING = dg.AssetSelection.assets(*SPENDING)
 DAILY = dg.AssetSelection.assets("site").upstream() - WEEKLY
 
 daily = dg.define_asset_job("daily", DAILY, description="Ask what is due today, judge, execute, check and publish.")

@@ -1,34 +1,87 @@
 """The warehouse: facts loaded into DuckDB, and the dbt models over them."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
 from dagster_duckdb import DuckDBResource
 
-from litmus_pipeline.assets import checks, metadata
-from litmus_pipeline.checks import recount
-from litmus_pipeline.resources.stages import Stages
-from litmus_pipeline.warehouse import marts
-from litmus_pipeline.warehouse.database import connect, start_afresh
-from litmus_pipeline.warehouse.facts import load_facts
+from litmus_pipeline.assets import metadata
+from litmus_pipeline.assets.history import mark_unseen_days, require_every_day, require_facts
+from litmus_pipeline.assets.reporting import Events, StepContext, check_spec, verdict
+from litmus_pipeline.checks.catalogue import FACTS, TOTALS
+from litmus_pipeline.checks.check import Check, require
+from litmus_pipeline.lab.stages import UPSTREAM
+from litmus_pipeline.resources.lab import LockedLab
+from litmus_pipeline.warehouse import building, database, marts
 
 UNIQUE_ID = "dagster_dbt/unique_id"
+COLUMNS = "dagster/column_schema"
+_STUDY = "The study. A published table holds one study, and leaves this column out."
+
+ColumnTypes = Mapping[str, Mapping[str, str]]
 
 
-@dg.asset(deps=["scored_replies"], group_name="score", kinds={"duckdb"})
-def facts(lab: dg.ResourceParam[Stages], warehouse: DuckDBResource) -> dg.MaterializeResult[None]:
-    """All of history, loaded into a new DuckDB file for dbt to read."""
-    start_afresh(lab.lab.cache)
-    with warehouse.get_connection() as connection:
-        sizes = load_facts(lab.store, connection)
-    tables = ({"table": name, "rows": rows} for name, rows in sizes.items() if rows)
-    return dg.MaterializeResult(metadata={"dagster/row_count": sizes["calls"], "preview": metadata.preview(tables)})
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(
+            "facts",
+            deps=UPSTREAM["facts"],
+            description="All of history, brought up to date and loaded into DuckDB for dbt to read.",
+            group_name="score",
+            kinds={"duckdb"},
+            skippable=True,
+        )
+    ],
+    check_specs=[check_spec("facts", FACTS)],
+    can_subset=True,
+)
+def facts(context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab]) -> Events:
+    if context.selected_asset_keys:
+        require_every_day(context, lab)
+        mark_unseen_days(context, lab)
+        sizes = building.load(lab.store)
+        tables = metadata.preview({"table": name, "rows": rows} for name, rows in sizes.items() if rows)
+        yield dg.MaterializeResult(metadata={"dagster/row_count": sizes["calls"], "preview": tables})
+    else:
+        _require_loaded(context, lab)
+    if context.selected_asset_check_keys:
+        yield from _checked(lab, FACTS)
+
+
+@dg.multi_asset_check(specs=[check_spec("answers", TOTALS)])
+def totals_equal_a_recount(context: dg.AssetCheckExecutionContext, lab: dg.ResourceParam[LockedLab]) -> Iterable[Any]:
+    _require_loaded(context.op_execution_context, lab)
+    building.update(lab.store)
+    yield from _checked(lab, TOTALS)
+
+
+def mart_assets(kinds: Iterable[str], types: ColumnTypes) -> dg.AssetsDefinition:
+    """The shared models, and those of `kinds`. `types` are those of the last build, if they are known."""
+
+    @dbt_assets(
+        manifest=json.loads(marts.manifest_path().read_bytes()),
+        select=" ".join(marts.selection(kinds)),
+        dagster_dbt_translator=_Translator(types),
+    )
+    def dbt_marts(
+        context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], warehouse: DuckDBResource
+    ) -> Events:
+        _require_loaded(context, lab)
+        is_all = context.selected_asset_keys == dbt_marts.keys
+        is_all &= context.selected_asset_check_keys == dbt_marts.check_keys
+        yield from _build(context, lab, warehouse, is_all)
+
+    return dbt_marts
 
 
 class _Translator(DagsterDbtTranslator):
+    def __init__(self, types: ColumnTypes) -> None:
+        super().__init__(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
+        self._types = types
+
     def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
         is_source = dbt_resource_props["resource_type"] == "source"
         return facts.key if is_source else dg.AssetKey(dbt_resource_props["name"])
@@ -36,40 +89,51 @@ class _Translator(DagsterDbtTranslator):
     def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
         return "_".join(dbt_resource_props["fqn"][1:-1])
 
-
-def mart_assets(kinds: Iterable[str]) -> dg.AssetsDefinition:
-    """The shared models, and those of `kinds`."""
-
-    @dbt_assets(
-        manifest=json.loads(marts.manifest_path().read_bytes()),
-        select=" ".join(marts.selection(kinds)),
-        dagster_dbt_translator=_Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True)),
-    )
-    def dbt_marts(context: dg.AssetExecutionContext, lab: dg.ResourceParam[Stages]) -> checks.Events:
-        yield from _build(context, lab)
-
-    return dbt_marts
+    def get_metadata(self, dbt_resource_props: Mapping[str, Any]) -> Mapping[str, Any]:
+        declared = super().get_metadata(dbt_resource_props)
+        types = self._types.get(dbt_resource_props["name"]) if dbt_resource_props["resource_type"] == "model" else None
+        return {**declared, COLUMNS: _schema(declared, types)} if types else declared
 
 
-def _build(context: dg.AssetExecutionContext, lab: Stages) -> checks.Events:
+def _schema(declared: Mapping[str, Any], types: Mapping[str, str]) -> dg.TableSchema:
+    """Every column that DuckDB has, with its type and the description that the dbt project gives it."""
+    columns = declared[COLUMNS].columns if declared.get(COLUMNS) else ()
+    descriptions = {"study": _STUDY} | {column.name: column.description for column in columns}
+    return dg.TableSchema([dg.TableColumn(name, sql_type, descriptions.get(name)) for name, sql_type in types.items()])
+
+
+def _require_loaded(context: StepContext, lab: LockedLab) -> None:
+    if not building.is_loaded(lab.store):
+        require_facts(context, lab)
+
+
+def _checked(lab: LockedLab, check: Check) -> Events:
+    yield verdict(check, faults := check.faults(lab.store))
+    require(faults)
+
+
+def _build(context: dg.AssetExecutionContext, lab: LockedLab, warehouse: DuckDBResource, is_all: bool) -> Events:
     definition = context.assets_def
-    models = {definition.get_asset_spec(key).metadata[UNIQUE_ID]: key for key in context.selected_asset_keys}
+    specs = map(definition.get_asset_spec, context.selected_asset_keys)
+    models = {spec.metadata[UNIQUE_ID]: spec for spec in specs}
     selected = context.selected_asset_check_keys
     tests = {spec.metadata[UNIQUE_ID]: spec.key for spec in definition.check_specs if spec.key in selected}
-    names = [key.path[-1] for key in models.values()] + [key.name for key in tests.values()]
-    results = marts.run_dbt(lab.lab.cache, "build", "--select", *names, "--indirect-selection", "empty")
+    names = [spec.key.path[-1] for spec in models.values()] + [key.name for key in tests.values()]
+    results = building.build_nodes(lab.store, names, is_all=is_all)
     built = [(models[result.unique_id], result) for result in results if result.passed and result.unique_id in models]
-    with connect(lab.lab.cache) as connection:
-        tables = {key: connection.table(f'"{key.path[-1]}"') for key, _ in built}
-        sizes = {key: table.shape[0] for key, table in tables.items()}
-        heads = {key: table.limit(metadata.PREVIEW_ROWS).to_arrow_table().to_pylist() for key, table in tables.items()}
-    for key, result in built:
-        shown: metadata.Metadata = {
-            "dagster/row_count": sizes[key],
-            "seconds": result.seconds,
-            "preview": metadata.preview(heads[key]),
-        }
-        yield dg.MaterializeResult(asset_key=key, metadata=shown)
+    with warehouse.get_connection() as connection:
+        connection.execute("set TimeZone = 'UTC'")
+        types, shown = database.column_types(connection), {}
+        for spec, result in built:
+            table = connection.table(f'"{spec.key.path[-1]}"')
+            shown[spec.key] = {
+                "dagster/row_count": table.shape[0],
+                COLUMNS: _schema(spec.metadata, types[spec.key.path[-1]]),
+                "seconds": result.seconds,
+                "preview": metadata.preview(table.limit(metadata.PREVIEW_ROWS).to_arrow_table().to_pylist()),
+            }
+    for key, figures in shown.items():
+        yield dg.MaterializeResult(asset_key=key, metadata=figures)
     for result in results:
         # A test that dbt skipped, after an earlier failure, has no message.
         if (test := tests.get(result.unique_id)) and (result.passed or result.message):
@@ -77,12 +141,3 @@ def _build(context: dg.AssetExecutionContext, lab: Stages) -> checks.Events:
                 asset_key=test.asset_key, check_name=test.name, passed=result.passed, description=result.message
             )
     marts.require_passed(results)
-
-
-@dg.multi_asset_check(
-    specs=[
-        dg.AssetCheckSpec("totals_equal_a_recount", asset="answers", blocking=True, description=recount.totals.__doc__)
-    ]
-)
-def totals_equal_a_recount(lab: dg.ResourceParam[Stages]) -> Iterator[dg.AssetCheckResult]:
-    yield from checks.expect(lab, "totals_equal_a_recount", recount.totals)

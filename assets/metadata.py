@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import dagster as dg
-import pyarrow.compute as pc
+import pyarrow as pa
 
-from litmus_pipeline.assets.partitions import runs_by_partition
+from litmus_pipeline.checks.frames import VOTE_ROLES
+from litmus_pipeline.checks.survey import Survey
 from litmus_pipeline.collecting.executor.report import Report
-from litmus_pipeline.record.events import Cadence, Run
-from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.lab.store import RunStore
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import REVIEW_ROLES
+from litmus_pipeline.resources.lab import LockedLab
+from litmus_pipeline.warehouse.building import cache_of
 
 Metadata = dict[str, Any]
 PREVIEW_ROWS = 10
@@ -44,51 +48,29 @@ def of_work(before: Report, after: Report) -> Metadata:
     }
 
 
-def by_partition(
-    context: dg.AssetExecutionContext,
-    lab: Stages,
-    describe: Callable[[Stages, Sequence[Run]], Metadata],
-    work: Metadata | None = None,
-    cadence: Cadence | None = None,
-) -> dg.MaterializeResult[None]:
-    """Each partition of a backfill shows its own figures. `work` is the whole step's, and stands on the last one."""
-    runs, own = runs_by_partition(lab, cadence), context.partition_keys
-    # A stage also brings up to date the days that Dagster has not seen, as after an import or a restore.
-    for key in sorted(runs.keys() - {*own, *context.instance.get_materialized_partitions(context.asset_key)}):
-        context.log_event(dg.AssetMaterialization(context.asset_key, metadata=describe(lab, runs[key]), partition=key))
-    for key in own:
-        shown = describe(lab, runs.get(key, []))
-        context.add_asset_metadata((work or {}) | shown if key == max(own) else shown, partition_key=key)
-    return dg.MaterializeResult()
+def of_partition(lab: LockedLab, stage: str, runs: Sequence[Run]) -> Metadata:
+    """Each stage counts only its own roles, so that its figures stay the same when a later stage adds to a run."""
+    describe, is_own = _STAGES[stage]
+    return describe(lab.store, runs, is_own)
 
 
-def of_plans(lab: Stages, runs: Sequence[Run]) -> Metadata:
-    archive = lab.lab.archive
-    rows = (
-        {
-            "run": run.id,
-            "planned": sum(plan.slots for plan in archive.plans[run.id]),
-            "settled": sum(sealed.settled for sealed in archive.segments[run.id]),
-            "files": len(archive.segments[run.id]),
-        }
-        for run in runs
-    )
-    return {"preview": preview(rows)}
+def _of_records(store: RunStore, runs: Sequence[Run], is_own: Callable[[str], bool]) -> Metadata:
+    rows = []
+    with Survey(cache_of(store)) as survey:
+        for sealed in (sealed for run in runs for sealed in store.archive.segments[run.id]):
+            roles = survey.look(store.archive.root / sealed.file, segment=True).roles
+            if records := sum(count for role, count in roles.items() if is_own(role)):
+                rows.append((sealed.file, records))
+    return {
+        "dagster/partition_row_count": sum(records for _, records in rows),
+        "runs": len(runs),
+        "preview": preview({"file": file, "records": records} for file, records in rows),
+    }
 
 
-def of_files(lab: Stages, runs: Sequence[Run]) -> Metadata:
-    records = sum(sealed.records for run in runs for sealed in lab.lab.archive.segments[run.id])
-    return {"runs": len(runs), "dagster/partition_row_count": records} | of_plans(lab, runs)
-
-
-def of_votes(lab: Stages, runs: Sequence[Run]) -> Metadata:
-    return of_calls(lab, runs, ["judge", "reader"])
-
-
-def of_calls(lab: Stages, runs: Sequence[Run], roles: Sequence[str] = ()) -> Metadata:
-    tables = [lab.store.table(run, [*_SHOWN, "role", "api", "cost_usd"]) for run in runs]
-    if roles:
-        tables = [table.filter(pc.field("role").isin(roles)) for table in tables]
+def _of_calls(store: RunStore, runs: Sequence[Run], is_own: Callable[[str], bool]) -> Metadata:
+    tables = [store.table(run, [*_SHOWN, "role", "api", "cost_usd"]) for run in runs]
+    tables = [table.filter(pa.array(map(is_own, table["role"].to_pylist()), pa.bool_())) for table in tables]
     outcomes, apis, costs = (
         [cell for table in tables for cell in table[name].to_pylist()] for name in ("outcome", "api", "cost_usd")
     )
@@ -103,3 +85,19 @@ def of_calls(lab: Stages, runs: Sequence[Run], roles: Sequence[str] = ()) -> Met
         "replies_without_a_cost": list(zip(outcomes, costs, strict=True)).count(("reply", None)),
         "preview": preview(row for table in tables for row in table.select(_SHOWN).slice(0, PREVIEW_ROWS).to_pylist()),
     }
+
+
+def _is_ask(role: str) -> bool:
+    return role not in REVIEW_ROLES
+
+
+_STAGES: Mapping[str, tuple[Callable[..., Metadata], Callable[[str], bool]]] = {
+    "raw_asks": (_of_records, _is_ask),
+    "archived_asks": (_of_records, _is_ask),
+    "redacted_asks": (_of_records, _is_ask),
+    "parsed_answers": (_of_calls, _is_ask),
+    "raw_votes": (_of_records, lambda role: role in VOTE_ROLES),
+    "executions": (_of_records, lambda role: role == "execution"),
+    "judge_votes": (_of_calls, lambda role: role in VOTE_ROLES),
+    "scored_replies": (_of_calls, _is_ask),
+}

@@ -1,16 +1,18 @@
 """Days and weeks, and what a run may do on them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 import dagster as dg
 
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Cadence, Run
-from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.resources.lab import LockedLab
 
-ONE_RUN = dg.BackfillPolicy.single_run()
+WEEKLY = "archived_asks"  # the one stage that is partitioned by week
+_CADENCES = {"raw_asks": "daily", WEEKLY: "weekly"}
 
 
 @dataclass(frozen=True)
@@ -34,25 +36,24 @@ def monday_of(day: date) -> date:
     return day - timedelta(days=day.weekday())
 
 
-def days_of(context: dg.AssetExecutionContext) -> list[date]:
-    start, end = (moment.date() for moment in context.partition_time_window)
-    return [start + timedelta(days=number) for number in range((end - start).days)]
+def partitions_of(context: dg.AssetExecutionContext) -> list[str]:
+    """The days or weeks that the run is for. A check that is run alone may have none."""
+    return list(context.partition_keys) if context.has_partition_key or context.has_partition_key_range else []
 
 
-def is_live(context: dg.AssetExecutionContext, lab: Stages) -> bool:
+def partition_of(stage: str, day: date) -> str:
+    return str(monday_of(day) if stage == WEEKLY else day)
+
+
+def is_live(context: dg.AssetExecutionContext, stage: str, today: date) -> bool:
     """Whether the run is for today alone. Only such a run asks; any other recomputes from files."""
-    backfill = "dagster/backfill" in context.run.tags or len(context.partition_keys) > 1
-    return not backfill and lab.collector.day in days_of(context)
+    return "dagster/backfill" not in context.run.tags and partitions_of(context) == [partition_of(stage, today)]
 
 
-def runs_to_redo(context: dg.AssetExecutionContext, lab: Stages) -> list[Run]:
-    return [] if is_live(context, lab) else lab.runs_on(days_of(context))
-
-
-def runs_by_partition(lab: Stages, cadence: Cadence | None) -> dict[str, list[Run]]:
-    """The runs of `cadence`, or all of them, under the keys of their days; weekly ones, of their weeks."""
+def runs_by_partition(lab: LockedLab, stage: str, keys: Sequence[str] = ()) -> dict[str, list[Run]]:
+    """The runs that the stage covers in each of these partitions, or else in each partition that has any."""
     found = defaultdict(list)
-    for run in lab.lab.archive.runs.values():
-        if cadence in (None, run.cadence) and run.day <= lab.collector.day:
-            found[str(monday_of(run.day) if cadence == "weekly" else run.day)].append(run)
-    return found
+    for run in lab.folder.archive.runs.values():
+        if _CADENCES.get(stage, run.cadence) == run.cadence and run.day <= lab.day:
+            found[partition_of(stage, run.day)].append(run)
+    return {key: found[key] for key in keys or sorted(found)}

@@ -1,54 +1,118 @@
-"""The two schedules, at the times that `litmus.yaml` sets."""
+"""The two schedules, at the times that `litmus.yaml` sets, and the sensors that see their work through."""
 
-from datetime import UTC, date, datetime, time
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple, get_args
 
 import dagster as dg
-from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteInstigatorOrigin, RemoteRepositoryOrigin
-from dagster._core.scheduler.instigation import (
-    InstigatorState,
-    InstigatorStatus,
-    InstigatorType,
-    ScheduleInstigatorData,
-)
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.partitions import monday_of
-from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.config.operations import Schedule
-from litmus_pipeline.resources.instance import LOCATION
+from litmus_pipeline.common.clock import Clock, utc_now
+from litmus_pipeline.config.operations import Schedule, Weekday
+from litmus_pipeline.resources import run_tags
 
-_ON = dg.DefaultScheduleStatus.RUNNING
+# After a run that a route's outage left unfinished: how long until each further try.
+OUTAGE_WAITS = (timedelta(minutes=10), timedelta(minutes=30), timedelta(hours=2), timedelta(hours=6))
 _TOO_LATE = "This tick's time is past, and a past day is never asked."
 
 
+class Turn(NamedTuple):
+    """A schedule's work for one day or week."""
+
+    schedule: str
+    job: str
+    partition: date
+    due: datetime
+
+    def request(self, key: str | None = None) -> dg.RunRequest:
+        tags = {run_tags.SCHEDULE: self.schedule}
+        return dg.RunRequest(key, job_name=self.job, partition_key=str(self.partition), tags=tags)
+
+    def runs(self, instance: dg.DagsterInstance) -> list[dg.RunRecord]:
+        """The latest first."""
+        tags = {run_tags.SCHEDULE: self.schedule, run_tags.PARTITION: str(self.partition)}
+        return list(instance.get_run_records(dg.RunsFilter(tags=tags)))
+
+
+def turns(times: Schedule, day: date) -> tuple[Turn, Turn]:
+    """The daily and the weekly turn that `day` belongs to."""
+    monday = monday_of(day)
+    weekday = monday + timedelta(days=get_args(Weekday).index(times.weekday))
+    return (
+        Turn("every_day", "daily", day, _at(day, times.daily)),
+        Turn("every_week", "weekly", monday, _at(weekday, times.weekly)),
+    )
+
+
 def schedules(times: Schedule) -> list[dg.ScheduleDefinition]:
-    @dg.schedule(job=jobs.daily, cron_schedule=times.daily_cron, execution_timezone="UTC", default_status=_ON)
+    on = dg.DefaultScheduleStatus.RUNNING
+
+    def tick(context: dg.ScheduleEvaluationContext, which: int) -> dg.RunRequest | dg.SkipReason:
+        turn = turns(times, context.scheduled_execution_time.date())[which]
+        is_past = turn.partition < turns(times, utc_now().date())[which].partition
+        return dg.SkipReason(_TOO_LATE) if is_past else turn.request()
+
+    @dg.schedule(job=jobs.daily, cron_schedule=times.daily_cron, execution_timezone="UTC", default_status=on)
     def every_day(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Ask what is due today, and publish. Set the time with `schedule` in litmus.yaml."""
-        day = context.scheduled_execution_time.date()
-        return dg.RunRequest(partition_key=str(day)) if day >= utc_now().date() else dg.SkipReason(_TOO_LATE)
+        return tick(context, 0)
 
-    @dg.schedule(job=jobs.weekly, cron_schedule=times.weekly_cron, execution_timezone="UTC", default_status=_ON)
+    @dg.schedule(job=jobs.weekly, cron_schedule=times.weekly_cron, execution_timezone="UTC", default_status=on)
     def every_week(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Ask the archived questions, and hash every original. Set the time with `schedule` in litmus.yaml."""
-        week = monday_of(context.scheduled_execution_time.date())
-        is_current = week >= monday_of(utc_now().date())
-        return dg.RunRequest(partition_key=str(week)) if is_current else dg.SkipReason(_TOO_LATE)
+        return tick(context, 1)
 
     return [every_day, every_week]
 
 
-def rewind(instance: dg.DagsterInstance, times: Schedule, today: date) -> None:
-    """Have the schedules count from the start of this day and week, and not from the moment Dagster first sees them.
+def schedule_sensors(times: Schedule, clock: Clock = utc_now) -> list[dg.SensorDefinition]:
+    sensor = dg.sensor(
+        jobs=[jobs.daily, jobs.weekly], minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING
+    )
 
-    One whose time has passed then fires at once, unless it already has. One that a user stopped stays stopped.
-    """
-    repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
-    for schedule, since in zip(schedules(times), (today, monday_of(today)), strict=True):
-        data = ScheduleInstigatorData(schedule.cron_schedule, datetime.combine(since, time(), UTC).timestamp())
-        origin = RemoteInstigatorOrigin(repository, schedule.name)
-        first = InstigatorState(origin, InstigatorType.SCHEDULE, InstigatorStatus.DECLARED_IN_CODE, data)
-        if known := instance.get_instigator_state(first.instigator_origin_id, first.selector_id):
-            instance.update_instigator_state(known.with_data(data))
-        else:
-            instance.add_instigator_state(first)
+    def current(instance: dg.DagsterInstance) -> Iterator[tuple[Turn, float]]:
+        """Each current turn whose schedule is on, with the time before which the schedule itself will fire no tick."""
+        states = {state.instigator_name: state for state in instance.all_instigator_state()}
+        for turn in turns(times, clock().date()):
+            if (state := states.get(turn.schedule)) is None:
+                yield turn, clock().timestamp()
+            elif state.is_running:
+                marks = ("start_timestamp", "last_iteration_timestamp")
+                yield turn, max(getattr(state.instigator_data, mark, None) or 0 for mark in marks)
+
+    @sensor
+    def start_missed_runs(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
+        """Start today's or this week's run if its time passed before Dagster knew of it."""
+        for turn, passed in current(context.instance):
+            if turn.due.timestamp() < passed and not turn.runs(context.instance):
+                yield turn.request(f"{turn.schedule} {turn.partition}")
+
+    @sensor
+    def finish_cut_short_runs(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
+        """Start once more a scheduled run that a crash or a restart cut short, while its day or week lasts."""
+        for turn, _ in current(context.instance):
+            runs = [record.dagster_run for record in turn.runs(context.instance)]
+            cut_short = [run for run in runs if run.is_failure and not run_tags.refusal(run)]
+            if runs and cut_short == runs[:1]:
+                yield turn.request(runs[0].run_id)
+
+    @sensor
+    def retry_after_outages(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
+        """Ask again, a few times and while its day or week lasts, what a scheduled run left unsent in an outage."""
+        for turn, _ in current(context.instance):
+            records = turn.runs(context.instance)
+            outages = [record for record in records if run_tags.OUTAGE in record.dagster_run.tags]
+            if not outages or outages[0] is not records[0] or len(outages) > len(OUTAGE_WAITS):
+                continue
+            run, ended = records[0].dagster_run, records[0].end_time
+            is_over = run.is_success or run_tags.refusal(run)
+            if is_over and ended and clock().timestamp() - ended >= OUTAGE_WAITS[len(outages) - 1].total_seconds():
+                yield turn.request(run.run_id)
+
+    return [start_missed_runs, finish_cut_short_runs, retry_after_outages]
+
+
+def _at(day: date, clock_time: str) -> datetime:
+    hour, minute = map(int, clock_time.split(":"))
+    return datetime.combine(day, time(hour, minute), UTC)

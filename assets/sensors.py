@@ -6,15 +6,12 @@ from pathlib import Path
 import dagster as dg
 
 from litmus_pipeline.assets import jobs
-from litmus_pipeline.assets.collecting import INTERRUPTED
-from litmus_pipeline.assets.partitions import monday_of
-from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.lab import run_days
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.operations import alerts
 from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.record.events import Sealed
-from litmus_pipeline.resources import liveness
+from litmus_pipeline.resources import liveness, run_tags
 
 _ON = dg.DefaultSensorStatus.RUNNING
 FAILURES_WITHIN = timedelta(days=7)
@@ -32,18 +29,6 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
         if faults := alerts.send_due(lab):
             raise dg.Failure(" ".join(faults))
         return dg.SkipReason("No alert is waiting.")
-
-    @dg.sensor(jobs=[jobs.daily, jobs.weekly], minimum_interval_seconds=30, default_status=_ON)
-    def finish_cut_short_runs(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Start once more a scheduled run that a crash or a restart cut short, while its day or week lasts."""
-        today, requests = utc_now().date(), []
-        for schedule, partition in (("every_day", str(today)), ("every_week", str(monday_of(today)))):
-            tags = {"dagster/schedule_name": schedule, "dagster/partition": partition}
-            for run in context.instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags=tags)):
-                cause = _cause(context.instance, run)
-                if INTERRUPTED in cause or not cause.startswith(("CheckFailed", "BadInput")):
-                    requests.append(dg.RunRequest(run.run_id, job_name=run.job_name, partition_key=partition))
-        return dg.SensorResult(requests)
 
     @dg.sensor(job=jobs.publish, minimum_interval_seconds=30, default_status=_ON)
     def publish_weekly_replies(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
@@ -63,24 +48,11 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
         new = sorted(days - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
         return dg.SensorResult(asset_events=[dg.AssetMaterialization(key, partition=day) for day in new])
 
-    return [watchdog, finish_cut_short_runs, publish_weekly_replies, mark_days_asked]
+    return [watchdog, publish_weekly_replies, mark_days_asked]
 
 
 def _failures(lab: Lab, instance: dg.DagsterInstance) -> list[alerts.Alert]:
     """A command posts its own failure."""
     recent = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=lab.clock() - FAILURES_WITHIN)
-    runs = (run for run in instance.get_runs(recent) if run.tags.get(liveness.STARTED_BY) != liveness.COMMAND_LINE)
-    return [liveness.failed(run, _cause(instance, run)) for run in runs]
-
-
-def _cause(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
-    kinds = dg.DagsterEventType
-    failures = {kinds.STEP_FAILURE, kinds.RESOURCE_INIT_FAILURE, kinds.RUN_FAILURE}
-    for entry in instance.all_logs(run.run_id, of_type=failures):
-        event = entry.get_dagster_event()
-        error = getattr(event.event_specific_data, "error", None)
-        # Dagster wraps what Litmus raised in errors of its own.
-        while error and error.cause and (error.cls_name or "").startswith("Dagster"):
-            error = error.cause
-        return str(error.message).removeprefix("litmus_pipeline.errors.") if error else event.message or ""
-    return "Its log in Dagster has the cause."
+    runs = (run for run in instance.get_runs(recent) if run.tags.get(run_tags.STARTED_BY) != run_tags.COMMAND_LINE)
+    return [liveness.failed(run, run_tags.cause_of_failure(instance, run)) for run in runs]

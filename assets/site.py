@@ -6,20 +6,25 @@ from collections.abc import Iterable
 import dagster as dg
 
 from litmus_pipeline.assets import metadata
-from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.assets.history import require_facts
+from litmus_pipeline.publishing import steps
+from litmus_pipeline.resources.lab import LockedLab
 
 
 def site_asset(marts: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
     @dg.asset(
         deps=[key for key in marts if not key.path[-1].startswith("stg_")], group_name="publish", kinds={"plotly"}
     )
-    def site(lab: dg.ResourceParam[Stages]) -> dg.MaterializeResult[None]:
+    def site(context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab]) -> dg.MaterializeResult[None]:
         """Pages, downloads and redacted files. It is built aside, and swapped in only once everything reconciles."""
-        manifest = lab.publish()
+        # Dagster lets a user materialize this alone, past a failed check, so it relies on no earlier step.
+        require_facts(context, lab)
+        lab.require_studies()
+        manifest = steps.publish(lab.folder, lab.store, afresh=lab.full)
         kinds = Counter(name.rpartition(".")[2] for name in manifest.files)
         return dg.MaterializeResult(
             metadata={
-                "folder": dg.MetadataValue.path(lab.lab.site),
+                "folder": dg.MetadataValue.path(lab.folder.site),
                 "head": manifest.head,
                 "pages": kinds["html"],
                 "files": len(manifest.files),

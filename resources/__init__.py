@@ -1,1 +1,1 @@
-"""The lab, its archive, its routes and its warehouse, as Dagster resources."""
+"""The lab, its collector and its warehouse as Dagster resources, and what Litmus keeps about each Dagster run."""

@@ -12,8 +12,6 @@ from litmus_pipeline.operations import alerts
 from litmus_pipeline.record.appending import AppendFile, abandoned
 from litmus_pipeline.resources.instance import home_of
 
-STARTED_BY = "litmus/started_by"
-COMMAND_LINE = "command line"
 DIED = "Its process died. Every reply that had arrived is kept, and the next run finishes the rest."
 # A run has no file while its process starts, nor between its last step and its end.
 PATIENCE = timedelta(minutes=10)

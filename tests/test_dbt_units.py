@@ -2,18 +2,17 @@
 
 import json
 
-from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.resources.stages import open_stages
-from litmus_pipeline.warehouse import database, marts
-from litmus_pipeline.warehouse.facts import load_facts
+from litmus_pipeline.publishing.steps import store_of
+from litmus_pipeline.warehouse import building, marts
 from tests.support.labs import make_lab
 
 
 def test_every_dbt_unit_test_passes(tmp_path):
     lab = open_lab(make_lab(tmp_path, {"title": "Empty"}, {}))
-    with open_stages(lab, Order()) as stages, database.connect(lab.cache, afresh=True) as connection:
-        load_facts(stages.store, connection)
+    with collecting(lab, Order()):
+        building.load(store_of(lab))
 
     # A unit test takes its column types from the models that it mocks, so those are built too, with no rows.
     results = marts.run_dbt(lab.cache, "build", "--exclude-resource-type", "test")

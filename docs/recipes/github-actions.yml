@@ -2,8 +2,8 @@
 name: Litmus
 on:
   schedule:
-    # GitHub may delay or drop a scheduled job. The second asks only what the first did not.
-    - cron: "17 6,15 * * *"
+    # A route may be down, and GitHub may delay or drop a job. Each later one asks only what is still missing.
+    - cron: "17 6,8,13,20 * * *"
   workflow_dispatch:
 concurrency: litmus # one at a time, or two jobs would pay for the same calls
 permissions:

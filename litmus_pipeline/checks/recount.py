@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from litmus_pipeline.checks.reconcile import COLUMNS
+from litmus_pipeline.checks.reconcile import COLUMNS, Runs, disagreements
+from litmus_pipeline.common.files import fingerprint, write_whole
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Recount
@@ -17,6 +19,7 @@ from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.store import REBUILD, RunStore, StoredHistory
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.warehouse import database
+from litmus_pipeline.warehouse.building import cache_of, loaded_key
 from litmus_pipeline.warehouse.facts import build_key
 
 _NOT_COUNTED = {"text", "cause", "file", "line", "records"}
@@ -31,18 +34,33 @@ _SHARED = {
 }
 
 
-def totals(store: RunStore) -> pd.DataFrame:
-    """Each published total equals a recount from the parsed files."""
-    with database.connect(store.folder.parent) as connection:
+def totals(store: RunStore, runs: Runs = None) -> pd.DataFrame:
+    """Each published total equals a recount from the parsed files. It always covers all runs."""
+    with database.connect(cache_of(store)) as connection:
         try:
-            (loaded,) = connection.execute("select key from facts.build").fetchall()[0]
-            state = "up to date" if loaded == build_key(store) else "out of date"
+            state = "up to date" if loaded_key(connection) == build_key(store) else "out of date"
             frames = [pd.DataFrame([("the warehouse", "its state", "up to date", state, REBUILD)], columns=COLUMNS)]
             for study in store.studies.values():
                 frames += _study(store, connection, study)
         except duckdb.CatalogException as error:
             raise CheckFailed(f"the warehouse is not fully built ({error}). Run `litmus publish`.") from None
-    return pd.concat(frames, ignore_index=True)
+    figures = pd.concat(frames, ignore_index=True).assign(run="")
+    write_whole(_agreed(store), _state(store) if disagreements(figures).empty else b"", durable=False)
+    return figures
+
+
+def has_agreed(store: RunStore) -> bool:
+    """Whether the totals agreed when they were last recounted, and neither side has changed since."""
+    return _agreed(store).is_file() and _agreed(store).read_bytes() == _state(store)
+
+
+def _agreed(store: RunStore) -> Path:
+    return database.working_file(cache_of(store)).with_name("recounted")
+
+
+def _state(store: RunStore) -> bytes:
+    stat = database.working_file(cache_of(store)).stat()
+    return fingerprint([build_key(store), stat.st_size, stat.st_mtime_ns]).encode()
 
 
 def _study(store: RunStore, connection: duckdb.DuckDBPyConnection, study: Study) -> Iterator[pd.DataFrame]:

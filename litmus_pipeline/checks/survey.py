@@ -1,5 +1,6 @@
 """An independent look at the files: fingerprints and line counts, without the readers or the kinds."""
 
+from collections import Counter
 from pathlib import Path
 
 import msgspec
@@ -8,7 +9,7 @@ from msgspec import Struct
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.record.types import REVIEW_ROLES
 
-_KEPT = "survey.json"
+_KEPT = "survey-2.json"
 
 
 class Look(Struct, array_like=True):
@@ -18,6 +19,7 @@ class Look(Struct, array_like=True):
     lines: int = 0
     settled: int = 0  # records that are replies or errors
     reviews: int = 0  # of those, the votes and executions
+    roles: dict[str, int] = {}  # how many records, settled or not, each role has
 
 
 class _Role(Struct):
@@ -61,15 +63,16 @@ class Survey:
         data = path.read_bytes()
         look = Look(stat.st_size, stat.st_mtime_ns, sha256(data), data.count(b"\n"))
         if segment:
-            roles = _settled_roles(data)
-            look.settled, look.reviews = len(roles), sum(role in REVIEW_ROLES for role in roles)
+            lines = _lines(data)
+            settled = [line.slot.role for line in lines if line.outcome != "unsent"]
+            look.settled, look.reviews = len(settled), sum(role in REVIEW_ROLES for role in settled)
+            look.roles = dict(Counter(line.slot.role for line in lines))
         self._looks[str(path)], self._changed = look, True
         return look
 
 
-def _settled_roles(data: bytes) -> list[str]:
+def _lines(data: bytes) -> list[_Line]:
     try:
-        lines = msgspec.json.Decoder(_Line).decode_lines(data)
+        return msgspec.json.Decoder(_Line).decode_lines(data)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return []  # the fingerprint names the damage
-    return [line.slot.role for line in lines if line.outcome != "unsent"]

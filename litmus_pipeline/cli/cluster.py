@@ -10,8 +10,9 @@ from typer import Exit, Option, Typer
 from litmus_pipeline.cli.options import JsonOption, LabOption
 from litmus_pipeline.cli.serving import PortOption
 from litmus_pipeline.common.terminal import show, show_json, show_table
-from litmus_pipeline.lab.loading import lab_root, open_settings
-from litmus_pipeline.orchestration.cluster import require_extra
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.orchestration.cluster import has_extra, require_extra
 
 cluster = Typer(help="Start the workers that `litmus run --cluster` uses.", no_args_is_help=True)
 
@@ -55,9 +56,7 @@ def ui(port: PortOption = 3001, lab: LabOption = Path()) -> None:
 @cluster.command()
 def status(json: JsonOption = False, lab: LabOption = Path()) -> None:
     """List the lab's live workers."""
-    from litmus_pipeline.orchestration.cluster.presence import workers
-
-    rows = [(each.name, each.host, each.pid, each.version) for each in workers(lab_root(lab))]
+    rows = _workers(open_settings(lab)) if has_extra() else []
     headings = ("worker", "host", "pid", "version")
     if json:
         show_json([dict(zip(headings, row, strict=True)) for row in rows])
@@ -65,3 +64,12 @@ def status(json: JsonOption = False, lab: LabOption = Path()) -> None:
         show_table(headings, [[str(cell) for cell in row] for row in rows])
     else:
         show("This lab has no worker.")
+
+
+def _workers(lab: Lab) -> list[tuple[str, str, int, str]]:
+    from litmus_pipeline.orchestration.cluster.services import is_configured, services_of, workers
+
+    if not is_configured(lab):
+        return []
+    with services_of(lab).celery() as app:
+        return [(each.name, each.host, each.pid, each.version) for each in workers(app, lab.root, wait_s=3)]

@@ -1,8 +1,10 @@
 """`litmus run` and `litmus publish`."""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
@@ -10,15 +12,14 @@ from litmus_pipeline.checks import expectations
 from litmus_pipeline.cli.alerts import alerting
 from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
 from litmus_pipeline.cli.progress import describe, progress_bar
-from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.collecting.collector import Collector, Order, collecting
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
+from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.operations.alerts import conditions, post
 from litmus_pipeline.orchestration.cluster import require_extra
-
-if TYPE_CHECKING:
-    from litmus_pipeline.lab.folder import Lab
 
 
 def run(
@@ -32,44 +33,47 @@ def run(
     if max_usd is not None and not math.isfinite(max_usd):
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
     with alerting(lab):
-        (_run_on_cluster if cluster else run_lab)(open_lab(lab), Order(studies or (), again, max_usd))
+        run_lab(open_lab(lab, tolerant=True), Order(studies or (), again, max_usd), cluster=cluster)
 
 
-def run_lab(lab: "Lab", order: Order) -> None:
-    from litmus_pipeline.resources.stages import open_stages
-
-    with progress_bar() as watcher, open_stages(lab, order, watcher) as stages:
-        stages.collector.prepare()
-        expectations.start()
-        from litmus_pipeline.orchestration import pipeline
-
-        try:
-            pipeline.run(stages)
-        finally:
-            _summarise(report := stages.collector.report, order)
-    _conclude(lab, report)
-
-
-def _run_on_cluster(lab: "Lab", order: Order) -> None:
-    require_extra()
-    from litmus_pipeline.orchestration import pipeline
-    from litmus_pipeline.orchestration.cluster.leader import lead
-    from litmus_pipeline.resources.stages import open_stages
-
-    with progress_bar() as watcher, open_stages(lab, order, watcher) as stages, lead(stages) as leader:
-        stages.collector.prepare()
-        try:
-            with pipeline.interruptible():
-                pipeline.run_jobs(stages, leader.execute)
-        finally:
-            _summarise(report := stages.collector.report, order)
-    _conclude(lab, report)
-
-
-def _conclude(lab: "Lab", report: Report) -> None:
-    _published(lab)
+def run_lab(lab: Lab, order: Order, *, cluster: bool = False) -> None:
+    with _despite_invalid_studies(lab), progress_bar() as watcher, collecting(lab, order, watcher) as collector:
+        with (_on_cluster if cluster else _here)(collector) as run_jobs:
+            try:
+                run_jobs()
+            finally:
+                _summarise(report := collector.report, order)
+        _published(lab)
     if report.unsent or report.stops:
         raise Exit(1)
+
+
+@contextmanager
+def _here(collector: Collector) -> Iterator[Callable[[], None]]:
+    _prepare(collector)
+    from litmus_pipeline.orchestration import pipeline
+
+    with pipeline.opened(collector) as jobs:
+        yield jobs.run
+
+
+@contextmanager
+def _on_cluster(collector: Collector) -> Iterator[Callable[[], None]]:
+    require_extra()
+    from litmus_pipeline.orchestration.cluster.leader import leading
+
+    with leading(collector) as leader:
+        _prepare(collector)
+        yield leader.run_jobs
+
+
+def _prepare(collector: Collector) -> None:
+    """Refuse bad input before the slow imports."""
+    from litmus_pipeline.publishing.publish import refuse_foreign_site
+
+    refuse_foreign_site(collector.lab)
+    collector.prepare()
+    expectations.start()
 
 
 def publish(
@@ -77,15 +81,37 @@ def publish(
     lab: LabOption = Path(),
 ) -> None:
     """Rebuild the site from the lab's files. This makes no call and runs no model's code."""
-    with alerting(lab):
-        opened = open_lab(lab)
+    with alerting(lab), _despite_invalid_studies(opened := open_lab(lab, tolerant=True)):
         expectations.start()
         from litmus_pipeline.orchestration import pipeline
-        from litmus_pipeline.resources.stages import open_stages
+        from litmus_pipeline.publishing.publish import refuse_foreign_site
+        from litmus_pipeline.publishing.steps import forget_everything
 
-        with open_stages(opened, Order(), full=full) as stages:
-            pipeline.publish(stages)
-    _published(opened)
+        with collecting(opened, Order()) as collector:
+            refuse_foreign_site(opened)
+            if full:
+                forget_everything(opened)
+            with pipeline.opened(collector, full=full) as jobs:
+                jobs.execute("publish")
+        _published(opened)
+
+
+@contextmanager
+def _despite_invalid_studies(lab: Lab) -> Iterator[None]:
+    """Do the work for the valid studies. Then name the others' faults, last so that they are seen, and exit with 2."""
+    post(lab, *conditions.invalid_studies(lab))
+    stopped_by = None
+    try:
+        yield
+    except BadInput as error:
+        stopped_by = error
+        raise
+    finally:
+        for name, fault in lab.invalid.items():
+            if fault is not stopped_by:
+                say(f"Study {name} was left out. {fault}", "red")
+    if lab.invalid:
+        raise Exit(2)
 
 
 def _summarise(report: Report, order: Order) -> None:
@@ -104,5 +130,5 @@ def _summarise(report: Report, order: Order) -> None:
         say("To finish this run, leave out --again: it would also start, and pay for, a further one.", "yellow")
 
 
-def _published(lab: "Lab") -> None:
+def _published(lab: Lab) -> None:
     show(f"Published {lab.site / 'index.html'}")

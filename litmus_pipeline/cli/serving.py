@@ -10,7 +10,7 @@ from typer import Option
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show
-from litmus_pipeline.errors import BadInput
+from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.loading import open_lab, open_settings
 
 HostOption = Annotated[str, Option(help="The address to listen on.")]
@@ -33,7 +33,13 @@ def serve(host: HostOption = "127.0.0.1", port: PortOption = 8000, lab: LabOptio
 
 def ui(host: HostOption = "127.0.0.1", port: PortOption = 3000, lab: LabOption = Path()) -> None:
     """Start Dagster's web server and daemon. The schedules are on, and they spend money."""
-    opened = open_lab(lab)
+    opened = open_settings(lab)
+    try:
+        faults: list[Exception] = [*open_lab(lab, tolerant=True).invalid.values()]
+    except CheckFailed as damage:  # the UI is where an operator looks into it
+        faults = [damage]
+    for fault in faults:
+        say(str(fault), "red")
     from litmus_pipeline.orchestration.supervisor import supervise
 
     if host not in ("127.0.0.1", "::1", "localhost"):

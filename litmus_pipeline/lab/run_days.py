@@ -9,8 +9,8 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 
 
-def attend(lab: Lab, day: date) -> None:
-    """The caller holds the lab's lock."""
+def note_day_asked(lab: Lab, day: date) -> None:
+    """Note that the lab asked what was due on `day`. The caller holds the lab's lock."""
     if day not in (days := _noted(lab)):
         write_whole(_path(lab), "".join(f"{each}\n" for each in sorted({*days, day})).encode())
 
@@ -39,4 +39,5 @@ def _noted(lab: Lab) -> set[date]:
 
 
 def _path(lab: Lab) -> Path:
+    """Existing workflows keep this file by its name."""
     return lab.root / "data" / "attendance.txt"

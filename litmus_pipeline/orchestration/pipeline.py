@@ -1,80 +1,84 @@
-"""Materialize the assets from the command line, recorded in the lab's Dagster instance."""
+"""Materialize the assets from the command line, recorded in a Dagster instance."""
 
 import uuid
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 import dagster as dg
 
-from litmus_pipeline.assets.collecting import INTERRUPTED
 from litmus_pipeline.assets.partitions import monday_of
+from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor.executor import signals_to
-from litmus_pipeline.definitions import build_definitions
-from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.common.terminal import say
+from litmus_pipeline.definitions import definitions_of
 from litmus_pipeline.resources.instance import dagster_home
-from litmus_pipeline.resources.liveness import COMMAND_LINE, STARTED_BY, alive, fail_dead_runs
-from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.resources.lab import LockedLab
+from litmus_pipeline.resources.liveness import alive, fail_dead_runs
+from litmus_pipeline.resources.run_tags import COMMAND_LINE, STARTED_BY, Interrupted
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-
-
-def run(stages: Stages) -> None:
-    """Ask what is due, then publish."""
-    with _pipeline(stages) as pipeline:
-        run_jobs(stages, pipeline.execute)
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+WARNINGS_SHOWN = 10
 
 
-def run_jobs(stages: Stages, execute: Callable[..., None]) -> None:
-    if not stages.collector.has_due("weekly"):
-        execute("daily")
-        return
-    # The day's asks go first, as they can bring an archived question back into the daily run.
-    execute("daily", ["raw_asks"])
-    execute("weekly")
-    execute("daily", without=["raw_asks"])
+class Pipeline:
+    """The jobs of a lab whose lock this process holds."""
 
+    def __init__(self, collector: Collector, instance: dg.DagsterInstance, *, full: bool = False) -> None:
+        self.lab = lab = LockedLab(collector.lab, collector.day, collector.order, full)
+        self.kinds = sorted({study.kind for study in lab.store.studies.values()})
+        self._collector = collector
+        self.instance = instance
+        resources = {"lab": lab, "collector": dg.ResourceDefinition.hardcoded_resource(lambda: collector)}
+        self._definitions = definitions_of(lab.folder, lab.day, self.kinds, resources)
+        fail_dead_runs(lab.folder, instance)
 
-def publish(stages: Stages) -> None:
-    with _pipeline(stages) as pipeline:
-        pipeline.execute("publish")
+    def run(self, only: Collection[str] = ()) -> None:
+        """Materialize all that is due, or of the daily job `only` some assets."""
+        if self._collector.has_due("weekly"):
+            # Daily and weekly partitions cannot share a run, so the daily job is split around the weekly one.
+            self.execute("daily", ["raw_asks"])
+            self.execute("weekly")
+            keys = self._definitions.resolve_job_def("daily").asset_layer.executable_asset_keys
+            only = {*(only or (key.path[-1] for key in keys))} - {"raw_asks"}
+        self.execute("daily", only)
 
-
-class _Pipeline:
-    def __init__(self, stages: Stages, instance: dg.DagsterInstance) -> None:
-        kinds = {study.kind for study in stages.store.studies.values()}
-        self._definitions = build_definitions(stages.lab.root, kinds, stages)
-        self._instance = instance
-        self._root = stages.lab.root
-        self._day = stages.collector.day
-
-    def execute(self, name: str, only: Sequence[str] = (), without: Sequence[str] = ()) -> None:
-        job = self._definitions.resolve_job_def(name)
-        keys = [key for key in job.asset_layer.executable_asset_keys if key.path[-1] not in without]
-        with alive(self._root, run_id := str(uuid.uuid4())):
-            job.execute_in_process(
-                run_config=_QUIET,
-                instance=self._instance,
-                partition_key=str(monday_of(self._day) if name == "weekly" else self._day),
-                asset_selection=[dg.AssetKey(key) for key in only] or (keys if without else None),
+    def execute(self, job: str, only: Collection[str] = ()) -> None:
+        with alive(self.lab.folder.root, run_id := str(uuid.uuid4())):
+            result = self._definitions.resolve_job_def(job).execute_in_process(
+                run_config=QUIET,
+                instance=self.instance,
+                partition_key=str(monday_of(self.lab.day) if job == "weekly" else self.lab.day),
+                asset_selection=[dg.AssetKey(name) for name in only] or None,
                 tags={STARTED_BY: COMMAND_LINE},
                 run_id=run_id,
             )
+        show_warnings(result.get_asset_check_evaluations())
 
 
 @contextmanager
-def _pipeline(stages: Stages) -> Iterator[_Pipeline]:
-    with dg.DagsterInstance.from_config(str(dagster_home(stages.lab.root))) as instance:
-        fail_dead_runs(stages.lab, instance)
-        try:
-            with interruptible():
-                yield _Pipeline(stages, instance)
-        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
-            raise CheckFailed(INTERRUPTED) from None
+def opened(collector: Collector, *, full: bool = False) -> Iterator[Pipeline]:
+    """With the lab's own instance, which the UI shows."""
+    with dg.DagsterInstance.from_config(str(dagster_home(collector.lab.root))) as instance, interruptible():
+        yield Pipeline(collector, instance, full=full)
 
 
-def interruptible() -> AbstractContextManager[None]:
+def show_warnings(evaluations: Sequence[dg.AssetCheckEvaluation]) -> None:
+    """Of a run that succeeded, so that any check that failed is a warning."""
+    lines = [line for each in evaluations if not each.passed for line in (each.description or "").splitlines()]
+    for line in lines[:WARNINGS_SHOWN]:
+        say(f"Warning: {line}", "yellow")
+    if len(lines) > WARNINGS_SHOWN:
+        say(f"{len(lines) - WARNINGS_SHOWN:,} more warnings are among the checks in Dagster's UI.", "yellow")
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
     """Dagster leaves SIGTERM with SIGINT's handler, and a script's background job starts with SIGINT ignored."""
-    return signals_to(_interrupt)
+    try:
+        with signals_to(_interrupt):
+            yield
+    except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+        raise Interrupted from None
 
 
 def _interrupt() -> None:

@@ -17,7 +17,6 @@ import dagster as dg
 import httpx
 
 from litmus_pipeline.assets.partitions import first_day
-from litmus_pipeline.assets.schedules import rewind
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.config.operations import Schedule
@@ -40,7 +39,6 @@ def supervise(lab: Lab, host: str, port: int) -> None:
         address, port = _free_address(host, port)
         fail_dead_runs(lab, instance, patience=timedelta(0))
         loaded = _shape(lab)
-        rewind(instance, lab.settings.schedule, lab.today())
         with stop_signal() as stop, _dagster(lab.root, home, host, port, lock, stop) as process:
             show("Starting Dagster.")
             ready, seen = False, _stamp(lab)

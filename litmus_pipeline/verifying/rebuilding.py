@@ -1,18 +1,21 @@
 """A site's tables and pages, made again from its raw files by the steps that publish them."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.snapshots import logged_studies
+from litmus_pipeline.lab.stages import run_in_order
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.assemble import LOG, write_derived
 from litmus_pipeline.publishing.findings import unlogged_findings
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.warehouse import database, marts
-from litmus_pipeline.warehouse.facts import load_facts
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.warehouse import building, database
 
 
 class Rebuilt(NamedTuple):
@@ -25,28 +28,37 @@ class Rebuilt(NamedTuple):
 def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
     cache, site = scratch / "cache", scratch / "site"
     store = RunStore(archive, cache, logged_studies(archive))
-    subject = LOG
-    try:
+
+    def each_run(work: Callable[[Run], object]) -> None:
         for run in archive.runs.values():
-            subject = f"raw/runs/{run.id}"
-            store.parse(run)
-            store.score(run)
-        subject = "raw"
-        with database.connect(cache, afresh=True) as connection:
-            load_facts(store, connection)
-        marts.require_passed(marts.build_marts(cache, (study.kind for study in store.studies.values())))
+            with _blaming(f"raw/runs/{run.id}"):
+                work(run)
+
+    with _blaming("raw"):
+        run_in_order(
+            parsed_answers=lambda: each_run(store.parse),
+            scored_replies=lambda: each_run(store.score),
+            facts=lambda: building.load(store),
+            marts=lambda: building.update(store),
+        )
         with database.connect(cache) as connection:
             published = Published(store, connection)
             _check_findings(published)
             site.mkdir()
             write_derived(published, site, None)
             standing = sum(not logged.finding.withdrawn for logged in published.findings)
+    with_programs = [name for name, study in store.studies.items() if kind_named(study.kind).has_programs]
+    return Rebuilt(site, len(published.files), standing, with_programs)
+
+
+@contextmanager
+def _blaming(subject: str) -> Iterator[None]:
+    try:
+        yield
     except (CheckFailed, OSError):
         raise
     except Exception as error:  # well-formed files can still hold what no lab writes, such as a match with one side
         raise CheckFailed(f"{subject}: no site can be built from this ({type(error).__name__}: {error}).") from error
-    with_programs = [name for name, study in store.studies.items() if kind_named(study.kind).has_programs]
-    return Rebuilt(site, len(published.files), standing, with_programs)
 
 
 def _check_findings(published: Published) -> None:

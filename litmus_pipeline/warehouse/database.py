@@ -5,8 +5,6 @@ from pathlib import Path
 
 import duckdb
 
-from litmus_pipeline.errors import CheckFailed
-
 # One thread keeps sums, and so every published byte, the same from build to build. dbt's profile repeats these.
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "threads": 1,
@@ -19,21 +17,37 @@ def working_file(cache: Path) -> Path:
     return cache / "warehouse" / "warehouse.duckdb"
 
 
-def start_afresh(cache: Path) -> Path:
+def connect(cache: Path) -> duckdb.DuckDBPyConnection:
+    """The file is made if it is missing, and replaced if it is damaged or another program holds it."""
     path = working_file(cache)
-    shutil.rmtree(path.parent, ignore_errors=True)
-    path.parent.mkdir(parents=True)
-    return path
-
-
-def connect(cache: Path, *, afresh: bool = False) -> duckdb.DuckDBPyConnection:
-    if afresh:
-        start_afresh(cache)
-    elif not working_file(cache).is_file():
-        raise CheckFailed("the warehouse has not been loaded. Run `litmus publish`.")
-    connection = duckdb.connect(working_file(cache), config=CONFIG)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        connection = duckdb.connect(path, config=CONFIG)
+    except (duckdb.IOException, duckdb.SerializationException):
+        shutil.rmtree(path.parent)
+        path.parent.mkdir()
+        connection = duckdb.connect(path, config=CONFIG)
     connection.execute("set TimeZone = 'UTC'")
     return connection
+
+
+def column_types(connection: duckdb.DuckDBPyConnection) -> dict[str, dict[str, str]]:
+    """For each of dbt's tables and views, its columns in order, with their types."""
+    query = """select table_name, column_name, data_type from information_schema.columns
+        where table_schema = 'main' order by ordinal_position"""
+    types: dict[str, dict[str, str]] = {}
+    for table, column, data_type in connection.execute(query).fetchall():
+        types.setdefault(table, {})[column] = data_type
+    return types
+
+
+def published_column_types(path: Path) -> dict[str, dict[str, str]]:
+    """Those of a finished copy. Empty if there is none, or if a user is writing to it."""
+    try:
+        with duckdb.connect(path, read_only=True) as connection:
+            return column_types(connection)
+    except duckdb.Error:
+        return {}
 
 
 def hand_over(cache: Path, target: Path) -> None:

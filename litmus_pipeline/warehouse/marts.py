@@ -1,6 +1,7 @@
 """Run the dbt project in this process."""
 
 import os
+import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,9 +15,12 @@ from platformdirs import user_cache_path
 
 from litmus_pipeline.common.files import fingerprint, write_whole
 from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.kinds import BUILT_IN, KIND_NAMES, kind_named
 from litmus_pipeline.warehouse.database import connect, working_file
 
 PROJECT = Path(__file__).parents[1] / "dbt"
+_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb")
+_PARSED = "parsed.pickle"  # what dbt's `parse` returned, which its runner takes in place of parsing again
 
 
 class NodeResult(NamedTuple):
@@ -28,19 +32,31 @@ class NodeResult(NamedTuple):
 
 @cache
 def manifest_path() -> Path:
-    """dbt's manifest. It is the same for every lab, so it is parsed once for each version of the project."""
-    files = sorted(path for path in PROJECT.rglob("*") if path.suffix in {".sql", ".yml", ".md"})
-    sources = {str(path.relative_to(PROJECT)): path.read_text(encoding="utf-8") for path in files}
-    key = fingerprint([version("dbt-core"), version("dbt-duckdb"), str(PROJECT), sources])
+    """dbt's manifest. It is the same for every lab, so each version of the project is copied and parsed once."""
+    sources = _sources()
+    key = fingerprint([*map(version, _LIBRARIES), sources])
     folder = user_cache_path("litmus") / "dbt" / key[:16]
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if not (folder / "manifest.json").is_file():
+            for name, text in sources.items():
+                write_whole(folder / "project" / name, text.encode())
             with tempfile.TemporaryDirectory() as scratch:
-                _invoke(Path(scratch), None, "parse", "--write-json")
-                for name in ("partial_parse.msgpack", "manifest.json"):
-                    write_whole(folder / name, (Path(scratch) / "dbt" / name).read_bytes())
+                manifest = _invoke(folder / "project", Path(scratch), None, "parse", "--write-json")
+                write_whole(folder / _PARSED, pickle.dumps(manifest.to_dict()))
+                write_whole(folder / "manifest.json", (Path(scratch) / "dbt" / "manifest.json").read_bytes())
     return folder / "manifest.json"
+
+
+def _sources() -> dict[str, str]:
+    """The files of the project, by their paths in it. A kind from another package brings its own marts."""
+    added = {f"models/marts/{name}/": kind_named(name).folder / "models" for name in KIND_NAMES if name not in BUILT_IN}
+    return {
+        prefix + path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
+        for prefix, folder in ({"": PROJECT} | added).items()
+        for path in sorted(folder.rglob("*"))
+        if path.suffix in {".sql", ".yml", ".md"}
+    }
 
 
 def build_marts(cache: Path, kinds: Iterable[str]) -> list[NodeResult]:
@@ -59,15 +75,13 @@ def require_passed(results: Iterable[NodeResult]) -> None:
 
 
 def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
-    from dbt.contracts.graph.manifest import Manifest
-    from dbt.parser.manifest import extended_mashumuro_decoder
+    from dbt.contracts.graph.manifest import Manifest  # the type that dbt documents for its runner
 
-    parsed = manifest_path().with_name("partial_parse.msgpack").read_bytes()
-    manifest = Manifest.from_msgpack(parsed, decoder=extended_mashumuro_decoder)
-    manifest.build_flat_graph()  # type: ignore[no-untyped-call]
+    manifest = Manifest.from_dict(pickle.loads(manifest_path().with_name(_PARSED).read_bytes()))
+    project = manifest_path().with_name("project")
     # While this is open, dbt shares it. Otherwise dbt opens the file, and checkpoints it, for every model and test.
     with connect(cache):
-        results = _invoke(cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
+        results = _invoke(project, cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
     return [
         NodeResult(
             result.node.unique_id, result.status in ("success", "pass"), result.message or "", result.execution_time
@@ -76,11 +90,11 @@ def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
     ]
 
 
-def _invoke(cache: Path, manifest: Any, *arguments: str) -> Any:
+def _invoke(project: Path, cache: Path, manifest: Any, *arguments: str) -> Any:
     with _environment(LITMUS_WAREHOUSE=str(working_file(cache)), DO_NOT_TRACK="1"):
         from dbt.cli.main import dbtRunner
 
-        places = ["--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)]
+        places = ["--project-dir", str(project), "--profiles-dir", str(project)]
         places += ["--target-path", str(cache / "dbt"), "--log-path", str(cache / "dbt")]
         quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
         outcome = dbtRunner(manifest=manifest).invoke([*arguments, *places, *quiet])

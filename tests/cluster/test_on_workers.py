@@ -17,15 +17,18 @@ import pytest
 
 pytest.importorskip("dagster_celery", reason="the cluster extra is not installed")
 
+from unittest import mock
+
 import dagster as dg
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.orchestration.cluster import local, presence
-from litmus_pipeline.orchestration.cluster.services import POSTGRES, Services, services_of
+from litmus_pipeline.orchestration.cluster import local
+from litmus_pipeline.orchestration.cluster.services import Services, local_link, services_of
 from tests.arena.world import NAMES, ballot
+from tests.cluster.first_release import FIRST_RELEASES_SETTINGS
 from tests.support.labs import COMMAND, build, in_background, litmus, make_lab, table
 from tests.support.provider import Provider
 
@@ -47,8 +50,8 @@ RUBRIC = {
 }
 
 
-class Desk(Provider):
-    """Answers by the prompt alone. While shut, it answers three of each study's asks and holds the rest."""
+class Gate(Provider):
+    """Answers by the prompt alone. While shut, it answers a few of each study's asks and holds the rest."""
 
     def __init__(self):
         super().__init__(self._respond)
@@ -59,8 +62,8 @@ class Desk(Provider):
         self._lock = threading.Lock()
 
     @contextmanager
-    def shut(self):
-        self.held, self._let_through = [], Counter()
+    def shut(self, after=3):
+        self.held, self._let_through, self._after = [], Counter(), after
         self._open.clear()
         try:
             yield
@@ -72,7 +75,7 @@ class Desk(Provider):
         with self._lock:
             study = prompt.partition(" ")[0]
             self._let_through[study] += 1
-            if hold := not self._open.is_set() and self._let_through[study] > 3:
+            if hold := not self._open.is_set() and self._let_through[study] > self._after:
                 self.held.append(key(request))
         if hold:
             self._open.wait(DEADLINE_S)
@@ -146,12 +149,14 @@ def world(tmp_path_factory):
         pytest.skip("a ledger is asked anew after midnight UTC, which is minutes away")
     with ExitStack() as stack:
         ring = Provider(lambda request: ballot("first") if "response_format" in request else "Words.")
-        desks = [stack.enter_context(desk) for desk in (Desk(), Desk(), ring)]
+        desks = [stack.enter_context(desk) for desk in (Gate(), Gate(), ring)]
         root = write_lab(tmp_path_factory.mktemp("cluster") / "lab", *desks, duel=ARENA)
+        (root / "data" / "dagster" / "cluster").mkdir(parents=True)
+        (root / "data" / "dagster" / "cluster" / "dagster.yaml").write_text(FIRST_RELEASES_SETTINGS)
+        stack.enter_context(mock.patch.dict("os.environ"))
         up = stack.enter_context(started(root, "cluster", "up"))
         until(lambda: "The cluster is up" in up.said(), up)
         yield SimpleNamespace(root=root, up=up, desks=desks[:2], ring=ring, services=services_of(open_lab(root)))
-        os.environ.pop(POSTGRES, None)
 
 
 def steps(world):
@@ -165,17 +170,29 @@ def steps(world):
         ]
 
 
+def workers(world):
+    return [SimpleNamespace(**row) for row in json.loads(litmus(world.root, "cluster", "status", "--json").stdout)]
+
+
+def spenders(world):
+    """The executors that have reserved money, each with the name of the cap that it shares."""
+    lines = (line for path in world.root.glob("data/spend/*.jsonl") for line in path.read_text().splitlines())
+    return {(change["by"], change.get("purse")) for change in map(json.loads, lines)}
+
+
 @pytest.fixture(scope="module")
 def capped(world):
     with started(world.root, "run", "daily", "taste", "--cluster", "--max-usd", str(CAP)) as run:
+        with world.desks[0].shut(0), world.desks[1].shut(0):  # so that all four shares draw on the cap
+            until(lambda: all(len(desk.held) == CONCURRENCY for desk in world.desks), run)
         run.wait(DEADLINE_S)
-    return SimpleNamespace(run=run, requests=asked(world.desks).total(), steps=steps(world))
+    return SimpleNamespace(run=run, requests=asked(world.desks).total(), steps=steps(world), spenders=spenders(world))
 
 
 @pytest.fixture(scope="module")
 def killed(world, capped):
     """A worker is killed with every seat of both routes taken, while a second command waits for the lab."""
-    victim = presence.workers(world.root)[-1]
+    victim = workers(world)[-1]
     with ExitStack() as stack:
         with world.desks[0].shut(), world.desks[1].shut():
             run = stack.enter_context(started(world.root, "run", "--cluster"))
@@ -184,28 +201,25 @@ def killed(world, capped):
             until(lambda: "Waiting for it" in second.said(), run, second)
             held = [list(desk.held) for desk in world.desks]
             os.kill(victim.pid, signal.SIGKILL)
-            until(lambda: victim not in presence.workers(world.root), run, second)
         run.wait(DEADLINE_S)
-    return SimpleNamespace(run=run, victim=victim, held=held, asked=asked(world.desks), steps=steps(world))
+    return SimpleNamespace(run=run, victim=victim, held=held, asked=asked(world.desks))
 
 
 def test_a_cap_holds_across_workers(capped):
     assert capped.run.returncode == 1, capped.run.said()
     assert "12 of 96 asks, 0 errors, $0.0120 spent" in capped.run.said()
     assert capped.requests == 12
-    shares = {step.partition("__")[2]: worker for job, step, worker in capped.steps if job == "asking"}
-    assert set(shares) == {"east__daily", "east__taste", "west__daily", "west__taste"}
-    assert len(set(shares.values())) == 2
+    assert (len(capped.spenders), len({purse for _, purse in capped.spenders})) == (4, 1)
 
 
 def test_the_workers_build_the_site(capped):
-    built = {step for job, step, _ in capped.steps if job == "daily"}
+    built = {step for job, step, _ in capped.steps if job == "publish"}
     assert built >= {"redacted_asks", "parsed_answers", "scored_replies", "facts", "dbt_marts", "site"}
 
 
 def test_the_run_outlives_a_worker_and_repeats_only_what_it_had_in_flight(world, killed):
     assert killed.run.returncode == 0, killed.run.said()
-    assert f"Worker {killed.victim.name} has stopped" in killed.run.said()
+    assert f"Worker {killed.victim.worker} has stopped" in killed.run.said()
     repeated = killed.asked - Counter(set(killed.asked))
     assert set(repeated.values()) == {1}
     assert set(repeated) < {request for held in killed.held for request in held}
@@ -224,9 +238,8 @@ def test_three_studies_on_two_workers_keep_to_a_routes_concurrency(killed):
 
 
 def test_judges_and_an_arenas_rounds_are_asked_by_workers(world, killed):
-    shares = Counter(name.partition("__")[2] for name in {step for job, step, _ in killed.steps if job == "asking"})
-    assert shares["west__pump"] == 2  # answers, then votes
-    assert shares["ring__duel"] >= 3  # a task, its answers, their ballots
+    assert all(purse for _, purse in spenders(world))  # the command's own executor would name none
+    assert table(world.root, "pump", "votes")
     assert [row["matches"] for row in table(world.root, "duel", "board") if row["matches"]]
     assert all(row["status"] != "void" for row in table(world.root, "duel", "matches"))
 
@@ -246,7 +259,7 @@ def varies(column):
 
 
 def test_the_tables_are_those_of_one_machine(world, killed, tmp_path):
-    with Desk() as east, Desk() as west:
+    with Gate() as east, Gate() as west:
         alone = tables(build(write_lab(tmp_path, east, west, world.ring)))
         assert set(asked([east, west])) == set(killed.asked)
     assert {("daily", "totals"), ("taste", "counts"), ("pump", "board"), ("pump", "answers")} <= set(alone)
@@ -257,14 +270,14 @@ def test_the_tables_are_those_of_one_machine(world, killed, tmp_path):
 
 
 def test_sigterm_between_jobs_stops_a_command_that_a_script_put_in_the_background(world, killed, monkeypatch):
-    def terminated_after_one(stages, execute):
-        execute("daily", ["raw_asks"])
+    def terminated_after_one(pipeline, only):
+        pipeline.execute("daily", ["raw_asks"])
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr("litmus_pipeline.orchestration.pipeline.run_jobs", terminated_after_one)
+    monkeypatch.setattr("litmus_pipeline.orchestration.pipeline.Pipeline.run", terminated_after_one)
     with in_background():
         result = litmus(world.root, "run", "--cluster")
-    assert (result.exit_code, "Published" in result.output) == (130, False), result.output
+    assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output
 
 
 def test_the_lab_stays_locked_until_a_killed_commands_calls_are_recorded(world, killed):
@@ -313,7 +326,7 @@ def processes():
 def test_stopping_leaves_nothing(world):
     children = {pid: name for pid, name, parent, _ in processes() if parent == world.up.pid}
     family = {*children, *(pid for pid, _, parent, _ in processes() if parent in children)}
-    folders = {Path(presence.folder_of(world.root).joinpath("local.alive").read_text()).parent}
+    folders = {Path(local_link(world.root).read_text()).parent}
     assert {"postgres", "redis-server"} <= set(children.values())
     world.up.terminate()
     assert world.up.wait(DEADLINE_S) == 0, world.up.said()

@@ -2,10 +2,14 @@
 
 import socket
 import sys
+from unittest import mock
 
 import pytest
+import yaml
 
+from litmus_pipeline.common.extras import install_hint
 from litmus_pipeline.errors import BadInput
+from tests.cluster.first_release import FIRST_RELEASES_SETTINGS
 from tests.support.labs import litmus, small_ledger
 
 
@@ -31,7 +35,7 @@ def refusal(root, *arguments):
 @pytest.mark.parametrize("command", ["run --cluster", "cluster up", "cluster worker", "cluster ui"])
 def test_without_the_extra(root, monkeypatch, command):
     monkeypatch.setitem(sys.modules, "dagster_celery", None)
-    assert "litmus-pipeline[cluster]" in refusal(root, *command.split())
+    assert install_hint("cluster") in refusal(root, *command.split())
 
 
 def test_there_is_no_default_address(root, extra):
@@ -64,3 +68,16 @@ def test_without_the_programs(extra, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(BadInput, match="Run `apt-get install"):
         local.programs()
+
+
+def test_settings_that_name_the_first_releases_storage_are_migrated_and_keep_the_users_own(root, extra):
+    from litmus_pipeline.orchestration.cluster.services import Services
+
+    path = root / "data" / "dagster" / "cluster" / "dagster.yaml"
+    path.parent.mkdir(parents=True)
+    path.write_text(FIRST_RELEASES_SETTINGS + "code_servers: {reload_timeout: 5}\n")
+    with mock.patch.dict("os.environ"):
+        Services("postgresql://a:hunter2@db/x", "redis://queue").home(root)
+    settings = yaml.safe_load(path.read_text())
+    assert (list(settings["storage"]), settings["code_servers"]) == (["postgres"], {"reload_timeout": 5})
+    assert "hunter2" not in path.read_text()

@@ -15,7 +15,7 @@ from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.orchestration.cluster.asking import LEAVING, Task, ask_share, hand_out
-from litmus_pipeline.orchestration.cluster.desk import leading
+from litmus_pipeline.orchestration.cluster.lease import lend
 from litmus_pipeline.orchestration.cluster.shares import divide
 from litmus_pipeline.record.types import Ask, Slot
 from tests.support.labs import make_lab
@@ -64,30 +64,29 @@ class Planned:
 
     report = Report()
 
-    def run(self, asks):
+    def run(self, asks, set_aside_usd=0.0):
         self.asks = asks
 
 
 @contextmanager
 def handed_out(folder, provider, route=None, **settings):
-    """Two studies of ten asks, at $0.001 each, as the shares `0` and `1`."""
+    """Two studies of ten asks, at $0.001 each, as two shares."""
     model = {"route": "desk", "max_tokens": 10, "price": {"input": 0, "output": 100}}
     routes = {"desk": {"api": "openai", "base_url": provider.url, "concurrency": 2, **(route or {})}}
     questions = {name: [{"id": f"q{number}", "text": f"{name} {number}?"} for number in range(10)] for name in "ab"}
     studies = {name: {"kind": "counts", "models": ["m"], "repeats": 1, "questions": questions[name]} for name in "ab"}
     lab = open_lab(make_lab(folder, {"routes": routes, "models": {"m": model}, **settings}, studies))
-    with collecting(lab, Order()) as collector, leading(lab, collector.day, ["counts"]) as desk:
+    with collecting(lab, Order()) as collector, lend(lab) as lease:
         planned = Planned()
         collector.open_executor = contextmanager(lambda *arguments, **named: (yield planned))
         collector.ask("daily")
-        for number, share in enumerate(divide(planned.asks, lab.settings.routes, 4)):
-            hand_out(desk, str(number), Task(share, None, 0, len(lab.archive.log.entries)))
-        yield desk
+        shares = divide(planned.asks, lab.settings.routes, 4)
+        yield lease, [hand_out(lease, Task(share, None, 0, len(lab.archive.log.entries))) for share in shares]
 
 
-def at_once(desk, *names):
+def at_once(lease, *names):
     reports = []
-    threads = [threading.Thread(target=lambda name=name: reports.append(ask_share(desk, name))) for name in names]
+    threads = [threading.Thread(target=lambda name=name: reports.append(ask_share(lease, name))) for name in names]
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -96,48 +95,48 @@ def at_once(desk, *names):
 
 
 def test_a_share_that_is_delivered_three_times_at_once_is_asked_once(tmp_path, provider):
-    with handed_out(tmp_path, provider) as desk:
-        reports = at_once(desk, "0", "0", "0")
+    with handed_out(tmp_path, provider) as (lease, shares):
+        reports = at_once(lease, shares[0], shares[0], shares[0])
     assert len(provider.requests) == 10
     assert [(report.replies, report.unsent, report.spent_usd) for report in reports] == [(10, 0, 0.01)] * 3
 
 
 def test_the_daily_cap_holds_across_shares(tmp_path, provider):
-    with handed_out(tmp_path, provider, max_usd_per_day=0.0125) as desk:
-        total = sum(at_once(desk, "0", "1"), Report())
+    with handed_out(tmp_path, provider, max_usd_per_day=0.0125) as (lease, shares):
+        total = sum(at_once(lease, shares[0], shares[1]), Report())
     assert (len(provider.requests), total.unsent, total.budget_reached) == (12, 8, True)
 
 
 def test_a_share_whose_leader_has_died_is_not_asked(tmp_path, provider):
-    with handed_out(tmp_path, provider) as desk:
-        (desk.folder / "leader.alive").unlink()
-        (desk.folder / "leader.alive").touch()  # as a kill leaves it
+    with handed_out(tmp_path, provider) as (lease, shares):
+        (lease.folder / "command.alive").unlink()
+        (lease.folder / "command.alive").touch()  # as a kill leaves it
         with pytest.raises(CheckFailed, match="has ended"):
-            ask_share(desk, "0")
+            ask_share(lease, shares[0])
     assert not provider.requests
 
 
 def test_an_edit_during_the_run_does_not_reach_the_workers(tmp_path, provider):
-    with handed_out(tmp_path, provider) as desk:
+    with handed_out(tmp_path, provider) as (lease, shares):
         (tmp_path / "litmus.yaml").write_text("half: [an edit")
-        assert ask_share(desk, "0").replies == 10
+        assert ask_share(lease, shares[0]).replies == 10
 
 
 def test_a_worker_without_the_key_sends_nothing(tmp_path, provider, monkeypatch):
     monkeypatch.setenv("DESK_KEY", "a-key-for-this-test")
-    with handed_out(tmp_path, provider, {"key_env": "DESK_KEY"}) as desk:
+    with handed_out(tmp_path, provider, {"key_env": "DESK_KEY"}) as (lease, shares):
         monkeypatch.delenv("DESK_KEY")
         with pytest.raises(BadInput, match="DESK_KEY is not set"):
-            ask_share(desk, "0")
+            ask_share(lease, shares[0])
     assert not provider.requests
 
 
 def test_a_worker_that_is_leaving_starts_no_call(tmp_path, provider):
-    with handed_out(tmp_path, provider) as desk:
+    with handed_out(tmp_path, provider) as (lease, shares):
         LEAVING.set()
         try:
-            assert ask_share(desk, "0").unsent == 10
+            assert ask_share(lease, shares[0]).unsent == 10
         finally:
             LEAVING.clear()
         assert not provider.requests
-        assert ask_share(desk, "0").replies == 10
+        assert ask_share(lease, shares[0]).replies == 10

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 from litmus_pipeline.checks import reconcile
-from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.resources.stages import open_stages
+from litmus_pipeline.publishing import steps
 from tests.support.labs import Calendar, build, table
 
 pytestmark = pytest.mark.xdist_group("compat")
@@ -64,6 +64,8 @@ def test_nothing_that_was_settled_is_due_again(published, study):
 def test_the_originals_alone_give_the_same_copies(old, tmp_path):
     """As after a restore, since a backup holds no copies."""
     root = shutil.copytree(old / "lab", tmp_path / "lab", ignore=shutil.ignore_patterns("redacted"))
-    with open_stages(open_lab(root, YEARS_LATER), Order()) as stages:
-        assert len(stages.redact()) == len(stages.lab.archive.runs) > 0
-        reconcile.require(reconcile.copies(stages.store))
+    with collecting(lab := open_lab(root, YEARS_LATER), Order()):
+        store = steps.store_of(lab)
+        assert reconcile.mismatch(reconcile.copies(store))
+        steps.redact(store, list(lab.archive.runs.values()))
+        reconcile.require(reconcile.copies(store))

@@ -10,7 +10,7 @@ from aiosmtpd.smtp import AuthResult
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab, open_settings
-from litmus_pipeline.lab.run_days import attend
+from litmus_pipeline.lab.run_days import note_day_asked
 from litmus_pipeline.operations import alerts
 from litmus_pipeline.operations.alerts.channels import chat_message
 from litmus_pipeline.operations.alerts.notices import Notice
@@ -114,7 +114,7 @@ def test_a_missed_day_is_told_once_and_a_day_with_nothing_due_is_not_missed(tmp_
     root, clock = ledger(tmp_path, provider, webhook), Calendar()
     collect(open_lab(root, clock))
     clock.advance()
-    attend(open_settings(root, clock), clock().date())
+    note_day_asked(open_settings(root, clock), clock().date())
     clock.advance(days=2)
     send(root, clock)
     collect(open_lab(root, clock))

@@ -6,12 +6,13 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import dagster as dg
 import duckdb
 import pytest
 
-from litmus_pipeline.assets.schedules import rewind, schedules
+from litmus_pipeline.assets.schedules import OUTAGE_WAITS, schedule_sensors, schedules
 from litmus_pipeline.assets.sensors import sensors
 from litmus_pipeline.cli.running import run_lab
 from litmus_pipeline.collecting.collector import Order, collect, collecting
@@ -23,6 +24,7 @@ from litmus_pipeline.resources.instance import dagster_home
 from litmus_pipeline.resources.liveness import alive, fail_dead_runs
 from tests.ops.world import ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, make_lab, table
+from tests.support.provider import Response
 
 Status = dg.DagsterRunStatus
 LITMUS = [sys.executable, "-c", "from litmus_pipeline.cli import main; main()"]
@@ -50,6 +52,15 @@ def materialize(root, instance, names, day=None, tags=None, **settings):
 def tick(root, instance, name):
     [sensor] = [sensor for sensor in sensors(root) if sensor.name == name]
     return sensor(dg.build_sensor_context(instance))
+
+
+def requested(instance, name, clock=utc_now, **times):
+    [sensor] = [sensor for sensor in schedule_sensors(Schedule(**times), clock) if sensor.name == name]
+    return list(sensor(dg.build_sensor_context(instance)))
+
+
+def scheduled(day=None):
+    return {"litmus/schedule": "every_day", "dagster/partition": str(day or utc_now().date())}
 
 
 def held(provider):
@@ -124,14 +135,67 @@ def test_the_watchdog_fails_a_run_that_never_came_up_only_after_a_wait(tmp_path,
     assert [instance.get_run_by_id(run.run_id).status for run in runs] == [Status.FAILURE, Status.STARTED]
 
 
-def test_a_scheduled_run_is_started_again_if_it_died_today_but_not_if_it_was_refused(tmp_path, provider, instance):
-    root, today = ledger(tmp_path, provider), utc_now().date()
-    tags = [{"dagster/schedule_name": "every_day", "dagster/partition": str(day)} for day in (today, "2026-03-02")]
-    died, _ = (instance.add_run(dg.DagsterRun("daily", status=Status.STARTED, tags=each)) for each in tags)
-    fail_dead_runs(open_settings(root), instance, patience=timedelta(0))
-    assert not materialize(root, instance, ["raw_asks"], tags=tags[0], studies=["no-such-study"]).success
-    [request] = tick(root, instance, "finish_cut_short_runs").run_requests
-    assert (request.run_key, request.job_name, request.partition_key) == (died.run_id, "daily", str(today))
+def test_a_scheduled_run_is_started_again_once_if_it_died_today(tmp_path, provider, instance):
+    def dies(day=None):
+        run = instance.add_run(dg.DagsterRun("daily", status=Status.STARTED, tags=scheduled(day)))
+        fail_dead_runs(open_settings(root), instance, patience=timedelta(0))
+        return run
+
+    root = ledger(tmp_path, provider)
+    dies("2026-03-02")
+    assert requested(instance, "finish_cut_short_runs") == []
+    died = dies()
+    [request] = requested(instance, "finish_cut_short_runs")
+    assert (request.run_key, request.job_name, request.partition_key) == (died.run_id, "daily", str(utc_now().date()))
+    dies()
+    assert requested(instance, "finish_cut_short_runs") == []
+
+
+def test_a_scheduled_run_that_was_refused_is_not_started_again(tmp_path, provider, instance):
+    root = ledger(tmp_path, provider)
+    assert not materialize(root, instance, ["raw_asks"], tags=scheduled(), studies=["no-such-study"]).success
+    assert requested(instance, "finish_cut_short_runs") == []
+
+
+def test_a_scheduled_run_that_met_an_outage_is_tried_again_until_it_is_whole(tmp_path, provider, instance):
+    route = {"api": "openai", "base_url": provider.url, "max_wait_s": 1}
+    root, clock = ledger(tmp_path, provider, settings={"routes": {"desk": route}}), Calendar(utc_now())
+    if (clock() + timedelta(minutes=20)).date() != clock().date():
+        pytest.skip("the day ends before the first further try is due")
+    provider.respond = lambda request: Response(429, {"error": {"message": "busy"}}, {"retry-after": 600})
+    first = materialize(root, instance, ["raw_asks"], tags=scheduled())
+    assert requested(instance, "retry_after_outages") == []
+    clock.advance(minutes=19)
+    [request] = requested(instance, "retry_after_outages", clock)
+    assert request.run_key == first.run_id
+
+    provider.respond = lambda request: "YES"
+    second = materialize(root, instance, ["raw_asks"], tags=request.tags | {"dagster/partition": request.partition_key})
+    assert second.asset_materializations_for_node("raw_asks")[0].metadata["replies"].value == 4
+    assert requested(instance, "retry_after_outages", clock) == []
+
+
+def test_the_tries_after_an_outage_are_bounded(instance, monkeypatch):
+    @dg.job
+    def daily():
+        """Stands for a run that ended."""
+
+    monkeypatch.setattr("litmus_pipeline.assets.schedules.OUTAGE_WAITS", [timedelta(0)] * len(OUTAGE_WAITS))
+    tries = []
+    for _ in range(len(OUTAGE_WAITS) + 1):
+        daily.execute_in_process(instance=instance, tags=scheduled() | {"litmus/outage": "true"})
+        tries.append(len(requested(instance, "retry_after_outages")))
+    assert tries == [1, 1, 1, 1, 0]
+
+
+def test_a_scheduled_run_asks_the_valid_study_and_alerts_of_the_invalid_one(tmp_path, provider, webhook, instance):
+    root = ledger(tmp_path, provider, webhook)
+    (root / "studies" / "typo").mkdir()
+    (root / "studies" / "typo" / "study.yaml").write_text("kind: legder\n")
+    assert materialize(root, instance, ["raw_asks"], tags=scheduled()).success
+    tick(root, instance, "watchdog")
+    [text] = webhook.texts
+    assert (len(provider.requests), "failed" in text, "unknown kind 'legder'" in text) == (4, True, True)
 
 
 def test_the_watchdog_tells_why_a_run_failed(tmp_path, provider, webhook, instance):
@@ -203,13 +267,12 @@ def test_a_backfill_shows_each_days_own_figures_and_leaves_a_missed_day_a_gap(tm
     assert [mark.partition for mark in marks] == ["2026-03-02", "2026-03-04"]
 
 
-def test_a_run_marks_the_recorded_days_that_dagster_has_not_seen_once(tmp_path, provider, instance):
+def test_a_run_brings_up_to_date_the_days_that_dagster_has_not_seen_once(tmp_path, provider, instance):
     collect(open_lab(root := ledger(tmp_path, provider), Calendar()))
-    results = [materialize(root, instance, ["redacted_asks"]) for _ in range(2)]
-    marked = [
-        [each.partition for each in result.asset_materializations_for_node("redacted_asks")] for result in results
-    ]
-    assert marked == [["2026-03-02", today := str(utc_now().date())], [today]]
+    results = [materialize(root, instance, ["facts"]) for _ in range(2)]
+    assert [len(result.get_asset_materialization_events()) for result in results] == [1 + 7, 1]
+    assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02"}
+    assert results[1].asset_materializations_for_node("facts")[0].metadata["dagster/row_count"].value == 4
 
 
 def test_weekly_replies_that_the_site_lacks_are_published(tmp_path, provider, instance):
@@ -231,9 +294,17 @@ def test_schedules_keep_the_labs_times_and_never_ask_for_the_past():
         assert isinstance(schedule(late), dg.SkipReason)
 
 
-def test_a_schedule_that_a_user_stopped_stays_stopped(instance):
-    rewind(instance, Schedule(), utc_now().date())
-    state = instance.all_instigator_state()[0]
-    instance.update_instigator_state(state.with_status(type(state.status).STOPPED))
-    rewind(instance, Schedule(), utc_now().date())
-    assert sorted(state.is_running for state in instance.all_instigator_state()) == [False, True]
+def test_a_run_whose_time_passed_before_dagster_started_is_requested_until_there_is_one(instance):
+    def jobs(**times):
+        return [request.job_name for request in requested(instance, "start_missed_runs", Calendar(), **times)]
+
+    assert jobs(daily="06:30", weekly="05:00", weekday="tuesday") == []  # it is Monday, 06:00
+    assert jobs(daily="05:30", weekly="05:00") == ["daily", "weekly"]
+    instance.add_run(dg.DagsterRun("daily", tags=scheduled("2026-03-02")))
+    assert jobs(daily="05:30", weekly="05:00") == ["weekly"]
+
+
+def test_a_schedule_that_a_user_stopped_stays_stopped(instance, monkeypatch):
+    stopped = SimpleNamespace(instigator_name="every_day", is_running=False)
+    monkeypatch.setattr(instance, "all_instigator_state", lambda: [stopped])
+    assert requested(instance, "start_missed_runs", Calendar(), daily="05:30") == []

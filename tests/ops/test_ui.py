@@ -99,7 +99,7 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
 
         # The daemon fires both schedules, and the replies of both get published.
         for name in ("every_day", "every_week"):
-            assert ended(instance, dagster__schedule_name=name).is_success
+            assert ended(instance, litmus__schedule=name).is_success
         until(lambda: len(list((root / "site" / "raw" / "runs").glob(f"daily-{today}-*"))) == 2)
         until(lambda: all(run.is_finished for run in instance.get_runs()))
         runs = [(run["cadence"], run["replies"]) for run in table(root, "daily", "runs") if run["day"] == str(today)]

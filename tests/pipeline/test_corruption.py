@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.lab import store
 from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.publishing import steps
 from litmus_pipeline.publishing.assemble import files_below
-from litmus_pipeline.resources.stages import open_stages
 from litmus_pipeline.warehouse import database, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider
@@ -87,8 +87,8 @@ def test_the_site_reconciles_for_itself_when_the_checks_are_bypassed(root):
     lab = open_lab(root)
     with database.connect(lab.cache) as connection:
         connection.execute("delete from ledger_totals where item = 'q0'")
-    with open_stages(lab, Order()) as stages, pytest.raises(CheckFailed, match="daily/totals"):
-        stages.publish()
+    with collecting(lab, Order()), pytest.raises(CheckFailed, match="daily/totals"):
+        steps.publish(lab, steps.store_of(lab))
 
 
 def test_a_full_publish_mends_all_that_can_be_rebuilt(root):

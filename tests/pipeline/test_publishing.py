@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.orchestration.pipeline import run_jobs
+from litmus_pipeline.orchestration.pipeline import Pipeline
 from tests.support.labs import build, in_background, litmus, make_lab, small_ledger, table
 
 pytestmark = pytest.mark.xdist_group("pipeline")
@@ -54,11 +54,13 @@ def test_a_lab_with_no_study_publishes_a_site(tmp_path):
 
 
 def test_sigterm_between_jobs_stops_a_run_that_a_script_put_in_the_background(tmp_path, provider, monkeypatch):
+    run = Pipeline.run
+
     def then_terminated(*arguments):
-        run_jobs(*arguments)
+        run(*arguments)
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr("litmus_pipeline.orchestration.pipeline.run_jobs", then_terminated)
+    monkeypatch.setattr(Pipeline, "run", then_terminated)
     with in_background():
         result = litmus(small_ledger(tmp_path, provider.url, 1, 1), "run")
     assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output

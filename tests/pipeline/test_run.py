@@ -5,13 +5,10 @@ import json
 import sys
 
 import dagster as dg
-import pandas as pd
 import pytest
 
-from litmus_pipeline.checks import expectations
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.resources.instance import dagster_home
 from tests.support.labs import Calendar, build, litmus, small_ledger, table
@@ -85,6 +82,21 @@ def test_the_run_is_in_the_labs_dagster_instance_with_its_counts_and_checks(capp
     assert any(name.startswith("grain_ledger_totals") for name in checks)
 
 
+def test_an_invalid_study_is_named_and_stops_no_other_and_warnings_are_shown(tmp_path, provider):
+    provider.respond = lambda request: "Perhaps." if "Is 0 " in str(request) else "YES"
+    root = small_ledger(tmp_path, provider.url, 1, 2)
+    (root / "studies" / "typo").mkdir()
+    (root / "studies" / "typo" / "study.yaml").write_text("kind: legder\n")
+    named = litmus(root, "run", "typo")
+    assert (named.exit_code, named.output.count("unknown kind"), provider.requests) == (2, 1, [])
+    for command in ("run", "publish"):
+        result = litmus(root, command)
+        assert (result.exit_code, "Published" in result.output) == (2, True), result.output
+        assert "study.yaml:1: unknown kind 'legder'" in result.output
+        assert "1 of 2 replies (50%) of m0 were unreadable" in result.output
+    assert len(table(root, "daily", "answers")) == len(provider.requests) == 2
+
+
 def test_archived_questions_are_asked_by_the_weekly_job(tmp_path, provider):
     root = small_ledger(tmp_path, provider.url, 1, 2, archive_after=2)
     calendar = Calendar(utc_now())
@@ -112,24 +124,6 @@ def test_a_dropped_run_stays_listed_and_counts_nowhere(tmp_path, provider):
     assert table(root, "daily", "answers") == []
     assert list((root / "site" / "raw" / "runs" / run["run"]).glob("*.jsonl"))
     assert len(provider.requests) == 2
-
-
-@pytest.mark.parametrize(
-    ("expected", "found", "passes"), [("3", "3", True), ("3", "4", False), ("3", None, False), (None, None, False)]
-)
-def test_the_suite_passes_only_figures_that_are_there_and_equal(expected, found, passes):
-    assert (
-        expectations.agree(pd.DataFrame({"expected": ["1", expected], "found": ["1", found]}, dtype=object)) is passes
-    )
-
-
-def test_a_suite_that_died_passes_nothing_and_is_started_anew():
-    frame = pd.DataFrame({"expected": ["1"], "found": ["1"]})
-    expectations.start().kill()
-    expectations.start().wait()
-    with pytest.raises(CheckFailed, match="before it gave a verdict"):
-        expectations.agree(frame)
-    assert expectations.agree(frame)
 
 
 def test_a_download_is_carried_over_only_while_its_rows_and_its_files_are_unchanged(tmp_path, provider):

@@ -5,14 +5,16 @@ import signal
 import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import yaml
 from typer.testing import CliRunner
 
 from litmus_pipeline.cli import app
-from litmus_pipeline.collecting.collector import Order, collect
+from litmus_pipeline.collecting.collector import Order, collect, collecting
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.lab.stages import run_in_order
 
 COMMAND = [sys.executable, "-m", "litmus_pipeline"]
 
@@ -57,20 +59,29 @@ def in_background():
 
 def build(root, clock=utc_now, ask=True, full=False):
     """The stages of `litmus run` without Dagster and Great Expectations, which are slow to start."""
-    from litmus_pipeline.resources.stages import open_stages
-    from litmus_pipeline.warehouse import database, marts
-    from litmus_pipeline.warehouse.facts import load_facts
+    from litmus_pipeline.checks import reconcile, recount
+    from litmus_pipeline.publishing import steps
+    from litmus_pipeline.publishing.publish import publish_site, refuse_foreign_site
+    from litmus_pipeline.warehouse import building
+
+    def publish():
+        for figures in (reconcile.originals, reconcile.copies, reconcile.outcomes, reconcile.scores, recount.totals):
+            reconcile.require(figures(store))
+        publish_site(lab, store, afresh=full)
 
     if ask:
         collect(open_lab(root, clock))
-    lab = open_lab(root, clock)
-    with open_stages(lab, Order(), full=full) as stages:
-        stages.redact()
-        stages.score()
-        with database.connect(lab.cache, afresh=True) as connection:
-            load_facts(stages.store, connection)
-        marts.require_passed(marts.build_marts(lab.cache, (study.kind for study in stages.store.studies.values())))
-        stages.publish()
+    with collecting(lab := open_lab(root, clock), Order()):
+        refuse_foreign_site(lab)
+        if full:
+            steps.forget_everything(lab)
+        store, runs = steps.store_of(lab), list(lab.archive.runs.values())
+        run_in_order(
+            **{stage: partial(step, store, runs) for stage, step in steps.STEPS.items()},
+            facts=lambda: building.load(store),
+            marts=lambda: building.update(store),
+            site=publish,
+        )
     return root
 
 

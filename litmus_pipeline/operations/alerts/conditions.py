@@ -24,6 +24,10 @@ def failure(lab: Lab, error: Exception) -> Alert:
     return Alert("failure", f"{lab.today()} {fingerprint(text)[:16]}", text)
 
 
+def invalid_studies(lab: Lab) -> list[Alert]:
+    return [failure(lab, fault) for fault in lab.invalid.values()]
+
+
 def stopped(lab: Lab, report: Report) -> list[Alert]:
     """Why asks were left unsent. A budget is told once a day, whatever amounts its message names."""
     if not report.stops or report.interrupted:

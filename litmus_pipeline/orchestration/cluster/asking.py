@@ -2,18 +2,17 @@
 
 import threading
 import time
+import uuid
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 
-from litmus_pipeline.collecting.executor import Executor, Report
+from litmus_pipeline.collecting.executor import Executor, Report, Watcher
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import require_keys
-from litmus_pipeline.orchestration.cluster.desk import Desk
-from litmus_pipeline.orchestration.cluster.presence import turn
+from litmus_pipeline.orchestration.cluster.lease import Lease, waiting_for
 from litmus_pipeline.orchestration.cluster.shares import Share
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Sealed
@@ -31,40 +30,41 @@ class Task(msgspec.Struct):
     logged: int  # how many entries the lab log had when the share was handed out
 
 
-def hand_out(desk: Desk, name: str, task: Task) -> None:
-    write_whole(desk.folder / f"{name}.json", msgspec.json.encode(task))
+def hand_out(lease: Lease, task: Task) -> str:
+    """Returns the share's name. The asks travel through the lab's folder, so that no prompt reaches Redis."""
+    name = f"{task.share.studies[0]}-{uuid.uuid4().hex[:8]}"
+    write_whole(lease.folder / f"{name}.json", msgspec.json.encode(task))
+    return name
 
 
-def report_of(desk: Desk, name: str) -> Report | None:
-    try:
-        return msgspec.json.decode(_report_path(desk, name).read_bytes(), type=Report)
-    except FileNotFoundError:
-        return None
-
-
-def ask_share(desk: Desk, name: str) -> Report:
-    with desk.assisting() as lab, turn(desk.folder / f"{name}.lock"):
-        task = msgspec.json.decode((desk.folder / f"{name}.json").read_bytes(), type=Task)
+def ask_share(lease: Lease, name: str, show: Watcher = lambda report: None) -> Report:
+    with lease.assisting(name) as lab:
+        task = msgspec.json.decode((lease.folder / f"{name}.json").read_bytes(), type=Task)
         require_keys(lab, [task.share.route])
-        records = _left_by_others(desk, lab, task)
+        records = _left_by_others(lease, lab, task)
         settled = {record.slot for record in records if record.outcome != "unsent"}
-        progress = _Progress(desk, name, _sum_up(records))
-        with Executor(
-            _paced(lab, task.share),
-            max_usd=task.max_usd,
-            purse=desk.name,
-            watcher=lambda report: progress.watch(report, executor),
-        ) as executor:
-            progress.obey(executor)
+        earlier, obeyed, shown = _sum_up(records), 0, 0.0
+
+        def watch(report: Report) -> None:
+            nonlocal obeyed, shown
+            while obeyed < max(lease.interrupts(), LEAVING.is_set()):
+                obeyed += 1
+                executor.interrupt()
+            if report.unsent and time.monotonic() - shown >= REPORT_EVERY_S and not obeyed:
+                shown = time.monotonic()
+                show(earlier + report)
+
+        with Executor(_paced(lab, task.share), max_usd=task.max_usd, purse=lease.name, watcher=watch) as executor:
+            watch(Report())
             executor.run([ask for ask in task.share.asks if ask.recorded_slot not in settled], task.set_aside_usd)
-        return progress.tell(executor.report)
+        return earlier + executor.report
 
 
-def _left_by_others(desk: Desk, lab: Lab, task: Task) -> list[Record]:
+def _left_by_others(lease: Lease, lab: Lab, task: Task) -> list[Record]:
     """The records of the workers that had this share before."""
     archive, slots = lab.archive, {ask.recorded_slot for ask in task.share.asks}
     # In turn, because `recover` passes over a journal that another is still sealing.
-    with turn(desk.folder / "recover.lock"):
+    with waiting_for(lease.folder / "recover.lock"):
         segments.recover(archive)
         archive.refresh()
     runs = {slot.run for slot in slots}
@@ -91,34 +91,3 @@ def _paced(lab: Lab, share: Share) -> Lab:
     limits = {"concurrency": share.concurrency, "requests_per_minute": share.requests_per_minute}
     routes = lab.settings.routes | {share.route: lab.settings.routes[share.route].model_copy(update=limits)}
     return replace(lab, settings=lab.settings.model_copy(update={"routes": routes}))
-
-
-def _report_path(desk: Desk, name: str) -> Path:
-    return desk.folder / f"{name}.report"
-
-
-class _Progress:
-    """Reports go to the leader, and interrupts come from it."""
-
-    def __init__(self, desk: Desk, name: str, earlier: Report) -> None:
-        self._desk = desk
-        self._name = name
-        self._earlier = earlier
-        self._obeyed = 0
-        self._told = time.monotonic()
-
-    def watch(self, report: Report, executor: Executor) -> None:
-        self.obey(executor)
-        if time.monotonic() - self._told >= REPORT_EVERY_S and not self._obeyed:
-            self.tell(report)
-
-    def obey(self, executor: Executor) -> None:
-        while self._obeyed < max(self._desk.interrupts(), LEAVING.is_set()):
-            self._obeyed += 1
-            executor.interrupt()
-
-    def tell(self, report: Report) -> Report:
-        total = self._earlier + report
-        write_whole(_report_path(self._desk, self._name), msgspec.json.encode(total), durable=False)
-        self._told = time.monotonic()
-        return total

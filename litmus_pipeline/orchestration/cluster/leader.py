@@ -1,182 +1,213 @@
-"""The command's side of a run on a cluster."""
+"""The command's side of a run on a cluster. It sends each task to a live worker, and again if that worker is lost.
 
-import re
+Redis would redeliver a task only after a fixed time, and then whether or not its worker was still at it.
+"""
+
 import time
-import uuid
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from functools import partial
-from typing import Self
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from datetime import date
+from typing import Any
 
 import dagster as dg
-from dagster._core.definitions.reconstruct import ReconstructableJob
-from dagster._core.execution.api import execute_run
-from dagster_shared.error import SerializableErrorInfo
-from msgspec.structs import replace
+import msgspec
+from celery import Celery, signals
+from dagster_celery import celery_executor
 
-from litmus_pipeline.assets.partitions import monday_of
+from litmus_pipeline.assets.jobs import SPENDING
+from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor import Report, Watcher, check_cap
 from litmus_pipeline.collecting.executor.executor import STOPPING, signals_to
 from litmus_pipeline.common.terminal import say
+from litmus_pipeline.common.version import VERSION
+from litmus_pipeline.definitions import definitions_of
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.orchestration.cluster import jobs
-from litmus_pipeline.orchestration.cluster.asking import Task, hand_out, report_of
-from litmus_pipeline.orchestration.cluster.desk import Desk, leading
-from litmus_pipeline.orchestration.cluster.dispatch import INTERRUPTED, Crew
-from litmus_pipeline.orchestration.cluster.presence import folder_of
-from litmus_pipeline.orchestration.cluster.services import Services, services_of
-from litmus_pipeline.orchestration.cluster.shares import Share, divide
+from litmus_pipeline.orchestration.cluster import folder_of
+from litmus_pipeline.orchestration.cluster.asking import Task, hand_out
+from litmus_pipeline.orchestration.cluster.lease import Lease, lend
+from litmus_pipeline.orchestration.cluster.services import ASK, BROKER, services_of, workers
+from litmus_pipeline.orchestration.cluster.shares import divide
+from litmus_pipeline.orchestration.pipeline import QUIET, Pipeline, interruptible, show_warnings
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.types import Ask
-from litmus_pipeline.resources.liveness import COMMAND_LINE, STARTED_BY, alive, fail_dead_runs
-from litmus_pipeline.resources.stages import Stages
+from litmus_pipeline.resources import run_tags
+from litmus_pipeline.resources.lab import LockedLab
 
+LOST_S = 10  # a worker that has not answered for this long is taken for lost; if it is only slow, no harm is done
+PATIENCE_S = 120  # for a worker to appear
+TRIES = 3  # a task that kills its worker must not be fed all of the others
 SHARES_A_WORKER = 4  # of one route, in one round
-POLL_S = 0.25
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+# dagster-celery declares its task again for every step that it sends.
+warnings.filterwarnings("ignore", message="Task name 'execute_plan' is already registered")
 
 
 @contextmanager
-def lead(stages: Stages) -> Iterator["Leader"]:
-    """Until the block ends, what `stages` asks is asked by the workers."""
-    lab = stages.lab
-    services = services_of(lab)
-    crew = Crew(lab.root, services.redis)
-    if not crew.live():
-        raise BadInput("this lab has no worker. Start one on each machine with `litmus cluster worker`.")
-    kinds = sorted({study.kind for study in stages.store.studies.values()})
-    with services.instance(lab.root) as instance, leading(lab, stages.collector.day, kinds) as desk:
-        fail_dead_runs(lab, instance)
-        leader = Leader(desk, crew, services, instance)
-        stages.collector.open_executor = partial(Spread, leader)
-        jobs.LED[desk.name] = stages, crew
+def leading(collector: Collector) -> Iterator["Leader"]:
+    """Until the block ends, what `collector` asks is asked by the workers."""
+    services = services_of(lab := collector.lab)
+    with services.celery() as app, services.instance(lab.root) as instance, lend(lab) as lease, interruptible():
+        leader = Leader(app, lease, Pipeline(collector, instance))
+        collector.open_executor = leader.open_executor
         try:
             yield leader
-        finally:
-            del jobs.LED[desk.name]
-
-
-class Leader:
-    def __init__(self, desk: Desk, crew: Crew, services: Services, instance: dg.DagsterInstance) -> None:
-        self.desk = desk
-        self.crew = crew
-        self._services = services
-        self._instance = instance
-
-    def execute(self, name: str, only: Sequence[str] = (), without: Sequence[str] = ()) -> None:
-        """Materialize the assets of one of the lab's jobs."""
-        job = self._job(jobs.assets, name)
-        keys = job.get_definition().asset_layer.executable_asset_keys
-        if only or without:
-            chosen = {key for key in keys if key.path[-1] not in without and key.path[-1] in (only or key.path)}
-            job = job.get_subset(asset_selection=chosen)
-        day = self.desk.brief.day
-        self._run(job, {"dagster/partition": str(monday_of(day) if name == "weekly" else day)})
-
-    def ask(self, shares: Sequence[str]) -> None:
-        self._run(self._job(jobs.asking, *shares), {})
-
-    def _job(self, build: Callable[..., dg.JobDefinition], *arguments: str) -> ReconstructableJob:
-        return dg.build_reconstructable_job(
-            jobs.__name__,
-            build.__name__,
-            (str(self.desk.root), self.desk.name, *arguments),  # type: ignore[arg-type]
-            # Dagster imports from here, so it must not be a folder that holds the user's Python files.
-            reconstructor_working_directory=str(folder_of(self.desk.root)),
-        )
-
-    def _run(self, job: ReconstructableJob, tags: dict[str, str]) -> None:
-        try:
-            with alive(self.desk.root, run_id := str(uuid.uuid4())):
-                run = self._instance.create_run_for_job(
-                    job.get_definition(),
-                    run_id=run_id,
-                    run_config=_QUIET,
-                    tags={STARTED_BY: COMMAND_LINE, **tags},
-                    asset_selection=job.asset_selection and frozenset(job.asset_selection),
-                )
-                result = execute_run(job, run, self._instance)
-            if not result.success:
-                raise _failure(result.all_events)
         except Exception as error:
             # A lost server shows as any of many errors, from any depth.
-            if fault := self._services.fault():
+            if fault := services.fault():
                 raise CheckFailed(f"{fault} Then run again to finish.") from error
             raise
 
 
-class Spread:
-    """Stands in for `Executor`: each round is divided into shares, which the workers ask out of one purse."""
+class Leader:
+    """Stands in for `Executor`: each round is divided into shares, which the workers ask under one cap."""
 
-    def __init__(self, leader: Leader, lab: Lab, *, max_usd: float | None, watcher: Watcher | None) -> None:
+    def __init__(self, app: Celery, lease: Lease, pipeline: Pipeline) -> None:
         self.report = Report()
-        self._leader = leader
-        self._lab = lab
-        self._max_usd = max_usd
-        self._watcher = watcher
-        self._handed_out = 0
-        self._interrupts = 0
+        self._app, self._lease, self._pipeline, self._lab = app, lease, pipeline, pipeline.lab.folder
+        self._heard: dict[str, float] = {}  # by worker: when it last answered
+        self._max_usd: float | None = None
+        self._watcher: Watcher | None = None
+        if not any(self._live() for _ in range(3)):
+            raise BadInput("this lab has no worker. Start one on each machine with `litmus cluster worker`.")
 
-    def __enter__(self) -> Self:
-        return self
+    def run_jobs(self) -> None:
+        """The assets that spend plan and log under the lab's lock, so they run here. The rest run on a worker."""
+        self._pipeline.run(SPENDING)
+        with signals_to(self._lease.interrupt):
+            self._publish()
+        self._lab.archive.refresh()
 
-    def __exit__(self, *error: object) -> None:
-        """The connections are the workers'."""
+    def open_executor(self, lab: Lab, *, max_usd: float | None, watcher: Watcher | None) -> "nullcontext[Leader]":
+        self._max_usd, self._watcher = max_usd, watcher
+        return nullcontext(self)
 
     def run(self, asks: Sequence[Ask], set_aside_usd: float = 0.0) -> None:
         check_cap(self._lab, asks, self._max_usd)
-        most = SHARES_A_WORKER * max(1, len(self._leader.crew.live()))
-        shares = {
-            self._hand_out(share, set_aside_usd): share for share in divide(asks, self._lab.settings.routes, most)
+        logged, before, started = len(self._lab.archive.log.entries), self.report, time.monotonic()
+        shares = divide(asks, self._lab.settings.routes, SHARES_A_WORKER * len(self._await_workers()))
+        reports = {
+            hand_out(self._lease, Task(share, self._max_usd, set_aside_usd, logged)): Report(unsent=len(share.asks))
+            for share in shares
         }
-        before, started = self.report, time.monotonic()
-        # In a thread, where Dagster leaves the signals alone.
-        with signals_to(self._interrupt), ThreadPoolExecutor(1) as pool:
-            asking = pool.submit(self._leader.ask, list(shares))
-            while True:
-                done = wait([asking], POLL_S).done
-                if self._interrupts and not self.report.interrupted:
+        with signals_to(self._lease.interrupt):
+            for _ in self._ask(reports):
+                if (interrupted := self._lease.interrupts() > 0) and not self.report.interrupted:
                     say(STOPPING)
-                self.report = before + self._progress(shares, time.monotonic() - started)
+                total = sum(reports.values(), Report())
+                total.asking_s, total.interrupted = time.monotonic() - started, interrupted
+                self.report = before + total
                 if self._watcher:
                     self._watcher(self.report)
-                if done:
-                    break
         segments.recover(self._lab.archive)
         self._lab.archive.refresh()
-        asking.result()
 
-    def _hand_out(self, share: Share, set_aside_usd: float) -> str:
-        self._handed_out += 1
-        name = re.sub(r"\W", "_", f"{share.route}__{'_'.join(share.studies)}", flags=re.ASCII)[:80]
-        name = f"ask_{self._handed_out}__{name}"
-        task = Task(share, self._max_usd, set_aside_usd, len(self._lab.archive.log.entries))
-        hand_out(self._leader.desk, name, task)
-        return name
+    def _ask(self, reports: dict[str, Report]) -> Iterator[None]:
+        """Have each share asked, and keep its report current. Yields after each look at the workers."""
+        waiting, tries, sent = list(reports), Counter[str](), dict[str, tuple[str, Any]]()
+        while sent or (waiting and not self._lease.interrupts()):
+            for share in waiting if not self._lease.interrupts() else ():
+                busy = Counter(worker for worker, _ in sent.values())
+                worker = min(self._await_workers(), key=busy.__getitem__)
+                sent[share] = worker, self._app.send_task(ASK, [self._lease, share], queue=worker)
+            waiting, live = [], self._live()
+            for share, (worker, result) in list(sent.items()):
+                ready = result.ready()
+                if isinstance(info := result.get() if ready else result.info, dict):
+                    reports[share] = msgspec.convert(info, Report)
+                # A worker that is told to stop ends its share early.
+                left = ready and reports[share].interrupted and not self._lease.interrupts()
+                if left or not (ready or worker in live):
+                    tries[share] += 1
+                    self._give_up_on(worker, f"share {share}", tries[share])
+                    waiting.append(share)
+                if ready or worker not in live:
+                    del sent[share]
+            yield
 
-    def _progress(self, shares: dict[str, Share], seconds: float) -> Report:
-        desk = self._leader.desk
-        reports = (report_of(desk, name) or Report(unsent=len(share.asks)) for name, share in shares.items())
-        return replace(sum(reports, Report()), asking_s=seconds, interrupted=self._interrupts > 0)
+    def _publish(self) -> None:
+        for tries in range(1, TRIES + 1):
+            # Always the first, so that only one worker has to load dbt and Great Expectations.
+            result = self._publish_on(worker := self._await_workers()[0])
+            if result.success:
+                show_warnings(result.get_asset_check_evaluations())
+                return
+            if self._lease.interrupts():
+                raise run_tags.Interrupted
+            if worker in self._live():
+                run = self._pipeline.instance.get_run_by_id(result.run_id) or result.dagster_run
+                cause = run_tags.cause_of_failure(self._pipeline.instance, run)
+                raise run_tags.refusal(run) or CheckFailed(f"publishing failed on worker {worker}: {cause}")
+            self._give_up_on(worker, "the publishing", tries)
 
-    def _interrupt(self) -> None:
-        self._interrupts += 1
-        self._leader.crew.interrupted = True
-        self._leader.desk.interrupt(self._interrupts)
+    def _publish_on(self, worker: str) -> dg.JobExecutionResult:
+        """dagster-celery would wait for ever for a lost worker's step, so such a step is marked as failed."""
+        pipeline, steps = self._pipeline, list[str]()
+        arguments: Any = (*self._lease, day := str(pipeline.lab.day), *pipeline.kinds)
+        # Dagster imports from that folder, so it must not be one that holds the user's Python files.
+        job = dg.build_reconstructable_job(__name__, "publish_job", arguments, None, str(folder_of(self._lab.root)))
+        celery = {
+            "broker": {"env": BROKER},
+            "backend": {"env": BROKER},
+            "config_source": {"task_default_queue": worker},
+        }
+        config = QUIET | {"execution": {"config": celery}}
+        tags = {run_tags.STARTED_BY: run_tags.COMMAND_LINE, run_tags.PARTITION: day}
+
+        def note_step(headers: dict[str, str], **details: Any) -> None:
+            steps.append(headers["id"])
+
+        signals.after_task_publish.connect(note_step)  # weakly, so until this returns
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(dg.execute_job, job, pipeline.instance, config, tags)
+            while not running.done():
+                if worker not in self._live() and steps:
+                    self._app.backend.mark_as_failure(steps[-1], CheckFailed(f"worker {worker} was lost."))
+        return running.result()
+
+    def _live(self) -> list[str]:
+        """Asks every worker, which takes a second."""
+        for worker in workers(self._app, self._lab.root):
+            if worker.version != VERSION:
+                raise BadInput(
+                    f"worker {worker.name} has Litmus {worker.version}, and this command has {VERSION}. "
+                    "Install the same version on every machine, and restart the workers."
+                )
+            self._heard[worker.name] = time.monotonic()
+        return self._recently_heard()
+
+    def _recently_heard(self) -> list[str]:
+        return sorted(name for name, at in self._heard.items() if time.monotonic() - at < LOST_S)
+
+    def _await_workers(self) -> list[str]:
+        deadline = time.monotonic() + PATIENCE_S
+        while not (live := self._recently_heard() or self._live()):
+            if self._lease.interrupts():
+                raise run_tags.Interrupted
+            if time.monotonic() > deadline:
+                raise CheckFailed(f"no worker has been alive for {PATIENCE_S} s. Start one, then run again to finish.")
+        return live
+
+    def _give_up_on(self, worker: str, task: str, tries: int) -> None:
+        self._heard.pop(worker, None)
+        if tries >= TRIES:
+            raise CheckFailed(f"{TRIES} workers were lost at {task}. Read their logs, then run again to finish.")
+        say(f"Worker {worker} has stopped, so {task} goes to another.", "yellow")
 
 
-def _failure(events: Sequence[dg.DagsterEvent]) -> Exception:
-    """The first error of a run, as the command would have raised it on one machine."""
-    for event in events:
-        error: SerializableErrorInfo | None = getattr(event.event_specific_data, "error", None)
-        while error and error.cause and (error.cls_name or "").startswith("Dagster"):
-            error = error.cause
-        if not error or "Interrupt" in (error.cls_name or ""):
-            continue
-        for kind in (BadInput, CheckFailed):
-            if error.cls_name == kind.__name__:
-                return kind(error.message.partition(": ")[2].strip())
-        return CheckFailed(f"{event.step_key or 'the run'} failed on the cluster:\n{error.to_string()}")
-    return CheckFailed(INTERRUPTED)
+def publish_job(root: str, name: str, day: str, *kinds: str) -> dg.JobDefinition:
+    """The lab's `publish` job on dagster-celery's executor. The command and the worker each build it from these."""
+    lease, today = Lease(root, name), date.fromisoformat(day)
+
+    @dg.resource
+    @contextmanager
+    def lab() -> Iterator[LockedLab]:
+        with lease.assisting("publish") as folder:
+            if lease.interrupts():
+                raise run_tags.Interrupted
+            yield LockedLab(folder, today)
+
+    return definitions_of(lease.lab(), today, kinds, {"lab": lab}, celery_executor).resolve_job_def("publish")

@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,9 +23,10 @@ from filelock import FileLock, Timeout
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.orchestration.cluster import presence
-from litmus_pipeline.orchestration.cluster.services import Services, local_link
+from litmus_pipeline.orchestration.cluster import folder_of
+from litmus_pipeline.orchestration.cluster.services import Services, local_link, workers
 from litmus_pipeline.orchestration.supervisor import stop_signal
+from litmus_pipeline.record.appending import AppendFile
 
 HOST = "127.0.0.1"
 START_S = 300
@@ -72,18 +73,20 @@ def up(lab: Lab, count: int) -> None:
         try:
             _await(lambda: not services.fault(), servers, stop)
             (private / "addresses").write_text(f"{services.postgres}\n{services.redis}\n")
-            stack.enter_context(presence.holding(local_link(lab.root), bytes(private / "addresses")))
-            workers = _workers(stack, lab.root, count)
-            pids = {process.pid for process in workers.values()}
-            _await(lambda: pids <= {worker.pid for worker in presence.workers(lab.root)}, servers | workers, stop)
+            link = stack.enter_context(closing(AppendFile.held(local_link(lab.root))))
+            stack.callback(link.path.unlink, missing_ok=True)
+            link.append(bytes(private / "addresses"))
+            started, app = _workers(stack, lab.root, count), stack.enter_context(services.celery())
+            pids = {process.pid for process in started.values()}
+            _await(lambda: pids <= {worker.pid for worker in workers(app, lab.root)}, servers | started, stop)
         except _Stopped:
             return
         show("The cluster is up until Ctrl-C. Use it with `litmus run --cluster`.")
         while not stop.wait(POLL_S):
             _require_alive(servers)
-            for name in [name for name, process in workers.items() if process.poll() is not None]:
+            for name in [name for name, process in started.items() if process.poll() is not None]:
                 say(f"{name} has stopped. Add another with `litmus cluster worker`.", "yellow")
-                del workers[name]
+                del started[name]
         say(f"Stopping. The workers have {GRACE_S} s to record their calls in flight.")
 
 
@@ -190,7 +193,7 @@ def _require_alive(processes: dict[str, Process]) -> None:
 @contextmanager
 def _sole(root: Path) -> Iterator[None]:
     try:
-        lock = FileLock(presence.folder_of(root) / "local.lock").acquire(timeout=0)
+        lock = FileLock(folder_of(root) / "local.lock").acquire(timeout=0)
     except Timeout:
         raise BadInput("`litmus cluster up` is already running for this lab. Use that one, or stop it first.") from None
     with lock:

@@ -1,29 +1,47 @@
-"""A cluster's PostgreSQL and Redis: where they are, and whether they answer."""
+"""A cluster's PostgreSQL and Redis: where they are, whether they answer, and which workers are on them."""
 
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-import dagster as dg
 import psycopg2
 import redis
 import yaml
+from celery import Celery
 
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.orchestration.cluster.presence import folder_of, is_held, turn
-from litmus_pipeline.orchestration.cluster.storage import PooledStorage
+from litmus_pipeline.orchestration.cluster import folder_of
+from litmus_pipeline.orchestration.cluster.lease import is_held, waiting_for
 from litmus_pipeline.resources.instance import SETTINGS
+
+if TYPE_CHECKING:
+    from dagster import DagsterInstance
 
 POSTGRES = "LITMUS_POSTGRES_URL"
 REDIS = "LITMUS_REDIS_URL"
+# Dagster stores its settings and shows them in the UI, so they name these variables, which Litmus sets.
+BROKER = "LITMUS_DAGSTER_BROKER"
+_DATABASE = "LITMUS_DAGSTER_DATABASE"
+_FORMER_STORAGE = "PooledStorage"  # version 0.1.0 named a class of its own, over the same tables
+ASK = "litmus.ask"  # the Celery task
+IDENTIFY = "litmus_worker"  # the remote control command
 CONNECT_S = 10
 _FORMS = {
     POSTGRES: (("postgresql",), "postgresql://USER:PASSWORD@HOST:PORT/DATABASE"),
     REDIS: (("redis", "rediss"), "redis://:PASSWORD@HOST:PORT/0"),
 }
+
+
+class Worker(NamedTuple):
+    name: str  # also its queue
+    host: str
+    pid: int
+    version: str
+    root: str  # the lab that it serves
 
 
 @dataclass(frozen=True)
@@ -44,23 +62,40 @@ class Services:
             return _unusable("Redis", REDIS, self.redis, error)
         return ""
 
+    def celery(self) -> Celery:
+        return Celery(broker=self.redis, backend=self.redis, set_as_current=False)
+
     def home(self, root: Path) -> Path:
         """The folder of the cluster's Dagster instance, made ready for use."""
-        # Dagster sends its settings to the workers and shows them in the UI, so they name the variable only.
-        os.environ[POSTGRES] = self.postgres
-        config = {"postgres_url": {"env": POSTGRES}}
-        storage = {"module": PooledStorage.__module__, "class": PooledStorage.__name__, "config": config}
-        settings = folder_of(root) / "dagster.yaml"
-        if not settings.is_file():
-            write_whole(settings, (SETTINGS + yaml.safe_dump({"storage": {"custom": storage}})).encode())
-        return settings.parent
+        # SQLAlchemy would choose a driver that dagster-postgres does not install.
+        os.environ[_DATABASE] = self.postgres.replace("postgresql:", "postgresql+psycopg2:", 1)
+        os.environ[BROKER] = self.redis
+        path = folder_of(root) / "dagster.yaml"
+        settings = yaml.safe_load(path.read_bytes() if path.is_file() else SETTINGS) or {}
+        if not path.is_file() or settings.get("storage", {}).get("custom", {}).get("class") == _FORMER_STORAGE:
+            storage = {"postgres": {"postgres_url": {"env": _DATABASE}}}
+            write_whole(path, yaml.safe_dump(settings | {"storage": storage}).encode())
+        return path.parent
 
-    def instance(self, root: Path) -> dg.DagsterInstance:
-        home = self.home(root)
-        with turn(home / "tables.lock"):  # the first to connect creates the tables
-            instance = dg.DagsterInstance.from_config(str(home))
+    def instance(self, root: Path) -> "DagsterInstance":
+        from dagster import DagsterInstance
+
+        with waiting_for((home := self.home(root)) / "tables.lock"):  # the first to connect creates the tables
+            instance = DagsterInstance.from_config(str(home))
             instance.get_runs_count()
         return instance
+
+
+def workers(app: Celery, root: Path, wait_s: float = 1) -> list[Worker]:
+    """The lab's workers that answer in time."""
+    replies = app.control.broadcast(IDENTIFY, reply=True, timeout=wait_s)
+    # Another program's worker answers that it has no such command.
+    found = (Worker(*answer) for reply in replies for answer in reply.values() if isinstance(answer, list))
+    return sorted(worker for worker in found if worker.root == str(root))
+
+
+def is_configured(lab: Lab) -> bool:
+    return is_held(local_link(lab.root)) or bool(lab.secret(REDIS))
 
 
 def local_link(root: Path) -> Path:

@@ -1,72 +1,58 @@
-"""A Celery worker for one lab."""
+"""A worker: dagster-celery's app, with one more task, which asks a share."""
 
 import os
-import re
 import socket
 import uuid
 import warnings
-from contextlib import ExitStack
 from typing import Any
 
 import msgspec
-from celery import Task, signals
+from celery import signals
 from celery.exceptions import SecurityWarning
-from dagster_celery.make_app import make_app
-from dagster_celery.tasks import create_task
+from celery.worker.control import inspect_command
+from dagster_celery.app import app
 
+from litmus_pipeline.collecting.executor import Report
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.common.version import VERSION
+from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.orchestration.cluster import presence
-from litmus_pipeline.orchestration.cluster.asking import LEAVING
-from litmus_pipeline.orchestration.cluster.dispatch import CELERY_SETTINGS
-from litmus_pipeline.orchestration.cluster.services import services_of
-from litmus_pipeline.orchestration.cluster.threads import IN_DAGSTER
+from litmus_pipeline.orchestration.cluster.asking import LEAVING, ask_share
+from litmus_pipeline.orchestration.cluster.lease import Lease
+from litmus_pipeline.orchestration.cluster.services import ASK, IDENTIFY, Worker, services_of
 
-# Threads, because asking mostly waits and a process takes seconds to load. Enough that no step ever queues.
+# Threads, because asking mostly waits and a process takes seconds to load. Enough that no task ever queues.
 THREADS = 256
 
 
-class _Step(Task):  # type: ignore[misc]
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        with IN_DAGSTER:
-            return super().__call__(*arguments, **named)
+def _ask(task: Any, lease: list[str], share: str) -> Any:
+    def show(report: Report) -> None:
+        task.update_state(state="ASKING", meta=msgspec.to_builtins(report))
+
+    return msgspec.to_builtins(ask_share(Lease(*lease), share, show))
 
 
 def work(lab: Lab) -> int:
-    """Take steps until a signal says to stop. Returns the exit status."""
+    """Take tasks until a signal says to stop. Returns the exit status."""
     services = services_of(lab)
     services.instance(lab.root).dispose()
     host = socket.gethostname()
-    name = re.sub(r"[^\w-]", "-", f"{host.partition('.')[0][:40]}-{uuid.uuid4().hex[:6]}", flags=re.ASCII)
-    card = msgspec.json.encode(presence.Worker(name, host, os.getpid(), VERSION))
-    app = make_app({"broker": services.redis, "backend": services.redis, "config_source": CELERY_SETTINGS})  # type: ignore[no-untyped-call]
-    app.conf.update(worker_enable_remote_control=False, worker_redirect_stdouts=False)
-    create_task(app, base=_Step)  # type: ignore[no-untyped-call]
+    me = Worker(f"{host.partition('.')[0]}-{uuid.uuid4().hex[:6]}", host, os.getpid(), VERSION, str(lab.root))
+    app.conf.update(broker_url=services.redis, result_backend=services.redis, worker_redirect_stdouts=False)
+    app.task(_ask, name=ASK, bind=True, throws=(BadInput, CheckFailed))
+    inspect_command(name=IDENTIFY)(lambda state: list(me))
+    signals.worker_ready.connect(lambda **details: say(f"Worker {me.name} is ready."), weak=False)
+    signals.worker_shutting_down.connect(lambda **details: LEAVING.set(), weak=False)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about root; its fix is an option that Litmus lacks
-
-    with ExitStack() as present:
-
-        def arrive(**details: Any) -> None:
-            present.enter_context(presence.holding(presence.badge(lab.root, name), card))
-            say(f"Worker {name} is ready.")
-
-        def leave(**details: Any) -> None:
-            present.close()  # first, so that the leader never takes a share that was cut short for a finished one
-            LEAVING.set()
-
-        signals.worker_ready.connect(arrive)
-        signals.worker_shutting_down.connect(leave)
-        worker = app.Worker(
-            hostname=f"litmus@{name}",
-            queues=[name],
-            pool_cls="threads",
-            concurrency=THREADS,
-            loglevel="WARNING",
-            quiet=True,
-            without_gossip=True,
-            without_mingle=True,
-            without_heartbeat=True,
-        )
-        worker.start()
+    worker = app.Worker(
+        hostname=f"litmus@{me.name}",
+        queues=[me.name],
+        pool_cls="threads",
+        concurrency=THREADS,
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+    )
+    worker.start()
     return int(worker.exitcode or 0)
