@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LAB ?= demo-lab
 
-.PHONY: setup demo test test-services lint lock bench docs wheel
+.PHONY: setup demo test test-slow lint lock bench docs wheel
 
 setup: .venv/installed
 
@@ -17,10 +17,10 @@ demo: setup
 	$(BIN)/litmus demo $(LAB) $(DEMO_FLAGS)
 
 test: setup
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not services"
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow and not services"
 
-test-services: setup
-	$(BIN)/pytest -n 2 --dist loadgroup -m services
+test-slow: setup
+	$(BIN)/pytest -n 2 --dist loadgroup -m "slow or services"
 
 lint: setup
 	$(BIN)/ruff check .

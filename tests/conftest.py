@@ -14,12 +14,27 @@ gc.set_threshold(100_000)  # as the command does
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+NO_RECORDINGS = "the third-party recordings are not beside this checkout"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would skip for want of a program.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips") and NO_RECORDINGS not in (reason := report.longrepr[2]):
+        report.outcome, report.longrepr = "failed", f"{reason}, but --no-skips is set"
+    return report
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of third-party recordings and tools beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "data").is_dir():
-        pytest.skip("the third-party recordings are not beside this checkout")
+        pytest.skip(NO_RECORDINGS)
     return folder
 
 

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from litmus_pipeline.config.exports import Exports
 from litmus_pipeline.config.fields import Settings, choices
-from litmus_pipeline.config.models import Member, Model, Route
+from litmus_pipeline.config.models import Member, Model, Route, check_name
 from litmus_pipeline.config.operations import Alerts, Schedule
 from litmus_pipeline.errors import BadSetting
 
@@ -59,7 +59,7 @@ class LabSettings(Profile):
             if model.route not in self.routes:
                 message = f"unknown route {model.route!r}. {choices(model.route, self.routes)}"
                 raise BadSetting(message, "models", name, "route")
-            model.check_api(self.routes[model.route].api, "models", name)
+            check_name(name)
         return self
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""The registry of kinds of study: the packages here, and those that others add under the entry point `litmus.kinds`."""
+"""The registry of kinds of study: the packages here, and those added under the entry point group `litmus.kinds`."""
 
 from functools import cache
 from importlib import import_module
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from litmus_pipeline.common.files import sha256
+from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.base import Kind
 
 BUILT_IN = ("ledger", "counts", "rubric", "code", "arena")
@@ -16,6 +17,8 @@ KIND_NAMES = (*BUILT_IN, *sorted(_PLUGINS.names - set(BUILT_IN)))
 
 @cache
 def kind_named(name: str) -> Kind[Any]:
+    if name not in KIND_NAMES:
+        raise BadInput(f"the record holds a study of the kind {name!r}. Install the package that adds this kind.")
     kind: Kind[Any] = import_module(f"{__name__}.{name}").KIND if name in BUILT_IN else _PLUGINS[name].load()
     return kind
 

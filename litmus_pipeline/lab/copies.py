@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import msgspec
 
-from litmus_pipeline import redaction
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.lab.snapshots import published_costs
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Redacted, Run, Sealed
+from litmus_pipeline.routes import copies
 
 
 def copy_segments(archive: Archive, runs: Iterable[Run], *, costs: bool = True, again: bool = False) -> list[Run]:
@@ -19,12 +19,12 @@ def copy_segments(archive: Archive, runs: Iterable[Run], *, costs: bool = True, 
         costs = published[run.study]
         for sealed in archive.segments[run.id]:
             last = archive.redactions.get(sealed.file)
-            current = last is not None and (last.rules, last.costs) == (redaction.RULES, costs)
+            current = last is not None and (last.rules, last.costs) == (copies.RULES, costs)
             if current and not again and (archive.copies / sealed.file).is_file():
                 continue
             data = copy_of(archive, sealed, costs=costs)
             write_whole(archive.copies / sealed.file, data)
-            event = Redacted(file=sealed.file, sha256=sha256(data), rules=redaction.RULES, costs=costs)
+            event = Redacted(file=sealed.file, sha256=sha256(data), rules=copies.RULES, costs=costs)
             if last is None:
                 archive.append(event)
             elif not current or last.sha256 != event.sha256:
@@ -35,13 +35,13 @@ def copy_segments(archive: Archive, runs: Iterable[Run], *, costs: bool = True, 
 
 def copy_of(archive: Archive, sealed: Sealed, *, costs: bool) -> bytes:
     """Line for line, so that a line of the copy answers to the same line of its original."""
-    records = [redaction.redact(record, costs=costs) for record in archive.originals(sealed)]
+    records = [copies.redact(record, costs=costs) for record in archive.originals(sealed)]
     return msgspec.json.Encoder().encode_lines(records)
 
 
 def _reason(last: Redacted, costs: bool) -> str:
     if last.costs != costs:
         return "the lab now publishes costs" if costs else "the lab no longer publishes costs"
-    if last.rules == redaction.RULES:
+    if last.rules == copies.RULES:
         return f"Litmus {VERSION} reads these responses differently"
-    return f"the redaction rules changed (version {last.rules} to {redaction.RULES})"
+    return f"the redaction rules changed (version {last.rules} to {copies.RULES})"

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from litmus_pipeline import redaction
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.copies import copy_segments
@@ -17,6 +16,7 @@ from litmus_pipeline.lab.store import RunStore, StoredHistory
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
+from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.prices import is_free
 
 
@@ -80,5 +80,5 @@ class StudyHistory(StoredHistory):
             ((sealed.file, self.archive.originals(sealed)) for sealed in self.archive.segments[run.id]),
             [("", list(segments.unsealed(self.archive, run.id)))],
         )
-        copies = ((file, [redaction.redact(record, costs=True) for record in records]) for file, records in files)
+        copies = ((file, [redact(record, costs=True) for record in records]) for file, records in files)
         return read_calls(self.archive, run, self.store.subjects.get(run.study), copies)

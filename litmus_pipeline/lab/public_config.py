@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from litmus_pipeline import redaction
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.config.fields import Row
 from litmus_pipeline.config.models import Member
@@ -17,6 +16,7 @@ from litmus_pipeline.lab.renames import pending_renames
 from litmus_pipeline.lab.snapshots import LAB, latest_configs, logged_studies, published_costs, study_from_json
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Event, Redacted, Renamed, Unlisted
+from litmus_pipeline.routes import copies
 
 _OUTSIDE_THE_LAB = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:|\.\.[/\\]\.\.[/\\]\.\.[/\\]")
 _LOGIN = re.compile(r"(?<=://)[^/]*@")
@@ -81,7 +81,7 @@ def _copy_configs(archive: Archive) -> None:
         if not (path := archive.copies / config.file).is_file() or path.read_bytes() != data:
             write_whole(path, data)
         if last is None or last.sha256 != sha256(data):
-            rules = redaction.RULES
+            rules = copies.RULES
             archive.append(
                 Redacted(file=config.file, sha256=sha256(data), rules=rules, costs=keeps_costs, reason=_COPY_REASON)
             )
@@ -90,7 +90,7 @@ def _copy_configs(archive: Archive) -> None:
 def _redact(value: object, fields: Any, costs: bool, columns: Collection[str]) -> None:
     """Take what is private out of `fields`, which is the JSON of `value`."""
     if isinstance(value, Member):
-        public = redaction.public_member(value, costs=costs).model_dump(mode="json")
+        public = copies.public_member(value, costs=costs).model_dump(mode="json")
         fields.update({name: public[name] for name in ("id", "extra", "price")})
     elif isinstance(value, Row):
         for column in (value.model_extra or {}).keys() - set(columns):

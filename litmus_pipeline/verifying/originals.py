@@ -3,7 +3,6 @@
 import io
 from pathlib import Path
 
-from litmus_pipeline import redaction
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.lab.copies import copy_of
@@ -12,6 +11,7 @@ from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.assemble import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Sealed
+from litmus_pipeline.routes import copies
 from litmus_pipeline.verifying.differences import line_difference
 
 
@@ -29,10 +29,10 @@ def check(site: Archive, root: Path) -> int:
         copy = copy_of(lab, sealed, costs=logged.costs)
         if sha256(copy) == logged.sha256:
             continue
-        if logged.rules != redaction.RULES:
+        if logged.rules != copies.RULES:
             raise CheckFailed(
                 f"raw/{sealed.file}: this copy follows version {logged.rules} of the redaction rules, and this Litmus "
-                f"has version {redaction.RULES}. Run `litmus publish`, or verify with the Litmus that built the site."
+                f"has version {copies.RULES}. Run `litmus publish`, or verify with the Litmus that built the site."
             )
         with (site.copies / sealed.file).open("rb") as published:
             difference = line_difference(f"raw/{sealed.file}", published, io.BytesIO(copy), "its original gives")

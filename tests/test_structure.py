@@ -1,0 +1,46 @@
+"""The package's layout, and a kind of study that another package adds."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.docs.pages import ROOT
+from tests.support.labs import COMMAND, litmus, table
+
+
+def test_the_import_contract_fails_on_a_module_that_it_does_not_place(tmp_path):
+    shutil.copytree(ROOT / "litmus_pipeline", tmp_path / "litmus_pipeline")
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    assert len(list(tmp_path.glob("litmus_pipeline/*.py"))) <= 8
+    (tmp_path / "litmus_pipeline" / "stray.py").touch()
+    lint = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    done = subprocess.run(lint, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "litmus_pipeline.stray" in done.stdout
+
+
+@pytest.mark.slow
+def test_a_lab_of_another_packages_kind_runs_and_verifies(tmp_path):
+    options = ["--offline", "--no-cache", "--python", sys.executable, "--target", tmp_path / "packages"]
+    example = ROOT / "docs" / "examples" / "litmus-estimate"
+    subprocess.run([sys.executable, "-m", "uv", "pip", "install", *options, example], check=True)
+    environment = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{tmp_path / 'packages'}"}
+    lab = tmp_path / "trial"
+    for arguments in (["init", lab, "--kind", "estimate"], ["run", "--lab", lab], ["verify", lab / "site"]):
+        done = subprocess.run([*COMMAND, *arguments], env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    answers = table(lab, "estimate", "answers")
+    close = sum((row["item"], row["answer"]) in {("legs", "8"), ("bones", "200")} for row in answers)
+    board = table(lab, "estimate", "board")
+    assert (sum(row["close"] for row in board), sum(row["replies"] for row in board)) == (close, 4)
+    assert "Close" in (lab / "site/studies/estimate/index.html").read_text()
+
+    # This process has no such package.
+    for arguments in (["check"], ["verify", lab / "site"]):
+        assert "'estimate'" in (result := litmus(lab, *arguments)).output
+        assert result.exit_code
