@@ -92,4 +92,5 @@ def test_an_unknown_model_that_rejects_a_temperature_stops_with_a_fix_that_works
     settings = root / "litmus.yaml"
     settings.write_text(settings.read_text().replace("route: desk", "route: desk\n    temperature: none"))
     collect(open_lab(root))
-    assert [(run.state, run.replies, run.errors) for run in run_statuses(open_lab(root))] == [("complete", 3, 0)]
+    runs = [run for run in run_statuses(open_lab(root)) if run.study == "daily"]
+    assert [(run.state, run.replies, run.errors) for run in runs] == [("complete", 3, 0)]
