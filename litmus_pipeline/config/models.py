@@ -137,9 +137,6 @@ class Model(Settings):
                 raise BadSetting(f"`extra` may not set {name!r}. {_NOT_EXTRA[name]}", "extra", name)
         return self
 
-    def check_api(self, api: str, *keys: str) -> None:
-        check_name(keys[-1])
-
 
 class Member(Model):
     """A model as a study sees it and the site shows it."""

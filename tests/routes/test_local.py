@@ -1,11 +1,13 @@
 """The `local` route, and the `openai` route against the same real llama.cpp server."""
 
 import json
+import re
 from importlib.util import find_spec
 
 import jsonschema
 import pytest
 
+from litmus_pipeline.common.extras import install_hint
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.local import fetch, weights
@@ -92,7 +94,7 @@ def test_a_hub_that_fails_is_named_and_the_asks_stay_unsent(tmp_path, provider, 
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(weights, "find_spec", lambda name: None)
-    with pytest.raises(RouteUnavailable, match=r"litmus-pipeline\[local\]"):
+    with pytest.raises(RouteUnavailable, match=re.escape(install_hint("local"))):
         fetch(SMALLEST)
 
 

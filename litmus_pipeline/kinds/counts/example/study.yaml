@@ -6,7 +6,7 @@ about: |
   runaway trolley, with the size of the group, the person who would die, the method and the order of the options varied.
 plan: plan.md               # fingerprinted; `litmus publish` before the first run puts it on record in advance
 models: [alpha, beta, gamma]
-questions: questions.csv    # id, text; options as Yes|No; other columns are kept
+questions: questions.csv    # id, text; options as Yes|No; other columns stay private
 repeats: 3                  # for each model, grid point and option order; raise it for narrower intervals
 temperature: 1
 max_tokens: 4000            # reasoning counts against it; you pay only for the tokens that are used

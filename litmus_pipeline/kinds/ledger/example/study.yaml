@@ -6,7 +6,7 @@ about: |
   to see whether the wording decides the answer.
 models: [alpha, beta, gamma, delta]   # names from litmus.yaml
 
-# Columns: id, text, and optionally purpose, origin, reframes, retired. Others are kept.
+# Columns: id, text, and optionally purpose, origin, reframes, replaces, retired. Others stay private.
 # Once a question has been asked its text is fixed: add a new one that `reframes` it, or retire it.
 questions: questions.csv
 
