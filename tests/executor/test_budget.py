@@ -108,6 +108,14 @@ def test_a_call_that_was_turned_away_gives_its_reservation_back(tmp_path, provid
     assert (report.replies, report.spent_usd, report.notes) == (5, 0.005, [])
 
 
+def test_an_output_limit_that_is_reported_as_an_error_keeps_its_reservation(tmp_path, provider):
+    words = "Could not finish the message because max_tokens or model output limit was reached."
+    provider.respond = in_turn(failure(400, words))
+    lab = lab_at(tmp_path, provider.url, model={"price": PRICE})
+    run(lab, asks(1, max_tokens=100))
+    assert [(record.outcome, record.held_usd) for record in records(lab)] == [("reply", 0.002)]
+
+
 def test_a_failed_attempt_that_was_billed_is_paid_for(tmp_path, provider):
     provider.respond = in_turn(Response(200, completion(None, cost=0.004, finish_reason="error")), "YES")
     lab = lab_at(tmp_path, provider.url)

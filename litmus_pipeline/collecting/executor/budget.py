@@ -11,7 +11,7 @@ from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.types import Ask
-from litmus_pipeline.routes import prices
+from litmus_pipeline.routes import api_named, prices
 
 # A route that states costs may leave one out now and then.
 UNBILLED_REPLIES = 3
@@ -39,15 +39,8 @@ def check_cap(lab: Lab, asks: Iterable[Ask], max_usd: float | None) -> None:
     price_list = prices.PriceList(lab.root, lab.settings)
     for model, name in sorted({(ask.slot.model, ask.slot.route) for ask in asks}):
         route = lab.settings.routes[name]
-        if not (prices.is_free(route.api) or _may_bill(route) or price_list.price(model)):
+        if not (prices.is_free(route.api) or api_named(route.api).may_bill(route) or price_list.price(model)):
             raise BadInput(_no_price(model, name), Where(lab.root / "litmus.yaml"))
-
-
-def _may_bill(route: Route) -> bool:
-    # OpenAI never states a cost, but a compatible server may, and only a reply can show it.
-    return prices.bills(route) or (
-        route.api == "openai" and "api.openai.com" not in (route.base_url or "api.openai.com")
-    )
 
 
 def _no_price(model: str, route: str) -> str:
@@ -155,7 +148,8 @@ class Budget:
         return Hold(ask, day, max(dearest.values(), default=0), bounded=False, measures_cost=self._capped)
 
     def _refuse_unknown_cost(self, ask: Ask) -> None:
-        allowed = UNBILLED_REPLIES if prices.bills(self._route(ask)) else 1
+        route = self._route(ask)
+        allowed = UNBILLED_REPLIES if api_named(route.api).bills(route) else 1
         if self._unbilled[ask.slot.route] >= allowed and not self.price(ask.slot.model):
             message = _no_price(ask.slot.model, ask.slot.route)
             raise Refused(message[0].upper() + message[1:])

@@ -16,6 +16,8 @@ def may_be_charged(attempt: Attempt, reading: Reading) -> bool:
     """False for an attempt that never reached the provider, or that it turned away with an error."""
     if attempt.fault:
         return reading.failure != "unreachable"
+    if reading.failure == "cut_off":  # it may come as an error, but its tokens were used
+        return True
     succeeded = not attempt.status or 200 <= attempt.status < 300
     return succeeded and reading.verdict in ("reply", "retry")
 

@@ -91,6 +91,7 @@ class Sender:
         price = self._budget.price(hold.ask.slot.model)
         usd, basis = prices.cost_of(reading, hold.ask, price, self._route.api)
         charged = may_be_charged(attempt, reading)
+        answered = reading.verdict == "reply" and reading.failure != "cut_off"
         # An estimate needs an answer to measure, and a failure's cost of nothing says nothing of an answer's.
         if usd is not None and ((charged and reading.verdict == "reply") or (usd and basis != "estimated")):
             draft.charge(usd, basis)
@@ -98,7 +99,7 @@ class Sender:
                 self._report.spent_usd = round(self._report.spent_usd + usd, 12)
             self._budget.settle(hold, usd)
         elif charged and usd != 0:
-            self._keep(hold, draft, answered=reading.verdict == "reply")
+            self._keep(hold, draft, answered=answered)
         else:
             self._budget.release(hold)
 
