@@ -251,7 +251,7 @@ class Trial:
             await asyncio.sleep(0.002)
 
     def _write_lab(self, url: str) -> None:
-        route = {"api": "openai", "base_url": url, "key_env": "TRIAL_KEY"}
+        route: dict[str, object] = {"api": "openai", "base_url": url, "key_env": "TRIAL_KEY"}
         route |= {"concurrency": self.concurrency, "deadline_s": self.deadline_s}
         model = {"max_tokens": 100, "price": {"input": 0, "output": RESERVED_USD / 100 * 1e6}}
         settings = {
