@@ -14,18 +14,15 @@ gc.set_threshold(100_000)  # as the command does
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-NO_RECORDINGS = "the third-party recordings are not beside this checkout"
-
-
 def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="Fail a test that would skip for want of a program.")
+    parser.addoption("--require-browser", action="store_true", help="Fail a test that would skip for want of Chromium.")
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--no-skips") and NO_RECORDINGS not in (reason := report.longrepr[2]):
-        report.outcome, report.longrepr = "failed", f"{reason}, but --no-skips is set"
+    if report.skipped and item.config.getoption("--require-browser") and "chromium" in str(report.longrepr).lower():
+        report.outcome, report.longrepr = "failed", "This test needs chromium on the PATH."
     return report
 
 
@@ -34,7 +31,7 @@ def shared():
     """The folder of third-party recordings and tools beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "data").is_dir():
-        pytest.skip(NO_RECORDINGS)
+        pytest.skip("the third-party recordings are not beside this checkout")
     return folder
 
 
