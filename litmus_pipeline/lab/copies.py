@@ -12,7 +12,7 @@ from litmus_pipeline.record.events import Redacted, Run, Sealed
 from litmus_pipeline.routes import copies
 
 
-def copy_segments(archive: Archive, runs: Iterable[Run], *, costs: bool = True, again: bool = False) -> list[Run]:
+def copy_segments(archive: Archive, runs: Iterable[Run], *, again: bool = False) -> list[Run]:
     """Make the copies that are missing or out of date, or all of them `again`. Returns the runs that got one."""
     copied, published = {}, published_costs(archive)
     for run in runs:

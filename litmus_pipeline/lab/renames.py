@@ -38,6 +38,8 @@ def pending_renames(lab: Lab, study: Study) -> list[Rename]:
 def _is_same_model(old: Name, before: Member, name: Name, after: Member) -> bool:
     if before.api != after.api or after.succeeds == old[0]:
         return False
+    if before.id == after.id.rpartition("@")[0]:  # format 1 logged only the last part of a path
+        before = before.model_copy(update={"id": after.id})
     return old[0] == name[0] or all(getattr(before, setting) == getattr(after, setting) for setting in _REQUEST)
 
 
