@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from litmus_pipeline.config.lab import LabSettings
-from litmus_pipeline.config.models import Price, Route
+from litmus_pipeline.config.models import Price
 from litmus_pipeline.record.types import Ask, CostBasis
 from litmus_pipeline.routes import api_named, catalogue
 from litmus_pipeline.routes.base import Reading
@@ -40,10 +40,6 @@ class PriceList:
 def is_free(api: str) -> bool:
     """Whether no money is spent, whatever price a rehearsal gives the model. An unsent call may have no `api`."""
     return bool(api) and api_named(api).free
-
-
-def bills(route: Route) -> bool:
-    return api_named(route.api).bills(route)
 
 
 def estimated_tokens(text: str) -> int:
