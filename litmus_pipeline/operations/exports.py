@@ -17,7 +17,7 @@ from litmus_pipeline.common.files import sha256, sha256_of_file
 from litmus_pipeline.config.exports import Export
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.publishing.manifest import MANIFEST, RECEIPT, read_manifest, site_in, stays_inside
+from litmus_pipeline.publishing.manifest import HOST_FILES, MANIFEST, RECEIPT, read_manifest, site_in, stays_inside
 from litmus_pipeline.record.archive import Archive
 
 FORMAT = 1
@@ -73,7 +73,8 @@ def _secrets(lab: Lab, export: Export) -> dict[str, str]:
 def _wanted(site: Path, export: Export) -> dict[str, str]:
     files = read_manifest(site).files
     if export.what == "site":
-        return files | {MANIFEST: sha256_of_file(site / MANIFEST)}
+        unlisted = (name for name in (*HOST_FILES, MANIFEST) if (site / name).is_file())
+        return files | {name: sha256_of_file(site / name) for name in unlisted}
     return {name: digest for name, digest in files.items() if name.startswith("data/") or name in _LAST}
 
 
@@ -118,7 +119,8 @@ class _Destination:
             return None
         except (msgspec.DecodeError, UnicodeDecodeError):
             receipt = None
-        if receipt is None or receipt.format > FORMAT or not all(map(stays_inside, receipt.files | receipt.pending)):
+        names = (receipt.files | receipt.pending).keys() - HOST_FILES.keys() if receipt else ()
+        if receipt is None or receipt.format > FORMAT or not all(map(stays_inside, names)):
             raise BadInput(f"{self.name}/{RECEIPT} is damaged, or from a newer Litmus. Export to an empty place.")
         return receipt
 
@@ -147,6 +149,8 @@ def _update(there: _Destination, site: Path, wanted: dict[str, str], heads: Sequ
         )
     ours = last.files | last.pending
     sizes = there.sizes(ours | wanted)
+    # The place may be a checkout with settings of its own.
+    wanted = {name: each for name, each in wanted.items() if name in ours or not (name in HOST_FILES and name in sizes)}
     due = []
     for name, digest in wanted.items():
         if name in sizes and name not in ours and there.sha256(name) != digest:
