@@ -4,6 +4,5 @@ import warnings
 
 import dagster as dg
 
-# Single-run backfills are marked beta and partitioned checks preview, and Dagster would say so on every command.
+# Single-run backfills are marked beta, and Dagster would say so on every command.
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
-warnings.filterwarnings("ignore", category=dg.PreviewWarning)

@@ -40,7 +40,7 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.Asset
         work = _ask_weekly if is_live(context, "archived_asks", lab.day) else None
         yield from _collect(context, lab, collector, "archived_asks", work)
         if work and context.selected_asset_keys:
-            blame(context, lab, faults := check_originals(lab.store))
+            blame(context, faults := check_originals(lab.store))
             require(faults)
 
     @stage(calendar.days, "judge")
@@ -95,7 +95,7 @@ def _collect(
             spent = _spend(context, collector(), work)
         except Interrupted:
             raise
-        except CheckFailed:  # planning reads all of history, so have the checks say which day is damaged
+        except CheckFailed:  # planning reads all of history, so have the checks name the damaged file
             require_every_day(context, lab)
             raise
     yield from report(context, lab, name, check_originals(lab.store, runs_of(context, lab, name)), spent)

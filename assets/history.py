@@ -13,9 +13,9 @@ from litmus_pipeline.warehouse import building
 
 
 def require_every_day(context: StepContext, lab: LockedLab) -> None:
-    """Do what any day lacks, as after an import or an upgrade. A fault is recorded on its day, and stops the run."""
+    """Do what any day lacks, as after an import or an upgrade. A fault fails its own check, and stops the run."""
     faults = steps.refine(lab.store)
-    blame(context, lab, faults)
+    blame(context, faults)
     require(faults)
 
 
@@ -34,4 +34,4 @@ def mark_unseen_days(context: dg.AssetExecutionContext, lab: LockedLab) -> None:
         runs = [run for its_runs in unseen.values() for run in its_runs]
         for check in CHECKS[stage]:
             if not check.blocking:
-                blame(context, lab, check.faults(lab.store, runs, screen=True))
+                blame(context, check.faults(lab.store, runs, screen=True))

@@ -1,13 +1,14 @@
 """How the partitioned assets are declared, and how each reports its partitions and its checks to Dagster."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import dagster as dg
 
 from litmus_pipeline.assets import metadata
-from litmus_pipeline.assets.partitions import WEEKLY, partition_of, partitions_of, runs_by_partition
+from litmus_pipeline.assets.partitions import partitions_of, runs_by_partition
 from litmus_pipeline.checks.catalogue import CHECKS
 from litmus_pipeline.checks.check import Check, Fault, require
+from litmus_pipeline.checks.reconcile import Runs
 from litmus_pipeline.lab.stages import UPSTREAM, in_order
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.record.events import Run
@@ -16,6 +17,8 @@ from litmus_pipeline.resources.lab import LockedLab
 Events = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 StepContext = dg.AssetExecutionContext | dg.OpExecutionContext
 Partitions = Mapping[str, Sequence[Run]]
+
+RUNS_NAMED = 5
 
 
 def stage(
@@ -34,21 +37,21 @@ def stage(
             kinds={"python"},
             skippable=True,
         )
-        checks = [check_spec(name, check, partitions) for check in CHECKS[name]]
+        checks = [check_spec(name, check) for check in CHECKS[name]]
         one_run = dg.BackfillPolicy.single_run()
         return dg.multi_asset(specs=[spec], check_specs=checks, can_subset=True, backfill_policy=one_run)(function)
 
     return decorate
 
 
-def check_spec(asset: str, check: Check, partitions: dg.PartitionsDefinition[str] | None = None) -> dg.AssetCheckSpec:
-    return dg.AssetCheckSpec(
-        check.name, asset=asset, description=check.description, blocking=check.blocking, partitions_def=partitions
-    )
+def check_spec(asset: str, check: Check) -> dg.AssetCheckSpec:
+    """Without partitions of its own, since Dagster's UI cannot execute such a check alone."""
+    return dg.AssetCheckSpec(check.name, asset=asset, description=check.description, blocking=check.blocking)
 
 
-def runs_of(context: dg.AssetExecutionContext, lab: LockedLab, stage: str) -> list[Run]:
-    return _flat(runs_by_partition(lab, stage, partitions_of(context)))
+def runs_of(context: dg.AssetExecutionContext, lab: LockedLab, stage: str) -> Runs:
+    """The runs of the step's partitions. A check that is run alone has none, and covers everything."""
+    return _flat(runs_by_partition(lab, stage, keys)) if (keys := partitions_of(context)) else None
 
 
 def report(
@@ -59,22 +62,18 @@ def report(
     work: metadata.Metadata | None = None,
 ) -> Events:
     """End a step. `faults` are the first of each run, as `steps.refine` gives them; `work` is what the step spent."""
-    own = runs_by_partition(lab, stage, partitions_of(context))
-    selected = {key.name for key in context.selected_asset_check_keys}
-    checks = [check for check in CHECKS[stage] if check.name in selected]
-    if context.selected_asset_keys and not faults:
-        for key, runs in own.items():
+    if context.selected_asset_keys and faults:
+        _finish_sound_days(context, lab, stage, faults)
+    elif context.selected_asset_keys:
+        for key, runs in (own := runs_by_partition(lab, stage, partitions_of(context))).items():
             shown = metadata.of_partition(lab, stage, runs)
             context.add_asset_metadata((work or {}) | shown if key == max(own) else shown, stage, partition_key=key)
         yield dg.MaterializeResult(asset_key=stage)
-    elif context.selected_asset_keys:
-        _finish_sound_days(context, lab, stage, faults)
-    blame(context, lab, [fault for fault in faults if fault.check not in selected])
-    for check in checks:
-        found = check.faults(lab.store, _flat(own))
-        if not context.has_partition_key:
-            _log_verdicts(context, stage, check, own, found, faults)
-        yield verdict(check, found, faults)
+    selected = {key.name for key in context.selected_asset_check_keys}
+    blame(context, [fault for fault in faults if fault.check not in selected])
+    for check in CHECKS[stage]:
+        if check.name in selected:
+            yield verdict(check, check.faults(lab.store, runs_of(context, lab, stage)), faults)
     require(faults)
 
 
@@ -86,8 +85,8 @@ def verdict(check: Check, found: Sequence[Fault], first: Sequence[Fault] = ()) -
         cause = earlier[found[0].run]
         description = f"Not checked until {cause.check} passes. {cause.message}"
     else:
-        more = f"\n{len(own) - 3} more runs." if len(own) > 3 else ""
-        description = "\n".join(fault.message for fault in own[:3]) + more
+        more = f" The same holds for {len(own) - RUNS_NAMED} more runs." if len(own) > RUNS_NAMED else ""
+        description = "\n".join(fault.message for fault in own[:RUNS_NAMED]) + more
     blocks = check.blocking and (own or not found)
     return dg.AssetCheckResult(
         check_name=check.name,
@@ -97,13 +96,11 @@ def verdict(check: Check, found: Sequence[Fault], first: Sequence[Fault] = ()) -
     )
 
 
-def blame(context: StepContext, lab: LockedLab, faults: Iterable[Fault]) -> None:
-    """Record each fault as a failure of its check on its run's day, whichever step came upon it."""
-    for fault in faults:
-        stage, check = _HOME[fault.check]
-        run = lab.folder.archive.runs.get(fault.run)
-        key = partition_of(stage, run.day) if run else None
-        _log_verdict(context, stage, key, verdict(check, [fault]))
+def blame(context: StepContext, faults: Sequence[Fault]) -> None:
+    """Record the faults as failures of their own checks, whichever step came upon them."""
+    for name in dict.fromkeys(fault.check for fault in faults):
+        stage, check = _HOME[name]
+        _log_verdict(context, stage, verdict(check, [fault for fault in faults if fault.check == name]))
 
 
 def log_materializations(context: dg.AssetExecutionContext, lab: LockedLab, stage: str, done: Partitions) -> None:
@@ -113,48 +110,31 @@ def log_materializations(context: dg.AssetExecutionContext, lab: LockedLab, stag
 
 
 def _finish_sound_days(context: dg.AssetExecutionContext, lab: LockedLab, stage: str, faults: Sequence[Fault]) -> None:
-    """A backfill is one run, and a failed step would fail all of its days, here and in every later stage."""
-    failed = {fault.run for fault in faults}
-    own = runs_by_partition(lab, stage, partitions_of(context))
-    sound = [key for key, runs in own.items() if failed.isdisjoint(run.id for run in runs)]
-    log_materializations(context, lab, stage, {key: own[key] for key in sound})
+    """When a step fails, Dagster fails all of the run's days and checks that have no result, in later stages too."""
+
+    def sound(name: str) -> Partitions:
+        failed = {fault.run for fault in faults}
+        days = runs_by_partition(lab, name, partitions_of(context)).items()
+        return {key: runs for key, runs in days if failed.isdisjoint(run.id for run in runs)}
+
+    log_materializations(context, lab, stage, sound(stage))
     stages, planned = in_order(CHECKS), context.job_def.asset_layer.executable_asset_keys
-    for later in stages[stages.index(stage) + 1 :] if sound and stage != WEEKLY else ():
-        # With `catch_up`, a stage that spends has work to do that only its own step may do.
-        if dg.AssetKey(later) not in planned or (later not in steps.STEPS and lab.order.catch_up):
+    for later in stages[stages.index(stage) + 1 :]:
+        if dg.AssetKey(later) not in planned:
             continue
-        days = runs_by_partition(lab, later, sound)
-        first = steps.refine(lab.store, _flat(days), later, again=True) if later in steps.STEPS else []
-        failed |= {fault.run for fault in first}
-        done = {key: runs for key, runs in days.items() if failed.isdisjoint(run.id for run in runs)}
-        log_materializations(context, lab, later, done)
+        if later in steps.STEPS:
+            faults = [*faults, *steps.refine(lab.store, _flat(sound(later)), later, again=True)]
+        # With `catch_up`, a stage that spends has work that only its own step may do.
+        if later in steps.STEPS or not lab.order.catch_up:
+            log_materializations(context, lab, later, sound(later))
         for check in CHECKS[later]:
-            _log_verdicts(context, later, check, days, check.faults(lab.store, _flat(days)), first)
+            _log_verdict(context, later, verdict(check, check.faults(lab.store, runs_of(context, lab, later)), faults))
 
 
-def _log_verdicts(
-    context: dg.AssetExecutionContext,
-    stage: str,
-    check: Check,
-    partitions: Partitions,
-    found: Sequence[Fault],
-    first: Sequence[Fault],
-) -> None:
-    for key, runs in partitions.items():
-        ids = {run.id for run in runs}
-        its_own, its_first = ([fault for fault in faults if fault.run in ids] for faults in (found, first))
-        _log_verdict(context, stage, key, verdict(check, its_own, its_first))
-
-
-def _log_verdict(context: StepContext, stage: str, key: str | None, result: dg.AssetCheckResult) -> None:
+def _log_verdict(context: StepContext, stage: str, result: dg.AssetCheckResult) -> None:
     assert result.check_name
     evaluation = dg.AssetCheckEvaluation(
-        dg.AssetKey(stage),
-        result.check_name,
-        result.passed,
-        severity=result.severity,
-        description=result.description,
-        partition=key,
+        dg.AssetKey(stage), result.check_name, result.passed, severity=result.severity, description=result.description
     )
     context.log_event(evaluation)  # type: ignore[arg-type]
 

@@ -31,6 +31,7 @@ def note_error(instance: dg.DagsterInstance, run_id: str, error: BaseException |
 @dg.failure_hook
 def note_step_error(context: dg.HookContext) -> None:
     note_error(context.instance, context.run_id, context.op_exception)
+    context.log.error(str(context.op_exception))  # at the end of the run's log, and not below a stack trace
 
 
 def refusal(run: dg.DagsterRun) -> BadInput | CheckFailed | None:

@@ -155,7 +155,6 @@ def assert_blamed(damaged, result):
     failed = [each for each in damaged.verdicts(result) if not each.passed and each.severity.value == "ERROR"]
     assert not result.success
     assert {each.check_name for each in failed} == {"originals_as_sealed"}
-    assert {each.partition for each in failed} - {None} == {damaged.day}
     assert all(f"{damaged.file}: its SHA-256 should be" in each.description for each in failed)
 
 
@@ -171,7 +170,7 @@ def test_alone_a_sound_day_passes_and_the_damaged_one_names_its_file(damaged, na
     assert_blamed(damaged, damaged.run([name], first=damaged.day))
 
 
-def test_a_check_with_no_partition_finds_the_damaged_day(damaged):
+def test_a_check_run_alone_covers_every_day(damaged):
     key = dg.AssetCheckKey(dg.AssetKey("raw_asks"), "originals_as_sealed")
     assert_blamed(damaged, damaged.run([], {key}))
 

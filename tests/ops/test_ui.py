@@ -124,13 +124,20 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
         assert manual.is_success
         assert len(provider.requests) == history + 8
 
-        # The same run fails its check once an original has changed, and the webhook hears of it.
+        # A dbt model lists its columns with their types.
+        with opened(f"{address}/assets/answers") as page:
+            page.get_by_role("row", name=re.compile(r"^study.*VARCHAR")).wait_for()
+
+        # Once an original has changed, its check fails when run alone and names the file. The webhook hears of it.
         segment_of(root).write_text("{}\n")
-        with opened(f"{address}/runs/{manual.run_id}") as page:
-            page.get_by_text("spent_usd").first.wait_for()
-            page.get_by_role("button", name=re.compile("Re-execute all")).click()
-            until(lambda: instance.get_runs(limit=1)[0].parent_run_id or page.wait_for_timeout(100))
-        assert ended(instance, dagster__parent_run_id=manual.run_id).status == Status.FAILURE
+        with opened(checks := f"{address}/assets/redacted_asks?view=checks") as page:
+            page.get_by_text("originals_as_sealed").first.click()
+            page.get_by_text("Execute", exact=True).click()
+            until(lambda: instance.get_runs(limit=1)[0].run_id != manual.run_id or page.wait_for_timeout(100))
+        assert ended(instance).status == Status.FAILURE
+        with opened(checks) as page:
+            page.get_by_text("originals_as_sealed").first.click()
+            page.get_by_text(f"{segment_of(root).name}: its SHA-256 should be").wait_for()
         until(lambda: any("0001.jsonl: its SHA-256 should be" in text for text in webhook.texts))
         assert processes_of(root)
 
