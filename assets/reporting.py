@@ -123,7 +123,9 @@ def _finish_sound_days(context: dg.AssetExecutionContext, lab: LockedLab, stage:
         if dg.AssetKey(later) not in planned:
             continue
         if later in steps.STEPS:
-            faults = [*faults, *steps.refine(lab.store, _flat(sound(later)), later, again=True)]
+            failed = {fault.run for fault in faults}
+            runs = [run for run in runs_of(context, lab, later) or () if run.id not in failed]
+            faults = [*faults, *steps.refine(lab.store, runs, later, again=True)]
         # With `catch_up`, a stage that spends has work that only its own step may do.
         if later in steps.STEPS or not lab.order.catch_up:
             log_materializations(context, lab, later, sound(later))

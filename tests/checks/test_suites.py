@@ -8,7 +8,6 @@ import pyarrow as pa
 import pytest
 from msgspec.structs import replace
 
-from litmus_pipeline import redaction
 from litmus_pipeline.checks import expectations, frames
 from litmus_pipeline.checks.catalogue import CHECKS, FACTS
 from litmus_pipeline.collecting.collector import collect
@@ -18,6 +17,7 @@ from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Dropped
+from litmus_pipeline.routes import copies
 from litmus_pipeline.warehouse import building, database
 from tests.support.labs import Calendar, make_lab, small_ledger
 from tests.support.provider import Response, completion
@@ -95,8 +95,8 @@ def test_a_record_without_a_response_blocks_until_its_run_is_dropped(ledger):
 
 
 def test_a_copy_that_names_the_machine_is_caught_without_repeating_it(ledger, monkeypatch):
-    redact = redaction.redact
-    monkeypatch.setattr(redaction, "redact", lambda *a, **k: replace(redact(*a, **k), private=["ann"]))
+    redact = copies.redact
+    monkeypatch.setattr(copies, "redact", lambda *a, **k: replace(redact(*a, **k), private=["ann"]))
     words = ("data/redacted/runs/", "0001.jsonl:1", "private is 1", "2 more rows")
     only_fault(ledger[1], "copies_are_redacted", *words, through="redacted_asks", again=True)
 

@@ -154,20 +154,19 @@ def world(tmp_path_factory):
         (root / "data" / "dagster" / "cluster").mkdir(parents=True)
         (root / "data" / "dagster" / "cluster" / "dagster.yaml").write_text(FIRST_RELEASES_SETTINGS)
         stack.enter_context(mock.patch.dict("os.environ"))
-        up = stack.enter_context(started(root, "cluster", "up"))
+        up = stack.enter_context(started(root, "cluster", "up", "--workers", "3"))
         until(lambda: "The cluster is up" in up.said(), up)
         yield SimpleNamespace(root=root, up=up, desks=desks[:2], ring=ring, services=services_of(open_lab(root)))
 
 
-def steps(world):
-    """Every attempt at a step on a worker so far: its job, its name and the worker."""
-    with world.services.instance(world.root) as instance:
-        return [
-            (run.job_name, entry.step_key, found.value.partition("@")[2])
-            for run in reversed(instance.get_runs())
-            for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ENGINE_EVENT)
-            if (found := entry.dagster_event.engine_event_data.metadata.get("Celery worker"))
-        ]
+def steps(instance):
+    """Every attempt at a step on a worker so far: its name and the worker."""
+    return [
+        (entry.step_key, found.value.partition("@")[2])
+        for run in reversed(instance.get_runs(dg.RunsFilter(job_name="publish")))
+        for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ENGINE_EVENT)
+        if (found := entry.dagster_event.engine_event_data.metadata.get("Celery worker"))
+    ]
 
 
 def workers(world):
@@ -182,11 +181,19 @@ def spenders(world):
 
 @pytest.fixture(scope="module")
 def capped(world):
+    """The cap stops the asking, and then the worker that publishes is killed."""
     with started(world.root, "run", "daily", "taste", "--cluster", "--max-usd", str(CAP)) as run:
         with world.desks[0].shut(0), world.desks[1].shut(0):  # so that all four shares draw on the cap
             until(lambda: all(len(desk.held) == CONCURRENCY for desk in world.desks), run)
-        run.wait(DEADLINE_S)
-    return SimpleNamespace(run=run, requests=asked(world.desks).total(), steps=steps(world), spenders=spenders(world))
+            pids = {worker.worker: worker.pid for worker in workers(world)}
+        with world.services.instance(world.root) as instance:
+            until(lambda: steps(instance), run)
+            os.kill(pids[victim := steps(instance)[0][1]], signal.SIGKILL)
+            run.wait(DEADLINE_S)
+            done = steps(instance)
+    return SimpleNamespace(
+        run=run, victim=victim, requests=asked(world.desks).total(), steps=done, spenders=spenders(world)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -212,8 +219,9 @@ def test_a_cap_holds_across_workers(capped):
     assert (len(capped.spenders), len({purse for _, purse in capped.spenders})) == (4, 1)
 
 
-def test_the_workers_build_the_site(capped):
-    built = {step for job, step, _ in capped.steps if job == "publish"}
+def test_a_worker_builds_the_site_though_the_first_to_try_is_killed(capped):
+    assert f"Worker {capped.victim} has stopped, so the publishing goes to another" in capped.run.said()
+    built = {step for step, worker in capped.steps if worker != capped.victim}
     assert built >= {"redacted_asks", "parsed_answers", "scored_replies", "facts", "dbt_marts", "site"}
 
 
