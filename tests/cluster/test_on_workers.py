@@ -183,7 +183,7 @@ def spenders(world):
 def capped(world):
     """The cap stops the asking, and then the worker that publishes is killed."""
     with started(world.root, "run", "daily", "taste", "--cluster", "--max-usd", str(CAP)) as run:
-        with world.desks[0].shut(0), world.desks[1].shut(0):  # so that all four shares draw on the cap
+        with world.desks[0].shut(0), world.desks[1].shut(0):  # so that both of the ledger's shares draw on the cap
             until(lambda: all(len(desk.held) == CONCURRENCY for desk in world.desks), run)
             pids = {worker.worker: worker.pid for worker in workers(world)}
         with world.services.instance(world.root) as instance:
@@ -216,7 +216,7 @@ def test_a_cap_holds_across_workers(capped):
     assert capped.run.returncode == 1, capped.run.said()
     assert "12 of 96 asks, 0 errors, $0.0120 spent" in capped.run.said()
     assert capped.requests == 12
-    assert (len(capped.spenders), len({purse for _, purse in capped.spenders})) == (4, 1)
+    assert (len(capped.spenders), len({purse for _, purse in capped.spenders})) == (2, 1)
 
 
 def test_a_worker_builds_the_site_though_the_first_to_try_is_killed(capped):
