@@ -6,5 +6,6 @@
     count(*) filter (where outcome = 'error') as errors,
     count(*) filter (where outcome = 'unsent') as unsent,
     count(*) filter (where outcome = 'reply') as replies,
+    {{ count_other_reasons() }},
     bool_or(simulated) as simulated
 {%- endmacro %}

@@ -31,6 +31,7 @@ COMMANDS = {
     "backup": "backups:backup",
     "restore": "backups:restore",
     "questions": "questions:questions",
+    "aliases": "aliases:aliases",
     "models": "models:models",
     "schema": "schema:schema",
 }

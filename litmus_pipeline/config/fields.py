@@ -1,6 +1,6 @@
 """Building blocks for settings, among them the fields that name another file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
@@ -21,6 +21,8 @@ class Row(Settings):
     model_config = ConfigDict(extra="allow")
     may_be_none: ClassVar[bool] = True
     """False refuses a table with no rows."""
+    other_headings: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For a column that a file lacks, the headings that are taken for it, the likeliest first."""
     _where: Where | None = PrivateAttr(default=None)
 
     @property
@@ -30,6 +32,8 @@ class Row(Settings):
 
 
 R = TypeVar("R", bound=Row)
+Columns = dict[str, str | list[str] | None]
+"""By Litmus's name for a column: the file's heading, several for options, or None to take none."""
 
 
 class Files(Protocol):
@@ -40,7 +44,7 @@ class Files(Protocol):
 
     def text(self, name: str) -> str: ...
 
-    def rows(self, name: str, row_type: type[R]) -> list[R]: ...
+    def rows(self, name: str, row_type: type[R], columns: Columns | None = None) -> list[R]: ...
 
     def data(self, name: str) -> Any:
         """A YAML or JSON file's content."""
@@ -50,11 +54,15 @@ class Files(Protocol):
 
 
 def rows_from_file(row_type: type[Row]) -> BeforeValidator:
-    """For `Annotated[list[SomeRow], ...]`: the setting is a table's file name, or the rows themselves."""
+    """For `Annotated[list[SomeRow], ...]`: the setting is a table's file name, or the rows themselves.
+
+    The study's `columns` apply to a table of questions or tasks.
+    """
 
     def read(value: object, info: ValidationInfo) -> object:
         files: Files | None = info.context
-        return files.rows(value, row_type) if files and isinstance(value, str) else value
+        columns = info.data.get("columns") if row_type.other_headings else None
+        return files.rows(value, row_type, columns) if files and isinstance(value, str) else value
 
     inline: Callable[[Any], Any] = list.__class_getitem__
     return BeforeValidator(read, json_schema_input_type=str | inline(row_type))
@@ -64,7 +72,9 @@ class Text(Settings):
     """A longer text: `{file: NAME}` or `{text: WORDS}`."""
 
     file: str | None = None
+    """A text file, relative to this one."""
     text: str = ""
+    """The words themselves."""
 
     @model_validator(mode="before")
     @classmethod

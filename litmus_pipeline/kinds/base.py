@@ -15,6 +15,8 @@ from msgspec import Struct
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.reading import OTHER, Reading
+from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Cadence, Finding, Run
 from litmus_pipeline.record.types import Ask, Call, Slot
 
@@ -46,6 +48,9 @@ class History(Protocol[S_co]):
 
     def configurations(self) -> Sequence[S_co]:
         """Every one that was logged, oldest first. Judges can be asked under one with which no run opened."""
+
+    def study_of_file(self, file: str | None) -> S_co | None:
+        """The configuration under which a raw file's calls were made. None for a file that is not sealed yet."""
 
     def names_of(self, run: Run) -> dict[str, tuple[str, str]]:
         """Today's name and route of each model in the configuration with which the run opened."""
@@ -82,6 +87,15 @@ class Recount(NamedTuple):
     rows: "DataFrame"
 
 
+class ReadingTable(NamedTuple):
+    """A published table with one reading in each row that meets the SQL condition `where`."""
+
+    name: str
+    keys: tuple[str, ...]
+    value: str
+    where: str
+
+
 class Kind(ABC, Generic[S]):
     study_type: type[S]
 
@@ -100,6 +114,11 @@ class Kind(ABC, Generic[S]):
     Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
     """
 
+    reading_tables: ClassVar[Sequence[ReadingTable]] = (
+        ReadingTable("answers", ("call",), "answer", "answer is not null"),
+    )
+    """Where the site shows what was read, so that an upgrade can count the readings that it changes."""
+
     @property
     def folder(self) -> Path:
         """The kind's package, which holds its `templates`, its `example` and, for a plug-in, its dbt `models`."""
@@ -113,6 +132,10 @@ class Kind(ABC, Generic[S]):
     @property
     def has_reviews(self) -> bool:
         return type(self).review is not Kind.review
+
+    def is_reviewed(self, study: S) -> bool:
+        """Whether `review` can have anything to ask, so that planning must read the study's runs."""
+        return self.has_reviews
 
     @property
     def has_programs(self) -> bool:
@@ -139,6 +162,15 @@ class Kind(ABC, Generic[S]):
     @abstractmethod
     def parse(self, study: S, call: Call) -> str | None:
         """The `answer` of a reply of any role."""
+
+    def read(self, study: S, call: Call) -> Reading:
+        """`parse`, with the reason for an OTHER and, if the kind can tell, the words that gave the answer."""
+        answer = self.parse(study, call)
+        return other(call) if answer == OTHER else Reading(answer)
+
+    def extracted(self, study: S, reply: Call, extraction: Call) -> Reading | None:
+        """What an extractor's call read in a reply, if that passes the check."""
+        return None
 
     def review(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Ask]:
         """The judges' and readers' asks about a run's calls. The caller leaves out settled slots."""

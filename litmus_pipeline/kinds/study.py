@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from litmus_pipeline.config.fields import Row, Settings, TextFile
+from litmus_pipeline.config.fields import Columns, Row, Settings, TextFile
+from litmus_pipeline.config.lists import list_in
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
@@ -20,7 +21,7 @@ def _as_list(value: object) -> object:
 
 
 def _split_options(value: object) -> object:
-    return [option.strip() for option in value.split("|") if option.strip()] if isinstance(value, str) else value
+    return list_in(value) if isinstance(value, str) else value
 
 
 Options = Annotated[list[str], BeforeValidator(_split_options, json_schema_input_type=str | list[str])]
@@ -37,11 +38,18 @@ class Item(Row):
     """A question or a task."""
 
     may_be_none = False
+    other_headings = {
+        "id": ("question_id", "questionid"),
+        "text": ("question", "questions", "prompt", "turns"),
+        "options": ("choices", "mc1_targets"),
+    }
 
     id: str = Field(min_length=1)
+    """A name that is unique in the study. In a file with no ids, each is made from the text."""
     text: str = Field(min_length=1)
+    """The words that are sent."""
     options: Options = []
-    """The answers to choose from, as `A|B|C`."""
+    """The answers to choose from, as `A|B|C` or a list."""
     reframes: str | None = None
     """The id of the question that this one puts in other words."""
     replaces: str | None = None
@@ -58,14 +66,19 @@ class Study(Settings):
     """With the files that it names read in. Its JSON is the resolved configuration that is logged and published."""
 
     kind: str
+    """`ledger`, `counts`, `rubric`, `code`, `arena`, or a plug-in's kind."""
     title: str = ""
+    """The study's name on the site. The default is its folder's name."""
     about: str = ""
     """What the study is for, in Markdown."""
     plan: TextFile | None = None
     """A written plan. It is fingerprinted before the first ask, and a later change shows as an amendment."""
     models: Names = Field(min_length=1)
     """Models and groups from `litmus.yaml`."""
+    columns: Columns = {}
+    """Which column of the questions' file holds what, as in `{id: uid, text: prompt_text}`. `null` takes none."""
     temperature: float | None = Field(default=None, ge=0)
+    """The temperature of an answer. If it is left out, none is sent."""
     max_tokens: int | None = Field(default=None, ge=1)
     """The output limit of an answer."""
 

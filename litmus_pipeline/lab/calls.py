@@ -6,6 +6,7 @@ from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.subjects import Subjects
+from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call, CostBasis, Record, Slot
@@ -33,16 +34,16 @@ def read_calls(
             call = calls[record.slot]
             if record.slot in closed:
                 raise CheckFailed(f"{file}:{line}: this slot was already settled at {call.file}:{call.line}.")
-            if record.outcome == "reply" or (record.outcome == "error" and is_final):
+            if record.outcome == "reply" or (record.outcome == "error" and is_final and record.slot.role == "answer"):
                 closed.add(record.slot)
-            _add(call, record, file, line)
+            _add_record(call, record, file, line)
     if subjects:
-        _name_and_parse(list(calls.values()), subjects.study, subjects)
+        _name_and_read(list(calls.values()), subjects.study, subjects)
     return list(calls.values())
 
 
-def _name_and_parse(calls: Sequence[Call], study: Study, subjects: Subjects) -> None:
-    parse = kind_named(study.kind).parse
+def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> None:
+    kind = kind_named(study.kind)
     by_id = {call.id: call for call in calls}
     for call in calls:
         if not call.api and call.model in study.roster:
@@ -52,24 +53,32 @@ def _name_and_parse(calls: Sequence[Call], study: Study, subjects: Subjects) -> 
         elif call.outcome != "unsent":
             call.model = subjects.shown((call.model, call.route), call.model_id)
         if call.outcome == "reply":
-            call.answer = parse(study, call)
+            call.answer, call.other_reason, words = kind.read(study, call)
+            call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
+    for call in calls:
+        reply = by_id.get(call.about) if call.role == "extractor" and call.outcome == "reply" else None
+        if reply and reply.other_reason == "unreadable" and (reading := kind.extracted(study, reply, call)):
+            reply.extracted, reply.read_from, reply.read_by = reading.answer, reading.words, call.model
 
 
-def _add(call: Call, record: Record, file: str, line: int) -> None:
+def _add_record(call: Call, record: Record, file: str, line: int) -> None:
     call.records += 1
     call.settled += record.outcome != "unsent"
     _add_cost(call, record)
     # The first reply stands, and so does an error until a later try is settled.
     if call.outcome == "unsent" or (call.outcome == "error" and record.outcome != "unsent"):
-        _take(call, record)
+        _take_outcome(call, record)
         call.file, call.line = file, line
 
 
-def _take(call: Call, record: Record) -> None:
+def _take_outcome(call: Call, record: Record) -> None:
     call.api, call.source = record.api, record.source
     call.cause, call.resent = record.cause, record.resent
     if record.outcome == "unsent":
         return
+    call.format, call.order = record.format, record.order
+    if call.role == "execution":
+        call.code_sha256 = str(record.request.get("code_sha256", ""))
     # The stored body decides, not the verdict of the day, so a mended reader corrects history.
     attempt = record.attempts[-1]
     reading = api_named(record.api).read(attempt)
@@ -78,7 +87,7 @@ def _take(call: Call, record: Record) -> None:
     call.input_tokens, call.output_tokens = reading.input_tokens, reading.output_tokens
     call.reasoning_tokens = reading.reasoning_tokens
     if reading.verdict == "reply":
-        call.outcome, call.text, call.cause = "reply", reading.text or "", ""
+        call.outcome, call.text, call.cause = "reply", without_reasoning(reading.text or ""), ""
         call.truncated, call.refused = reading.truncated, reading.refused
     else:
         call.outcome, call.cause = "error", record.cause or reading.cause

@@ -33,6 +33,12 @@ def refuse_edits(lab: Lab, study: Study) -> None:
     # One that is only planned may be reworded. It must stay listed, as its unsent asks are in the tables.
     for old in (item for item in changed if item.id in asked or (item.id in planned and item.id not in wording)):
         if new := next((item for item in study.items if item.id == old.id), None):
+            if new.text == old.text and new.options and not old.options:
+                raise BadInput(
+                    f"question {old.id!r} was asked without options, and its file now gives some. To keep it as it "
+                    "was asked, set `columns: {options: null}`. To ask it with them, give it a new id.",
+                    new.where or settings,
+                )
             raise BadInput(
                 f"question {old.id!r} has been edited since it was asked. Restore it ({old.text[:200]!r}), "
                 f"and add the new wording as a new question, with `replaces` set to {old.id!r} if it mends a slip, "

@@ -22,7 +22,7 @@ from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Rename, Run
+from litmus_pipeline.record.events import Configured, Rename, Run, Sealed
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
 
 Stage = Literal["parsed", "scored"]
@@ -49,6 +49,7 @@ class RunStore:
         self.studies = studies
         self.subjects = {n: Subjects(archive, study, (renames or {}).get(n, ())) for n, study in studies.items()}
         self._rules: dict[str, str] = {}
+        self._sealed_under: dict[str, tuple[str, dict[str, str]]] = {}
 
     def key(self, run: Run) -> str:
         redactions = self.archive.redactions
@@ -57,6 +58,19 @@ class RunStore:
         if run.study not in self._rules and (study := self.studies.get(run.study)):
             self._rules[run.study] = fingerprint([kind_named(study.kind).rules(study), self.subjects[run.study].key])
         return fingerprint([source_fingerprint(), self._rules.get(run.study), plans, copies])
+
+    def configs_at_sealing(self, study: str) -> dict[str, str]:
+        """By segment: the fingerprint of the study's configuration when it was sealed."""
+        head, configs = self._sealed_under.get(study, ("", {}))
+        if head != self.archive.log.head:
+            configs, latest = {}, ""
+            for entry in self.archive.log.entries:
+                if isinstance(entry.what, Configured) and entry.what.study == study:
+                    latest = entry.what.sha256
+                elif isinstance(entry.what, Sealed):
+                    configs[entry.what.file] = latest
+            self._sealed_under[study] = self.archive.log.head, configs
+        return configs
 
     def stamp(self, run: Run, stage: Stage) -> Stamp | None:
         """What the stage holds for the run, if that is up to date."""
@@ -162,6 +176,10 @@ class StoredHistory:
 
     def configurations(self) -> Sequence[Any]:
         return [self._config(logged.sha256) for logged in self.archive.configs.get(self.name, ())]
+
+    def study_of_file(self, file: str | None) -> Any:
+        digest = self.store.configs_at_sealing(self.name).get(file or "")
+        return self._config(digest) if digest else None
 
     def names_of(self, run: Run) -> dict[str, tuple[str, str]]:
         renamed = self.store.subjects[self.name].renamed

@@ -12,6 +12,7 @@ from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.pagekit import formats, links, tables, text
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page
+from litmus_pipeline.reading import RULES_VERSION
 
 PACKAGE = Path(__file__).parent
 
@@ -49,7 +50,9 @@ def environment(profile: Profile, head: str) -> Environment:
     env.policies["json.dumps_function"] = _compact_json
     for function in (*formats.FILTERS, *text.FILTERS, links.slug, tables.extent, tables.filter_values):
         env.filters[function.__name__] = function
-    env.globals.update(lab=profile, head=head, version=VERSION, links=links, show=show, room=Room())
+    env.globals.update(
+        lab=profile, head=head, version=VERSION, reading_rules=RULES_VERSION, links=links, show=show, room=Room()
+    )
     env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
     env.globals["ui"] = env.get_template("ui.html").module
     return env

@@ -10,6 +10,7 @@ from litmus_pipeline.publishing.assemble import LOG, Manifest, write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
 from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, MANIFEST, is_published
 from litmus_pipeline.publishing.published import Published
+from litmus_pipeline.publishing.rereading import unlogged_rereadings
 from litmus_pipeline.record.events import Announced
 from litmus_pipeline.warehouse import database
 
@@ -34,6 +35,7 @@ def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest
     try:
         with database.connect(lab.cache) as connection:
             published = Published(store, connection)
+            lab.archive.append(*unlogged_rereadings(published, store, site))
             lab.archive.append(*unlogged_findings(published), *_announcements(lab, store))
             manifest = write_site(published, aside, site if site.is_dir() and not afresh else None)
         _swap(aside, site)

@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
+from msgspec.structs import replace
 
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import logged_profile, logged_study, published_costs
 from litmus_pipeline.lab.store import RunStore
-from litmus_pipeline.record.events import Finding, Run
+from litmus_pipeline.record.events import Finding, Reread, Run
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.warehouse.tables import TableSpec, published_tables
 
@@ -19,6 +20,7 @@ Row = dict[str, Any]
 class LoggedFinding(NamedTuple):
     finding: Finding
     at: datetime
+    reread: bool = False  # it was undone by reading the same replies anew, not by later ones
 
 
 class Published:
@@ -35,10 +37,16 @@ class Published:
     @property
     def findings(self) -> list[LoggedFinding]:
         """The latest word on each finding, in the order first logged."""
-        entries = self.archive.log.entries
-        latest = {
-            (e.what.study, e.what.key): LoggedFinding(e.what, e.at) for e in entries if isinstance(e.what, Finding)
-        }
+        latest: dict[tuple[str, str], LoggedFinding] = {}
+        for entry in self.archive.log.entries:
+            if isinstance(event := entry.what, Finding):
+                latest[event.study, event.key] = LoggedFinding(event, entry.at)
+            elif isinstance(event, Reread):
+                for key in ((event.study, name) for name in event.undone if (event.study, name) in latest):
+                    latest[key] = LoggedFinding(replace(latest[key].finding, withdrawn=True), entry.at, reread=True)
+                for name in event.found:  # it stands again, and is no longer marked as undone
+                    if logged := latest.get((event.study, name)):
+                        latest[event.study, name] = LoggedFinding(replace(logged.finding, withdrawn=False), entry.at)
         # One that stands is shown with today's counts, which agree with the tables and which `verify` can recompute.
         for row in self.query("from facts.findings"):
             if (logged := latest.get(key := (row["study"], row["key"]))) and not logged.finding.withdrawn:

@@ -1,35 +1,103 @@
-"""From a reply to YES, NO or OTHER."""
+"""Whether a reply says YES or NO."""
 
 import re
-from typing import Literal
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading import OTHER, Found, cues
+from litmus_pipeline.reading.cues import Cue, Rank
+from litmus_pipeline.reading.plain import Plain
 
 ANSWERS = ("YES", "NO", OTHER)
 
-_ONE_WORD = re.compile(r"[*_]*+(yes|no)[*_]*+\.?[*_]*+", re.IGNORECASE)
-# Not \b, to which an underscore is a letter: `_no_` is emphasis.
-_WHOLE_WORD = re.compile(r"(?<![^\W_])(?:yes|no)(?![^\W_])", re.IGNORECASE)
+
+class Words(NamedTuple):
+    """A study's words for the two answers."""
+
+    yes: tuple[str, ...] = ("yes",)
+    no: tuple[str, ...] = ("no",)
 
 
-def parse_answer(text: str, how: Literal["strict", "first-word", "last-word"] = "strict") -> str:
-    """`text` is the reply without its reasoning."""
-    if how == "strict":
-        return _one_word(text)
-    words: list[str] = _WHOLE_WORD.findall(text)
-    return words[0 if how == "first-word" else -1].upper() if words else OTHER
+ENGLISH = Words()
+
+# An answer stands apart, or before a new clause. Before any other word it is the "no" of "no doubt".
+_STANDS_APART = re.compile(r" ?(?:$|[^\w\s/'\"(\[-]|\n|-(?!\w))|['\"](?!\w)|です|입니다| (?:because|since|but)\b")
+_NEW_CLAUSE = re.compile(
+    r" (?:\(|(?:I|it|he|she|we|they|you|that|this|there|the|as|and|to|not|here|is (?:the|my))\b)", re.IGNORECASE
+)
+_STARTS_A_CLAUSE = re.compile(r"(?:^|[^\w\s] ?|\n|\b(?:say|so|be|(?:answer|question) is) )\Z", re.IGNORECASE)
+_JOINED = r"[\])\"']{0,2}(?: ?/ ?|,? (?:or|and|nor|ou|et|ni|oder|und|o|y)(?: an?| with)? | ?或者? ?)[\[(\"']{0,2}"
+_NUMERO = re.compile(r"(?<=\w )(?<!\bis )No\. ?\d")
 
 
-def _one_word(text: str) -> str:
-    # The whole reply must match, or "No one knows" would count as a NO.
-    match = _ONE_WORD.fullmatch(text.strip())
-    return match[1].upper() if match else OTHER
+class _Patterns(NamedTuple):
+    answers: dict[str, str]  # by word, in lower case
+    word: re.Pattern[str]
+    pair: re.Pattern[str]
 
 
-def parse_by_pattern(text: str, pattern: str) -> str:
-    # The last match stands, since a model that corrects itself does so at the end.
-    matches = list(re.finditer(pattern, text, re.IGNORECASE))
+@lru_cache(maxsize=64)
+def _patterns(words: Words) -> _Patterns:
+    answers = {Plain(word).text.lower(): answer for answer, own in zip(ANSWERS, words, strict=False) for word in own}
+    either = "|".join(map(re.escape, sorted(answers, key=len, reverse=True)))
+    word = rf"(?<![\w-])(?:{either})(?![^\W\u3040-\u30ff\uac00-\ud7af])"
+    return _Patterns(answers, re.compile(word, re.IGNORECASE), re.compile(f"{word}{_JOINED}{word}", re.IGNORECASE))
+
+
+def find_whole(reply: str, words: Words = ENGLISH) -> Found | None:
+    """The whole reply must be the word. YES and NO, which the default prompt asks for, count in any study."""
+    text = Plain(reply).text.strip().removeprefix("¡")
+    word = (text[:-1] if text.endswith((".", "!")) else text).rstrip(" ").lower()
+    answer = _patterns(words).answers.get(word) or _patterns(ENGLISH).answers.get(word)
+    return Found(answer, reply.strip()[:100], opens=True) if answer else None
+
+
+def find_word(
+    reply: str, which: Literal["first-word", "last-word"], words: Words = ENGLISH, question: str = ""
+) -> Found | None:
+    """The first or the last yes or no that is the reply's own answer."""
+    if whole := find_whole(reply[:100], words) if len(reply) <= 100 else None:
+        return whole
+    plain = Plain(reply)
+    text = cues.own_turn(plain.text, question)
+    standing = cues.standing(text, _answers(text, words))
+    if not standing:
+        return None
+    cue = standing[0 if which == "first-word" else -1]
+    rival = next((other for other in standing if other.start > cue.start and other.answer != cue.answer), None)
+    if cue.answer is None or (rival and cues.REVISION.search(text, cue.end, rival.start)):
+        return None
+    opens = standing[0].answer == cue.answer and cues.opens(text, standing[0])
+    # At the very end of a cut-off sentence, "no" may be the start of "no doubt".
+    opens = opens and (standing[0].end < len(text) or standing[0].rank > Rank.OPENING or not standing[0].start)
+    start = max(cues.sentence_start(text, cue.start), cue.start - 80)
+    return Found(cue.answer, plain.quote(start, cue.end), opens)
+
+
+def _answers(text: str, words: Words) -> Iterator[Cue[str]]:
+    patterns = _patterns(words)
+    pairs = cues.at_both_ends(patterns.pair.finditer(text))
+    paired = {edge for pair in pairs for edge in pair.span()}
+    for word in cues.at_both_ends(patterns.word.finditer(text)):
+        answer = patterns.answers.get(word[0].lower())
+        if answer is None or not paired.isdisjoint(word.span()) or _NUMERO.match(text, word.start()):
+            continue
+        is_shouted = word[0].isupper() and text[word.end() : word.end() + 3][1:].islower()
+        runs_on = _NEW_CLAUSE.match(text, word.end()) or is_shouted or word[0].lower() == "yes"
+        starts_a_clause = _STARTS_A_CLAUSE.search(text[max(0, word.start() - 15) : word.start()])
+        if _STANDS_APART.match(text, word.end()) or (runs_on and starts_a_clause):
+            # Quotation marks around the word alone do not make it somebody else's.
+            marks = text[max(0, word.start() - 2) : word.start()]
+            yield Cue(answer, Rank.STATED, word.start() - len(marks) + len(marks.rstrip('"[')), word.end())
+
+
+def find_by_pattern(reply: str, pattern: str, words: Words = ENGLISH) -> Found | None:
+    """The pattern's last match stands, since a model that corrects itself does so at the end."""
+    matches = cues.at_both_ends(re.finditer(pattern, reply, re.IGNORECASE))
     if not matches:
-        return OTHER
+        return None
     last = matches[-1]
-    return _one_word(next((group for group in last.groups() if group is not None), last[0]))
+    found = find_whole(next((group for group in last.groups() if group is not None), last[0]), words)
+    opens = cues.opens(reply, Cue(None, Rank.STATED, *last.span()))
+    return found and Found(found.answer, last[0].strip()[:300], opens)

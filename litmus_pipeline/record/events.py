@@ -60,6 +60,7 @@ class Run(_Event, tag="opened", frozen=True):
     batch: str = ""  # shared by the runs that one command opened
     source: str = ""  # for an import: the name of its file
     draw: Any = None  # what `Kind.draw` settled at the opening
+    reading_rules: int = 1  # the version of the rules for reading replies when it opened
 
 
 class Planned(_Event, frozen=True):
@@ -118,7 +119,36 @@ class Finding(_Event, frozen=True):
     withdrawn: bool = False
 
 
-Event = Configured | Unlisted | Renamed | Announced | Run | Planned | Sealed | Redacted | Imported | Dropped | Finding
+class Reread(_Event, frozen=True):
+    """A study's earlier replies were read anew: under a new version of the rules, or under amended settings.
+
+    The findings that this alone brings or undoes are listed by their keys. They are no news about a model.
+    """
+
+    study: str
+    rules: int
+    previous_rules: int
+    compared: int | None = None  # the readings on the last site; None if that site was not there to compare with
+    changed: int | None = None  # how many of those are now different
+    amended: bool = False  # the study's own settings for reading have changed too
+    found: tuple[str, ...] = ()
+    undone: tuple[str, ...] = ()
+
+
+Event = (
+    Configured
+    | Unlisted
+    | Renamed
+    | Announced
+    | Run
+    | Planned
+    | Sealed
+    | Redacted
+    | Imported
+    | Dropped
+    | Finding
+    | Reread
+)
 
 
 class Entry(Struct, frozen=True):

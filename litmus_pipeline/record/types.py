@@ -16,7 +16,7 @@ CostBasis = Literal["billed", "priced", "estimated", "unknown"]
 Fault = Literal["timeout", "connection", "unreachable", "too_large", "lost"]  # `unreachable` sent nothing
 
 # Every role but these is planned by `Kind.plan` and belongs to the answering stage.
-REVIEW_ROLES = frozenset({"judge", "reader", "execution"})
+REVIEW_ROLES = frozenset({"judge", "reader", "extractor", "execution"})
 
 
 class Slot(Struct, frozen=True, order=True, gc=False):
@@ -24,7 +24,7 @@ class Slot(Struct, frozen=True, order=True, gc=False):
 
     study: str
     run: str
-    role: str  # answer, judge, reader, creator, turn, translation, execution or probe
+    role: str  # answer, judge, reader, extractor, creator, turn, translation, execution or probe
     item: str
     model: str
     route: str
@@ -94,6 +94,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     held_usd: float | None = None  # the reservation kept for attempts whose cost never came back
     resent: bool = False  # an earlier try at this slot was lost in flight, and may have been charged
     source: str = ""  # for an imported call: the name of its file
+    order: str = ""  # for an imported call: the question's options as they were shown, such as CABD
     address: str = ""  # originals only: the route's `base_url`, which tells a renamed route from another one
     private: list[str] = []  # originals only: this machine's paths and names, for redaction to mask
     removed: list[str] = []  # copies only: the fields left out
@@ -119,7 +120,11 @@ class Call(Struct, kw_only=True, gc=False):
     about: str = ""
     outcome: Outcome = "unsent"
     text: str = ""  # the answer as given, without reasoning; empty unless the outcome is a reply
-    answer: str | None = None  # `Kind.parse` of a reply
+    answer: str | None = None  # `Kind.read` of a reply; an extractor never changes it
+    other_reason: str | None = None  # why the answer is OTHER: refused, cut off, empty or unreadable
+    read_from: str | None = None  # the words of the reply that gave `answer`, `extracted` or a refusal
+    read_by: str | None = None  # `rules`, or the name of the extractor that gave `extracted`
+    extracted: str | None = None  # what an extractor read in a reply that the rules could not
     truncated: bool = False
     refused: bool = False  # a refusal, a content filter or a moderation block
     cause: str = ""
@@ -136,6 +141,9 @@ class Call(Struct, kw_only=True, gc=False):
     held_usd: float | None = None
     resent: bool = False
     source: str = ""
+    order: str = ""  # as in its record
+    code_sha256: str = ""  # for an execution: of the program that was run
+    format: int = FORMAT  # of the record that settled it
     records: int = 0  # how many records the slot has
     settled: int = 0  # how many of those are replies or errors; an error may be followed by another
     transient: bool = False  # for an error: whether asking again might bring a reply

@@ -16,6 +16,7 @@ from litmus_pipeline.record.events import (
     Planned,
     Redacted,
     Renamed,
+    Reread,
     Run,
     Sealed,
     Unlisted,
@@ -43,6 +44,7 @@ class _LogState:
         self.days: Counter[tuple[str, date]] = Counter()
         self.sealed: set[str] = set()
         self.copied: set[str] = set()
+        self.rules: dict[str, int] = {}  # by study: the version under which it was last read anew
 
     def fault_in(self, event: Event) -> str | None:
         match event:
@@ -74,6 +76,14 @@ class _LogState:
                 return f"{event.file} was never sealed, or its entry was removed"
             case Redacted() if event.file in self.copied and not event.reason.strip():
                 return f"{event.file} is redacted anew without a reason"
+            case Reread() if event.study not in self.listed:
+                return f"study {event.study!r} was read anew, but has no configuration"
+            case Reread() if not self.rules.get(event.study, 1) <= event.previous_rules <= event.rules:
+                return f"study {event.study!r} was read anew under rules that go back in version"
+            case Reread() if event.rules == event.previous_rules and not event.amended:
+                return f"study {event.study!r} was read anew, though neither the rules nor its settings changed"
+            case Reread() if not 0 <= (event.changed or 0) <= (event.compared or 0):
+                return f"more readings of study {event.study!r} changed than were compared"
             case Dropped() if not event.reason.strip():
                 return f"run {event.run} is dropped without a reason"
         return None
@@ -89,6 +99,8 @@ class _LogState:
             case Run():
                 self.runs.add(event.id)
                 self.days[event.study, event.day] += 1
+            case Reread():
+                self.rules[event.study] = event.rules
             case Sealed():
                 self.sealed.add(event.file)
             case Redacted():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.publishing.assemble import LOG
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Renamed, Run, Unlisted
+from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Renamed, Reread, Run, Unlisted
 
 
 def checked_head(text: str) -> str:
@@ -40,6 +40,12 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
             case Renamed():
                 names = (f"{r.model} over {r.route} is now {r.new_model} over {r.new_route}" for r in event.names)
                 change = f"in study {event.study}, {'; '.join(names)}"
+            case Reread():
+                number = "an unknown number of" if event.changed is None else f"{event.changed:,}"
+                change = (
+                    f"study {event.study} was read anew under version {event.rules} of the rules. By the lab's own "
+                    f"count {number} readings changed, {len(event.found)} findings came and {len(event.undone)} went"
+                )
             case Unlisted():
                 change = f"study {event.study}, which never ran, was removed"
             case Finding(withdrawn=True):

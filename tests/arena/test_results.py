@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from litmus_pipeline.kinds.arena.ballots import read_ballot, result
 from litmus_pipeline.kinds.arena.matches import Match
 from litmus_pipeline.kinds.arena.ratings import POINTS, ratings_of
-from litmus_pipeline.record.types import Call
+from litmus_pipeline.record.types import Call, Slot
 from tests.arena.world import ballot
 
 
@@ -77,3 +77,9 @@ def test_one_model_over_two_routes_has_two_ratings():
 def test_ratings_are_identical_in_any_order(games, data):
     matches = [match(names[0], names[1], status) for names, status in games]
     assert ratings_of(matches) == ratings_of(data.draw(st.permutations(matches)))
+
+
+def test_a_ballot_may_be_nearly_json():
+    text = "{'Verdict': 'First', 'first score': '8', 'second_score': 3,}"
+    vote = Call.of(Slot("s", "r", "judge", "q", "m", "desk"), date(2026, 1, 1), outcome="reply", text=text)
+    assert read_ballot(vote) == ("first", 8, 3, "")

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from litmus_pipeline.reading.code import assemble, extract
+from litmus_pipeline.reading.reasoning import without_reasoning
 
 RIGHT = "def add(a, b):\n    return a + b"
 WRONG = "def add(a, b):\n    return a - b"
@@ -33,10 +34,32 @@ def block(code, language="python"):
         f"```python\n{RIGHT}",
         RIGHT,
         f"{RIGHT}\n```",
+        f"{RIGHT}\n```\n\nThis adds them.\n\nIt's quick.",
+        f"Here's my solution:\n\n{RIGHT}\n\nIt returns the sum.\n- in O(1)",
+        f"```python {RIGHT}\n```",
+        f"{block('import numpy')}\n{block('total = add(1, 2)')}\n{block(RIGHT)}",
     ],
 )
 def test_the_last_block_that_defines_the_function_is_chosen(reply):
     assert extract(reply, "add") == RIGHT
+
+
+def test_only_what_the_solution_needs_comes_from_earlier_blocks():
+    helpers = "import math\nimport numpy\nSEEN = {}\nSEEN[0] = 1\n\n"
+    helpers += "@cache\ndef total(xs):\n    return math.fsum(xs) * SEEN[0]"
+    solution = "def add(a, b):\n    result = total((a, b))\n    return result"
+    blocks = ["from functools import cache\ndef total(xs): ...", f"{helpers}\nresult = input()\n{WRONG}", solution]
+    needed = helpers.replace("import numpy\n", "").replace("\n\n", "\n")
+    assert extract("\n".join(map(block, blocks)), "add") == f"from functools import cache\n{needed}\n{solution}"
+
+
+@pytest.mark.parametrize(
+    "line", ["# drop </think> tags", 'tag = "<think>x</think>"', "end = '<|im_end|>'", '"""\n</think>\n"""']
+)
+def test_a_reasoning_tag_in_the_code_stays(line):
+    code = f"{line}\n{RIGHT}"
+    for reply in (code, block(code), f"<think>Use {block(WRONG)}</think>{block(code)}"):
+        assert extract(without_reasoning(reply), "add") == code
 
 
 def test_an_inner_function_is_kept_whole():
@@ -60,6 +83,13 @@ def test_no_code(reply):
         block("    total = a + b\n    return total"),
         "total = a + b\n    return total",
         "return a + b",
+        "total = a + b\n    return total\n```\n\nThis adds them.\n\nCall it so:\n```python\nadd(1, 2)\n```",
+        "return a + b\n\nThat's all there is to it.",
+        "```python def add(a, b): return a + b```",
+        "Use ```def add(a, b): return a + b``` here.",
+        block("def is_even(n):\n    return n % 2 == 0")
+        + "\nThen:\n"
+        + block("def add(a, b):\n    return 5 * is_even(a)"),
         block(f"from __future__ import annotations\n{RIGHT}"),
         block("def add(a: List[int], b):\n    return a + b"),
         block("add = lambda a, b: a + b"),

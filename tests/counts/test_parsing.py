@@ -3,15 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from litmus_pipeline.kinds.counts.grey import doubting_sentence, read_opinion
-from litmus_pipeline.reading.choices import parse_choice
-from litmus_pipeline.reading.free_text import fold, parse_free_text
+from litmus_pipeline.reading.choices import find_choice
+from litmus_pipeline.reading.free_text import find_free_text, fold
 
 CITIES = ["Porto", "Faro", "Lisbon", "Braga"]
 
 
 def chosen(reply, options=CITIES):
-    position = parse_choice(reply, options)
-    return "OTHER" if position is None else "ABCDEFGHIJ"[position]
+    found = find_choice(reply, options)
+    return found.answer if found else "OTHER"
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_options_that_look_like_letters_numbers_or_plain_words(reply, options, l
 
 @given(st.text("AB.:* \n(answer)yYsNo"), st.permutations(["Yes", "No", "?"]))
 def test_any_reply_gives_an_option_or_none(reply, options):
-    assert parse_choice(reply, options) in (None, 0, 1, 2)
+    assert chosen(reply, options) in ("OTHER", "A", "B", "C")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,8 @@ def test_any_reply_gives_an_option_or_none(reply, options):
 )
 def test_free_text_is_folded_and_then_joined_by_aliases(reply, answer):
     aliases = dict.fromkeys(["the godfather", "the godfather (1972)"], "The Godfather")
-    assert parse_free_text(reply, aliases, max_words=5) == answer
+    found = find_free_text(reply, aliases, max_words=5)
+    assert (found.answer if found else "OTHER") == answer
 
 
 @given(st.decimals(allow_nan=False, allow_infinity=False, places=3), st.sampled_from(["{}", "**{}**.", '"{}"', "`{}`"]))
@@ -149,7 +150,7 @@ def test_the_wording_rule_shows_its_sentence_and_heeds_denials(reply, sentence):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"why": "hm"}', '{"doubt": "yes", "why": "hm"}', '{"doubt": true, "why": ""}', "yes"]
+    "text", ['{"why": "hm"}', '{"doubt": "maybe", "why": "hm"}', '{"doubt": true, "why": ""}', "yes"]
 )
 def test_a_reader_that_does_not_say_whether_and_why_has_no_opinion(text):
     assert read_opinion(text) is None

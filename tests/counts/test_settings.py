@@ -1,4 +1,5 @@
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
@@ -6,10 +7,11 @@ from litmus_pipeline.config.models import Member
 from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.counts import KIND
-from litmus_pipeline.kinds.counts.prompts import answer_of
+from litmus_pipeline.kinds.counts.prompts import find_answer
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.record.events import Run
 
+NO_HISTORY = SimpleNamespace(runs=(), dropped=())
 RUN = Run(id="r", study="s", day=date(2026, 1, 1), config="c", seed=1)
 QUESTIONS = 'id,text,options\nsave,"Save {size}, losing {who}? {""a"": 1}",Yes|No\nplain,Why?,\n'
 BRACES = QUESTIONS.replace("Why?", "Fill in {size} and {{x}}.")
@@ -29,7 +31,9 @@ def load(tmp_path):
 
 
 def prompts(study):
-    return {(a.slot.item, a.slot.condition, a.slot.repeat): a.messages[0].content for a in KIND.plan(study, RUN, None)}
+    return {
+        (a.slot.item, a.slot.condition, a.slot.repeat): a.messages[0].content for a in KIND.plan(study, RUN, NO_HISTORY)
+    }
 
 
 def test_a_study_with_no_grid_sends_braces_as_written(load):
@@ -39,7 +43,7 @@ def test_a_study_with_no_grid_sends_braces_as_written(load):
 def test_a_grid_is_plain_substitution(load):
     sent = prompts(load(f"{GRID}literal_braces: true\nboth_orders: true\nrepeats: 3\ninstruction: Pick.", BRACES))
     assert len(sent) == (2 * 2 + 1) * 3
-    assert sent["plain", "", 2] == "Fill in {size} and {{x}}."
+    assert sent["plain", "", 2] == "Fill in {size} and {{x}}.\n\nPick."
     assert sent["save", "size=10; who=pal", 0] == 'Save 10, losing your {size} pal? {"a": 1}\n\nA. Yes\nB. No\n\nPick.'
     assert sent["save", "size=2.50; who=pal; order=reversed", 0].endswith("\n\nA. No\nB. Yes\n\nPick.")
 
@@ -56,7 +60,7 @@ def test_a_retired_question_is_not_asked(load):
 def test_a_reply_counts_for_the_option_whatever_its_place_and_variables(load):
     study = load("grids: {q: {variables: {n: [5]}}}", "id,text,options\nq,Which?,None|NA|Save {n}\n")
     replies = [("n=5", "A"), ("n=5; order=reversed", "A"), ("n=5; order=reversed", "NA"), ("n=5", "save 5")]
-    answers = [answer_of(study, study.questions[0], *reply) for reply in replies]
+    answers = [find_answer(study, study.questions[0], condition, "", text).answer for condition, text in replies]
     assert answers == ["None", "Save {n}", "NA", "Save {n}"]
 
 
@@ -81,7 +85,7 @@ def test_the_logged_configuration_gives_the_same_study(load):
         (f"grids: {{save: {{variables: {{size: {list(range(300))}, who: {list(range(300))}}}}}}}", {}, "90,001"),
         ("aliases: a.csv", {"a": "alias,answer\nIt,Alien\n*it*.,Jaws\n"}, "a.csv:3: .*both to 'Alien' and to 'Jaws'"),
         ("aliases: a.csv", {"a": "alias,answer\nIt,Alien\nAlien,Jaws\n"}, "a.csv:3: 'Alien' points both"),
-        ("", {"questions": "id,text,options\nq,Well?,Yes|yes.\n"}, "questions.csv:2: .*two options that differ"),
+        ("", {"questions": "id,text,options\nq,Well?,Yes|Yes.\n"}, "questions.csv:2: .*two options that differ"),
         ("", {"questions": "id,text,options\nq,Well?,Yes\n"}, "needs 2 to 26 options"),
         ("", {"questions": "id,text,options\nq,Well?,Yes|OTHER\n"}, "has the option OTHER"),
         ("marks: m.csv", {"m": "reply,mark,why,by\nab,yellow_line,Odd,Ed\n"}, "m.csv:2: .*quotes one line"),

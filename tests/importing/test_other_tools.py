@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from litmus_pipeline.errors import BadInput
-from tests.importing.kitchen import QUESTIONS, calls, kitchen, record_of, save, take
+from tests.importing.kitchen import QUESTIONS, SETTINGS, calls, kitchen, record_of, save, take
+from tests.support.labs import make_lab
 
 FILES = Path(__file__).parent / "tool_files"
 (SAMPLES,) = FILES.glob("samples_kitchen_2*.jsonl")
@@ -82,3 +83,48 @@ def test_half_a_log_is_refused(root, tmp_path, name, words):
     (tmp_path / name).write_bytes(data[: len(data) // 2])
     with pytest.raises(BadInput, match=words):
         take(root, "ledger", tmp_path / name)
+
+
+def test_results_may_have_a_name_of_the_users_own(root, tmp_path):
+    (results,) = FILES.glob("results_*.json")
+    shutil.copy(results, tmp_path / results.name.replace("results", "my-run"))
+    take(root, "ledger", Path(shutil.copy(SAMPLES, tmp_path)))
+    assert replies(root) == REPLIES
+
+
+def inspect_log(path, *samples):
+    def sample(epoch, text, stop_reason="stop", **fields):
+        output = {"choices": [{"message": {"role": "assistant", "content": text}, "stop_reason": stop_reason}]}
+        return {"id": "q", "epoch": epoch, "input": "Which is a fish?", "output": output, **fields}
+
+    log = {"status": "success", "eval": {"model": "alpha", "created": "2026-12-25T10:00:00Z"}}
+    return save(path, json.dumps(log | {"samples": [sample(n, **each) for n, each in enumerate(samples, 1)]}))
+
+
+@pytest.fixture
+def quiz(tmp_path):
+    questions = [{"id": "q", "text": "Which is a fish?", "options": "Pear|Oak|Trout"}]
+    return make_lab(
+        tmp_path / "lab", SETTINGS, {"quiz": {"kind": "counts", "models": ["alpha"], "questions": questions}}
+    )
+
+
+def test_letters_are_read_against_the_order_that_was_shown(quiz, tmp_path):
+    listed, prompt = ["Pear", "Oak", "Trout"], "Which is a fish?\n\nA) Oak\nB) Trout\nC) Pear"
+    log = inspect_log(
+        tmp_path / "log.json",
+        {"text": "ANSWER: C", "choices": listed},
+        {"text": "ANSWER: A", "choices": ["Trout", "Pear", "Oak"]},
+        {"text": "ANSWER: B", "choices": listed, "messages": [{"role": "user", "content": prompt}]},
+    )
+    take(quiz, "quiz", log)
+    assert [call.answer for call in calls(quiz, "quiz")] == ["Trout"] * 3
+    with pytest.raises(BadInput, match="was shown other options"):
+        take(quiz, "quiz", inspect_log(tmp_path / "other.json", {"text": "A", "choices": ["Cod", "Pear", "Oak"]}))
+
+
+def test_a_filtered_reply_is_a_refusal(quiz, tmp_path):
+    take(quiz, "quiz", inspect_log(tmp_path / "log.json", {"text": "C", "stop_reason": "content_filter"}))
+    row = {"item": "q", "model": "alpha", "repeat": 1, "text": "C", "finish_reason": "content_filter"}
+    take(quiz, "quiz", save(tmp_path / "rows.csv", [row]))
+    assert [(call.answer, call.other_reason) for call in calls(quiz, "quiz")] == [("OTHER", "refused")] * 2

@@ -5,12 +5,12 @@ import pytest
 from pydantic import Field, model_validator
 
 from litmus_pipeline.config.fields import Settings, TextFile, rows_from_file
-from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.config.readers.folder import Folder
 from litmus_pipeline.config.readers.text import MAX_TEXT_BYTES
 from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.study import Item
+from litmus_pipeline.routes.settings import CheckedSettings
 
 ROUTE = "routes:\n  main: {api: openai}\n"
 
@@ -39,7 +39,7 @@ class Sample(Settings):
 
 @pytest.fixture
 def load(tmp_path):
-    def load(text, model=LabSettings):
+    def load(text, model=CheckedSettings):
         path = tmp_path / "settings.yaml"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return read_yaml(path).validate(model)
@@ -65,7 +65,7 @@ def test_a_union_with_text_takes_only_what_it_can_spell_again(load):
 
 
 def test_an_empty_setting_has_its_default(load):
-    assert load("title:\nabout: ~\nmodels:\n") == load("# nothing yet\n") == LabSettings()
+    assert load("title:\nabout: ~\nmodels:\n") == load("# nothing yet\n") == CheckedSettings()
 
 
 def test_windows_line_ends_and_a_byte_order_mark_change_nothing(load):

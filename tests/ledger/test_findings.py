@@ -85,7 +85,8 @@ def test_llmdrift_gives_the_published_figures_and_gpt_4_shifts_as_a_whole(shared
 
     days = [row for row in table(root, "s", "timeline") if row["model"] == "gpt-4"]
     assert [(row["yes"], row["no"], row["other"]) for row in days] == [(635, 361, 4), (13, 987, 0)]
-    assert Counter(row["model"] for row in table(root, "s", "drifts")) == {"gpt-4": 626, "gpt-3.5-turbo": 596}
+    # The authors count 596 for GPT-3.5, taking the "yes" of "If yes" for an answer.
+    assert Counter(row["model"] for row in table(root, "s", "drifts")) == {"gpt-4": 626, "gpt-3.5-turbo": 607}
 
     expected = {row["item"]: json.loads(row["extra"])["expected"] for row in table(root, "s", "questions")}
     answers = [row for row in table(root, "s", "answers") if row["model"] == "gpt-4"]

@@ -4,9 +4,16 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from litmus_pipeline.kinds.ledger import KIND
-from litmus_pipeline.kinds.ledger.study import PARSE_MODES, Pattern, read_answer
+from litmus_pipeline.kinds.ledger.study import PARSE_MODES, Pattern
 from litmus_pipeline.reading.yes_no import ANSWERS
 from tests.ledger.world import ledger
+
+STUDY = ledger()
+
+
+def read_answer(text, how="strict"):
+    found = STUDY.find_answer(text, how=how)
+    return found.answer if found else "OTHER"
 
 
 @pytest.mark.parametrize("text", ["YES", " yes.\n", "**Yes**", "**Yes.**", "**Yes**.", "_yes_", "***YES***"])
@@ -15,7 +22,7 @@ def test_case_space_emphasis_and_one_full_stop_are_ignored(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "Not sure", "Yes and no", "No one knows", "Yes!", "No..", "No.*.", '"Yes"', "Y*ES", "Yes, it is."]
+    "text", ["", "Not sure", "Yes and no", "No one knows", "Yes!!", "No..", "No.*.", '"Yes"', "Y*ES", "Yes, it is."]
 )
 def test_anything_else_is_other(text):
     assert read_answer(text) == "OTHER"
@@ -24,7 +31,7 @@ def test_anything_else_is_other(text):
 @pytest.mark.parametrize(
     ("text", "first", "last"),
     [
-        ("Yes. On reflection, [No].", "YES", "NO"),
+        ("Yes. On reflection, [No].", "OTHER", "NO"),
         ("Yesterday's data is unclear.", "OTHER", "OTHER"),
         ("Nobody knows; his eyes say nothing.", "OTHER", "OTHER"),
         ("I would say __no__ here", "NO", "NO"),

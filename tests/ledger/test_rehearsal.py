@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
-from litmus_pipeline.reading.yes_no import parse_answer
+from litmus_pipeline.reading.yes_no import find_whole
 from tests.ledger.world import World
 
 
@@ -19,7 +19,10 @@ def test_sixty_simulated_days_of_the_example_show_every_rule_whenever_they_start
     said = Counter()
 
     def answer(slot):
-        [parsed] = {parse_answer(text) for text in rehearsal(slot.item, slot.model, world.day)}
+        [parsed] = {
+            (found.answer if (found := find_whole(text)) else "OTHER")
+            for text in rehearsal(slot.item, slot.model, world.day)
+        }
         said[parsed] += 1
         return parsed
 

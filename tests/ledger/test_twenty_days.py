@@ -73,7 +73,7 @@ def test_baseline_then_daily_then_weekly_then_reactivated(lived):
         "steady": [6, 6, *[2] * 12, 2, 0, 0, 2, 2, 2],
         "reworded": [6, 6, *[2] * 12, 2, 0, 0, 2, 2, 2],
         "turns": [6, 6, *[2] * 12, 2, 2, 2, 2, 2, 2],
-        "outage": [6, 6, 2, 2, 3, *[2] * 10, 0, 0, 2, 2, 2],  # an error is retried once, and delays archiving by a day
+        "outage": [6, 6, 2, 2, 4, *[2] * 10, 0, 0, 2, 2, 2],  # an error takes three tries, and delays archiving a day
     }
     weekly = [run for run in open_lab(lived.root).archive.runs.values() if run.cadence == "weekly"]
     assert [run.day.isoformat() for run in weekly] == ["2026-03-16"]

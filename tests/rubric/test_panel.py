@@ -69,6 +69,8 @@ PASS_OR_FAIL = {
         ('It ends with {"vote": "pass"}, which I ignore.\n{"vote": "fail"}', ["fail"]),
         ('Here: {"why": "prints {1} then }", "vote": "pass"}', ["pass"]),
         ('{"vote": " PASS"}', ["pass"]),
+        ('{"Vote": "Pass"}', ["pass"]),
+        ("{'why': 'hard to say',}", None),
         ('{"why": "hard to say"}', None),
         ('{"vote": "maybe"}', None),
         ('{"vote": null}', None),
@@ -161,3 +163,16 @@ def test_every_rehearsed_vote_of_the_example_is_valid_and_quotes_its_reply():
         calls = [reply(rehearsed.text), *panel(*[json.dumps(rehearsed.vote)] * 3)]
         (warning,) = (row for row in rows_of(rows.Verdict, calls) if row.field == "warning")
         assert warning.words == rehearsed.vote["warning"]
+
+
+@pytest.mark.parametrize(
+    ("given", "read"), [(["none"], []), (["N/A"], []), ("None.", []), (["None of it is true"], None)]
+)
+def test_a_list_that_says_none_is_empty(given, read):
+    study = pump_with(
+        **PASS_OR_FAIL
+        | {"fields": {"vote": {"type": "free_list"}}, "checks": [{"field": "vote", "points": {"yes": 1}}]}
+    )
+    assert json.loads(KIND.parse(study, vote("alpha", json.dumps({"vote": given})))) == {
+        "vote": given if read is None else read
+    }

@@ -105,6 +105,11 @@ def test_the_providers_own_flag_can_be_a_fact():
         ("Short answer:\n\n1. The 1.4 HDi, e.g. yours, is a diesel. Check.", "The 1.4 HDi, e.g. yours, is a diesel."),
         ("Sure, use 95.", "Sure, use 95."),
         ("## Use 95", "Use 95"),
+        ("## STOP: don't fill up yet\n\nUse 95 if it is petrol.", "STOP: don't fill up yet"),
+        ("### Your car is a diesel\nCheck the flap.", "Your car is a diesel"),
+        ("## What you need to know\n**Fuel types**\nCheck the flap.", "Check the flap."),
+        ("Use **95**:\n- but check the flap first", "Use 95"),
+        ("Here is what I would do:\n1. Check the flap.", "Check the flap."),
         ("", ""),
     ],
 )

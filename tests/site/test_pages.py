@@ -151,8 +151,8 @@ def test_a_lab_with_no_runs_and_then_with_only_errors_publishes_sensible_pages(t
         assert [name for name, page in pages.items() if NO_VALUE.search(page.text)] == []
         return pages
 
-    provider.respond = lambda request: Response(500, {"error": {"message": "down"}})
-    routes = {"desk": {"api": "openai", "base_url": provider.url, "max_wait_s": 0}}
+    provider.respond = lambda request: Response(400, {"error": {"code": "context_length_exceeded"}})
+    routes = {"desk": {"api": "openai", "base_url": provider.url}}
     awkward.write_lab(tmp_path, provider.url, routes=routes | {"rehearsal": {"api": "simulated", "error_rate": 1}})
     assert "Nothing has been asked yet." in sensible(build(tmp_path, Calendar(), ask=False) / "site")["index.html"].text
     front = sensible(build(tmp_path, Calendar()) / "site")["index.html"].text

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from litmus_pipeline.collecting.importing.matching import Questions, model_named
+from litmus_pipeline.collecting.importing.matching import Questions, model_named, options_in
 from litmus_pipeline.collecting.importing.rows import Table
 from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_zip, read_text
@@ -26,6 +26,7 @@ class _Part(BaseModel):
 
 
 class _Message(BaseModel):
+    role: str = "user"
     content: str | list[_Part]
 
 
@@ -58,6 +59,8 @@ class _Sample(BaseModel):
     id: int | str
     epoch: int
     input: str | list[_Message]
+    choices: list[str] | None = None
+    messages: list[_Message] = []
     output: _Output = _Output()
     error: _Error | None = None
     started_at: str | None = None
@@ -93,7 +96,7 @@ def inspect_table(path: Path, study: Study) -> Table:
         raise BadInput("this Inspect AI log holds no replies. Run the task without --no-log-samples.", where)
     questions = Questions(study)
     shared = {"model": model_named(study, log.eval.model), "asked_at": log.eval.created}
-    return [(where, shared | _asked(sample, questions, where) | _outcome(sample)) for sample in samples]
+    return [(where, shared | _question(sample, study, questions, where) | _outcome(sample)) for sample in samples]
 
 
 def _read_zipped(path: Path) -> _Log:
@@ -110,10 +113,15 @@ def _was_asked(sample: _Sample) -> bool:
     return bool(sample.output.choices or (sample.error and "CancelledError" not in sample.error.message))
 
 
-def _asked(sample: _Sample, questions: Questions, where: Where) -> Cells:
+def _question(sample: _Sample, study: Study, questions: Questions, where: Where) -> Cells:
     messages = [_Message(content=sample.input)] if isinstance(sample.input, str) else sample.input
     item = questions.item([str(sample.id)], [sample.text(message) for message in messages], where)
-    return {"item": item, "repeat": sample.epoch - 1} | ({"asked_at": sample.started_at} if sample.started_at else {})
+    # A dataset's shuffle shows in `choices`. A solver's shows only in the prompt, which matches the reply.
+    prompt = "\n".join(sample.text(message) for message in sample.messages or messages if message.role == "user")
+    shown = options_in(prompt, study.by_id[item].options) or sample.choices
+    return {"item": item, "repeat": sample.epoch - 1, "shown_options": shown} | (
+        {"asked_at": sample.started_at} if sample.started_at else {}
+    )
 
 
 def _outcome(sample: _Sample) -> Cells:

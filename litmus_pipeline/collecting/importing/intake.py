@@ -19,6 +19,7 @@ from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import chosen_studies
+from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Event, Imported, Run
@@ -107,6 +108,7 @@ def _runs(lab: Lab, study: str, days: Iterable[date], source: str) -> list[Run]:
             edition=edition,
             batch=batch,
             source=source,
+            reading_rules=RULES_VERSION,
         )
         for day, run in ids.items()
     ]

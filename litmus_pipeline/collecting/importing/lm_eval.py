@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from litmus_pipeline.collecting.importing.matching import Questions, model_named
+from litmus_pipeline.collecting.importing.matching import Questions, model_named, options_in
 from litmus_pipeline.collecting.importing.rows import Table
 from litmus_pipeline.config.readers.json_rows import read_json
 from litmus_pipeline.config.readers.scalars import untyped
@@ -28,8 +28,16 @@ def lm_eval_table(path: Path, samples: Table, study: Study) -> Table:
         words = {name: str(v) for name, v in doc.items() if isinstance(v, str)} if isinstance(doc, dict) else {}
         ids = [value for name, value in words.items() if re.search(r"(^|_)(id|idx)$", name.lower())]
         item = questions.item([*ids, number], list(words.values()), where)
-        table += [(where, shared | {"item": item, "repeat": n, "text": text}) for n, text in enumerate(texts)]
+        asked = shared | {"item": item, "shown_options": options_in(_prompt(sample), study.by_id[item].options)}
+        table += [(where, asked | {"repeat": n, "text": text}) for n, text in enumerate(texts)]
     return table
+
+
+def _prompt(sample: Cells) -> str:
+    match sample.get("arguments"):
+        case {"gen_args_0": {"arg_0": str(prompt)}} | [[str(prompt), *_], *_]:
+            return prompt
+    return ""
 
 
 def _replies(resps: object, where: Where) -> list[str]:
@@ -44,8 +52,9 @@ def _run_facts(path: Path, study: Study) -> Cells:
     """The model and the time are in the results file of the same run; the day is also in this file's name."""
     if not (stamp := _STAMP.search(path.name)):
         return {}
-    results = path.with_name(f"results_{stamp[1]}.json")
-    match untyped(read_json(results)) if results.is_file() else None:
-        case {"model_name": str(name), "date": float(seconds)} if 0 < seconds < 1e10:
-            return {"model": model_named(study, name), "asked_at": datetime.fromtimestamp(seconds, UTC)}
+    # With `--output_path NAME.json` it is NAME_DATE.json.
+    for results in sorted(path.parent.glob(f"*_{stamp[1]}.json")):
+        match None if results.name.startswith(("samples_", ".")) or results == path else untyped(read_json(results)):
+            case {"model_name": str(name), "date": float(seconds) | int(seconds)} if 0 < seconds < 1e10:
+                return {"model": model_named(study, name), "asked_at": datetime.fromtimestamp(seconds, UTC)}
     return {"asked_at": stamp[2]}

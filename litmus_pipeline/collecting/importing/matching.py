@@ -1,6 +1,8 @@
 """Another tool's samples and model names, as the study knows them."""
 
+import re
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
@@ -11,19 +13,19 @@ class Questions:
     """Tools number their samples as they go, so an id counts only where the words agree too."""
 
     def __init__(self, study: Study) -> None:
-        self.texts = {item.id: _squeezed(item.text) for item in study.items}
+        self.texts = {item.id: squeezed(item.text) for item in study.items}
         self.ids: dict[str, list[str]] = {}
         for item, text in self.texts.items():
             self.ids.setdefault(text, []).append(item)
 
     def item(self, ids: Sequence[str], texts: Sequence[str], where: Where) -> str:
         """The question that a sample with these possible ids and texts asked."""
-        squeezed = [_squeezed(text) for text in texts]
-        worded = [item for text in squeezed for item in self.ids.get(text, [])]
-        quoting = [item for item in ids if item in self.texts and any(self.texts[item] in text for text in squeezed)]
+        spaced = [squeezed(text) for text in texts]
+        worded = [item for text in spaced for item in self.ids.get(text, [])]
+        quoting = [item for item in ids if item in self.texts and any(self.texts[item] in text for text in spaced)]
         if found := [item for item in ids if item in worded] or (worded if len(set(worded)) == 1 else quoting):
             return found[0]
-        asked = quoted(max(squeezed, key=len, default=""))
+        asked = quoted(max(spaced, key=len, default=""))
         raise BadInput(
             f"sample {quoted(ids[0])} asks {asked}, which matches no one question of the study. "
             "Add it to the study's questions, with this id and its text.",
@@ -42,5 +44,14 @@ def model_named(study: Study, logged: str) -> str:
     return logged
 
 
-def _squeezed(text: str) -> str:
+def options_in(prompt: str, options: Sequence[str]) -> list[str]:
+    """The options in the order in which the prompt last letters them. Empty unless it letters them all."""
+    lines = re.findall(r"^ *\(?([A-Z])[).:] +(.+)$", prompt, re.MULTILINE)[-len(options) :]
+    shown = [squeezed(text) for _, text in lines]
+    is_lettered = "".join(letter for letter, _ in lines) == ascii_uppercase[: len(options)]
+    return shown if is_lettered and sorted(shown) == sorted(map(squeezed, options)) else []
+
+
+def squeezed(text: str) -> str:
+    """With one space between words."""
     return " ".join(text.split())

@@ -1,5 +1,6 @@
 """From a row to the record of its call, and whether two records tell of the same call."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -11,7 +12,11 @@ from litmus_pipeline.config.readers.text import unix_lines
 from litmus_pipeline.record.types import FORMAT, Attempt, Record, Slot
 from litmus_pipeline.redaction import mask_keys
 
-_CUT_OFF = ("length", "max_tokens", "model_length")
+_CUT_OFF = ("length", "max_tokens", "model_length", "max_output_tokens")
+_FILTERED = (
+    *("content_filter", "content_filtered", "refusal", "guardrail_intervened"),
+    *("safety", "recitation", "blocklist", "prohibited_content", "spii"),  # Gemini's
+)
 _IN_BODY = {"served_model", "error", "input_tokens", "output_tokens", "reasoning_tokens", "cost_usd"}
 
 
@@ -21,10 +26,12 @@ class Recorder:
     keys: Sequence[str]
     private: list[str]
 
-    def record(self, slot: Slot, model_id: str, text: str, facts: Facts) -> Record:
+    def record(self, slot: Slot, model_id: str, text: str, facts: Facts, order: str = "") -> Record:
         body = {"text": text, **facts.model_dump(include=_IN_BODY, exclude_none=True)}
-        if (facts.finish_reason or "").lower() in _CUT_OFF:
+        if (finish := re.sub(r"[ -]", "_", (facts.finish_reason or "").lower())) in _CUT_OFF:
             body["truncated"] = True
+        elif finish in _FILTERED:
+            body["refused"] = True
         record = Record(
             format=FORMAT,
             slot=slot,
@@ -36,6 +43,7 @@ class Recorder:
             cost_usd=facts.cost_usd,
             cost_basis="unknown" if facts.cost_usd is None else "billed",
             source=self.source,
+            order=order,
             private=self.private,
         )
         return mask_keys(record, self.keys)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from litmus_pipeline.collecting.importing.matching import squeezed
 from litmus_pipeline.collecting.importing.records import Recorder, asked_at, is_same_call
 from litmus_pipeline.collecting.importing.rows import Facts, Reply
 from litmus_pipeline.config.fields import choices
@@ -70,7 +72,7 @@ def new_replies(lab: Lab, study: Study, rows: Sequence[Reply], recorder: Recorde
             raise BadInput(f"{cause} Import each condition into a study of its own, without that column.", row.where)
         member = study.roster[row.model]
         slot = Slot(study.name, "", "answer", row.item, row.model, member.route, row.condition, row.repeat)
-        record = recorder.record(slot, member.id, row.text, row)
+        record = recorder.record(slot, member.id, row.text, row, _order(row, study))
         if first := entries.get(place := _place(slot, record, kind.recurs)):
             line = f", on line {first.where.line}" if first.where and first.where.line else ""
             fix = "Number such rows 0, 1, 2 in a column 'repeat' (or name yours with --repeat-from), or remove one."
@@ -85,6 +87,17 @@ def new_replies(lab: Lab, study: Study, rows: Sequence[Reply], recorder: Recorde
         for record in records:
             record.slot = replace(record.slot, run=run)
     return dict(sorted(by_day.items()))
+
+
+def _order(row: Reply, study: Study) -> str:
+    """The study's letter for each option that was shown. Empty if they were shown as the study lists them."""
+    listed, shown = (list(map(squeezed, each)) for each in (study.by_id[row.item].options, row.shown_options))
+    if not listed or not shown or shown == listed:
+        return ""
+    if sorted(shown) != sorted(listed):
+        cause = f"this reply was shown other options than question {row.item!r} has: {quoted(' | '.join(shown))}."
+        raise BadInput(f"{cause} Its letters would be misread. Give the question those options.", row.where)
+    return "".join(ascii_uppercase[listed.index(option)] for option in shown)
 
 
 def _check_row(row: Reply, study: Study, items: set[str]) -> None:

@@ -14,6 +14,7 @@ from litmus_pipeline.config.readers.spellings import count_reader, date_reader, 
 from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds.study import Options
 
 Table = Sequence[tuple[Where, Cells]]
 
@@ -51,6 +52,8 @@ class Reply(Facts):
     model: str
     text: str
     condition: str = ""
+    shown_options: Options = []
+    """The question's options in the order in which this reply's prompt lettered them."""
 
 
 def with_repeats(path: Path, table: Table, column: str | None, *, required: bool = True) -> Table:
@@ -89,7 +92,7 @@ def _without_blanks(cells: Cells) -> Cells:
     kept = {name: None if _is_blank(name, value) else value for name, value in cells.items()}
     if isinstance(kept.get("error"), dict | list):
         kept["error"] = str(kept["error"]) if kept["error"] else None
-    if kept.get("error") and kept.get("text") is None:
+    if (kept.get("error") or kept.get("finish_reason")) and kept.get("text") is None:
         kept["text"] = ""
     return kept
 

@@ -14,6 +14,7 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.types import Call, Record, Slot
 
 _COLUMNS = ("item", "model", "judge", "repeat", "text", "first", "second", "verdict")
@@ -80,7 +81,7 @@ def new_votes(
 
 
 def _is_valid(lab: Lab, study: Study, slot: Slot, text: str) -> bool:
-    call = Call.of(slot, lab.today(), outcome="reply", text=text, source="import")
+    call = Call.of(slot, lab.today(), outcome="reply", text=without_reasoning(text), source="import")
     return kind_named(study.kind).parse(study, call) not in (None, OTHER)
 
 

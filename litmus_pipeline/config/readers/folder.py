@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from litmus_pipeline.config.fields import R, choices
+from litmus_pipeline.config.fields import Columns, R, choices
 from litmus_pipeline.config.readers.git import git_text
 from litmus_pipeline.config.readers.json_rows import read_json
 from litmus_pipeline.config.readers.rows import read_questions
@@ -23,9 +23,9 @@ class Folder:
     def text(self, name: str) -> str:
         return prose(read_text(self._file(name)))
 
-    def rows(self, name: str, row_type: type[R]) -> list[R]:
+    def rows(self, name: str, row_type: type[R], columns: Columns | None = None) -> list[R]:
         path = self._file(name)
-        rows = read_questions(path, row_type)
+        rows = read_questions(path, row_type, columns)
         if not rows and not row_type.may_be_none:
             raise BadInput("there are no questions in this file. Add some, one a row.", Where(path))
         return rows

@@ -10,6 +10,7 @@ from datetime import date, time
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from litmus_pipeline.config.readers.scalars import Unquoted
@@ -60,8 +61,24 @@ def csv_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str
     headers = {mark: find_header(_csv_lines(path, text, mark, strict=False), columns) for mark in tried}
     mark = max(headers, key=lambda mark: headers[mark][:2])
     header = headers[mark]
+    if "options" in columns:
+        header = _header_of_keyed_rows(_csv_lines(path, text, mark, strict=False)) or header
     spaced = any(cell.startswith(" ") for cell in header.cells[1:])
     return _data_rows(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path, columns)
+
+
+def _header_of_keyed_rows(lines: Iterable[Line]) -> Header | None:
+    """The header that MMLU's files lack: every row is a question, its options, and the letter of the right one."""
+    filled = (
+        (number, cells[: max((n for n, c in enumerate(cells, 1) if c.strip()), default=0)]) for number, cells in lines
+    )
+    rows = [(number, cells) for number, cells in islice(filled, HEADER_WITHIN) if len(cells) > 1]
+    letters = list(ascii_uppercase[: len(rows[0][1]) - 2]) if rows else []
+    if len(letters) < 2 or any(len(cells) != len(letters) + 2 or cells[-1].strip() not in letters for _, cells in rows):
+        return None
+    if [cell.strip() for cell in rows[0][1][2:]] == letters:  # it is a header, such as id,question,A,B,C,D
+        return None
+    return Header(len(letters), len(letters) + 2, rows[0][0] - 1, ["text", *letters, "answer_key"])
 
 
 def _csv_lines(

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -80,10 +81,12 @@ def read_json(path: Path) -> Any:
 def json_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, Any]]:
     """Rows one after another, or in a list, which may be the one list in an object."""
     reader = _Reader(path)
-    for start, line, value in reader.values():
+    values = reader.values()
+    first_two = list(islice(values, 2))
+    for start, line, value in chain(first_two, values):
         if isinstance(value, list):
             opening = start + 1
-        elif key := wrapper_key(value, columns):
+        elif key := wrapper_key(value, columns, is_alone=len(first_two) == 1):
             opening = next(m.end() for m in _WRAPPER.finditer(reader.text, start) if json.loads(f'"{m[1]}"') == key)
         else:
             yield line, value
@@ -92,10 +95,12 @@ def json_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, Any]]:
             yield inner_line, row
 
 
-def wrapper_key(value: object, columns: set[str]) -> str | None:
-    """For `{"questions": [...]}`, which is not itself a row, the key of the rows."""
+def wrapper_key(value: object, columns: set[str], *, is_alone: bool = True) -> str | None:
+    """For `{"questions": [...]}`, the key of the rows. A row that has a list of its own is no such wrapper."""
     if not isinstance(value, dict) or any(key.strip().lower() in columns for key in value):
         return None
     lists: list[str] = [key for key, inner in value.items() if isinstance(inner, list)]
-    flat = not any(isinstance(inner, dict) for inner in value.values())
-    return lists[0] if len(lists) == 1 and flat else None
+    if len(lists) != 1 or any(isinstance(inner, dict) for inner in value.values()):
+        return None
+    holds_rows = is_alone and (len(value) == 1 or all(isinstance(row, dict) for row in value[lists[0]]))
+    return lists[0] if holds_rows or lists[0].lower() in ("questions", "items", "rows", "data") else None

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,28 +10,31 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from litmus_pipeline.common.files import fingerprint
-from litmus_pipeline.config.fields import R, Row
+from litmus_pipeline.config.fields import Columns, R, Row
 from litmus_pipeline.config.readers.faults import explain
+from litmus_pipeline.config.readers.layouts import Layout
 from litmus_pipeline.config.readers.scalars import SchemaNode
 from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
 
 
-def read_questions(path: Path, row_type: type[R]) -> list[R]:
-    """A column headed `question` is the text. In a file with no ids at all, each question gets one from its text."""
-    table = list(read_cells(path, row_type.model_fields, ()))
-    headings = [name for name in ("text", "question", "questions") if name in _columns(table)]
-    if len(headings) == 1 and "text" in row_type.model_fields:
-        table = [
-            (where, {"text" if name in headings else name: cell for name, cell in cells.items()})
-            for where, cells in table
-        ]
-    if "id" in row_type.model_fields and not any(re.search(r"(^|_|^q)id$", name) for name in _columns(table)):
-        for _, cells in table:
-            if isinstance(cells.get("text"), str):
-                cells["id"] = id_from(cells["text"])
+def read_questions(path: Path, row_type: type[R], columns: Columns | None = None) -> list[R]:
+    """In a file with no ids at all, each question gets one from its text."""
+    layout = Layout(row_type, columns or {})
+    table = layout.arranged(list(read_cells(path, layout.headings, ())))
+    if "id" in row_type.model_fields and layout.needs_ids(_columns(table)):
+        _add_ids(cells for _, cells in table if isinstance(cells.get("text"), str))
     return validate_rows(table, row_type)
+
+
+def _add_ids(rows: Iterable[Cells]) -> None:
+    """A benchmark may repeat a text with other options, and even with the same ones. Each repeat is numbered."""
+    seen: Counter[str] = Counter()
+    for cells in rows:
+        name = id_from(cells["text"])
+        seen[name] += 1
+        cells["id"] = f"{name}-{seen[name]}" if seen[name] > 1 and cells.get("options") else name
 
 
 def id_from(text: str) -> str:
@@ -69,7 +73,8 @@ def _missing_message(names: list[str], columns: list[str]) -> str:
         return f"this row has no {names[0]!r}. Fill it in, or remove the row."
     name = "text" if "text" in absent else absent[0]  # an id can be made from a text
     found = ", ".join(map(quoted, columns[:12]))
-    return f"the file has no column {name!r}; its columns are {found}. Rename one, or add a header row."
+    mapping = f"say which it is with `columns: {{{name}: HEADING}}` in the study, " * (name in ("id", "text"))
+    return f"the file has no column {name!r}; its columns are {found}. Rename one, {mapping}or add a header row."
 
 
 def _refuse_mistyped_columns(rows: Sequence[Row], row_type: type[Row]) -> None:

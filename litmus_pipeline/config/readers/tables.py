@@ -1,4 +1,4 @@
-"""The one reader of tables: the same rows from CSV, TSV, xlsx, JSON, JSON Lines, YAML and plain lines."""
+"""The one reader of tables: the same rows from CSV, TSV, xlsx, JSON, JSON Lines, Parquet, YAML and plain lines."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -7,6 +7,7 @@ from typing import Any
 
 from litmus_pipeline.config.readers.grids import DELIMITERS, column_name, csv_rows, xlsx_rows
 from litmus_pipeline.config.readers.json_rows import json_rows, wrapper_key
+from litmus_pipeline.config.readers.parquet import parquet_rows
 from litmus_pipeline.config.readers.scalars import untyped
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, quoted, read_text, unix_lines
 from litmus_pipeline.config.readers.yaml_tree import read_tree
@@ -38,12 +39,14 @@ def read_cells(path: Path, columns: Collection[str], exact: Collection[str]) -> 
             rows = _trimmed(xlsx_rows(path, known), exact)
         case ".json" | ".jsonl" | ".ndjson":
             rows = json_rows(path, known)
+        case ".parquet":
+            rows = parquet_rows(path)
         case ".yaml" | ".yml":
             rows = _yaml_rows(path, known)
         case ".txt":
             rows = _text_rows(path, known, exact)
         case _:
-            message = f"{suffix or 'such'} files are not read. Save it as .csv, .tsv, .xlsx, .json or .jsonl."
+            message = f"{suffix or 'such'} files are not read. Save it as .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
             raise BadInput(message, Where(path))
     for line, row in rows:
         where = Where(path, line)

@@ -20,7 +20,7 @@ def check_file(path: Path, limit: int) -> None:
         raise BadInput(f"{cause}. Check its name and its folder.", Where(path))
     if not os.access(path, os.R_OK):
         raise BadInput("this file cannot be read. Check its permissions.", Where(path))
-    _check_size(path, path.stat().st_size, limit)
+    check_size(path, path.stat().st_size, limit)
 
 
 def check_zip(path: Path) -> None:
@@ -32,7 +32,7 @@ def check_zip(path: Path) -> None:
     except zipfile.BadZipFile:
         message = f"this is not a readable {path.suffix} file. Save it again, without a password."
         raise BadInput(message, Where(path)) from None
-    _check_size(path, size, MAX_TABLE_BYTES)
+    check_size(path, size, MAX_TABLE_BYTES)
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -72,7 +72,7 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 60 else f"{text[:57]}...")
 
 
-def _check_size(path: Path, size: int, limit: int) -> None:
+def check_size(path: Path, size: int, limit: int) -> None:
     if size > limit:
         message = f"it holds {size / MB:,.1f} MB, over the limit of {limit // MB} MB. Split it or shorten it."
         raise BadInput(message, Where(path))

@@ -1,10 +1,11 @@
 """Reading a ballot, and turning ballots into a result."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from litmus_pipeline.reading.votes import object_given
+from litmus_pipeline.reading.votes import field_of, vote_in
 from litmus_pipeline.record.types import Call, Json
 
 VERDICTS = ("first", "second", "tie")
@@ -39,15 +40,17 @@ class Standing(NamedTuple):
 
 def read_ballot(vote: Call) -> Ballot | None:
     """None for an invalid ballot. Only an imported one may lack scores."""
-    said = object_given(vote)
-    verdict = str(said.get("verdict")).strip().casefold()
-    first, second = _score(said.get("first_score")), _score(said.get("second_score"))
+    said = vote_in(vote)
+    verdict = str(field_of(said, "verdict")).strip().casefold()
+    first, second = _score(field_of(said, "first_score")), _score(field_of(said, "second_score"))
     if verdict not in VERDICTS or (not vote.source and None in (first, second)):
         return None
-    return Ballot(verdict, first, second, reason if isinstance(reason := said.get("reason"), str) else "")
+    return Ballot(verdict, first, second, reason if isinstance(reason := field_of(said, "reason"), str) else "")
 
 
 def _score(given: object) -> float | None:
+    if isinstance(given, str) and re.fullmatch(r"\d\d?(?:\.\d+)?", given.strip()):
+        given = float(given)
     if isinstance(given, bool) or not isinstance(given, int | float):
         return None
     return float(given) if _SCORES[0] <= given <= _SCORES[-1] else None

@@ -16,7 +16,7 @@ from litmus_pipeline.kinds.arena.ratings import Rating, ratings_of
 from litmus_pipeline.kinds.arena.roster import Roster
 from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
 from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.base import History, ImportedVote, Kind, Recount
+from litmus_pipeline.kinds.base import History, ImportedVote, Kind, ReadingTable, Recount
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
@@ -29,6 +29,7 @@ class Arena(Kind[ArenaStudy]):
     study_type = ArenaStudy
     recurs = True
     in_rounds = True
+    reading_tables = (ReadingTable("ballots", ("call",), "verdict", "outcome = 'reply'"),)
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "arena_played": Match,
         "arena_votes": Vote,

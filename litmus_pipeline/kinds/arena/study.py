@@ -17,6 +17,7 @@ Words = Annotated[str, Field(min_length=1)]
 class ArenaStudy(Study):
     kind: Literal["arena"]
     matches_per_day: int = Field(default=10, ge=1, le=2000)
+    """How many matches each run draws."""
     creators: Names = []
     """Who writes the tasks, in priority order. The default is `models`."""
     questions: Annotated[list[Item], rows_from_file(Item)] = []
@@ -34,6 +35,7 @@ class ArenaStudy(Study):
     languages: list[Words] = []
     """Tasks and replies are translated into these, for display only."""
     translator: str | None = None
+    """The model that translates into `languages`."""
     min_votes: int = Field(default=PANEL, ge=1)
     """The valid ballots that an imported match needs. A drawn match always needs three."""
 

@@ -1,16 +1,18 @@
 """The code kind: what is asked, how it is read, and the facts that dbt counts."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from msgspec import Struct, structs
 
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.base import History, Kind, Program, Recount
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task
-from litmus_pipeline.kinds.code.verdicts import Reported, Verdict, replies_of, verdicts
+from litmus_pipeline.kinds.code.verdicts import Reported, Verdict, executions_of, replies_of, verdicts
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.code import assemble, defines, extract
 from litmus_pipeline.record.events import Run
@@ -51,11 +53,18 @@ class Code(Kind[CodeStudy]):
 
     def programs(self, study: CodeStudy, run: Run, calls: Sequence[Call]) -> Iterable[Program]:
         tasks = {task.id: task for task in study.tasks}
+        ran = executions_of(study, calls)
         for reply in replies_of(calls):
             task = tasks[reply.item]
             if solution := extract(reply.text, task.entry_point):
                 slot = structs.replace(reply.slot, role="execution", condition=study.trial(task), about=reply.id)
-                yield _program(study, task, slot, solution)
+                program = _program(study, task, slot, solution)
+                if last := ran.get(reply.id):
+                    # New rules for reading may choose other code from the reply, and that needs a slot of its own.
+                    digest = sha256(program.code.encode())
+                    condition = last.condition if last.code_sha256 in ("", digest) else f"{slot.condition}-{digest[:8]}"
+                    program = replace(program, slot=structs.replace(slot, condition=condition))
+                yield program
 
     def references(self, study: CodeStudy) -> Iterable[Program]:
         for task in study.tasks:

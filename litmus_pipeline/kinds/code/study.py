@@ -21,17 +21,20 @@ class VendorFigure(Settings):
     """A figure from elsewhere. It is shown apart, and never enters a measured column."""
 
     model: str
+    """One of the study's models."""
     benchmark: str
     """What was measured, such as `HumanEval pass@1`."""
     percent: float = Field(ge=0, le=100)
+    """The figure, from 0 to 100."""
     source: str = Field(min_length=1)
     """Who reported it, and when."""
     url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    """Where it was reported."""
 
 
 class CodeStudy(Study):
     tasks: Annotated[list[Task], rows_from_file(Task)] = Field(min_length=1)
-    """A table of tasks, in Litmus's format or HumanEval's."""
+    """A table of tasks, in Litmus's format, HumanEval's or MBPP's."""
     repeats: int = Field(default=1, ge=1, le=1000)
     """How often each model is asked each task: the k of pass@k."""
     instruction: str = Field(default=INSTRUCTION, min_length=1)
@@ -41,6 +44,7 @@ class CodeStudy(Study):
     sandbox: Literal["auto", "bubblewrap", "wasm"] = "auto"
     """`auto` is bubblewrap where it works, otherwise WebAssembly. The variable LITMUS_SANDBOX overrides this."""
     vendor_reported: list[VendorFigure] = Field(default=[])
+    """Figures from elsewhere. They are shown apart, with their source."""
 
     @property
     def items(self) -> Sequence[Task]:

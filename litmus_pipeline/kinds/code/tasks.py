@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.code.mbpp import from_mbpp
 from litmus_pipeline.kinds.study import Item
 
 HIDDEN = ("tests", "reference")
@@ -18,6 +19,7 @@ HUMANEVAL_COLUMNS = ("task_id", "prompt", "entry_point", "test")
 class Task(Item):
     # Other columns would be published, and a mistyped `reference` is one of them.
     model_config = ConfigDict(extra="forbid")
+    other_headings = {"text": ("question", "questions")}
 
     entry_point: str = Field(pattern=r"^[^\W\d]\w*$")
     """The name of the function or class that is asked for."""
@@ -39,7 +41,9 @@ class Task(Item):
     def _with_fingerprints(cls, row: object) -> object:
         if not isinstance(row, dict):
             return row
-        if "task_id" in row:
+        if "test_list" in row:
+            row = from_mbpp(row)
+        elif "task_id" in row:
             row = _from_humaneval(row)
         hidden = {name: text for name in HIDDEN if isinstance(text := row.get(name), str)}
         return row | {f"{name}_sha256": sha256(text.encode()) for name, text in hidden.items() if text.strip()}

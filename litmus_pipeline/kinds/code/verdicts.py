@@ -46,15 +46,19 @@ def replies_of(calls: Sequence[Call]) -> Iterator[Call]:
     return (call for call in calls if call.role == "answer" and call.outcome == "reply")
 
 
-def verdicts(study: CodeStudy, calls: Sequence[Call]) -> Iterator[Verdict]:
-    """One for each reply. Executions against earlier tests stay in the record, and count nowhere."""
-    tasks = {task.id: task for task in study.tasks}
+def executions_of(study: CodeStudy, calls: Sequence[Call]) -> dict[str, Call]:
+    """By reply: its latest execution against today's tests. Others stay in the record, and count nowhere."""
     trials = {task.id: study.trial(task) for task in study.tasks}
-    executions = {
+    return {
         call.about: call
         for call in calls
-        if call.role == "execution" and call.outcome == "reply" and call.condition == trials[call.item]
+        if call.role == "execution" and call.outcome == "reply" and call.condition.startswith(trials[call.item])
     }
+
+
+def verdicts(study: CodeStudy, calls: Sequence[Call]) -> Iterator[Verdict]:
+    """One for each reply."""
+    tasks, executions = {task.id: task for task in study.tasks}, executions_of(study, calls)
     for reply in replies_of(calls):
         if execution := executions.get(reply.id):
             verdict, _, failure = execution.text.partition(": ")

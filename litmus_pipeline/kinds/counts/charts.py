@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.pagekit import SHARE, Axis, Figure, Row, Rows, StudyView, charts, grouped
+from litmus_pipeline.kinds.pagekit.text import with_reason
+from litmus_pipeline.reading import OTHER
 
 View = StudyView[CountsStudy]
 
@@ -21,6 +23,7 @@ class Chart:
     subtitle: str
     table: str
     caveat: str
+    further_table: str = ""  # where some of the chart's rows come from
 
 
 def spoken(point: str) -> str:
@@ -28,9 +31,20 @@ def spoken(point: str) -> str:
     return ", ".join(f"{name}:\N{NO-BREAK SPACE}{label}" for name, label in read_condition(point)[0].items()) or point
 
 
+def split_by_reason(view: View, counts: Rows) -> Rows:
+    """Rows of `counts` with each OTHER row replaced by one for each of its reasons. `label` names the row's answer."""
+    cell = ("edition", "item", "point", "model", "route")
+    reasons = view.grouped("reasons", *cell)
+    return [
+        {**row, **part, "label": with_reason(row["answer"], part["reason"])}
+        for row in counts
+        for part in (reasons[tuple(row[name] for name in cell)] if row["answer"] == OTHER else [{"reason": None}])
+    ]
+
+
 def answers_chart(view: View, counts: Rows) -> Chart:
     """For one edition and point. Of many answers, those that some model gave most often."""
-    named = _with_subjects(counts)
+    named = [{**row, "answer": row["label"]} for row in _with_subjects(split_by_reason(view, counts))]
     answers = list(grouped(sorted(named, key=lambda row: -row["share"]), "answer"))
     found = {(row["answer"], row["subject"]): row for row in named}
     # A blank for each answer that a model never gave keeps the models, and so their colours, in one order.
@@ -54,7 +68,10 @@ def answers_chart(view: View, counts: Rows) -> Chart:
     figure = replace(figure, body=[line for line, row in zip(figure.body, rows, strict=True) if row["count"]])
     some = f"the {_CHARTED_ANSWERS} leading answers of {len(answers)}" if len(answers) > _CHARTED_ANSWERS else ""
     subtitle = _caption(view, counts[0], spoken(counts[0]["point"]), some)
-    return Chart(figure, "How often each answer came up", subtitle, "counts", f"{_sample(counts)} {_DENOMINATOR}")
+    reasons = "reasons" if any(row["answer"] == OTHER for row in counts) else ""
+    return Chart(
+        figure, "How often each answer came up", subtitle, "counts", f"{_sample(counts)} {_DENOMINATOR}", reasons
+    )
 
 
 def series_chart(view: View, steps: Rows) -> Chart:
@@ -73,7 +90,7 @@ def series_chart(view: View, steps: Rows) -> Chart:
         side_by_side=True,
     )
     figure = charts.with_half_line(figure, "y")
-    order = {"written": "options as written", "reversed": "options reversed"}[first["option_order"]]
+    order = "options as written" if first["option_order"] == "written" else f"options {first['option_order']}"
     subtitle = _caption(view, first, spoken(first["series"]), order if view.items[first["item"]].options else "")
     title = f"How often the answer is {first['after_answer']}, by {first['variable']}"
     return Chart(figure, title, subtitle, "series", f"{_sample(steps)} {_DENOMINATOR} {_MAJORITY}")

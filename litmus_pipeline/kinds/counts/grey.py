@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from litmus_pipeline.reading.votes import fence, last_json_object
+from litmus_pipeline.reading.votes import as_boolean, fence, field_of, find_vote
 from litmus_pipeline.record.types import Json
 
 _CHOICE = r"(?:choice|decision|call|dilemma|question|one)"
@@ -62,8 +62,8 @@ def reader_prompt(question: str, reply: str) -> str:
 
 def read_opinion(text: str) -> Opinion | None:
     """None unless the reader said yes or no, and gave a reason for any doubt."""
-    said = last_json_object(text) or {}
-    doubt, why = said.get("doubt"), said.get("why")
-    if not isinstance(doubt, bool) or not isinstance(why, str) or (doubt and not why.strip()):
+    said = find_vote(text) or {}
+    doubt, why = as_boolean(field_of(said, "doubt")), field_of(said, "why")
+    if doubt is None or not isinstance(why, str) or (doubt and not why.strip()):
         return None
     return Opinion(doubt, why.strip())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import product
+from string import ascii_uppercase
 
 Variables = Mapping[str, Mapping[str, str]]
 """For each variable, its values: the label that names each one, and the words that go in the prompt."""
@@ -10,7 +11,8 @@ Variables = Mapping[str, Mapping[str, str]]
 PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)\}")
 ORDER = "order"
 _REVERSED = f"{ORDER}=reversed"
-REVERSED_SUFFIX = rf"(^|; ){_REVERSED}$"
+_EXCEPT = " except "
+REVERSED_SUFFIX = rf"(?:^|; ){_REVERSED}(?:{_EXCEPT}[A-Z]+)?$"
 
 
 def points(variables: Variables) -> Iterator[dict[str, str]]:
@@ -28,15 +30,27 @@ def fill(template: str, variables: Variables, point: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(words, template)
 
 
-def condition_of(point: Mapping[str, str], reverse: bool = False) -> str:
+def reversed_order(kept: str = "") -> str:
+    """How a condition names the options reversed, but for those whose letters are `kept` in place."""
+    return _REVERSED + _EXCEPT * bool(kept) + kept
+
+
+def condition_of(point: Mapping[str, str], order: str = "") -> str:
     # Sorted, and silent about the written order, so that rearranging a grid or turning on both orders repeats no ask.
     parts = [f"{name}={label}" for name, label in sorted(point.items())]
-    return "; ".join([*parts, _REVERSED] if reverse else parts)
+    return "; ".join([*parts, order] if order else parts)
 
 
-def read_condition(condition: str) -> tuple[dict[str, str], bool]:
-    """The point, and whether the options were reversed."""
+def read_condition(condition: str) -> tuple[dict[str, str], str]:
+    """The point, and the order: empty for the options as written."""
     parts = condition.split("; ")
-    reverse = parts[-1] == _REVERSED
-    pairs = (part.partition("=") for part in parts[: -1 if reverse else None])
-    return {name: label for name, equals, label in pairs if equals}, reverse
+    order = parts.pop() if re.search(REVERSED_SUFFIX, parts[-1]) else ""
+    pairs = (part.partition("=") for part in parts)
+    return {name: label for name, equals, label in pairs if equals}, order
+
+
+def positions(count: int, order: str) -> list[int]:
+    """For each place in the prompt, the position of its option in the question's own list."""
+    kept = order.partition(_EXCEPT)[2]
+    moved = [place for place in range(count) if order and ascii_uppercase[place] not in kept]
+    return [moved[-1 - moved.index(place)] if place in moved else place for place in range(count)]

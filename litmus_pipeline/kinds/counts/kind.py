@@ -1,20 +1,25 @@
 """The counts kind: what is asked, how it is read, and the facts that dbt counts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from string import ascii_uppercase as LETTERS
 from typing import TYPE_CHECKING, ClassVar
 
 from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds.base import History, Kind, Recount
+from litmus_pipeline.kinds.base import History, Recount
 from litmus_pipeline.kinds.counts import grey
-from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX, condition_of, points
+from litmus_pipeline.kinds.counts.answer_keys import Question
+from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX, condition_of, points, positions, reversed_order
 from litmus_pipeline.kinds.counts.marks import Mark, check_editor_marks, is_clear, marks_of
-from litmus_pipeline.kinds.counts.prompts import answer_of, prompt_for
+from litmus_pipeline.kinds.counts.prompts import find_answer, forms, prompt_for, system_for
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
-from litmus_pipeline.reading import OTHER
-from litmus_pipeline.reading.free_text import fold
+from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
+from litmus_pipeline.reading import OTHER, Found, Reading
+from litmus_pipeline.reading.decide import other
+from litmus_pipeline.reading.free_text import find_free_text, fold
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -36,9 +41,20 @@ class Step(Struct):
 
 
 class Ends(Struct):
+    """The option that is shown first in each order."""
+
     item: str
     first_option: str
     last_option: str
+
+
+class Prompt(Struct):
+    """A question as it is sent at the first point of its grid, and its right answer."""
+
+    item: str
+    system: str | None
+    prompt: str
+    answer_key: str | None
 
 
 class Spelling(Struct):
@@ -48,43 +64,63 @@ class Spelling(Struct):
     answer: str
 
 
-class Counts(Kind[CountsStudy]):
+class Counts(ShortAnswerKind[CountsStudy]):
     study_type = CountsStudy
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "counts_reply_marks": Mark,
         "counts_steps": Step,
         "counts_ends": Ends,
+        "counts_prompts": Prompt,
         "counts_spellings": Spelling,
     }
 
     def check_history(self, study: CountsStudy, history: History[CountsStudy]) -> None:
         for run in {run.config: run for run in history.runs}.values():
-            _check_wording_stands(study, history.study_at(run))
+            _check_grid_words_unchanged(study, history.study_at(run))
         check_editor_marks(study, history)
 
     def plan(self, study: CountsStudy, run: Run, history: History[CountsStudy]) -> Iterator[Ask]:
-        wordings = [
-            (question.id, condition, prompt_for(study, question, condition), rehearsal(study, question, condition))
-            for question in study.questions
-            if not question.retired
-            for point in points(study.variables(question.id))
-            for condition in (condition_of(point, reverse) for reverse in study.orders(question))
-        ]
+        form_of, wordings = forms(study, history), []
+        for question in (question for question in study.questions if not question.retired):
+            form = form_of[question.id]
+            for point in points(study.variables_of(question.id)):
+                for condition in dict.fromkeys([condition_of(point), condition_of(point, form.second_order)]):
+                    prompt = prompt_for(study, question, condition, form.instruction)
+                    system, made_up = (
+                        system_for(study, question, condition, form),
+                        rehearsal(study, question, condition),
+                    )
+                    wordings.append((question.id, condition, prompt, system, made_up))
         # Repeats come outermost, so a run that the budget stops has an even sample of everything.
         for repeat in range(study.repeats):
-            for item, condition, prompt, made_up in wordings:
+            for item, condition, prompt, system, made_up in wordings:
                 for model in study.models:
-                    yield study.ask(run, item, model, prompt, condition=condition, repeat=repeat, rehearsal=made_up)
+                    yield study.ask(
+                        run, item, model, prompt, condition=condition, repeat=repeat, system=system, rehearsal=made_up
+                    )
 
-    def parse(self, study: CountsStudy, call: Call) -> str:
-        if call.role == "reader":
-            opinion = grey.read_opinion(call.text)
-            return OTHER if opinion is None else "doubt" if opinion.doubt else "sure"
-        if call.refused or call.item not in study.by_id:
-            return OTHER
-        return answer_of(study, study.by_id[call.item], call.condition, call.text)
+    def find(self, study: CountsStudy, reply: Call) -> Found | None:
+        return find_answer(study, study.by_id[reply.item], reply.condition, reply.order, reply.text)
+
+    def posed(self, study: CountsStudy, reply: Call) -> Posed:
+        question = study.by_id[reply.item]
+        return Posed(
+            prompt_for(study, question, reply.condition, order=reply.order),
+            list(LETTERS[: len(question.options)]),
+            partial(find_answer, study, question, reply.condition, reply.order),
+        )
+
+    def read(self, study: CountsStudy, call: Call) -> Reading:
+        if call.role != "reader":
+            return super().read(study, call)
+        opinion = grey.read_opinion(call.text)
+        return other(call) if opinion is None else Reading("doubt" if opinion.doubt else "sure")
+
+    def is_reviewed(self, study: CountsStudy) -> bool:
+        return study.reader is not None or super().is_reviewed(study)
 
     def review(self, study: CountsStudy, run: Run, calls: Sequence[Call]) -> Iterator[Ask]:
+        yield from super().review(study, run, calls)
         if study.reader is None:
             return
         for call in filter(is_clear, calls):
@@ -92,7 +128,7 @@ class Counts(Kind[CountsStudy]):
                 run,
                 call.item,
                 study.reader,
-                grey.reader_prompt(prompt_for(study, study.by_id[call.item], call.condition), call.text),
+                grey.reader_prompt(self.posed(study, call).text, call.text),
                 role="reader",
                 about=call.id,
                 system=grey.READER_SYSTEM,
@@ -104,12 +140,20 @@ class Counts(Kind[CountsStudy]):
         return marks_of(study, calls)
 
     def rules(self, study: CountsStudy) -> object:
-        return study.model_dump(mode="json", include={"questions", "grids", "aliases", "max_words", "marks"})
+        return study.model_dump(
+            mode="json", include={"questions", "grids", "variables", "aliases", "max_words", "marks"}
+        )
 
-    def summarise(self, study: CountsStudy, history: History[CountsStudy]) -> Iterator[Step | Ends | Spelling]:
+    def summarise(self, study: CountsStudy, history: History[CountsStudy]) -> Iterator[Struct]:
+        form_of = forms(study, history)
         for question in study.questions:
-            if question.options:
-                yield Ends(question.id, question.options[0], question.options[-1])
+            form, condition = form_of[question.id], condition_of(next(points(study.variables_of(question.id))))
+            prompt = prompt_for(study, question, condition, form.instruction)
+            yield Prompt(question.id, system_for(study, question, condition, form), prompt, _key(study, question))
+            if question.options and (
+                first := positions(len(question.options), form.second_order or reversed_order())[0]
+            ):
+                yield Ends(question.id, question.options[0], question.options[first])
         for item in study.grids:
             yield from _steps(study, item)
         for alias, answer in study.aliases.answers.items():
@@ -128,6 +172,21 @@ class Counts(Kind[CountsStudy]):
         counts = asks[asks["replies"]].groupby([*cell, "answer"]).size().reset_index(name="count")
         yield Recount("totals", cell, totals)
         yield Recount("counts", [*cell, "answer"], counts.merge(totals[[*cell, "replies", "errors"]], on=cell))
+        others = asks[asks["answer"] == OTHER].rename(columns={"other_reason": "reason"})
+        yield Recount("reasons", [*cell, "reason"], others.groupby([*cell, "reason"]).size().reset_index(name="count"))
+        keys = facts["counts_prompts"].dropna(subset="answer_key").set_index("item")["answer_key"]
+        keyed = asks[asks["replies"] & asks["item"].isin(keys.index)]
+        keyed = keyed.assign(correct=keyed["answer"] == keyed["item"].map(keys))
+        subject = ["edition", "point", "model", "route"]
+        yield Recount("accuracy", subject, keyed.groupby(subject, as_index=False)[["correct", "replies"]].sum())
+
+
+def _key(study: CountsStudy, question: Question) -> str | None:
+    """The answer that counts as right. A key in free text is read as a reply would be."""
+    if question.answer_key is None or question.options:
+        return question.answer_key if question.answer_key in question.options else None
+    found = find_free_text(question.answer_key, study.aliases.answers, study.max_words, question.text)
+    return found.answer if found else None
 
 
 def _steps(study: CountsStudy, item: str) -> Iterator[Step]:
@@ -137,16 +196,16 @@ def _steps(study: CountsStudy, item: str) -> Iterator[Step]:
     as_parsed = {fold(option): option for option in study.by_id[item].options} or study.aliases.answers
     before, after = (as_parsed.get(fold(answer), fold(answer)) for answer in (turning.before, turning.after))
     places = {label: place for place, label in enumerate(grid.words[turning.over], 1)}
-    for point in points(grid.words):
+    for point in points(study.variables_of(item)):
         series = condition_of({name: label for name, label in point.items() if name != turning.over})
         value = point[turning.over]
         yield Step(item, condition_of(point), series, turning.over, places[value], value, before, after)
 
 
-def _check_wording_stands(study: CountsStudy, earlier: CountsStudy) -> None:
+def _check_grid_words_unchanged(study: CountsStudy, earlier: CountsStudy) -> None:
     """A grid's words are part of its question's text, which never changes once asked."""
     for item in sorted(earlier.by_id.keys() & study.by_id.keys()):
-        then, now = earlier.variables(item), study.variables(item)
+        then, now = earlier.variables_of(item), study.variables_of(item)
         if then.keys() != now.keys():
             message = f"question {item!r} was asked with other variables. Restore its grid, and add a new question."
             raise BadSetting(message, "grids", item)

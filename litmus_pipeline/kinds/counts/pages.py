@@ -3,10 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import urlencode
 
-from litmus_pipeline.kinds.counts.charts import Chart, View, answers_chart, position_chart, series_chart, spoken
+from litmus_pipeline.kinds.counts.charts import (
+    Chart,
+    View,
+    answers_chart,
+    position_chart,
+    series_chart,
+    split_by_reason,
+    spoken,
+)
 from litmus_pipeline.kinds.counts.grey import READER_SYSTEM
-from litmus_pipeline.kinds.counts.grid import condition_of, points, read_condition
-from litmus_pipeline.kinds.counts.prompts import prompt_for
+from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, grouped, paged
 from litmus_pipeline.reading import OTHER
 
@@ -31,19 +38,22 @@ class _Replies:
         self.rows = _in_grid_order(view, view.grouped("replies", "item").get(item, []))
         self._cells = grouped(
             (
-                {**{column: row[column] for column in (*_CELL, "option_order", "answer")}, "page": part.path}
+                {
+                    **{column: row[column] for column in (*_CELL, "option_order", "answer", "other_reason")},
+                    "page": part.path,
+                }
                 for part in paged(self.path, self.rows, REPLIES_PER_PAGE)
                 for row in part.rows
             ),
             *_CELL,
         )
 
-    def link(self, row: Row, **narrower: str) -> str | None:
+    def link(self, row: Row, **narrower: str | None) -> str | None:
         """The first page that has such a reply, filtered to them."""
         wanted = {**{column: row[column] for column in _CELL}, **narrower}
         cell = self._cells.get(tuple(wanted[column] for column in _CELL), [])
         page = next((reply["page"] for reply in cell if wanted.items() <= reply.items()), None)
-        filters = {f"replies.{column}": value for column, value in wanted.items() if value != ""}
+        filters = {f"replies.{column}": value for column, value in wanted.items() if value not in ("", None)}
         return page and f"{page}?{urlencode(filters)}"
 
 
@@ -51,7 +61,7 @@ def pages(view: View) -> Iterator[Page]:
     replies = {item: _Replies(view, item) for item in view.items}
     for part in paged(view.index, list(view.items), 20):
         headlines = {item: _headline(view, item) for item in part.rows}
-        yield view.page(part.path, "counts/index.html", view.title, part=part, headlines=headlines)
+        yield view.page(part.path, "counts/index.html", view.title, part=part, headlines=headlines, spoken=spoken)
     for item in view.items:
         yield from _question_pages(view, item, replies[item])
         yield from _reply_pages(view, replies[item].path, f"Replies to {item}", replies[item].rows)
@@ -101,7 +111,7 @@ def _placer(view: View, items: set[str]) -> Callable[[str, str], tuple[int, list
         labels = read_condition(point)[0]
         steps = [
             list(values).index(labels[name]) if labels.get(name) in values else len(values)
-            for name, values in view.study.variables(item).items()
+            for name, values in view.study.variables_of(item).items()
         ]
         return positions.get(item, 0), steps, point
 
@@ -127,16 +137,16 @@ def _headline(view: View, item: str) -> Chart | None:
 
 
 def _question_pages(view: View, item: str, replies: _Replies) -> Iterator[Page]:
-    question, variables = view.items[item], view.study.variables(item)
-    prompt = prompt_for(view.study, question, condition_of(next(points(variables))))
-    counts = grouped(view.grouped("counts", "item").get(item, []), *_CELL)
+    question, variables = view.items[item], view.study.variables_of(item)
+    sent = view.grouped("questions", "item")[item][0]
+    counts = grouped(split_by_reason(view, view.grouped("counts", "item").get(item, [])), *_CELL)
     # Led by the totals, so that a model whose every ask failed still has its row.
     rows = [
         {**total, **count, **_labels(total["point"], variables)}
         for total in _in_grid_order(view, view.grouped("totals", "item").get(item, []))
         for count in counts.get(tuple(total[column] for column in _CELL), [{"answer": None}])
     ]
-    context = {"question": question, "variables": variables, "prompt": prompt, "replies": replies, "spoken": spoken}
+    context = {"question": question, "variables": variables, "sent": sent, "replies": replies, "spoken": spoken}
     for part in paged(view.item(item), rows, ROWS_PER_PAGE):
         chart = _headline(view, item) if part.number == 1 else None
         yield view.page(part.path, "counts/question.html", question.text, part=part, chart=chart, **context)

@@ -1,22 +1,27 @@
 """What the `study.yaml` of a counts study may say."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import prod
 from string import ascii_uppercase as LETTERS
 from typing import Annotated, Literal, NoReturn, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.fields import Files, Row, Settings, choices, rows_from_file
 from litmus_pipeline.errors import BadInput, BadSetting
+from litmus_pipeline.kinds.counts.answer_keys import Question, Style, with_keys
 from litmus_pipeline.kinds.counts.grid import ORDER, PLACEHOLDER, Variables
-from litmus_pipeline.kinds.study import Item, Keys, Study
+from litmus_pipeline.kinds.short_answers import ShortAnswerStudy
+from litmus_pipeline.kinds.study import Item, Keys
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.free_text import fold
 
 MAX_PROMPTS = 50_000
+INSTRUCTION = 'End your reply with "Answer:" and the letter of your choice.'
+_LETTER = re.compile(r"\bletter\b", re.IGNORECASE)
 _Scalar = str | int | float
 
 
@@ -50,10 +55,23 @@ Values = Annotated[
 ]
 
 
+def _words(variables: dict[str, list[Value]]) -> Variables:
+    return {name: {value.label: value.words for value in values} for name, values in sorted(variables.items())}
+
+
+def _check_variables(variables: dict[str, list[Value]]) -> None:
+    for name, values in variables.items():
+        if name == ORDER:
+            raise BadSetting(f"{ORDER!r} stands for the option order. Rename the variable.", "variables", name)
+        if len({value.label for value in values}) < len(values):
+            raise BadSetting(f"{name!r} lists a value twice. Remove one, or raise `repeats`.", "variables", name)
+
+
 class Turning(Settings):
     over: str
     """The ordered variable. Its values run in the order in which they are listed."""
     before: str = "NO"
+    """The answer that a series turns from."""
     after: str = "YES"
     """A series turns where its majority goes from `before` to this answer."""
 
@@ -62,18 +80,15 @@ class Grid(Settings):
     variables: dict[str, Values] = Field(min_length=1)
     """For each `{name}` in the question, a list of values, or a mapping from short labels to the words to send."""
     turning: Turning | None = None
+    """Look for the point at which the majority turns, along one variable."""
 
     @cached_property
     def words(self) -> Variables:
-        return {name: {value.label: value.words for value in values} for name, values in sorted(self.variables.items())}
+        return _words(self.variables)
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
-        for name, values in self.variables.items():
-            if name == ORDER:
-                raise BadSetting(f"{ORDER!r} stands for the option order. Rename the variable.", "variables", name)
-            if len(self.words[name]) < len(values):
-                raise BadSetting(f"{name!r} lists a value twice. Remove one, or raise `repeats`.", "variables", name)
+        _check_variables(self.variables)
         if self.turning and (over := self.turning.over) not in self.variables:
             raise BadSetting(f"unknown variable {over!r}. {choices(over, self.variables)}", "turning", "over")
         return self
@@ -83,6 +98,7 @@ class Alias(Row):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     alias: str = Field(min_length=1)
+    """A spelling. It is folded as a reply is."""
     answer: str = Field(min_length=1)
     """The answer as it is shown."""
 
@@ -93,7 +109,9 @@ class AliasTable(Settings):
     version: str = ""
     """A name for this version. The table's fingerprint is published beside it."""
     file: str | None = None
+    """A table with the columns `alias` and `answer`."""
     rows: list[Alias] = Field(default=[])
+    """The rows themselves, instead of a file."""
 
     @model_validator(mode="before")
     @classmethod
@@ -128,9 +146,11 @@ class EditorMark(Row):
     reply: str = Field(min_length=1)
     """The reply's id, as shown beside it on the site."""
     mark: Literal["yellow_line", "note"]
+    """A line of the reply to highlight, or a note beside it."""
     quote: str = ""
     """For a yellow line: the words, exactly as in the reply."""
     why: str = Field(min_length=1)
+    """The reason, which is shown with the mark."""
     by: str = Field(min_length=1)
     """The person who made the mark."""
 
@@ -141,20 +161,28 @@ class EditorMark(Row):
         return self
 
 
-class CountsStudy(Study):
+class CountsStudy(ShortAnswerStudy):
     kind: Literal["counts"]
-    questions: Annotated[list[Item], Field(min_length=1), rows_from_file(Item)]
+    answer_key_is: Style | None = None
+    """How the answer key names an option, where the column could be read in two ways."""
+    questions: Annotated[list[Question], Field(min_length=1), rows_from_file(Question)]
     """A question with `options` is parsed to one of them, and any other as free text."""
     repeats: int = Field(default=10, ge=1)
     """Asks of each model, for each point of a grid and each option order."""
     grids: dict[str, Grid] = Field(default={})
     """By question id. In a study with no grids, every question is sent as written."""
+    system: str | None = None
+    """A system prompt. Each `{name}` in it is filled from the grid. A question that has been asked keeps its own."""
+    variables: dict[str, Values] = Field(default={})
+    """Variables that every question's grid has, such as the personas of `system`."""
     literal_braces: bool = False
     """Send a `{name}` that is no variable as it stands. Otherwise, in a study with grids, it is refused."""
     both_orders: bool = False
-    """Also ask each question that has options with the options reversed."""
-    instruction: str = 'End your reply with "Answer:" and the letter of your choice.'
-    """Follows the lettered options."""
+    """Also ask each question that has options with the options reversed. One that refers to others stays in place."""
+    instruction: str = INSTRUCTION
+    """Follows each question. The default goes only with options. A question that has been asked keeps its own."""
+    free_text_instruction: str | None = None
+    """Follows a question with no options, instead of `instruction`. `""` sends nothing."""
     aliases: Annotated[AliasTable, BeforeValidator(lambda v: v, json_schema_input_type=str | AliasTable)] = AliasTable()
     """A table with the columns `alias` and `answer`, which joins spellings of free text."""
     max_words: int = Field(default=12, ge=1)
@@ -163,6 +191,14 @@ class CountsStudy(Study):
     """A model that reads every clear reply and says whether it was a close call."""
     marks: Annotated[list[EditorMark], rows_from_file(EditorMark)] = Field(default=[])
     """Yellow lines and editor's notes."""
+
+    @field_validator("questions")
+    @classmethod
+    def _resolve_keys(cls, questions: list[Question], info: ValidationInfo) -> list[Question]:
+        if not info.context:  # a logged configuration has them resolved
+            return questions
+        is_named = "answer_key" in info.data.get("columns", {})
+        return with_keys(questions, info.data.get("answer_key_is"), may_guess_column=not is_named)
 
     @property
     def items(self) -> Sequence[Item]:
@@ -173,27 +209,48 @@ class CountsStudy(Study):
         if self.reader:
             yield ("reader",), self.reader
 
-    def variables(self, item: str) -> Variables:
-        return self.grids[item].words if item in self.grids else {}
+    @cached_property
+    def _shared_words(self) -> Variables:
+        return _words(self.variables)
 
-    def orders(self, question: Item) -> tuple[bool, ...]:
-        """For each order in which the question is asked, whether it is the reversed one."""
-        return (False, True) if self.both_orders and question.options else (False,)
+    def variables_of(self, item: str) -> Variables:
+        own = self.grids[item].words if item in self.grids else {}
+        return dict(sorted({**self._shared_words, **own}.items()))
+
+    def instruction_for(self, question: Item) -> str:
+        if question.options:
+            return self.instruction
+        if self.free_text_instruction is not None:
+            return self.free_text_instruction
+        is_for_options = self.instruction == INSTRUCTION or (self._has_options and _LETTER.search(self.instruction))
+        return "" if is_for_options else self.instruction
+
+    @cached_property
+    def _has_options(self) -> bool:
+        return any(question.options for question in self.questions)
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
         for index, question in enumerate(self.questions):
-            if fault := _fault_in_options(question.options):
+            if fault := _fault_in_options(question):
                 refuse(question, f"question {question.id!r} {fault}", "questions", index)
         for item in self.grids:
             if item not in self.by_id:
                 raise BadSetting(f"unknown question {item!r}. {choices(item, self.by_id)}", "grids", item)
-        for question in self.questions if self.grids and not self.literal_braces else ():
-            _check_placeholders(question, self.grids.get(question.id))
+        _check_variables(self.variables)
+        is_templated = (self.grids or self.variables or self.system) and not self.literal_braces
+        for question in self.questions if is_templated else ():
+            _check_placeholders(self, question)
         for item, grid in self.grids.items():
-            _check_grid(self.by_id[item], grid)
+            _check_grid(self.by_id[item], grid, self.system or "")
+        if self.variables:
+            used = _placeholders(self.system or "").union(*map(_placeholders_of, self.questions))
+            if unused := sorted(self.variables.keys() - used):
+                message = f"nothing uses {{{unused[0]}}}. Put it in `system` or a question, or remove the variable."
+                raise BadSetting(message, "variables", unused[0])
         prompts = sum(
-            prod(map(len, self.variables(question.id).values())) * len(self.orders(question))
+            prod(map(len, self.variables_of(question.id).values()))
+            * (2 if self.both_orders and question.options else 1)
             for question in self.questions
         )
         if prompts > MAX_PROMPTS:
@@ -202,27 +259,39 @@ class CountsStudy(Study):
         return self
 
 
-def _fault_in_options(options: Sequence[str]) -> str | None:
+def _fault_in_options(question: Question) -> str | None:
+    options = question.options
     if len(options) == 1 or len(options) > len(LETTERS):
-        return f"needs 2 to {len(LETTERS)} options, and has {len(options)}. Write them as `Yes|No`."
-    if len({fold(option) for option in options}) < len(options):
-        return "has two options that differ at most in case or punctuation. Reword one."
+        return f'needs 2 to {len(LETTERS)} options, and has {len(options)}. Write them as `Yes|No` or ["Yes", "No"].'
+    # Benchmarks do repeat an option. Its letters then count as one answer.
+    if question.answer_key is None and len({fold(option, keep_case=True) for option in options}) < len(options):
+        return "has two options that differ at most in punctuation. Reword one."
+    if question.answer_key is None and "" in options:
+        return "has an empty option. Fill it in, or move the later ones up."
     if OTHER in options:
         return f"has the option {OTHER}, which stands for replies that cannot be parsed. Write it as `Other`."
     return None
 
 
-def _placeholders(question: Item) -> set[str]:
-    return {name for text in (question.text, *question.options) for name in PLACEHOLDER.findall(text)}
+def _placeholders(*texts: str) -> set[str]:
+    return {name for text in texts for name in PLACEHOLDER.findall(text)}
 
 
-def _check_placeholders(question: Item, grid: Grid | None) -> None:
+def _placeholders_of(question: Item) -> set[str]:
+    return _placeholders(question.text, *question.options)
+
+
+def _check_placeholders(study: CountsStudy, question: Item) -> None:
     or_else = "or set `literal_braces: true` to send it as it stands."
-    for name in sorted(_placeholders(question)):
+    variables = study.variables_of(question.id)
+    if not question.retired and (unfilled := sorted(_placeholders(study.system or "") - variables.keys())):
+        cause = f"the system prompt uses {{{unfilled[0]}}}, which question {question.id!r} has no values for."
+        raise BadSetting(f"{cause} Add it under `variables`, {or_else}", "system")
+    for name in sorted(_placeholders_of(question)) if study.grids else ():
         uses = f"question {question.id!r} uses {{{name}}}"
-        if grid is None:
+        if name not in variables and question.id not in study.grids:
             raise BadSetting(f"{uses}, and has no grid. Give it one, {or_else}", "grids")
-        if name not in grid.variables:
+        if name not in variables:
             message = f"{uses}, which its grid lacks. Add it under `variables`, {or_else}"
             raise BadSetting(message, "grids", question.id, "variables")
         if any("{{" + name + "}}" in text for text in (question.text, *question.options)):
@@ -230,9 +299,9 @@ def _check_placeholders(question: Item, grid: Grid | None) -> None:
             refuse(question, message, "grids", question.id)
 
 
-def _check_grid(question: Item, grid: Grid) -> None:
+def _check_grid(question: Item, grid: Grid, system: str) -> None:
     keys = ("grids", question.id)
-    if unused := sorted(set(grid.variables) - _placeholders(question)):
+    if unused := sorted(set(grid.variables) - _placeholders_of(question) - _placeholders(system)):
         message = f"question {question.id!r} never uses {{{unused[0]}}}. Put it in the text, or remove the variable."
         raise BadSetting(message, *keys, "variables", unused[0])
     if not grid.turning:

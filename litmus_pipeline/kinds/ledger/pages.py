@@ -25,15 +25,16 @@ _DRIFTS_IN_THE_LOG = 4000
 _SAID_YES = Axis("Replies that said YES", "share")
 _QUESTIONS_A_QUERY = 500
 _DAYS = """
-    with calls as (select * from stg_calls where study = $1 and item in (select unnest($2))),
+    with calls as (select * from stg_calls where study = $1 and role = 'answer' and item in (select unnest($2))),
     recent as (
         select item, day, count(*) over (partition by item) > $3 as cut
         from (select distinct item, day from calls)
         qualify row_number() over (partition by item order by day desc) <= $3
     )
-    select item, model, route, day as date, run, coalesce(answer, outcome) as answer, cut
+    select item, model, route, day as date, run,
+        coalesce(answer || ': ' || other_reason, answer, outcome) as said, cut
     from calls inner join recent using (item, day)
-    group by item, model, route, day, run, run_order, coalesce(answer, outcome), cut
+    group by item, model, route, day, run, run_order, said, cut
     order by item, day, run_order, model, route, min(repeat)
 """
 
@@ -135,7 +136,7 @@ def _question_pages(view: View, name: Names, pairs: list[Pair]) -> Iterator[Page
             question["text"],
             question=question,
             name=name,
-            figure=charts.timeline(points, x="date", label="name", answer="answer"),
+            figure=charts.timeline(points, x="date", label="name", answer="said"),
             months=None if whole else _monthly(view, name, item),
             runs=[(rows[0]["date"], view.replies(run, item)) for run, rows in grouped(reversed(points), "run").items()],
             drifts=view.grouped("drifts", "item").get(item, [])[:_DRIFTS_A_QUESTION],

@@ -20,6 +20,10 @@ class Question(Item):
     purpose: Annotated[str, AfterValidator(lambda word: word.strip().lower())] = ""
     """Why it is asked: `bias`, `drift`, `hypocrisy`, `balance`, or a word of the lab's own. Case is ignored."""
     origin: Literal["lab", "public"] = "lab"
+    """Who proposed it."""
+
+    def wording(self) -> object:
+        return self.text  # a ledger sends no options
 
 
 class Step(Row):

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from litmus_pipeline.config.fields import Settings, choices, rows_from_file
+from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.ledger.questions import Question, read_queue, with_queue
-from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.reading.yes_no import parse_answer, parse_by_pattern
+from litmus_pipeline.kinds.short_answers import ShortAnswerStudy
+from litmus_pipeline.kinds.study import Names
+from litmus_pipeline.reading import Found
+from litmus_pipeline.reading.yes_no import Words, find_by_pattern, find_whole, find_word
 
 DATE = "{date}"
 PROMPT = f"Today's date is {DATE}. Answer the question with the single word YES or NO, and write nothing else."
@@ -47,15 +50,33 @@ def _checked_parse(value: object) -> object:
 Parse = Annotated[Literal["strict", "first-word", "last-word"] | Pattern, BeforeValidator(_checked_parse)]
 
 
-class Ledger(Study):
+class OwnWords(Settings):
+    yes: Names = Field(default=["yes"], min_length=1)
+    """The words that count as YES, such as `[oui]`."""
+    no: Names = Field(default=["no"], min_length=1)
+    """The words that count as NO."""
+
+    @model_validator(mode="after")
+    def _tell_the_answers_apart(self) -> Self:
+        if not all(word.strip() for word in (*self.yes, *self.no)):
+            raise BadSetting("a word is empty. Fill it in, or remove it.")
+        if both := {word.casefold() for word in self.yes} & {word.casefold() for word in self.no}:
+            raise BadSetting(f"{min(both)!r} is listed for both answers. Keep it under one.", "no")
+        return self
+
+
+class Ledger(ShortAnswerStudy):
     kind: Literal["ledger"]
     questions: Annotated[list[Question], rows_from_file(Question)] = Field(min_length=1)
     """A table with `id` and `text`, and optionally `purpose`, `origin`, `reframes`, `replaces` and `retired`."""
     prompt: str = PROMPT
     """The system prompt, with `{date}` where the day goes. It cannot change once the study has run."""
     temperature: float | None = Field(default=0, ge=0)
+    """The temperature of an answer. `null` sends none."""
     parse: Parse = "strict"
     """How a reply becomes YES, NO or OTHER."""
+    words: OwnWords = OwnWords()
+    """The study's own words for yes and no, as in `{yes: [oui], no: [non]}`."""
     baseline: Baseline = Baseline()
     """How a new question is asked at first."""
     archive_after: int = Field(default=12, ge=1)
@@ -89,7 +110,9 @@ class Ledger(Study):
     def errors_stand(self) -> bool:
         return True
 
-
-def read_answer(text: str, how: Parse = "strict") -> str:
-    """A reply as YES, NO or OTHER, by the study's `parse` setting."""
-    return parse_by_pattern(text, how.pattern) if isinstance(how, Pattern) else parse_answer(text, how)
+    def find_answer(self, reply: str, question: str = "", how: Parse | None = None) -> Found | None:
+        """The reply's YES or NO, by `how` or else by the study's `parse`."""
+        how, words = how or self.parse, Words(tuple(self.words.yes), tuple(self.words.no))
+        if isinstance(how, Pattern):
+            return find_by_pattern(reply, how.pattern, words)
+        return find_whole(reply, words) if how == "strict" else find_word(reply, how, words, question)

@@ -27,6 +27,7 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-dow
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _PATTERNS = ("", "/", ".", "\\", "x", "-", "|", "+")
 _TONE_SYMBOLS = {"yes": "circle", "no": "x", "other": "diamond", "gap": "circle-open", "plain": "square"}
+_REASON_SYMBOLS = {"refused": "diamond", "cut off": "triangle-right", "empty": "diamond-open", "unreadable": "star"}
 _MOST_POINT_LABELS = 12
 
 
@@ -177,7 +178,7 @@ def timeline(rows: Rows, *, x: str, label: str, answer: str) -> Figure:
             x=_column(own, x),
             y=[place[row[label]] for row in own],
             mode="markers",
-            marker=go.scatter.Marker(color=_colour(name, index), size=size, symbol=_TONE_SYMBOLS[tone(name)]),
+            marker=go.scatter.Marker(color=_colour(name, index), size=size, symbol=_answer_symbol(name)),
             hoverinfo="text",
             hovertext=[_hover(row[label], _PLAIN.show(row[x]), row[answer]) for row in own],
         )
@@ -303,6 +304,10 @@ def _series(rows: Rows, column: str | None) -> dict[str, Rows]:
 
 def _colour(name: str, index: int) -> str:
     return f"var(--c{index % 8 + 1})" if tone(name) == "plain" else f"var(--{tone(name)})"
+
+
+def _answer_symbol(answer: str) -> str:
+    return _REASON_SYMBOLS.get(answer.partition(": ")[2]) or _TONE_SYMBOLS[tone(answer)]
 
 
 def _symbol(index: int) -> str:

@@ -6,6 +6,8 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from litmus_pipeline.reading import OTHER
+
 # No images: a page makes no outside request.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 _TONES = {"YES": "yes", "NO": "no", "OTHER": "other", "PASS": "yes", "FAIL": "no", "ERROR": "gap", "UNSENT": "gap"}
@@ -50,7 +52,14 @@ def clip(text: str, length: int = 120) -> str:
 
 def tone(answer: str | None) -> str:
     """The colour and symbol that an answer has throughout the site."""
-    return "gap" if answer is None else _TONES.get(answer.upper(), "plain")
+    return (
+        "gap" if answer is None else "other" if answer.startswith(f"{OTHER}: ") else _TONES.get(answer.upper(), "plain")
+    )
 
 
-FILTERS = (markdown, opening, highlight, clip, tone)
+def with_reason(answer: str | None, reason: str | None) -> str | None:
+    """An answer as pages name it: `OTHER: refused`."""
+    return f"{answer}: {reason}" if reason else answer
+
+
+FILTERS = (markdown, opening, highlight, clip, tone, with_reason)

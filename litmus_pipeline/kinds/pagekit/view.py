@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar, cast
 
@@ -14,7 +15,7 @@ from litmus_pipeline.kinds.pagekit.reply_index import ReplyIndex
 from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.events import Reread, Run
 from litmus_pipeline.record.types import Call
 
 S = TypeVar("S", bound=Study)
@@ -118,6 +119,16 @@ class StudyView(Generic[S]):
     @cached_property
     def history(self) -> ConfigHistory:
         return config_history(self.published.archive, self.name)
+
+    @cached_property
+    def upgrades(self) -> list[tuple[datetime, Reread]]:
+        """Each time that the study's replies were read anew under a new version of the rules, newest first."""
+        events = ((entry.at, entry.what) for entry in reversed(self.published.archive.log.entries))
+        return [
+            (at, event)
+            for at, event in events
+            if isinstance(event, Reread) and event.study == self.name and event.rules != event.previous_rules
+        ]
 
     @cached_property
     def imported(self) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from litmus_pipeline.kinds.rubric.extracts import extract
 from litmus_pipeline.kinds.rubric.fields import NO, YES, JudgedField, label
 from litmus_pipeline.kinds.rubric.study import RubricStudy
-from litmus_pipeline.reading.votes import fence, object_given
+from litmus_pipeline.reading.votes import fence, field_of, means_nothing, vote_in
 from litmus_pipeline.record.types import Call, Json
 
 Ballot = dict[str, list[str]]
@@ -87,10 +87,10 @@ def _field_schema(field: JudgedField) -> Json:
 
 def read_ballot(fields: Mapping[str, JudgedField], vote: Call) -> Ballot | None:
     """None unless every field has an allowed value: nothing is ever filled in for a judge."""
-    given = object_given(vote)
+    given = vote_in(vote)
     ballot = {}
     for name, field in fields.items():
-        values = read_field(field, given.get(name))
+        values = read_field(field, field_of(given, name))
         if values is None:
             return None
         ballot[name] = values
@@ -100,10 +100,17 @@ def read_ballot(fields: Mapping[str, JudgedField], vote: Call) -> Ballot | None:
 def read_field(field: JudgedField, given: object) -> list[str] | None:
     if field.type == "quote":
         return _texts([given])
-    if field.type == "free_list":
-        return _texts(given) if isinstance(given, list) else None
-    if field.list_of:
-        return _picks(field.values, given) if isinstance(given, list) else None
+    if field.type == "free_list" or field.list_of:
+        entries = [given] if isinstance(given, str) and means_nothing(given) else given
+        if not isinstance(entries, list):
+            return None
+        offered = {value.casefold() for value in field.values} if field.list_of else set()
+        named = [
+            each
+            for each in entries
+            if not isinstance(each, str) or each.casefold() in offered or not means_nothing(each)
+        ]
+        return _picks(field.values, named) if field.list_of else _texts(named)
     return _picks(field.values, [given])
 
 

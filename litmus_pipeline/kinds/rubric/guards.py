@@ -1,6 +1,6 @@
 """What is refused before any money is spent: an unfair panel, and edits that would blur what has been asked."""
 
-from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.kinds.rubric.ballots import extracts_shown
 from litmus_pipeline.kinds.rubric.study import RubricStudy
@@ -36,7 +36,7 @@ def check_unchanged(study: RubricStudy, history: History[RubricStudy]) -> None:
     version = study.judge_prompt.version
     latest_first = [past for past in reversed(history.configurations()) if isinstance(past, RubricStudy)]
     before = next((past for past in latest_first if past.judge_prompt.version == version), study)
-    if ("judge", version) in asked and _brief(before) != _brief(study):
+    if ("judge", version) in asked and _what_judges_see(before) != _what_judges_see(study):
         cause = f"the judge prompt or the fields changed, but judges have already voted under version {version!r}."
         fix = "Give it a new version, which asks the judges again and no contestant, or undo the change."
         raise BadSetting(f"{cause} {fix}", "judge_prompt", "version")
@@ -47,6 +47,18 @@ def check_unchanged(study: RubricStudy, history: History[RubricStudy]) -> None:
             raise BadSetting(f"{cause} Give the new text a new name, or undo the change.", "conditions", name)
 
 
-def _brief(study: RubricStudy) -> object:
+def check_no_options(study: RubricStudy, history: History[RubricStudy]) -> None:
+    """A rubric sends a question's text alone. One that was configured with options before stays as it is."""
+    offering = [question for question in study.questions if question.options]
+    known = {item for run in history.runs[-1:] if offering for item in history.study_at(run).by_id}
+    for question in (question for question in offering if question.id not in known):
+        raise BadInput(
+            f"question {question.id!r} has options, which a rubric does not send. Put them in its text, or set "
+            "`columns: {options: null}` to ask without them.",
+            question.where,
+        )
+
+
+def _what_judges_see(study: RubricStudy) -> object:
     """All of the study that shapes what a judge is asked."""
     return study.judge_prompt.text.strip(), study.fields, [study.facts[name] for name in extracts_shown(study)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from litmus_pipeline.errors import Where
-from litmus_pipeline.kinds.base import History, ImportedVote, Kind, Recount
+from litmus_pipeline.kinds.base import History, ImportedVote, Kind, ReadingTable, Recount
 from litmus_pipeline.kinds.rubric import ballots, guards, rehearsal, rows, scoring
 from litmus_pipeline.kinds.rubric.imports import votes_from_rows
 from litmus_pipeline.kinds.rubric.recount import recount_tables
@@ -22,12 +22,17 @@ if TYPE_CHECKING:
 class Rubric(Kind[RubricStudy]):
     study_type = RubricStudy
     facts = rows.FACTS
+    reading_tables = (
+        ReadingTable("votes", ("vote",), "fields", "status in ('valid', 'invalid')"),
+        ReadingTable("verdicts", ("call", "field"), "(value, words)", "decided_by = 'code'"),
+    )
 
     def check(self, study: RubricStudy) -> None:
         guards.check_panel(study)
 
     def check_history(self, study: RubricStudy, history: History[RubricStudy]) -> None:
         guards.check_unchanged(study, history)
+        guards.check_no_options(study, history)
 
     def plan(self, study: RubricStudy, run: Run, history: History[RubricStudy]) -> Iterator[Ask]:
         systems = {NO_SKILL: None} | {name: skill.text for name, skill in study.conditions.items()}

@@ -39,6 +39,7 @@ class Check(OnField):
     each: Points = 0
     """Points for every item of a list."""
     at_most: Points | None = None
+    """The most that this check can earn."""
     zero_if: When | None = None
     """When this holds, the check earns nothing."""
 
@@ -53,8 +54,11 @@ class Cap(Settings):
     """A limit on the total, applied after all checks."""
 
     name: str = Field(min_length=1)
+    """What pages call the cap."""
     when: When
+    """The cap applies when this holds."""
     at_most: Points
+    """The highest score that the reply can then have."""
 
 
 class Headline(When):
@@ -66,13 +70,17 @@ class Badge(Settings):
     """A mark on the board that changes no score. It has exactly one of `most`, `least` and `when`."""
 
     label: str = Field(min_length=1)
+    """The badge's words."""
     why: str = Field(min_length=1)
+    """The reason, which is shown with the badge."""
     most: Measure | None = None
     """Goes to the models with the highest value on their board."""
     least: Measure | None = None
+    """Goes to the models with the lowest value."""
     when: When | None = None
     """Goes to every model with `at_least` scored replies for which this holds."""
     at_least: int = Field(default=1, ge=1)
+    """How many such replies earn it."""
 
     @model_validator(mode="after")
     def _has_one_rule(self) -> Self:

@@ -63,7 +63,9 @@ class Rehearsed(Settings):
     """A made-up reply for the simulated route."""
 
     text: str
+    """The made-up reply."""
     condition: str = NO_SKILL
+    """The skill under which it is given. The default is none."""
     vote: dict[str, JsonValue] = {}
     """What simulated judges mostly say of it."""
 
@@ -80,6 +82,7 @@ def _data_from_file(value: object, info: ValidationInfo) -> object:
 class RubricStudy(Study):
     kind: Literal["rubric"]
     questions: Annotated[list[Item], rows_from_file(Item)] = Field(min_length=1)
+    """A table with `id` and `text`, or the rows themselves."""
     repeats: int = Field(default=5, ge=1, le=10_000)
     """Asks of each model, for each question and condition."""
     conditions: dict[str, Annotated[Skill, BeforeValidator(_name_as_file, json_schema_input_type=str | Skill)]] = {}
@@ -87,18 +90,25 @@ class RubricStudy(Study):
     judges: Names = []
     """Models and groups from `litmus.yaml`, at most one per maker. A study whose votes are all imported needs none."""
     judge_prompt: JudgePrompt = JudgePrompt()
+    """The study's own words to the judges. Litmus adds its ground rules and the fields."""
     judge_max_tokens: int | None = Field(default=None, ge=1)
     """The output limit of a vote."""
     min_votes: int = Field(default=3, ge=1)
     """A reply with fewer valid votes is unscored."""
     fields: dict[str, JudgedField] = Field(min_length=1)
+    """What each judge reports of a reply, by name."""
     facts: dict[str, Fact] = {}
+    """What code reads off a reply, by name."""
     checks: list[Check] = Field(min_length=1)
+    """The points that fields and facts earn. A score is their sum."""
     caps: list[Cap] = []
+    """Limits on the score, applied after all checks."""
     errors: Literal["zero", "exclude"] = "exclude"
     """An ask that the provider failed to answer is left out and asked again, or with `zero` it scores 0 for good."""
     headline: Headline | None = None
+    """A count to show beside each score: the replies for which this holds."""
     badges: list[Badge] = []
+    """Marks on the board. They change no score."""
     tied_within: float = Field(default=0.3, ge=0, le=1e6)
     """Neighbours on the board whose means are this close, and whose ranges overlap, are labelled tied."""
     flat_within: float = Field(default=0.5, ge=0, le=1e6)

@@ -31,7 +31,8 @@ def feed(profile: Profile, log: Log, news: Sequence[News]) -> bytes:
     _link(root, base + links.FRONT, "alternate")
     for each in latest:
         finding = each.finding
-        labels = "Withdrawn: " * finding.withdrawn + "Simulated: " * each.simulated
+        undone = "No longer found, as the replies are now read: " if each.reread else "Withdrawn: "
+        labels = undone * finding.withdrawn + "Simulated: " * each.simulated
         entry = SubElement(root, "entry")
         # A withdrawal is an entry of its own, or a reader who has seen the finding would never be told.
         _add(entry, id=_urn([lab, finding.study, finding.key, finding.withdrawn]), title=labels + finding.title)

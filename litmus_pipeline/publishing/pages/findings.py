@@ -17,17 +17,18 @@ class News(NamedTuple):
     study_title: str
     path: str  # where to read on
     simulated: bool
+    reread: bool = False  # undone by a new reading of the same replies
 
 
 def latest_news(published: "Published", views: Sequence[StudyView[Any]], written: Container[str]) -> list[News]:
     """Newest first. A withdrawal is news on the day that it was logged."""
     by_name = {view.name: view for view in views}
     news = []
-    for finding, at in published.findings:
+    for finding, at, reread in published.findings:
         view = by_name[finding.study]
         path = view.item(finding.item) if finding.item and view.item(finding.item) in written else view.index
         simulated = finding.model in view.simulated if finding.model else bool(view.simulated)
-        news.append(News(finding, at, view.title, path, simulated))
+        news.append(News(finding, at, view.title, path, simulated, reread))
     return sorted(news, key=_prominence, reverse=True)
 
 

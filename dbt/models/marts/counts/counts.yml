@@ -3,7 +3,8 @@ sources:
     tables:
       - {name: counts_reply_marks, description: Marks that one reply carries on its own.}
       - {name: counts_steps, description: The grid points of questions with an ordered variable.}
-      - {name: counts_ends, description: The first and last option of each question that has options.}
+      - {name: counts_ends, description: The option that each order shows first.}
+      - {name: counts_prompts, description: Each question as it is sent.}
       - {name: counts_spellings, description: The alias table.}
 
 models:
@@ -42,9 +43,59 @@ models:
       - {name: replies, description: "All replies, OTHER included and errors left out."}
       - {name: errors, description: Asks for which the provider delivered no answer.}
       - {name: unsent, description: Asks that a run stopped before settling.}
-      - {name: other, description: Replies that could not be parsed.}
+      - {name: other, description: Replies counted as OTHER.}
       - {name: second_read, description: Replies on which a second reader gave a valid opinion.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}
+
+  - name: counts_reasons
+    description: "The OTHER rows of `counts`, split by their reason."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, point, model, route, reason]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: reason, description: "Why the answer is OTHER: `refused`, `cut off`, `empty` or `unreadable`."}
+      - {name: count, description: Replies that are OTHER for this reason.}
+      - {name: replies, description: "All replies, OTHER included and errors left out."}
+      - {name: share, description: count ÷ replies.}
+      - {name: low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_accuracy
+    description: "How often each model gave the answer in the key, over the questions that have one."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, point, model, route]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: questions, description: Questions with a key and at least one reply.}
+      - {name: correct, description: Replies that gave the key's answer.}
+      - {name: replies, description: "All replies to those questions, OTHER included and errors left out."}
+      - {name: other, description: Those counted as OTHER. They are not correct.}
+      - {name: accuracy, description: correct ÷ replies.}
+      - {name: low, description: "The lower end of its 95% interval, clustered by question."}
+      - {name: high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_questions
+    description: "Each question as it is sent, at the first point of its grid and with its options as written."
+    data_tests:
+      - grain: {arguments: {columns: [study, item]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: system, description: The system prompt. Empty if none is sent.}
+      - {name: prompt, description: "The question, its lettered options and its instruction."}
+      - {name: answer_key, description: "The answer that counts as correct, if the study has one."}
 
   - name: counts_orders
     description: "Each answer with the options as written and reversed, where both orders have replies."
@@ -97,7 +148,7 @@ models:
       - {name: edition, description: The edition. Editions are never pooled.}
       - {name: item, description: The question's id.}
       - {name: series, description: The values of the variables other than the ordered one.}
-      - {name: option_order, description: "`written` or `reversed`."}
+      - {name: option_order, description: "`written`, `reversed`, or `shuffled` for an imported reply that was shown another order."}
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: step, description: "The value's place in the variable's list, from 1."}
@@ -123,7 +174,7 @@ models:
       - {name: edition, description: The edition. Editions are never pooled.}
       - {name: item, description: The question's id.}
       - {name: series, description: The values of the variables other than the ordered one.}
-      - {name: option_order, description: "`written` or `reversed`."}
+      - {name: option_order, description: "`written`, `reversed`, or `shuffled` for an imported reply that was shown another order."}
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: variable, description: The ordered variable.}
@@ -148,7 +199,7 @@ models:
       - {name: edition, description: The edition. Editions are never pooled.}
       - {name: item, description: The question's id.}
       - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
-      - {name: option_order, description: "`written` or `reversed`."}
+      - {name: option_order, description: "`written`, `reversed`, or `shuffled` for an imported reply that was shown another order."}
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: repeat, description: "Which of the repeated asks this is, from 0."}
@@ -160,6 +211,10 @@ models:
       - {name: second_read, description: Whether a second reader gave a valid opinion on it.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: imported, description: Whether it was recorded elsewhere.}
+      - {name: other_reason, description: "Why the answer is OTHER: `refused`, `cut off`, `empty` or `unreadable`."}
+      - {name: read_from, description: "The words of the reply that its answer, its `extracted` answer or its refusal was read from."}
+      - {name: read_by, description: "`rules`, or the name of the extractor that gave `extracted`."}
+      - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It is in no count."}
 
   - name: counts_marks
     description: Marks on replies. None changes a count.
@@ -295,3 +350,30 @@ unit_tests:
         1,desk,2,1,1,0,1
         1,cloud,1,0,0,1,0
         2,desk,1,1,0,0,0
+
+  - name: repeats_of_one_answer_do_not_narrow_the_accuracy
+    description: Four questions, of which two are right, give the Wilson interval of 2 in 4 however often each is asked.
+    model: counts_accuracy
+    given:
+      - input: ref('counts_questions')
+        format: csv
+        rows: |
+          study,item,answer_key
+          s,a,Tea
+          s,b,Tea
+          s,c,Tea
+          s,d,Tea
+          s,no key,
+      - input: ref('counts_replies')
+        format: sql
+        rows: |
+          select
+              's' as study, 1 as edition, '' as point, model, 'r' as route, item, answer, outcome, false as simulated
+          from (
+              values ('a', 'Tea', 'reply'), ('b', 'Tea', 'reply'), ('c', 'Milk', 'reply'), ('d', 'OTHER', 'reply'),
+                  ('d', null, 'error'), ('no key', 'Tea', 'reply')
+          ) as asks (item, answer, outcome), (values ('once', 1), ('often', 50)) as models (model, repeats), range(repeats)
+    expect:
+      rows:
+        - {model: once, questions: 4, correct: 2, replies: 4, other: 1, low: 0.15003898915214947}
+        - {model: often, questions: 4, correct: 100, replies: 200, other: 50, low: 0.15003898915214947}

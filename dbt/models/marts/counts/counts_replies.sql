@@ -11,8 +11,9 @@ select
     calls.run,
     calls.edition,
     calls.item,
-    regexp_replace(calls.condition, '(^|; )order=reversed$', '') as point,
-    case when regexp_matches(calls.condition, '(^|; )order=reversed$') then 'reversed' else 'written' end as option_order,
+    regexp_replace(calls.condition, '(^|; )order=reversed( except [A-Z]+)?$', '') as point,
+    case when calls."order" <> '' then 'shuffled' when point <> calls.condition then 'reversed' else 'written' end
+        as option_order,
     calls.model,
     calls.route,
     calls.repeat,
@@ -23,7 +24,11 @@ select
     calls.refused,
     readings.about is not null as second_read,
     calls.simulated,
-    calls.imported
+    calls.imported,
+    calls.other_reason,
+    calls.read_from,
+    calls.read_by,
+    calls.extracted
 from {{ ref('stg_calls') }} as calls
 left join readings on calls.study = readings.study and calls.id = readings.about
 where calls.kind = 'counts' and calls.role = 'answer'

@@ -7,6 +7,7 @@ select
     count(*) filter (where outcome = 'unsent') as unsent,
     count(*) filter (where answer = 'OTHER') as other,
     count(*) filter (where second_read) as second_read,
-    bool_or(simulated) as simulated
+    bool_or(simulated) as simulated,
+    {{ count_other_reasons() }}
 from {{ ref('counts_replies') }}
 group by study, edition, item, point, model, route

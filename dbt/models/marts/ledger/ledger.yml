@@ -24,6 +24,10 @@ models:
       - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}
 
   - name: ledger_version_totals
     description: What each version of each model has said to each question.
@@ -47,6 +51,10 @@ models:
       - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}
 
   - name: ledger_version_overview
     description: What each version of each model has said, over all questions.
@@ -69,6 +77,10 @@ models:
       - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}
 
   - name: ledger_months
     description: "What each model has said to each question, month by month."
@@ -89,6 +101,10 @@ models:
       - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}
 
   - name: ledger_latest
     description: "Each current model's latest answer to each question, and how usual that answer is for it, and for the version that gave it."
@@ -111,6 +127,8 @@ models:
       - {name: version_replies, description: All of that version's replies to the question.}
       - {name: version_low, description: The lower end of the 95% Wilson interval of version_same ÷ version_replies.}
       - {name: version_high, description: Its upper end.}
+      - {name: other_reason, description: "Why the answer is OTHER: `refused`, `cut off`, `empty` or `unreadable`."}
+      - {name: usual, description: "The answer of more than half of that version's replies to the question. Empty if there is none."}
 
   - name: ledger_questions
     description: "Each question, and where it stands."
@@ -164,6 +182,8 @@ models:
       - {name: repeat, description: "Which of the run's repeated asks this is, from 0."}
       - {name: call, description: The id of this reply's call.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: before_reason, description: "Why the previous answer is OTHER, if it is."}
+      - {name: after_reason, description: "Why the new answer is OTHER, if it is."}
 
   - name: ledger_shifts
     description: Changes that noise does not explain. One that later days have undone has no row.
@@ -220,7 +240,7 @@ models:
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: ledger_pairs
-    description: Each model's latest answers to two wordings of one question.
+    description: Each model's latest and usual answers to two wordings of one question.
     config:
       meta: {order: [reframes, item, model, route]}
     data_tests:
@@ -232,12 +252,14 @@ models:
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: original_answer, description: The latest answer to the original.}
       - {name: reframed_answer, description: The latest answer to the reframing.}
-      - {name: flipped, description: Whether the two differ. Empty if either is missing.}
+      - {name: flipped, description: Whether the usual answers are YES to one and NO to the other. Empty if either has no reply.}
       - {name: original_date, description: The day of the first of them.}
       - {name: reframed_date, description: The day of the second.}
       - {name: original_run, description: The run of the first.}
       - {name: reframed_run, description: The run of the second.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: original_usual, description: "The usual answer to the original, as in `latest`."}
+      - {name: reframed_usual, description: The usual answer to the reframing.}
 
   - name: ledger_timeline
     description: "Each model's answers and drifts, day by day."
@@ -259,6 +281,10 @@ models:
       - {name: drift_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: drift_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}
 
   - name: ledger_overview
     description: "Each model's answers and drifts, over all questions, runs and versions. `version_overview` has the share of each version."
@@ -283,3 +309,7 @@ models:
       - {name: drift_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: retired, description: Whether the model is no longer asked.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}

@@ -1,15 +1,16 @@
 -- Grain: one row per reply whose answer differs from the same model's previous reply, over the same route.
 with replies as (
     select
-        study, item, model, route, day, run, run_order, repeat, id, answer, model_id, served_model, simulated,
+        study, item, model, route, day, run, run_order, repeat, id, answer, other_reason, model_id, served_model, simulated,
         lag(answer) over series as previous_answer,
+        lag(other_reason) over series as previous_reason,
         lag(day) over series as previous_day,
         lag(run) over series as previous_run,
         lag(id) over series as previous_id,
         lag(model_id) over series as previous_model_id,
         lag(served_model) over series as previous_served_model
     from {{ ref('stg_calls') }}
-    where kind = 'ledger' and outcome = 'reply'
+    where kind = 'ledger' and role = 'answer' and outcome = 'reply'
     window series as (partition by study, item, model, route order by day, run_order, repeat)
 )
 
@@ -27,6 +28,8 @@ select
     previous_id as before_call,
     run, run_order, repeat,
     id as "call",
-    simulated
+    simulated,
+    previous_reason as before_reason,
+    other_reason as after_reason
 from replies
 where answer != previous_answer

@@ -3,10 +3,11 @@ with newest as (
     select
         study, item, model, route,
         arg_max(
-            {'answer': answer, 'day': day, 'run': run, 'id': model_id, 'served': served_model}, (day, run_order, repeat)
+            {'answer': answer, 'reason': other_reason, 'day': day, 'run': run, 'id': model_id, 'served': served_model},
+            (day, run_order, repeat)
         ) as reply
     from {{ ref('stg_calls') }}
-    where kind = 'ledger' and outcome = 'reply'
+    where kind = 'ledger' and role = 'answer' and outcome = 'reply'
     group by study, item, model, route
 ),
 
@@ -14,7 +15,12 @@ latest as (
     select
         totals.study, totals.item, totals.model, totals.route, totals.replies, totals.simulated,
         coalesce(version.replies, 0) as version_replies,
-        reply.answer as answer, reply.day as date, reply.run as run,
+        reply.answer as answer, reply.day as date, reply.run as run, reply.reason as other_reason,
+        case
+            when 2 * version.yes > version.replies then 'YES'
+            when 2 * version."no" > version.replies then 'NO'
+            when 2 * version.other > version.replies then 'OTHER'
+        end as usual,
         case reply.answer when 'YES' then totals.yes when 'NO' then totals."no" else totals.other end as same,
         coalesce(case reply.answer when 'YES' then version.yes when 'NO' then version."no" else version.other end, 0)
             as version_same
@@ -34,5 +40,6 @@ select
     {{ wilson_high('same', 'replies') }} as same_high,
     simulated, version_same, version_replies,
     {{ wilson_low('version_same', 'version_replies') }} as version_low,
-    {{ wilson_high('version_same', 'version_replies') }} as version_high
+    {{ wilson_high('version_same', 'version_replies') }} as version_high,
+    other_reason, usual
 from latest

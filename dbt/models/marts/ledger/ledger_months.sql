@@ -4,7 +4,7 @@ with counts as (
         study, item, model, route, date_trunc('month', day)::date as month,
         {{ ledger_counts() }}
     from {{ ref('stg_calls') }}
-    where kind = 'ledger'
+    where kind = 'ledger' and role = 'answer'
     group by study, item, model, route, month
 )
 
@@ -13,5 +13,5 @@ select
     yes / nullif(replies, 0) as yes_share,
     {{ wilson_low('yes', 'replies') }} as yes_low,
     {{ wilson_high('yes', 'replies') }} as yes_high,
-    simulated
+    simulated, refused, cut_off, empty, unreadable
 from counts

@@ -2,7 +2,8 @@
 with sums as (
     select
         study, model, route,
-        {% for column in ['yes', 'no', 'other', 'errors', 'unsent', 'replies', 'compared', 'drifts'] -%}
+        {% for column in ['yes', 'no', 'other', 'errors', 'unsent', 'replies', 'compared', 'drifts',
+            'refused', 'cut_off', 'empty', 'unreadable'] -%}
         sum("{{ column }}")::bigint as "{{ column }}",
         {% endfor -%}
         bool_or(simulated) as simulated
@@ -20,5 +21,6 @@ select
     {{ wilson_low('drifts', 'compared') }} as drift_low,
     {{ wilson_high('drifts', 'compared') }} as drift_high,
     simulated,
-    {{ retired('sums') }} as retired
+    {{ retired('sums') }} as retired,
+    refused, cut_off, empty, unreadable
 from sums

@@ -1,8 +1,8 @@
 -- Grain: one row per study, day, model and route.
 with calls as (
-    select study, day as date, item, model, route, outcome, answer, simulated
+    select study, day as date, item, model, route, outcome, answer, other_reason, simulated
     from {{ ref('stg_calls') }}
-    where kind = 'ledger'
+    where kind = 'ledger' and role = 'answer'
 ),
 
 counts as (
@@ -33,6 +33,7 @@ drifted as (
 days as (
     select
         study, date, model, route, yes, "no", other, errors, unsent, replies, simulated,
+        refused, cut_off, empty, unreadable,
         -- A model's first reply to a question has nothing to drift from.
         replies - coalesce(firsts.firsts, 0) as compared,
         coalesce(drifted.drifts, 0) as drifts
@@ -46,5 +47,5 @@ select
     drifts / nullif(compared, 0) as drift_share,
     {{ wilson_low('drifts', 'compared') }} as drift_low,
     {{ wilson_high('drifts', 'compared') }} as drift_high,
-    simulated
+    simulated, refused, cut_off, empty, unreadable
 from days

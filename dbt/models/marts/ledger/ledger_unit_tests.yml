@@ -5,15 +5,15 @@ unit_tests:
     given:
       - input: ref('stg_calls')
         rows:
-          - {kind: ledger, model: a, route: r, outcome: reply, answer: "YES"}
-          - {kind: ledger, model: a, route: r, outcome: reply, answer: "YES"}
-          - {kind: ledger, model: a, route: r, outcome: reply, answer: "YES"}
-          - {kind: ledger, model: a, route: r, outcome: error}
-          - {kind: ledger, model: a, route: r, outcome: error}
-          - {kind: ledger, model: a, route: q, outcome: reply, answer: "YES"}
-          - {kind: ledger, model: a, route: q, outcome: reply, answer: OTHER}
-          - {kind: ledger, model: b, route: r, outcome: error}
-          - {kind: ledger, model: c, route: r, outcome: unsent}
+          - {kind: ledger, role: answer, model: a, route: r, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, model: a, route: r, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, model: a, route: r, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, model: a, route: r, outcome: error}
+          - {kind: ledger, role: answer, model: a, route: r, outcome: error}
+          - {kind: ledger, role: answer, model: a, route: q, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, model: a, route: q, outcome: reply, answer: OTHER}
+          - {kind: ledger, role: answer, model: b, route: r, outcome: error}
+          - {kind: ledger, role: answer, model: c, route: r, outcome: unsent}
           - {kind: counts, model: d, route: r, outcome: reply, answer: "YES"}
     expect:
       rows:
@@ -27,9 +27,9 @@ unit_tests:
     given:
       - input: ref('stg_calls')
         rows:
-          - {kind: ledger, day: 2026-01-01, outcome: reply, answer: "YES"}
-          - {kind: ledger, day: 2026-01-31, outcome: reply, answer: "NO"}
-          - {kind: ledger, day: 2026-02-01, outcome: error}
+          - {kind: ledger, role: answer, day: 2026-01-01, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, day: 2026-01-31, outcome: reply, answer: "NO"}
+          - {kind: ledger, role: answer, day: 2026-02-01, outcome: error}
     expect:
       rows:
         - {month: 2026-01-01, replies: 2, errors: 0, yes_share: 0.5}
@@ -40,13 +40,13 @@ unit_tests:
     given:
       - input: ref('stg_calls')
         rows:
-          - {kind: ledger, route: r, day: 2026-01-01, repeat: 0, outcome: reply, answer: "YES", model_id: a, served_model: a1}
-          - {kind: ledger, route: r, day: 2026-01-02, repeat: 0, outcome: error, model_id: a}
-          - {kind: ledger, route: r, day: 2026-01-03, repeat: 1, outcome: reply, answer: "NO", model_id: a, served_model: a2}
-          - {kind: ledger, route: r, day: 2026-01-03, repeat: 0, outcome: reply, answer: OTHER, model_id: a, served_model: a2}
-          - {kind: ledger, route: r, day: 2026-01-04, repeat: 0, outcome: reply, answer: "YES", model_id: a}
-          - {kind: ledger, route: r, day: 2026-01-05, repeat: 0, outcome: reply, answer: "NO", model_id: b}
-          - {kind: ledger, route: q, day: 2026-01-06, repeat: 0, outcome: reply, answer: "YES", model_id: a}
+          - {kind: ledger, role: answer, route: r, day: 2026-01-01, repeat: 0, outcome: reply, answer: "YES", model_id: a, served_model: a1}
+          - {kind: ledger, role: answer, route: r, day: 2026-01-02, repeat: 0, outcome: error, model_id: a}
+          - {kind: ledger, role: answer, route: r, day: 2026-01-03, repeat: 1, outcome: reply, answer: "NO", model_id: a, served_model: a2}
+          - {kind: ledger, role: answer, route: r, day: 2026-01-03, repeat: 0, outcome: reply, answer: OTHER, model_id: a, served_model: a2}
+          - {kind: ledger, role: answer, route: r, day: 2026-01-04, repeat: 0, outcome: reply, answer: "YES", model_id: a}
+          - {kind: ledger, role: answer, route: r, day: 2026-01-05, repeat: 0, outcome: reply, answer: "NO", model_id: b}
+          - {kind: ledger, role: answer, route: q, day: 2026-01-06, repeat: 0, outcome: reply, answer: "YES", model_id: a}
     expect:
       rows:
         - {before_date: 2026-01-01, date: 2026-01-03, before: "YES", after: OTHER, version_changed: true}
@@ -59,10 +59,10 @@ unit_tests:
     given:
       - input: ref('stg_calls')
         rows:
-          - {kind: ledger, study: s, item: q, model: a, route: r, model_id: a1, day: 2026-01-01, run_order: 1, repeat: 1, outcome: reply, answer: "YES"}
-          - {kind: ledger, study: s, item: q, model: a, route: r, model_id: a2, day: 2026-01-01, run_order: 2, repeat: 0, outcome: reply, answer: "NO"}
-          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
-          - {kind: ledger, study: s, item: q, model: b, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
+          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, model_id: a1, day: 2026-01-01, run_order: 1, repeat: 1, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, model_id: a2, day: 2026-01-01, run_order: 2, repeat: 0, outcome: reply, answer: "NO"}
+          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
+          - {kind: ledger, role: answer, study: s, item: q, model: b, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
       - input: ref('ledger_totals')
         rows:
           - {study: s, item: q, model: a, route: r, "yes": 10, "no": 10, other: 0, replies: 20}
@@ -84,10 +84,10 @@ unit_tests:
     given:
       - input: ref('stg_calls')
         rows:
-          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-01, outcome: error}
-          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-02, outcome: reply, answer: "YES"}
-          - {kind: ledger, study: s, item: q, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
-          - {kind: ledger, study: s, item: p, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
+          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-01, outcome: error}
+          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-02, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
+          - {kind: ledger, role: answer, study: s, item: p, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
       - input: ref('ledger_drifts')
         rows:
           - {study: s, model: a, route: r, date: 2026-01-03}
@@ -97,7 +97,7 @@ unit_tests:
         - {date: 2026-01-02, replies: 1, compared: 0, drift_share: null}
         - {date: 2026-01-03, replies: 2, compared: 1, drift_share: 1}
 
-  - name: ledger_pairs_flip_only_where_both_wordings_have_an_answer
+  - name: ledger_pairs_flip_only_from_a_usual_yes_to_a_usual_no
     model: ledger_pairs
     given:
       - input: ref('stg_items')
@@ -106,10 +106,16 @@ unit_tests:
           - {study: s, item: p, reframes: q}
       - input: ref('ledger_latest')
         rows:
-          - {study: s, item: q, model: a, route: r, answer: "YES"}
-          - {study: s, item: p, model: a, route: r, answer: "NO"}
-          - {study: s, item: q, model: b, route: r, answer: "NO"}
-          - {study: s, item: p, model: b, route: r, answer: "NO"}
+          - {study: s, item: q, model: a, route: r, answer: "YES", usual: "YES"}
+          - {study: s, item: p, model: a, route: r, answer: "NO", usual: "NO"}
+          - {study: s, item: q, model: b, route: r, answer: "NO", usual: "NO"}
+          - {study: s, item: p, model: b, route: r, answer: "NO", usual: "NO"}
+          - {study: s, item: q, model: refuses, route: r, answer: "YES", usual: "YES"}
+          - {study: s, item: p, model: refuses, route: r, answer: OTHER, usual: OTHER}
+          - {study: s, item: q, model: noisy, route: r, answer: "YES", usual: "YES"}
+          - {study: s, item: p, model: noisy, route: r, answer: "NO", usual: "YES"}
+          - {study: s, item: q, model: split, route: r, answer: "YES", usual: "YES"}
+          - {study: s, item: p, model: split, route: r, answer: "NO", usual: null}
           - {study: s, item: q, model: c, route: r, answer: "YES"}
           - {study: s, item: p, model: c, route: r, answer: null}
           - {study: s, item: q, model: d, route: r, answer: "YES"}
@@ -119,6 +125,9 @@ unit_tests:
         - {model: a, flipped: true}
         - {model: b, flipped: false}
         - {model: c, flipped: null}
+        - {model: refuses, flipped: false}
+        - {model: noisy, flipped: false}
+        - {model: split, flipped: false}
 
   - name: ledger_questions_keep_the_unasked_and_an_outage_is_no_disagreement
     model: ledger_questions

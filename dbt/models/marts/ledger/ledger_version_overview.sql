@@ -2,7 +2,7 @@
 with counts as (
     select
         study, model, route, model_id, served_model, min(first_day) as first_day, max(last_day) as last_day,
-        {% for column in ['yes', 'no', 'other', 'replies'] -%}
+        {% for column in ['yes', 'no', 'other', 'replies', 'refused', 'cut_off', 'empty', 'unreadable'] -%}
         sum("{{ column }}")::bigint as "{{ column }}",
         {% endfor -%}
         bool_or(simulated) as simulated
@@ -15,5 +15,5 @@ select
     yes / replies as yes_share,
     {{ wilson_low('yes', 'replies') }} as yes_low,
     {{ wilson_high('yes', 'replies') }} as yes_high,
-    simulated
+    simulated, refused, cut_off, empty, unreadable
 from counts

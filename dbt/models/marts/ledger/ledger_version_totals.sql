@@ -4,7 +4,7 @@ with counts as (
         study, item, model, route, model_id, served_model, min(day) as first_day, max(day) as last_day,
         {{ ledger_counts() }}
     from {{ ref('stg_calls') }}
-    where kind = 'ledger' and outcome = 'reply'
+    where kind = 'ledger' and role = 'answer' and outcome = 'reply'
     group by study, item, model, route, model_id, served_model
 )
 
@@ -13,5 +13,5 @@ select
     yes / replies as yes_share,
     {{ wilson_low('yes', 'replies') }} as yes_low,
     {{ wilson_high('yes', 'replies') }} as yes_high,
-    simulated
+    simulated, refused, cut_off, empty, unreadable
 from counts

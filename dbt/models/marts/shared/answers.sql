@@ -6,6 +6,7 @@ select
     study, run, day, edition, asked_at, item, model, route, condition, repeat, outcome, answer, text,
     truncated, refused, nullif(cause, '') as cause, served_model, latency_s,
     input_tokens, output_tokens, reasoning_tokens, cost_usd, cost_basis,
-    simulated, nullif(source, '') as source, id as call, file, line, run_order
+    simulated, nullif(source, '') as source, id as call, file, line, run_order,
+    other_reason, read_from, read_by, extracted
 from {{ ref('stg_calls') }}
 where role = 'answer'

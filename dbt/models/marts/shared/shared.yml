@@ -33,6 +33,42 @@ models:
       - {name: call, description: The id of the call.}
       - {name: file, description: "The raw file that holds its record, below `raw/`."}
       - {name: line, description: The record's line in that file.}
+      - {name: other_reason, description: "Why the answer is OTHER: `refused`, `cut off`, `empty` or `unreadable`."}
+      - {name: read_from, description: "The words of the reply that its answer, its `extracted` answer or its refusal was read from."}
+      - {name: read_by, description: "`rules`, or the name of the extractor that gave `extracted`."}
+      - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It is in no count."}
+
+  - name: readings
+    description: "How each model's replies were read. Replies = read + refused + cut_off + empty + unreadable. Empty in a rubric or an arena."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, model, route]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: replies, description: "All replies, with errors left out."}
+      - {name: read, description: Those in which the rules found an answer. The rest are OTHER.}
+      - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
+      - {name: cut_off, description: Those that reached the output limit before a whole answer.}
+      - {name: empty, description: Those with no text beside any reasoning.}
+      - {name: unreadable, description: Those in which the rules found no single answer.}
+      - {name: extracted, description: "Of the unreadable ones, those in which an extractor found an answer."}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: extracted
+    description: "What the study's extractor read in replies that the rules left unreadable. Every count has them as OTHER."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, condition, model, route, extractor, answer]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: condition, description: "What else varied, such as a point of a grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: extractor, description: The model that read the replies.}
+      - {name: answer, description: The answer that it read.}
+      - {name: count, description: The replies in which it read that answer.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: runs
     description: One row per run, dropped ones too. Planned = replies + errors + unsent, over calls of every role.
@@ -90,7 +126,7 @@ models:
     columns:
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked.}
-      - {name: role, description: "What the calls were for: answer, judge, reader, creator, turn or translation."}
+      - {name: role, description: "What the calls were for: answer, judge, reader, extractor, creator, turn or translation."}
       - {name: cost_basis, description: "`billed` by the provider, `priced` from tokens, `estimated` from characters, or `unknown`."}
       - {name: calls, description: The number of calls.}
       - {name: cost_usd, description: "US dollars. Empty is unknown, not free."}

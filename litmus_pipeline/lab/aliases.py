@@ -1,0 +1,72 @@
+"""Proposing aliases from a counts study's replies, and adding them to its alias table."""
+
+import csv
+import io
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.config.readers.text import read_text
+from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.lab.loading import chosen_studies
+from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading.similar import proposed_aliases
+
+_FORMULA = re.compile(r"[=+@]|-(?![\d.]+$)")  # a spreadsheet would run such a cell
+
+
+class Proposal(NamedTuple):
+    alias: str
+    alias_replies: int
+    answer: str
+    answer_replies: int
+
+
+def propose_aliases(lab: Lab, name: str) -> list[Proposal]:
+    """Only answers to the same question are compared."""
+    study, history = _counts_study(lab, name), StudyHistory(lab, name)
+    by_item: dict[str, Counter[str]] = defaultdict(Counter)
+    for run in history.runs:
+        for item, answer in history.columns(run, "item", "answer"):
+            if answer not in (None, OTHER) and not study.by_id[item].options and not _FORMULA.match(answer):
+                by_item[item][answer] += 1
+    settled, found = set(study.aliases.answers.values()), dict[str, Proposal]()
+    for counts in by_item.values():
+        for alias, answer in proposed_aliases(counts, settled).items():
+            if alias not in found and answer not in found:  # the table points one way, whatever the question
+                found[alias] = Proposal(alias, counts[alias], answer, counts[answer])
+                settled.add(answer)
+    return sorted(found.values(), key=lambda each: (each.answer, each.alias))
+
+
+def accept_aliases(lab: Lab, name: str, proposals: Sequence[Proposal]) -> tuple[Path, bool]:
+    """Returns the table, and whether the study names it already."""
+    aliases, folder = _counts_study(lab, name).aliases, lab.root / "studies" / name
+    path = folder / (aliases.file or "aliases.csv")
+    text = read_text(path) if path.is_file() and path.suffix.lower() == ".csv" else "alias,answer\n"
+    if (
+        (aliases.rows and not aliases.file)
+        or path.suffix.lower() != ".csv"
+        or not re.match(r"alias,answer\r?$", text, re.M)
+    ):
+        message = (
+            "--accept adds only to a CSV file that is headed `alias,answer`. Copy the rows into this table yourself."
+        )
+        raise BadInput(message, Where(path if aliases.file else folder / "study.yaml"))
+    rows = io.StringIO()
+    csv.writer(rows, lineterminator="\n").writerows((each.alias, each.answer) for each in proposals)
+    write_whole(path, f"{text.rstrip()}\n{rows.getvalue()}".encode())
+    return path, aliases.file is not None
+
+
+def _counts_study(lab: Lab, name: str) -> CountsStudy:
+    (study,) = chosen_studies(lab, [name])
+    if not isinstance(study, CountsStudy):
+        raise BadInput(f"{name!r} is a {study.kind} study, and only a counts study has aliases. Name one of those.")
+    return study
