@@ -75,6 +75,7 @@ def read_manifest(site: Path) -> Manifest:
         manifest = msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise CheckFailed(f"{MANIFEST}: this is not a site's manifest ({error}).") from None
+    manifest.files = {name: digest for name, digest in manifest.files.items() if is_published(name)}
     for name in manifest.files:
         if not stays_inside(name):
             raise CheckFailed(f"{MANIFEST}: {name!r} is not a path inside the site.")
