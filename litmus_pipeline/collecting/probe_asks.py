@@ -40,6 +40,9 @@ class _Imagined:
     def study_at(self, run: Run) -> Study:
         return self.study
 
+    def study_of_file(self, file: str | None) -> Study:
+        return self.study
+
     def configurations(self) -> Sequence[Study]:
         return [self.study]
 

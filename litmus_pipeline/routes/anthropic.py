@@ -5,7 +5,7 @@ from litmus_pipeline.record.types import Ask, Json
 from litmus_pipeline.redaction import allow
 from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
-from litmus_pipeline.routes.bodies import count, mapping, string, text_of_blocks, without_reasoning
+from litmus_pipeline.routes.bodies import count, mapping, string, text_of_blocks, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.requests import merged, schema_for, turns, without_unset
 
@@ -80,7 +80,7 @@ def read_message(message: Json, text: str, model: str) -> Reading:
     for_an_hour = min(count(mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0, written or 0)
     return Reading(
         verdict="reply",
-        text=None if stop in ("refusal", "schema_enforcement_failed") else without_reasoning(text),
+        text=None if stop in ("refusal", "schema_enforcement_failed") else trimmed(text),
         truncated=stop in ("max_tokens", "model_context_window_exceeded"),
         refused=stop == "refusal",
         served_model=model or None,

@@ -6,7 +6,7 @@ from typing import Any
 from litmus_pipeline.record.types import Json
 from litmus_pipeline.redaction.values import count, dollars, mapping, string
 
-__all__ = ["count", "dollars", "first", "loads", "mapping", "mappings", "string", "text_of_blocks", "without_reasoning"]
+__all__ = ["count", "dollars", "first", "loads", "mapping", "mappings", "string", "text_of_blocks", "trimmed"]
 
 
 def loads(text: str) -> Any:
@@ -29,11 +29,5 @@ def text_of_blocks(blocks: object) -> str:
     return "".join(string(block.get("text")) for block in mappings(blocks) if block.get("type") == "text")
 
 
-def without_reasoning(text: str) -> str | None:
-    """A reply without the reasoning that some hosts leave ahead of it in think tags."""
-    before, closed, after = text.partition("</think>")
-    opens = before.lstrip().startswith("<think>")
-    # The chat template may have supplied the opening tag, and a cut-off reply lacks the closing one.
-    if opens or (closed and "<think>" not in before):
-        text = after
+def trimmed(text: str) -> str | None:
     return text.strip() or None

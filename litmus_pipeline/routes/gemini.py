@@ -8,7 +8,7 @@ from litmus_pipeline.record.types import Ask, Json
 from litmus_pipeline.redaction import allow
 from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
-from litmus_pipeline.routes.bodies import count, first, mapping, mappings, string, without_reasoning
+from litmus_pipeline.routes.bodies import count, first, mapping, mappings, string, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.requests import merged, schema_for, without_unset
 
@@ -93,9 +93,7 @@ class Gemini(HostedApi):
         written = count(usage.get("candidatesTokenCount"))
         return Reading(
             verdict="reply",
-            text=without_reasoning(
-                "".join(string(part.get("text")) for part in parts if part.get("thought") is not True)
-            ),
+            text=trimmed("".join(string(part.get("text")) for part in parts if part.get("thought") is not True)),
             truncated=candidate.get("finishReason") in CUT_OFF,
             refused=candidate.get("finishReason") in BLOCKED,
             served_model=string(body.get("modelVersion")) or None,

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Json
 from litmus_pipeline.routes.base import Reading
-from litmus_pipeline.routes.bodies import count, dollars, first, mapping, string, text_of_blocks, without_reasoning
+from litmus_pipeline.routes.bodies import count, dollars, first, mapping, string, text_of_blocks, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.openai_fields import SAFE
@@ -92,7 +92,7 @@ class OpenAi(HostedApi):
         reasoning = count(mapping(usage.get("completion_tokens_details")).get("reasoning_tokens"))
         return Reading(
             verdict="reply",
-            text=without_reasoning(_content(message)),
+            text=trimmed(_content(message)),
             truncated=finish in ("length", "model_length"),
             refused=finish == "content_filter" or bool(string(message.get("refusal"))),
             served_model=string(body.get("model")) or None,

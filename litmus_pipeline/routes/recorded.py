@@ -8,7 +8,7 @@ from litmus_pipeline.redaction import allow
 from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, Api
 from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
-from litmus_pipeline.routes.bodies import count, dollars, string, without_reasoning
+from litmus_pipeline.routes.bodies import count, dollars, string, trimmed
 
 _SAFE_BODY = allow.counts(
     "input_tokens",
@@ -41,7 +41,7 @@ class Recorded(Api):
     def reply(self, body: Json) -> Reading:
         return Reading(
             verdict="reply",
-            text=without_reasoning(string(body.get("text"))),
+            text=trimmed(string(body.get("text"))),
             truncated=body.get("truncated") is True,
             refused=body.get("refused") is True,
             served_model=string(body.get("served_model")) or None,

@@ -29,6 +29,10 @@ def test_a_local_path_is_masked_only_in_what_is_published(verdicts, tmp_path):
     assert verdicts(solution, len(f"{tmp_path}/x")) == verdicts(solution, len(f"{tmp_path}/x")) == (["pass"], 2)
 
 
+def test_a_reasoning_tag_in_a_comment_cuts_nothing(verdicts):
+    assert verdicts("def f():\n    # ends at </think>\n    return 1", 1) == (["pass"], 2)
+
+
 def test_a_reply_runs_again_once_new_rules_choose_other_code_from_it(verdicts, monkeypatch, provider):
     with monkeypatch.context() as earlier:
         earlier.setattr(kind, "extract", lambda reply, name: "def f(): return one")

@@ -215,10 +215,6 @@ def test_an_error_inside_200_is_an_error_after_one_retry(tmp_path, route, body):
     assert (asked.record.outcome, len(asked.record.attempts), asked.reading.text) == ("error", 2, None)
 
 
-def test_reasoning_is_not_read_as_the_answer(tmp_path, route):
-    assert ask(tmp_path, route("openai", completion("<think>Answer: A? Too small.</think>C"))).reading.text == "C"
-
-
 def test_a_dropped_connection_is_an_error(tmp_path, provider, route):
     dropping = route("openai")
     provider.respond = lambda request: None

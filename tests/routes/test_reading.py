@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from litmus_pipeline.record.types import Attempt, Record
 from litmus_pipeline.routes import api_named
-from litmus_pipeline.routes.bodies import without_reasoning
 from litmus_pipeline.routes.copies import redact
 from tests.routes.asking import reading_of, record_of
 from tests.routes.samples import SAMPLES, changed, places
@@ -89,7 +88,6 @@ def test_failures_are_told_apart(api, status, body, failure):
         ("openai", 400, error("Content Exists Risk"), False, True),
         ("openai", 200, completion("", finish_reason="content_filter"), False, True),
         ("openai", 200, completion("", finish_reason="model_length"), True, False),
-        ("openai", 200, completion("<think>So far", finish_reason="length"), True, False),
         ("anthropic", 200, {"content": [{"type": "text", "text": "Sure"}], "stop_reason": "refusal"}, False, True),
         ("anthropic", 200, {"content": [], "stop_reason": "model_context_window_exceeded"}, True, False),
         ("gemini", 200, {"promptFeedback": {"blockReason": "SAFETY"}}, False, True),
@@ -113,19 +111,6 @@ def test_blocked_and_cut_off_answers_are_flagged_replies(api, status, body, trun
 )
 def test_the_wait_that_a_provider_asks_for(headers, seconds):
     assert read("openai", 429, error(), headers).retry_after_s == seconds
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("<think>a</think> B", "B"),
-        ("the template opened it</think>\nB", "B"),
-        ("Write <think>a</think> to think.", "Write <think>a</think> to think."),
-        (" \n", None),
-    ],
-)
-def test_think_tags(text, expected):
-    assert without_reasoning(text) == expected
 
 
 ODD = [

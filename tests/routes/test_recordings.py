@@ -6,6 +6,7 @@ import re
 import pytest
 
 from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.routes.copies import redact
 from tests.redaction.planting import site_text
 from tests.routes.asking import reading_of
@@ -55,6 +56,7 @@ def records(root):
 
 def summary(record):
     reading = reading_of(record)
+    reading.text = without_reasoning(reading.text or "") or None
     return {"outcome": "reply" if reading.verdict == "reply" else "error"} | {n: getattr(reading, n) for n in READ}
 
 
