@@ -30,7 +30,7 @@ ROWS = {
     "lettered": {"prompt": TEXT, "options": dict(zip("ABCD", OPTIONS, strict=True)), "correct_answer": "trout"},
 }
 CSVS = {
-    "mmlu": f'"{TEXT}",Pear,Oak,Trout,Slate,C\nWhich is a word?,text,id,question,options,A\n',
+    "mmlu": f'"{TEXT}",Pear,Oak,Trout,Slate,C\nWhich is a word?,text,id,question,options,a\n',
     "cmmlu": f',Question,A,B,C,D,Answer\n0,"{TEXT}",Pear,Oak,Trout,Slate,C\n',
     "arc": "questionID,AnswerKey,isMultipleChoiceQuestion,question\n"
     f'x,3,1,"{TEXT} (1) Pear (2) Oak (3) Trout (4) Slate"\n',
