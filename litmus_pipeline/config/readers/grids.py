@@ -74,9 +74,8 @@ def _header_of_keyed_rows(lines: Iterable[Line]) -> Header | None:
     )
     rows = [(number, cells) for number, cells in islice(filled, HEADER_WITHIN) if len(cells) > 1]
     letters = list(ascii_uppercase[: len(rows[0][1]) - 2]) if rows else []
-    if len(letters) < 2 or any(
-        len(cells) != len(letters) + 2 or cells[-1].strip().upper() not in letters for _, cells in rows
-    ):
+    is_keyed = (len(cells) == len(letters) + 2 and cells[-1].strip().upper() in letters for _, cells in rows)
+    if len(letters) < 2 or not all(is_keyed):
         return None
     if [cell.strip().upper() for cell in rows[0][1][2:]] == letters:  # it is a header, such as id,question,A,B,C,D
         return None
