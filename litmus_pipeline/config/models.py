@@ -9,7 +9,6 @@ from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_v
 from litmus_pipeline.config.fields import Settings
 from litmus_pipeline.errors import BadSetting
 
-ApiName = Literal["openrouter", "openai", "anthropic", "gemini", "claude-code", "local", "simulated", "recorded"]
 Tier = Literal["flagship", "standard", "lightweight"]
 
 _PATH = re.compile(r"/|~/|[A-Za-z]:[/\\]|\\\\|file:/")
@@ -26,8 +25,8 @@ _NOT_EXTRA = {
 
 
 class Route(Settings):
-    api: ApiName
-    """The protocol. `openai` also serves its compatibles; `recorded` is never called."""
+    api: str
+    """The protocol. `routes.settings` checks the name, and which of these settings it takes."""
     base_url: str | None = None
     """The address, if it is not the provider's own, without `/chat/completions` or `/messages`."""
     key_env: str | None = None

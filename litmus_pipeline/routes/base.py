@@ -23,7 +23,7 @@ class Reading(Struct, kw_only=True):
     """What an attempt means. None is "not reported"."""
 
     verdict: Verdict
-    text: str | None = None  # stripped, and without reasoning
+    text: str | None = None  # stripped; reasoning that came in a field of its own is left out
     truncated: bool = False
     refused: bool = False
     cause: str = ""  # for any verdict but a reply; read from an original, it may quote the provider
