@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -64,7 +65,7 @@ def reply_to(study: Study, ask: Ask, text: str, *, truncated: bool = False, refu
 
 
 def sample_asks(study: Study, day: date) -> list[Ask]:
-    """An ask for each model in each of its roles, due or not. Judges and readers are shown a made-up reply."""
+    """An ask for each model in each of its roles, due or not. Reviewers of any sort are shown a made-up reply."""
     kind, asks = kind_named(study.kind), []
     for seed in range(DRAWS):
         history = _Imagined(study)
@@ -83,7 +84,9 @@ def _asks_of(study: Study, run: Run, history: _Imagined) -> Iterator[Ask]:
         history.answer(fresh if kind.in_rounds else _one_of_each_sort(fresh))
         if not kind.in_rounds:
             break
-    yield from kind.review(study, run, history.calls(run))
+    yield from kind.review(study, run, replies := history.calls(run))
+    unread = [replace(reply, answer=OTHER, other_reason="unreadable") for reply in replies]
+    yield from (ask for ask in kind.review(study, run, unread) if ask.slot.role == "extractor")
 
 
 def _one_of_each_sort(asks: Iterable[Ask]) -> list[Ask]:

@@ -15,6 +15,7 @@ from litmus_pipeline.lab import snapshots
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.reasoning import without_reasoning
+from litmus_pipeline.reading.votes import field_of, vote_in
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Message, Record, Slot
 from litmus_pipeline.routes import api_named
@@ -145,7 +146,9 @@ def _verdict(lab: Lab, trial: _Trial, record: Record | None) -> tuple[bool, str]
 
 def _why_unusable(study: Study, ask: Ask, reading: Reading) -> str | None:
     text = without_reasoning(reading.text or "")
-    answer = reply_to(study, ask, text, truncated=reading.truncated, refused=reading.refused).answer
+    call = reply_to(study, ask, text, truncated=reading.truncated, refused=reading.refused)
+    # An extractor may rightly find no answer in the made-up reply, so only its form is judged.
+    answer = field_of(vote_in(call), "answer") if ask.slot.role == "extractor" else call.answer
     # A short answer may be whole though the words after it were cut off. A program may not.
     if reading.truncated and (answer in (None, OTHER) or kind_named(study.kind).has_programs):
         limit = f"{ask.max_tokens:,} tokens" if ask.max_tokens else "the provider's own limit"

@@ -156,3 +156,12 @@ def test_a_failed_check_is_not_left_to_be_resumed(lab, provider, status):
     provider.respond = lambda request: "YES"
     assert litmus(root, "check", "--live").exit_code == 0
     assert [run.state for run in run_statuses(open_lab(root))] == ["failed", "complete"]
+
+
+@pytest.mark.parametrize(("said", "ok"), [('{"quote": "", "answer": ""}', True), ("It says yes.", False)])
+def test_an_extractor_is_tried_too(lab, provider, said, ok):
+    study = lab({"alpha": {}, "beta": {}, "finder": {}}) / "studies/daily/study.yaml"
+    study.write_text(study.read_text() + "extractor: finder\n")
+    provider.respond = lambda request: said if request["model"] == "finder" else "YES"
+    probes = live(study.parents[2])["probes"]
+    assert [(each["role"], each["ok"]) for each in probes if each["model"] == "finder"] == [("extractor", ok)]
