@@ -1,5 +1,8 @@
 """The folder of a lab's Dagster instance, which the command line and the UI share."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from litmus_pipeline.common.files import write_whole
@@ -38,3 +41,18 @@ def dagster_home(root: Path) -> Path:
     if not (home / "dagster.yaml").is_file():
         write_whole(home / "dagster.yaml", SETTINGS.encode())
     return home
+
+
+@contextmanager
+def event_log_kept_open(home: Path, run_id: str) -> Iterator[None]:
+    """Dagster opens its SQLite files anew for each event, and SQLite checkpoints a file whenever its last user leaves.
+
+    An idle connection to each saves those checkpoints, and changes nothing that is stored.
+    """
+    folder = home / "history" / "runs"
+    with ExitStack() as stack:
+        for name in ("index", run_id) if folder.is_dir() else ():
+            connection = stack.enter_context(closing(sqlite3.connect(folder / f"{name}.db")))
+            connection.execute("pragma journal_mode = wal")
+            connection.execute("select count(*) from sqlite_master").fetchall()
+        yield

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import dagster as dg
 
@@ -11,7 +12,7 @@ from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor.executor import signals_to
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.definitions import definitions_of
-from litmus_pipeline.resources.instance import dagster_home
+from litmus_pipeline.resources.instance import dagster_home, event_log_kept_open
 from litmus_pipeline.resources.lab import LockedLab
 from litmus_pipeline.resources.liveness import alive, fail_dead_runs
 from litmus_pipeline.resources.run_tags import COMMAND_LINE, STARTED_BY, Interrupted
@@ -43,7 +44,8 @@ class Pipeline:
         self.execute("daily", only)
 
     def execute(self, job: str, only: Collection[str] = ()) -> None:
-        with alive(self.lab.folder.root, run_id := str(uuid.uuid4())):
+        root, run_id = self.lab.folder.root, str(uuid.uuid4())
+        with alive(root, run_id), event_log_kept_open(Path(self.instance.root_directory), run_id):
             result = self._definitions.resolve_job_def(job).execute_in_process(
                 run_config=QUIET,
                 instance=self.instance,
