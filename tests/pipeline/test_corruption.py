@@ -10,7 +10,7 @@ from litmus_pipeline.lab import store
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.publishing.assemble import files_below
-from litmus_pipeline.warehouse import database, marts
+from litmus_pipeline.warehouse import building, database, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider
 
@@ -89,6 +89,25 @@ def test_the_site_reconciles_for_itself_when_the_checks_are_bypassed(root):
         connection.execute("delete from ledger_totals where item = 'q0'")
     with collecting(lab, Order()), pytest.raises(CheckFailed, match="daily/totals"):
         steps.publish(lab, steps.store_of(lab))
+
+
+def test_tables_that_are_older_than_the_facts_are_built_again_before_they_are_published(root):
+    [run] = table(root, "daily", "runs")
+    assert litmus(root, "drop", run["run"], "--reason", "The wrong key.").exit_code == 0
+    with collecting(lab := open_lab(root), Order()):
+        building.load(store := steps.store_of(lab))
+        steps.publish(lab, store)
+    assert table(root, "daily", "answers") == []
+
+
+def test_a_failed_dbt_test_stops_the_site_though_the_models_were_built_before(root, monkeypatch):
+    monkeypatch.setattr(marts, "run_dbt", lambda *arguments: [marts.NodeResult("test.grain", False, "Got 1 row", 0)])
+    with collecting(lab := open_lab(root), Order()):
+        store = steps.store_of(lab)
+        assert building.is_built(store)
+        building.build_nodes(store, ["grain"], is_all=False)
+        with pytest.raises(CheckFailed, match="Got 1 row"):
+            steps.publish(lab, store)
 
 
 def test_a_full_publish_mends_all_that_can_be_rebuilt(root):

@@ -82,6 +82,7 @@ def test_the_run_is_in_the_labs_dagster_instance_with_its_counts_and_checks(capp
     assert any(name.startswith("grain_ledger_totals") for name in checks)
 
 
+@pytest.mark.slow
 def test_an_invalid_study_is_named_and_stops_no_other_and_warnings_are_shown(tmp_path, provider):
     provider.respond = lambda request: "Perhaps." if "Is 0 " in str(request) else "YES"
     root = small_ledger(tmp_path, provider.url, 1, 2)
