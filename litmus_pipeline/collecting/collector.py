@@ -74,7 +74,7 @@ def settle(lab: Lab) -> None:
 
 
 class Collector:
-    """One budget and one executor for all of the stages that spend."""
+    """Plans and makes one command's calls, with one budget and one executor for all of its stages."""
 
     def __init__(self, lab: Lab, order: Order, watcher: Watcher | None, stack: ExitStack) -> None:
         self.lab = lab

@@ -15,7 +15,7 @@ def install_hint(extra: str) -> str:
 
 
 def command_for(extra: str, direct_url: str | None) -> str:
-    """`direct_url` is the installer's note of where the package came from (PEP 610)."""
+    """The command for a package whose installer noted its origin as `direct_url` (PEP 610)."""
     origin = json.loads(direct_url or "{}")
     if vcs := origin.get("vcs_info"):
         return shlex.join(["pip", "install", f"{NAME}[{extra}] @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"])

@@ -20,7 +20,7 @@ _TYPES = {
 
 
 def table_of(row_type: type[Struct], rows: Sequence[Struct], study: str | None = None) -> pa.Table:
-    """With `study`, the table also gets that column."""
+    """The rows as an Arrow table. With `study`, it also gets that column."""
     schema = _schema(row_type)
     columns = list(zip(*map(structs.astuple, rows), strict=True)) or [()] * len(schema)
     table = pa.table(

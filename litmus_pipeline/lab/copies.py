@@ -34,7 +34,7 @@ def copy_segments(archive: Archive, runs: Iterable[Run], *, again: bool = False)
 
 
 def copy_of(archive: Archive, sealed: Sealed, *, costs: bool) -> bytes:
-    """Line for line, so that a line of the copy answers to the same line of its original."""
+    """The redacted copy of a segment, with one line for each line of the original."""
     records = [copies.redact(record, costs=costs) for record in archive.originals(sealed)]
     return msgspec.json.Encoder().encode_lines(records)
 

@@ -22,7 +22,7 @@ from litmus_pipeline.record.archive import Archive
 
 
 def cache_of(root: Path) -> Path:
-    """Everything below it can be deleted and rebuilt."""
+    """The lab's cache folder. Everything in it can be deleted and rebuilt."""
     return root / "data" / "cache"
 
 
@@ -67,7 +67,7 @@ class Lab:
         return sorted({word for place in self._places for word in place})
 
     def masked(self, text: str) -> str:
-        """Without keys and private words. Places are masked oldest first, so a move changes no text that was logged."""
+        """`text` with keys and private words masked, the oldest machine's first so that a move changes nothing."""
         keys = self.all_keys()
         for place in self._places:
             text = redaction.mask_text(text, keys, place)
@@ -81,7 +81,7 @@ class Lab:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the one process that changes the lab, waiting for any other. Re-entrant; a dead process holds nothing."""
+        """Hold the lab's exclusive lock, waiting for any other process. It is re-entrant, and freed on death."""
         (self.root / "data").mkdir(exist_ok=True)
         lock = FileLock(self.root / "data" / ".lab.lock", is_singleton=True)
         try:
@@ -90,8 +90,8 @@ class Lab:
             say("Another Litmus process is at work in this lab. Waiting for it to finish.")
             lock.acquire()
         try:
-            if lock.lock_counter == 1 and self._assistants.exists():
-                with self._assistants.open("a+b") as file:
+            if lock.lock_counter == 1 and self._workers_lock.exists():
+                with self._workers_lock.open("a+b") as file:
                     fcntl.flock(file, fcntl.LOCK_EX)  # a dead process's workers may still have calls in flight
             self.archive.refresh()
             yield
@@ -99,13 +99,13 @@ class Lab:
             lock.release()
 
     @contextmanager
-    def assisted(self) -> Iterator[None]:
+    def as_worker(self) -> Iterator[None]:
         """Be a worker of the process that holds the lock. Its next holder waits for this block to end."""
-        with self._assistants.open("a+b") as file:
+        with self._workers_lock.open("a+b") as file:
             fcntl.flock(file, fcntl.LOCK_SH)
             self.archive.refresh()
             yield
 
     @property
-    def _assistants(self) -> Path:
+    def _workers_lock(self) -> Path:
         return self.root / "data" / ".workers.lock"

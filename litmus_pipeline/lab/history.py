@@ -21,7 +21,7 @@ from litmus_pipeline.routes.prices import is_free
 
 
 class StudyHistory(StoredHistory):
-    """Changes nothing, unless `keeps`: the holder of the lab's lock then keeps what it had to redact and parse."""
+    """A study's history for planning. With `keeps`, which needs the lab's lock, it caches what it parses."""
 
     def __init__(self, lab: Lab, name: str, *, keeps: bool = False) -> None:
         self.lab = lab
@@ -59,7 +59,7 @@ class StudyHistory(StoredHistory):
         return [call for call in self._from_originals(run) if not call.source and not is_free(call.api)]
 
     def _config(self, digest: str) -> Study:
-        """Masked as it would be today, so that it compares with the present one wherever the lab has moved."""
+        """A logged configuration with today's masks, so that it compares with the present one after a move."""
         if digest not in self._configs:
             self._configs[digest] = study_from_json(self.lab.masked(self.archive.config(digest).decode()).encode())
         return self._configs[digest]

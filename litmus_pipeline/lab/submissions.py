@@ -81,7 +81,7 @@ class Queue:
 
     @contextmanager
     def _appending(self, action: Action, id: str, **fields: str | None) -> Iterator[Step]:
-        """The step is written if the block's checks pass, and if it can follow the steps before it."""
+        """Append a step to the queue, if the block raises nothing and the step can follow the earlier ones."""
         try:
             step = Step.model_validate({"action": action, "id": id, "day": self.lab.today(), **fields})
             line = step.model_dump_json(exclude_defaults=True).encode()

@@ -40,7 +40,7 @@ class AppendFile:
         self.written += done
 
     def sync(self) -> None:
-        """Safe to call while another thread appends."""
+        """Flush what was appended to the disk. Another thread may append meanwhile."""
         if (written := self.written) == self._synced:
             return
         os.fsync(self.descriptor)

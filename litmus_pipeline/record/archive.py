@@ -133,7 +133,7 @@ class Archive:
         return _lines(self.root / segment.file, segment.sha256, Record)
 
     def private_words(self, segment: Sealed) -> tuple[str, ...]:
-        """Those that the segment's writer masked. A damaged file has none here; the checks report it."""
+        """The paths and names listed for masking in a segment. A damaged file has none here; the checks report it."""
         try:
             with (self.root / segment.file).open("rb") as file:
                 return msgspec.json.decode(file.readline(), type=_Private).private

@@ -55,11 +55,11 @@ class SegmentWriter:
                 file.close()
 
     def note(self, record: Record) -> None:
-        """Leave `record` to stand for its slot, unless a later note or a written record replaces it."""
+        """Journal the record that its slot gets if this process dies. A later note or record replaces it."""
         self._open_journal().append(_line(record))
 
     def write(self, record: Record) -> None:
-        """Once this returns, killing the process cannot lose the record. If it raises, it may be tried again."""
+        """Append the record, so that killing the process cannot lose it. If this raises, it may be tried again."""
         if self._rotate:
             self._open_journal()
             path = _folder(self._archive, self._run) / f"{self._name}-{len(self._segments) + 1:04}.jsonl"

@@ -32,12 +32,12 @@ def compare(site: Path, found: Mapping[str, str], rebuilt: Path, manifest: Manif
 
 
 def _nearest_the_raw_files(name: str) -> tuple[bool, bool, bool, str]:
-    """A changed reply shows most exactly in `answers`, whose rows name their raw file and line."""
+    """A sort key. A changed reply shows most exactly in `answers`, whose rows name their raw file and line."""
     return not name.startswith("data/"), "/answers." not in name, name.startswith("static/"), name
 
 
 def _difference(name: str, site: Path, rebuilt: Path, manifest: Manifest) -> str | None:
-    """For two files whose bytes differ. None if the versions that wrote them explain all of it."""
+    """Where two files first differ, in words. None if the versions that wrote them explain all of it."""
     if name.startswith("data/") and (fault := row_difference(name, site / name, rebuilt / name)):
         return fault
     if name.endswith(".parquet"):

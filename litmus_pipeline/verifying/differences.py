@@ -24,7 +24,7 @@ def line_difference(name: str, found: Iterable[bytes], expected: Iterable[bytes]
 
 
 def row_difference(name: str, found: Path, expected: Path) -> str | None:
-    """Rows count from 1, below any heading."""
+    """The first row in which two tables differ, in words. Rows count from 1, below any heading."""
     try:
         for number, (has, gives) in enumerate(zip_longest(_rows(found), _rows(expected)), start=1):
             if has != gives:

@@ -11,7 +11,7 @@ from litmus_pipeline.publishing.manifest import MANIFEST, Manifest, is_published
 
 
 def fingerprints(site: Path) -> dict[str, str]:
-    """Of every file but the manifest. Later steps read only these, so no link leads them out of the site."""
+    """The SHA-256 of every file but the manifest. Later steps read only these, so they follow no link."""
     if not (site / MANIFEST).exists():
         if (site / LOG).exists():
             raise CheckFailed(f"{MANIFEST}: this file is missing.")

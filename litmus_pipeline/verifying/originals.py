@@ -16,7 +16,7 @@ from litmus_pipeline.verifying.differences import line_difference
 
 
 def check(site: Archive, root: Path) -> int:
-    """Returns the number of originals."""
+    """Require each published copy to follow from the lab's original. Returns the number of segments."""
     lab = Archive.of_lab(root)
     # The lab may have gone on since it published.
     for line, head in enumerate(site.log.heads, start=1):

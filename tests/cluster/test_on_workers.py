@@ -176,7 +176,7 @@ def workers(world):
 def spenders(world):
     """The executors that have reserved money, each with the name of the cap that it shares."""
     lines = (line for path in world.root.glob("data/spend/*.jsonl") for line in path.read_text().splitlines())
-    return {(change["by"], change.get("purse")) for change in map(json.loads, lines)}
+    return {(change["by"], change.get("shared_cap")) for change in map(json.loads, lines)}
 
 
 @pytest.fixture(scope="module")
@@ -216,7 +216,7 @@ def test_a_cap_holds_across_workers(capped):
     assert capped.run.returncode == 1, capped.run.said()
     assert "12 of 96 asks, 0 errors, $0.0120 spent" in capped.run.said()
     assert capped.requests == 12
-    assert (len(capped.spenders), len({purse for _, purse in capped.spenders})) == (2, 1)
+    assert (len(capped.spenders), len({shared_cap for _, shared_cap in capped.spenders})) == (2, 1)
 
 
 def test_a_worker_builds_the_site_though_the_first_to_try_is_killed(capped):
@@ -246,7 +246,7 @@ def test_three_studies_on_two_workers_keep_to_a_routes_concurrency(killed):
 
 
 def test_judges_and_an_arenas_rounds_are_asked_by_workers(world, killed):
-    assert all(purse for _, purse in spenders(world))  # the command's own executor would name none
+    assert all(shared_cap for _, shared_cap in spenders(world))  # the command's own executor would name none
     assert table(world.root, "pump", "votes")
     assert [row["matches"] for row in table(world.root, "duel", "board") if row["matches"]]
     assert all(row["status"] != "void" for row in table(world.root, "duel", "matches"))

@@ -79,7 +79,7 @@ def test_the_daily_cap_counts_earlier_commands_and_starts_afresh_the_next_day(tm
     assert "max_usd_per_day" in stopped.stops[0]
 
 
-@pytest.mark.parametrize(("daily", "options"), [(0.03, {}), (None, {"max_usd": 0.03, "purse": "one"})])
+@pytest.mark.parametrize(("daily", "options"), [(0.03, {}), (None, {"max_usd": 0.03, "shared_cap": "one"})])
 def test_executors_at_work_together_share_a_cap(tmp_path, provider, daily, options):
     def work(model):
         lab = lab_at(tmp_path, provider.url, model={"price": PRICE}, max_usd_per_day=daily)

@@ -33,7 +33,7 @@ STOPPING = "Stopping once the calls in flight have finished. Press Ctrl-C again 
 
 
 class Executor:
-    """`max_usd` caps this executor's spend; executors that name the same `purse` share that cap."""
+    """`max_usd` caps this executor's spend; executors that name the same `shared_cap` share that cap."""
 
     def __init__(
         self,
@@ -41,13 +41,13 @@ class Executor:
         *,
         max_usd: float | None = None,
         watcher: Watcher | None = None,
-        purse: str = "",
+        shared_cap: str = "",
     ) -> None:
         self._lab = lab
         self._max_usd = max_usd
         self._watcher = watcher
         self._control = Control()
-        self._budget = Budget(lab, max_usd, purse)
+        self._budget = Budget(lab, max_usd, shared_cap)
         self._recorder = Recorder(lab, self._control)
         self._canaries = Canaries(lab, self._recorder)
         self._lanes: dict[str, Lane] = {}
@@ -110,7 +110,7 @@ class Executor:
         try:
             runs = dict.fromkeys(ask.slot.run for ask in asks)
             with signals_to(self.interrupt), _frozen_heap(), self._recorder.writing(runs):
-                self._attend(asyncio.run_coroutine_threadsafe(self._ask(work), self._loop))
+                self._supervise(asyncio.run_coroutine_threadsafe(self._ask(work), self._loop))
         finally:
             self._in_round = False
             self._asking_s += time.monotonic() - started
@@ -132,7 +132,7 @@ class Executor:
             if isinstance(result, Exception):
                 raise result
 
-    def _attend(self, asking: Future[None]) -> None:
+    def _supervise(self, asking: Future[None]) -> None:
         told = self.interrupted
         try:
             while not asking.done():

@@ -30,7 +30,7 @@ class Change(msgspec.Struct, omit_defaults=True, gc=False):
     by: str
     calls: int
     amount: int
-    purse: str = ""  # the name of a cap that several processes share
+    shared_cap: str = ""  # the name of a cap that several processes share
     model: str = ""  # with `cost`, once that is known
     cost: int = 0
 
@@ -122,7 +122,7 @@ class Spending:
     def _take(self, day: date, change: Change) -> None:
         self.by_day[day] += change.amount
         self._in_flight[change.by] += change.calls
-        if change.by == self._name or (self._cap_name and change.purse == self._cap_name):
+        if change.by == self._name or (self._cap_name and change.shared_cap == self._cap_name):
             self.under_cap += change.amount
         if change.model:
             self.dearest[change.model] = max(change.cost, self.dearest.get(change.model, 0))

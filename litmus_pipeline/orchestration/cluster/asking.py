@@ -54,7 +54,7 @@ def ask_share(lease: Lease, name: str, show: Watcher = lambda report: None) -> R
                 shown = time.monotonic()
                 show(earlier + report)
 
-        with Executor(_paced(lab, task.share), max_usd=task.max_usd, purse=lease.name, watcher=watch) as executor:
+        with Executor(_paced(lab, task.share), max_usd=task.max_usd, shared_cap=lease.name, watcher=watch) as executor:
             watch(Report())
             executor.run([ask for ask in task.share.asks if ask.recorded_slot not in settled], task.set_aside_usd)
         return earlier + executor.report

@@ -32,7 +32,7 @@ class Lease(NamedTuple):
     def assisting(self, task: str) -> Iterator[Lab]:
         """Work on `task`, one worker at a time. If the command dies, the lab's next user waits for this block."""
         self._require_command()
-        with (lab := self.lab()).assisted(), waiting_for(self.folder / f"{task}.lock"):
+        with (lab := self.lab()).as_worker(), waiting_for(self.folder / f"{task}.lock"):
             # Again: had the command died before this, another could already be asking the same slots.
             self._require_command()
             lab.archive.refresh()
