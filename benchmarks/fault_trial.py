@@ -355,7 +355,7 @@ class Audit:
     def _total_faults(self) -> Iterator[str]:
         archive = self.lab.archive
         store = RunStore(archive, self.lab.cache, logged_studies(archive))
-        copy_segments(archive, archive.runs.values(), costs=True)
+        copy_segments(archive, archive.runs.values())
         for run in archive.runs.values():
             store.parse(run)
             store.score(run)

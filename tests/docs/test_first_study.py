@@ -17,7 +17,7 @@ from tests.routes.reasoner import THINKING_TOKENS, reasoner
 from tests.support.labs import COMMAND, litmus, table
 from tests.support.provider import Provider
 
-pytestmark = pytest.mark.xdist_group("docs")
+pytestmark = [pytest.mark.xdist_group("docs"), pytest.mark.slow]
 
 KEY = "sk-or-made-up-for-this-test"
 QUESTIONS = ["Is soup a meal?", "Is a tomato a fruit?"]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from benchmarks.fault_trial import FAULTS, Audit, Outage, Request, Trial
 from tests.executor.world import CANARY, COLLECT
 
-pytestmark = pytest.mark.xdist_group("fault_trial")
+pytestmark = [pytest.mark.xdist_group("fault_trial"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

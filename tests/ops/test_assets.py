@@ -13,7 +13,7 @@ from litmus_pipeline.lab.stages import UPSTREAM
 from litmus_pipeline.warehouse import database
 from tests.support.labs import table
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("assets")]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("assets"), pytest.mark.slow]
 
 OLD_LAB = Path(__file__).parents[1] / "compat" / "format-1" / "lab"
 DAY_ASSETS = [name for name in UPSTREAM if name in CHECKS and name != "archived_asks"]

@@ -26,6 +26,8 @@ from tests.ops.world import ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, make_lab, table
 from tests.support.provider import Response
 
+pytestmark = pytest.mark.slow
+
 Status = dg.DagsterRunStatus
 LITMUS = [sys.executable, "-c", "from litmus_pipeline.cli import main; main()"]
 

@@ -14,7 +14,7 @@ from litmus_pipeline.warehouse import building, database, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider
 
-pytestmark = pytest.mark.xdist_group("corruption")
+pytestmark = [pytest.mark.xdist_group("corruption"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.orchestration.pipeline import Pipeline
 from tests.support.labs import build, in_background, litmus, make_lab, small_ledger, table
 
-pytestmark = pytest.mark.xdist_group("pipeline")
+pytestmark = [pytest.mark.xdist_group("pipeline"), pytest.mark.slow]
 
 
 def test_a_folder_of_the_users_own_is_not_taken_for_the_site(tmp_path, provider):

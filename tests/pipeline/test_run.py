@@ -14,7 +14,7 @@ from litmus_pipeline.resources.instance import dagster_home
 from tests.support.labs import Calendar, build, litmus, small_ledger, table
 from tests.support.provider import Provider
 
-pytestmark = pytest.mark.xdist_group("pipeline")
+pytestmark = [pytest.mark.xdist_group("pipeline"), pytest.mark.slow]
 
 
 def dagster_runs(root):

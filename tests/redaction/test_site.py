@@ -3,6 +3,8 @@
 import random
 import re
 
+import pytest
+
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Redacted
 from litmus_pipeline.routes import copies
@@ -11,6 +13,8 @@ from tests.redaction.planting import FORMS, plantable, planted, site_text
 from tests.routes.samples import SAMPLES, WORDS
 from tests.support.labs import build, make_lab, table
 from tests.support.provider import Response, completion
+
+pytestmark = pytest.mark.slow
 
 KEY = "test-key-0123456789abcdef"
 
