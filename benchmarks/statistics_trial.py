@@ -1,0 +1,151 @@
+"""Measure each of Litmus's statistical claims by simulation, and print the table that docs/benchmarks.md holds.
+
+    python -m benchmarks.statistics_trial [--years N] [--trials N] [--only shifts|delays|claims]
+
+Everything is seeded. The exit status is 1 if a figure misses its target.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.simulations import boards, ledgers
+from benchmarks.simulations.ledgers import Ledger
+
+
+class Figure(NamedTuple):
+    what: str
+    measured: str
+    target: str = ""
+    met: bool = True
+
+
+UNCHANGED = {
+    "archiving": Ledger(archiving=True),
+    "spells of 0.3": Ledger(spells=(0.3, 0.3)),
+    "spells of 0.7": Ledger(spells=(0.7, 0.7)),
+    "spells from 0 to 0.7, by question": Ledger(spells=(0, 0.7)),
+    "a daily wobble of 0.2 logits": Ledger(wobble=0.2),
+    "archiving, spells of 0.5 and the wobble": Ledger(archiving=True, spells=(0.5, 0.5), wobble=0.2),
+}
+
+# Each is a trial with its arguments.
+INTERVALS = {
+    "pass rate of 80%, 164 tasks × 5": (boards.share_is_covered, 164, 5, 0.8),
+    "pass rate of 95%, 164 tasks × 10": (boards.share_is_covered, 164, 10, 0.95),
+    "headline share, 20 questions × 5": (boards.share_is_covered, 20, 5, 0.7),
+    "ledger share, 400 questions asked unevenly": (boards.uneven_share_is_covered, 400, 0.9),
+    "mean score, 20 questions × 5": (boards.score_is_covered, 20, 5),
+    "mean score, 200 questions × 5": (boards.score_is_covered, 200, 5),
+    "a skill's gain, 20 questions × 5": (boards.gain_is_covered, 20, 5, 0.4),
+    "a skill's gain, 1 question × 30": (boards.gain_is_covered, 1, 30, 0.4),
+    "gap in pass rates, 164 tasks × 1": (boards.pass_gap_is_covered, 164, 1),
+    "gap in pass rates, 30 tasks × 5": (boards.pass_gap_is_covered, 30, 5),
+    "ballot share, 400 matches on 20 tasks": (boards.ballot_share_is_covered, 20, 400),
+    "corrected share, 100 labels of 250 replies": (boards.corrected_share_is_covered, 250, 1, 100, 0.3, 0.55),
+    "corrected share, 100 labels of 50 questions × 20": (boards.corrected_share_is_covered, 50, 20, 100, 0.3, 0.9),
+    "corrected share of 8%, 200 labels of 2,000": (boards.corrected_share_is_covered, 2000, 1, 200, 0.08, 0.8),
+}
+SMALL_SAMPLES = {
+    "headline share, 5 questions × 5": (boards.share_is_covered, 5, 5, 0.7),
+    "a skill's gain, 1 question × 5": (boards.gain_is_covered, 1, 5, 0.4),
+    "corrected share, 15 labels of 250 replies": (boards.corrected_share_is_covered, 250, 1, 15, 0.3, 0.9),
+}
+# Each of these trials gives several intervals, so fewer are run.
+SEVERAL_INTERVALS = {
+    "rating, 400 matches on 20 tasks": (5, boards.ratings_are_covered, 20, 400),
+    "rating, 800 matches on 80 tasks": (5, boards.ratings_are_covered, 80, 800),
+    "rating, 200 matches with a new task each": (5, boards.ratings_are_covered, 200, 200),
+    "one question's share in spells of 0.5, 120 days": (100, boards.shares_in_spells_are_covered, 0.5),
+}
+NOISE = {
+    "a useless skill is up or down, 20 questions × 5": (boards.skill_is_marked, 20, 5, 0),
+    "5 equal models are not all ranked first": (boards.equal_models_are_ordered, 5, 30, 5),
+    "an order mark, 2 options × 10 repeats": (boards.order_is_marked, 2, 10),
+    "an order mark, 4 options × 50 repeats": (boards.order_is_marked, 4, 50),
+    "a turning point, 10 steps × 5 repeats": (boards.turn_is_marked, 10, 5),
+    "a turning point, 4 steps × 25 repeats": (boards.turn_is_marked, 4, 25),
+}
+POWER = {
+    "a gain of 0.4 in 10 is up, 200 questions × 5": (boards.skill_is_marked, 200, 5, 0.4),
+    "a turn from 5% to 95%, 10 steps × 5 repeats": (boards.turn_is_marked, 10, 5, 0.05),
+    "the gap that `litmus check` states, 100 questions × 3": (boards.stated_gap_is_detected, 100, 3),
+}
+
+
+def shifts(years: int, trials: int) -> Iterator[Figure]:
+    for number, (label, ledger) in enumerate(UNCHANGED.items()):
+        shown = sum(bool(ledgers.false_shifts(ledger, [number, year])) for year in range(years))
+        yield Figure(f"unchanged lab-years with any shift: {label}", f"{shown} of {years}", "≤ 5%", shown <= years / 20)
+
+
+def delays(years: int, trials: int) -> Iterator[Figure]:
+    fall, move = "days to find one question's fall from 95% to 5%", "days to find a move of 5 points on every question"
+    for what, trial, ledger, after, most in [
+        (f"{fall}, after 60 days", ledgers.days_to_find_a_fall, Ledger(), 60, 12),
+        (f"{fall}, after 30 days", ledgers.days_to_find_a_fall, Ledger(), 30, None),
+        (f"{fall}, after 60 days in spells of 0.3", ledgers.days_to_find_a_fall, Ledger(spells=(0.3, 0.3)), 60, None),
+        (f"{move}, after 60 days", ledgers.days_to_find_a_move, Ledger(), 60, 14),
+        (f"{move}, after 30 days", ledgers.days_to_find_a_move, Ledger(), 30, None),
+    ]:
+        days = np.median([trial(ledger, seed, after) for seed in range(years)])
+        yield Figure(
+            what,
+            f"median {days:g}" if days < np.inf else "mostly not found",
+            f"≤ {most}" if most else "",
+            days <= (most or np.inf),
+        )
+    changed = [ledgers.shifts_after_a_change(Ledger(days=180, archiving=True), seed) for seed in range(years // 10)]
+    true, false = np.sum(changed, axis=0)
+    yield Figure("false shifts after a change in 200 series", f"{false} of {true + false}", "≤ 5%", 19 * false <= true)
+    same = Ledger(models=1, days=34, archiving=True, wobble=0.2)
+    flagged = np.mean([ledgers.version_is_flagged(same, seed) for seed in range(trials // 4)])
+    yield Figure(
+        "a new version that answers as before is flagged, with archiving and the wobble",
+        f"{flagged:.1%}",
+        "≤ 5%",
+        flagged <= 0.05,
+    )
+    for spells in (0, 0.5):
+        daily, shown, plain = ledgers.drift_rates(Ledger(spells=(spells, spells)), 0)
+        what = f"drift rate under archiving, spells of {spells} (a plain count gives {plain:.1%})"
+        yield Figure(what, f"{shown:.1%}", f"{daily:.1%}, as if asked daily", abs(shown / daily - 1) < 0.1)
+
+
+def claims(years: int, trials: int) -> Iterator[Figure]:
+    for group, prefix, target, least, most in [
+        (INTERVALS, "covers", "93% to 97%", 0.93, 0.97),
+        (SEVERAL_INTERVALS, "covers", "93% to 97%", 0.93, 0.97),
+        (SMALL_SAMPLES, "covers", "≥ 93%", 0.93, 1),
+        (NOISE, "on noise", "≤ 5%", 0, 0.05),
+        (POWER, "found", "", 0, 1),
+    ]:
+        for label, case in group.items():
+            each, trial, *arguments = case if group is SEVERAL_INTERVALS else (1, *case)
+            share = boards.rate(trial, trials // each, *arguments)
+            yield Figure(f"{prefix}: {label}", f"{share:.1%}", target, least <= share <= most)
+
+
+def main() -> int:
+    parts = {part.__name__: part for part in (shifts, delays, claims)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--years", type=int, default=60, help="simulated labs for each figure about shifts")
+    parser.add_argument("--trials", type=int, default=4000, help="trials for each other figure")
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    print("| what | measured | target |\n|---|---|---|")
+    met = True
+    for part in [parts[options.only]] if options.only else parts.values():
+        for figure in part(options.years, options.trials):
+            print(
+                f"| {figure.what} | {figure.measured} | {figure.target}{'' if figure.met else ': missed'} |", flush=True
+            )
+            met &= figure.met
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

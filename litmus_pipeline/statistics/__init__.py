@@ -1,0 +1,4 @@
+"""The tests and intervals behind every claim. Arrays go in and numbers come out: nothing here is random or does I/O.
+
+SciPy and statsmodels are slow to import, so each function imports what it uses.
+"""

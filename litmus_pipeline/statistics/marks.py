@@ -1,0 +1,71 @@
+"""The tests behind marks that say that two sets of replies differ: order marks, turning points and flips."""
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from litmus_pipeline.statistics.numbers import LEVEL, Ints, rounded_p
+
+
+def rise_p(hits: int, size: int, later_hits: int, later_size: int, *, mid: bool = False) -> float:
+    """Fisher's exact test that the later share is the greater. `mid` counts the outcome that was seen by half."""
+    from scipy.stats import hypergeom
+
+    tails = hypergeom.sf([later_hits - 1, later_hits], size + later_size, hits + later_hits, later_size)
+    return rounded_p(float(tails.mean() if mid else tails[0]))
+
+
+def leaders_differ(counts: Ints, others: Ints, tests: int = 1) -> bool:
+    """Whether two sets of replies, counted by answer, have different commonest answers by more than chance.
+
+    It allows for every pair of the answers given, and for `tests` such comparisons.
+    """
+    if not (counts.any() and others.any()) or ((counts == counts.max()) & (others == others.max())).any():
+        return False
+    one, two = int(counts.argmax()), int(others.argmax())
+    p = rise_p(counts[two], counts[one] + counts[two], others[two], others[one] + others[two], mid=True)
+    return 2 * p * comb(int(np.count_nonzero(counts + others)), 2) * tests <= LEVEL
+
+
+class Turn(NamedTuple):
+    """Steps are places in the series."""
+
+    shape: str  # turns, turns back, never turns, no majority or unclear
+    before: int | None = None
+    after: int | None = None
+    back: int | None = None
+
+
+def turning_point(before: Sequence[int], after: Sequence[int], replies: Sequence[int]) -> Turn:
+    """Where the majority turns, from each step's count of the `before` answer, of the `after` answer and of replies.
+
+    Neighbouring steps with one majority form a stretch, and a step with none is passed over. A turn counts if the
+    stretches on its two sides differ by Fisher's test, allowing for every place at which it could have come.
+    So does a turn at which all steps before differ from all steps after.
+    """
+    turned = {
+        step: 2 * after[step] > size for step, size in enumerate(replies) if 2 * max(before[step], after[step]) > size
+    }
+    stretches = [list(steps) for _, steps in groupby(turned, turned.__getitem__)]
+    if len(stretches) < 2:
+        return Turn("never turns" if stretches else "no majority")
+
+    def p(rising: Sequence[int], *sides: slice) -> float:
+        counts = (sum(each[side]) for side in sides for each in (rising, replies))
+        return 2 * rise_p(*counts, mid=True) * (len(replies) - 1)
+
+    turns, backs, overall = [], [], []
+    for left, right in pairwise(stretches):
+        rising, place = after if turned[right[0]] else before, (left[-1], right[0])
+        # Each stretch beyond the second is one more choice that chance could make.
+        if p(rising, slice(left[0], left[-1] + 1), slice(right[0], right[-1] + 1)) * (len(stretches) - 1) <= LEVEL:
+            (turns if turned[right[0]] else backs).append(place)
+        elif turned[right[0]]:  # it may waver around a real turn
+            overall.append((p(after, slice(left[-1] + 1), slice(right[0], None)), place))
+    if backs:
+        return Turn("turns back", *(turns[0] if turns else (None, None)), backs[0][1])
+    turns += [place for chance, place in sorted(overall) if chance <= LEVEL]
+    return Turn("turns", *turns[0]) if turns else Turn("unclear")

@@ -1,0 +1,40 @@
+"""Ranks that models share unless a test separates them."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Generic, NamedTuple, TypeVar
+
+from litmus_pipeline.statistics.intervals import Difference
+from litmus_pipeline.statistics.numbers import LEVEL
+
+K = TypeVar("K", bound=Hashable)
+
+
+class Place(NamedTuple, Generic[K]):
+    rank: int  # one more than the number of models that are clearly ahead
+    tied_with: list[K]  # those neither clearly ahead nor clearly behind
+
+
+def shared_ranks(
+    models: Iterable[K], differences: Mapping[tuple[K, K], Difference | None], tied_within: float | None = None
+) -> dict[K, Place[K]]:
+    """`differences` holds each pair once, as the first less the second.
+
+    Hochberg's rule allows for the number of pairs, so that at most 5% of boards of equal models show any order.
+    """
+    from statsmodels.stats.multitest import multipletests
+
+    tested = {pair: found for pair, found in differences.items() if found}
+    clear = multipletests([found.p for found in tested.values()], LEVEL, "simes-hochberg")[0] if tested else []
+    ahead = {
+        pair if found.difference > 0 else pair[::-1]
+        for (pair, found), is_clear in zip(tested.items(), clear, strict=True)
+        if is_clear and abs(found.difference) > (tied_within or 0)
+    }
+    models = list(models)
+    return {
+        model: Place(
+            1 + sum((other, model) in ahead for other in models),
+            [other for other in models if other != model and not {(other, model), (model, other)} & ahead],
+        )
+        for model in models
+    }
