@@ -1,1 +1,1 @@
-"""Seeded simulations of Litmus's statistics. `statistics_trial.py` runs them at length, and the tests run them briefly."""
+"""Seeded simulations. `statistics_trial.py` runs them at length, and the tests run them briefly."""

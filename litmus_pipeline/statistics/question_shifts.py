@@ -18,6 +18,7 @@ _LATER = 1 / np.sqrt(_SHARES * (1 - _SHARES)).clip(0.1)  # a changed share is li
 _LATER /= _LATER.sum()
 # A question may have longer spells than its model: this much of the way from the model's strength to 1.
 _STREAKIER = np.array([0, 0.4, 0.7])
+_MIXED = np.array([0.9, 0.09, 0.01])  # their shares in a model whose questions are not alike
 _STEPS = 7  # no reply; a first 0 or 1; and 0 or 1 after 0, and after 1
 
 
@@ -34,6 +35,7 @@ def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
     strengths = count_switches(said).cautious_strength()
     said = said[varied]
     steps = _steps(said)
+    switched = np.maximum((said == 0).argmax(axis=1), (said == 1).argmax(axis=1))
     steady = np.full((len(said), len(_STREAKIER), len(_SHARES)), 1 / len(_SHARES))
     changed = np.zeros_like(steady)
     steady_mass = np.ones(steady.shape[:2])
@@ -57,8 +59,7 @@ def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
         steady *= likelihood
         steady_mass = (steady.reshape(-1, len(ones)) @ ones).reshape(steady_mass.shape)
         changed_mass = (changed.reshape(-1, len(ones)) @ ones).reshape(steady_mass.shape)
-        # The stronger a model's spells, the likelier that one of its questions has stronger ones still.
-        prior = strengths[day] ** np.array([0, 2.5, 5])
+        prior = _prior(strengths[day], (steady_mass + changed_mass)[switched <= day])
         ratio = (changed_mass @ prior) / (steady_mass @ prior)
 
         raised[(raised < 0) & (ratio * levels[day] >= 1)] = day
@@ -73,6 +74,17 @@ def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
     for row in np.flatnonzero(raised >= 0).tolist():
         close(row, len(days) - 1)
     return found
+
+
+def _prior(strength: float, likelihoods: Floats) -> Floats:
+    """The weight of each of `_STREAKIER`, given the likelihoods of the questions that have ever switched.
+
+    The stronger a model's spells, the likelier that one question has stronger ones still, unless its questions show
+    that they are alike in this.
+    """
+    unlike = np.log((likelihoods @ _MIXED) / (likelihoods[:, 0] + 1e-300)).sum()
+    weights: Floats = max(strength * np.exp(min(unlike, 0) / 5), min(strength, 0.05)) ** np.array([0, 2.5, 5])
+    return weights
 
 
 def _steps(said: Ints) -> Ints:
