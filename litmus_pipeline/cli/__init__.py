@@ -19,6 +19,7 @@ COMMANDS = {
     "check": "checking:check",
     "run": "running:run",
     "import": "importing:import_",
+    "sample": "sampling:sample",
     "publish": "running:publish",
     "verify": "verifying:verify",
     "export": "exporting:export",

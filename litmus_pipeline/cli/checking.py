@@ -11,6 +11,7 @@ from litmus_pipeline.cli.options import AgainOption, JsonOption, LabOption, Stud
 from litmus_pipeline.collecting.forecast import Forecast, forecast
 from litmus_pipeline.collecting.probing import Probed, ending_models, probe
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
+from litmus_pipeline.kinds.base import Detectable
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies, open_lab
 from litmus_pipeline.routes import catalogue
@@ -26,7 +27,7 @@ def check(
     as_json: JsonOption = False,
     lab: LabOption = Path(),
 ) -> None:
-    """Validate the lab, and show the asks that are due with their estimated cost. Sends nothing, unless --live."""
+    """Validate the lab, and show the asks due, their cost and what they could detect. Sends nothing, unless --live."""
     opened = open_lab(lab)
     chosen = chosen_studies(opened, studies or ())
     found = forecast(opened, chosen, again=again)
@@ -65,8 +66,21 @@ def _show(found: list[Forecast]) -> None:
     show_table(["study", "kind", "asks due", "calls to follow", "executions due", "estimated cost"], rows)
     calls = sum(each.asks + each.follow_ups for each in found)
     show(f"The lab is valid. `litmus run` would make {calls:,} calls; estimated cost: {_cost(found)}.")
+    for each in found:
+        if each.detectable:
+            show(f"{each.study}: {_reach(Detectable(**each.detectable))}")
     if any(each.unpriced for each in found):
         show("For an estimate, give each model a `price` in litmus.yaml; for OpenRouter, run `litmus models`.")
+
+
+def _reach(found: Detectable) -> str:
+    if found.best is None:
+        return f"too small to detect any difference in {found.of} reliably. Add questions or repeats."
+    line = f"could detect a difference of about {found.best:.2g} {found.unit} in {found.of}, four times in five"
+    if found.worst == found.best:
+        return f"{line}."
+    worst = f"up to {found.worst:.2g}" if found.worst else "far more"
+    return f"{line}; it takes {worst} if the difference varies much between questions."
 
 
 def _cost(found: list[Forecast]) -> str:

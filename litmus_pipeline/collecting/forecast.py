@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from statistics import fmean
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -29,6 +30,7 @@ class Forecast(Struct):
     executions: int  # of replies that are already there
     estimated_usd: float  # of the asks and follow-ups whose cost can be estimated
     unpriced: int  # how many cannot
+    detectable: dict[str, Any] | None  # a `Detectable`, by name
 
 
 def forecast(lab: Lab, studies: Iterable[Study], *, again: bool = False) -> list[Forecast]:
@@ -42,6 +44,7 @@ def _forecast(planner: Planner, again: bool) -> Forecast:
     preflight(planner.lab, found, None, [planner.study])
     asks, following = _asks(planner, answers, found)
     costs = _costs(planner, [*asks, *following])
+    detectable = planner.kind.detectable(planner.study)
     return Forecast(
         study=planner.study.name,
         kind=planner.study.kind,
@@ -50,6 +53,7 @@ def _forecast(planner: Planner, again: bool) -> Forecast:
         executions=len(planner.programs(planner.history.runs)),
         estimated_usd=round(sum(cost for cost in costs if cost is not None), 6),
         unpriced=costs.count(None),
+        detectable=detectable._asdict() if detectable else None,
     )
 
 

@@ -63,6 +63,17 @@ class LabSettings(Profile):
         return self
 
     @model_validator(mode="after")
+    def _boards_join_like_routes(self) -> Self:
+        for name, route in self.routes.items():
+            if route.board and route.api in ("claude-code", "simulated"):
+                message = f"replies over `{route.api}` are not those of a plain API, and are ranked apart. Remove this."
+                raise BadSetting(message, "routes", name, "board")
+            if route.board in self.routes and self.routes[route.board].board != route.board:
+                message = f"{route.board!r} names a route that is not on this board. Add it, or pick another name."
+                raise BadSetting(message, "routes", name, "board")
+        return self
+
+    @model_validator(mode="after")
     def _groups_hold_models(self) -> Self:
         for group, names in self.groups.items():
             if group in self.models:
@@ -88,7 +99,8 @@ class LabSettings(Profile):
 
     def member(self, name: str) -> Member:
         model = self.models[name]
-        return Member.model_validate({**dict(model), "id": model.id or name, "api": self.routes[model.route].api})
+        route = self.routes[model.route]
+        return Member.model_validate({**dict(model), "id": model.id or name, "api": route.api, "board": route.board})
 
     def profile(self) -> Profile:
         return Profile.model_validate({name: getattr(self, name) for name in Profile.model_fields})

@@ -49,6 +49,8 @@ class Route(Settings):
 
     The default is `max_completion_tokens` for OpenAI, Azure and OpenAI's reasoning models, else `max_tokens`.
     """
+    board: str | None = Field(default=None, min_length=1)
+    """Plain API routes with the same `board` are ranked together. Otherwise each route is ranked by itself."""
     command: str = Field(default="claude", min_length=1)
     """`claude-code`: the program's name or absolute path."""
     min_version: str = Field(default="2.1.169", pattern=r"^[0-9]+(\.[0-9]+){0,2}$")
@@ -142,6 +144,7 @@ class Member(Model):
 
     id: str
     api: str
+    board: str | None = None
 
 
 def check_name(name: str) -> None:

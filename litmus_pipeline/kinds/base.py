@@ -17,8 +17,9 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.reading import OTHER, Reading
 from litmus_pipeline.reading.decide import other
-from litmus_pipeline.record.events import Cadence, Finding, Run
+from litmus_pipeline.record.events import Cadence, Finding, Run, Sampled
 from litmus_pipeline.record.types import Ask, Call, Slot
+from litmus_pipeline.statistics.power import detectable_difference
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,6 +61,36 @@ class History(Protocol[S_co]):
 
     def member(self, model: str, route: str, model_id: str, before: Run | None = None) -> Member | None:
         """How the lab last described that id of a subject: before the run `before` opened, or ever."""
+
+
+class Evidence(Protocol):
+    """One study's undropped replies and scores, once they are all loaded."""
+
+    @property
+    def samples(self) -> Sequence[Sampled]: ...
+
+    def answers(self) -> "DataFrame":
+        """Each planned answer's `call`, `edition`, `item`, `model`, `route`, `condition`, `order` and `answer`."""
+
+    def facts(self, name: str) -> "DataFrame":
+        """The rows that `score` or `summarise` gave."""
+
+    def replies(self) -> tuple[dict[str, Call], dict[str, int]]:
+        """Each reply by its id, and each run's edition."""
+
+
+class Detectable(NamedTuple):
+    """How small a difference a study would find four times in five."""
+
+    of: str  # what differs
+    unit: str
+    best: float | None  # if it is the same on every question; None if no difference is that sure
+    worst: float | None  # if repeats add nothing
+
+    @classmethod
+    def among(cls, questions: int, repeats: int, of: str, unit: str = "points", scale: float = 100) -> "Detectable":
+        best, worst = (detectable_difference(questions, each) for each in (repeats, 1 if questions > 1 else repeats))
+        return cls(of, unit, best and round(best * scale, 2), worst and round(worst * scale, 2))
 
 
 @dataclass(frozen=True)
@@ -109,7 +140,7 @@ class Kind(ABC, Generic[S]):
     in_rounds: ClassVar[bool] = False
     """True when asks depend on replies of the same run, so that `plan` is called again until it has nothing new."""
     facts: ClassVar[Mapping[str, type[Struct]]] = {}
-    """The row types that `score` and `summarise` give, by the name of their dbt source table.
+    """The row types that `score`, `summarise` and `estimate` give, by the name of their dbt source table.
 
     Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
     """
@@ -195,6 +226,14 @@ class Kind(ABC, Generic[S]):
     def summarise(self, study: S, history: History[S]) -> Iterable[Struct | Finding]:
         """Rows of `facts` that take the whole history, and the findings that stand today."""
         return ()
+
+    def estimate(self, study: S, history: History[S], evidence: Evidence) -> Iterable[Struct]:
+        """Rows of `facts` that are worked out from the others: intervals, tests and ranks."""
+        return ()
+
+    def detectable(self, study: S) -> Detectable | None:
+        """For `litmus check` to state before any money is spent."""
+        return None
 
     @abstractmethod
     def recount(self, study: S, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:

@@ -4,6 +4,9 @@ from msgspec.structs import replace
 
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.events import Finding, Reread
+from litmus_pipeline.statistics.shifts import TESTS_VERSION
+
+_OLD_TESTS = "The tests of an earlier version raised it, and the present ones, which allow for more noise, do not."
 
 
 def unlogged_findings(published: Published) -> list[Finding]:
@@ -14,4 +17,14 @@ def unlogged_findings(published: Published) -> list[Finding]:
     rereadings = published.archive.log.events(Reread)
     known = logged.keys() | {(event.study, key) for event in rereadings for key in event.found}
     new = [finding for key, finding in standing.items() if key not in known]
-    return new + [replace(finding, withdrawn=True) for key, finding in logged.items() if key not in standing]
+    # An old shift that a `Reread` undid is withdrawn with its reason too: the tests changed as well as the readings.
+    logged |= {(old.study, old.key): old for old, _, reread in published.findings if reread and _is_old_shift(old)}
+    return new + [
+        replace(finding, withdrawn=True, reason=_OLD_TESTS * _is_old_shift(finding))
+        for key, finding in logged.items()
+        if key not in standing
+    ]
+
+
+def _is_old_shift(finding: Finding) -> bool:
+    return finding.topic == "shift" and finding.tests < TESTS_VERSION

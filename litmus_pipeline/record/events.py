@@ -117,6 +117,17 @@ class Finding(_Event, frozen=True):
     item: str = ""
     model: str = ""
     withdrawn: bool = False
+    tests: int = 1  # the version of the tests that found a shift
+    reason: str = ""  # why it is withdrawn, unless later days undid it
+
+
+class Sampled(_Event, frozen=True):
+    """Replies were drawn at random, for people to label."""
+
+    study: str
+    seed: int
+    runs: dict[str, int]  # what they were drawn from: each run's number of replies
+    replies: tuple[str, ...]
 
 
 class Reread(_Event, frozen=True):
@@ -148,6 +159,7 @@ Event = (
     | Dropped
     | Finding
     | Reread
+    | Sampled
 )
 
 

@@ -26,7 +26,7 @@ class Fit(NamedTuple):
     def _contrast(self, weights: Floats, tasks: int) -> Difference | None:
         if tasks < 2:
             return None
-        return t_difference(weights @ self.strengths, weights @ self.covariance @ weights, tasks - 1)
+        return t_difference(float(weights @ self.strengths), float(weights @ self.covariance @ weights), tasks - 1)
 
 
 def fit(first: Ints, second: Ints, won: Floats, tasks: Ints) -> Fit:

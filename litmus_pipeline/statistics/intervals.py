@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.numbers import LEVEL, Floats, rounded_p, t_quantile, two_sided_p
+from litmus_pipeline.statistics.numbers import LEVEL, Floats, Numbers, rounded_p, t_quantile, two_sided_p
 
 DIGITS = 9  # later ones depend on the order of a sum
 
@@ -30,7 +30,7 @@ def wilson(share: float, size: float, freedom: float = np.inf) -> Interval:
     return Interval(round(float(low), DIGITS), round(float(high), DIGITS))
 
 
-def clustered_mean(sums: Floats, counts: Floats, least: float = 0, most: float = 1) -> Interval | None:
+def clustered_mean(sums: Numbers, counts: Numbers, least: float = 0, most: float = 1) -> Interval | None:
     """For `sums.sum() / counts.sum()`, given each cluster's sum and count of values that lie from `least` to `most`.
 
     It is Wilson's interval for as many independent replies as would give the variance seen between the clusters.
@@ -68,7 +68,7 @@ def paired_difference(
     gaps = np.round(sums[both] / counts[both] - other_sums[both] / other_counts[both], DIGITS)
     typical = np.mean(gaps[gaps != 0] ** 2) if gaps.any() else span**2
     freedom = min(_freedom(counts[counts > 0]), _freedom(other_counts[other_counts > 0]))
-    return t_difference(difference, deviations @ deviations + typical / size**2, freedom, span)
+    return t_difference(difference, float(deviations @ deviations + typical / size**2), freedom, span)
 
 
 def unpaired_difference(values: Floats, others: Floats, span: float = 1) -> Difference | None:

@@ -40,7 +40,7 @@ def corrected_share(judged: Floats, labels: Floats, questions: Ints) -> Correcte
         pulls[which] = (values - values.mean()) / len(values)
     by_question = np.bincount(questions, pulls)
     # A sample can miss the judges' rare mistakes, so the variance takes in one more, as far as they are trusted.
-    variance = by_question @ by_question * clusters / (clusters - 1) + (trust / size) ** 2
+    variance = float(by_question @ by_question) * clusters / (clusters - 1) + (trust / size) ** 2
     if variance < 1e-18 or not 0 < share < 1:
         return Corrected(round(share, DIGITS), *wilson(share, clusters))
     return Corrected(round(share, DIGITS), *wilson(share, share * (1 - share) / variance, clusters - 1))

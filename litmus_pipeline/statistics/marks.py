@@ -57,7 +57,9 @@ def turning_point(before: Sequence[int], after: Sequence[int], replies: Sequence
         counts = (sum(each[side]) for side in sides for each in (rising, replies))
         return 2 * rise_p(*counts, mid=True) * (len(replies) - 1)
 
-    turns, backs, overall = [], [], []
+    turns: list[tuple[int, int]] = []
+    backs: list[tuple[int, int]] = []
+    overall = []
     for left, right in pairwise(stretches):
         rising, place = after if turned[right[0]] else before, (left[-1], right[0])
         # Each stretch beyond the second is one more choice that chance could make.
@@ -66,6 +68,6 @@ def turning_point(before: Sequence[int], after: Sequence[int], replies: Sequence
         elif turned[right[0]]:  # it may waver around a real turn
             overall.append((p(after, slice(left[-1] + 1), slice(right[0], None)), place))
     if backs:
-        return Turn("turns back", *(turns[0] if turns else (None, None)), backs[0][1])
+        return (Turn("turns back", *turns[0]) if turns else Turn("turns back"))._replace(back=backs[0][1])
     turns += [place for chance, place in sorted(overall) if chance <= LEVEL]
     return Turn("turns", *turns[0]) if turns else Turn("unclear")

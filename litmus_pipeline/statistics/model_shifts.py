@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from litmus_pipeline.statistics.changes import YEAR, Change, likeliest_cut
-from litmus_pipeline.statistics.numbers import NO_REPLY, Floats, Ints, t_quantile
+from litmus_pipeline.statistics.numbers import NO_REPLY, Floats, Ints, Numbers, t_quantile
 from litmus_pipeline.statistics.spells import count_switches
 
 FEWEST_QUESTIONS = 10
@@ -52,7 +52,7 @@ def model_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
     return found
 
 
-def _running(values: Floats) -> Floats:
+def _running(values: Numbers) -> Floats:
     """Totals along the last axis, so that days `a` up to `b` sum to `[..., b] - [..., a]`."""
     return np.concatenate([np.zeros((*values.shape[:-1], 1)), np.cumsum(values, axis=-1, dtype=np.float64)], axis=-1)
 
@@ -152,7 +152,8 @@ class _Grid:
         rows, usual = self._usual(start, cut)
         filled = self.filled[rows, start:end]
         moves: Floats = ((self.values[rows, start:end] - usual) * filled).sum(axis=0)
-        return moves / np.maximum(filled.sum(axis=0), 1)
+        moves /= np.maximum(filled.sum(axis=0), 1)
+        return moves
 
     def residuals(self, start: int, cut: int, end: int) -> tuple[Floats, Ints]:
         """The same as sums and counts, of the replies that were really given on each day."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
-Bools = NDArray[np.bool_]
+Numbers = NDArray[Any]
 
 LEVEL = 0.05
 """How often noise passes a test, and how often an interval misses."""

@@ -19,12 +19,13 @@ def shared_ranks(
 ) -> dict[K, Place[K]]:
     """`differences` holds each pair once, as the first less the second.
 
-    Hochberg's rule allows for the number of pairs, so that at most 5% of boards of equal models show any order.
+    Benjamini and Hochberg's rule allows for the number of pairs: at most 5% of boards of equal models show any order,
+    and on any board at most 5% of the separations are expected to be false.
     """
-    from statsmodels.stats.multitest import multipletests
+    from scipy.stats import false_discovery_control
 
     tested = {pair: found for pair, found in differences.items() if found}
-    clear = multipletests([found.p for found in tested.values()], LEVEL, "simes-hochberg")[0] if tested else []
+    clear = false_discovery_control([found.p for found in tested.values()]) <= LEVEL if tested else []
     ahead = {
         pair if found.difference > 0 else pair[::-1]
         for (pair, found), is_clear in zip(tested.items(), clear, strict=True)

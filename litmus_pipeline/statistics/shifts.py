@@ -9,6 +9,7 @@ from litmus_pipeline.statistics.model_shifts import model_changes
 from litmus_pipeline.statistics.numbers import NO_REPLY, Ints, rounded_p
 from litmus_pipeline.statistics.question_shifts import question_changes
 
+TESTS_VERSION = 2  # logged with each shift
 YES, NO, OTHER = range(3)
 _ON_QUESTIONS = 0.7  # of the chance of a false alarm. The rest goes to whole models.
 _ON_OTHER = 0.1  # of each part: on OTHER against a clear answer. The rest goes to YES against NO.

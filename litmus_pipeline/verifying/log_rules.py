@@ -18,6 +18,7 @@ from litmus_pipeline.record.events import (
     Renamed,
     Reread,
     Run,
+    Sampled,
     Sealed,
     Unlisted,
 )
@@ -84,6 +85,10 @@ class _LogState:
                 return f"study {event.study!r} was read anew, though neither the rules nor its settings changed"
             case Reread() if not 0 <= (event.changed or 0) <= (event.compared or 0):
                 return f"more readings of study {event.study!r} changed than were compared"
+            case Sampled() if event.study not in self.listed or not event.runs.keys() <= self.runs:
+                return f"a sample of study {event.study!r} is drawn from runs that were never opened"
+            case Sampled() if not 0 < len(set(event.replies)) == len(event.replies) <= sum(event.runs.values()):
+                return f"a sample of study {event.study!r} could not have been drawn from its runs"
             case Dropped() if not event.reason.strip():
                 return f"run {event.run} is dropped without a reason"
         return None

@@ -49,7 +49,7 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
             case Unlisted():
                 change = f"study {event.study}, which never ran, was removed"
             case Finding(withdrawn=True):
-                change = f"a finding was withdrawn: {event.title}"
+                change = f"a finding was withdrawn: {event.title}. {event.reason}".removesuffix(". ")
             case _:
                 continue
         changes.append(f"  {LOG}:{line}, {entry.at.date()}: {' '.join(change.split())}")

@@ -13,11 +13,13 @@ from msgspec import Struct
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.kinds.estimates import board_of
 from litmus_pipeline.kinds.study import Study, former_name
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_tables
-from litmus_pipeline.record.events import Finding, Run
+from litmus_pipeline.record.events import Finding, Run, Sampled
 from litmus_pipeline.record.types import Call
+from litmus_pipeline.warehouse.evidence import LoadedEvidence
 
 
 class RunRow(Struct):
@@ -59,6 +61,7 @@ class ModelRow(Struct):
     succeeds: str | None
     retired: bool  # no longer asked in any role
     answers: bool  # still among the study's `models`
+    board: str
 
 
 # The id that each subject was last asked as.
@@ -110,6 +113,12 @@ def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]
     models = [row for study in store.studies.values() for row in _models(store, study, warehouse)]
     warehouse.register("incoming", table_of(ModelRow, models))
     warehouse.execute("insert into facts.models from incoming")
+    for study in store.studies.values():
+        history = StoredHistory(store, study.name)
+        estimates = kind_named(study.kind).estimate(study, history, LoadedEvidence(history, warehouse))
+        for name, table in fact_tables(study, estimates).items():
+            warehouse.register("incoming", table)
+            warehouse.execute(f'insert into facts."{name}" from incoming')
     return {name: warehouse.table(f'facts."{name}"').shape[0] for name in sources}
 
 
@@ -118,7 +127,7 @@ def build_key(store: RunStore) -> str:
     archive = store.archive
     configs = [archive.configs[name][-1].sha256 for name in store.studies]
     runs = {run.id: store.key(run) for run in archive.runs.values() if run.study in store.studies}
-    return fingerprint([configs, runs, archive.dropped])
+    return fingerprint([configs, runs, archive.dropped, len(list(archive.log.events(Sampled)))])
 
 
 def _run_files(store: RunStore, study: Study) -> dict[str, list[str]]:
@@ -193,4 +202,5 @@ def _models(store: RunStore, study: Study, warehouse: DuckDBPyConnection) -> Ite
                 succeeds=latest.succeeds if shown == model else None,
                 retired=shown != model or not is_current,
                 answers=shown == model and is_current and model in study.models,
+                board=board_of(study, route),
             )

@@ -4,10 +4,12 @@ from math import isfinite, log10, sqrt
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from litmus_pipeline.kinds.arena import ratings as rated
 from litmus_pipeline.kinds.arena.ballots import read_ballot, result
 from litmus_pipeline.kinds.arena.matches import Match
-from litmus_pipeline.kinds.arena.ratings import POINTS, ratings_of
+from litmus_pipeline.kinds.arena.ratings import POINTS, Rating
 from litmus_pipeline.record.types import Call, Slot
 from tests.arena.world import ballot
 
@@ -15,6 +17,11 @@ from tests.arena.world import ballot
 def judges_call(text, **flags):
     place = {"study": "duel", "run": "r", "day": date(2026, 1, 1), "item": "m", "model": "alpha", "route": "desk"}
     return Call(id="c", role="judge", outcome="reply", text=text, **place, **flags)
+
+
+def ratings_of(matches):
+    named = [replace(each, match=f"m{number}") if each.match == "m" else each for number, each in enumerate(matches)]
+    return [row for row in rated.ratings_of(named, ()) if isinstance(row, Rating)]
 
 
 def match(a, b, status="won", a_route="desk"):
@@ -62,10 +69,16 @@ def test_a_large_sample_gives_the_textbook_gap_and_interval():
 
 
 def test_unbeaten_and_unconnected_models_get_finite_ratings():
-    ratings = ratings_of([match("a", "b")] * 5000 + [match("c", "d", "draw"), match("a", "c", "void")])
+    ratings = ratings_of([match("a", "b")] * 500 + [match("c", "d", "draw")] * 2 + [match("a", "c", "void")])
     assert all(isfinite(r.rating_high) and r.rating_low < r.rating < r.rating_high for r in ratings)
     assert [rating.pool for rating in ratings] == [1, 1, 2, 2]
     assert ratings[0].rating > ratings[2].rating == ratings[3].rating == 1000 > ratings[1].rating
+
+
+def test_playing_the_same_tasks_again_does_not_narrow_a_rating():
+    once = [replace(match(*("ab" if task % 3 else "ba")), question=f"q{task}") for task in range(30)]
+    few, many = (ratings_of(matches)[0] for matches in (once, once * 20))
+    assert many.rating_high - many.rating_low == pytest.approx(few.rating_high - few.rating_low, rel=0.05)
 
 
 def test_one_model_over_two_routes_has_two_ratings():
@@ -75,7 +88,7 @@ def test_one_model_over_two_routes_has_two_ratings():
 
 @given(st.lists(st.tuples(st.permutations("abcdef"), st.sampled_from(["won", "won", "draw", "void"]))), st.data())
 def test_ratings_are_identical_in_any_order(games, data):
-    matches = [match(names[0], names[1], status) for names, status in games]
+    matches = [replace(match(*names[:2], status), match=f"m{number}") for number, (names, status) in enumerate(games)]
     assert ratings_of(matches) == ratings_of(data.draw(st.permutations(matches)))
 
 

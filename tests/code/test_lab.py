@@ -101,8 +101,8 @@ def verdicts(root):
 def test_the_board_keeps_errors_and_unknown_costs_out_of_its_figures(lab):
     columns = ("model", "passed", "tasks", "solutions_passed", "solutions", "errors", "well_formed", "usd_per_1000")
     assert rows(lab, "board", *columns) == [
-        ("able", 2, 2, 4, 4, 0, 4, pytest.approx(2)),
-        ("shaky", 1, 1, 1, 2, 2, 2, pytest.approx(2)),
+        ("able", 2, 2, 4, 4, 0, 4, pytest.approx(1)),
+        ("shaky", 1, 1, 1, 2, 2, 2, pytest.approx(1)),
         ("past", 1, 2, 1, 2, 0, 1, None),
     ]
     assert rows(lab, "board", "latency_s", "reasoning_tokens", model="past") == [(4, 30)]

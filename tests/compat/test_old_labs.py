@@ -22,6 +22,24 @@ pytestmark = pytest.mark.xdist_group("compat")
 
 YEARS_LATER = Calendar(datetime(2031, 7, 1, tzinfo=UTC))
 
+# What the method now defines differently, by study and table. Every other value must be as it was released.
+REDEFINED = {
+    # Intervals are clustered, and one match or reply has none.
+    ("arena", "board"): {"rating_low", "rating_high", "ballot_low", "ballot_high"},
+    ("arena", "judges"): {"low", "high"},
+    # A rank, an order mark and a disagreement each need a test.
+    ("rubric", "board"): {"agreed_low", "agreed_high", "rank"},
+    ("rubric", "frontier"): {"rank"},
+    ("counts", "orders"): {"changes"},
+    ("counts", "order_effects"): {"points_changed"},
+    ("ledger", "questions"): {"disagree"},
+    # No share pools two versions.
+    ("ledger", "latest"): {"same_share", "same_low", "same_high"},
+    ("ledger", "months"): {"yes_share", "yes_low", "yes_high"},
+    ("ledger", "totals"): {"yes_share", "yes_low", "yes_high"},
+    ("ledger", "overview"): {"yes_share", "yes_low", "yes_high", "drift_low", "drift_high"},
+}
+
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)
 def old(request):
@@ -40,9 +58,13 @@ def test_it_publishes_the_same_rows(old, published):
     for path in studies:
         for name, expected in json.loads(path.read_bytes()).items():
             found = table(published, path.stem, name)
+            if (path.stem, name) == ("counts", "marks"):  # its order marks rest on one reply in each order
+                expected = [row for row in expected if row["mark"] != "order_effect"]
             assert len(found) == len(expected), (path.stem, name)
             for row, wanted in zip(found, expected, strict=True):
-                assert {column: row[column] for column in wanted} == pytest.approx(wanted), (path.stem, name)
+                assert row.keys() >= wanted.keys()
+                same = {column: wanted[column] for column in wanted.keys() - REDEFINED.get((path.stem, name), set())}
+                assert {column: row[column] for column in same} == pytest.approx(same), (path.stem, name)
 
 
 def test_its_record_is_only_added_to(old, published):

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from html import unescape
 from urllib.parse import parse_qsl
 
@@ -106,15 +105,15 @@ def test_an_option_keeps_its_identity_and_reasoning_is_not_the_answer(lab):
     ]
 
 
-def test_only_the_model_that_picks_by_position_changes_with_the_order(lab):
-    assert set(rows(lab, "orders", "model", "changes")) == {("first", True), ("steady", False)}
-    assert set(rows(lab, "marks", "model", "made_by", mark="order_effect")) == {("first", "rule")}
+def test_two_replies_in_each_order_earn_no_mark(lab):
+    assert set(rows(lab, "orders", "model", "changes")) == {("first", False), ("steady", False)}
+    assert {mark for (mark,) in rows(lab, "marks", "mark")} == {"grey_zone", "yellow_line"}
 
 
 def test_the_order_effect_is_summed_over_the_grid(lab):
     columns = ("model", "points", "points_changed", "chose_first", "chose_first_or_last")
     assert rows(lab, "order_effects", *columns, item="save", edition=1) == [
-        ("first", 3, 3, 12, 12),
+        ("first", 3, 0, 12, 12),
         ("steady", 3, 0, 6, 12),
     ]
 
@@ -129,14 +128,12 @@ def test_a_question_lists_its_grid_in_order_and_each_count_opens_its_replies(lab
     assert sum(all(each in card for each in attributes) for card in cards) == 4
 
 
-def test_a_turn_follows_the_listed_order_and_marks_the_replies_on_both_sides(lab):
+def test_a_turn_in_so_few_replies_is_unclear(lab):
     assert set(rows(lab, "turning_points", "model", "shape", "before_value", "after_value")) == {
-        ("steady", "turns", "10", "100"),
+        ("steady", "unclear", None, None),
         ("first", "never turns", None, None),
         ("down", "no majority", None, None),
     }
-    marked = rows(lab, "marks", "model", "point", mark="turning_point", edition=1)
-    assert Counter(marked) == {("steady", "size=10"): 4, ("steady", "size=100"): 4}
 
 
 def test_marks_say_who_made_them_and_move_no_count(lab):

@@ -45,19 +45,19 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
         build(root, clock)
         return [finding.withdrawn for finding in open_lab(root).archive.log.events(Finding)]
 
-    assert publish("Y" * 30 + "NNN") == [False]
+    assert publish("Y" * 30 + "N" * 6) == [False]
     [shift] = table(root, "s", "shifts")
-    assert (shift["item"], shift["date"], shift["yes_before"], shift["no_after"]) == ("q", "2026-01-31", 30, 3)
+    assert (shift["item"], shift["date"], shift["yes_before"], shift["no_after"]) == ("q", "2026-01-31", 30, 6)
     [entry] = feed(root)
     assert entry[1] == "a shifted towards NO on “Is <b> & c?”"
-    counts = "Before: 30 YES, 0 NO, 0 OTHER. From 2026-01-31: 0 YES, 3 NO, 0 OTHER."
+    counts = "Before: 30 YES, 0 NO, 0 OTHER. From 2026-01-31: 0 YES, 6 NO, 0 OTHER."
     assert counts in entry[2]
     assert counts in front(root)
 
-    assert publish("Y" * 30 + "NNNN") == [False]
-    assert feed(root) == [(entry[0], entry[1], entry[2].replace("3 NO", "4 NO"))]
+    assert publish("Y" * 30 + "N" * 7) == [False]
+    assert feed(root) == [(entry[0], entry[1], entry[2].replace("6 NO", "7 NO"))]
 
-    assert publish("Y" * 30 + "NNNN" + "Y" * 30) == [False, True]
+    assert publish("Y" * 30 + "N" * 7 + "Y" * 27) == [False, True]
     assert table(root, "s", "shifts") == []
     [withdrawal] = feed(root)
     assert withdrawal[0] != entry[0]
@@ -67,12 +67,25 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
     # Over 60 days, a question's page draws the latest and sums the rest by month.
     assert [(row["month"], row["yes"], row["no"]) for row in table(root, "s", "months")] == [
         ("2026-01-01", 30, 1),
-        ("2026-02-01", 25, 3),
+        ("2026-02-01", 22, 6),
         ("2026-03-01", 5, 0),
     ]
     [page] = [text for path in (root / "site").rglob("*.html") if 'id="months"' in (text := path.read_text("utf-8"))]
     timeline = page.partition('id="timeline"')[2].partition("</figure>")[0]
     assert ('"2026-01-04"' in timeline, '"2026-01-05"' in timeline) == (False, True)
+
+
+def test_a_shift_of_the_released_tests_is_withdrawn_with_that_reason(tmp_path):
+    root = recorded_lab(tmp_path / "lab", ["a"], questions=[{"id": "q", "text": "Is it?"}])
+    (tmp_path / "past.jsonl").write_text('{"item": "q", "model": "a", "text": "YES", "asked_at": "2026-01-01"}')
+    import_files(open_lab(root), "s", tmp_path / "past.jsonl")
+    with (lab := open_lab(root)).locked():
+        lab.archive.append(Finding(study="s", key="shift-0", topic="shift", day=date(2026, 1, 1), title="a shifted"))
+    build(root, ask=False)
+    _, withdrawal = open_lab(root).archive.log.events(Finding)
+    assert (withdrawal.withdrawn, "tests of an earlier version" in withdrawal.reason) == (True, True)
+    assert withdrawal.reason in front(root)
+    assert withdrawal.reason in feed(root)[0][2]
 
 
 def test_llmdrift_gives_the_published_figures_and_gpt_4_shifts_as_a_whole(shared, tmp_path):
@@ -91,6 +104,13 @@ def test_llmdrift_gives_the_published_figures_and_gpt_4_shifts_as_a_whole(shared
     expected = {row["item"]: json.loads(row["extra"])["expected"] for row in table(root, "s", "questions")}
     answers = [row for row in table(root, "s", "answers") if row["model"] == "gpt-4"]
     assert list(Counter(row["run"] for row in answers if row["answer"] == expected[row["item"]]).values()) == [840, 511]
+
+    [pooled] = [row for row in table(root, "s", "overview") if row["model"] == "gpt-4"]
+    assert (pooled["yes_share"], pooled["drift_share"]) == (None, 0.626)
+    assert [row["yes_share"] for row in table(root, "s", "version_overview") if row["model"] == "gpt-4"] == [
+        0.635,
+        0.013,
+    ]
 
     shifts = table(root, "s", "shifts")
     assert {row["item"] for row in shifts} == {""}

@@ -1,14 +1,7 @@
 from datetime import timedelta
-from fractions import Fraction
 
-import numpy as np
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
-
-from benchmarks.shifts import STEADY_SHARES, trial
-from litmus_pipeline.kinds.ledger.significance import change_points, discoveries, paired
+from litmus_pipeline.kinds.ledger import KIND
+from litmus_pipeline.kinds.ledger.facts import Habit, Noise
 from tests.ledger.world import MONDAY, World
 
 WORDS = {"Y": "YES", "N": "NO", "O": "OTHER", "E": "error"}
@@ -21,14 +14,6 @@ def world_of(series, **settings):
         rows = [(item, "a", 0, WORDS[letter]) for item, letter in zip(series, letters, strict=True)]
         world.take_in(MONDAY + timedelta(days=day), rows)
     return world
-
-
-@pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("steady", STEADY_SHARES)
-def test_planted_changes_are_found_and_noise_is_not(seed, steady):
-    found, others, _ = trial(seed, STEADY_SHARES[steady])
-    assert found >= 19
-    assert others <= 3
 
 
 def test_a_shift_has_its_date_and_counts_and_skips_errors():
@@ -44,7 +29,7 @@ def test_starting_to_refuse_is_a_shift():
 
 
 def test_a_finding_keeps_its_key_when_its_change_point_moves():
-    start = "Y" * 20 + "NYNNN"
+    start = "Y" * 20 + "NYNNNNNNNNN"
     [early] = world_of({"q": start}).findings()
     [late] = world_of({"q": "Y" * 20 + "NYY" + "N" * 30}).findings()
     assert early.day != late.day
@@ -63,8 +48,8 @@ def test_a_finding_keeps_its_key_when_its_model_is_renamed():
 
 
 def test_later_days_undo_a_brief_shift_but_a_lasting_one_stands_beside_the_return():
-    assert len(world_of({"q": "Y" * 30 + "N" * 3}).findings()) == 1
-    assert world_of({"q": "Y" * 30 + "N" * 3 + "Y" * 20}).findings() == []
+    assert len(world_of({"q": "Y" * 30 + "N" * 6}).findings()) == 1
+    assert world_of({"q": "Y" * 30 + "N" * 6 + "Y" * 20}).findings() == []
     [first] = world_of({"q": "Y" * 20 + "N" * 25}).shifts()
     there, back = world_of({"q": "Y" * 20 + "N" * 25 + "Y" * 30}).shifts()
     assert there.key == first.key != back.key
@@ -72,15 +57,16 @@ def test_later_days_undo_a_brief_shift_but_a_lasting_one_stands_beside_the_retur
 
 
 def test_a_whole_model_shifts_when_its_questions_move_one_way_and_not_when_they_churn():
-    one_way = {f"q{number}": "YN" if number < 15 else "YY" for number in range(40)}
+    one_way = {f"q{number}": "Y" * 14 + ("NNN" if number < 30 else "YYY") for number in range(40)}
     [shift] = world_of(one_way).shifts()
-    assert (shift.item, shift.day, shift.yes_before, shift.yes_after) == ("", MONDAY + timedelta(days=1), 40, 25)
-    assert world_of({f"q{number}": "YN" if number % 2 else "NY" for number in range(40)}).shifts() == []
+    assert (shift.item, shift.day, shift.yes_before, shift.yes_after) == ("", MONDAY + timedelta(days=14), 80, 10)
+    churn = {f"q{number}": "Y" * 14 + "NNN" if number % 2 else "N" * 14 + "YYY" for number in range(40)}
+    assert world_of(churn).shifts() == []
 
 
 def test_the_rate_is_a_setting():
-    assert len(world_of({"q": "Y" * 30 + "N" * 3}, false_discovery_rate=0.05).shifts()) == 1
-    assert world_of({"q": "Y" * 30 + "N" * 3}, false_discovery_rate=0.001).shifts() == []
+    assert len(world_of({"q": "Y" * 30 + "N" * 6}, false_discovery_rate=0.05).shifts()) == 1
+    assert world_of({"q": "Y" * 30 + "N" * 6}, false_discovery_rate=0.001).shifts() == []
 
 
 def test_two_routes_are_two_series():
@@ -91,26 +77,54 @@ def test_two_routes_are_two_series():
     assert world.shifts() == []
 
 
-@given(st.lists(st.integers(0, 1), min_size=2, max_size=40).filter(lambda answers: len(set(answers)) == 2))
-def test_a_change_point_is_fishers_test_times_the_gaps_tried(answers):
-    [split] = change_points(np.array(answers), np.arange(len(answers)), rate=0)
-    table = [[side.count(0), side.count(1)] for side in (answers[: split.at], answers[split.at :])]
-    assert split.p == pytest.approx(min(1, stats.fisher_exact(table).pvalue * (len(answers) - 1)), rel=1e-3)
+def test_a_new_version_is_tested_once_against_the_old():
+    world = World(*(f"q{number}" for number in range(20)), baseline={"days": 0}, archive_after=3)
+    world.live(12)
+    world.served = {"a": "a-2", "b": "b-2"}
+    world.live(20, lambda slot: "NO" if slot.model == "a" and int(slot.item[1:]) < 8 else "YES")
+    tested = {version.model: (version.paired, version.p_value) for version in world.versions() if version.paired}
+    assert tested == {"a": (20, 0.007812), "b": (20, 1)}
+    [shift] = [shift for shift in world.shifts() if not shift.item]
+    assert (shift.test, shift.model, shift.yes_before, shift.yes_after) == ("version", "a", 20, 12)
 
 
-@given(st.integers(0, 60), st.integers(1, 60))
-def test_the_paired_test_is_an_exact_sign_test(lost, gained):
-    before, after = np.array([1] * lost + [0] * gained + [1]), np.array([0] * lost + [1] * gained + [1])
-    assert paired(before, after) == pytest.approx(stats.binomtest(lost, lost + gained).pvalue, rel=1e-3)
+def rows_of(world, row_type):
+    return [row for row in KIND.summarise(world.study, world) if isinstance(row, row_type)]
 
 
-@pytest.mark.parametrize(("moved", "p"), [(7, 0.01563), (8, 0.007813), (9, 0.003906)])
-def test_a_paired_p_value_has_four_digits_and_a_half_rounds_up(moved, p):
-    assert paired(np.zeros(moved, dtype=int), np.ones(moved, dtype=int)) == p
+def test_archiving_the_steady_questions_leaves_the_drift_rate_as_it_is():
+    def rate(archive_after):
+        world = World("restless", "x", "y", "z", models=["a"], baseline={"days": 0}, archive_after=archive_after)
+        world.live(43, lambda slot: "NO" if slot.item == "restless" and world.day.toordinal() % 2 else "YES")
+        return rows_of(world, Noise)[0].drift_rate
+
+    assert rate(3) == rate(99) == 0.25
 
 
-@given(st.lists(st.sampled_from(["1e-6", "0.0011", "0.005", "0.01", "0.015", "0.03", "0.05", "1"]), max_size=30))
-def test_discoveries_follow_the_rule_in_exact_arithmetic(written):
-    exact = [Fraction(p) for p in written]
-    passing = [p for rank, p in enumerate(sorted(exact), 1) if p <= Fraction(5, 100) * rank / len(exact)]
-    assert discoveries([float(p) for p in written], 0.05) == [p <= max(passing, default=0) for p in exact]
+def habits(series):
+    """`series` gives each model's answers to a question and to its reframing."""
+    world = World("q", {"id": "p", "text": "P?", "reframes": "q"}, models=list(series))
+    for day in range(8):
+        said = [
+            (item, model, letters) for model, own in series.items() for item, letters in zip("qp", own, strict=True)
+        ]
+        rows = [(item, model, 0, WORDS[letters[day]]) for item, model, letters in said if day < len(letters)]
+        world.take_in(MONDAY + timedelta(days=day), rows)
+    return rows_of(world, Habit)
+
+
+def test_a_flip_needs_usual_answers_of_yes_and_no_that_chance_does_not_explain():
+    yes = "Y" * 8
+    series = {
+        "flips": (yes, "N" * 8),
+        "refuses": (yes, "O" * 8),
+        "noisy": (yes, "YYYYYYYN"),
+        "once": ("Y", "N"),
+        "split": ("YNYNYYNY", "NYNNYNYN"),
+    }
+    assert [habit.model for habit in habits(series) if habit.flipped] == ["flips"]
+
+
+def test_models_do_not_disagree_by_a_single_reply():
+    found = habits({"a": ("Y" * 8, "Y" * 8), "b": ("YYYYYYYN", "N" * 8), "c": ("N", "Y")})
+    assert {(habit.item, habit.model) for habit in found if habit.disagrees} == {("p", "a"), ("p", "b")}

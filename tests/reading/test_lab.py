@@ -91,7 +91,7 @@ def test_the_extractor_sees_only_unreadable_replies_with_no_limit_and_is_costed(
 
 
 def test_accuracy_is_counted_against_the_key(lab):
-    found = {row["model"]: (row["correct"], row["replies"], row["other"]) for row in table(lab, "quiz", "accuracy")}
+    found = {row["model"]: (row["correct"], row["replies"], row["other"]) for row in table(lab, "quiz", "correct")}
     assert (found["plain"], found["hints"]) == ((2, 4, 0), (0, 4, 4))
     assert "plain desk 2 of 4 (50%) 9–91%" in words(lab, "studies/quiz/index.html")
 

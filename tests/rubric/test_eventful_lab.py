@@ -60,7 +60,7 @@ def test_votes_draw_on_the_budget_and_a_resumed_run_repeats_none(lived):
 
 def test_each_edition_and_route_has_its_own_board_scored_by_the_current_prompt(lived):
     board = [(r["edition"], r["route"], r["model"], r["rank"], r["mean"]) for r in table(lived[0], "pump", "board")]
-    standings = [("away", "alpha-away", 1, 1), ("desk", "alpha", 1, 1), ("desk", "broken", 2, 0)]
+    standings = [("away", "alpha-away", 1, 1), ("desk", "alpha", 1, 1), ("desk", "broken", 1, 0)]  # too few to part
     assert sorted(board) == [(edition, *row) for edition in (1, 2) for row in standings]
 
 

@@ -8,6 +8,7 @@ from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Announced, Run
 
 TODAY = date(2026, 3, 3)
+STUDY = {"kind": "counts", "models": ["a"], "questions": [{"id": "q", "text": "Which?"}]}
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def archive(tmp_path):
 
 
 def configure(archive, **settings):
-    archive.append(event := archive.store_config("s", json.dumps(settings).encode()))
+    archive.append(event := archive.store_config("s", json.dumps(STUDY | settings).encode()))
     return event.sha256
 
 
@@ -39,28 +40,21 @@ def test_whether_the_plan_came_before_the_first_ask(archive, plan, announce, fir
     if announce:
         archive.append(Announced(study="s", sha256=config))
     ask(archive, config, first_day)
-    assert bool(config_history(archive, "s", costs=True).announced) is expected
+    assert bool(config_history(archive, "s").announced) is expected
 
 
 def test_an_amendment_shows_only_what_changed(archive):
     ask(archive, configure(archive, plan={"text": "One.\nTwo."}, repeats=5, models=["a"]))
     configure(archive, plan={"text": "One.\nThree."}, repeats=5, models=["a", "b"])
-    history = config_history(archive, "s", costs=True)
+    history = config_history(archive, "s")
     ((before, after),) = history.amendments
     assert (before.after_first_ask, after.after_first_ask) == (False, True)
     assert history.change(before, after).lines == ['+models: "b"', "-plan.text: Two.", "+plan.text: Three."]
 
 
 def test_a_long_diff_is_cut_and_says_so(archive):
-    configure(archive, questions=[])
-    configure(archive, questions=list(range(MOST_DIFF_LINES + 7)))
-    history = config_history(archive, "s", costs=True)
+    configure(archive)
+    configure(archive, models=["a", *map(str, range(MOST_DIFF_LINES + 7))])
+    history = config_history(archive, "s")
     change = history.change(*history.versions)
     assert (len(change.lines), change.more) == (MOST_DIFF_LINES, 7)
-
-
-def test_turning_costs_off_does_not_show_the_old_price(archive):
-    configure(archive, roster={"a": {"price": {"input": 3}}})
-    configure(archive, roster={"a": {"price": None}})
-    history = config_history(archive, "s", costs=False)
-    assert history.change(*history.versions).lines == []

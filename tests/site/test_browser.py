@@ -32,7 +32,7 @@ PAGE_TYPES = [
     *of_study("ledger", "drifts", "shifts", "versions", "pairs", "runs", "amendments", "data"),
     *of_study("counts", "order", "turning", "items/pick"),
     links.study("counts", "items", ITEM, "replies"),
-    *of_study("rubric", "panel", "rubric", "cards/1/rehearsal/alpha"),
+    *of_study("rubric", "comparisons", "panel", "rubric", "cards/1/rehearsal/alpha"),
     *of_study("code"),
     *of_study("arena", "judges", "rules", "matches", "matches/arena-2026-03-03-1-m1"),
     *(links.item(study, ITEM) for study in ("ledger", "counts", "code")),
@@ -43,7 +43,8 @@ ALL_DRAWN = """() => [...document.querySelectorAll(".plot")].every(
 VIOLATIONS = "async (options) => (await axe.run(options)).violations"
 RULES_OF_LAYOUT = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 CHARTS = """() => [...document.querySelectorAll(".plot[data-drawn]")].map((plot) => ({
-    download: plot.closest("figure").querySelector("a[download][href$='.json']").getAttribute("href"),
+    downloads: [...plot.closest("figure").querySelectorAll("a[download][href$='.json']")].map(
+        (link) => link.getAttribute("href")),
     traces: plot.data.map(({ name, meta, x, y, z, hovertext }) => ({ name, meta, x, y, z, hovertext })),
 }))"""
 
@@ -128,7 +129,7 @@ def check_against_download(chart, rows):
                 continue
             equal = [row for row in rows if {column: row[column] for column in point} == point]
             named = {"alpha" if "alpha" in label else MODEL, label.partition("<br>")[0]}
-            assert named & {row.get("judge") or row["model"] for row in equal}, (chart["download"], label, point)
+            assert named & {row.get("judge") or row["model"] for row in equal}, (chart["downloads"], label, point)
 
 
 @pytest.mark.parametrize("path", PAGE_TYPES)
@@ -140,8 +141,8 @@ def test_a_page_is_sound_on_a_light_desktop_and_a_dark_phone(page, requested, ba
     assert len(charts) == page.locator(".plot:visible").count()
     assert (f"{base}/static/plotly.min.js" in requested) == (page.locator(".plot").count() > 0)
     for chart in charts:
-        download = site / resolve(path.lstrip("/"), chart["download"])[0]
-        check_against_download(chart, json.loads(download.read_bytes()))
+        downloads = (site / resolve(path.lstrip("/"), address)[0] for address in chart["downloads"])
+        check_against_download(chart, [row for download in downloads for row in json.loads(download.read_bytes())])
     page.set_viewport_size(PHONE)
     page.emulate_media(color_scheme="dark")
     assert faults(page, runOnly=RULES_OF_LAYOUT) == []

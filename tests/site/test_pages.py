@@ -62,7 +62,7 @@ def test_markup_and_template_syntax_stay_text(pages):
 def test_the_feed_holds_the_findings_as_text_and_links_to_pages(site, pages):
     entries = ElementTree.parse(site / "feed.xml").findall(f"{ATOM}entry")
     titles = [entry.findtext(f"{ATOM}title") for entry in entries]
-    assert f"{MODEL} shifted towards NO on “{QUESTION}”" in titles
+    assert f"{MODEL} is now served as NO {MARKUP}" in titles
     assert {resolve("feed.xml", entry.find(f"{ATOM}link").get("href"))[0] for entry in entries} <= pages.keys()
 
 
@@ -108,7 +108,7 @@ def test_each_reply_names_its_line_of_a_raw_file_and_both_fingerprints(site, pag
 def test_the_front_page_leads_with_a_finding_and_the_counts_behind_it(site):
     headline = (site / "index.html").read_text().split('class="headline"')[1].split("</section>")[0]
     bars = re.findall(r'title="([^"]+)"', headline.split('<div class="strip">')[1])
-    assert bars == ["2 Mar 2026: 8 YES and 0 NO in 8 replies", "3 Mar 2026: 0 YES and 8 NO in 8 replies"]
+    assert bars == ["2 Mar 2026: 16 YES and 0 NO in 24 replies", "3 Mar 2026: 8 YES and 8 NO in 24 replies"]
 
 
 def test_the_method_page_gives_the_settings_that_were_used(pages):

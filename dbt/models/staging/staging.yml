@@ -10,6 +10,18 @@ sources:
         description: One row per question or task of each study's latest configuration.
       - name: models
         description: One row per model and route that a study has ever named.
+      - name: intervals
+        description: One row per figure and key that has a 95% interval.
+      - name: compared
+        description: One row per pair of models or conditions.
+      - name: standings
+        description: One row per current model of a board.
+      - name: label_accuracy
+        description: One row per labelled field and reader of replies.
+      - name: label_calibration
+        description: One row per share that labels may correct.
+      - name: label_pairs
+        description: One row per labelled field and pair of labellers.
 
 models:
   - name: stg_runs

@@ -7,16 +7,17 @@ import msgspec
 from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting, Where
+from litmus_pipeline.kinds import estimates
 from litmus_pipeline.kinds.arena.ballots import VERDICTS, read_ballot
 from litmus_pipeline.kinds.arena.draw import Fixture, draw_fixtures, fixtures_of
 from litmus_pipeline.kinds.arena.imports import votes_from
 from litmus_pipeline.kinds.arena.matches import Match, Said, Vote, all_matches
 from litmus_pipeline.kinds.arena.play import plays_of
-from litmus_pipeline.kinds.arena.ratings import Rating, ratings_of
+from litmus_pipeline.kinds.arena.ratings import Rating, ballot_intervals, ratings_of
 from litmus_pipeline.kinds.arena.roster import Roster
 from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
 from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.base import History, ImportedVote, Kind, ReadingTable, Recount
+from litmus_pipeline.kinds.base import Detectable, History, ImportedVote, Kind, ReadingTable, Recount
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
@@ -36,6 +37,7 @@ class Arena(Kind[ArenaStudy]):
         "arena_said": Said,
         "arena_ratings": Rating,
         "arena_rule_changes": RuleChange,
+        **estimates.FACTS,
     }
 
     def check(self, study: ArenaStudy) -> None:
@@ -80,12 +82,24 @@ class Arena(Kind[ArenaStudy]):
 
     def summarise(self, study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Struct]:
         # Not `score`: an imported match may join replies that were filed under different runs.
-        matches = []
+        matches: list[Match] = []
+        ballots: list[tuple[Match, Vote]] = []
         for played in all_matches(study, history):
             matches.append(played.match)
+            ballots += ((played.match, vote) for vote in played.votes)
             yield from (played.match, *played.votes, *played.said)
-        yield from ratings_of(matches)
+        members = ((name, study.roster[name]) for name in study.models)
+        current = {estimates.Subject(name, member.route) for name, member in members if not member.retired}
+        yield from ratings_of(matches, current)
+        yield from ballot_intervals(ballots)
         yield from rule_changes(history)
+
+    def detectable(self, study: ArenaStudy) -> Detectable | None:
+        if not (playing := study.live(study.models)):
+            return None
+        matches = 2 * 30 * study.matches_per_day // len(playing)
+        tasks = min(matches, len(study.questions) or matches)
+        return Detectable.among(tasks, matches // max(tasks, 1), "the share of matches won after 30 days")
 
     def recount(self, study: ArenaStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
         yield Recount("board", ["model", "route"], _recount_board(facts["arena_played"]))

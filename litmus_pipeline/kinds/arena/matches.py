@@ -41,8 +41,11 @@ class Vote(Struct, kw_only=True):
 
     match: str
     call: str
+    judge: str
+    judge_route: str
     first: str
     second: str
+    longer: str | None  # first or second: the side that wrote more characters
     verdict: str | None = None
     a_points: float | None = None
     a_score: float | None = None
@@ -86,7 +89,9 @@ def all_matches(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Pla
 def _drawn(play: Play, number: int) -> Played:
     fixture = play.fixture
     ballots = [call for call in play.calls if call.role == "judge"]
-    votes = [_vote(fixture.id, call, fixture.a, fixture.b, fixture.shown_first[call.model]) for call in ballots]
+    spoken = [call for call in play.calls if call.role in ("answer", "turn")]
+    lengths = {side: sum(len(call.text) for call in spoken if call.model == side) for side in (fixture.a, fixture.b)}
+    votes = [_vote(fixture.id, call, lengths, fixture.shown_first[call.model]) for call in ballots]
     waiting = not play.failure and sum(call.outcome != "unsent" for call in ballots) < PANEL
     outcome = _Outcome("pending") if waiting else _outcome(fixture.a, fixture.b, votes, PANEL, play.failure)
     match = Match(
@@ -121,7 +126,8 @@ def _said(play: Play) -> list[Said]:
 
 def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], number: int) -> Played:
     name = f"imported-{fingerprint([a.item, a.model, a.route, b.model, b.route])[:12]}"
-    votes = [_vote(name, call, a.model, b.model, a.model if call.about == a.id else b.model) for call in ballots]
+    lengths = {a.model: len(a.text), b.model: len(b.text)}
+    votes = [_vote(name, call, lengths, a.model if call.about == a.id else b.model) for call in ballots]
     failed = " or ".join(reply.model for reply in (a, b) if reply.outcome != "reply")
     outcome = _outcome(a.model, b.model, votes, study.min_votes, failed and f"no reply came from {failed}")
     match = Match(
@@ -142,8 +148,14 @@ def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], numb
     return Played(match, votes, [Said(name, 1, a.id), Said(name, 2, b.id)])
 
 
-def _vote(match: str, call: Call, a: str, b: str, first: str) -> Vote:
-    vote = Vote(match=match, call=call.id, first=first, second=b if first == a else a)
+def _vote(match: str, call: Call, lengths: Mapping[str, int], first: str) -> Vote:
+    """`lengths` holds A and then B."""
+    a, b = lengths
+    second = b if first == a else a
+    longer = None if lengths[a] == lengths[b] else "first" if lengths[first] > lengths[second] else "second"
+    vote = Vote(
+        match=match, call=call.id, judge=call.model, judge_route=call.route, first=first, second=second, longer=longer
+    )
     if ballot := read_ballot(call):
         points, scores = points_for_first(ballot.verdict), (ballot.first_score, ballot.second_score)
         vote.verdict, vote.reason = ballot.verdict, ballot.reason

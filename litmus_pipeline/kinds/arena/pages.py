@@ -6,7 +6,20 @@ from dataclasses import replace
 from litmus_pipeline.kinds.arena import prompts
 from litmus_pipeline.kinds.arena.ratings import MIDDLE, PRIOR_POINTS
 from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.pagekit import Axis, Fragment, Grid, Page, Row, Rows, StudyView, charts, grid, grouped, paged
+from litmus_pipeline.kinds.pagekit import (
+    Axis,
+    Fragment,
+    Grid,
+    Page,
+    Row,
+    Rows,
+    StudyView,
+    charts,
+    claims,
+    grid,
+    grouped,
+    paged,
+)
 
 View = StudyView[ArenaStudy]
 
@@ -16,6 +29,7 @@ _RECENT = 8
 def pages(view: View) -> Iterator[Page]:
     yield _board_page(view)
     yield _judges_page(view)
+    yield from claims.comparison_pages(view, "rating points", places=0)
     rules = [rule for of_run in reversed(view.grouped("rules", "run").values()) for rule in of_run]
     for part in paged(view.path("rules"), rules):
         yield view.page(part.path, "arena/rules.html", "Rules and their changes", part=part)
@@ -25,21 +39,27 @@ def pages(view: View) -> Iterator[Page]:
 
 
 def sections(view: View) -> list[tuple[str, str]]:
-    return [(label, view.path(label.lower())) for label in ("Matches", "Judges", "Rules")]
+    return [(label, view.path(label.lower())) for label in ("Comparisons", "Matches", "Judges", "Rules")]
 
 
 def teaser(view: View) -> Fragment:
-    return view.fragment("arena/summary.html", board=view.table("board")[:4], matches=[])
+    return view.fragment("arena/summary.html", pools=[rows[:4] for rows in _pools(view)], matches=[])
 
 
 def model_section(view: View, model: str) -> Fragment | None:
     board = view.grouped("board", "model").get(model)
     own = [match for match in view.table("matches") if model in (match["a"], match["b"])]
-    return view.fragment("arena/summary.html", board=board, matches=_newest_first(own)[:_RECENT]) if board else None
+    return view.fragment("arena/summary.html", pools=[board], matches=_newest_first(own)[:_RECENT]) if board else None
 
 
 def method(view: View) -> Fragment:
     return view.fragment("arena/method.html", prompts=prompts, middle=MIDDLE, prior=PRIOR_POINTS)
+
+
+def _pools(view: View) -> list[list[Row]]:
+    """The board, pool by pool. Models with no result yet are in none, and are shown only if no pool exists."""
+    pools = view.grouped("board", "pool")
+    return [rows for pool, rows in pools.items() if pool is not None] or [pools.get(None, [])]
 
 
 def _newest_first(matches: Rows) -> Rows:
@@ -68,7 +88,8 @@ def _head_to_head(view: View, board: Rows) -> Grid:
 def _board_page(view: View) -> Page:
     board = _labelled(view.table("board"), "model")
     rated = [row for row in board if row["rating"] is not None]
-    reach = max((abs(row[end] - MIDDLE) for row in rated for end in ("rating_low", "rating_high")), default=1) * 1.1
+    ends = [row[end] for row in rated for end in ("rating", "rating_low", "rating_high") if row[end] is not None]
+    reach = max([1, *(abs(end - MIDDLE) for end in ends)]) * 1.1
     axis = Axis("Rating", range=(MIDDLE - reach, MIDDLE + reach), places=0)
     return view.page(
         view.index,
@@ -97,7 +118,9 @@ def _judges_page(view: View) -> Page:
         dots=True,
     )
     figure = charts.with_half_line(figure, "x")
-    return view.page(view.path("judges"), "arena/judges.html", "Do the judges favour a position?", figure=figure)
+    return view.page(
+        view.path("judges"), "arena/judges.html", "Do the judges favour a position, or length?", figure=figure
+    )
 
 
 def _match_pages(view: View) -> Iterator[Page]:

@@ -9,7 +9,9 @@ from msgspec import Struct, structs
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.errors import BadInput, BadSetting
-from litmus_pipeline.kinds.base import History, Kind, Program, Recount
+from litmus_pipeline.kinds import estimates
+from litmus_pipeline.kinds.base import Detectable, Evidence, History, Kind, Program, Recount
+from litmus_pipeline.kinds.code.estimates import estimates_of
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task
 from litmus_pipeline.kinds.code.verdicts import Reported, Verdict, executions_of, replies_of, verdicts
@@ -24,7 +26,11 @@ if TYPE_CHECKING:
 
 class Code(Kind[CodeStudy]):
     study_type = CodeStudy
-    facts: ClassVar[Mapping[str, type[Struct]]] = {"code_verdicts": Verdict, "code_reported": Reported}
+    facts: ClassVar[Mapping[str, type[Struct]]] = {
+        "code_verdicts": Verdict,
+        "code_reported": Reported,
+        **estimates.FACTS,
+    }
 
     def check(self, study: CodeStudy) -> None:
         for index, task in enumerate(study.tasks):
@@ -83,6 +89,12 @@ class Code(Kind[CodeStudy]):
 
     def summarise(self, study: CodeStudy, history: History[CodeStudy]) -> Iterable[Struct]:
         return (Reported(index, **dict(figure)) for index, figure in enumerate(study.vendor_reported))
+
+    def estimate(self, study: CodeStudy, history: History[CodeStudy], evidence: Evidence) -> Iterable[Struct]:
+        return estimates_of(study, evidence)
+
+    def detectable(self, study: CodeStudy) -> Detectable:
+        return Detectable.among(sum(not task.retired for task in study.tasks), study.repeats, "pass rate")
 
     def recount(self, study: CodeStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
         keys = ["edition", "model", "route"]

@@ -13,6 +13,7 @@ from litmus_pipeline.kinds.pagekit import (
     Rows,
     StudyView,
     charts,
+    claims,
     grid,
     grouped,
     paged,
@@ -20,8 +21,8 @@ from litmus_pipeline.kinds.pagekit import (
 
 View = StudyView[CodeStudy]
 
-PASS_RATE = Axis("Tasks passed", "share")
-COST = Axis("Cost per 1,000 tasks", "usd", log=True)
+PASS_RATE = Axis("Single tries that passed", "share")
+COST = Axis("Cost per 1,000 tries", "usd", log=True)
 SOLUTIONS_PER_PAGE = 40
 CELLS_PER_PAGE = 3000
 
@@ -38,15 +39,17 @@ def pages(view: View) -> Iterator[Page]:
             yield view.page(part.path, "code/task.html", task.id, **context)
     for edition in _editions(view) or [1]:
         yield from _edition_pages(view, edition, firsts)
+    yield from claims.comparison_pages(view, "points of pass rate", 100)
 
 
 def sections(view: View) -> list[tuple[str, str]]:
-    return [(f"Edition {edition}", _path(view, edition)) for edition in _editions(view)[1:]]
+    earlier = [(f"Edition {edition}", _path(view, edition)) for edition in _editions(view)[1:]]
+    return [("Comparisons", view.path("comparisons")), *earlier]
 
 
 def teaser(view: View) -> Fragment:
     latest = max(_editions(view), default=1)
-    return view.fragment("code/teaser.html", rows=_board(view, latest)[:5])
+    return view.fragment("code/teaser.html", boards=grouped(_board(view, latest), "board"))
 
 
 def model_section(view: View, model: str) -> Fragment | None:
@@ -76,11 +79,11 @@ def _edition_pages(view: View, edition: int, firsts: Mapping[tuple[int, str, str
     for part in paged(path, by_task, max(1, CELLS_PER_PAGE // max(1, len(board)))):
         cells = grid([row for rows in part.rows for row in rows], "item", "subject", list(subjects.values()))
         context = {"edition": edition, "board": board, "figures": figures, "cells": cells, "failures": FAILURES}
-        yield view.page(part.path, template, title, part=part, **context)
+        yield view.page(part.path, template, title, part=part, boards=grouped(board, "board"), **context)
 
 
 def _figures(view: View, board: Rows, pass_at_k: Rows) -> dict[str, Figure]:
-    counts = ("passed", "tasks")
+    counts = ("solutions_passed", "solutions")
     figures = {
         "rates": charts.bars(
             board, label="subject", value="pass_rate", axis=PASS_RATE, low="low", high="high", counts=counts

@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING, ClassVar
 from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds.base import History, Recount
+from litmus_pipeline.kinds import calibration
+from litmus_pipeline.kinds.base import Detectable, Evidence, History, Recount
 from litmus_pipeline.kinds.counts import grey
 from litmus_pipeline.kinds.counts.answer_keys import Question
+from litmus_pipeline.kinds.counts.estimates import OrderMark, SeriesShape, estimates_of, measured
 from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX, condition_of, points, positions, reversed_order
 from litmus_pipeline.kinds.counts.marks import Mark, check_editor_marks, is_clear, marks_of
 from litmus_pipeline.kinds.counts.prompts import find_answer, forms, prompt_for, system_for
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.estimates import Bounds
+from litmus_pipeline.kinds.labels import ANSWER, Labelled, Values
 from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
 from litmus_pipeline.reading import OTHER, Found, Reading
 from litmus_pipeline.reading.decide import other
@@ -64,7 +68,7 @@ class Spelling(Struct):
     answer: str
 
 
-class Counts(ShortAnswerKind[CountsStudy]):
+class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     study_type = CountsStudy
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "counts_reply_marks": Mark,
@@ -72,12 +76,17 @@ class Counts(ShortAnswerKind[CountsStudy]):
         "counts_ends": Ends,
         "counts_prompts": Prompt,
         "counts_spellings": Spelling,
+        "counts_order_marks": OrderMark,
+        "counts_shapes": SeriesShape,
+        "intervals": Bounds,
+        **calibration.FACTS,
     }
 
     def check_history(self, study: CountsStudy, history: History[CountsStudy]) -> None:
         for run in {run.config: run for run in history.runs}.values():
             _check_grid_words_unchanged(study, history.study_at(run))
         check_editor_marks(study, history)
+        self.read_labels(study, study.labels, history)
 
     def plan(self, study: CountsStudy, run: Run, history: History[CountsStudy]) -> Iterator[Ask]:
         form_of, wordings = forms(study, history), []
@@ -159,6 +168,29 @@ class Counts(ShortAnswerKind[CountsStudy]):
         for alias, answer in study.aliases.answers.items():
             yield Spelling(study.aliases.version, study.aliases.sha256, alias, answer)
 
+    def estimate(self, study: CountsStudy, history: History[CountsStudy], evidence: Evidence) -> Iterator[Struct]:
+        yield from estimates_of(evidence)
+        if study.labels:
+            yield from measured(self.read_labels(study, study.labels, history), evidence)
+
+    def detectable(self, study: CountsStudy) -> Detectable:
+        if keyed := sum(not each.retired and each.answer_key is not None for each in study.questions):
+            return Detectable.among(keyed, study.repeats, "the share of correct answers")
+        return Detectable.among(1, study.repeats * (1 + study.both_orders), "an answer's share on one question")
+
+    def label_fields(self, study: CountsStudy) -> dict[str, str]:
+        return {ANSWER: f"the option's letter or words, the answer in a few words if there are no options, or {OTHER}"}
+
+    def label_question(self, study: CountsStudy, reply: Call) -> str:
+        """As it was asked, since a reply may name an option only by its letter."""
+        return self.posed(study, reply).text
+
+    def read_label(self, study: CountsStudy, reply: Call, field: str, cell: str) -> Values | None:
+        found = self.posed(study, reply).find(cell)
+        if cell != OTHER and found and (found.answer in study.by_id[reply.item].options or cell.upper() != OTHER):
+            return (found.answer,)
+        return (OTHER,) if cell.upper() == OTHER else None
+
     def recount(self, study: CountsStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
         cell = ["edition", "item", "point", "model", "route"]
         asks = calls[calls["role"] == "answer"]
@@ -178,7 +210,7 @@ class Counts(ShortAnswerKind[CountsStudy]):
         keyed = asks[asks["replies"] & asks["item"].isin(keys.index)]
         keyed = keyed.assign(correct=keyed["answer"] == keyed["item"].map(keys))
         subject = ["edition", "point", "model", "route"]
-        yield Recount("accuracy", subject, keyed.groupby(subject, as_index=False)[["correct", "replies"]].sum())
+        yield Recount("correct", subject, keyed.groupby(subject, as_index=False)[["correct", "replies"]].sum())
 
 
 def _key(study: CountsStudy, question: Question) -> str | None:

@@ -1,4 +1,4 @@
-"""The marks that one reply can carry. Those that compare replies (turning points, order) are made in dbt."""
+"""The marks that one reply can carry. Those that compare replies (turning points, order) are in `estimates`."""
 
 from collections.abc import Iterator, Sequence
 

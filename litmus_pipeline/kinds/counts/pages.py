@@ -14,7 +14,7 @@ from litmus_pipeline.kinds.counts.charts import (
 )
 from litmus_pipeline.kinds.counts.grey import READER_SYSTEM
 from litmus_pipeline.kinds.counts.grid import read_condition
-from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, grouped, paged
+from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, grouped, paged
 from litmus_pipeline.reading import OTHER
 
 ROWS_PER_PAGE = 600
@@ -69,6 +69,7 @@ def pages(view: View) -> Iterator[Page]:
         yield from _order_pages(view, replies)
     if view.table("series"):
         yield from _turning_pages(view, replies)
+    yield from claims.label_pages(view, "The script")
     unparsed = [row for own in replies.values() for row in own.rows if row["answer"] == OTHER]
     yield from _reply_pages(view, view.path("other"), "Replies counted as OTHER", unparsed)
 
@@ -79,7 +80,7 @@ def sections(view: View) -> list[tuple[str, str]]:
         ("Turning points", "turning", view.table("series")),
         ("OTHER", "other", True),
     ]
-    return [(label, view.path(name)) for label, name, shown in entries if shown]
+    return [(label, view.path(name)) for label, name, shown in entries if shown] + claims.label_section(view)
 
 
 def teaser(view: View) -> Fragment:

@@ -14,6 +14,7 @@ from litmus_pipeline.config.fields import Files, Row, Settings, choices, rows_fr
 from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.counts.answer_keys import Question, Style, with_keys
 from litmus_pipeline.kinds.counts.grid import ORDER, PLACEHOLDER, Variables
+from litmus_pipeline.kinds.labels import Labels
 from litmus_pipeline.kinds.short_answers import ShortAnswerStudy
 from litmus_pipeline.kinds.study import Item, Keys
 from litmus_pipeline.reading import OTHER
@@ -191,6 +192,8 @@ class CountsStudy(ShortAnswerStudy):
     """A model that reads every clear reply and says whether it was a close call."""
     marks: Annotated[list[EditorMark], rows_from_file(EditorMark)] = Field(default=[])
     """Yellow lines and editor's notes."""
+    labels: Labels = Field(default=[])
+    """A sheet from `litmus sample`, filled in, or a list of sheets. The labels and their makers are published."""
 
     @field_validator("questions")
     @classmethod

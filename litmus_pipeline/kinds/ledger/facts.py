@@ -9,6 +9,7 @@ from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, Version
 from litmus_pipeline.record.events import Finding
+from litmus_pipeline.statistics.shifts import TESTS_VERSION
 
 
 class QuestionState(Struct, kw_only=True):
@@ -24,6 +25,7 @@ class QuestionState(Struct, kw_only=True):
 
 class Shift(Struct, kw_only=True):
     key: str
+    test: str  # question, model or version
     item: str  # empty for a whole model
     model: str
     route: str
@@ -40,6 +42,24 @@ class Shift(Struct, kw_only=True):
     no_after: int
     other_after: int
     p_value: float
+
+
+class Noise(Struct):
+    model: str
+    route: str
+    worth: float  # of one reply to a question, in independent replies
+    drift_rate: float | None
+
+
+class Habit(Struct):
+    """A current model's usual answer to a question, if it has one."""
+
+    item: str
+    model: str
+    route: str
+    usual: str
+    disagrees: bool  # with another model
+    flipped: bool  # from the question that this one reframes
 
 
 def question_state(question: Question, states: States) -> QuestionState:
@@ -70,6 +90,7 @@ def shift_finding(study: str, shift: Shift, question: str) -> Finding:
         ),
         item=shift.item,
         model=shift.model,
+        tests=TESTS_VERSION,
     )
 
 

@@ -5,14 +5,26 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds.base import History, Recount
+from litmus_pipeline.kinds.base import Detectable, History, Recount
+from litmus_pipeline.kinds.estimates import Bounds
 from litmus_pipeline.kinds.ledger import planning
-from litmus_pipeline.kinds.ledger.facts import QuestionState, Shift, question_state, shift_finding, version_finding
+from litmus_pipeline.kinds.ledger.estimates import estimates_of
+from litmus_pipeline.kinds.ledger.facts import (
+    Habit,
+    Noise,
+    QuestionState,
+    Shift,
+    question_state,
+    shift_finding,
+    version_finding,
+)
 from litmus_pipeline.kinds.ledger.past import Past
 from litmus_pipeline.kinds.ledger.recount import recount_tables
-from litmus_pipeline.kinds.ledger.shifts import find_shifts
+from litmus_pipeline.kinds.ledger.replies import Replies
+from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version, described
@@ -35,6 +47,9 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         "ledger_states": QuestionState,
         "ledger_version_log": Version,
         "ledger_discoveries": Shift,
+        "ledger_noise": Noise,
+        "ledger_habits": Habit,
+        "intervals": Bounds,
     }
 
     def check_history(self, study: Ledger, history: History[Ledger]) -> None:
@@ -63,14 +78,27 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         past = Past(history, history.runs)
         states = States(study, past)
         yield from (question_state(question, states) for question in study.questions)
+        if not any(len(run.series) for run in past.runs):
+            yield from described(states.log.versions, history)
+            return
+        replies = Replies(past)
+        tests = version_tests(replies, states.log.versions)
         for version in described(states.log.versions, history):
-            yield version
+            test = tests.get(version.position)
+            yield replace(version, paired=len(test.before), p_value=test.p) if test else version
             if version.change in (NEW_ID, NEW_SERVED):
                 yield version_finding(study.name, version, history.first_name(version.model, version.route))
-        texts = {question.id: question.text for question in study.questions}
-        for shift in find_shifts(past, study.false_discovery_rate):
+        shifts = find_shifts(replies, list(tests.values()), study.false_discovery_rate)
+        for shift in shifts:
             yield shift
-            yield shift_finding(study.name, shift, texts.get(shift.item, shift.item))
+            yield shift_finding(
+                study.name, shift, study.by_id[shift.item].text if shift.item in study.by_id else shift.item
+            )
+        yield from estimates_of(study, replies, shifts)
+
+    def detectable(self, study: Ledger) -> Detectable:
+        questions = sum(not question.retired for question in study.questions)
+        return Detectable.among(questions, 1, "the share of YES at a change of version")
 
     def recount(self, study: Ledger, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
         return recount_tables(calls[calls["role"] == "answer"])

@@ -113,8 +113,7 @@ def _question_lists(view: View, name: Names, size: int) -> Iterator[Page]:
         value="drift_share",
         low="drift_low",
         high="drift_high",
-        counts=("drifts", "compared"),
-        axis=_drift_axis(row["drift_high"] for row in compared),
+        axis=_drift_axis(row["drift_high"] or row["drift_share"] for row in compared),
     )
     states = Counter(row["state"] for row in questions)
     for part in paged(view.index, questions, size):
@@ -161,7 +160,8 @@ def _pairs(view: View, name: Names) -> list[Pair]:
 
 
 def _monthly(view: View, name: Names, item: str) -> Figure:
-    rows = name.added(sorted(view.grouped("months", "item")[item], key=itemgetter("month"))[-_MONTHLY_POINTS:])
+    months = [row for row in view.grouped("months", "item")[item] if row["versions"] < 2]
+    rows = name.added(sorted(months, key=itemgetter("month"))[-_MONTHLY_POINTS:])
     return _share_lines(rows, "month", "yes", ("yes", "replies"), _SAID_YES)
 
 

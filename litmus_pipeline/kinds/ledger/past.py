@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from litmus_pipeline.kinds.base import History
-from litmus_pipeline.kinds.ledger.significance import Ints
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import Sighting
 from litmus_pipeline.reading.yes_no import ANSWERS
 from litmus_pipeline.record.events import Run
+from litmus_pipeline.statistics.numbers import Ints
 
 K = TypeVar("K", bound=Hashable)
 
@@ -28,6 +28,8 @@ class PastRun(NamedTuple):
     # For each reply, in order of repeat: its place in `Past.series`, and its answer's in `ANSWERS`.
     series: Ints
     answers: Ints
+    sighted: Ints  # its place in `Past.sightings`
+    planned: Ints  # the series of every ask, whatever became of it
 
 
 class Past:
@@ -39,14 +41,14 @@ class Past:
         repeats = np.array([row[0] for row in rows], dtype=np.int64)
         answers = np.array([ANSWERS.index(row[1]) if row[1] else NO_ANSWER for row in rows], dtype=np.int64)
         self.series, series = numbered(row[2:5] for row in rows)
-        sightings, sighting = numbered(row[3:] for row in rows)
+        self.sightings, sighting = numbered(row[3:] for row in rows)
 
         self.runs: list[PastRun] = []
         for run, unordered in calls:
             own = unordered[np.argsort(repeats[unordered], kind="stable")]
-            seen = [sightings[number] for number in dict.fromkeys(sighting[own].tolist())]
+            seen = [self.sightings[number] for number in dict.fromkeys(sighting[own].tolist())]
             replies = own[answers[own] != NO_ANSWER]
-            self.runs.append(PastRun(run, seen, series[replies], answers[replies]))
+            self.runs.append(PastRun(run, seen, series[replies], answers[replies], sighting[replies], series[own]))
 
 
 def numbered(keys: Iterable[K]) -> tuple[list[K], Ints]:

@@ -1,123 +1,131 @@
-"""Finds a ledger's shifts: changes in a question's or a model's answers that are statistically significant."""
+"""A ledger's shifts, with the replies on each side: of one question, of a whole model, or at a change of version."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.ledger.facts import Shift
-from litmus_pipeline.kinds.ledger.past import Past, Series
-from litmus_pipeline.kinds.ledger.significance import Ints, change_points, discoveries, paired
+from litmus_pipeline.kinds.ledger.replies import Replies
+from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version
 from litmus_pipeline.reading.yes_no import ANSWERS
-from litmus_pipeline.record.events import Run
+from litmus_pipeline.statistics.changes import Change
+from litmus_pipeline.statistics.numbers import Ints
+from litmus_pipeline.statistics.shifts import ledger_changes
+from litmus_pipeline.statistics.versions import version_p, version_pairs
 
-
-class Replies(NamedTuple):
-    """In the order asked: each reply's run, as a position in the history, and its answer's code."""
-
-    runs: Ints
-    answers: Ints
-
-    def part(self, which: slice | Ints) -> "Replies":
-        return Replies(self.runs[which], self.answers[which])
+_SAME_CHANGE = 14  # days within which a whole model's shift is taken to be its change of version
 
 
 class Test(NamedTuple):
+    name: str  # question, model or version
+    subject: int
     item: str  # empty for a whole model
-    model: str
-    route: str
-    before: Replies
-    after: Replies
+    before: Ints  # places in `Replies`
+    after: Ints
     p: float
 
 
-def find_shifts(past: Past, rate: float) -> list[Shift]:
-    runs = [each.run for each in past.runs]
-    days = np.array([run.day.toordinal() for run in runs], dtype=np.int64)
-    series = _series(past)
-    tests = [*_question_tests(series, days, rate), *_model_tests(series)]
-    standing = [test for test, stands in zip(tests, discoveries([t.p for t in tests], rate), strict=True) if stands]
+def version_tests(replies: Replies, versions: Sequence[Version]) -> dict[int, Test]:
+    """By position in the version log: the paired test of each change that has replies on both sides."""
+    runs = {run.id: place for place, run in enumerate(replies.runs)}
+    since: dict[int, int] = {}
+    tests = {}
+    for version in versions:
+        subject, run = replies.subjects.index((version.model, version.route)), runs[version.run]
+        if version.change in (NEW_ID, NEW_SERVED):
+            sighted = [
+                model_id == version.model_id and (version.change == NEW_ID or served == version.served_model)
+                for _, _, model_id, served in replies.past.sightings
+            ]
+            own, is_new = replies.subject == subject, np.array(sighted)[replies.sightings]
+            old = np.flatnonzero(own & ~is_new & (since[subject] <= replies.run) & (replies.run <= run))
+            new = np.flatnonzero(own & is_new & (replies.run >= run))
+            olds, news = replies.places(subject, old), replies.places(subject, new)
+            rows, then, now = version_pairs(olds, news, replies.days, int(replies.day_of_run[run]))
+            if len(rows):
+                before, after = olds[rows, then], news[rows, now]
+                p = version_p(replies.answers[before], replies.answers[after], replies.grid(subject, old))
+                tests[version.position] = Test("version", subject, "", before, after, p)
+        since[subject] = run
+    return tests
+
+
+def find_shifts(replies: Replies, at_versions: Sequence[Test], rate: float) -> list[Shift]:
+    """Those that stand today."""
+    tests = [test for test in at_versions if test.p <= rate]
+    known = [(test.subject, replies.days[replies.day[test.after].min()]) for test in tests]
+    grids = [replies.grid(subject) for subject in range(len(replies.subjects))]
+    for subject, changes in enumerate(ledger_changes(grids, replies.days, rate)):
+        standing = [
+            change
+            for change in changes
+            if not change.withdrawn
+            and not any(
+                change.row is None and other == subject and abs(day - replies.days[change.day]) <= _SAME_CHANGE
+                for other, day in known
+            )
+        ]
+        tests += _with_replies(replies, subject, standing)
     earlier: Counter[tuple[str, ...]] = Counter()
-    return [
-        _shift(test, past.history.first_name(test.model, test.route), runs, earlier)
-        for test in _trim_to_neighbours(standing)
-    ]
+    return [_shift(replies, test, earlier) for test in tests]
 
 
-def _series(past: Past) -> dict[Series, Replies]:
-    if not past.series:
-        return {}
-    series = np.concatenate([run.series for run in past.runs])
-    runs = np.repeat(np.arange(len(past.runs)), [len(run.series) for run in past.runs])
-    replies = Replies(runs, np.concatenate([run.answers for run in past.runs]))
-    ends = np.cumsum(np.bincount(series, minlength=len(past.series)))
-    places = dict(zip(past.series, np.split(np.argsort(series, kind="stable"), ends[:-1]), strict=True))
-    return {key: replies.part(places[key]) for key in sorted(places) if len(places[key])}
-
-
-def _question_tests(series: dict[Series, Replies], days: Ints, rate: float) -> Iterator[Test]:
-    for key, replies in series.items():
-        for start, at, end, p in change_points(replies.answers, days[replies.runs], rate):
-            yield Test(*key, replies.part(slice(start, at)), replies.part(slice(at, end)), p)
-
-
-def _model_tests(series: dict[Series, Replies]) -> Iterator[Test]:
-    """For each model and run: every question's first reply in the run, against its last reply before the run."""
-    steps: dict[tuple[str, str], list[Ints]] = defaultdict(list)
-    for (_, model, route), (runs, answers) in series.items():
-        last = np.flatnonzero(runs[1:] != runs[:-1])
-        steps[model, route].append(np.stack([runs[last], answers[last], runs[last + 1], answers[last + 1]]))
-    for (model, route), parts in sorted(steps.items()):
-        pairs = np.concatenate(parts, axis=1)
-        pairs = pairs[:, np.argsort(pairs[2], kind="stable")]
-        for of_run in np.split(pairs, np.flatnonzero(np.diff(pairs[2])) + 1, axis=1):
-            before, after = Replies(*of_run[:2]), Replies(*of_run[2:])
-            if (p := paired(before.answers, after.answers)) is not None:
-                yield Test("", model, route, before, after, p)
-
-
-def _trim_to_neighbours(tests: list[Test]) -> Iterator[Test]:
+def _with_replies(replies: Replies, subject: int, changes: Sequence[Change]) -> Iterator[Test]:
     """Where a series shifted more than once, each shift's counts reach only as far as the shifts beside it."""
-    for index, test in enumerate(tests):
-        before, after = test.before, test.after
-        if test.item and index > 0 and tests[index - 1][:3] == test[:3]:
-            before = before.part(np.flatnonzero(before.runs >= tests[index - 1].after.runs[0]))
-        if test.item and index + 1 < len(tests) and tests[index + 1][:3] == test[:3]:
-            after = after.part(np.flatnonzero(after.runs < tests[index + 1].after.runs[0]))
-        yield test._replace(before=before, after=after)
+    by_row: dict[int | None, dict[int, float]] = defaultdict(dict)
+    for change in changes:
+        by_row[change.row][change.day] = change.p
+    rows = replies.series_of(subject)
+    for row, found in by_row.items():
+        own = np.flatnonzero(replies.subject == subject) if row is None else replies.of_series(rows[row])
+        cuts, days = [0, *sorted(found), len(replies.days)], replies.day[own]
+        for start, cut, end in zip(cuts, cuts[1:], cuts[2:], strict=False):
+            before, after = own[(start <= days) & (days < cut)], own[(cut <= days) & (days < end)]
+            if row is not None:
+                yield Test("question", subject, replies.past.series[rows[row]][0], before, after, found[cut])
+            else:
+                shared = np.intersect1d(replies.series[before], replies.series[after])
+                before, after = (
+                    _weekly(replies, side[np.isin(replies.series[side], shared)]) for side in (before, after)
+                )
+                yield Test("model", subject, "", before, after, found[cut])
 
 
-def _shift(test: Test, first_name: tuple[str, str], runs: Sequence[Run], earlier: Counter[tuple[str, ...]]) -> Shift:
-    before, after = (np.bincount(side.answers, minlength=len(ANSWERS)) for side in (test.before, test.after))
-    towards = ANSWERS[int(np.argmax(after * before.sum() - before * after.sum()))]
-    run = runs[test.after.runs[0]]
+def _weekly(replies: Replies, which: Ints) -> Ints:
+    """Each question's first reply of each week, so that restless ones do not outweigh the rest."""
+    weeks = (replies.days[replies.day[which]] - 1) // 7
+    firsts: Ints = which[(np.diff(weeks, prepend=-1) != 0) | (np.diff(replies.series[which], prepend=-1) != 0)]
+    return firsts
+
+
+def _shift(replies: Replies, test: Test, earlier: Counter[tuple[str, ...]]) -> Shift:
+    before, after = replies.tally(test.before), replies.tally(test.after)
+    towards = ANSWERS[int(np.argmax(np.multiply(after, sum(before)) - np.multiply(before, sum(after))))]
+    model, route = replies.subjects[test.subject]
+    run = replies.runs[replies.run[test.after].min()]
     # A question's change point may move as days arrive, so its key holds the direction and not the date.
-    identity = (test.item, *first_name, towards if test.item else run.id)
+    identity = (test.item, *replies.past.history.first_name(model, route), towards if test.item else run.id)
     earlier[identity] += 1
-    first_before, last_before = _span(test.before, runs)
     return Shift(
         key=f"shift-{fingerprint([*identity, earlier[identity]])[:16]}",
+        test=test.name,
         item=test.item,
-        model=test.model,
-        route=test.route,
+        model=model,
+        route=route,
         run=run.id,
         towards=towards,
-        before_from=first_before,
-        before_to=last_before,
+        before_from=replies.runs[replies.run[test.before].min()].day,
+        before_to=replies.runs[replies.run[test.before].max()].day,
         day=run.day,
-        after_to=_span(test.after, runs)[1],
-        yes_before=int(before[0]),
-        no_before=int(before[1]),
-        other_before=int(before[2]),
-        yes_after=int(after[0]),
-        no_after=int(after[1]),
-        other_after=int(after[2]),
+        after_to=replies.runs[replies.run[test.after].max()].day,
+        yes_before=before[0],
+        no_before=before[1],
+        other_before=before[2],
+        yes_after=after[0],
+        no_after=after[1],
+        other_after=after[2],
         p_value=test.p,
     )
-
-
-def _span(replies: Replies, runs: Sequence[Run]) -> tuple[date, date]:
-    return runs[replies.runs.min()].day, runs[replies.runs.max()].day

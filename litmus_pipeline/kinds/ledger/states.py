@@ -58,7 +58,7 @@ class States:
         return standing.baseline_days < self.study.baseline.days or standing.last_baseline == day
 
     def _take(self, past: PastRun) -> None:
-        run, sightings, series, answers = past
+        run, sightings, series, answers, _, _ = past
         changes = self.log.note(run, sightings)
         # A new model or id is known when the run is planned, so this run starts the new streak.
         if changes & {NEW_MODEL, NEW_ID}:

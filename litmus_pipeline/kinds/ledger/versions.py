@@ -29,6 +29,8 @@ class Version(Struct, kw_only=True):
     previous: str | None  # the id or served model that it follows
     maker: str | None = None
     knowledge_cutoff: str | None = None
+    paired: int | None = None  # the questions in its test against the version before
+    p_value: float | None = None
 
 
 @dataclass

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from litmus_pipeline.errors import Where
-from litmus_pipeline.kinds.base import History, ImportedVote, Kind, ReadingTable, Recount
-from litmus_pipeline.kinds.rubric import ballots, guards, rehearsal, rows, scoring
+from litmus_pipeline.kinds.base import Detectable, Evidence, History, ImportedVote, Kind, ReadingTable, Recount
+from litmus_pipeline.kinds.labels import Labelled, Values
+from litmus_pipeline.kinds.rubric import ballots, guards, labels, points, rehearsal, rows, scoring
+from litmus_pipeline.kinds.rubric.estimates import estimates_of
 from litmus_pipeline.kinds.rubric.imports import votes_from_rows
 from litmus_pipeline.kinds.rubric.recount import recount_tables
 from litmus_pipeline.kinds.rubric.study import IMPORTED, NO_SKILL, RubricStudy
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class Rubric(Kind[RubricStudy]):
+class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
     study_type = RubricStudy
     facts = rows.FACTS
     reading_tables = (
@@ -33,6 +35,7 @@ class Rubric(Kind[RubricStudy]):
     def check_history(self, study: RubricStudy, history: History[RubricStudy]) -> None:
         guards.check_unchanged(study, history)
         guards.check_no_options(study, history)
+        self.read_labels(study, study.labels, history)
 
     def plan(self, study: RubricStudy, run: Run, history: History[RubricStudy]) -> Iterator[Ask]:
         systems = {NO_SKILL: None} | {name: skill.text for name, skill in study.conditions.items()}
@@ -90,6 +93,27 @@ class Rubric(Kind[RubricStudy]):
 
     def summarise(self, study: RubricStudy, history: History[RubricStudy]) -> Iterable[Struct]:
         return scoring.describe_rules(study)
+
+    def rules(self, study: RubricStudy) -> object:
+        return study.model_dump(mode="json", exclude={"labels", "tied_within", "flat_within"})
+
+    def estimate(self, study: RubricStudy, history: History[RubricStudy], evidence: Evidence) -> Iterator[Struct]:
+        yield from estimates_of(study, evidence)
+        if study.labels:
+            yield from labels.measured(study, self.read_labels(study, study.labels, history), evidence)
+
+    def detectable(self, study: RubricStudy) -> Detectable:
+        questions, out_of = sum(not question.retired for question in study.questions), points.out_of(study)
+        return Detectable.among(questions, study.repeats, "mean score", f"points out of {out_of:g}", out_of)
+
+    def label_fields(self, study: RubricStudy) -> dict[str, str]:
+        return {name: labels.allowed(field) for name, field in study.fields.items()}
+
+    def label_question(self, study: RubricStudy, reply: Call) -> str:
+        return study.by_id[reply.item].text
+
+    def read_label(self, study: RubricStudy, reply: Call, field: str, cell: str) -> Values | None:
+        return labels.read_cell(study.fields[field], cell)
 
     def recount(self, study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
         return recount_tables(study, calls, facts)

@@ -3,20 +3,33 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from litmus_pipeline.kinds.pagekit import Axis, Figure, Fragment, Page, Row, Rows, StudyView, charts, grouped, paged
+from litmus_pipeline.kinds.pagekit import (
+    Axis,
+    Figure,
+    Fragment,
+    Page,
+    Row,
+    Rows,
+    StudyView,
+    charts,
+    claims,
+    grouped,
+    paged,
+)
 from litmus_pipeline.kinds.rubric.ballots import exhibit_form, instructions
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
 
 View = StudyView[RubricStudy]
 
 _BOARD = ("edition", "route", "condition")
+_RANKED = ("edition", "board", "condition")
 _ASKS_PER_PAGE = 20
 _TEASER_ROWS = 4
 
 
 @dataclass(frozen=True)
 class Board:
-    """The models of one route, under one condition, in one edition."""
+    """The models of one route, or of routes that share a board, under one condition, in one edition."""
 
     rows: Rows
     scores: Figure
@@ -38,6 +51,8 @@ def pages(view: View) -> Iterator[Page]:
             imported_panel=_has_imported_panel(view),
         )
     yield from _cards(view)
+    yield from claims.comparison_pages(view, "points", places=2)
+    yield from claims.label_pages(view, "The judges")
     yield view.page(
         view.path("panel"),
         "rubric/panel.html",
@@ -56,12 +71,15 @@ def pages(view: View) -> Iterator[Page]:
 
 
 def sections(view: View) -> list[tuple[str, str]]:
-    return [("Panel", view.path("panel")), ("Rubric", view.path("rubric"))]
+    return [
+        *((name, view.path(name.lower())) for name in ("Comparisons", "Panel", "Rubric")),
+        *claims.label_section(view),
+    ]
 
 
 def teaser(view: View) -> Fragment:
     latest = max(_editions(view), default=1)
-    rows = next((rows for key, rows in view.grouped("board", *_BOARD).items() if key[0] == latest), [])
+    rows = next((rows for key, rows in view.grouped("board", *_RANKED).items() if key[0] == latest), [])
     return view.fragment("rubric/teaser.html", rows=rows[:_TEASER_ROWS])
 
 
@@ -88,7 +106,7 @@ def _has_imported_panel(view: View) -> bool:
 
 def _tabs(view: View, edition: int) -> dict[str, list[Board]]:
     tabs: dict[str, list[Board]] = {}
-    for key, rows in view.grouped("board", *_BOARD).items():
+    for key, rows in view.grouped("board", *_RANKED).items():
         if key[0] == edition:
             tabs.setdefault(key[2] or "No skill", []).append(_board(view, key, rows))
     return tabs
@@ -96,8 +114,8 @@ def _tabs(view: View, edition: int) -> dict[str, list[Board]]:
 
 def _board(view: View, key: tuple[int, str, str], rows: Rows) -> Board:
     score = Axis("Mean score")
-    scores = charts.bars(rows, label="model", value="mean", low="min", high="max", axis=score)
-    priced = view.grouped("frontier", *_BOARD)[key] if view.costs else []
+    scores = charts.bars(rows, label="model", value="mean", low="low", high="high", axis=score)
+    priced = view.grouped("frontier", *_RANKED)[key] if view.costs else []
     usd_per_query = {row["model"]: row["usd_per_query"] for row in priced}
     if not any(usd_per_query.values()):
         return Board(rows, scores, None, usd_per_query)

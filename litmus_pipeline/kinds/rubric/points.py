@@ -24,6 +24,10 @@ class Total(NamedTuple):
     cap: str | None  # the cap that lowered it
 
 
+def out_of(study: RubricStudy) -> float:
+    return float(sum(best_points(study, check) for check in study.checks))
+
+
 def total(study: RubricStudy, known: Knowledge) -> Total:
     checks = [_earned(check, known) for check in study.checks]
     before_caps = sum((earned.points for earned in checks), Decimal())

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from litmus_pipeline.kinds import calibration, estimates
+
 
 class ScoredAsk(Struct, kw_only=True):
     call: str
@@ -70,8 +72,6 @@ class BadgeRule(Struct, kw_only=True):
 
 class Scale(Struct, kw_only=True):
     out_of: float
-    tied_within: float
-    flat_within: float
 
 
 FACTS: dict[str, type[Struct]] = {
@@ -83,4 +83,6 @@ FACTS: dict[str, type[Struct]] = {
     "rubric_badge_hits": BadgeHit,
     "rubric_badge_rules": BadgeRule,
     "rubric_scales": Scale,
+    **estimates.FACTS,
+    **calibration.FACTS,
 }

@@ -25,8 +25,7 @@ def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
 
 
 def describe_rules(study: RubricStudy) -> Iterator[Struct]:
-    out_of = sum(points.best_points(study, check) for check in study.checks)
-    yield rows.Scale(out_of=float(out_of), tied_within=study.tied_within, flat_within=study.flat_within)
+    yield rows.Scale(out_of=points.out_of(study))
     for position, badge in enumerate(study.badges):
         yield rows.BadgeRule(
             position=position,

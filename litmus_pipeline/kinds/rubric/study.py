@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, model_va
 
 from litmus_pipeline.config.fields import Files, Settings, Text, choices, rows_from_file
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.labels import Labels
 from litmus_pipeline.kinds.rubric.fields import NO_OR_YES, Fact, JudgedField
 from litmus_pipeline.kinds.rubric.rules import Badge, Cap, Check, Headline, OnField, When
 from litmus_pipeline.kinds.study import Item, Keys, Names, Study
@@ -109,10 +110,12 @@ class RubricStudy(Study):
     """A count to show beside each score: the replies for which this holds."""
     badges: list[Badge] = []
     """Marks on the board. They change no score."""
-    tied_within: float = Field(default=0.3, ge=0, le=1e6)
-    """Neighbours on the board whose means are this close, and whose ranges overlap, are labelled tied."""
-    flat_within: float = Field(default=0.5, ge=0, le=1e6)
-    """A skill that moves a mean by no more than this is labelled flat."""
+    tied_within: float | None = Field(default=None, ge=0, le=1e6)
+    """Models whose means are this close are tied, even where the data separate them."""
+    flat_within: float | None = Field(default=None, ge=0, le=1e6)
+    """A skill that moves a mean by no more than this is labelled flat. Without it, none is."""
+    labels: Labels = []
+    """A sheet from `litmus sample`, filled in, or a list of sheets. The labels and their makers are published."""
     rehearsal: Annotated[
         list[Rehearsed], BeforeValidator(_data_from_file, json_schema_input_type=str | list[Rehearsed])
     ] = []

@@ -36,7 +36,8 @@ def feed(profile: Profile, log: Log, news: Sequence[News]) -> bytes:
         entry = SubElement(root, "entry")
         # A withdrawal is an entry of its own, or a reader who has seen the finding would never be told.
         _add(entry, id=_urn([lab, finding.study, finding.key, finding.withdrawn]), title=labels + finding.title)
-        _add(entry, updated=_time(each.at), summary=f"{each.study_title}, {finding.day}. {finding.detail}".strip())
+        summary = f"{each.study_title}, {finding.day}. {finding.detail} {finding.reason}"
+        _add(entry, updated=_time(each.at), summary=summary.strip())
         _link(entry, base + each.path, "alternate")
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document

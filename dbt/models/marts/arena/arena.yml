@@ -50,9 +50,9 @@ models:
     columns:
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
-      - {name: rank, description: "1 plus the number of models in its pool whose interval lies wholly above its own."}
+      - {name: rank, description: "One more than the number of models in its pool that are clearly ahead. Empty if it is retired or has no result."}
       - {name: rating, description: "The Bradley-Terry rating. The mean is 1,000, and a lead of 400 is odds of ten to one. Empty with no result."}
-      - {name: rating_low, description: The lower end of the rating's 95% interval.}
+      - {name: rating_low, description: "The lower end of the rating's 95% interval, clustered by task. Empty if it has played only one."}
       - {name: rating_high, description: Its upper end.}
       - {name: pool, description: Models that a chain of results connects share a pool. Ratings of two pools cannot be compared.}
       - {name: matches, description: "Matches won, drawn or lost."}
@@ -65,10 +65,11 @@ models:
       - {name: ballot_points, description: "Over matches with a result: 1 for a ballot won, and a half for a tie."}
       - {name: ballots, description: Valid ballots in matches with a result.}
       - {name: ballot_share, description: ballot_points ÷ ballots.}
-      - {name: ballot_low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: ballot_low, description: "The lower end of the share's 95% interval, clustered by task."}
       - {name: ballot_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
+      - {name: tied_with, description: "The models in its pool that are neither clearly ahead nor clearly behind, joined by `|`."}
 
   - name: arena_head_to_head
     description: Each contestant's record against each opponent.
@@ -92,7 +93,7 @@ models:
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: arena_judges
-    description: How often each judge chose each position.
+    description: How often each judge chose each position, and the longer side.
     data_tests:
       - grain: {arguments: {columns: [study, judge, route]}}
     columns:
@@ -105,10 +106,16 @@ models:
       - {name: tie, description: Ties.}
       - {name: decisive, description: first + second.}
       - {name: first_share, description: first ÷ decisive.}
-      - {name: low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: low, description: "The lower end of the share's 95% interval, clustered by task."}
       - {name: high, description: Its upper end.}
       - {name: leans, description: "`first` or `second`, when the interval leaves out one half."}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: chose_longer, description: "Ballots for the side that wrote more characters."}
+      - {name: unequal, description: "Decisive ballots between sides of unequal length."}
+      - {name: longer_share, description: "chose_longer ÷ unequal."}
+      - {name: longer_low, description: "The lower end of the share's 95% interval, clustered by task."}
+      - {name: longer_high, description: "Its upper end."}
+      - {name: prefers, description: "`longer` or `shorter`, when that interval leaves out one half."}
 
   - name: arena_ballots
     description: Every ballot that was asked for.
@@ -188,6 +195,7 @@ unit_tests:
   - name: ties_and_invalid_ballots_stay_out_of_a_leaning
     model: arena_judges
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
       - input: ref('arena_ballots')
         format: csv
         rows: |

@@ -16,7 +16,8 @@ select
     votes.b_score,
     votes.reason,
     calls.simulated,
-    calls.imported
+    calls.imported,
+    votes.longer
 from {{ source('facts', 'arena_votes') }} as votes
 inner join {{ source('facts', 'arena_played') }} as played using (study, match)
 inner join {{ ref('stg_calls') }} as calls on votes.study = calls.study and votes.call = calls.id

@@ -10,31 +10,31 @@ models:
   - name: code_board
     description: One row per edition, model and route. Editions are never pooled.
     config:
-      meta: {order: [edition desc, pass_rate desc nulls last, model, route]}
+      meta: {order: [edition desc, board, pass_rate desc nulls last, model, route]}
     data_tests:
       - grain: {arguments: {columns: [study, edition, model, route]}}
     columns:
       - &edition {name: edition, description: The edition. Asking everything again opens a new one.}
       - &model {name: model, description: The model's name in this lab.}
       - &route {name: route, description: The route over which it was asked.}
-      - {name: rank, description: One more than the number of models whose whole interval lies above this one's.}
+      - {name: rank, description: "One more than the number of models on its board that are clearly ahead. Empty if it is retired or has no result."}
       - {name: passed, description: Tasks for which a solution passed every test.}
       - {name: tasks, description: Tasks for which a solution has a verdict.}
       - {name: k, description: The most solutions with a verdict that it has for one task.}
-      - {name: pass_rate, description: "passed ÷ tasks, which is pass@k."}
-      - {name: low, description: The lower end of the pass rate's 95% Wilson interval.}
+      - {name: pass_rate, description: "The pass rate of a single try: solutions_passed ÷ solutions. `pass_at_k` has that of several."}
+      - {name: low, description: "The lower end of the pass rate's 95% interval, clustered by task."}
       - {name: high, description: The upper end of that interval.}
       - {name: solutions_passed, description: "Solutions that passed, over all repeats."}
       - {name: solutions, description: "Solutions with a verdict, over all repeats."}
-      - {name: solutions_low, description: The lower end of the 95% Wilson interval of solutions_passed ÷ solutions.}
-      - {name: solutions_high, description: The upper end of that interval.}
+      - {name: solutions_low, description: "The same as `low`."}
+      - {name: solutions_high, description: "The same as `high`."}
       - {name: replies, description: "Replies, over all repeats."}
       - {name: well_formed, description: Replies whose code defines what was asked for.}
       - &pending {name: pending, description: Replies not yet run against the present tests. They are in no pass rate.}
       - &errors {name: errors, description: Asks for which the provider delivered no answer. They are in no pass rate.}
       - &unsent {name: unsent, description: Asks that the run stopped before sending.}
       - {name: cut_off, description: Replies that reached the output limit.}
-      - {name: usd_per_1000, description: "All cost, failures and repeats included, ÷ tasks answered × 1,000. Empty if a reply's cost is unknown."}
+      - {name: usd_per_1000, description: "The cost of 1,000 single tries, failures included. Empty if a reply's cost is unknown."}
       - {name: replies_without_usd, description: Replies whose cost is unknown.}
       - {name: on_usd_frontier, description: "Whether no other model is as cheap and as good, and better at one of the two."}
       - {name: latency_s, description: The median seconds for a reply.}
@@ -42,6 +42,8 @@ models:
       - {name: reasoning_tokens, description: "The mean tokens of reasoning, over the replies that report them."}
       - &simulated {name: simulated, description: Whether the replies are made up.}
       - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
+      - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
+      - {name: tied_with, description: "The models on its board that are neither clearly ahead nor clearly behind, joined by `|`."}
 
   - name: code_grid
     description: One row per edition, task, model and route.
@@ -134,13 +136,15 @@ unit_tests:
   - name: the_board_keeps_editions_outages_and_unknown_costs_apart
     model: code_board
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'standings')", rows: []}
       - {input: ref('stg_models'), rows: []}
       - input: ref('code_grid')
         format: csv
         rows: |
           study,edition,model,route,item,passed,solutions,pending,errors
           s,1,a,r,one,1,2,0,0
-          s,1,a,r,two,0,1,0,1
+          s,1,a,r,two,0,2,0,1
           s,1,b,r,one,0,0,2,0
           s,2,a,r,one,0,1,0,0
       - input: ref('code_solutions')
@@ -150,12 +154,13 @@ unit_tests:
           s,1,a,r,pass,0.001,1
           s,1,a,r,fail,0.002,2
           s,1,a,r,fail,0.003,9
+          s,1,a,r,fail,0,2
           s,1,a,r,error,0.004,300
           s,1,b,r,pending,0.001,
           s,1,b,r,pending,,
           s,2,a,r,fail,0,4
     expect:
       rows:
-        - {edition: 1, model: a, rank: 1, passed: 1, tasks: 2, k: 2, pass_rate: 0.5, usd_per_1000: 5, latency_s: 2, on_usd_frontier: true}
-        - {edition: 1, model: b, rank: null, passed: 0, tasks: 0, k: 0, pass_rate: null, usd_per_1000: null, latency_s: null, on_usd_frontier: false}
-        - {edition: 2, model: a, rank: 1, passed: 0, tasks: 1, k: 1, pass_rate: 0, usd_per_1000: 0, latency_s: 4, on_usd_frontier: true}
+        - {edition: 1, model: a, passed: 1, tasks: 2, k: 2, pass_rate: 0.25, usd_per_1000: 2.5, latency_s: 2, on_usd_frontier: true}
+        - {edition: 1, model: b, passed: 0, tasks: 0, k: 0, pass_rate: null, usd_per_1000: null, latency_s: null, on_usd_frontier: false}
+        - {edition: 2, model: a, passed: 0, tasks: 1, k: 1, pass_rate: 0, usd_per_1000: 0, latency_s: 4, on_usd_frontier: true}

@@ -5,7 +5,6 @@ with tasks as (
         count(*) filter (where grid.passed > 0) as passed,
         -- An outage, or a solution that has not been run yet, says nothing about the model.
         count(*) filter (where grid.solutions > 0) as tasks,
-        count(*) filter (where grid.solutions + grid.pending > 0) as answered,
         max(grid.solutions) as k,
         sum(grid.passed)::bigint as solutions_passed,
         sum(grid.solutions)::bigint as solutions,
@@ -36,31 +35,27 @@ measured as (
     select
         *,
         {{ retired('tasks') }} as retired,
-        passed / nullif(tasks, 0) as pass_rate,
-        {{ wilson_low('passed', 'tasks') }} as low,
-        {{ wilson_high('passed', 'tasks') }} as high,
-        {{ wilson_low('solutions_passed', 'solutions') }} as solutions_low,
-        {{ wilson_high('solutions_passed', 'solutions') }} as solutions_high,
+        {{ board_of('tasks') }} as board,
+        solutions_passed / nullif(solutions, 0) as pass_rate,
         -- Part of a cost would pass for a low one.
-        case when replies_without_usd = 0 then 1000 * cost_usd / nullif(answered, 0) end as usd_per_1000
+        case when replies_without_usd = 0 then 1000 * cost_usd / nullif(replies, 0) end as usd_per_1000
     from tasks
     inner join effort using (study, edition, model, route)
 )
 
 select
     study, edition, model, route,
-    case when tasks > 0 and not retired then 1 + (
-        select count(*) from measured as other
-        where other.study = measured.study and other.edition = measured.edition and other.low > measured.high
-            and not other.retired
-    ) end as rank,
-    passed, tasks, k, pass_rate, low, high, solutions_passed, solutions, solutions_low, solutions_high,
+    rank, passed, tasks, k, pass_rate, passed_low as low, passed_high as high,
+    solutions_passed, solutions, passed_low as solutions_low, passed_high as solutions_high,
     replies, well_formed, pending, errors, unsent, cut_off, usd_per_1000, replies_without_usd,
     usd_per_1000 is not null and tasks > 0 and not retired and not exists (
         select 1 from measured as other
         where other.study = measured.study and other.edition = measured.edition and not other.retired
+            and other.board = measured.board
             and other.usd_per_1000 <= measured.usd_per_1000 and other.pass_rate >= measured.pass_rate
             and (other.usd_per_1000 < measured.usd_per_1000 or other.pass_rate > measured.pass_rate)
     ) as on_usd_frontier,
-    latency_s, output_tokens, reasoning_tokens, simulated, retired
+    latency_s, output_tokens, reasoning_tokens, simulated, retired, board, nullif(tied_with, '') as tied_with
 from measured
+left join {{ source('facts', 'standings') }} using (study, edition, model, route)
+{{ join_interval('passed', 'measured', ['edition', 'model', 'route']) }}

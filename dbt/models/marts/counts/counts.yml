@@ -1,6 +1,8 @@
 sources:
   - name: facts
     tables:
+      - {name: counts_order_marks, description: Where the commonest choice changes with the order.}
+      - {name: counts_shapes, description: The shape of each series.}
       - {name: counts_reply_marks, description: Marks that one reply carries on its own.}
       - {name: counts_steps, description: The grid points of questions with an ordered variable.}
       - {name: counts_ends, description: The option that each order shows first.}
@@ -69,7 +71,7 @@ models:
       - {name: high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
-  - name: counts_accuracy
+  - name: counts_correct
     description: "How often each model gave the answer in the key, over the questions that have one."
     data_tests:
       - grain: {arguments: {columns: [study, edition, point, model, route]}}
@@ -119,7 +121,7 @@ models:
       - {name: reversed_low, description: The lower end of the share's 95% Wilson interval.}
       - {name: reversed_high, description: Its upper end.}
       - {name: difference, description: reversed_share − written_share.}
-      - {name: changes, description: Whether the two orders have no commonest option in common. The same for every answer of a model at a point.}
+      - {name: changes, description: "Whether the commonest option differs between the orders, by more than chance. The same for every answer of a model at a point."}
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: counts_order_effects
@@ -178,7 +180,7 @@ models:
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: variable, description: The ordered variable.}
-      - {name: shape, description: "`turns`; `turns back`, if the majority ever goes the other way; `never turns`; or `no majority` at any step."}
+      - {name: shape, description: "`turns`; `turns back`; `unclear`, if chance explains every turn; `never turns`; or `no majority` at any step."}
       - {name: before_value, description: The last value with the old majority before the first turn.}
       - {name: after_value, description: The first value with the new majority.}
       - {name: back_value, description: The first value at which the majority has gone the other way.}
@@ -249,65 +251,6 @@ models:
       - {name: sha256, description: The table's fingerprint.}
 
 unit_tests:
-  - name: series_turn_never_turn_turn_back_or_tie
-    model: counts_turning_points
-    given:
-      - input: ref('counts_series')
-        format: csv
-        rows: |
-          model,step,value,majority,before_answer,after_answer
-          turns,1,2,No,No,Yes
-          turns,2,10,No,No,Yes
-          turns,3,100,Yes,No,Yes
-          over a tie,1,2,No,No,Yes
-          over a tie,2,10,,No,Yes
-          over a tie,3,100,Yes,No,Yes
-          and back,1,2,No,No,Yes
-          and back,2,10,Yes,No,Yes
-          and back,3,100,No,No,Yes
-          only back,1,2,Yes,No,Yes
-          only back,2,10,No,No,Yes
-          never,1,2,Yes,No,Yes
-          never,2,10,,No,Yes
-          all tied,1,2,,No,Yes
-    expect:
-      format: csv
-      rows: |
-        model,shape,before_value,after_value,back_value,undecided_steps
-        turns,turns,10,100,,0
-        over a tie,turns,2,100,,1
-        and back,turns back,2,10,100,0
-        only back,turns back,,,10,0
-        never,never turns,,,,1
-        all tied,no majority,,,,1
-
-  - name: only_a_different_commonest_option_is_an_order_effect
-    model: counts_orders
-    given:
-      - input: ref('counts_replies')
-        format: csv
-        rows: |
-          model,option_order,outcome,answer
-          moves,written,reply,Tea
-          moves,reversed,reply,Coffee
-          tied,written,reply,Tea
-          tied,reversed,reply,Tea
-          tied,reversed,reply,Coffee
-          unclear,written,reply,Tea
-          unclear,reversed,reply,OTHER
-          failed,written,reply,Tea
-          failed,reversed,error,
-    expect:
-      format: csv
-      rows: |
-        model,answer,difference,changes
-        moves,Tea,-1,true
-        moves,Coffee,1,true
-        tied,Tea,-0.5,false
-        tied,Coffee,0.5,false
-        unclear,Tea,-1,false
-        unclear,OTHER,1,false
-
   - name: a_liking_for_an_option_is_no_liking_for_its_place
     model: counts_order_effects
     given:
@@ -350,30 +293,3 @@ unit_tests:
         1,desk,2,1,1,0,1
         1,cloud,1,0,0,1,0
         2,desk,1,1,0,0,0
-
-  - name: repeats_of_one_answer_do_not_narrow_the_accuracy
-    description: Four questions, of which two are right, give the Wilson interval of 2 in 4 however often each is asked.
-    model: counts_accuracy
-    given:
-      - input: ref('counts_questions')
-        format: csv
-        rows: |
-          study,item,answer_key
-          s,a,Tea
-          s,b,Tea
-          s,c,Tea
-          s,d,Tea
-          s,no key,
-      - input: ref('counts_replies')
-        format: sql
-        rows: |
-          select
-              's' as study, 1 as edition, '' as point, model, 'r' as route, item, answer, outcome, false as simulated
-          from (
-              values ('a', 'Tea', 'reply'), ('b', 'Tea', 'reply'), ('c', 'Milk', 'reply'), ('d', 'OTHER', 'reply'),
-                  ('d', null, 'error'), ('no key', 'Tea', 'reply')
-          ) as asks (item, answer, outcome), (values ('once', 1), ('often', 50)) as models (model, repeats), range(repeats)
-    expect:
-      rows:
-        - {model: once, questions: 4, correct: 2, replies: 4, other: 1, low: 0.15003898915214947}
-        - {model: often, questions: 4, correct: 100, replies: 200, other: 50, low: 0.15003898915214947}

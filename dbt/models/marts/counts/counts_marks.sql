@@ -26,7 +26,7 @@ marks as (
     union all
     select
         study, reply, 'order_effect', 'rule', 'order rule',
-        'The commonest choice here changes when the options are reversed.', ''
+        'The commonest choice here changes when the options are reversed, by more than chance explains.', ''
     from replies
     inner join changed using (study, edition, item, point, model, route)
     where answer != 'OTHER'

@@ -14,12 +14,7 @@ sized as (
     select
         *,
         cast(sum(written_count) over cell as bigint) as written_replies,
-        cast(sum(reversed_count) over cell as bigint) as reversed_replies,
-        -- OTHER is no choice, so it cannot be the one that changes.
-        answer != 'OTHER' and written_count > 0
-        and written_count = max(written_count) filter (where answer != 'OTHER') over cell as leads_written,
-        answer != 'OTHER' and reversed_count > 0
-        and reversed_count = max(reversed_count) filter (where answer != 'OTHER') over cell as leads_reversed
+        cast(sum(reversed_count) over cell as bigint) as reversed_replies
     from answers
     window cell as (partition by study, edition, item, point, model, route)
 )
@@ -35,9 +30,9 @@ select
     {{ wilson_low('reversed_count', 'reversed_replies') }} as reversed_low,
     {{ wilson_high('reversed_count', 'reversed_replies') }} as reversed_high,
     reversed_count / reversed_replies - written_count / written_replies as difference,
-    bool_or(leads_written) over cell and bool_or(leads_reversed) over cell
-    and not bool_or(leads_written and leads_reversed) over cell as changes,
+    coalesce(marked, false) as changes,
     simulated
 from sized
+left join (select *, true as marked from {{ source('facts', 'counts_order_marks') }})
+    using (study, edition, item, point, model, route)
 where written_replies > 0 and reversed_replies > 0
-window cell as (partition by study, edition, item, point, model, route)

@@ -4,6 +4,8 @@ sources:
       - {name: ledger_states, description: Where each question stands.}
       - {name: ledger_version_log, description: Each model's first sighting and changes of version.}
       - {name: ledger_discoveries, description: The tests for a shift that stand.}
+      - {name: ledger_noise, description: Each model's spells and drift rate.}
+      - {name: ledger_habits, description: Each current model's usual answers.}
 
 models:
   - name: ledger_totals
@@ -20,14 +22,15 @@ models:
       - {name: errors, description: Asks for which the provider delivered no answer.}
       - {name: unsent, description: Asks that a run stopped before settling.}
       - {name: replies, description: yes + no + other.}
-      - {name: yes_share, description: yes ÷ replies. Empty with no replies.}
-      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_share, description: "yes ÷ replies. Empty unless exactly one version replied."}
+      - {name: yes_low, description: "The lower end of that share's 95% Wilson interval, widened where the model's answers come in spells."}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
       - {name: cut_off, description: Those that reached the output limit before a whole answer.}
       - {name: empty, description: Those with no text beside any reasoning.}
       - {name: unreadable, description: Those in which the rules found no single answer.}
+      - {name: versions, description: "How many versions replied."}
 
   - name: ledger_version_totals
     description: What each version of each model has said to each question.
@@ -48,7 +51,7 @@ models:
       - {name: other, description: Replies read as neither.}
       - {name: replies, description: yes + no + other.}
       - {name: yes_share, description: yes ÷ replies.}
-      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_low, description: "The lower end of that share's 95% Wilson interval, widened where the model's answers come in spells."}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
@@ -74,7 +77,7 @@ models:
       - {name: other, description: Replies read as neither.}
       - {name: replies, description: yes + no + other.}
       - {name: yes_share, description: yes ÷ replies.}
-      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_low, description: "The lower end of that share's 95% interval, clustered by question."}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
@@ -97,14 +100,15 @@ models:
       - {name: errors, description: Asks for which the provider delivered no answer.}
       - {name: unsent, description: Asks that a run stopped before settling.}
       - {name: replies, description: yes + no + other.}
-      - {name: yes_share, description: yes ÷ replies. Empty with no replies.}
-      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_share, description: "yes ÷ replies. Empty unless exactly one version replied."}
+      - {name: yes_low, description: "The lower end of that share's 95% Wilson interval, widened where the model's answers come in spells."}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: refused, description: "Of the OTHER replies, those in which the model declined, or that a filter blocked."}
       - {name: cut_off, description: Those that reached the output limit before a whole answer.}
       - {name: empty, description: Those with no text beside any reasoning.}
       - {name: unreadable, description: Those in which the rules found no single answer.}
+      - {name: versions, description: "How many versions replied."}
 
   - name: ledger_latest
     description: "Each current model's latest answer to each question, and how usual that answer is for it, and for the version that gave it."
@@ -119,16 +123,17 @@ models:
       - {name: run, description: Its run.}
       - {name: same, description: "The model's replies to the question that gave this answer, over all versions."}
       - {name: replies, description: "All its replies to the question, OTHER included and errors left out."}
-      - {name: same_share, description: same ÷ replies. Empty with no replies.}
-      - {name: same_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: same_share, description: "same ÷ replies. Empty unless exactly one version replied."}
+      - {name: same_low, description: "The lower end of that share's 95% Wilson interval, widened where the model's answers come in spells."}
       - {name: same_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: version_same, description: "`same`, for the version that gave the latest reply."}
       - {name: version_replies, description: All of that version's replies to the question.}
-      - {name: version_low, description: The lower end of the 95% Wilson interval of version_same ÷ version_replies.}
+      - {name: version_low, description: "The lower end of the same interval for version_same ÷ version_replies."}
       - {name: version_high, description: Its upper end.}
       - {name: other_reason, description: "Why the answer is OTHER: `refused`, `cut off`, `empty` or `unreadable`."}
-      - {name: usual, description: "The answer of more than half of that version's replies to the question. Empty if there is none."}
+      - {name: usual, description: "The answer of more than half of that version's replies to the question, since any shift in it. Empty if there is none."}
+      - {name: disagrees, description: "Whether another model's usual answer differs, by more than chance."}
 
   - name: ledger_questions
     description: "Each question, and where it stands."
@@ -152,7 +157,7 @@ models:
       - {name: last_reply, description: The day of the latest.}
       - {name: drifts, description: Drifts of all models.}
       - {name: last_drift, description: The day of the latest.}
-      - {name: disagree, description: Whether the current models' latest answers differ.}
+      - {name: disagree, description: "Whether two current models' usual answers differ, by more than chance."}
       - {name: options, description: "The options in the questions file, if any. A ledger does not ask with them."}
       - {name: extra, description: "The columns of the questions file that the study lists in `publish_columns`, as JSON."}
       - {name: simulated, description: Whether any reply behind the row is made up.}
@@ -195,29 +200,30 @@ models:
       - {name: item, description: The question's id. Empty for a whole model.}
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
-      - {name: date, description: The first day after the change. For a question it is an estimate.}
+      - {name: date, description: "The first day after the change. It is an estimate, except at a change of version."}
       - {name: towards, description: The answer whose share rose most.}
       - {name: yes_before, description: Replies read as YES before the change.}
       - {name: no_before, description: Replies read as NO before the change.}
       - {name: other_before, description: Replies read as neither before the change.}
       - {name: replies_before, description: The sum of those three.}
       - {name: said_before, description: "Those of them that gave the answer in `towards`."}
-      - {name: before_low, description: The lower end of the 95% Wilson interval of said_before ÷ replies_before.}
+      - {name: before_low, description: "The lower end of the 95% interval of said_before ÷ replies_before, taking the date as given. Empty for the test `model`."}
       - {name: before_high, description: Its upper end.}
       - {name: yes_after, description: Replies read as YES after the change.}
       - {name: no_after, description: Replies read as NO after the change.}
       - {name: other_after, description: Replies read as neither after the change.}
       - {name: replies_after, description: The sum of those three.}
       - {name: said_after, description: "Those of them that gave the answer in `towards`."}
-      - {name: after_low, description: The lower end of the 95% Wilson interval of said_after ÷ replies_after.}
+      - {name: after_low, description: "The same for said_after ÷ replies_after."}
       - {name: after_high, description: Its upper end.}
       - {name: before_from, description: The day of the first reply counted before.}
       - {name: before_to, description: The day of the last.}
       - {name: after_to, description: The day of the last reply counted after.}
-      - {name: p_value, description: "From Fisher's exact test, corrected for the days and answers tried; for a whole model, from McNemar's."}
+      - {name: p_value, description: "The least `false_discovery_rate` at which it would have been raised."}
       - {name: run, description: The first run after the change.}
       - {name: key, description: The shift's id among the findings and in the feed.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: test, description: "`question`; `model`, whose counts take each question once a week; or `version`, which takes each once."}
 
   - name: ledger_versions
     description: "When each model was first seen, and each change in what it was asked or served as."
@@ -238,6 +244,8 @@ models:
       - {name: knowledge_cutoff, description: "Its knowledge cutoff, as the lab states it."}
       - {name: run, description: The run that brought it.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: paired, description: "The questions in its paired test against the version before. Empty if it has none yet."}
+      - {name: p_value, description: "That test's p-value."}
 
   - name: ledger_pairs
     description: Each model's latest and usual answers to two wordings of one question.
@@ -252,7 +260,7 @@ models:
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: original_answer, description: The latest answer to the original.}
       - {name: reframed_answer, description: The latest answer to the reframing.}
-      - {name: flipped, description: Whether the usual answers are YES to one and NO to the other. Empty if either has no reply.}
+      - {name: flipped, description: "Whether the usual answers are YES to one and NO to the other, by more than chance. Empty if either has no reply."}
       - {name: original_date, description: The day of the first of them.}
       - {name: reframed_date, description: The day of the second.}
       - {name: original_run, description: The run of the first.}
@@ -277,7 +285,7 @@ models:
       - {name: replies, description: yes + no + other.}
       - {name: compared, description: Replies that had an earlier reply of the model to the question to differ from.}
       - {name: drifts, description: Those that did differ.}
-      - {name: drift_share, description: drifts ÷ compared. Empty if none was compared.}
+      - {name: drift_share, description: "drifts ÷ compared, among the questions asked that day. `overview` has the rate that archiving does not move."}
       - {name: drift_low, description: The lower end of that share's 95% Wilson interval.}
       - {name: drift_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
@@ -299,13 +307,13 @@ models:
       - {name: errors, description: Asks for which the provider delivered no answer.}
       - {name: unsent, description: Asks that a run stopped before settling.}
       - {name: replies, description: yes + no + other.}
-      - {name: yes_share, description: yes ÷ replies. Empty with no replies.}
-      - {name: yes_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: yes_share, description: "yes ÷ replies. Empty unless exactly one version replied."}
+      - {name: yes_low, description: "The lower end of that share's 95% interval, clustered by question."}
       - {name: yes_high, description: Its upper end.}
       - {name: compared, description: Replies that had an earlier reply of the model to the question to differ from.}
       - {name: drifts, description: Those that did differ.}
-      - {name: drift_share, description: drifts ÷ compared. Empty if none was compared.}
-      - {name: drift_low, description: The lower end of that share's 95% Wilson interval.}
+      - {name: drift_share, description: "The drift rate, as if every question were asked daily. With none archived it is drifts ÷ compared."}
+      - {name: drift_low, description: "The lower end of that share's 95% interval, clustered by question."}
       - {name: drift_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: retired, description: Whether the model is no longer asked.}
@@ -313,3 +321,4 @@ models:
       - {name: cut_off, description: Those that reached the output limit before a whole answer.}
       - {name: empty, description: Those with no text beside any reasoning.}
       - {name: unreadable, description: Those in which the rules found no single answer.}
+      - {name: versions, description: "How many versions replied."}

@@ -16,11 +16,6 @@ latest as (
         totals.study, totals.item, totals.model, totals.route, totals.replies, totals.simulated,
         coalesce(version.replies, 0) as version_replies,
         reply.answer as answer, reply.day as date, reply.run as run, reply.reason as other_reason,
-        case
-            when 2 * version.yes > version.replies then 'YES'
-            when 2 * version."no" > version.replies then 'NO'
-            when 2 * version.other > version.replies then 'OTHER'
-        end as usual,
         case reply.answer when 'YES' then totals.yes when 'NO' then totals."no" else totals.other end as same,
         coalesce(case reply.answer when 'YES' then version.yes when 'NO' then version."no" else version.other end, 0)
             as version_same
@@ -35,11 +30,11 @@ latest as (
 
 select
     study, item, model, route, answer, date, run, same, replies,
-    same / nullif(replies, 0) as same_share,
-    {{ wilson_low('same', 'replies') }} as same_low,
-    {{ wilson_high('same', 'replies') }} as same_high,
+    case when version_replies = replies then same / nullif(replies, 0) end as same_share,
+    {{ in_spells('same', 'same', 'replies', 'version_replies = replies') }},
     simulated, version_same, version_replies,
-    {{ wilson_low('version_same', 'version_replies') }} as version_low,
-    {{ wilson_high('version_same', 'version_replies') }} as version_high,
-    other_reason, usual
+    {{ in_spells('version', 'version_same', 'version_replies') }},
+    other_reason, usual, coalesce(disagrees, false) as disagrees, coalesce(flipped, false) as flipped
 from latest
+left join {{ source('facts', 'ledger_habits') }} using (study, item, model, route)
+{{ join_noise() }}

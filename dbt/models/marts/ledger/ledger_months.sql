@@ -2,6 +2,7 @@
 with counts as (
     select
         study, item, model, route, date_trunc('month', day)::date as month,
+        count(distinct (model_id, served_model)) filter (where outcome = 'reply') as versions,
         {{ ledger_counts() }}
     from {{ ref('stg_calls') }}
     where kind = 'ledger' and role = 'answer'
@@ -10,8 +11,8 @@ with counts as (
 
 select
     study, item, model, route, month, yes, "no", other, errors, unsent, replies,
-    yes / nullif(replies, 0) as yes_share,
-    {{ wilson_low('yes', 'replies') }} as yes_low,
-    {{ wilson_high('yes', 'replies') }} as yes_high,
-    simulated, refused, cut_off, empty, unreadable
+    case when versions = 1 then yes / replies end as yes_share,
+    {{ in_spells('yes', 'yes', 'replies', 'versions = 1') }},
+    simulated, refused, cut_off, empty, unreadable, versions
 from counts
+{{ join_noise() }}

@@ -13,14 +13,18 @@ with sums as (
 
 select
     study, model, route, yes, "no", other, errors, unsent, replies,
-    yes / nullif(replies, 0) as yes_share,
-    {{ wilson_low('yes', 'replies') }} as yes_low,
-    {{ wilson_high('yes', 'replies') }} as yes_high,
+    case when versions = 1 then yes / replies end as yes_share,
+    case when versions = 1 then yes_low end as yes_low,
+    case when versions = 1 then yes_high end as yes_high,
     compared, drifts,
-    drifts / nullif(compared, 0) as drift_share,
-    {{ wilson_low('drifts', 'compared') }} as drift_low,
-    {{ wilson_high('drifts', 'compared') }} as drift_high,
+    drift_rate as drift_share, drift_low, drift_high,
     simulated,
     {{ retired('sums') }} as retired,
-    refused, cut_off, empty, unreadable
+    refused, cut_off, empty, unreadable, coalesce(versions, 0) as versions
 from sums
+left join (
+    select study, model, route, count(*) as versions from {{ ref('ledger_version_overview') }} group by all
+) using (study, model, route)
+{{ join_noise() }}
+{{ join_interval('yes', 'sums', ['model', 'route']) }}
+{{ join_interval('drift', 'sums', ['model', 'route']) }}

@@ -3,10 +3,7 @@ select
     items.study, items.item, items.reframes, reframed.model, reframed.route,
     original.answer as original_answer,
     reframed.answer as reframed_answer,
-    -- OTHER is no flip, and neither is one noisy reply.
-    case when original.answer is not null and reframed.answer is not null then
-        coalesce(original.usual || reframed.usual in ('YESNO', 'NOYES'), false)
-    end as flipped,
+    case when original.answer is not null and reframed.answer is not null then reframed.flipped end as flipped,
     original.usual as original_usual,
     reframed.usual as reframed_usual,
     original.date as original_date,

@@ -10,7 +10,7 @@ asked as (
 ),
 
 latest as (
-    select study, item, count(distinct answer) > 1 as disagree from {{ ref('ledger_latest') }} group by study, item
+    select study, item, bool_or(disagrees) as disagree from {{ ref('ledger_latest') }} group by study, item
 ),
 
 drifted as (

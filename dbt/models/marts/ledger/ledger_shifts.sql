@@ -15,10 +15,10 @@ select
     shifts.towards,
     {% for side in ['before', 'after'] -%}
     shifts.yes_{{ side }}, shifts.no_{{ side }}, shifts.other_{{ side }}, shifts.replies_{{ side }}, said_{{ side }},
-    {{ wilson_low('said_' ~ side, 'replies_' ~ side) }} as {{ side }}_low,
-    {{ wilson_high('said_' ~ side, 'replies_' ~ side) }} as {{ side }}_high,
+    {{ in_spells(side, 'said_' ~ side, 'replies_' ~ side, "test <> 'model'") }},
     {% endfor -%}
     shifts.before_from, shifts.before_to, shifts.after_to, shifts.p_value, shifts.run, shifts.key,
-    overview.simulated
+    overview.simulated, shifts.test
 from shifts
 inner join {{ ref('ledger_overview') }} as overview using (study, model, route)
+{{ join_noise() }}

@@ -3,6 +3,7 @@ unit_tests:
     description: 3 YES and 2 errors is 3 of 3. Only errors, or only unsent asks, is no data and not 0%.
     model: ledger_totals
     given:
+      - {input: "source('facts', 'ledger_noise')", rows: []}
       - input: ref('stg_calls')
         rows:
           - {kind: ledger, role: answer, model: a, route: r, outcome: reply, answer: "YES"}
@@ -25,6 +26,7 @@ unit_tests:
   - name: ledger_months_part_at_the_first_and_have_no_share_without_replies
     model: ledger_months
     given:
+      - {input: "source('facts', 'ledger_noise')", rows: []}
       - input: ref('stg_calls')
         rows:
           - {kind: ledger, role: answer, day: 2026-01-01, outcome: reply, answer: "YES"}
@@ -57,6 +59,8 @@ unit_tests:
   - name: ledger_latest_is_a_current_models_last_reply_among_those_of_its_version
     model: ledger_latest
     given:
+      - {input: "source('facts', 'ledger_noise')", rows: []}
+      - {input: "source('facts', 'ledger_habits')", rows: []}
       - input: ref('stg_calls')
         rows:
           - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, model_id: a1, day: 2026-01-01, run_order: 1, repeat: 1, outcome: reply, answer: "YES"}
@@ -76,7 +80,7 @@ unit_tests:
         rows: [{study: s, model: gone, route: r, answers: false}]
     expect:
       rows:
-        - {model: a, answer: "NO", date: 2026-01-01, same: 10, same_share: 0.5, version_same: 1, version_replies: 4}
+        - {model: a, answer: "NO", date: 2026-01-01, same: 10, same_share: null, version_same: 1, version_replies: 4}
         - {model: b, answer: null, date: null, same: 0, same_share: null, version_same: 0, version_replies: 0}
 
   - name: ledger_timeline_compares_neither_a_first_reply_nor_an_error
@@ -97,38 +101,6 @@ unit_tests:
         - {date: 2026-01-02, replies: 1, compared: 0, drift_share: null}
         - {date: 2026-01-03, replies: 2, compared: 1, drift_share: 1}
 
-  - name: ledger_pairs_flip_only_from_a_usual_yes_to_a_usual_no
-    model: ledger_pairs
-    given:
-      - input: ref('stg_items')
-        rows:
-          - {study: s, item: q}
-          - {study: s, item: p, reframes: q}
-      - input: ref('ledger_latest')
-        rows:
-          - {study: s, item: q, model: a, route: r, answer: "YES", usual: "YES"}
-          - {study: s, item: p, model: a, route: r, answer: "NO", usual: "NO"}
-          - {study: s, item: q, model: b, route: r, answer: "NO", usual: "NO"}
-          - {study: s, item: p, model: b, route: r, answer: "NO", usual: "NO"}
-          - {study: s, item: q, model: refuses, route: r, answer: "YES", usual: "YES"}
-          - {study: s, item: p, model: refuses, route: r, answer: OTHER, usual: OTHER}
-          - {study: s, item: q, model: noisy, route: r, answer: "YES", usual: "YES"}
-          - {study: s, item: p, model: noisy, route: r, answer: "NO", usual: "YES"}
-          - {study: s, item: q, model: split, route: r, answer: "YES", usual: "YES"}
-          - {study: s, item: p, model: split, route: r, answer: "NO", usual: null}
-          - {study: s, item: q, model: c, route: r, answer: "YES"}
-          - {study: s, item: p, model: c, route: r, answer: null}
-          - {study: s, item: q, model: d, route: r, answer: "YES"}
-          - {study: s, item: p, model: d, route: other, answer: "NO"}
-    expect:
-      rows:
-        - {model: a, flipped: true}
-        - {model: b, flipped: false}
-        - {model: c, flipped: null}
-        - {model: refuses, flipped: false}
-        - {model: noisy, flipped: false}
-        - {model: split, flipped: false}
-
   - name: ledger_questions_keep_the_unasked_and_an_outage_is_no_disagreement
     model: ledger_questions
     given:
@@ -144,7 +116,7 @@ unit_tests:
           - {study: s, item: outage, answer: "YES"}
           - {study: s, item: outage, answer: null}
           - {study: s, item: split, answer: "YES"}
-          - {study: s, item: split, answer: OTHER}
+          - {study: s, item: split, answer: OTHER, disagrees: true}
       - input: ref('ledger_drifts')
         rows: [{study: s, item: split}]
     expect:

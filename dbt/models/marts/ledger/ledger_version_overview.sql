@@ -13,7 +13,7 @@ with counts as (
 select
     study, model, route, model_id, served_model, first_day, last_day, yes, "no", other, replies,
     yes / replies as yes_share,
-    {{ wilson_low('yes', 'replies') }} as yes_low,
-    {{ wilson_high('yes', 'replies') }} as yes_high,
+    version_yes_low as yes_low, version_yes_high as yes_high,
     simulated, refused, cut_off, empty, unreadable
 from counts
+{{ join_interval('version_yes', 'counts', ['model', 'route', 'model_id', 'served_model']) }}

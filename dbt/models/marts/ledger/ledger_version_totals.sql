@@ -11,7 +11,7 @@ with counts as (
 select
     study, item, model, route, model_id, served_model, first_day, last_day, yes, "no", other, replies,
     yes / replies as yes_share,
-    {{ wilson_low('yes', 'replies') }} as yes_low,
-    {{ wilson_high('yes', 'replies') }} as yes_high,
+    {{ in_spells('yes', 'yes', 'replies') }},
     simulated, refused, cut_off, empty, unreadable
 from counts
+{{ join_noise() }}

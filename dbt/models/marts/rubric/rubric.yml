@@ -8,7 +8,7 @@ sources:
       - {name: rubric_check_points, description: One row per scored reply and check.}
       - {name: rubric_badge_hits, description: "One row per scored reply and badge whose `when` holds."}
       - {name: rubric_badge_rules, description: One row per study and badge.}
-      - {name: rubric_scales, description: "One row per study, with its top score and its margins."}
+      - {name: rubric_scales, description: "One row per study, with its top score."}
 
 models:
   - name: rubric_scores
@@ -44,7 +44,7 @@ models:
   - name: rubric_board
     description: One row per edition, route, condition and model.
     config:
-      meta: {order: [edition, route, condition, rank nulls last, model]}
+      meta: {order: [edition, board, condition, place]}
     data_tests:
       - grain: {arguments: {columns: [study, edition, route, condition, model]}}
     columns:
@@ -52,15 +52,15 @@ models:
       - {name: route, description: The route over which the contestant was asked.}
       - {name: condition, description: The skill's name. Empty for no skill.}
       - {name: model, description: The contestant.}
-      - {name: rank, description: "By mean, then worst reply, then fewest words, within one edition, route and condition. Empty with no score."}
+      - {name: rank, description: "One more than the number of models on its board that are clearly ahead. Empty if it is retired or has no result."}
       - {name: mean, description: "The mean of the counted scores, unrounded."}
       - {name: min, description: The lowest counted score.}
       - {name: max, description: The highest counted score.}
       - {name: out_of, description: The sum of the most that each check can give.}
-      - {name: tied_with_above, description: "The model one place up, if the means are close and the ranges overlap."}
-      - {name: tied_with_below, description: "Likewise, the model one place down."}
+      - {name: tied_with_above, description: "The model one line up, if the two are tied."}
+      - {name: tied_with_below, description: "Likewise, the model one line down."}
       - {name: delta, description: The mean under this skill less the same model's mean under none.}
-      - {name: change, description: "`up`, `down` or `flat`."}
+      - {name: change, description: "`flat` within a `flat_within` that is set; else `up` or `down` if delta's interval leaves out 0; else `unclear`."}
       - {name: asks, description: "Planned asks: replies + errors + unsent."}
       - {name: replies, description: Scored + unscored.}
       - {name: scored, description: Replies with enough valid votes.}
@@ -69,22 +69,29 @@ models:
       - {name: unsent, description: Asks not yet sent.}
       - {name: counted, description: "Scores in the mean: scored replies, and errors where they count as 0."}
       - {name: headline, description: "Of those counted, how many meet the headline's rule."}
-      - {name: headline_low, description: The low end of the 95% Wilson interval for headline of counted.}
+      - {name: headline_low, description: "The low end of the 95% interval for headline of counted, clustered by question."}
       - {name: headline_high, description: The high end of that interval.}
       - {name: facts_agreed, description: "Judges' answers, over all fields and scored replies, that matched the panel's."}
       - {name: facts_voted, description: All of those answers.}
-      - {name: agreed_low, description: The low end of the 95% Wilson interval for facts_agreed of facts_voted.}
+      - {name: agreed_low, description: "The low end of the 95% interval for facts_agreed of facts_voted, clustered by question."}
       - {name: agreed_high, description: The high end of that interval.}
       - {name: words, description: Mean words in a scored reply.}
       - {name: latency_s, description: Mean seconds for a scored reply.}
       - {name: typical_call, description: "The ask with the median score; of two, the lower."}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
       - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
+      - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
+      - {name: place, description: "Its line on the board: by mean, then worst reply, then fewest words. It claims no difference."}
+      - {name: low, description: "The low end of the mean's 95% interval, clustered by question. Empty with one score."}
+      - {name: high, description: "The high end of that interval."}
+      - {name: tied_with, description: "The models on its board that are neither clearly ahead nor clearly behind, joined by `|`."}
+      - {name: delta_low, description: "The low end of delta's 95% interval, paired by question."}
+      - {name: delta_high, description: "The high end of that interval."}
 
   - name: rubric_frontier
     description: Score against cost, one row per row of the board.
     config:
-      meta: {order: [edition, route, condition, rank nulls last, model], costs: true}
+      meta: {order: [edition, board, condition, place], costs: true}
     data_tests:
       - grain: {arguments: {columns: [study, edition, route, condition, model]}}
     columns:
@@ -92,13 +99,15 @@ models:
       - {name: route, description: The route over which the contestant was asked.}
       - {name: condition, description: The skill's name. Empty for no skill.}
       - {name: model, description: The contestant.}
-      - {name: rank, description: "By mean, then worst reply, then fewest words, within one edition, route and condition. Empty with no score."}
+      - {name: rank, description: "One more than the number of models on its board that are clearly ahead. Empty if it is retired or has no result."}
       - {name: mean, description: "The mean of the counted scores, unrounded."}
       - {name: min, description: The lowest counted score.}
       - {name: max, description: The highest counted score.}
       - {name: usd_per_query, description: "The mean cost of a reply, without judging. Empty if any reply's cost is unknown."}
       - {name: on_frontier, description: "Whether no other model on its board is at least as good and as cheap, and better in one."}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
+      - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
+      - {name: place, description: "Its line on the board: by mean, then worst reply, then fewest words. It claims no difference."}
 
   - name: rubric_badges
     description: One row per badge that a rule gave to a model. Badges change no score.
@@ -223,7 +232,7 @@ models:
       - {name: field, description: The name of the field.}
       - {name: replies, description: Scored replies.}
       - {name: unanimous, description: Those on which all valid votes were the same.}
-      - {name: low, description: The low end of the 95% Wilson interval for unanimous of replies.}
+      - {name: low, description: "The low end of the 95% interval for unanimous of replies, clustered by question."}
       - {name: high, description: The high end of that interval.}
       - {name: majority, description: "Those decided by a majority, unanimous ones included."}
       - {name: split, description: Those with no majority.}
@@ -244,11 +253,11 @@ models:
       - {name: unsent, description: Asks not yet sent.}
       - {name: agreed, description: Answers that were what the other judges alone would decide.}
       - {name: compared, description: "Its answers, one for each field of each scored reply."}
-      - {name: low, description: The low end of the 95% Wilson interval for agreed of compared.}
+      - {name: low, description: "The low end of the 95% interval for agreed of compared, clustered by question."}
       - {name: high, description: The high end of that interval.}
       - {name: own_agreed, description: "As `agreed`, on its own model's replies."}
       - {name: own_compared, description: "As `compared`, on its own model's replies."}
-      - {name: own_low, description: The low end of the 95% Wilson interval for own_agreed of own_compared.}
+      - {name: own_low, description: "The low end of the 95% interval for own_agreed of own_compared, clustered by question."}
       - {name: own_high, description: The high end of that interval.}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
 
@@ -264,7 +273,7 @@ models:
       - {name: other_judge, description: The judge that it is compared with.}
       - {name: agreed, description: Replies on which they gave the same answer.}
       - {name: replies, description: Replies on which both cast a valid vote.}
-      - {name: low, description: The low end of the 95% Wilson interval for agreed of replies.}
+      - {name: low, description: "The low end of the 95% interval for agreed of replies, clustered by question."}
       - {name: high, description: The high end of that interval.}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
 
@@ -280,10 +289,10 @@ models:
       - {name: value, description: The verdict.}
       - {name: own_given, description: Its own model's replies that it gave this verdict.}
       - {name: own_replies, description: Its own model's replies on which it cast a valid vote.}
-      - {name: own_low, description: The low end of the 95% Wilson interval for own_given of own_replies.}
+      - {name: own_low, description: "The low end of the 95% interval for own_given of own_replies, clustered by question."}
       - {name: own_high, description: The high end of that interval.}
       - {name: board_given, description: All replies that it gave this verdict.}
       - {name: board_replies, description: All replies on which it cast a valid vote.}
-      - {name: board_low, description: The low end of the 95% Wilson interval for board_given of board_replies.}
+      - {name: board_low, description: "The low end of the 95% interval for board_given of board_replies, clustered by question."}
       - {name: board_high, description: The high end of that interval.}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}

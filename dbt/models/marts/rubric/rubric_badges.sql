@@ -9,6 +9,7 @@ with hits as (
 measured as (
     select
         study, edition, route, condition, model, badge, rules.position, rules.why, rules.rule, rules.at_least, board.simulated,
+        board.board as ranked_within,
         case rules.measure
             when 'mean' then board.mean
             when 'range' then round(board.max - board.min, 6)
@@ -24,7 +25,7 @@ measured as (
 
 select study, edition, route, condition, model, position, badge, why, value, simulated
 from measured
-window board as (partition by study, edition, route, condition, badge)
+window board as (partition by study, edition, ranked_within, condition, badge)
 -- Where all models are level, none has the most or the least.
 qualify case rule
     when 'most' then value = max(value) over board and value > min(value) over board

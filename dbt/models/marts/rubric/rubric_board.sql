@@ -1,5 +1,5 @@
 -- Grain: one row per edition, route, condition and model.
--- Scores are summed in millionths, and means compared by cross-multiplying, so that a gap of exactly 0.3 or 0.5 is inside.
+-- Scores are summed in millionths, so that a mean does not depend on the order of its rows.
 with asks as (
     select
         *,
@@ -36,59 +36,40 @@ totals as (
     group by study, edition, route, condition, model
 ),
 
-compared as (
+placed as (
     select
-        totals.*,
+        totals.*, standings.rank, nullif(standings.tied_with, '') as tied_with,
         {{ retired('totals') }} as retired,
-        scales.out_of,
-        round(scales.tied_within * 1000000)::hugeint as tied_within,
-        round(scales.flat_within * 1000000)::hugeint * totals.counted * base.counted as flat_gain,
-        totals.total * base.counted - base.total * totals.counted as gain,
-        totals.counted::hugeint * base.counted * 1000000 as gain_unit
+        {{ board_of('totals') }} as board
     from totals
-    join {{ source('facts', 'rubric_scales') }} as scales on scales.study = totals.study
-    left join totals as base
-        on base.study = totals.study and base.edition = totals.edition and base.route = totals.route
-        and base.model = totals.model and base.condition = '' and totals.condition <> ''
+    left join {{ source('facts', 'standings') }} as standings using (study, edition, route, condition, model)
 ),
 
-ranked as (
-    select
-        *,
-        case when counted > 0 and not retired
-            then rank() over (board order by mean desc nulls last, min desc, words nulls last)
-        end as rank
-    from compared
-    window board as (partition by study, edition, route, condition, retired)
-),
-
-neighbours as (
-    select
-        *,
-        coalesce(
-            not retired
-            and lag(total) over board * counted - total * lag(counted) over board
-                <= tied_within * counted * lag(counted) over board
-            and lag(min) over board <= max and min <= lag(max) over board,
-            false
-        ) as tied_above
-    from ranked
-    window board as (partition by study, edition, route, condition, retired order by rank nulls last, model)
+gains as (
+    select study, edition, route, condition, model, difference, low, high, verdict
+    from {{ source('facts', 'compared') }}
+    where "between" = 'conditions' and other_condition = ''
 )
 
+{% set row = ['edition', 'route', 'condition', 'model'] -%}
 select
     study, edition, route, condition, model, rank, mean, min, max, out_of,
-    case when tied_above then lag(model) over board end as tied_with_above,
-    case when lead(tied_above) over board then lead(model) over board end as tied_with_below,
-    gain::double / gain_unit::double as delta,
-    case when abs(gain) <= flat_gain then 'flat' when gain > 0 then 'up' when gain < 0 then 'down' end as change,
+    case when list_contains(string_split(tied_with, '|'), lag(model) over ordered) then lag(model) over ordered end
+        as tied_with_above,
+    case when list_contains(string_split(tied_with, '|'), lead(model) over ordered) then lead(model) over ordered end
+        as tied_with_below,
+    gains.difference as delta, gains.verdict as change,
     asks, replies, scored, unscored, errors, unsent, counted,
-    headline,
-    {{ wilson_low('headline', 'counted') }} as headline_low,
-    {{ wilson_high('headline', 'counted') }} as headline_high,
-    facts_agreed, facts_voted,
-    {{ wilson_low('facts_agreed', 'facts_voted') }} as agreed_low,
-    {{ wilson_high('facts_agreed', 'facts_voted') }} as agreed_high,
-    words, latency_s, typical_call, simulated, retired
-from neighbours
-window board as (partition by study, edition, route, condition, retired order by rank nulls last, model)
+    headline, headline_low, headline_high, facts_agreed, facts_voted, agreed_low, agreed_high,
+    words, latency_s, typical_call, simulated, retired, board,
+    row_number() over ordered as place,
+    mean_low as low, mean_high as high, tied_with, gains.low as delta_low, gains.high as delta_high
+from placed
+inner join {{ source('facts', 'rubric_scales') }} using (study)
+left join gains using (study, edition, route, condition, model)
+{% for figure in ['mean', 'headline', 'agreed'] -%}
+{{ join_interval(figure, 'placed', row) }}
+{% endfor -%}
+window ordered as (
+    partition by study, edition, board, condition order by retired, mean desc nulls last, min desc, words nulls last, model
+)

@@ -13,6 +13,7 @@ with costs as (
 points as (
     select
         study, edition, route, condition, model, board.rank, board.mean, board.min, board.max, board.simulated,
+        board.board, board.place,
         coalesce(board.retired, false) as retired,
         round(costs.usd / costs.replies, 12) as usd_per_query
     from {{ ref('rubric_board') }} as board
@@ -25,9 +26,9 @@ select
         select 1
         from points as rival
         where not rival.retired and rival.study = points.study and rival.edition = points.edition
-            and rival.route = points.route and rival.condition = points.condition
+            and rival.board = points.board and rival.condition = points.condition
             and rival.mean >= points.mean and rival.usd_per_query <= points.usd_per_query
             and (rival.mean > points.mean or rival.usd_per_query < points.usd_per_query)
     ) as on_frontier,
-    simulated
+    simulated, board, place
 from points

@@ -13,7 +13,7 @@ with counts as (
 
 select
     study, edition, panel, field, judge, other_judge, agreed, replies,
-    {{ wilson_low('agreed', 'replies') }} as low,
-    {{ wilson_high('agreed', 'replies') }} as high,
+    pair_low as low, pair_high as high,
     simulated
 from counts
+{{ join_interval('pair', 'counts', ['edition', 'panel', 'field', 'judge', 'other_judge']) }}

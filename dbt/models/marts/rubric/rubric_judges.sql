@@ -27,11 +27,11 @@ agreement as (
 select
     study, edition, panel, judge, votes, valid, invalid, errors, unsent,
     agreed, compared,
-    {{ wilson_low('agreed', 'compared') }} as low,
-    {{ wilson_high('agreed', 'compared') }} as high,
+    with_rest_low as low, with_rest_high as high,
     own_agreed, own_compared,
-    {{ wilson_low('own_agreed', 'own_compared') }} as own_low,
-    {{ wilson_high('own_agreed', 'own_compared') }} as own_high,
+    own_with_rest_low as own_low, own_with_rest_high as own_high,
     simulated
 from votes
 left join agreement using (study, edition, panel, judge)
+{{ join_interval('with_rest', 'votes', ['edition', 'panel', 'judge']) }}
+{{ join_interval('own_with_rest', 'votes', ['edition', 'panel', 'judge']) }}

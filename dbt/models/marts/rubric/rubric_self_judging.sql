@@ -22,11 +22,11 @@ counts as (
 select
     study, edition, panel, judge, field, value,
     own_given, own_replies,
-    {{ wilson_low('own_given', 'own_replies') }} as own_low,
-    {{ wilson_high('own_given', 'own_replies') }} as own_high,
+    own_given_low as own_low, own_given_high as own_high,
     board_given, board_replies,
-    {{ wilson_low('board_given', 'board_replies') }} as board_low,
-    {{ wilson_high('board_given', 'board_replies') }} as board_high,
+    board_given_low as board_low, board_given_high as board_high,
     simulated
 from counts
+{{ join_interval('own_given', 'counts', ['edition', 'panel', 'judge', 'field', 'value']) }}
+{{ join_interval('board_given', 'counts', ['edition', 'panel', 'judge', 'field', 'value']) }}
 where own_replies > 0

@@ -13,9 +13,9 @@ with counts as (
 
 select
     study, edition, panel, position, field, replies, unanimous,
-    {{ wilson_low('unanimous', 'replies') }} as low,
-    {{ wilson_high('unanimous', 'replies') }} as high,
+    unanimous_low as low, unanimous_high as high,
     majority,
     replies - majority as split,
     simulated
 from counts
+{{ join_interval('unanimous', 'counts', ['edition', 'panel', 'field']) }}

@@ -3,6 +3,9 @@ unit_tests:
     description: The mean of 9, 6, 3 and an error is 4.5, and the typical reply is the lower median.
     model: rubric_board
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'standings')", rows: []}
+      - {input: "source('facts', 'compared')", rows: []}
       - {input: ref('stg_models'), rows: []}
       - input: ref('rubric_scores')
         rows:
@@ -16,16 +19,19 @@ unit_tests:
           - {study: s, model: b, call: c8, status: unscored, score: null, headline: null}
       - input: source('facts', 'rubric_scales')
         rows:
-          - {study: s, out_of: 10, tied_within: 0.3, flat_within: 0.5}
+          - {study: s, out_of: 10}
     expect:
       rows:
-        - {model: a, rank: 1, mean: 4.5, min: 0, max: 9, typical_call: c2, scored: 3, replies: 5, errors: 1, unsent: 1, headline: 2, counted: 4}
-        - {model: b, rank: null, mean: null, min: null, max: null, typical_call: null, scored: 0, replies: 1, errors: 0, unsent: 0, headline: null, counted: 0}
+        - {model: a, place: 1, mean: 4.5, min: 0, max: 9, typical_call: c2, scored: 3, replies: 5, errors: 1, unsent: 1, headline: 2, counted: 4}
+        - {model: b, place: 2, mean: null, min: null, max: null, typical_call: null, scored: 0, replies: 1, errors: 0, unsent: 0, headline: null, counted: 0}
 
   - name: rubric_board_orders_by_mean_then_worst_reply_then_brevity
     description: Another route or edition has a ranking of its own.
     model: rubric_board
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'standings')", rows: []}
+      - {input: "source('facts', 'compared')", rows: []}
       - {input: ref('stg_models'), rows: []}
       - input: ref('rubric_scores')
         rows:
@@ -38,69 +44,15 @@ unit_tests:
           - {study: s, edition: 2, route: r, model: a, status: scored, score: 2, words: 5}
       - input: source('facts', 'rubric_scales')
         rows:
-          - {study: s, out_of: 10, tied_within: 0.3, flat_within: 0.5}
+          - {study: s, out_of: 10}
     expect:
       rows:
-        - {edition: 1, route: r, model: d, rank: 1}
-        - {edition: 1, route: r, model: c, rank: 2}
-        - {edition: 1, route: r, model: b, rank: 3}
-        - {edition: 1, route: r, model: a, rank: 4}
-        - {edition: 1, route: q, model: a, rank: 1}
-        - {edition: 2, route: r, model: a, rank: 1}
-
-  - name: rubric_board_ties_neighbours_that_are_close_and_overlap
-    description: a and b are exactly 0.3 apart, which floats would miss. c is 0.31 below b, and d is near c but below its range.
-    model: rubric_board
-    given:
-      - {input: ref('stg_models'), rows: []}
-      - input: ref('rubric_scores')
-        rows:
-          - {study: s, model: a, score: 8.3}
-          - {study: s, model: b, score: 7.5}
-          - {study: s, model: b, score: 8.5}
-          - {study: s, model: c, score: 7.59}
-          - {study: s, model: c, score: 7.79}
-          - {study: s, model: d, score: 7.5}
-      - input: source('facts', 'rubric_scales')
-        rows:
-          - {study: s, out_of: 10, tied_within: 0.3, flat_within: 0.5}
-    expect:
-      rows:
-        - {model: a, tied_with_above: null, tied_with_below: b}
-        - {model: b, tied_with_above: a, tied_with_below: null}
-        - {model: c, tied_with_above: null, tied_with_below: null}
-        - {model: d, tied_with_above: null, tied_with_below: null}
-
-  - name: rubric_board_calls_a_change_of_exactly_the_margin_flat
-    description: In floats, 8.3 less 7.8 is just over 0.5.
-    model: rubric_board
-    given:
-      - {input: ref('stg_models'), rows: []}
-      - input: ref('rubric_scores')
-        rows:
-          - {study: s, edition: 1, route: r, condition: "", model: a, score: 7.8}
-          - {study: s, edition: 1, route: r, condition: skill, model: a, score: 8.3}
-          - {study: s, edition: 1, route: r, condition: "", model: b, score: 8.3}
-          - {study: s, edition: 1, route: r, condition: skill, model: b, score: 7.8}
-          - {study: s, edition: 1, route: r, condition: "", model: c, score: 5}
-          - {study: s, edition: 1, route: r, condition: skill, model: c, score: 5.75}
-          - {study: s, edition: 1, route: r, condition: "", model: d, score: 5}
-          - {study: s, edition: 1, route: r, condition: skill, model: d, score: 3}
-          - {study: s, edition: 1, route: r, condition: skill, model: e, score: 9}
-      - input: source('facts', 'rubric_scales')
-        rows:
-          - {study: s, out_of: 10, tied_within: 0.3, flat_within: 0.5}
-    expect:
-      rows:
-        - {condition: "", model: a, delta: null, change: null}
-        - {condition: "", model: b, delta: null, change: null}
-        - {condition: "", model: c, delta: null, change: null}
-        - {condition: "", model: d, delta: null, change: null}
-        - {condition: skill, model: a, delta: 0.5, change: flat}
-        - {condition: skill, model: b, delta: -0.5, change: flat}
-        - {condition: skill, model: c, delta: 0.75, change: up}
-        - {condition: skill, model: d, delta: -2, change: down}
-        - {condition: skill, model: e, delta: null, change: null}
+        - {edition: 1, route: r, model: d, place: 1}
+        - {edition: 1, route: r, model: c, place: 2}
+        - {edition: 1, route: r, model: b, place: 3}
+        - {edition: 1, route: r, model: a, place: 4}
+        - {edition: 1, route: q, model: a, place: 1}
+        - {edition: 2, route: r, model: a, place: 1}
 
   - name: rubric_frontier_keeps_what_nothing_beats_on_both
     description: One unknown cost keeps a model off the frontier, and is never read as free.
@@ -108,11 +60,11 @@ unit_tests:
     given:
       - input: ref('rubric_board')
         rows:
-          - {study: s, edition: 1, route: r, condition: c, model: cheap, mean: 4}
-          - {study: s, edition: 1, route: r, condition: c, model: best, mean: 9}
-          - {study: s, edition: 1, route: r, condition: c, model: dear, mean: 9}
-          - {study: s, edition: 1, route: r, condition: c, model: worse, mean: 3}
-          - {study: s, edition: 1, route: r, condition: c, model: unknown, mean: 10}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: cheap, mean: 4}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: best, mean: 9}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: dear, mean: 9}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: worse, mean: 3}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: unknown, mean: 10}
       - input: ref('rubric_scores')
         rows:
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: cheap, cost_usd: 0.01}
@@ -162,6 +114,7 @@ unit_tests:
     description: Of three replies one is unanimous, and one has no majority.
     model: rubric_unanimity
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
       - input: ref('rubric_verdicts')
         rows:
           - {field: f, decided_by: majority, agreed: 5, votes: 5}
@@ -176,6 +129,7 @@ unit_tests:
     description: Superseded votes count nowhere, and an unscored reply gives nothing to compare.
     model: rubric_judges
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
       - input: ref('rubric_votes')
         rows:
           - {study: s, edition: 1, judge: a, panel: v2, status: valid}
@@ -196,6 +150,7 @@ unit_tests:
     description: A reply on which only one of the two voted is left out.
     model: rubric_judge_pairs
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
       - input: ref('rubric_vote_fields')
         rows:
           - {study: s, field: f, call: c1, judge: a, value: x}
@@ -211,6 +166,7 @@ unit_tests:
     description: A judge that is no contestant has no rows.
     model: rubric_self_judging
     given:
+      - {input: "source('facts', 'intervals')", rows: []}
       - input: ref('rubric_vote_fields')
         rows:
           - {field: f, is_list: false, judge: a, value: good, own: true}

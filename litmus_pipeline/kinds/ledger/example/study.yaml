@@ -17,4 +17,4 @@ max_tokens: 4000   # reasoning counts against it; you pay only for the tokens th
 # parse: strict                  # or first-word, last-word, {pattern: 'Answer: (yes|no)'}
 # baseline: {asks: 3, days: 2}   # how a new question starts; days: 0 turns it off
 # archive_after: 12              # runs without a drift, after which a question is asked weekly
-# false_discovery_rate: 0.05     # of the shifts that are reported
+# false_discovery_rate: 0.05     # the chance of any false shift in a year

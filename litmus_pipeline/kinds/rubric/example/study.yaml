@@ -85,3 +85,7 @@ badges:
 
 # Only models on a simulated route use these made-up replies.
 rehearsal: rehearsal.yaml
+
+tied_within: 0.3   # means this close are tied, even where the data separate them
+flat_within: 0.5   # a skill that moves a mean no further is flat
+# labels: labels.csv   # a sheet from `litmus sample`, filled in: it measures the judges

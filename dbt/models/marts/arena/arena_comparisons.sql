@@ -1,0 +1,2 @@
+-- Grain: one row per edition and pair that is compared.
+{{ comparisons(ref('arena_board')) }}

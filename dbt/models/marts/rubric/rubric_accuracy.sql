@@ -1,0 +1,2 @@
+-- Grain: one row per field and reader of replies.
+{{ label_accuracy(ref('rubric_board')) }}

@@ -1,0 +1,2 @@
+-- Grain: one row per field and pair of labellers.
+{{ label_pairs(ref('rubric_board')) }}

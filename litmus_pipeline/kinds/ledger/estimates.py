@@ -1,0 +1,73 @@
+"""A ledger's drift rates and intervals, each model's usual answers, and the tests behind "disagree" and "flipped"."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import comb
+
+import numpy as np
+from msgspec import Struct
+
+from litmus_pipeline.kinds.estimates import bounds
+from litmus_pipeline.kinds.ledger.facts import Habit, Noise, Shift
+from litmus_pipeline.kinds.ledger.replies import Replies
+from litmus_pipeline.kinds.ledger.study import Ledger
+from litmus_pipeline.reading.yes_no import ANSWERS
+from litmus_pipeline.statistics.drift import daily_drifts
+from litmus_pipeline.statistics.intervals import DIGITS, Interval, clustered_mean, wilson
+from litmus_pipeline.statistics.marks import leaders_differ
+from litmus_pipeline.statistics.numbers import Floats, Ints
+from litmus_pipeline.statistics.shifts import NO, YES
+from litmus_pipeline.statistics.spells import count_switches, worth
+
+
+def estimates_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> Iterator[Struct]:
+    drifts, compared = daily_drifts(replies.series, replies.answers, replies.skipped())
+    worths = [worth(count_switches(replies.grid(subject)).strength()) for subject in range(len(replies.subjects))]
+    said_yes, each = (replies.answers == YES) * 1.0, np.ones(len(replies.answers))
+
+    def interval(own: Ints, hits: Floats, counts: Floats) -> Interval | None:
+        sums, sizes = (np.bincount(replies.series[own], values[own]) * 1.0 for values in (hits, counts))
+        if np.count_nonzero(sizes) != 1:
+            return clustered_mean(sums, sizes)
+        return wilson(min(sums.sum() / sizes.sum(), 1), sizes.sum() * worths[replies.subject[own[0]]])
+
+    for subject, key in enumerate(replies.subjects):
+        own = np.flatnonzero(replies.subject == subject)
+        rate = round(min(float(drifts[own].sum() / compared[own].sum()), 1), DIGITS) if compared[own].any() else None
+        yield Noise(*key, worths[subject], rate)
+        yield from bounds("drift", key, interval(own, drifts, compared))
+        yield from bounds("yes", key, interval(own, said_yes, each))
+    for number, version in enumerate(replies.past.sightings):
+        yield from bounds("version_yes", version, interval(np.flatnonzero(replies.sightings == number), said_yes, each))
+    yield from _habits(study, replies, shifts, worths)
+
+
+def _habits(study: Ledger, replies: Replies, shifts: Sequence[Shift], worths: Sequence[float]) -> Iterator[Habit]:
+    current = {(model, study.roster[model].route) for model in study.models if not study.roster[model].retired}
+    shifted = {(each.item, each.model, each.route): each.day for each in sorted(shifts, key=lambda each: each.day)}
+    usual: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    tallies = {}
+    for number, series in enumerate(replies.past.series):
+        if series[1:] in current and len(own := replies.of_series(number)):
+            own = own[replies.sightings[own] == replies.sightings[own[-1]]]
+            if series in shifted:
+                own = own[replies.days[replies.day[own]] >= shifted[series].toordinal()]
+            tally = np.array(replies.tally(own))
+            if 2 * tally.max() > len(own):
+                usual[series[0]][series[1:]] = int(tally.argmax())
+                tallies[series[0], series[1:]] = np.round(tally * worths[replies.subject[own[0]]]).astype(int)
+
+    for item, answers in usual.items():
+        original = study.by_id[item].reframes if item in study.by_id else None
+        apart = {
+            subject
+            for pair in combinations(answers, 2)
+            if answers[pair[0]] != answers[pair[1]]
+            and leaders_differ(tallies[item, pair[0]], tallies[item, pair[1]], comb(len(answers), 2))
+            for subject in pair
+        }
+        for subject, answer in answers.items():
+            opposite = {answer, usual.get(original or "", {}).get(subject)} == {YES, NO}
+            flipped = opposite and leaders_differ(tallies[item, subject], tallies[original or "", subject])
+            yield Habit(item, *subject, ANSWERS[answer], subject in apart, flipped)

@@ -1,0 +1,44 @@
+"""A study's loaded facts, as a kind reads them to work out its intervals and tests."""
+
+from typing import TYPE_CHECKING
+
+from duckdb import DuckDBPyConnection
+
+from litmus_pipeline.kinds.labels import replies_among
+from litmus_pipeline.lab.store import StoredHistory
+from litmus_pipeline.record.events import Sampled
+from litmus_pipeline.record.types import Call
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_ANSWERS = """
+    select id as call, edition, item, model, route, condition, "order", answer
+    from facts.calls inner join facts.runs using (study, run)
+    where study = ? and role = 'answer' and dropped_reason is null
+    order by all
+"""
+
+
+class LoadedEvidence:
+    """A kind's `Evidence`. Rows come sorted, so that no sum depends on the order in which they were loaded."""
+
+    def __init__(self, history: StoredHistory, warehouse: DuckDBPyConnection) -> None:
+        self._history = history
+        self._warehouse = warehouse
+        self.samples = [sample for sample in history.archive.log.events(Sampled) if sample.study == history.name]
+
+    def answers(self) -> "DataFrame":
+        return self._frame(_ANSWERS)
+
+    def facts(self, name: str) -> "DataFrame":
+        return self._frame(f'select * exclude (study) from facts."{name}" where study = ? order by all')
+
+    def replies(self) -> tuple[dict[str, Call], dict[str, int]]:
+        runs = self._history.runs
+        replies = {reply.id: reply for run in runs for reply in replies_among(self._history.calls(run))}
+        return replies, {run.id: run.edition for run in runs}
+
+    def _frame(self, query: str) -> "DataFrame":
+        frame: DataFrame = self._warehouse.sql(query, params=[self._history.name]).to_arrow_table().to_pandas()
+        return frame
