@@ -80,6 +80,9 @@ def shifts(years: int, trials: int) -> Iterator[Figure]:
     for number, (label, ledger) in enumerate(UNCHANGED.items()):
         shown = sum(bool(ledgers.false_shifts(ledger, [number, year])) for year in range(years))
         yield Figure(f"unchanged lab-years with any shift: {label}", f"{shown} of {years}", "≤ 5%", shown <= years / 20)
+    lingering = Ledger(wobble=0.2, wobble_carried=0.5)
+    shown = sum(bool(ledgers.false_shifts(lingering, [len(UNCHANGED), year])) for year in range(years))
+    yield Figure("the same, with a wobble that carries half over to the next day", f"{shown} of {years}")
 
 
 def delays(years: int, trials: int) -> Iterator[Figure]:
@@ -90,6 +93,7 @@ def delays(years: int, trials: int) -> Iterator[Figure]:
         (f"{fall}, after 60 days in spells of 0.3", ledgers.days_to_find_a_fall, Ledger(spells=(0.3, 0.3)), 60, None),
         (f"{move}, after 60 days", ledgers.days_to_find_a_move, Ledger(), 60, 14),
         (f"{move}, after 30 days", ledgers.days_to_find_a_move, Ledger(), 30, None),
+        (f"{move}, after 60 days with a wobble of 0.2", ledgers.days_to_find_a_move, Ledger(wobble=0.2), 60, None),
     ]:
         days = np.median([trial(ledger, seed, after) for seed in range(years)])
         yield Figure(

@@ -86,6 +86,7 @@ def pass_gap_is_covered(rng, questions, repeats):
 def equal_models_are_ordered(rng, models, questions, repeats):
     difficulties = rng.beta(3, 1, questions)
     scores = [_scores(rng, difficulties, repeats) for _ in range(models)]
+    scores.sort(key=lambda own: -own[0].sum())
     gaps = {(a, b): paired_difference(*scores[a], *scores[b], 10) for a, b in combinations(range(models), 2)}
     return any(place.rank > 1 for place in shared_ranks(range(models), gaps).values())
 

@@ -75,7 +75,7 @@ def _show(found: list[Forecast]) -> None:
 
 def _reach(found: Detectable) -> str:
     if found.best is None:
-        return f"too small to detect any difference in {found.of} reliably. Add questions or repeats."
+        return f"could detect only a very large and steady difference in {found.of}. Add questions or repeats."
     line = f"could detect a difference of about {found.best:.2g} {found.unit} in {found.of}, four times in five"
     if found.worst == found.best:
         return f"{line}."

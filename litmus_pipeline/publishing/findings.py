@@ -6,7 +6,7 @@ from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.events import Finding, Reread
 from litmus_pipeline.statistics.shifts import TESTS_VERSION
 
-_OLD_TESTS = "The tests of an earlier version raised it, and the present ones, which allow for more noise, do not."
+_OLD_TESTS = "The tests of an earlier version raised it, and the present, stricter ones do not bear it out."
 
 
 def unlogged_findings(published: Published) -> list[Finding]:

@@ -21,11 +21,11 @@ class Difference(NamedTuple):
     p: float
 
 
-def wilson(share: float, size: float, freedom: float = np.inf) -> Interval:
-    """For `size` independent replies. A size that was itself estimated is reduced as Korn and Graubard propose."""
+def wilson(share: float, size: float, freedom: float = np.inf, fewest: float = 0) -> Interval:
+    """For `size` independent replies. One that was estimated is reduced as Korn and Graubard propose, to `fewest`."""
     from statsmodels.stats.proportion import proportion_confint
 
-    size *= (t_quantile(np.inf) / t_quantile(freedom)) ** 2
+    size = max(size * (t_quantile(np.inf) / t_quantile(freedom)) ** 2, fewest)
     low, high = proportion_confint(share * size, size, LEVEL, "wilson")
     return Interval(round(float(low), DIGITS), round(float(high), DIGITS))
 
@@ -34,7 +34,7 @@ def clustered_mean(sums: Numbers, counts: Numbers, least: float = 0, most: float
     """For `sums.sum() / counts.sum()`, given each cluster's sum and count of values that lie from `least` to `most`.
 
     It is Wilson's interval for as many independent replies as would give the variance seen between the clusters.
-    One cluster shows no variance, and has no interval.
+    A cluster is worth at least one reply. One cluster shows no variance, and has no interval.
     """
     sums, counts = sums[counts > 0], counts[counts > 0]
     if len(counts) < 2:
@@ -46,7 +46,7 @@ def clustered_mean(sums: Numbers, counts: Numbers, least: float = 0, most: float
     if variance < 1e-18 or not 0 < share < 1 or ((counts == 1).all() and np.isin(hits, (0, 1)).all()):
         low, high = wilson(share, len(counts))
     else:
-        low, high = wilson(share, share * (1 - share) / variance, _freedom(counts))
+        low, high = wilson(share, share * (1 - share) / variance, _freedom(counts), _freedom(counts) + 1)
     return Interval(round(least + span * low, DIGITS), round(least + span * high, DIGITS))
 
 

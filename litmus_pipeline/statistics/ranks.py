@@ -10,14 +10,14 @@ K = TypeVar("K", bound=Hashable)
 
 
 class Place(NamedTuple, Generic[K]):
-    rank: int  # one more than the number of models that are clearly ahead
+    rank: int  # one more than the number of models that are clearly ahead, and never worse than a lower model's
     tied_with: list[K]  # those neither clearly ahead nor clearly behind
 
 
 def shared_ranks(
     models: Iterable[K], differences: Mapping[tuple[K, K], Difference | None], tied_within: float | None = None
 ) -> dict[K, Place[K]]:
-    """`differences` holds each pair once, as the first less the second.
+    """`models` come best first, and `differences` holds each pair once, as the first less the second.
 
     Benjamini and Hochberg's rule allows for the number of pairs: at most 5% of boards of equal models show any order,
     and on any board at most 5% of the separations are expected to be false.
@@ -32,10 +32,11 @@ def shared_ranks(
         if is_clear and abs(found.difference) > (tied_within or 0)
     }
     models = list(models)
+    ranks = [1 + sum((other, model) in ahead for other in models) for model in models]
     return {
         model: Place(
-            1 + sum((other, model) in ahead for other in models),
+            min(ranks[place:]),
             [other for other in models if other != model and not {(other, model), (model, other)} & ahead],
         )
-        for model in models
+        for place, model in enumerate(models)
     }

@@ -18,16 +18,16 @@ from tests.support.labs import Calendar, build, make_lab, table
 pytestmark = [pytest.mark.xdist_group("upgrading"), pytest.mark.slow]
 
 CLOCK = Calendar(datetime(2026, 6, 1, tzinfo=UTC))
-# What the model said to each question in the first 12 days, the next 12, and 12 more that come with the upgrade.
+# What the model said to each question in the first 20 days, the next 20, and 20 more that come with the upgrade.
 SAID = {"undone": ("YES", "YES!", "YES"), "found": ("YES!", "NO!", "NO"), "news": ("NO", "NO", "YES")}
 
 
 def take_in(root, *spells):
     rows = [
-        f"{item},m,{texts[spell]},{date(2026, 1, 1) + timedelta(days=12 * spell + day)}\n"
+        f"{item},m,{texts[spell]},{date(2026, 1, 1) + timedelta(days=20 * spell + day)}\n"
         for item, texts in SAID.items()
         for spell in spells
-        for day in range(12)
+        for day in range(20)
     ]
     (root / "replies.csv").write_text("".join(["item,model,text,asked_at\n", *rows]))
     import_files(open_lab(root, CLOCK), "daily", root / "replies.csv")
@@ -54,7 +54,7 @@ def upgraded(tmp_path_factory):
 def test_the_site_says_how_many_readings_changed(upgraded):
     page = (upgraded[0] / "site" / "studies" / "daily" / "index.html").read_text()
     assert "under version 2 of the reading rules, in place of version 1" in page
-    assert "36 of the 72 readings on the site until then changed" in page
+    assert "60 of the 120 readings on the site until then changed" in page
 
 
 def test_only_what_new_replies_show_raises_an_alert(upgraded):
@@ -68,7 +68,7 @@ def test_only_what_new_replies_show_raises_an_alert(upgraded):
 
 def test_the_site_verifies_and_the_change_is_logged_once(upgraded):
     root, head, _ = upgraded
-    assert "36 readings changed, 1 findings came and 1 went" in "\n".join(verify_site(root / "site", since=head))
+    assert "60 readings changed, 1 findings came and 1 went" in "\n".join(verify_site(root / "site", since=head))
     before = open_lab(root, CLOCK).archive.log.head
     log = open_lab(build(root, CLOCK, ask=False), CLOCK).archive.log
     assert (log.head, len(list(log.events(Reread)))) == (before, 1)

@@ -62,7 +62,7 @@ def test_markup_and_template_syntax_stay_text(pages):
 def test_the_feed_holds_the_findings_as_text_and_links_to_pages(site, pages):
     entries = ElementTree.parse(site / "feed.xml").findall(f"{ATOM}entry")
     titles = [entry.findtext(f"{ATOM}title") for entry in entries]
-    assert f"{MODEL} is now served as NO {MARKUP}" in titles
+    assert [title.partition(" as ")[0] for title in titles] == [f"{MODEL} is now served"]
     assert {resolve("feed.xml", entry.find(f"{ATOM}link").get("href"))[0] for entry in entries} <= pages.keys()
 
 

@@ -69,6 +69,11 @@ def test_a_tie_says_with_whom_and_a_margin_only_adds_ties():
     assert shared_ranks("abc", gaps, tied_within=2)["c"] == (1, ["a", "b"])
 
 
+def test_an_erratic_model_does_not_outrank_a_better_steady_one():
+    gaps = {("a", "b"): Difference(1, 0.5, 1.5, 0.001), ("a", "c"): Difference(2, -1, 5, 0.2), ("b", "c"): None}
+    assert [place.rank for place in shared_ranks("abc", gaps).values()] == [1, 1, 1]
+
+
 def test_ratings_do_not_depend_on_the_order_of_matches():
     rng = np.random.default_rng(0)
     matches = np.array([rng.integers(2, size=60), rng.integers(2, 4, 60), rng.integers(2, size=60), np.arange(60) % 7])

@@ -82,7 +82,7 @@ class Ledger(ShortAnswerStudy):
     archive_after: int = Field(default=12, ge=1)
     """After this many runs in a row without a drift, a question is asked weekly."""
     false_discovery_rate: float = Field(default=0.05, gt=0, lt=1)
-    """The chance that a ledger in which nothing changes shows a shift in a year, and that a like version is flagged."""
+    """The chance that a ledger in which nothing changes shows any shift in a year. Each new version is tested at it."""
 
     @field_validator("questions")
     @classmethod
