@@ -10,7 +10,7 @@ K = TypeVar("K", bound=Hashable)
 
 
 class Place(NamedTuple, Generic[K]):
-    rank: int  # one more than the number of models that are clearly ahead, and never worse than a lower model's
+    rank: int  # one more than the number of models that are clearly ahead, and never better than a higher model's
     tied_with: list[K]  # those neither clearly ahead nor clearly behind
 
 
@@ -35,7 +35,7 @@ def shared_ranks(
     ranks = [1 + sum((other, model) in ahead for other in models) for model in models]
     return {
         model: Place(
-            min(ranks[place:]),
+            max(ranks[: place + 1]),
             [other for other in models if other != model and not {(other, model), (model, other)} & ahead],
         )
         for place, model in enumerate(models)

@@ -71,7 +71,7 @@ def test_a_tie_says_with_whom_and_a_margin_only_adds_ties():
 
 def test_an_erratic_model_does_not_outrank_a_better_steady_one():
     gaps = {("a", "b"): Difference(1, 0.5, 1.5, 0.001), ("a", "c"): Difference(2, -1, 5, 0.2), ("b", "c"): None}
-    assert [place.rank for place in shared_ranks("abc", gaps).values()] == [1, 1, 1]
+    assert [place.rank for place in shared_ranks("abc", gaps).values()] == [1, 2, 2]
 
 
 def test_ratings_do_not_depend_on_the_order_of_matches():

@@ -50,7 +50,7 @@ models:
     columns:
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
-      - {name: rank, description: "One more than the number of models in its pool that are clearly ahead, and never worse than a lower model's. Empty if it is retired or has no result."}
+      - {name: rank, description: "One more than the number of models in its pool that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
       - {name: rating, description: "The Bradley-Terry rating. The mean is 1,000, and a lead of 400 is odds of ten to one. Empty with no result."}
       - {name: rating_low, description: "The lower end of the rating's 95% interval, clustered by task. Empty if it has played only one."}
       - {name: rating_high, description: Its upper end.}

@@ -17,7 +17,7 @@ models:
       - &edition {name: edition, description: The edition. Asking everything again opens a new one.}
       - &model {name: model, description: The model's name in this lab.}
       - &route {name: route, description: The route over which it was asked.}
-      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never worse than a lower model's. Empty if it is retired or has no result."}
+      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
       - {name: passed, description: Tasks for which a solution passed every test.}
       - {name: tasks, description: Tasks for which a solution has a verdict.}
       - {name: k, description: The most solutions with a verdict that it has for one task.}

@@ -52,7 +52,7 @@ models:
       - {name: route, description: The route over which the contestant was asked.}
       - {name: condition, description: The skill's name. Empty for no skill.}
       - {name: model, description: The contestant.}
-      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never worse than a lower model's. Empty if it is retired or has no result."}
+      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
       - {name: mean, description: "The mean of the counted scores, unrounded."}
       - {name: min, description: The lowest counted score.}
       - {name: max, description: The highest counted score.}
@@ -99,7 +99,7 @@ models:
       - {name: route, description: The route over which the contestant was asked.}
       - {name: condition, description: The skill's name. Empty for no skill.}
       - {name: model, description: The contestant.}
-      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never worse than a lower model's. Empty if it is retired or has no result."}
+      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
       - {name: mean, description: "The mean of the counted scores, unrounded."}
       - {name: min, description: The lowest counted score.}
       - {name: max, description: The highest counted score.}
