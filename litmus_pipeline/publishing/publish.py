@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.lab.finding_titles import for_the_log
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.assemble import LOG, Manifest, write_site
@@ -35,8 +36,10 @@ def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest
     try:
         with database.connect(lab.cache) as connection:
             published = Published(store, connection)
+            findings = [for_the_log(finding, store.studies) for finding in unlogged_findings(published)]
             lab.archive.append(*unlogged_rereadings(published, store, site))
-            lab.archive.append(*unlogged_findings(published), *_announcements(lab, store))
+            findings = [for_the_log(finding, store.studies) for finding in unlogged_findings(published)]
+            lab.archive.append(*findings, *_announcements(lab, store))
             manifest = write_site(published, aside, site if site.is_dir() and not afresh else None)
         _swap(aside, site)
     finally:

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from msgspec.structs import replace
 
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.lab.finding_titles import for_readers
 from litmus_pipeline.lab.snapshots import logged_profile, logged_study, published_costs
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.events import Finding, Reread, Run
@@ -40,7 +41,7 @@ class Published:
         latest: dict[tuple[str, str], LoggedFinding] = {}
         for entry in self.archive.log.entries:
             if isinstance(event := entry.what, Finding):
-                latest[event.study, event.key] = LoggedFinding(event, entry.at)
+                latest[event.study, event.key] = LoggedFinding(for_readers(event, self.studies), entry.at)
             elif isinstance(event, Reread):
                 for key in ((event.study, name) for name in event.undone if (event.study, name) in latest):
                     latest[key] = LoggedFinding(replace(latest[key].finding, withdrawn=True), entry.at, reread=True)

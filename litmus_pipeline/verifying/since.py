@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.lab.finding_titles import for_readers
+from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.assemble import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Renamed, Reread, Run, Unlisted
@@ -49,7 +51,8 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
             case Unlisted():
                 change = f"study {event.study}, which never ran, was removed"
             case Finding(withdrawn=True):
-                change = f"a finding was withdrawn: {event.title}. {event.reason}".removesuffix(". ")
+                title = for_readers(event, logged_studies(archive)).title
+                change = f"a finding was withdrawn: {title}. {event.reason}".removesuffix(". ")
             case _:
                 continue
         changes.append(f"  {LOG}:{line}, {entry.at.date()}: {' '.join(change.split())}")

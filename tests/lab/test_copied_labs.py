@@ -13,7 +13,7 @@ from tests.lab.world import World
 from tests.support.labs import litmus, table
 from tests.support.provider import Provider
 
-pytestmark = pytest.mark.xdist_group("copied")
+pytestmark = [pytest.mark.xdist_group("copied"), pytest.mark.slow]
 
 PRICE = 7.654321
 SECRET = "the editor's private remark"

@@ -11,6 +11,8 @@ from tests.lab.world import World, respond
 from tests.support.labs import Calendar, litmus, table
 from tests.support.provider import Response
 
+pytestmark = pytest.mark.slow
+
 FAILED = Response(500, {"error": {"message": "internal error"}})
 TOO_LONG = Response(400, {"error": {"code": "context_length_exceeded"}})
 PRICED = {"price": {"input": 0, "output": 10}, "max_tokens": 100}  # each call reserves its cost, $0.001

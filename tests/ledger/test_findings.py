@@ -63,6 +63,7 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
     assert withdrawal[0] != entry[0]
     assert withdrawal[1] == f"Withdrawn: {entry[1]}"
     assert "withdrawn" in front(root).lower()
+    assert "& c?" not in (root / "site/raw/log.jsonl").read_text(encoding="utf-8")
 
     # Over 60 days, a question's page draws the latest and sums the rest by month.
     assert [(row["month"], row["yes"], row["no"]) for row in table(root, "s", "months")] == [

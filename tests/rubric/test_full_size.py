@@ -13,7 +13,7 @@ from tests.rubric.pump import BEST_VOTE, EXAMPLE, PUMP
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response, completion
 
-pytestmark = pytest.mark.xdist_group("rubric-full-size")
+pytestmark = [pytest.mark.xdist_group("rubric-full-size"), pytest.mark.slow]
 
 MODELS = [f"contestant-{number:02}" for number in range(32)]
 JUDGES = MODELS[:5]

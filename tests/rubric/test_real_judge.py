@@ -13,7 +13,7 @@ from litmus_pipeline.scaffold.starter import copy_example
 from tests.rubric.pump import PUMP
 from tests.support.labs import make_lab
 
-pytestmark = pytest.mark.xdist_group("real-judge")
+pytestmark = [pytest.mark.xdist_group("real-judge"), pytest.mark.slow]
 
 JUDGE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SCRIPTED = ["one", "two", "three", "four"]

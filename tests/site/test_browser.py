@@ -15,7 +15,7 @@ from litmus_pipeline.kinds.pagekit import links
 from tests.site.awkward import ITEM, MARKUP, MODEL, QUESTION, REPLY
 from tests.site.reading import resolve
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = [pytest.mark.xdist_group("site"), pytest.mark.slow]
 
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 PATIENCE_MS = 180_000

@@ -14,7 +14,7 @@ from litmus_pipeline.scaffold.starter import start_lab
 from tests.support import labs
 from tests.verify.forging import head
 
-pytestmark = pytest.mark.xdist_group("every-kind")
+pytestmark = [pytest.mark.xdist_group("every-kind"), pytest.mark.slow]
 
 
 def contents(folder):

@@ -159,7 +159,7 @@ def test_a_record_removed_with_the_whole_chain_forged(site, verify):
         ('"outcome"', '"outcomb"', ":1: this is not a record"),
         ('"api":"recorded"', '"api":"os"', ":1: this Litmus knows no API 'os'"),
         ('"attempts"', '"attempta"', ":1: this call is settled, but has no attempt"),
-        ('"format":1', '"format":9', ":1: format 9 is newer"),
+        ('"format":2', '"format":9', ":1: format 9 is newer"),
     ],
 )
 def test_a_forged_record_that_no_lab_writes(site, verify, old, new, fault):
@@ -247,7 +247,7 @@ def test_another_version_is_named_and_excuses_nothing(site, verify):
     assert result.exit_code == 0, result.output
     assert f"built by Litmus 0.0.1, and this is Litmus {__version__}" in result.output
     replace(site / "index.html", "10 YES", "19 YES")
-    fails(verify(site), "index.html:", "pip install litmus-pipeline==0.0.1")
+    fails(verify(site), "index.html:", "Install version 0.0.1 of Litmus")
 
 
 def test_parquet_bytes_may_differ_only_under_another_duckdb(site, verify):

@@ -7,9 +7,11 @@ from datetime import timedelta
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.lab.finding_titles import for_readers
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.run_days import missed_days
+from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations.alerts.notices import Alert, Topic
 from litmus_pipeline.record.events import Finding, Run, Sealed
 from litmus_pipeline.record.types import Call
@@ -49,7 +51,7 @@ def in_the_record(lab: Lab, seen: int | None) -> tuple[list[Alert], int]:
         events = [entry.what for entry in entries[seen:]]
     runs = [archive.runs[name] for name in dict.fromkeys(event.run for event in events if isinstance(event, Sealed))]
     alerts = [
-        *(_finding(event) for event in events if isinstance(event, Finding)),
+        *(_finding(for_readers(event, logged_studies(archive))) for event in events if isinstance(event, Finding)),
         *(alert for run in runs if not run.source and run.study for alert in _error_rates(lab, run)),
         *(
             Alert("missed", str(day), f"Nothing was asked on {day}. A past day cannot be asked, so it stays a gap.")
@@ -64,7 +66,7 @@ def _finding(found: Finding) -> Alert:
     key, text = f"{found.study} {found.key}", f"{found.study}, {found.day}: {found.title}."
     topic: Topic = "version" if found.topic == "version" else "shift"
     if found.withdrawn:
-        return Alert(topic, f"{key} withdrawn", f"Withdrawn: {text}")
+        return Alert(topic, f"{key} withdrawn", f"Withdrawn: {text} {found.reason}".strip())
     return Alert(topic, key, f"{text} {found.detail}")
 
 
