@@ -46,6 +46,8 @@ class LabSettings(Profile):
     """Lists of models, each with a name that a study's `models` or `judges` can give in their place."""
     max_usd_per_day: float | None = Field(default=None, ge=0)
     """The most that all studies together may spend in one UTC day."""
+    max_usd_per_month: float | None = Field(default=None, ge=0)
+    """The most that all studies together may spend in one calendar month, in UTC."""
     schedule: Schedule = Schedule()
     """When `litmus ui` runs the lab."""
     alerts: Alerts = Alerts()

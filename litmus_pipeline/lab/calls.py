@@ -76,7 +76,7 @@ def _take_outcome(call: Call, record: Record) -> None:
     call.cause, call.resent = record.cause, record.resent
     if record.outcome == "unsent":
         return
-    call.format, call.order = record.format, record.order
+    call.format, call.order, call.service = record.format, record.order, record.service
     if call.role == "execution":
         call.code_sha256 = str(record.request.get("code_sha256", ""))
     # The stored body decides, not the verdict of the day, so a mended reader corrects history.

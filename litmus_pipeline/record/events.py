@@ -146,6 +146,30 @@ class Reread(_Event, frozen=True):
     undone: tuple[str, ...] = ()
 
 
+class Withheld(_Event, frozen=True):
+    """The text of one call, or of one question, was taken out of the site; or put back."""
+
+    study: str
+    reason: str
+    call: str = ""
+    item: str = ""
+    undone: bool = False
+
+
+class Piloted(_Event, frozen=True):
+    """A study was tried in private, with this many new asks."""
+
+    study: str
+    asks: int
+
+
+class Authored(_Event, frozen=True):
+    """The lab's articles, notes or own files changed. Only the latest such file is published."""
+
+    file: str
+    sha256: str
+
+
 Event = (
     Configured
     | Unlisted
@@ -160,6 +184,9 @@ Event = (
     | Finding
     | Reread
     | Sampled
+    | Withheld
+    | Piloted
+    | Authored
 )
 
 

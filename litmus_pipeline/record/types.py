@@ -13,6 +13,7 @@ FORMAT = 2
 Json = dict[str, Any]
 Outcome = Literal["reply", "error", "unsent"]
 CostBasis = Literal["billed", "priced", "estimated", "unknown"]
+Service = Literal["", "batch", "flex"]  # the last two cost less, and may wait in the provider's queue
 Fault = Literal["timeout", "connection", "unreachable", "too_large", "lost"]  # `unreachable` sent nothing
 
 # Every role but these is planned by `Kind.plan` and belongs to the answering stage.
@@ -92,11 +93,13 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     cost_usd: float | None = None  # of all attempts
     cost_basis: CostBasis = "unknown"
     held_usd: float | None = None  # the reservation kept for attempts whose cost never came back
+    service: Service = ""
     resent: bool = False  # an earlier try at this slot was lost in flight, and may have been charged
     source: str = ""  # for an imported call: the name of its file
     order: str = ""  # for an imported call: the question's options as they were shown, such as CABD
     address: str = ""  # originals only: the route's `base_url`, which tells a renamed route from another one
     private: list[str] = []  # originals only: this machine's paths and names, for redaction to mask
+    quotes: list[str] = []  # copies only: the calls whose reply stands in `request` as `[[reply ID]]`
     removed: list[str] = []  # copies only: the fields left out
     masked: list[str] = []  # in what places a key or a local path was masked
 
@@ -139,7 +142,9 @@ class Call(Struct, kw_only=True, gc=False):
     cost_usd: float | None = None
     cost_basis: CostBasis = "unknown"
     held_usd: float | None = None
+    service: Service = ""
     resent: bool = False
+    withheld: str | None = None  # the reason, if the lab has taken the text down; `text` is then empty
     source: str = ""
     order: str = ""  # as in its record
     code_sha256: str = ""  # for an execution: of the program that was run

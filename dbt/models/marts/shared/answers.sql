@@ -7,6 +7,6 @@ select
     truncated, refused, nullif(cause, '') as cause, served_model, latency_s,
     input_tokens, output_tokens, reasoning_tokens, cost_usd, cost_basis,
     simulated, nullif(source, '') as source, id as call, file, line, run_order,
-    other_reason, read_from, read_by, extracted
+    other_reason, read_from, read_by, extracted, nullif(service, '') as service, withheld
 from {{ ref('stg_calls') }}
 where role = 'answer'

@@ -37,6 +37,8 @@ models:
       - {name: read_from, description: "The words of the reply that its answer, its `extracted` answer or its refusal was read from."}
       - {name: read_by, description: "`rules`, or the name of the extractor that gave `extracted`."}
       - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It is in no count."}
+      - {name: service, description: "`batch` or `flex`, if the call was made at that lower price."}
+      - {name: withheld, description: "The lab's reason, if it has taken the text down. The answer still counts."}
 
   - name: readings
     description: "How each model's replies were read. Replies = read + refused + cut_off + empty + unreadable. Empty in a rubric or an arena."

@@ -1,0 +1,5 @@
+"""`litmus batches`."""
+
+
+def batches() -> None:
+    raise NotImplementedError

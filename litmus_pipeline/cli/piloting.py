@@ -1,0 +1,5 @@
+"""`litmus pilot`."""
+
+
+def pilot() -> None:
+    raise NotImplementedError

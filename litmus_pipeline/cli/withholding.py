@@ -1,0 +1,5 @@
+"""`litmus withhold`."""
+
+
+def withhold() -> None:
+    raise NotImplementedError
