@@ -23,8 +23,8 @@ def render_site(published: "Published", out: Path, previous: Path | None) -> Non
     profile, log = published.profile, published.archive.log
     writer = Writer(environment(profile, log.head), out)
     # Each step links to pages of the one before, and must know which of them there are.
-    replies = write_runs(published, writer, previous)
-    views = [StudyView(published, study, replies) for _, study in sorted(published.studies.items())]
+    write_runs(published, writer, previous)
+    views = [StudyView(published, study) for _, study in sorted(published.studies.items())]
     for page in chain.from_iterable(map(study_pages, views)):
         writer.page(page)
     news = latest_news(published, views, writer.paths)

@@ -48,6 +48,14 @@ def run(run_id: str) -> str:
     return f"/runs/{slug(run_id)}/index.html"
 
 
+def replies(study_name: str) -> str:
+    return study(study_name, "replies")
+
+
+def compare(study_name: str) -> str:
+    return study(study_name, "compare")
+
+
 def method(study_name: str) -> str:
     return f"{METHOD}#study-{slug(study_name)}"
 
@@ -63,8 +71,8 @@ def file(path: str) -> str:
 
 
 def raw(path: str) -> str:
-    """A file that the lab log names."""
-    return file(f"raw/{path}")
+    """A file that the lab log names. Plans and records are published compressed."""
+    return file(f"raw/{path}.gz" if path.startswith("runs/") else f"raw/{path}")
 
 
 def numbered(path: str, number: int) -> str:

@@ -1,6 +1,6 @@
 """One study, as its pages see it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -11,7 +11,7 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.kinds.pagekit.amendments import ConfigHistory, config_history
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page
-from litmus_pipeline.kinds.pagekit.reply_index import ReplyIndex
+from litmus_pipeline.kinds.pagekit.selection import query
 from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.record.archive import Archive
@@ -58,7 +58,6 @@ class Downloads:
 class StudyView(Generic[S]):
     published: Source
     study: S
-    reply_index: ReplyIndex
     _tables: dict[str, Rows] = field(default_factory=dict)
     _groups: dict[tuple[str, ...], dict[Any, list[Row]]] = field(default_factory=dict)
     _downloads: dict[str, Downloads] = field(default_factory=dict)
@@ -164,7 +163,10 @@ class StudyView(Generic[S]):
         return links.study(self.name)
 
     def path(self, *names: object) -> str:
-        """A page of the kind's own, such as `path("matches", 7)`. `runs`, `amendments` and `data` are taken."""
+        """A page of the kind's own, such as `path("matches", 7)`.
+
+        `runs`, `replies`, `compare`, `amendments` and `data` are taken.
+        """
         return links.study(self.name, *map(str, names))
 
     def item(self, item: str) -> str:
@@ -172,12 +174,21 @@ class StudyView(Generic[S]):
         return links.item(self.name, item)
 
     def reply(self, run: str, call: str) -> str:
-        """A call of any role, by its id, on its run's pages."""
-        return self.reply_index.call(run, call)
+        """The link of one call, of any role."""
+        return f"{links.run(run)}#c-{call}"
 
-    def replies(self, run: str, item: str | None = None, model: str | None = None) -> str:
-        """A run's pages: at one item's replies, or one model's among them, or with no item filtered to the model."""
-        return self.reply_index.group(run, item, model)
+    def replies(self, run: str | None = None, item: str | None = None, model: str | None = None, **filters: Any) -> str:
+        """The replies behind a number: those of one run, or with no run of all the study's undropped runs.
+
+        `selection.FILTERS` lists the filters. Errors and unsent asks are among the calls unless `outcome="reply"`.
+        """
+        page = links.run(run) if run else links.replies(self.name)
+        return f"{page}?{query({'item': item, 'model': model, 'role': 'answer', **filters})}".removesuffix("?")
+
+    def compare(self, left: Mapping[str, Any], right: Mapping[str, Any], **filters: Any) -> str:
+        """Two selections of replies, side by side. `filters` hold for both."""
+        parts = query(left, "a."), query(right, "b."), query(filters)
+        return f"{links.compare(self.name)}?{'&'.join(filter(None, parts))}".removesuffix("?")
 
     def page(self, path: str, template: str, title: str, /, **context: object) -> Page:
         return Page(path, template, title, {"view": self, **context})

@@ -8,7 +8,7 @@ import msgspec
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.kinds import source_fingerprint
-from litmus_pipeline.kinds.pagekit.reply_index import ReplyIndex, RunPage
+from litmus_pipeline.kinds.pagekit.reply_index import RunPage
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
 from litmus_pipeline.publishing.pages.replies import heading_of, write_run
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from litmus_pipeline.publishing.published import Published
 
 
-def write_runs(published: "Published", writer: Writer, previous: Path | None) -> ReplyIndex:
+def write_runs(published: "Published", writer: Writer, previous: Path | None) -> None:
     frame = [VERSION, source_fingerprint(), published.profile.model_dump(mode="json")]
     cache, run_pages = BuildCache(published.cache, previous, writer.out), {}
     for run in published.archive.runs.values():
@@ -31,4 +31,3 @@ def write_runs(published: "Published", writer: Writer, previous: Path | None) ->
         else:
             run_pages[run.id] = write_run(published, writer, heading)
             cache.remember(run.id, key, (page.path.lstrip("/") for page in run_pages[run.id]), run_pages[run.id])
-    return ReplyIndex(run_pages)

@@ -1,0 +1,32 @@
+"""A selection of replies, written as the query of a link to the viewer."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+FILTERS = frozenset(
+    {
+        *("run", "edition", "since", "until"),  # of the run; the last two are days, inclusive
+        *("item", "model", "route", "model_id", "served_model", "condition", "role"),
+        *("outcome", "answer", "other_reason", "extracted"),
+        "call",  # an id
+        "facts",  # {label: value}, from the kind's `reply_facts`
+    }
+)
+
+
+def query(filters: Mapping[str, Any], prefix: str = "") -> str:
+    """None is no filter, "" asks for calls that have no such value, and a list for any of its values."""
+    if unknown := filters.keys() - FILTERS:
+        raise TypeError(f"replies cannot be filtered by {min(unknown)!r}. Use one of: {', '.join(sorted(FILTERS))}.")
+    return urlencode([(prefix + name, value) for name, value in _pairs(filters)])
+
+
+def _pairs(filters: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+    for name, value in filters.items():
+        if name == "facts":
+            yield from _pairs({f"fact.{label}": wanted for label, wanted in (value or {}).items()})
+        elif isinstance(value, list | tuple):
+            yield from ((name, "" if each is None else each) for each in value)
+        elif value is not None:
+            yield name, value
