@@ -18,6 +18,13 @@ A kind supplies `pages.py`, with five functions of a `StudyView`, and a folder `
     def model_section(view, model: str) -> Fragment | None: ...  # on a model's page, below the study's h2
     def method(view) -> Fragment: ...                            # on the method page, below the study's h2
 
+It may add a sixth. The viewer shows these facts beside each call, and `view.replies(facts={"Score": "7"})` selects by
+them. Values are short, and written as readers should see them. They are kept from one build to the next, so they may
+depend only on the study's configuration and the run's own calls (for an imported run, on all imported runs' calls):
+
+    def reply_facts(view, run: Run) -> ReplyFacts:
+        return {row["call"]: {"Score": row["score"]} for row in view.grouped("scores", "run").get(run.id, ())}
+
 The study's index extends `study.html`, which adds the title, the about text, the plan, runs and costs. Any other page
 extends `study_page.html`. Both get the menu and the simulated and imported labels, and fill the block `content`:
 
@@ -50,7 +57,7 @@ from litmus_pipeline.kinds.pagekit import charts, formats, links
 from litmus_pipeline.kinds.pagekit.charts import SHARE, Axis, Figure
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page, Part, paged
 from litmus_pipeline.kinds.pagekit.tables import Grid, Row, Rows, grid, grouped
-from litmus_pipeline.kinds.pagekit.view import StudyView
+from litmus_pipeline.kinds.pagekit.view import ReplyFacts, StudyView
 
 __all__ = [
     "SHARE",
@@ -60,6 +67,7 @@ __all__ = [
     "Grid",
     "Page",
     "Part",
+    "ReplyFacts",
     "Row",
     "Rows",
     "StudyView",

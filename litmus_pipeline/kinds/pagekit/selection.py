@@ -6,10 +6,11 @@ from urllib.parse import urlencode
 
 FILTERS = frozenset(
     {
-        *("run", "edition", "since", "until"),  # of the run; the last two are days, inclusive
+        *("run", "edition", "cadence", "since", "until"),  # of the run; the last two are days, inclusive
         *("item", "model", "route", "model_id", "served_model", "condition", "role"),
         *("outcome", "answer", "other_reason", "extracted"),
         "call",  # an id
+        "q",  # words, or a phrase in quotes, in the reply, its question or its model's name
         "facts",  # {label: value}, from the kind's `reply_facts`
     }
 )

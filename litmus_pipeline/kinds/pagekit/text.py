@@ -6,6 +6,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from litmus_pipeline.kinds.pagekit.reply_markdown import reply_markdown
 from litmus_pipeline.reading import OTHER
 
 # No images: a page makes no outside request.
@@ -62,4 +63,4 @@ def with_reason(answer: str | None, reason: str | None) -> str | None:
     return f"{answer}: {reason}" if reason else answer
 
 
-FILTERS = (markdown, opening, highlight, clip, tone, with_reason)
+FILTERS = (markdown, reply_markdown, opening, highlight, clip, tone, with_reason)

@@ -19,6 +19,7 @@ from litmus_pipeline.record.events import Reread, Run
 from litmus_pipeline.record.types import Call
 
 S = TypeVar("S", bound=Study)
+ReplyFacts = Mapping[str, Mapping[str, str | int | None]]  # by a call's id, then by label
 
 
 class Source(Protocol):
@@ -36,7 +37,7 @@ class Source(Protocol):
 
 
 class KindPages(Protocol):
-    """A kind's `pages` module."""
+    """A kind's `pages` module. It may also have `reply_facts`."""
 
     def pages(self, view: "StudyView[Any]") -> Iterable[Page]: ...
     def sections(self, view: "StudyView[Any]") -> Sequence[tuple[str, str]]: ...
@@ -189,6 +190,16 @@ class StudyView(Generic[S]):
         """Two selections of replies, side by side. `filters` hold for both."""
         parts = query(left, "a."), query(right, "b."), query(filters)
         return f"{links.compare(self.name)}?{'&'.join(filter(None, parts))}".removesuffix("?")
+
+    @property
+    def has_reply_facts(self) -> bool:
+        return hasattr(self.kind, "reply_facts")
+
+    def reply_facts(self, run: Run) -> ReplyFacts:
+        """What the kind makes of a run's calls. A dropped run is in no table, so it has none."""
+        if not self.has_reply_facts or run.id in self.published.archive.dropped:
+            return {}
+        return cast(ReplyFacts, cast(Any, self.kind).reply_facts(self, run))
 
     def page(self, path: str, template: str, title: str, /, **context: object) -> Page:
         return Page(path, template, title, {"view": self, **context})

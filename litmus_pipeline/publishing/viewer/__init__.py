@@ -1,0 +1,1 @@
+"""The way from a number to its replies: packs of calls, and the scripts that show them."""
