@@ -1,11 +1,12 @@
 """`litmus.yaml`."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from litmus_pipeline.config.exports import Exports
 from litmus_pipeline.config.fields import Settings, choices
+from litmus_pipeline.config.look import Colour, NamedLicence
 from litmus_pipeline.config.models import Member, Model, Route, check_name
 from litmus_pipeline.config.operations import Alerts, Schedule
 from litmus_pipeline.errors import BadSetting
@@ -35,9 +36,27 @@ class Profile(Settings):
     """Adds a page that tells readers how to send questions."""
     publish_costs: bool = True
     """`false` keeps every cost and price out of the site, past ones too."""
+    licence: NamedLicence | None = None
+    """The terms on which readers may reuse the data and charts. A name such as `CC BY 4.0` is linked to its terms."""
+    logo: str | None = None
+    """A picture in `static/`, shown beside the title and as the site's icon."""
+    accent: Colour | None = None
+    """The colour of the masthead and links, such as `"#0b6e4f"`. It is darkened or lightened as far as reading needs."""
+    css: str | None = None
+    """A style sheet in `static/`, which every page loads last."""
+    social_card: str | None = None
+    """A PNG or JPEG in `static/` for previews of links, best at 1,200 by 630 pixels."""
+
+    @model_serializer(mode="wrap")
+    def _without_unset_look(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A lab that sets none of these keeps the fingerprint that its profile was logged with."""
+        look = ("licence", "logo", "accent", "css", "social_card")
+        return {name: value for name, value in serialize(self).items() if value is not None or name not in look}
 
 
 class LabSettings(Profile):
+    notes: str | None = None
+    """A table of editor's notes, with the columns `text`, `by` and any of `study`, `question`, `model` and `reply`."""
     routes: dict[str, Route] = {}
     """Ways to reach models, by name."""
     models: dict[str, Model] = {}

@@ -33,7 +33,7 @@ def _compact_json(value: object, **options: Any) -> str:
     return json.dumps(value, separators=(",", ":"), allow_nan=False, **options)
 
 
-def environment(profile: Profile, head: str) -> Environment:
+def environment(profile: Profile, head: str, *, has_articles: bool = False) -> Environment:
     kinds = {name: FileSystemLoader(kind_named(name).folder / "templates") for name in KIND_NAMES}
     env = Environment(
         loader=ChoiceLoader([FileSystemLoader(PACKAGE / "templates"), PrefixLoader(kinds)]),
@@ -54,6 +54,8 @@ def environment(profile: Profile, head: str) -> Environment:
         lab=profile, head=head, version=VERSION, reading_rules=RULES_VERSION, links=links, show=show, room=Room()
     )
     env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
+    env.globals.update(has_articles=has_articles)
+    env.globals["editor"] = env.get_template("editor.html").module
     env.globals["ui"] = env.get_template("ui.html").module
     return env
 

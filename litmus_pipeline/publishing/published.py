@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -13,6 +15,7 @@ from litmus_pipeline.lab.snapshots import logged_profile, logged_study, publishe
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.events import Finding, Reread, Run
 from litmus_pipeline.record.types import Call
+from litmus_pipeline.record.writing import Article, Note, Writing, logged_writing
 from litmus_pipeline.warehouse.tables import TableSpec, published_tables
 
 Row = dict[str, Any]
@@ -53,6 +56,40 @@ class Published:
             if (logged := latest.get(key := (row["study"], row["key"]))) and not logged.finding.withdrawn:
                 latest[key] = LoggedFinding(Finding(**row), logged.at)
         return [logged for logged in latest.values() if logged.finding.study in self.studies]
+
+    @property
+    def lab_folder(self) -> Path | None:
+        """None for a site that is being verified, whose copies stand in for the originals."""
+        return None if self.archive.root == self.archive.copies else self.archive.root.parents[1]
+
+    @cached_property
+    def writing(self) -> Writing:
+        return logged_writing(self.archive)
+
+    @property
+    def articles(self) -> list[Article]:
+        """Newest first."""
+        return self.writing.articles
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        return self.writing.notes
+
+    def notes_on(self, study: str, item: str = "", model: str = "", call: str = "") -> list[Note]:
+        """The notes on just this. A question's include those on one model's answers to it."""
+        return self._notes.get((study, item, "" if item else model, call), [])
+
+    @cached_property
+    def _notes(self) -> dict[tuple[str, str, str, str], list[Note]]:
+        found: dict[tuple[str, str, str, str], list[Note]] = {}
+        for note in self.notes:
+            found.setdefault((note.study, note.item, "" if note.item else note.model, note.call), []).append(note)
+        return found
+
+    @property
+    def frame(self) -> object:
+        """All that the frame around every page depends on, for the key of a page that is reused."""
+        return [self.profile.model_dump(mode="json"), bool(self.articles)]
 
     def tables(self, study: str) -> list[TableSpec]:
         return list(published_tables(self.studies[study].kind, self.costs[study]).values())

@@ -1,14 +1,27 @@
 """The pages about the lab as a whole, and about each of its models."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds.pagekit import Page, Row, StudyView, grouped, links, paged
-from litmus_pipeline.publishing.pages.findings import News
+from litmus_pipeline.publishing.environment import Writer
+from litmus_pipeline.publishing.pages.feed import feed
+from litmus_pipeline.publishing.pages.findings import News, findings_pages
 from litmus_pipeline.publishing.pages.front import front_page
 
+if TYPE_CHECKING:
+    from litmus_pipeline.publishing.published import Published
+
 MODEL_FINDINGS = 10
+
+
+def write_lab(published: "Published", writer: Writer, views: Sequence[StudyView[Any]], news: Sequence[News]) -> None:
+    """The lab's pages and its feed. Every study's pages must be written first."""
+    for page in chain(lab_pages(published.profile, views, news), model_pages(views, news), findings_pages(news)):
+        writer.page(page)
+    writer.file(links.FEED, feed(published.profile, published.archive.log, news))
 
 
 def lab_pages(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
@@ -44,7 +57,12 @@ def model_pages(views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterat
             }
         )
         found = [each for each in news if each.finding.model == name]
-        context = {**rows[-1], "news": found[:MODEL_FINDINGS], "findings": len(found)}
+        context = {
+            **rows[-1],
+            "news": found[:MODEL_FINDINGS],
+            "findings": len(found),
+            "notes": own[0]["view"].published.notes_on("", model=name),
+        }
         yield Page(links.model(name), "model.html", name, context)
     for part in paged(links.MODELS, rows):
         yield Page(part.path, "models.html", "Models", {"part": part})
