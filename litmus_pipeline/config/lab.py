@@ -41,7 +41,7 @@ class Profile(Settings):
     logo: str | None = None
     """A picture in `static/`, shown beside the title and as the site's icon."""
     accent: Colour | None = None
-    """The colour of the masthead and links, such as `"#0b6e4f"`. It is darkened or lightened as far as reading needs."""
+    """The colour of the masthead and links, such as `"#0b6e4f"`. It is shaded as far as reading needs."""
     css: str | None = None
     """A style sheet in `static/`, which every page loads last."""
     social_card: str | None = None
