@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,13 +16,14 @@ import yaml
 LITMUS = (sys.executable, "-m", "litmus_pipeline")
 MODELS = [f"model-{number}" for number in range(5)]
 CONCURRENCY = 64
+_SAMPLE_S = 0.25
 _QUIET = {"DO_NOT_TRACK": "1", "HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 class Usage(NamedTuple):
     seconds: float
     cpu_s: float
-    peak_mb: float  # of the largest process
+    peak_mb: float  # of all of the command's processes together
 
 
 def write_ledger(root: Path, url: str, asks: int) -> Path:
@@ -46,10 +48,31 @@ async def measure(command: Sequence[object], folder: Path) -> Usage:
         child = subprocess.Popen(
             list(map(str, command)), cwd=folder, env=os.environ | _QUIET, stdout=output, stderr=output
         )
+        ended = threading.Event()
+        peak = asyncio.create_task(asyncio.to_thread(_peak_kb, child.pid, ended))
         _, status, usage = await asyncio.to_thread(os.wait4, child.pid, 0)
         seconds = time.monotonic() - started
+        ended.set()
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode:
             output.seek(0)
             raise SystemExit(f"{command} failed:\n{output.read().decode()[-3000:]}")
-    return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Usage(seconds, usage.ru_utime + usage.ru_stime, max(await peak, usage.ru_maxrss) / 1024)
+
+
+def _peak_kb(pid: int, ended: threading.Event) -> int:
+    peak = 0
+    while not ended.wait(_SAMPLE_S):
+        peak = max(peak, _tree_kb(pid))
+    return peak
+
+
+def _tree_kb(pid: int) -> int:
+    """The memory of a process and its descendants. A page that several processes share is divided among them."""
+    folder = Path(f"/proc/{pid}")
+    try:
+        own = int((folder / "smaps_rollup").read_text().partition("\nPss:")[2].split()[0])
+        children = [int(child) for listed in folder.glob("task/*/children") for child in listed.read_text().split()]
+    except (OSError, IndexError):  # it has just ended
+        return 0
+    return own + sum(map(_tree_kb, children))

@@ -4,13 +4,19 @@ import asyncio
 import json
 import time
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 
+def one_word(request: dict) -> str:
+    asked = f"{request['model']} {request['messages'][-1]['content']}"
+    return "YES" if zlib.crc32(asked.encode()) % 3 else "NO"
+
+
 class SteadyProvider:
-    def __init__(self, latency_s: float) -> None:
+    def __init__(self, latency_s: float, say: Callable[[dict], str]) -> None:
         self.latency_s = latency_s
+        self.say = say
         self.url = ""
         self.requests = 0
         self.most_in_flight = 0
@@ -42,8 +48,7 @@ class SteadyProvider:
         await asyncio.sleep(self.latency_s)
         self._in_flight -= 1
         self._last = time.monotonic()
-        asked = f"{request['model']} {request['messages'][-1]['content']}"
-        message = {"role": "assistant", "content": "YES" if zlib.crc32(asked.encode()) % 3 else "NO"}
+        message = {"role": "assistant", "content": self.say(request)}
         reply = {
             "id": f"reply-{self.requests}",
             "object": "chat.completion",
@@ -56,8 +61,8 @@ class SteadyProvider:
 
 
 @asynccontextmanager
-async def steady_provider(latency_s: float) -> AsyncIterator[SteadyProvider]:
-    provider = SteadyProvider(latency_s)
+async def steady_provider(latency_s: float, say: Callable[[dict], str] = one_word) -> AsyncIterator[SteadyProvider]:
+    provider = SteadyProvider(latency_s, say)
     async with await asyncio.start_server(provider.serve, "127.0.0.1", 0, backlog=1024) as server:
         provider.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
         yield provider
