@@ -207,6 +207,10 @@ class Kind(ABC, Generic[S]):
         """The judges' and readers' asks about a run's calls. The caller leaves out settled slots."""
         return ()
 
+    def was_shown(self, later: Slot, earlier: Slot) -> bool:
+        """Whether one call's request holds the reply to another. Both are about the same item."""
+        return later.about == earlier.id
+
     def programs(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Program]:
         """The executions that a run's calls need. The caller leaves out settled slots."""
         return ()

@@ -42,6 +42,12 @@ def read_calls(
     return list(calls.values())
 
 
+def reply_text(record: Record) -> str:
+    """The `Call.text` that a settled record gives."""
+    reading = api_named(record.api).read(record.attempts[-1])
+    return without_reasoning(reading.text or "") if reading.verdict == "reply" else ""
+
+
 def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> None:
     kind = kind_named(study.kind)
     by_id = {call.id: call for call in calls}

@@ -13,8 +13,11 @@ from litmus_pipeline.redaction.names import public_id, without_folders
 from litmus_pipeline.routes import api_named
 from litmus_pipeline.routes.api import FAILURE_FIELD, Api, public_cause
 
-RULES = 2
-"""Raise it with any change to what is published or to what a reader takes for a failure: labs then copy anew."""
+RULES = 3
+"""Raise it with any change to what is published, or to what is read as a failure or as a reply's text.
+
+Labs then copy anew.
+"""
 
 _UNEXPLAINED = {"reply": "", "error": "no answer came", "unsent": "the run stopped before this ask was answered"}
 

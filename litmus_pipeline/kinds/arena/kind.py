@@ -20,7 +20,7 @@ from litmus_pipeline.kinds.arena.study import ArenaStudy
 from litmus_pipeline.kinds.base import Detectable, History, ImportedVote, Kind, ReadingTable, Recount
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Ask, Call
+from litmus_pipeline.record.types import Ask, Call, Slot
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -76,6 +76,16 @@ class Arena(Kind[ArenaStudy]):
     def review(self, study: ArenaStudy, run: Run, calls: Sequence[Call]) -> Iterator[Ask]:
         for play in plays_of(study, run, calls):
             yield from play.ballot_asks()
+
+    def was_shown(self, later: Slot, earlier: Slot) -> bool:
+        # An imported ballot names its second reply as its condition.
+        if later.role == "translation" or later.condition:
+            return earlier.id in (later.about, later.condition)
+        if later.role == "judge":
+            return earlier.role in ("creator", "answer", "turn")
+        if earlier.role == "creator":
+            return later.role != "creator"
+        return later.role == earlier.role == "turn" and earlier.repeat < later.repeat
 
     def rules(self, study: ArenaStudy) -> object:
         return None
