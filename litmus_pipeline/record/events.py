@@ -91,6 +91,7 @@ class Redacted(_Event, frozen=True):
     rules: int  # the version of the redaction rules
     costs: bool  # whether the copy keeps costs
     reason: str = ""
+    withheld: str = ""  # a fingerprint of what was withheld from its run, and of the rules that read it
 
 
 class Imported(_Event, frozen=True):
@@ -152,6 +153,7 @@ class Withheld(_Event, frozen=True):
     study: str
     reason: str
     call: str = ""
+    run: str = ""  # of that call
     item: str = ""
     undone: bool = False
 
