@@ -22,6 +22,7 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies
 from litmus_pipeline.lab.stages import run_in_order
 from litmus_pipeline.record import segments
+from litmus_pipeline.record.batches import Batch, open_batches
 from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
 from litmus_pipeline.record.types import Ask, Slot
 
@@ -108,6 +109,15 @@ class Collector:
         """Whether anything was due as the work began."""
         return bool(self._opening[cadence])
 
+    def has_work(self) -> bool:
+        """Whether anything is due to be asked, reviewed or executed, or a batch is open."""
+        return bool(
+            any(self._opening.values())
+            or self._open_batches()
+            or self._reviews(self._planners, None)
+            or any(planner.programs(self._runs(planner, None)) for planner in self._planners)
+        )
+
     def ask(self, cadence: Cadence) -> None:
         """Ask what is due. Under a cap, each study that recurs is finished before one that can wait is begun."""
         self.prepare()
@@ -136,6 +146,11 @@ class Collector:
     @cached_property
     def _opening(self) -> dict[Cadence, list[Due]]:
         return {"daily": self._due(self._planners, "daily"), "weekly": self._due(self._planners, "weekly")}
+
+    def _open_batches(self) -> list[Batch]:
+        """With no study named, those of a study that is invalid or has been removed too."""
+        names = {planner.study.name for planner in self._planners}
+        return [batch for batch in open_batches(self.lab.archive) if batch.study in names or not self.order.studies]
 
     def _by_urgency(self) -> list[list[Planner]]:
         """Under a cap: ledgers, then arenas, then the rest. With none, all go together."""

@@ -39,11 +39,19 @@ class Route(Settings):
     requests_per_minute: float | None = Field(default=None, gt=0)
     """The pace of calls, retries included. The default is no limit."""
     deadline_s: float = Field(default=600, gt=0)
-    """The longest that one attempt may take, from sending to its last byte. A `local` route's default is 3600."""
+    """The longest that one attempt may take, to its last byte. The default is 900 with `flex`, and 3600 for `local`."""
     max_wait_s: float = Field(default=600, ge=0)
-    """How long one ask waits out rate limits before a 429 counts as an error."""
+    """How long one ask waits out rate limits before a 429 counts as an error. With `flex` the default is 3600."""
     outage_wait_s: float = Field(default=60, ge=0)
     """How long a route or model that is down is waited for. After that its asks stay unsent."""
+    batch: bool = False
+    """Ask through the provider's batch API, at half the price. Replies may take a day."""
+    batch_wait_s: float = Field(default=600, ge=0)
+    """How long one command waits for the route's batches in all. Those still open are left for the next."""
+    batch_size: int | None = Field(default=None, ge=1)
+    """The most asks in one batch. The default is the provider's limit."""
+    flex: bool = False
+    """`openai`, `openrouter` and `gemini`: ask on the flex tier, at half the price. Calls may wait for capacity."""
     limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     """`openai`: the name of the output limit.
 
@@ -68,6 +76,8 @@ class Route(Settings):
             raise BadSetting(f"this must be the name of a variable, not the key itself. {fix}", "key_env")
         if self.base_url is not None and (fault := _fault_of_address(self.base_url)):
             raise BadSetting(fault, "base_url")
+        if self.batch and self.flex:
+            raise BadSetting("a batch is already half price, and has no flex tier. Keep `batch` or `flex`.", "flex")
         return self
 
 

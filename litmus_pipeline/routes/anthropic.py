@@ -46,6 +46,9 @@ class Anthropic(HostedApi):
     key_env = "ANTHROPIC_API_KEY"
     default_url = "https://api.anthropic.com"
 
+    def may_batch(self, route: Route) -> bool:
+        return True
+
     def url(self, base: str, request: Json) -> str:
         return f"{base.removesuffix('/v1')}/v1/messages"
 

@@ -16,7 +16,10 @@ FAILURE_FIELD = "litmus_failure"
 """In a redacted body, the category that stands for the error text."""
 
 # The settings that only some protocols take. A lab that gives one to any other is refused.
-OPTIONAL_ROUTE_SETTINGS = ("base_url", "key_env", "limit_field", "command", "min_version", "seed", "error_rate")
+OPTIONAL_ROUTE_SETTINGS = (
+    *("base_url", "key_env", "limit_field", "flex"),
+    *("command", "min_version", "seed", "error_rate"),
+)
 OPTIONAL_MODEL_SETTINGS = ("hosts", "extra", "reasoning_effort")
 
 _MOST_QUOTED = 400
@@ -61,6 +64,14 @@ class Api(ABC):
     def may_bill(self, route: Route) -> bool:
         """Whether they might, so that a cap can try one call to a model that has no price."""
         return self.bills(route)
+
+    def may_batch(self, route: Route) -> bool:
+        """Whether the route has a batch API that Litmus speaks. Of an unknown server, only a request can show it."""
+        return False
+
+    def served_flex(self, attempt: Attempt) -> bool:
+        """For a call that asked for the flex tier: False if the response names another."""
+        return True
 
     # Asking
 

@@ -1,5 +1,6 @@
 """Google's Gemini API."""
 
+import math
 import re
 from urllib.parse import quote
 
@@ -23,6 +24,7 @@ _ROLES = {"user": "user", "assistant": "model"}
 _SAFE_CONTENT = allow.fields(role=allow.one_of("user", "model"), parts=allow.list_of(allow.fields(text=allow.text)))
 _SAFE_REQUEST = allow.fields(
     model=allow.asked_model,
+    serviceTier=chat.WORD,
     systemInstruction=_SAFE_CONTENT,
     contents=allow.list_of(_SAFE_CONTENT),
     safetySettings=allow.list_of(allow.fields(category=allow.matching(r"HARM_CATEGORY_[A-Z_]+"), threshold=chat.WORD)),
@@ -57,6 +59,14 @@ class Gemini(HostedApi):
     safe = allow.SafeFields(_SAFE_REQUEST, _SAFE_BODY)
     key_env = "GEMINI_API_KEY"
     default_url = "https://generativelanguage.googleapis.com"
+    route_settings = (*HostedApi.route_settings, "flex")
+
+    def may_batch(self, route: Route) -> bool:
+        return True
+
+    def tier_headers(self, route: Route) -> dict[str, str]:
+        """The server keeps a flex call in its queue only for as long as it is told that the caller will wait."""
+        return {"x-server-timeout": str(math.ceil(route.deadline_s))} if route.flex else {}
 
     def url(self, base: str, request: Json) -> str:
         version = "" if re.search(r"/v1\w*$", base) else "/v1beta"
@@ -71,6 +81,7 @@ class Gemini(HostedApi):
             model=f"models/{model.id.removeprefix('models/')}",
             systemInstruction=None if ask.system is None else {"parts": [{"text": ask.system}]},
             contents=[{"role": _ROLES[turn.role], "parts": [{"text": turn.content}]} for turn in ask.messages],
+            serviceTier="flex" if route.flex else None,
             generationConfig=without_unset(
                 temperature=ask.temperature,
                 maxOutputTokens=ask.max_tokens,

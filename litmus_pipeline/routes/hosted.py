@@ -36,6 +36,10 @@ class HostedApi(Api):
     def takes_temperature(self, route: Route, model: Member) -> bool:
         return known_models.takes_temperature(model.id, model.reasoning_effort)
 
+    def tier_headers(self, route: Route) -> dict[str, str]:
+        """Any headers that the route's service tier needs."""
+        return {}
+
     def host(self, route: Route) -> str:
         return urlsplit(self.base(route)).hostname or ""
 
@@ -49,7 +53,7 @@ class HostedApi(Api):
         if key and not (key.isascii() and key.isprintable()):
             raise RouteUnavailable(f"the key in {route.key_env} holds a character that no key has. Paste it again.")
         base = self.base(route)
-        async with connection(base, self.headers(key), route.concurrency) as exchange:
+        async with connection(base, self.headers(key) | self.tier_headers(route), route.concurrency) as exchange:
 
             async def send(ask: Ask, request: Json) -> Attempt:
                 return await exchange(self.url(base, request), request)

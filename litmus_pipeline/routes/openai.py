@@ -4,7 +4,7 @@ from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from litmus_pipeline.config.models import Member, Route
-from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.routes.base import Reading
 from litmus_pipeline.routes.bodies import count, dollars, first, mapping, string, text_of_blocks, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
@@ -14,13 +14,18 @@ from litmus_pipeline.routes.requests import merged, requires_all, schema_for, tu
 
 _TICKS_PER_USD = 10**10
 _AZURE = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
+# These take OpenAI's calls, but have no batches or a protocol of their own for them.
+_OTHER_BATCHES = (
+    *("api.deepseek.com", "openrouter.ai", "api.x.ai", "api.mistral.ai", "api.anthropic.com"),
+    "generativelanguage.googleapis.com",
+)
 
 
 class OpenAi(HostedApi):
     safe = SAFE
     key_env: str | None = "OPENAI_API_KEY"
     default_url = "https://api.openai.com/v1"
-    route_settings: Collection[str] = (*HostedApi.route_settings, "limit_field")
+    route_settings: Collection[str] = (*HostedApi.route_settings, "limit_field", "flex")
 
     def base(self, route: Route) -> str:
         """Azure's portal shows a resource's address without the path under which it speaks this protocol."""
@@ -40,6 +45,13 @@ class OpenAi(HostedApi):
     def may_bill(self, route: Route) -> bool:
         """OpenAI and Azure never state a cost. A compatible server may, and only a reply can show it."""
         return not self.host(route).endswith((".openai.com", *_AZURE))
+
+    def may_batch(self, route: Route) -> bool:
+        return self.host(route) not in _OTHER_BATCHES
+
+    def served_flex(self, attempt: Attempt) -> bool:
+        """Only a response that says so was: a server that has no such tier ignores the field."""
+        return self.parse(attempt.body).get("service_tier") == "flex"
 
     def state_cost(self, copy: Json, usd: float | None) -> None:
         """One figure in dollars stands for the provider's own, whose parts show how the account is billed."""
@@ -62,6 +74,7 @@ class OpenAi(HostedApi):
             messages=system + turns(ask),
             temperature=ask.temperature,
             response_format=_response_format(schema_for(model, ask)),
+            service_tier="flex" if route.flex else None,
             **self.settings(route, model, ask),
         )
         return merged(body, model.extra)

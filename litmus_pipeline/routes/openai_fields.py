@@ -19,7 +19,7 @@ _REQUEST = allow.fields(
     **chat.REQUEST,
     **dict.fromkeys((*_SAMPLING, "max_completion_tokens", "random_seed", "top_logprobs"), allow.number),
     **dict.fromkeys(("logprobs", "enable_thinking", "include_reasoning", "think", "safe_prompt"), allow.flag),
-    **dict.fromkeys(("reasoning_effort", "reasoning_format", "verbosity"), chat.WORD),
+    **dict.fromkeys(("reasoning_effort", "reasoning_format", "verbosity", "service_tier"), chat.WORD),
     stop=chat.STOP_SEQUENCES,
     thinking=chat.THINKING,
     reasoning=allow.fields(effort=chat.WORD, max_tokens=allow.count, exclude=allow.flag, enabled=allow.flag),

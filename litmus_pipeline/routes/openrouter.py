@@ -11,10 +11,13 @@ from litmus_pipeline.routes.requests import without_unset
 class OpenRouter(OpenAi):
     key_env = "OPENROUTER_API_KEY"
     default_url = "https://openrouter.ai/api/v1"
-    route_settings = HostedApi.route_settings
+    route_settings = (*HostedApi.route_settings, "flex")
     model_settings = (*HostedApi.model_settings, "hosts")
 
     def bills(self, route: Route) -> bool:
+        return True
+
+    def may_batch(self, route: Route) -> bool:
         return True
 
     def catalogue_base(self, route: Route) -> str:

@@ -11,6 +11,7 @@ from litmus_pipeline.routes import api_named, catalogue
 from litmus_pipeline.routes.base import Reading
 
 CHARACTERS_PER_TOKEN = 4
+HALF = 0.5  # what a batch and the flex tier cost, at every provider that has them
 _TOKENS_PER_MESSAGE = 4  # the chat template's own
 
 
@@ -35,6 +36,28 @@ class PriceList:
         if model.price is None and catalogue.covers(self._settings, model_name):
             return self._listed.get(model.id or model_name)
         return model.price
+
+
+def batch_share(settings: LabSettings, model_name: str) -> float | None:
+    """The share of its price that a model would pay in a batch. None where its route is not known to take batches."""
+    model = settings.models[model_name]
+    route = settings.routes[model.route]
+    if not (route.batch or (api_named(route.api).may_batch(route) and not route.base_url)):
+        return None
+    # OpenRouter lists such a variant at the batch price.
+    return 1.0 if route.api == "openrouter" and (model.id or model_name).endswith(":batch") else HALF
+
+
+def share(settings: LabSettings, model_name: str) -> float:
+    """The share of its price that a model pays as the lab is configured."""
+    route = settings.routes[settings.models[model_name].route]
+    return (batch_share(settings, model_name) or 1.0) if route.batch else HALF if route.flex else 1.0
+
+
+def scaled(price: Price | None, share: float) -> Price | None:
+    if price is None:
+        return None
+    return Price.model_validate({name: usd and usd * share for name, usd in dict(price).items()})
 
 
 def is_free(api: str) -> bool:

@@ -17,6 +17,8 @@ from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, OPTIONAL_ROUTE_S
 from litmus_pipeline.routes.catalogue import Catalogue, Listed
 from litmus_pipeline.routes.hosted import HostedApi
 
+FLEX_WAITS = {"deadline_s": 900, "max_wait_s": 3600}
+
 
 class CheckedRoute(Route):
     api: Literal[API_NAMES]  # type: ignore[valid-type]
@@ -28,12 +30,16 @@ class CheckedRoute(Route):
         if not isinstance(given, dict) or given.get("api") not in API_NAMES:
             return given
         api = api_named(given["api"])
+        waits = FLEX_WAITS if given.get("flex") else {}
         # The usual key never goes to another server by default.
-        return {"key_env": None if given.get("base_url") else api.key_env, **api.route_defaults, **given}
+        return {"key_env": None if given.get("base_url") else api.key_env, **api.route_defaults, **waits, **given}
 
     @model_validator(mode="after")
     def _has_no_unused_setting(self) -> Self:
         _refuse_unused(self, self.api, OPTIONAL_ROUTE_SETTINGS, api_named(self.api).route_settings)
+        if self.batch and not api_named(self.api).may_batch(self):
+            cause = "this server has no batch API of OpenAI's kind" if self.api == "openai" else "it has no batch API"
+            raise BadSetting(f"this `{self.api}` route cannot send batches: {cause}. Remove `batch`.", "batch")
         return self
 
 

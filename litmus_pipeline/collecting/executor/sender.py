@@ -16,6 +16,8 @@ from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
 from litmus_pipeline.routes.hosted import HostedApi
 
+NO_FLEX_CAPACITY = (408, 503)  # and 429, which is a wait on any tier
+
 
 class Sender:
     """Adds its requests and their costs to `report`."""
@@ -83,12 +85,22 @@ class Sender:
         draft.attempts.append(attempt)
         self._report.requests += 1
         reading = self._api.read(attempt)
+        if self._route.flex:
+            self._note_tier(draft, attempt, reading)
         with self._recorder.guard():
             self._account(hold, draft, attempt, reading)
         return reading
 
+    def _note_tier(self, draft: Draft, attempt: Attempt, reading: Reading) -> None:
+        """A lack of flex capacity is waited out like a rate limit. A call that was served at full price is not flex."""
+        if attempt.status in NO_FLEX_CAPACITY and not attempt.fault:
+            reading.verdict = "wait"
+        draft.blank.service = "flex" if reading.failure or self._api.served_flex(attempt) else ""
+
     def _account(self, hold: Hold, draft: Draft, attempt: Attempt, reading: Reading) -> None:
         price = self._budget.price(hold.ask.slot.model)
+        if draft.blank.service == "flex":
+            price = prices.scaled(price, prices.HALF)
         usd, basis = prices.cost_of(reading, hold.ask, price, self._route.api)
         charged = may_be_charged(attempt, reading)
         answered = reading.verdict == "reply" and reading.failure != "cut_off"
