@@ -35,6 +35,7 @@ class Order:
     again: bool = False
     max_usd: float | None = None
     catch_up: bool = True  # also begin the judging and executing that past days never began
+    may_open: bool = True  # False only goes on with the runs that are open, as after a batch has ended
 
 
 class Asker(Protocol):
@@ -169,8 +170,8 @@ class Collector:
             found = [due for planner in in_rounds for due in planner.answers(cadence, may_open=False)]
 
     def _due(self, planners: Sequence[Planner], cadence: Cadence) -> list[Due]:
-        again = self.order.again and cadence == "daily"
-        return [due for planner in planners for due in planner.answers(cadence, again=again)]
+        again, may_open = self.order.again and cadence == "daily", self.order.may_open
+        return [due for planner in planners for due in planner.answers(cadence, again=again, may_open=may_open)]
 
     def _reviews(self, planners: Sequence[Planner], days: Sequence[date] | None) -> list[Due]:
         found = []

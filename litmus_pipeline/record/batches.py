@@ -81,9 +81,9 @@ def closed_batches(archive: Archive) -> list[Batch]:
     return list(_read_all(archive.root / FOLDER / "closed"))
 
 
-def waiting_slots(archive: Archive, study: str) -> set[Slot]:
-    """The planned slots of a study that are in open batches, and that nothing else may ask."""
-    own = (batch for batch in open_batches(archive) if batch.study == study)
+def waiting_slots(archive: Archive, *runs: str) -> set[Slot]:
+    """The planned slots of these runs that are in open batches. They count as asked, and nothing else may ask them."""
+    own = (batch for batch in open_batches(archive) if batch.run in runs)
     return {slot for batch in own for slot in slots_of(archive, batch)}
 
 
