@@ -110,6 +110,18 @@ def unsealed(archive: Archive, run: str) -> Iterator[Record]:
                 yield from (msgspec.json.decode(line, type=Record) for _, line in _whole_lines(path))
 
 
+def pending(archive: Archive) -> Iterator[Record]:
+    """Every record that sealing would add now: those written, and the notes of the calls in flight."""
+    for journal in _journals(archive):
+        run = _run_of(journal)
+        logged = {segment.file for segment in archive.segments.get(run, ())}
+        lines = {head.slot: line for head, line in _whole_lines(journal)}
+        for path in _segments_of(archive, journal):
+            is_sealed = _logged_name(run, path) in logged
+            lines |= {head.slot: b"" if is_sealed else line for head, line in _whole_lines(path)}
+        yield from (msgspec.json.decode(line, type=Record) for line in lines.values() if line)
+
+
 def _finish(archive: Archive, journal: Path) -> None:
     """Seal a writer's segments, with a record for every slot in its journal. The caller holds the journal's lock."""
     run = _run_of(journal)
