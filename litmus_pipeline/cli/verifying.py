@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.publishing.manifest import site_in
+from litmus_pipeline.verifying import NotRecomputed, verify_site
 
 
 def verify(
@@ -22,13 +23,21 @@ def verify(
     ] = False,
     lab: LabOption = Path(),
 ) -> None:
-    """Check every fingerprint of a site, and recompute every table and page. This needs no lab, key or network."""
-    from litmus_pipeline.lab.loading import lab_root
-    from litmus_pipeline.verifying import verify_site
+    """Check a site's files and chain, then recompute every table and page. This needs no lab, key or network.
 
+    The exit status is 3 if the files and the chain are proved, but the rest needs another version of Litmus.
+    """
     folder = site_in(site or lab).resolve()
     own = lab == Path() and (folder.parent / "litmus.yaml").is_file()
-    root = lab_root(folder.parent if own else lab) if originals else None
-    for line in verify_site(folder, since=since, lab=root):
-        show(line)
+    root = None
+    if originals:
+        from litmus_pipeline.lab.loading import lab_root
+
+        root = lab_root(folder.parent if own else lab)
+    try:
+        for line in verify_site(folder, since=since, lab=root):
+            show(line)
+    except NotRecomputed as rest:
+        show(str(rest), "yellow")
+        raise Exit(3) from None
     show("Verified.", "green")

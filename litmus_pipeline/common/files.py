@@ -7,6 +7,9 @@ from pathlib import Path
 
 import msgspec
 
+# A `.gitattributes` file. Git on Windows would otherwise rewrite line ends, and every fingerprint with them.
+NO_CONVERSION = b"* -text\n"
+
 
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()

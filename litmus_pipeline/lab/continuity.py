@@ -2,15 +2,13 @@
 
 import msgspec
 
-from litmus_pipeline.common.files import sha256, write_whole
+from litmus_pipeline.common.files import NO_CONVERSION, sha256, write_whole
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 
 MARKER = "litmus.record"
 _EXPLANATION = "# This lab has a record, data/raw. Keep this file in git, so that a clone without it is refused.\n"
-# Git on Windows would otherwise rewrite line ends, and every fingerprint with them.
-NO_CONVERSION = b"* -text\n"
 _RESTORE = "Copy data/raw from where the lab last ran, or run `litmus restore BACKUP LAB` with its latest backup."
 
 

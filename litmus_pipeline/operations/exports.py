@@ -3,6 +3,7 @@
 A receipt at the destination lists what Litmus put there. No other file is ever replaced or removed.
 """
 
+import gzip
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,12 +14,22 @@ import msgspec
 from fsspec.implementations.local import LocalFileSystem
 
 from litmus_pipeline.common.extras import install_hint
-from litmus_pipeline.common.files import sha256, sha256_of_file
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.exports import Export
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.publishing.manifest import HOST_FILES, MANIFEST, RECEIPT, read_manifest, site_in, stays_inside
+from litmus_pipeline.publishing.manifest import (
+    HOST_FILES,
+    MANIFEST,
+    RECEIPT,
+    fingerprint_of,
+    is_compressed,
+    read_manifest,
+    site_in,
+    stays_inside,
+)
 from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.packing import DAMAGED
 
 FORMAT = 1
 
@@ -36,7 +47,7 @@ class Delivery(NamedTuple):
 class Receipt(msgspec.Struct):
     format: int
     lab: str  # the first head of the lab's log
-    files: dict[str, str]  # each one's SHA-256
+    files: dict[str, str]  # each one's fingerprint, as in the manifest
     pending: dict[str, str] = {}  # being sent: after a crash such a file is absent, old, new or half written
     head: str = ""  # of the log that was last exported
 
@@ -74,7 +85,7 @@ def _wanted(site: Path, export: Export) -> dict[str, str]:
     files = read_manifest(site).files
     if export.what == "site":
         unlisted = (name for name in (*HOST_FILES, MANIFEST) if (site / name).is_file())
-        return files | {name: sha256_of_file(site / name) for name in unlisted}
+        return files | {name: fingerprint_of(site, name) for name in unlisted}
     return {name: digest for name, digest in files.items() if name.startswith("data/") or name in _LAST}
 
 
@@ -105,8 +116,12 @@ class _Destination:
         found = self.fs.find(self.root or "/", detail=True)
         return {path.removeprefix(f"{self.root}/"): about["size"] for path, about in found.items()}
 
-    def sha256(self, name: str) -> str:
-        return sha256(self.fs.cat_file(self.path(name)))
+    def fingerprint(self, name: str) -> str:
+        data = self.fs.cat_file(self.path(name))
+        try:
+            return sha256(gzip.decompress(data) if is_compressed(name) else data)
+        except DAMAGED:
+            return sha256(data)
 
     def send(self, folder: Path, names: list[str]) -> None:
         if names:
@@ -153,7 +168,7 @@ def _update(there: _Destination, site: Path, wanted: dict[str, str], heads: Sequ
     wanted = {name: each for name, each in wanted.items() if name in ours or not (name in HOST_FILES and name in sizes)}
     due = []
     for name, digest in wanted.items():
-        if name in sizes and name not in ours and there.sha256(name) != digest:
+        if name in sizes and name not in ours and there.fingerprint(name) != digest:
             raise BadInput(
                 f"{there.name} already has a file {name}, which Litmus did not put there. "
                 "Move it, or export to a folder of its own. Nothing was sent."
@@ -161,12 +176,12 @@ def _update(there: _Destination, site: Path, wanted: dict[str, str], heads: Sequ
         source = site / name
         arrived = last.files.get(name) == digest and name not in last.pending
         if full or not (arrived and source.is_file() and sizes.get(name) == source.stat().st_size):
-            if not source.is_file() or sha256_of_file(source) != digest:
+            if not _is_as_published(site, name, digest):
                 raise CheckFailed(f"{Where(source)}: this file has changed since it was published. {_REPUBLISH}")
             due.append(name)
     gone = [name for name in ours if name in sizes and name not in wanted]
     # One that somebody has changed since is theirs now.
-    stale = [name for name in gone if there.sha256(name) in (last.files.get(name), last.pending.get(name))]
+    stale = [name for name in gone if there.fingerprint(name) in (last.files.get(name), last.pending.get(name))]
 
     if due:
         there.write_receipt(Receipt(FORMAT, lab, last.files, last.pending | {name: wanted[name] for name in due}, head))
@@ -178,6 +193,13 @@ def _update(there: _Destination, site: Path, wanted: dict[str, str], heads: Sequ
     if due or ours != wanted or last.head != head:
         there.write_receipt(Receipt(FORMAT, lab, wanted, head=head))
     return Delivery(len(due), len(wanted) - len(due), len(stale))
+
+
+def _is_as_published(site: Path, name: str, digest: str) -> bool:
+    try:
+        return (site / name).is_file() and fingerprint_of(site, name) == digest
+    except CheckFailed:
+        return False
 
 
 def deliver_all(lab: Lab, exports: Sequence[Export], *, full: bool = False) -> Iterator[tuple[Export, Delivery]]:

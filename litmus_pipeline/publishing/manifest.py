@@ -1,17 +1,22 @@
 """A site's `manifest.json`: what built the site, and the fingerprint of every other file."""
 
+import gzip
+import hashlib
 import re
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
+from litmus_pipeline.common.files import NO_CONVERSION, sha256_of_file
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.lab.continuity import NO_CONVERSION
+from litmus_pipeline.record.packing import DAMAGED
 
 MANIFEST = "manifest.json"
-FORMAT = 1
+FORMAT = 2
+LOG = "raw/log.jsonl"
 
 RECEIPT = ".litmus-export.json"
 # What a site that is a git checkout has at its top. A publish keeps them.
@@ -42,6 +47,27 @@ class _Versioned(Struct):
     format: int
 
 
+def libraries() -> dict[str, str]:
+    """DuckDB signs each Parquet file, Plotly's script is copied in, and the others compute ratings and p-values."""
+    return {name: version(name) for name in ("duckdb", "numpy", "plotly", "scipy")}
+
+
+def is_compressed(path: str) -> bool:
+    """Whether Litmus compressed this file of a site. A lab's own files stand as they are."""
+    return path.endswith(".gz") and path.startswith(("raw/", "data/"))
+
+
+def fingerprint_of(site: Path, path: str) -> str:
+    """The SHA-256 by which the manifest lists a file. For a compressed one it is that of the content."""
+    if not is_compressed(path):
+        return sha256_of_file(site / path)
+    try:
+        with gzip.open(site / path) as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except DAMAGED as error:
+        raise CheckFailed(f"{path}: this file has changed, and cannot be unpacked ({error}).") from None
+
+
 def stays_inside(path: str) -> bool:
     """Whether this is a path such as Litmus writes, which cannot lead out of its folder on any system."""
     return _PATH.fullmatch(path) is not None
@@ -67,10 +93,11 @@ def write_manifest(site: Path, manifest: Manifest) -> None:
     (site / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
 
 
-def read_manifest(site: Path) -> Manifest:
+def read_manifest(site: Path, *, any_format: bool = False) -> Manifest:
+    """Later formats keep these fields, so `any_format` is enough for checking fingerprints."""
     data = (site / MANIFEST).read_bytes()
     try:
-        if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
+        if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT and not any_format:
             raise CheckFailed(f"{MANIFEST}: format {found} is newer than this Litmus reads ({FORMAT}). Upgrade Litmus.")
         manifest = msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -7,9 +7,9 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.finding_titles import for_the_log
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.store import RunStore
-from litmus_pipeline.publishing.assemble import LOG, Manifest, write_site
+from litmus_pipeline.publishing.assemble import write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
-from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, MANIFEST, is_published
+from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, LOG, MANIFEST, Manifest, is_published
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.rereading import unlogged_rereadings
 from litmus_pipeline.record.events import Announced
@@ -36,7 +36,6 @@ def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest
     try:
         with database.connect(lab.cache) as connection:
             published = Published(store, connection)
-            findings = [for_the_log(finding, store.studies) for finding in unlogged_findings(published)]
             lab.archive.append(*unlogged_rereadings(published, store, site))
             findings = [for_the_log(finding, store.studies) for finding in unlogged_findings(published)]
             lab.archive.append(*findings, *_announcements(lab, store))

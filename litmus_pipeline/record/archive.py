@@ -13,6 +13,7 @@ from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Renamed, Run, Sealed, Unlisted
 from litmus_pipeline.record.log import Log
+from litmus_pipeline.record.packing import DAMAGED, unpack
 from litmus_pipeline.record.types import Record, Slot
 
 T = TypeVar("T")
@@ -115,7 +116,7 @@ class Archive:
         """A logged configuration as it is published. In a lab, the original stands in until a lost copy is remade."""
         file = f"config/{digest}.json"
         copy, path = self.redactions.get(file), self.copies / file
-        if copy and path.is_file() and sha256(data := path.read_bytes()) == copy.sha256:
+        if copy and path.is_file() and sha256(data := unpack(path)) == copy.sha256:
             return data
         return self.original_config(digest)
 
@@ -145,13 +146,16 @@ class Archive:
 
 
 def read_checked(path: Path, digest: str) -> bytes:
-    """The bytes of a file that must have the logged fingerprint."""
-    if not path.is_file():
-        raise CheckFailed(f"{Where(path)}: the lab log lists this file, but it is missing. Restore it from a backup.")
-    data = path.read_bytes()
-    if sha256(data) != digest:
-        raise CheckFailed(f"{Where(path)}: this file has changed since it was logged. Restore it from a backup.")
-    return data
+    """The content of a file that must have the logged fingerprint. `path` ends in its logged name, on a site too."""
+    try:
+        if sha256(data := unpack(path)) == digest:
+            return data
+    except FileNotFoundError:
+        message = "the lab log lists this file, but it is missing. Restore it from a backup."
+        raise CheckFailed(f"{Where(path)}: {message}") from None
+    except DAMAGED:
+        pass
+    raise CheckFailed(f"{Where(path)}: this file has changed since it was logged. Restore it from a backup.")
 
 
 def _lines(path: Path, digest: str, line_type: type[T]) -> list[T]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import count, takewhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,12 +33,24 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
+def earlier_part(path: Path, number: int) -> Path:
+    """A site holds a long log's oldest lines in `log.0001.jsonl` and so on, and the newest in `log.jsonl`."""
+    return path.with_suffix(f".{number:04}.jsonl")
+
+
+def earlier_parts(path: Path) -> list[Path]:
+    return list(takewhile(Path.is_file, (earlier_part(path, number) for number in count(1))))
+
+
 class Log:
     def __init__(self, path: Path, clock: Clock = utc_now) -> None:
         self.path = path
         self.clock = clock
         self.entries: list[Entry] = []
         self.heads: list[str] = []  # the chain's head after each entry
+        for part in earlier_parts(path):
+            for line in part.read_bytes().removesuffix(b"\n").split(b"\n"):
+                self._take(line)
         self._size = 0
         self.refresh()
 
@@ -57,11 +70,13 @@ class Log:
             for line in file:
                 if line.endswith(b"\n"):
                     self._take(line[:-1])
+                    self._size += len(line)
                     continue
                 # Being written now, or torn by a crash; `append` sets a torn line aside.
                 # One that lacks only its line break counts, or the calls that it seals would be paid for again.
                 if _is_json(line):
                     self._take(line)
+                    self._size += len(line) + 1
                 return
 
     def append(self, *events: Event) -> None:
@@ -111,4 +126,3 @@ class Log:
             )
         self.entries.append(entry)
         self.heads.append(sha256(line))
-        self._size += len(line) + 1

@@ -1,6 +1,7 @@
 """Where two files first differ, in words."""
 
 import csv
+import gzip
 import json
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from litmus_pipeline.publishing.downloads import PART_BYTES
+from litmus_pipeline.record.packing import published_name
 
 _AROUND = 40  # characters shown on each side of a difference
 
@@ -44,17 +46,19 @@ def _within(has: dict[str, Any] | None, gives: dict[str, Any] | None) -> str:
         return f": its columns should be {', '.join(gives)}."
     column = next(column for column in gives if has[column] != gives[column])
     shown = _excerpts(*("" if row[column] is None else str(row[column]) for row in (has, gives)))
-    origin = f" The row comes from raw/{gives['file']}:{gives['line']}." if gives.get("file") else ""
+    origin = f" The row comes from raw/{published_name(gives['file'])}:{gives['line']}." if gives.get("file") else ""
     return f", column {column}: the site has {shown[0]}, but the raw files give {shown[1]}.{origin}"
 
 
 def _rows(path: Path) -> Iterator[dict[str, Any]]:
-    if path.suffix == ".csv":
+    opened = gzip.open if path.suffix == ".gz" else open
+    if ".csv" in path.suffixes:
         csv.field_size_limit(max(PART_BYTES, csv.field_size_limit()))
-        with path.open(encoding="utf-8", newline="") as file:
+        with opened(path, "rt", encoding="utf-8", newline="") as file:
             yield from csv.DictReader(file)
-    elif path.suffix == ".json":
-        yield from map(dict, json.loads(path.read_bytes()))
+    elif ".json" in path.suffixes:
+        with opened(path, "rb") as data:
+            yield from map(dict, json.load(data))
     else:
         for batch in pq.ParquetFile(path).iter_batches(2048):
             yield from batch.to_pylist()

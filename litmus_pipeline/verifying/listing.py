@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from litmus_pipeline.common.files import sha256, sha256_of_file
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.publishing.assemble import LOG
-from litmus_pipeline.publishing.manifest import MANIFEST, Manifest, is_published
+from litmus_pipeline.publishing.manifest import LOG, MANIFEST, Manifest, fingerprint_of, is_published
 
 
 def fingerprints(site: Path) -> dict[str, str]:
@@ -16,7 +17,9 @@ def fingerprints(site: Path) -> dict[str, str]:
         if (site / LOG).exists():
             raise CheckFailed(f"{MANIFEST}: this file is missing.")
         raise BadInput(f"{site} has no {MANIFEST}. Name the top folder of a whole site; tables alone prove nothing.")
-    return {name: sha256_of_file(site / name) for name in sorted(_files(site, "")) if name != MANIFEST}
+    names = sorted(name for name in _files(site, "") if name != MANIFEST)
+    with ThreadPoolExecutor() as threads:
+        return dict(zip(names, threads.map(partial(fingerprint_of, site), names), strict=True))
 
 
 def with_line_ends_restored(site: Path, found: dict[str, str], manifest: Manifest, copy: Path) -> int:
@@ -37,14 +40,16 @@ def _unix(path: Path) -> bytes:
     return path.read_bytes().replace(b"\r\n", b"\n")
 
 
-def check_manifest(found: Mapping[str, str], manifest: Manifest) -> None:
+def fault_in(found: Mapping[str, str], manifest: Manifest) -> str | None:
+    """The first file that is not as the manifest lists it, in words."""
     for name in sorted(found.keys() | manifest.files.keys()):
         if name not in found:
-            raise CheckFailed(f"{name}: {MANIFEST} lists this file, but it is missing.")
+            return f"{name}: {MANIFEST} lists this file, but it is missing."
         if name not in manifest.files:
-            raise CheckFailed(f"{name}: {MANIFEST} does not list this file.")
+            return f"{name}: {MANIFEST} does not list this file."
         if found[name] != manifest.files[name]:
-            raise CheckFailed(f"{name}: its SHA-256 is {found[name]}, but {MANIFEST} lists {manifest.files[name]}.")
+            return f"{name}: its SHA-256 is {found[name]}, but {MANIFEST} lists {manifest.files[name]}."
+    return None
 
 
 def _files(site: Path, folder: str) -> Iterator[str]:

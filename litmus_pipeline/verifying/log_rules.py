@@ -5,9 +5,7 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.snapshots import LAB
-from litmus_pipeline.publishing.assemble import LOG
-from litmus_pipeline.publishing.manifest import stays_inside
+from litmus_pipeline.publishing.manifest import LOG, stays_inside
 from litmus_pipeline.record.events import (
     Announced,
     Configured,
@@ -31,7 +29,7 @@ def check_log(log: Log) -> None:
         if fault := state.fault_in(entry.what):
             raise CheckFailed(f"{LOG}:{line}: {fault}.")
         state.take(entry.what)
-    if LAB not in state.listed:
+    if "" not in state.listed:
         raise CheckFailed(f"{LOG}: the lab's own configuration is not logged.")
     if uncopied := sorted(state.sealed - state.copied):
         raise CheckFailed(f"{LOG}: raw/{uncopied[0]} was sealed, but no copy of it is logged.")
@@ -53,7 +51,7 @@ class _LogState:
                 return f"{event.file!r} is not a path inside the site"
             case Configured() if event.file != f"config/{event.sha256}.json":
                 return f"{event.file} is not named after its fingerprint"
-            case Configured() if event.study != LAB and not _is_name(event.study):
+            case Configured() if event.study and not _is_name(event.study):
                 return f"{event.study!r} cannot name a study"
             case Unlisted() if any(study == event.study for study, _ in self.days):
                 return f"study {event.study!r} has runs, so it cannot be taken off the site"

@@ -8,9 +8,10 @@ from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.lab.copies import copy_of
 from litmus_pipeline.lab.public_config import config_copy
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.publishing.assemble import LOG
+from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Sealed
+from litmus_pipeline.record.packing import published_name, unpack
 from litmus_pipeline.routes import copies
 from litmus_pipeline.verifying.differences import line_difference
 
@@ -34,9 +35,8 @@ def check(site: Archive, root: Path) -> int:
                 f"raw/{sealed.file}: this copy follows version {logged.rules} of the redaction rules, and this Litmus "
                 f"has version {copies.RULES}. Run `litmus publish`, or verify with the Litmus that built the site."
             )
-        with (site.copies / sealed.file).open("rb") as published:
-            difference = line_difference(f"raw/{sealed.file}", published, io.BytesIO(copy), "its original gives")
-        raise CheckFailed(difference)
+        name, published = f"raw/{published_name(sealed.file)}", io.BytesIO(unpack(site.copies / sealed.file))
+        raise CheckFailed(line_difference(name, published, io.BytesIO(copy), "its original gives"))
     return len(segments)
 
 

@@ -10,8 +10,9 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.lab.stages import run_in_order
 from litmus_pipeline.lab.store import RunStore
-from litmus_pipeline.publishing.assemble import LOG, write_derived
+from litmus_pipeline.publishing.assemble import write_derived
 from litmus_pipeline.publishing.findings import unlogged_findings
+from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.lab.finding_titles import for_readers
-from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.publishing.assemble import LOG
+from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Renamed, Reread, Run, Unlisted
 
@@ -18,15 +16,19 @@ def checked_head(text: str) -> str:
     return head
 
 
-def changes_since(archive: Archive, head: str) -> Iterator[str]:
-    """Each entry up to `head` is proved by the chain. Later ones that bear on what it published are listed."""
-    log = archive.log
-    if head not in log.heads:
+def entries_up_to(heads: list[str], head: str) -> int:
+    if head not in heads:
         raise CheckFailed(
             f"{LOG}: no entry has the head {head}. Something published up to that head was changed or removed, "
             "unless the head is another lab's or is newer than this copy."
         )
-    count = log.heads.index(head) + 1
+    return heads.index(head) + 1
+
+
+def changes_since(archive: Archive, head: str) -> Iterator[str]:
+    """Each entry up to `head` is proved by the chain. Later ones that bear on what it published are listed."""
+    log = archive.log
+    count = entries_up_to(log.heads, head)
     earlier, later = [entry.what for entry in log.entries[:count]], log.entries[count:]
     copies = {event.file for event in earlier if isinstance(event, Redacted | Configured)}
     studies = {event.study for event in earlier if isinstance(event, Configured)}
@@ -51,8 +53,7 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
             case Unlisted():
                 change = f"study {event.study}, which never ran, was removed"
             case Finding(withdrawn=True):
-                title = for_readers(event, logged_studies(archive)).title
-                change = f"a finding was withdrawn: {title}. {event.reason}".removesuffix(". ")
+                change = f"a finding was withdrawn: {_title(event, archive)}. {event.reason}".removesuffix(". ")
             case _:
                 continue
         changes.append(f"  {LOG}:{line}, {entry.at.date()}: {' '.join(change.split())}")
@@ -62,3 +63,10 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
         f"Nothing published was changed or removed{', except as logged:' if changes else '.'}"
     )
     yield from changes
+
+
+def _title(finding: Finding, archive: Archive) -> str:
+    from litmus_pipeline.lab.finding_titles import for_readers
+    from litmus_pipeline.lab.snapshots import logged_studies
+
+    return for_readers(finding, logged_studies(archive)).title

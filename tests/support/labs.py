@@ -1,5 +1,6 @@
 """Labs in temporary folders, and the ways in which tests drive them."""
 
+import gzip
 import json
 import signal
 import sys
@@ -85,9 +86,15 @@ def build(root, clock=utc_now, ask=True, full=False):
     return root
 
 
+def content(path):
+    """A published file's bytes, unpacked if it is compressed."""
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
 def table(root, study, name):
-    """A published table's rows."""
-    return json.loads((root / "site" / "data" / study / f"{name}.json").read_bytes())
+    """The rows of a published table that is not in parts."""
+    path = root / "site" / "data" / study / f"{name}.json"
+    return json.loads(content(path if path.exists() else path.with_suffix(".json.gz")))
 
 
 class Calendar:

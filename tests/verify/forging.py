@@ -1,15 +1,23 @@
 """Edits to a site, with its fingerprints made to match as a careful forger would."""
 
+import gzip
 import json
 
 from litmus_pipeline.common.files import sha256
+from litmus_pipeline.publishing.assemble import files_below
+from litmus_pipeline.publishing.manifest import fingerprint_of
 from litmus_pipeline.record.log import GENESIS
+from tests.support.labs import content
+
+
+def write(path, data):
+    path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
 
 
 def replace(path, old, new):
-    data = path.read_bytes()
+    data = content(path)
     assert old.encode() in data
-    path.write_bytes(data.replace(old.encode(), new.encode(), 1))
+    write(path, data.replace(old.encode(), new.encode(), 1))
 
 
 def entries(site):
@@ -23,7 +31,7 @@ def head(site):
 def relist(site, **changes):
     """Make the manifest agree with the files."""
     path = site / "manifest.json"
-    files = {str(file.relative_to(site)): sha256(file.read_bytes()) for file in site.rglob("*") if file.is_file()}
+    files = {name: fingerprint_of(site, name) for name in files_below(site)}
     del files["manifest.json"]
     path.write_text(json.dumps(json.loads(path.read_bytes()) | {"files": files, "head": head(site)} | changes))
 
@@ -33,8 +41,8 @@ def rechain(site, log=None):
     swaps, lines, previous = {json.loads((site / "manifest.json").read_bytes())["head"]: None}, [], GENESIS
     for entry in log or entries(site):
         event = entry["what"]
-        if event["event"] in ("redacted", "planned") and (path := site / "raw" / event["file"]).is_file():
-            swaps[event["sha256"]] = event["sha256"] = sha256(path.read_bytes())
+        if event["event"] in ("redacted", "planned") and (path := site / f"raw/{event['file']}.gz").is_file():
+            swaps[event["sha256"]] = event["sha256"] = sha256(content(path))
         lines.append(json.dumps(entry | {"previous": previous}, separators=(",", ":"), ensure_ascii=False).encode())
         previous = sha256(lines[-1])
     (site / "raw/log.jsonl").write_bytes(b"\n".join(lines) + b"\n")

@@ -28,12 +28,12 @@ def test_originals_prove_the_copies_until_one_is_touched(lab, verify):
 
 def test_a_copy_that_the_lab_itself_logged_must_still_follow_from_its_original(lab, verify):
     copy = next(open_lab(lab).archive.log.events(Redacted))
-    replace(lab / "site/raw" / copy.file, '"tea"', '"tee"')
+    replace(lab / f"site/raw/{copy.file}.gz", '"tea"', '"tee"')
     rechain(lab / "site")
     shutil.copy(lab / "site/raw/log.jsonl", lab / "data/raw")
     result = verify("--lab", lab, "--originals")
     assert result.exit_code == 1
-    assert f"raw/{copy.file}:2: the site has" in result.output
+    assert f"raw/{copy.file}.gz:2: the site has" in result.output
 
 
 def test_a_lab_that_was_probed_and_announced_but_never_ran_and_whose_log_is_torn(tmp_path, verify):

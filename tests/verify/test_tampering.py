@@ -8,7 +8,8 @@ import pytest
 
 from litmus_pipeline import __version__
 from litmus_pipeline.common.files import sha256
-from tests.verify.forging import entries, head, rechain, relist, replace, without_run
+from tests.support.labs import content
+from tests.verify.forging import entries, head, rechain, relist, replace, without_run, write
 
 pytestmark = pytest.mark.xdist_group("verify")
 
@@ -16,7 +17,7 @@ RUN = "daily-2026-01-03-1"
 
 
 def segment(site, run=RUN):
-    (path,) = (site / "raw/runs" / run).glob("*-0001.jsonl")
+    (path,) = (site / "raw/runs" / run).glob("*-0001.jsonl.gz")
     return path
 
 
@@ -47,9 +48,9 @@ def test_a_byte_of_a_raw_file(site, verify, relisted):
 
 
 def test_a_raw_file_with_its_logged_fingerprint(site, verify):
-    before = sha256(segment(site).read_bytes())
+    before = sha256(content(segment(site)))
     replace(segment(site), "YES", "YEZ")
-    replace(site / "raw/log.jsonl", f'{before}","rules', f'{sha256(segment(site).read_bytes())}","rules')
+    replace(site / "raw/log.jsonl", f'{before}","rules', f'{sha256(content(segment(site)))}","rules')
     relist(site)
     line = next(n for n, e in enumerate(entries(site), 1) if "rules" in e["what"] and RUN in e["what"]["file"])
     fails(verify(site), f"log.jsonl:{line + 1}: the chain breaks")
@@ -148,7 +149,7 @@ def test_a_run_removed_with_the_whole_chain_forged(site, verify):
 
 
 def test_a_record_removed_with_the_whole_chain_forged(site, verify):
-    segment(site).write_bytes(segment(site).read_bytes().splitlines(keepends=True)[0])
+    write(segment(site), content(segment(site)).splitlines(keepends=True)[0])
     rechain(site)
     fails(verify(site), f"{segment(site).name}: this file has 1 records, but the log says 2")
 
@@ -247,7 +248,12 @@ def test_another_version_is_named_and_excuses_nothing(site, verify):
     assert result.exit_code == 0, result.output
     assert f"built by Litmus 0.0.1, and this is Litmus {__version__}" in result.output
     replace(site / "index.html", "10 YES", "19 YES")
-    fails(verify(site), "index.html:", "Install version 0.0.1 of Litmus")
+    fails(verify(site), "index.html: its SHA-256 is")
+    relist(site)
+    result = verify(site)
+    assert (result.exit_code, "Verified" in result.output) == (3, False)
+    assert "Litmus 0.0.1 recomputes" in result.output
+    assert re.search(r"First: index.html:\d+: .*19 YES", result.output)
 
 
 def test_parquet_bytes_may_differ_only_under_another_duckdb(site, verify):
