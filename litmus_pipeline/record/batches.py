@@ -134,6 +134,24 @@ def clear_leftovers(archive: Archive) -> None:
             path.unlink()
 
 
+def copy_lost(backup: Archive, archive: Archive) -> list[str]:
+    """Put back the files of a backup's open batches that the lab has lost and not closed. Returns their names."""
+    closed, copied = {batch.name for batch in closed_batches(archive)}, []
+    for batch in (batch for batch in open_batches(backup) if batch.name not in closed):
+        for file in (_asks_file, _file):
+            if not _is_readable(path := file(archive, batch), Entry if file is _asks_file else Batch):
+                write_whole(path, file(backup, batch).read_bytes())
+                copied.append(f"{FOLDER}/{path.name}")
+    return copied
+
+
+def _is_readable(path: Path, line_type: type) -> bool:
+    try:
+        return bool(msgspec.json.Decoder(line_type).decode_lines(path.read_bytes()))
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        return False
+
+
 def _read_all(folder: Path) -> Iterator[Batch]:
     for path in folder.glob("*.json"):
         try:

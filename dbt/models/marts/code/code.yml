@@ -34,16 +34,17 @@ models:
       - &errors {name: errors, description: Asks for which the provider delivered no answer. They are in no pass rate.}
       - &unsent {name: unsent, description: Asks that the run stopped before sending.}
       - {name: cut_off, description: Replies that reached the output limit.}
-      - {name: usd_per_1000, description: "The cost of 1,000 single tries, failures included. Empty if a reply's cost is unknown."}
+      - {name: usd_per_1000, description: "The cost of 1,000 single tries at the full price, failures included. Empty if a reply's cost is unknown."}
       - {name: replies_without_usd, description: Replies whose cost is unknown.}
       - {name: on_usd_frontier, description: "Whether no other model is as cheap and as good, and better at one of the two."}
-      - {name: latency_s, description: The median seconds for a reply.}
+      - {name: latency_s, description: The median seconds for a reply at the standard tier.}
       - {name: output_tokens, description: "The mean tokens in a reply, reasoning included."}
       - {name: reasoning_tokens, description: "The mean tokens of reasoning, over the replies that report them."}
       - &simulated {name: simulated, description: Whether the replies are made up.}
       - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
       - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
       - {name: tied_with, description: "The models on its board that are neither clearly ahead nor clearly behind, joined by `|`."}
+      - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
 
   - name: code_grid
     description: One row per edition, task, model and route.
@@ -88,6 +89,7 @@ models:
       - {name: imported, description: Whether the reply was recorded elsewhere.}
       - {name: call, description: The id of the reply's call.}
       - {name: execution, description: The id of the execution that gave the verdict.}
+      - {name: service, description: "`batch` or `flex`, if the call was made at half the price, and may have waited."}
 
   - name: code_pass_at_k
     description: The unbiased estimate of pass@k, for each k up to the number of repeats.

@@ -19,12 +19,13 @@ with tasks as (
 effort as (
     select
         study, edition, model, route,
-        {{ usd_sum('cost_usd') }} as cost_usd,
+        {{ usd_sum(full_price_usd()) }} as cost_usd,
         count(*) filter (where replied) as replies,
         count(*) filter (where answer = 'CODE') as well_formed,
         count(*) filter (where replied and cost_usd is null) as replies_without_usd,
         count(*) filter (where replied and truncated) as cut_off,
-        median(latency_s) filter (where replied) as latency_s,
+        median(latency_s) filter (where replied and service is null) as latency_s,
+        count(service) filter (where replied) as half_price_replies,
         avg(output_tokens) filter (where replied) as output_tokens,
         avg(reasoning_tokens) filter (where replied) as reasoning_tokens
     from (select *, verdict not in ('error', 'unsent') as replied from {{ ref('code_solutions') }})
@@ -55,7 +56,8 @@ select
             and other.usd_per_1000 <= measured.usd_per_1000 and other.pass_rate >= measured.pass_rate
             and (other.usd_per_1000 < measured.usd_per_1000 or other.pass_rate > measured.pass_rate)
     ) as on_usd_frontier,
-    latency_s, output_tokens, reasoning_tokens, simulated, retired, board, nullif(tied_with, '') as tied_with
+    latency_s, output_tokens, reasoning_tokens, simulated, retired, board, nullif(tied_with, '') as tied_with,
+    half_price_replies
 from measured
 left join {{ source('facts', 'standings') }} using (study, edition, model, route)
 {{ join_interval('passed', 'measured', ['edition', 'model', 'route']) }}

@@ -40,6 +40,7 @@ models:
       - {name: call, description: "The id of the contestant's call, as in `answers`."}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
       - {name: imported, description: Whether the reply was imported.}
+      - {name: service, description: "`batch` or `flex`, if the call was made at half the price, and may have waited."}
 
   - name: rubric_board
     description: One row per edition, route, condition and model.
@@ -76,7 +77,7 @@ models:
       - {name: agreed_low, description: "The low end of the 95% interval for facts_agreed of facts_voted, clustered by question."}
       - {name: agreed_high, description: The high end of that interval.}
       - {name: words, description: Mean words in a scored reply.}
-      - {name: latency_s, description: Mean seconds for a scored reply.}
+      - {name: latency_s, description: Mean seconds for a scored reply at the standard tier.}
       - {name: typical_call, description: "The ask with the median score; of two, the lower."}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
       - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
@@ -87,6 +88,7 @@ models:
       - {name: tied_with, description: "The models on its board that are neither clearly ahead nor clearly behind, joined by `|`."}
       - {name: delta_low, description: "The low end of delta's 95% interval, paired by question."}
       - {name: delta_high, description: "The high end of that interval."}
+      - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
 
   - name: rubric_frontier
     description: Score against cost, one row per row of the board.
@@ -103,11 +105,12 @@ models:
       - {name: mean, description: "The mean of the counted scores, unrounded."}
       - {name: min, description: The lowest counted score.}
       - {name: max, description: The highest counted score.}
-      - {name: usd_per_query, description: "The mean cost of a reply, without judging. Empty if any reply's cost is unknown."}
+      - {name: usd_per_query, description: "The mean cost of a reply at the full price, without judging. Empty if any reply's cost is unknown."}
       - {name: on_frontier, description: "Whether no other model on its board is at least as good and as cheap, and better in one."}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
       - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
       - {name: place, description: "Its line on the board: by mean, then worst reply, then fewest words. It claims no difference."}
+      - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
 
   - name: rubric_badges
     description: One row per badge that a rule gave to a model. Badges change no score.

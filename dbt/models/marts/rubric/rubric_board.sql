@@ -25,8 +25,9 @@ totals as (
         min(score) as min,
         max(score) as max,
         avg(words) filter (where status = 'scored') as words,
-        (sum(latency_s::decimal(18, 6)) filter (where status = 'scored'))::double
-            / count(latency_s) filter (where status = 'scored') as latency_s,
+        (sum(latency_s::decimal(18, 6)) filter (where status = 'scored' and service is null))::double
+            / count(latency_s) filter (where status = 'scored' and service is null) as latency_s,
+        count(service) filter (where status in ('scored', 'unscored')) as half_price_replies,
         sum(headline::integer)::bigint as headline,
         sum(facts_agreed)::bigint as facts_agreed,
         sum(facts_voted)::bigint as facts_voted,
@@ -63,7 +64,8 @@ select
     headline, headline_low, headline_high, facts_agreed, facts_voted, agreed_low, agreed_high,
     words, latency_s, typical_call, simulated, retired, board,
     row_number() over ordered as place,
-    mean_low as low, mean_high as high, tied_with, gains.low as delta_low, gains.high as delta_high
+    mean_low as low, mean_high as high, tied_with, gains.low as delta_low, gains.high as delta_high,
+    half_price_replies
 from placed
 inner join {{ source('facts', 'rubric_scales') }} using (study)
 left join gains using (study, edition, route, condition, model)

@@ -3,7 +3,7 @@ with costs as (
     select
         study, edition, route, condition, model,
         -- One unknown cost makes the mean unknown: leaving it out could make a model look cheap.
-        case when count(cost_usd) = count(*) then {{ usd_sum('cost_usd') }} end as usd,
+        case when count(cost_usd) = count(*) then {{ usd_sum(full_price_usd()) }} end as usd,
         count(*) as replies
     from {{ ref('rubric_scores') }}
     where status in ('scored', 'unscored')
@@ -13,7 +13,7 @@ with costs as (
 points as (
     select
         study, edition, route, condition, model, board.rank, board.mean, board.min, board.max, board.simulated,
-        board.board, board.place,
+        board.board, board.place, board.half_price_replies,
         coalesce(board.retired, false) as retired,
         round(costs.usd / costs.replies, 12) as usd_per_query
     from {{ ref('rubric_board') }} as board
@@ -30,5 +30,5 @@ select
             and rival.mean >= points.mean and rival.usd_per_query <= points.usd_per_query
             and (rival.mean > points.mean or rival.usd_per_query < points.usd_per_query)
     ) as on_frontier,
-    simulated, board, place
+    simulated, board, place, half_price_replies
 from points

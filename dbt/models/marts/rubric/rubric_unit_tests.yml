@@ -70,7 +70,7 @@ unit_tests:
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: cheap, cost_usd: 0.01}
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: cheap, cost_usd: 0.03}
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: best, cost_usd: 0.5}
-          - {study: s, edition: 1, route: r, condition: c, status: scored, model: dear, cost_usd: 0.6}
+          - {study: s, edition: 1, route: r, condition: c, status: scored, model: dear, cost_usd: 0.3, service: batch}
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: worse, cost_usd: 0.02}
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: unknown, cost_usd: 0.001}
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: unknown, cost_usd: null}
