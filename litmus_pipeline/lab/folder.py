@@ -26,6 +26,11 @@ def cache_of(root: Path) -> Path:
     return root / "data" / "cache"
 
 
+def pilots_of(root: Path) -> Path:
+    """The pilots' record. It has a log of its own, so the lab's log names none of its files."""
+    return root / "data" / "raw" / "pilots"
+
+
 @dataclass(frozen=True)
 class Lab:
     root: Path
@@ -33,10 +38,22 @@ class Lab:
     studies: Mapping[str, Study] = field(default_factory=dict)
     clock: Clock = utc_now
     invalid: Mapping[str, BadInput] = field(default_factory=dict)  # the studies that were left out, with their faults
+    drafts: Mapping[str, Study] = field(default_factory=dict)  # valid, but neither asked nor logged
+    piloting: bool = False  # True makes `archive` the pilots' own
 
     @cached_property
     def archive(self) -> Archive:
-        return Archive.of_lab(self.root, self.clock)
+        return self._archive_of(piloting=self.piloting)
+
+    @cached_property
+    def archives(self) -> tuple[Archive, Archive]:
+        """The record that is published, and the pilots' record, which never is."""
+        other = self._archive_of(piloting=not self.piloting)
+        return (other, self.archive) if self.piloting else (self.archive, other)
+
+    def _archive_of(self, *, piloting: bool) -> Archive:
+        folder = pilots_of(self.root)
+        return Archive(folder, folder, self.clock) if piloting else Archive.of_lab(self.root, self.clock)
 
     @property
     def cache(self) -> Path:

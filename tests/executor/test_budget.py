@@ -1,5 +1,7 @@
+import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 from litmus_pipeline.collecting.executor import Executor, check_cap
 from litmus_pipeline.collecting.executor.budget import Budget, Refused
-from litmus_pipeline.errors import BadInput
+from litmus_pipeline.errors import BadInput, CheckFailed
 from tests.executor.world import PRICE, Gate, asks, failure, in_turn, lab_at, question, records, run, ticks_pass
 from tests.support.provider import Response, completion
 
@@ -79,10 +81,13 @@ def test_the_daily_cap_counts_earlier_commands_and_starts_afresh_the_next_day(tm
     assert "max_usd_per_day" in stopped.stops[0]
 
 
-@pytest.mark.parametrize(("daily", "options"), [(0.03, {}), (None, {"max_usd": 0.03, "shared_cap": "one"})])
-def test_executors_at_work_together_share_a_cap(tmp_path, provider, daily, options):
+@pytest.mark.parametrize(
+    ("caps", "options"),
+    [({"max_usd_per_day": 0.03}, {}), ({"max_usd_per_month": 0.03}, {}), ({}, {"max_usd": 0.03, "shared_cap": "one"})],
+)
+def test_executors_at_work_together_share_a_cap(tmp_path, provider, caps, options):
     def work(model):
-        lab = lab_at(tmp_path, provider.url, model={"price": PRICE}, max_usd_per_day=daily)
+        lab = lab_at(tmp_path, provider.url, model={"price": PRICE}, **caps)
         return run(lab, asks(40, model, max_tokens=50), **options).replies
 
     with ThreadPoolExecutor() as pool:
@@ -153,9 +158,11 @@ def test_a_route_that_states_no_cost_refuses_a_cap_after_one_call(tmp_path, prov
 
 
 @pytest.mark.parametrize("api", ["anthropic", "gemini"])
-@pytest.mark.parametrize(("max_usd", "daily"), [(1, None), (None, 1)])
-def test_an_api_that_never_states_a_cost_refuses_a_cap_before_any_call(tmp_path, provider, api, max_usd, daily):
-    settings = {"route": {"api": api}, "max_usd_per_day": daily}
+@pytest.mark.parametrize(
+    ("max_usd", "caps"), [(1, {}), (None, {"max_usd_per_day": 1}), (None, {"max_usd_per_month": 1})]
+)
+def test_an_api_that_never_states_a_cost_refuses_a_cap_before_any_call(tmp_path, provider, api, max_usd, caps):
+    settings = {"route": {"api": api}, **caps}
     with pytest.raises(BadInput, match=r"litmus\.yaml.*model 'alpha'.*price: \{input: X, output: Y\}"):
         run(lab_at(tmp_path, provider.url, **settings), asks(1), max_usd=max_usd)
     assert provider.requests == []
@@ -192,13 +199,62 @@ def test_thought_tokens_are_charged(tmp_path, provider):
     assert run(lab, asks(1)).spent_usd == 0.002
 
 
-def test_a_torn_spend_file_still_counts_and_old_ones_are_cleared(tmp_path, provider):
-    run(lab_at(tmp_path, provider.url, clock=on_day(1)), asks(1))
-    lab = lab_at(tmp_path, provider.url, max_usd_per_day=0.01, clock=on_day(20))
-    run(lab, asks(range(1, 4)))
-    (file,) = (tmp_path / "data" / "spend").glob("*.jsonl")
-    file.write_bytes(file.read_bytes() + b'{"by":"4f9a1c","calls":1,"amo')
-    assert [run(lab, asks(items)).replies for items in (range(10, 13), range(20, 40))] == [3, 4]
+def test_the_monthly_cap_counts_every_day_of_the_month_and_starts_afresh_in_the_next(tmp_path, provider):
+    def ask_on(day, first):
+        return run(lab_at(tmp_path, provider.url, max_usd_per_month=0.01, clock=day), asks(range(first, first + 20)))
+
+    run(lab_at(tmp_path, provider.url, clock=lambda: datetime(2029, 12, 31, 23, 59, tzinfo=UTC)), asks(range(90, 99)))
+    run(lab_at(tmp_path, provider.url, clock=on_day(1)), asks(4))  # before the cap was set
+    stopped = ask_on(on_day(20), 10)
+    assert [stopped.replies, ask_on(on_day(31), 30).replies] == [6, 0]
+    assert ask_on(lambda: datetime(2030, 2, 1, tzinfo=UTC), 50).replies == 10
+    assert "The monthly cap of $0.01" in stopped.stops[0]
+    assert "max_usd_per_month" in stopped.stops[0]
+
+
+@pytest.mark.parametrize("cap", ["max_usd_per_day", "max_usd_per_month"])
+@pytest.mark.parametrize("harm", [shutil.rmtree, lambda folder: [f.write_text('{"da') for f in folder.iterdir()]])
+def test_nothing_outside_the_record_resets_a_cap(tmp_path, provider, cap, harm):
+    def replies(items):
+        return run(lab_at(tmp_path, provider.url, clock=on_day(20), **{cap: 0.01}), asks(items)).replies
+
+    assert [replies(3), replies(range(3, 6))] == [3, 3]
+    for folder in ("spend", "cache"):
+        harm(tmp_path / "data" / folder)
+    assert replies(range(10, 30)) == 4
+
+
+def test_a_sealed_file_is_read_once_and_a_damaged_one_stops_only_a_lab_with_a_cap(tmp_path, provider):
+    def replies(items, **cap):
+        return run(lab_at(tmp_path, provider.url, clock=on_day(20), **cap), asks(items, run=f"r{items[0]}")).replies
+
+    assert [replies([0, 1]), replies([2])] == [2, 1]
+    (segment,) = tmp_path.glob("data/raw/runs/r0/*")
+    segment.write_bytes(b"")
+    assert replies(range(3, 20), max_usd_per_month=0.01) == 7
+    shutil.rmtree(tmp_path / "data" / "cache")
+    with pytest.raises(CheckFailed, match=segment.name):
+        replies([20], max_usd_per_month=1)
+    assert replies([21]) == 1
+
+
+def test_a_shared_cap_holds_for_workers_that_come_one_after_another(tmp_path, provider):
+    lab = lab_at(tmp_path, provider.url, max_usd_per_day=0.012)
+    rounds = [asks(range(start, start + 4)) for start in (0, 10, 20)]
+    assert [run(lab, each, max_usd=0.01, shared_cap="one").replies for each in rounds] == [4, 4, 2]
+    assert run(lab, asks(range(30, 40)), max_usd=0.01, shared_cap="two").replies == 2
+
+
+def test_a_parked_reservation_counts_and_nothing_waits_for_it(tmp_path):
+    lab = lab_at(tmp_path, None, model={"price": PRICE})
+    first, second, third, earlier = asks(4, max_tokens=100)
+    with closing(Budget(lab, 0.0025, "")) as budget:
+        budget.park(hold := budget.reserve(first, share=0.5))
+        budget.release(budget.resume(earlier, lab.today(), hold.amount))  # another command's, so it frees nothing here
+        with pytest.raises(Refused):
+            budget.reserve(second)
+        budget.settle(budget.resume(first, hold.day, hold.amount), 0.0005)
+        assert budget.reserve(third)
 
 
 STEPS = st.tuples(

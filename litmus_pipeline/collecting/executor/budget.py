@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 
-from litmus_pipeline.collecting.executor.spending import PICO, Spending, pico
+from litmus_pipeline.collecting.executor.spending import Spending
+from litmus_pipeline.collecting.executor.spent import PICO, Days, pico, recorded_spending
 from litmus_pipeline.config.models import Route
-from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.record.types import Ask
+from litmus_pipeline.record.types import Ask, Slot
 from litmus_pipeline.routes import api_named, prices
 
 # A route that states costs may leave one out now and then.
@@ -30,11 +31,16 @@ class Hold:
     amount: int = 0
     bounded: bool = True  # whether the amount comes from a price and an output limit
     measures_cost: bool = False  # the one call that goes ahead to learn what a model costs
+    own: bool = True  # False for a batch that an earlier command sent, which this one's --max-usd does not cover
+
+
+def is_capped(lab: Lab, max_usd: float | None = None) -> bool:
+    return any(cap is not None for cap in (max_usd, lab.settings.max_usd_per_day, lab.settings.max_usd_per_month))
 
 
 def check_cap(lab: Lab, asks: Iterable[Ask], max_usd: float | None) -> None:
     """Refuse a cap over a model whose cost can never be known."""
-    if max_usd is None and lab.settings.max_usd_per_day is None:
+    if not is_capped(lab, max_usd):
         return
     price_list = prices.PriceList(lab.root, lab.settings)
     for model, name in sorted({(ask.slot.model, ask.slot.route) for ask in asks}):
@@ -61,10 +67,12 @@ class Budget:
         self.price = cache(prices.PriceList(lab.root, lab.settings).price)
         self.reached = False
         self.set_aside = 0  # of the daily cap, in picodollars
+        self.set_aside_month = 0  # of the monthly cap
         self._lab = lab
         self._cap = None if max_usd is None else pico(max_usd)
         self._daily_cap = None if (daily := lab.settings.max_usd_per_day) is None else pico(daily)
-        self._capped = max_usd is not None or daily is not None
+        self._monthly_cap = None if (monthly := lab.settings.max_usd_per_month) is None else pico(monthly)
+        self._capped = is_capped(lab, max_usd)
         self._cap_name = cap_name
         self._spending: Spending | None = None
         self._measuring_cost = False
@@ -72,23 +80,24 @@ class Budget:
         self._guessed: dict[str, int] = {}  # by model whose reservations are guesses: its route's concurrency
         self._underpriced: set[str] = set()
         self._kept = 0
+        self._parked: set[Slot] = set()
+        self._awaited: set[str] = set()  # models whose cost an open batch has yet to show
 
     def sync(self) -> None:
-        if self._spending:
-            self._spending.sync()
+        return
 
     def close(self) -> None:
         if self._spending:
             self._spending.close()
 
-    def reserve(self, ask: Ask) -> Hold | None:
-        """Set money aside for one attempt. None means "not until a call in flight has settled"."""
+    def reserve(self, ask: Ask, share: float = 1.0) -> Hold | None:
+        """Set money aside for one attempt, at `share` of its price. None means "not until a call has settled"."""
         if prices.is_free(self._route(ask).api):
             return Hold(ask)
         day = self._lab.today()
         spending = self._open()
-        with spending.locked(day):
-            hold = self._size(ask, day, spending.dearest)
+        with spending.locked():
+            hold = self._size(ask, share, day, spending.dearest)
             if hold.measures_cost and self._measuring_cost:
                 return None
             if hold.measures_cost:
@@ -103,6 +112,21 @@ class Budget:
         if not hold.bounded:
             self._guessed[ask.slot.model] = self._route(ask).concurrency
         return hold
+
+    def park(self, hold: Hold) -> None:
+        """Leave a reservation with an open batch: it still counts, but no call waits for it to settle."""
+        self._parked.add(hold.ask.recorded_slot)
+        if hold.measures_cost:
+            self._awaited.add(hold.ask.slot.model)
+        self._end(hold, 0)
+
+    def resume(self, ask: Ask, day: date, amount: int) -> Hold:
+        """Take up a parked reservation, to settle, keep or release it. The record must still show its batch as open."""
+        spending = self._open()
+        with spending.locked():
+            spending.add(day, 1, 0)
+        self._awaited.discard(ask.slot.model)
+        return Hold(ask, day, amount, bounded=False, own=ask.recorded_slot in self._parked)
 
     def settle(self, hold: Hold, usd: float) -> None:
         """Replace a reservation by what the attempt cost."""
@@ -138,16 +162,21 @@ class Budget:
                 )
         return notes
 
-    def _size(self, ask: Ask, day: date, dearest: dict[str, int]) -> Hold:
+    def _size(self, ask: Ask, share: float, day: date, dearest: dict[str, int]) -> Hold:
         model = ask.slot.model
         price = self.price(model)
         if price and (most := prices.most(ask, price)) is not None:
-            return Hold(ask, day, max(pico(most), dearest.get(model, 0) if model in self._underpriced else 0))
+            return Hold(ask, day, max(pico(most * share), dearest.get(model, 0) if model in self._underpriced else 0))
         if model in dearest:
             return Hold(ask, day, dearest[model], bounded=False)
         return Hold(ask, day, max(dearest.values(), default=0), bounded=False, measures_cost=self._capped)
 
     def _refuse_unknown_cost(self, ask: Ask) -> None:
+        if ask.slot.model in self._awaited:
+            raise Refused(
+                f"Under a cap, model {ask.slot.model!r} waits for its open batch to show what a call costs. "
+                "Give it a `price` and `max_tokens` in litmus.yaml, or run again once that batch has ended."
+            )
         route = self._route(ask)
         allowed = UNBILLED_REPLIES if api_named(route.api).bills(route) else 1
         if self._unbilled[ask.slot.route] >= allowed and not self.price(ask.slot.model):
@@ -158,9 +187,14 @@ class Budget:
         """Which cap has no room for `hold`, if any."""
         if not hold.amount and not hold.measures_cost:
             return ""  # known to cost nothing
-        needed = max(hold.amount, 1)
+        needed, this_month = max(hold.amount, 1), spending.by_month[day.year, day.month]
         if self._cap is not None and spending.under_cap + needed > self._cap:
             cap, fix = f"The cap of {_usd(self._cap)}", "Run again with a higher --max-usd, or with none."
+        elif self._monthly_cap is not None and this_month + self.set_aside_month + needed > self._monthly_cap:
+            cap = f"The monthly cap of {_usd(self._monthly_cap)}"
+            fix = "Raise max_usd_per_month in litmus.yaml, or run again next month."
+            if self.set_aside_month:
+                fix = f"{_usd(self.set_aside_month)} of it is kept for this month's ledgers and arenas. {fix}"
         elif self._daily_cap is not None and spending.by_day[day] + self.set_aside + needed > self._daily_cap:
             cap = f"The daily cap of {_usd(self._daily_cap)}"
             fix = "Raise max_usd_per_day in litmus.yaml, or run again after midnight UTC."
@@ -177,13 +211,24 @@ class Budget:
             self._measuring_cost = False
         if hold.day:
             spending = self._open()
-            with spending.locked(hold.day):
-                spending.add(hold.day, -1, amount, model, cost)
+            with spending.locked():
+                spending.add(hold.day, -1, amount, model, cost, own=hold.own)
 
     def _open(self) -> Spending:
         if self._spending is None:
-            self._spending = Spending(self._lab.root / "data" / "spend", self._lab.today(), self._cap_name)
+            self._spending = Spending(self._lab.root / "data" / "spend", self._lab.today(), self._cap_name, self._spent)
         return self._spending
+
+    def _spent(self) -> Days:
+        """Yesterday is always counted, for each model's dearest call."""
+        today = self._lab.today()
+        since = min(today - timedelta(days=1), today if self._monthly_cap is None else today.replace(day=1))
+        try:
+            return recorded_spending(self._lab, since, keeps=True)
+        except CheckFailed:
+            if is_capped(self._lab):
+                raise
+            return {}  # with no cap to hold, a damaged file must not cost a ledger its day; the checks report it
 
     def _route(self, ask: Ask) -> Route:
         return self._lab.settings.routes[ask.slot.route]

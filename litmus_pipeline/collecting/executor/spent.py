@@ -1,0 +1,106 @@
+"""What a lab has spent, counted from its record: its runs, its pilots and its open batches.
+
+Amounts are whole picodollars, so that sums never drift.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+import msgspec
+from msgspec import Struct
+
+from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record import segments
+from litmus_pipeline.record.archive import read_checked
+from litmus_pipeline.record.events import Sealed
+from litmus_pipeline.record.types import Record
+from litmus_pipeline.routes.prices import is_free
+
+PICO = 10**12
+
+
+def pico(usd: float) -> int:
+    return round(usd * PICO)
+
+
+class Tally(Struct):
+    """One UTC day's spending."""
+
+    amount: int = 0  # with the reservations of calls whose cost has not come back
+    unknown: int = 0  # replies that were paid for, at an unknown price
+    dearest: dict[str, int] = {}  # by model
+
+    def add(self, other: "Tally") -> None:
+        self.amount += other.amount
+        self.unknown += other.unknown
+        for model, cost in other.dearest.items():
+            self.dearest[model] = max(cost, self.dearest.get(model, 0))
+
+
+Days = dict[date, Tally]
+
+
+class _Slot(Struct, gc=False):
+    role: str
+    model: str
+
+
+class _Attempt(Struct, gc=False):
+    at: datetime | None = None
+
+
+class _Costs(Struct, gc=False):
+    """As much of a record as counting needs."""
+
+    slot: _Slot
+    api: str
+    outcome: str
+    attempts: list[_Attempt] = []
+    cost_usd: float | None = None
+    held_usd: float | None = None
+    source: str = ""
+
+
+_COSTS = msgspec.json.Decoder(_Costs)
+
+
+def recorded_spending(lab: Lab, since: date, *, keeps: bool = False) -> Days:
+    """Each day's spending from `since` on. With `keeps`, each segment's totals are cached by its fingerprint."""
+    path, known = lab.cache / "spent.json", dict[str, Days]()
+    with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+        known = msgspec.json.decode(path.read_bytes(), type=dict[str, Days])
+    by_segment, parts = dict[str, Days](), list[Days]()
+    for archive in lab.archives:
+        archive.refresh()
+        for entry in archive.log.entries:
+            # A segment is sealed after its calls are made, so an older one holds none of these days.
+            if isinstance(sealed := entry.what, Sealed) and entry.at.astimezone(UTC).date() >= since:
+                if (days := known.get(sealed.sha256)) is None:
+                    days = _count(_COSTS.decode_lines(read_checked(archive.root / sealed.file, sealed.sha256)))
+                parts.append(by_segment.setdefault(sealed.sha256, days))
+        parts.append(_count(segments.pending(archive)))
+    if keeps and by_segment.keys() != known.keys():
+        write_whole(path, msgspec.json.encode(by_segment), durable=False)
+    total: Days = {}
+    for day, tally in (each for part in parts for each in part.items() if each[0] >= since):
+        total.setdefault(day, Tally()).add(tally)
+    return total
+
+
+def _count(records: Iterable[_Costs | Record]) -> Days:
+    """A record counts on the day of its last attempt. Imported and free calls spend nothing."""
+    days: Days = {}
+    alike = Counter(
+        (at.astimezone(UTC).date(), each.slot.role, each.slot.model, each.outcome, each.cost_usd, each.held_usd)
+        for each in records
+        if each.attempts and (at := each.attempts[-1].at) and not each.source and not is_free(each.api)
+    )
+    for (day, role, model, outcome, cost, held), calls in alike.items():
+        # What a one-line probe costs says nothing of the model's other calls.
+        dearest = {} if cost is None or role in ("probe", "execution") else {model: pico(cost)}
+        amount, unknown = pico(cost or 0) + pico(held or 0), outcome == "reply" and cost is None
+        days.setdefault(day, Tally()).add(Tally(calls * amount, calls * unknown, dearest))
+    return days
