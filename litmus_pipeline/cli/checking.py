@@ -1,6 +1,8 @@
 """`litmus check`."""
 
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +10,13 @@ import msgspec
 from typer import Exit, Option
 
 from litmus_pipeline.cli.options import AgainOption, JsonOption, LabOption, StudiesArgument
+from litmus_pipeline.collecting.costs import Cost
 from litmus_pipeline.collecting.forecast import Forecast, forecast
+from litmus_pipeline.collecting.month import Month, project_month
 from litmus_pipeline.collecting.probing import Probed, ending_models, probe
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.kinds.base import Detectable
+from litmus_pipeline.lab.drafts import all_as_drafts, why_held, with_drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies, open_lab
 from litmus_pipeline.routes import catalogue
@@ -27,18 +32,28 @@ def check(
     as_json: JsonOption = False,
     lab: LabOption = Path(),
 ) -> None:
-    """Validate the lab, and show the asks due, their cost and what they could detect. Sends nothing, unless --live."""
+    """Validate the lab, and show the asks due, their cost and the month's. Sends nothing, unless --live."""
     opened = open_lab(lab)
-    chosen = chosen_studies(opened, studies or ())
-    found = forecast(opened, chosen, again=again)
-    probes, stops = probe(opened, chosen, unused_models=not studies) if live else Probed([], [])
+    chosen = chosen_studies(whole := with_drafts(opened), studies or ())
+    found = forecast(whole, chosen, again=again)
+    # `litmus run` with the same arguments would release a draft that is named, and leave out the others.
+    held = [name for name, study in opened.drafts.items() if study.draft or name not in (studies or ())]
+    asked = {name: study for name, study in whole.studies.items() if name not in held}
+    month = project_month(replace(whole, studies=asked) if held else whole, found)
+    probes, stops = probe(all_as_drafts(opened), chosen, unused_models=not studies) if live else Probed([], [])
     names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else opened.settings.models
     warnings = list(ending_models(opened, names, _catalogue(opened, live)))
     if as_json:
         tried = [each._asdict() for each in probes]
-        show_json({"studies": msgspec.to_builtins(found), "probes": tried, "stops": stops, "warnings": warnings})
+        ahead = msgspec.to_builtins({"studies": found, "drafts": held, "month": month})
+        show_json(ahead | {"probes": tried, "stops": stops, "warnings": warnings})
     else:
-        _show(found)
+        _show(found, held)
+        for study in chosen:
+            if study.name in held:
+                show(f"Study {why_held(study)}")
+        if found:
+            _show_month(month)
         if probes:
             rows = [(p.study, p.role, p.model, p.route, "ok" if p.ok else "FAILED", p.detail) for p in probes]
             show_table(["study", "role", "model", "route", "live", "detail"], rows)
@@ -58,14 +73,15 @@ def _catalogue(lab: Lab, live: bool) -> catalogue.Catalogue | None:
     return catalogue.latest(lab.root)
 
 
-def _show(found: list[Forecast]) -> None:
+def _show(found: list[Forecast], held: Collection[str]) -> None:
     if not found:
         show("The settings are valid, but the lab has no study. Add one with `litmus init DIR --kind ledger`.")
         return
-    rows = [(f.study, f.kind, f.asks, f.follow_ups, f.executions, _cost([f])) for f in found]
+    rows = [(f.study, f.kind, f.asks, f.follow_ups, f.executions, str(f.cost)) for f in found]
     show_table(["study", "kind", "asks due", "calls to follow", "executions due", "estimated cost"], rows)
-    calls = sum(each.asks + each.follow_ups for each in found)
-    show(f"The lab is valid. `litmus run` would make {calls:,} calls; estimated cost: {_cost(found)}.")
+    asked = [each for each in found if each.study not in held]
+    calls, cost = sum(each.asks + each.follow_ups for each in asked), sum((each.cost for each in asked), Cost())
+    show(f"The lab is valid. `litmus run` would make {calls:,} calls; estimated cost: {cost}.")
     for each in found:
         if each.detectable:
             show(f"{each.study}: {_reach(Detectable(**each.detectable))}")
@@ -83,8 +99,19 @@ def _reach(found: Detectable) -> str:
     return f"{line}; it takes {worst} if the difference varies much between questions."
 
 
-def _cost(found: list[Forecast]) -> str:
-    usd, unpriced = sum(each.estimated_usd for each in found), sum(each.unpriced for each in found)
-    if unpriced:
-        return f"${usd:,.4f} + {unpriced:,} calls of unknown cost" if usd else "unknown"
-    return f"${usd:,.4f}"
+def _show_month(month: Month) -> None:
+    total, cap = month.total, month.cap_usd
+    if cap is None and total == month.whole_month == Cost():
+        return
+    show(f"This month ({month.month}): {total}" + ("." if cap is None else f", against a cap of ${cap:,.2f}."))
+    show(f"  Spent so far: {month.spent}. Due now: {month.due}. Ledgers and arenas after today: {month.later}.")
+    if month.whole_month != Cost():
+        show(f"  A whole month of the ledgers and arenas: {month.whole_month}.")
+    if total.batch_saving_usd or month.whole_month.batch_saving_usd:
+        saving = f"  `batch: true` would save {Cost(total.batch_saving_usd)} this month"
+        if whole := month.whole_month.batch_saving_usd:
+            saving += f", and {Cost(whole)} in a whole month"
+        show(f"{saving}{', on the calls of known cost' * bool(total.unpriced)}.")
+    if cap is not None and max(total.usd, month.whole_month.usd) > cap:
+        when = "this month" if total.usd > cap else "in a whole month"
+        say(f"At these costs the cap would stop the lab {when}. Raise max_usd_per_month, or ask less.", "yellow")

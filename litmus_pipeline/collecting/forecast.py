@@ -1,6 +1,6 @@
 """What the next run would ask, and about what it would cost. Nothing is written or sent."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from statistics import fmean
@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from litmus_pipeline.collecting.costs import Cost, full_cost
 from litmus_pipeline.collecting.planning import Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
 from litmus_pipeline.kinds.study import Study
@@ -31,19 +32,25 @@ class Forecast(Struct):
     estimated_usd: float  # of the asks and follow-ups whose cost can be estimated
     unpriced: int  # how many cannot
     detectable: dict[str, Any] | None  # a `Detectable`, by name
+    batch_saving_usd: float = 0.0
+
+    @property
+    def cost(self) -> Cost:
+        return Cost(self.estimated_usd, self.unpriced, self.batch_saving_usd)
 
 
 def forecast(lab: Lab, studies: Iterable[Study], *, again: bool = False) -> list[Forecast]:
     """Raises `BadInput` for whatever `litmus run` would refuse."""
-    return [_forecast(Planner(lab, study), again) for study in studies]
+    return [forecast_of(Planner(lab, study), again=again, refuses=True) for study in studies]
 
 
-def _forecast(planner: Planner, again: bool) -> Forecast:
+def forecast_of(planner: Planner, *, again: bool = False, refuses: bool = False) -> Forecast:
     answers = [*planner.answers("daily", again=again), *planner.answers("weekly")]
     found = [*answers, *planner.reviews(planner.history.runs)]
-    preflight(planner.lab, found, None, [planner.study])
+    if refuses:
+        preflight(planner.lab, found, None, [planner.study])
     asks, following = _asks(planner, answers, found)
-    costs = _costs(planner, [*asks, *following])
+    cost = cost_of(planner, [*asks, *following]).rounded()
     detectable = planner.kind.detectable(planner.study)
     return Forecast(
         study=planner.study.name,
@@ -51,9 +58,10 @@ def _forecast(planner: Planner, again: bool) -> Forecast:
         asks=len(asks),
         follow_ups=len(following),
         executions=len(planner.programs(planner.history.runs)),
-        estimated_usd=round(sum(cost for cost in costs if cost is not None), 6),
-        unpriced=costs.count(None),
+        estimated_usd=cost.usd,
+        unpriced=int(cost.unpriced),
         detectable=detectable._asdict() if detectable else None,
+        batch_saving_usd=cost.batch_saving_usd,
     )
 
 
@@ -61,19 +69,19 @@ def money_needed(planner: Planner) -> tuple[float, bool]:
     """The room that a cap must leave for all that the study has due, and whether every call's cost went into that."""
     answers = [*planner.answers("daily"), *planner.answers("weekly")]
     asks = list(chain(*_asks(planner, answers, [*answers, *planner.reviews(planner.history.runs)])))
-    costs = _costs(planner, asks)
+    cost = cost_of(planner, asks)
     price = prices.PriceList(planner.lab.root, planner.lab.settings).price
     paid = (ask for ask in asks if not prices.is_free(planner.study.roster[ask.slot.model].api))
     # The last call is sent only if its whole reservation fits.
     reservation = max((prices.most(ask, price(ask.slot.model)) or 0.0 for ask in paid), default=0.0)
-    return sum(filter(None, costs)) * MARGIN + reservation, None not in costs
+    return cost.usd * MARGIN + reservation, not cost.unpriced
 
 
 def _asks(planner: Planner, answers: Sequence[Due], found: Sequence[Due]) -> tuple[list[Ask], list[Ask]]:
     """Those that are due, and those that the replies to `answers` would bring."""
     asks = [ask for due in found for ask in due.asks]
     known = {ask.slot for ask in asks}
-    return asks, [ask for due in answers for ask in _follow_ups(planner, due) if ask.slot not in known]
+    return asks, [ask for due in answers for ask in follow_ups(planner, due) if ask.slot not in known]
 
 
 class _Imagined(StudyHistory):
@@ -88,7 +96,8 @@ class _Imagined(StudyHistory):
         return list(self.settled.values()) if run.id == self.run.id else super().calls(run)
 
 
-def _follow_ups(planner: Planner, due: Due) -> list[Ask]:
+def follow_ups(planner: Planner, due: Due) -> list[Ask]:
+    """The votes, turns and translations that replies to these asks would bring."""
     kind, study = planner.kind, planner.study
     if not (kind.in_rounds or kind.has_reviews):
         return []
@@ -108,15 +117,15 @@ def _imagined_reply(planner: Planner, ask: Ask) -> Call:
     return call
 
 
-def _costs(planner: Planner, asks: Sequence[Ask]) -> list[float | None]:
-    """What such a call cost in the study's last run; failing that, its input and whole output limit at list price."""
-    past = defaultdict(list)
+def cost_of(planner: Planner, asks: Sequence[Ask]) -> Cost:
+    """What such calls cost in the study's last run; failing that, their input and whole output limit at list price."""
+    settings, past = planner.lab.settings, defaultdict(list)
     for run in planner.history.runs[-1:] if asks else ():
         for call in planner.history.paid_calls(run):
-            if call.cost_usd is not None:
-                past[call.model, call.route, call.role].append(call.cost_usd)
+            if (usd := full_cost(settings, call)) is not None:
+                past[call.model, call.route, call.role].append(usd)
     usual = {key: fmean(costs) for key, costs in past.items()}
-    price_list = prices.PriceList(planner.lab.root, planner.lab.settings)
+    price_list = prices.PriceList(planner.lab.root, settings)
 
     def cost(ask: Ask) -> float | None:
         slot = ask.slot
@@ -127,4 +136,5 @@ def _costs(planner: Planner, asks: Sequence[Ask]) -> list[float | None]:
         limited = msgspec.structs.replace(ask, max_tokens=ask.max_tokens or GUESSED_TOKENS)
         return prices.most(limited, price_list.price(slot.model))
 
-    return [cost(ask) for ask in asks]
+    alike = Counter((ask.slot.model, cost(ask)) for ask in asks)
+    return sum((Cost.of_call(settings, model, usd) * calls for (model, usd), calls in alike.items()), Cost())

@@ -31,7 +31,19 @@ class Hold:
     amount: int = 0
     bounded: bool = True  # whether the amount comes from a price and an output limit
     measures_cost: bool = False  # the one call that goes ahead to learn what a model costs
+    resumed: bool = False  # it may stand for a whole batch
     own: bool = True  # False for a batch that an earlier command sent, which this one's --max-usd does not cover
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """What some calls must leave of the lab's caps, for studies whose day cannot come back."""
+
+    day_usd: float = 0.0
+    month_usd: float = 0.0
+
+
+NOTHING_ASIDE = SetAside()
 
 
 def is_capped(lab: Lab, max_usd: float | None = None) -> bool:
@@ -81,10 +93,12 @@ class Budget:
         self._underpriced: set[str] = set()
         self._kept = 0
         self._parked: set[Slot] = set()
-        self._awaited: set[str] = set()  # models whose cost an open batch has yet to show
 
     def sync(self) -> None:
         return
+
+    def leave(self, set_aside: SetAside) -> None:
+        self.set_aside, self.set_aside_month = pico(set_aside.day_usd), pico(set_aside.month_usd)
 
     def close(self) -> None:
         if self._spending:
@@ -116,8 +130,6 @@ class Budget:
     def park(self, hold: Hold) -> None:
         """Leave a reservation with an open batch: it still counts, but no call waits for it to settle."""
         self._parked.add(hold.ask.recorded_slot)
-        if hold.measures_cost:
-            self._awaited.add(hold.ask.slot.model)
         self._end(hold, 0)
 
     def resume(self, ask: Ask, day: date, amount: int) -> Hold:
@@ -125,8 +137,7 @@ class Budget:
         spending = self._open()
         with spending.locked():
             spending.add(day, 1, 0)
-        self._awaited.discard(ask.slot.model)
-        return Hold(ask, day, amount, bounded=False, own=ask.recorded_slot in self._parked)
+        return Hold(ask, day, amount, bounded=False, resumed=True, own=ask.recorded_slot in self._parked)
 
     def settle(self, hold: Hold, usd: float) -> None:
         """Replace a reservation by what the attempt cost."""
@@ -134,8 +145,8 @@ class Budget:
         if hold.bounded and hold.day and cost > hold.amount:
             self._underpriced.add(model)
             self._guessed[model] = self._route(hold.ask).concurrency
-        # What a one-line probe costs says nothing of the model's other calls.
-        self._end(hold, cost - hold.amount, "" if hold.ask.slot.role == "probe" else model, cost)
+        # What a one-line probe or a batch costs says nothing of the model's other calls.
+        self._end(hold, cost - hold.amount, "" if hold.resumed or hold.ask.slot.role == "probe" else model, cost)
 
     def keep(self, hold: Hold, *, answered: bool) -> None:
         """Count a reservation as spent, for an attempt that may have been charged."""
@@ -172,11 +183,6 @@ class Budget:
         return Hold(ask, day, max(dearest.values(), default=0), bounded=False, measures_cost=self._capped)
 
     def _refuse_unknown_cost(self, ask: Ask) -> None:
-        if ask.slot.model in self._awaited:
-            raise Refused(
-                f"Under a cap, model {ask.slot.model!r} waits for its open batch to show what a call costs. "
-                "Give it a `price` and `max_tokens` in litmus.yaml, or run again once that batch has ended."
-            )
         route = self._route(ask)
         allowed = UNBILLED_REPLIES if api_named(route.api).bills(route) else 1
         if self._unbilled[ask.slot.route] >= allowed and not self.price(ask.slot.model):

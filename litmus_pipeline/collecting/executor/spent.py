@@ -3,7 +3,6 @@
 Amounts are whole picodollars, so that sums never drift.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -13,7 +12,7 @@ from msgspec import Struct
 
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.record import segments
+from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.archive import read_checked
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.record.types import Record
@@ -61,6 +60,7 @@ class _Costs(Struct, gc=False):
     attempts: list[_Attempt] = []
     cost_usd: float | None = None
     held_usd: float | None = None
+    service: str = ""
     source: str = ""
 
 
@@ -82,6 +82,7 @@ def recorded_spending(lab: Lab, since: date, *, keeps: bool = False) -> Days:
                     days = _count(_COSTS.decode_lines(read_checked(archive.root / sealed.file, sealed.sha256)))
                 parts.append(by_segment.setdefault(sealed.sha256, days))
         parts.append(_count(segments.pending(archive)))
+        parts += ({day: Tally(amount)} for day, amount in batches.reserved(archive))
     if keeps and by_segment.keys() != known.keys():
         write_whole(path, msgspec.json.encode(by_segment), durable=False)
     total: Days = {}
@@ -93,14 +94,14 @@ def recorded_spending(lab: Lab, since: date, *, keeps: bool = False) -> Days:
 def _count(records: Iterable[_Costs | Record]) -> Days:
     """A record counts on the day of its last attempt. Imported and free calls spend nothing."""
     days: Days = {}
-    alike = Counter(
-        (at.astimezone(UTC).date(), each.slot.role, each.slot.model, each.outcome, each.cost_usd, each.held_usd)
-        for each in records
-        if each.attempts and (at := each.attempts[-1].at) and not each.source and not is_free(each.api)
-    )
-    for (day, role, model, outcome, cost, held), calls in alike.items():
-        # What a one-line probe costs says nothing of the model's other calls.
-        dearest = {} if cost is None or role in ("probe", "execution") else {model: pico(cost)}
-        amount, unknown = pico(cost or 0) + pico(held or 0), outcome == "reply" and cost is None
-        days.setdefault(day, Tally()).add(Tally(calls * amount, calls * unknown, dearest))
+    for record in records:
+        if record.source or not record.attempts or not (at := record.attempts[-1].at) or is_free(record.api):
+            continue
+        tally = days.get(day := at.astimezone(UTC).date()) or days.setdefault(day, Tally())
+        cost, model = pico(record.cost_usd or 0), record.slot.model
+        tally.amount += cost + pico(record.held_usd or 0)
+        if record.cost_usd is None:
+            tally.unknown += record.outcome == "reply"
+        elif record.slot.role not in ("probe", "execution") and record.service != "batch":
+            tally.dearest[model] = max(cost, tally.dearest.get(model, 0))
     return days
