@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from litmus_pipeline.collecting.costs import Cost
-from litmus_pipeline.collecting.executor.budget import SetAside
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, SetAside
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.collecting.forecast import MARGIN, Forecast, cost_of, follow_ups, forecast_of, money_needed
 from litmus_pipeline.collecting.planning import Due, Planner
@@ -63,7 +63,7 @@ def set_aside(lab: Lab, planners: Sequence[Planner], had_turn: Collection[str] =
     """What other work must leave of the caps for these studies: today's calls, and those of the rest of the month."""
     daily_cap, monthly_cap = lab.settings.max_usd_per_day, lab.settings.max_usd_per_month
     if daily_cap is None and monthly_cap is None:
-        return SetAside()
+        return NOTHING_ASIDE
     today = later = 0.0
     for planner in planners:
         usd, is_whole = money_needed(planner)
