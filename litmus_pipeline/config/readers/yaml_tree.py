@@ -33,7 +33,11 @@ class Tree(NamedTuple):
 
 
 def read_tree(path: Path) -> Tree:
-    text = read_text(path)
+    return parse_tree(path, read_text(path))
+
+
+def parse_tree(path: Path, text: str) -> Tree:
+    """`text` is the file's, or its first lines."""
     try:
         return _Loader(path, text).tree()
     except yaml.MarkedYAMLError as error:
