@@ -10,8 +10,9 @@ from litmus_pipeline.common.extras import command_for
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.loading import open_lab
 from tests.lab.world import World
-from tests.support.labs import litmus, table
+from tests.support.labs import content, litmus, table
 from tests.support.provider import Provider
+from tests.verify.forging import replace
 
 pytestmark = [pytest.mark.xdist_group("copied"), pytest.mark.slow]
 
@@ -21,7 +22,7 @@ SECRET = "the editor's private remark"
 
 def site_text(root):
     files = (path for path in (root / "site").rglob("*") if path.is_file() and "static" not in path.parts)
-    return "\n".join(path.read_bytes().decode(errors="ignore") for path in files)
+    return "\n".join(content(path).decode(errors="ignore") for path in files)
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +85,7 @@ def test_costs_prices_and_columns_leave_the_site_whenever_the_study_says_so(orig
     after = site_text(original.root)
     assert all(word in original.before and word not in after for word in (str(PRICE), "private remark"))
     assert "numerology" in after
-    raw = "".join(path.read_text() for path in original.root.glob("site/raw/runs/counts-*/*"))
+    raw = "".join(content(path).decode() for path in original.root.glob("site/raw/runs/counts-*/*"))
     assert "0.001" not in raw
     assert "cost_usd" not in table(original.root, "counts", "answers")[0]
     assert {row["cost_usd"] for row in table(original.root, "ledger", "answers")} == {0.001}
@@ -101,7 +102,7 @@ def test_a_site_verifies_from_a_windows_checkout_with_the_usual_litter(original,
     site = copy / "site"
     assert (site / ".gitattributes").read_text() == "* -text\n"
     for path in site.rglob("*"):
-        if path.is_file() and path.suffix != ".parquet":
+        if path.is_file() and path.suffix not in (".parquet", ".gz"):
             path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
     for name in (".nojekyll", ".DS_Store", "raw/.DS_Store", "data/ledger/Thumbs.db"):
         (site / name).write_bytes(b"\0")
@@ -110,8 +111,8 @@ def test_a_site_verifies_from_a_windows_checkout_with_the_usual_litter(original,
     assert "Windows line ends" in result.output
     assert "was redacted anew" in result.output
 
-    record = next(site.glob("raw/runs/ledger-*/*-0001.jsonl"))
-    record.write_bytes(record.read_bytes().replace(b"YES", b"NO", 1))
+    record = next(site.glob("raw/runs/ledger-*/*-0001.jsonl.gz"))
+    replace(record, "YES", "NO")
     result = litmus(copy, "verify", site)
     assert result.exit_code == 1
     assert record.name in result.output
