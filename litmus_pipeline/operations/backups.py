@@ -13,7 +13,7 @@ from backports import tarfile  # type: ignore[attr-defined]
 from litmus_pipeline.common.files import sha256_of_file, sync_folder, write_whole
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.record import segments
+from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import Configured, Planned, Sealed
 
@@ -58,7 +58,8 @@ def restore(backup: Path, root: Path) -> Archive:
 def mend(backup: Path, lab: Lab) -> list[str]:
     """Put back the logged files that are missing or changed, and the end of a log that stops short of the backup's.
 
-    Nothing else is touched. Returns the names of the files.
+    So too a batch that is open in the backup, unless the lab has closed it. Nothing else is touched.
+    Returns the names of the files.
     """
     with lab.locked(), tempfile.TemporaryDirectory(dir=lab.root / "data", prefix=".restore-") as scratch:
         saved, mended = _unpack(backup, Path(scratch)), []
@@ -71,6 +72,7 @@ def mend(backup: Path, lab: Lab) -> list[str]:
                     path.replace(path.with_suffix(".damaged"))
                 write_whole(path, (saved.root / name).read_bytes())
                 mended.append(name)
+        mended += batches.copy_lost(saved, lab.archive)
         if is_behind:
             write_whole(lab.archive.log.path, saved.log.path.read_bytes())
             lab.archive.refresh()

@@ -22,6 +22,7 @@ from litmus_pipeline.lab.loading import chosen_studies
 from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.events import Event, Imported, Run
 from litmus_pipeline.record.types import Record
 
@@ -63,6 +64,11 @@ def import_files(
 
     with lab.locked():
         segments.recover(lab.archive)
+        if any(batch.study == study for batch in open_batches(lab.archive)):
+            raise BadInput(
+                f"study {study!r} has an open batch, whose asks these rows might fill a second time. "
+                "Collect it with `litmus run`, or cancel it (see `litmus batches`), and then import."
+            )
         by_day = new_replies(lab, settings, rows, Recorder(replies.name, keys, private))
         answers = list(chain.from_iterable(by_day.values()))
         judged, invalid = NewVotes([], [])
