@@ -11,7 +11,18 @@ import msgspec
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.record.events import Configured, Dropped, Event, Planned, Redacted, Renamed, Run, Sealed, Unlisted
+from litmus_pipeline.record.events import (
+    Configured,
+    Dropped,
+    Event,
+    Planned,
+    Redacted,
+    Renamed,
+    Run,
+    Sealed,
+    Unlisted,
+    Withheld,
+)
 from litmus_pipeline.record.log import Log
 from litmus_pipeline.record.packing import DAMAGED, unpack
 from litmus_pipeline.record.types import Record, Slot
@@ -43,6 +54,8 @@ class Archive:
         self.unlisted: set[str] = set()
         self.renames: dict[str, list[Renamed]] = defaultdict(list)  # by study
         self.renames_before: dict[str, int] = {}  # by run id or plan file: how many of its study's renames it follows
+        # By study, and by call and item: the withholdings that stand.
+        self.withheld: dict[str, dict[tuple[str, str], Withheld]] = defaultdict(dict)
         self._seen = 0
         self.refresh()
 
@@ -82,6 +95,10 @@ class Archive:
                     self.unlisted.discard(event.study)
                 case Unlisted():
                     self.unlisted.add(event.study)
+                case Withheld(undone=True):
+                    self.withheld[event.study].pop((event.call, event.item), None)
+                case Withheld():
+                    self.withheld[event.study][event.call, event.item] = event
         self._seen = len(self.log.entries)
 
     def runs_of(self, study: str) -> list[Run]:
