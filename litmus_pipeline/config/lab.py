@@ -40,7 +40,7 @@ class Profile(Settings):
     """The terms on which readers may reuse the data and charts. A name such as `CC BY 4.0` is linked to its terms."""
     logo: str | None = None
     """A picture in `static/`, shown beside the title and as the site's icon."""
-    accent: Colour | None = None
+    accent: Colour = None
     """The colour of the masthead and links, such as `"#0b6e4f"`. It is shaded as far as reading needs."""
     css: str | None = None
     """A style sheet in `static/`, which every page loads last."""
@@ -124,4 +124,6 @@ class LabSettings(Profile):
         return Member.model_validate({**dict(model), "id": model.id or name, "api": route.api, "board": route.board})
 
     def profile(self) -> Profile:
-        return Profile.model_validate({name: getattr(self, name) for name in Profile.model_fields})
+        return Profile.model_validate(
+            {name: getattr(self, name) for name in Profile.model_fields.keys() & self.model_fields_set}
+        )

@@ -42,4 +42,5 @@ def _colour(value: object) -> object:
     return (value if len(value) == len("#rrggbb") else "#" + "".join(digit * 2 for digit in value[1:])).lower()
 
 
-Colour = Annotated[str, BeforeValidator(_colour)]
+# YAML takes a colour without quotation marks for a comment, so an empty value is refused too.
+Colour = Annotated[str | None, BeforeValidator(_colour)]

@@ -1,14 +1,17 @@
 """What a lab has written under its own name, as the log's latest `Authored` event vouches for it."""
 
 import datetime
+import re
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import Authored
 
 FOLDER = "authored"  # among the published copies
+ARTICLE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 
 class Note(Struct, frozen=True, omit_defaults=True):
@@ -24,11 +27,12 @@ class Note(Struct, frozen=True, omit_defaults=True):
 
 
 class Article(Struct, frozen=True, omit_defaults=True):
-    name: str
+    name: Annotated[str, Meta(pattern=rf"\A{ARTICLE_NAME.pattern}\Z")]
     title: str
     date: datetime.date
     text: str  # Markdown, with its references as written
-    line: int = 1  # of its file, on which `text` begins
+    file: str = ""  # in the lab
+    line: int = 1  # on which `text` begins
     by: str = ""
     summary: str = ""
     image: str = ""  # for its social card, among the lab's own files
