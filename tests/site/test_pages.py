@@ -18,7 +18,7 @@ from litmus_pipeline.publishing.publish import publish_site
 from tests.site import awkward
 from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
 from tests.site.reading import broken_links, read_pages, resolve
-from tests.support.labs import Calendar, build, table
+from tests.support.labs import Calendar, build, content, table
 from tests.support.provider import Response
 
 pytestmark = pytest.mark.xdist_group("site")
@@ -135,7 +135,7 @@ def test_a_lab_that_withholds_costs_shows_none_anywhere(site, tmp_path):
 
     def folders_with_money(site):
         files = [path for path in site.rglob("*.*") if path.suffix != ".parquet" and path.parent.name != "static"]
-        return {path.relative_to(site).parts[0] for path in files if money.search(path.read_text())}
+        return {path.relative_to(site).parts[0] for path in files if money.search(content(path).decode())}
 
     assert folders_with_money(site) >= {"raw", "data", "runs", "studies"}
     private = awkward.build_lab(tmp_path, publish_costs=False) / "site"
