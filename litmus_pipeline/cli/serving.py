@@ -17,13 +17,20 @@ HostOption = Annotated[str, Option(help="The address to listen on.")]
 PortOption = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
 
 
+class SiteHandler(SimpleHTTPRequestHandler):
+    """Keeps connections open, since one page may load a file of every run. A `.gz` file goes out as it is."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+
 def serve(host: HostOption = "127.0.0.1", port: PortOption = 8000, lab: LabOption = Path()) -> None:
     """Preview the site in a browser."""
     site = open_settings(lab).site
     if not (site / "index.html").is_file():
         raise BadInput("the lab has no site yet. Run `litmus run` or `litmus publish`.")
     try:
-        server = ThreadingHTTPServer((host, port), partial(SimpleHTTPRequestHandler, directory=site))
+        server = ThreadingHTTPServer((host, port), partial(SiteHandler, directory=site))
     except OSError as error:
         raise BadInput(f"cannot listen on {host}:{port} ({error.strerror}). Choose another --port.") from None
     show(f"Serving the site at http://{host}:{server.server_port}/ until Ctrl-C.")

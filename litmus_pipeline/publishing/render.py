@@ -5,34 +5,34 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litmus_pipeline.kinds.pagekit import StudyView, links
+from litmus_pipeline.kinds.pagekit import StudyView
+from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import PACKAGE, Writer, environment
-from litmus_pipeline.publishing.pages import search
-from litmus_pipeline.publishing.pages.feed import feed
-from litmus_pipeline.publishing.pages.findings import findings_pages, latest_news
-from litmus_pipeline.publishing.pages.lab import lab_pages, model_pages
-from litmus_pipeline.publishing.pages.reuse import write_runs
+from litmus_pipeline.publishing.pages.findings import latest_news
+from litmus_pipeline.publishing.pages.lab import write_lab
+from litmus_pipeline.publishing.pages.replies import write_replies
+from litmus_pipeline.publishing.pages.search import write_search_index
 from litmus_pipeline.publishing.pages.study import study_pages
+from litmus_pipeline.publishing.viewer.assets import write_assets
 
 if TYPE_CHECKING:
     from litmus_pipeline.publishing.published import Published
 
 
 def render_site(published: "Published", out: Path, previous: Path | None) -> None:
-    """Add the pages to `out`, beside its `raw` and `data`. `previous` is the last site, whose run pages may serve."""
-    profile, log = published.profile, published.archive.log
-    writer = Writer(environment(profile, log.head), out)
-    # Each step links to pages of the one before, and must know which of them there are.
-    write_runs(published, writer, previous)
+    """Add the pages to `out`, beside its `raw` and `data`. `previous` is the last site, whose packs may serve."""
+    env = environment(published.profile, published.archive.log.head, has_articles=bool(published.articles))
+    writer, cache = Writer(env, out), BuildCache(published.cache, previous, out)
     views = [StudyView(published, study) for _, study in sorted(published.studies.items())]
+    # Each step links to pages of the one before, and must know which of them there are.
     for page in chain.from_iterable(map(study_pages, views)):
         writer.page(page)
+    versions = {view.name: write_replies(published, view, writer, cache) for view in views}
     news = latest_news(published, views, writer.paths)
-    for page in chain(lab_pages(profile, views, news), model_pages(views, news), findings_pages(news)):
-        writer.page(page)
-    writer.file(links.FEED, feed(profile, log, news))
-    writer.file(search.PATH, search.search_index(views, writer.paths))
+    write_search_index(published, writer, views, news, versions)
+    write_assets(writer)
     _write_static(writer)
+    write_lab(published, writer, views, news)
 
 
 def _write_static(writer: Writer) -> None:

@@ -25,6 +25,9 @@ depend only on the study's configuration and the run's own calls (for an importe
     def reply_facts(view, run: Run) -> ReplyFacts:
         return {row["call"]: {"Score": row["score"]} for row in view.grouped("scores", "run").get(run.id, ())}
 
+If they depend on anything else, such as the run before, add `facts_stamps(view)`. It gives a text for each run's id,
+and a run's facts are then made again when, and only when, that text or its calls change.
+
 The study's index extends `study.html`, which adds the title, the about text, the plan, runs and costs. Any other page
 extends `study_page.html`. Both get the menu and the simulated and imported labels, and fill the block `content`:
 

@@ -80,11 +80,6 @@ def numbered(path: str, number: int) -> str:
     return path if number == 1 else f"{path.removesuffix('.html')}.{number}.html"
 
 
-def group_anchor(item_id: str, model_name: str | None = None) -> str:
-    """On a run's pages: where the replies to an item begin, or one model's among them."""
-    return f"item-{slug(item_id)}" + ("" if model_name is None else f".{slug(model_name)}")
-
-
 def relative(html: str, path: str) -> str:
     """Make a page's links work from any folder. Escaped text holds no bare quote, so only real attributes match."""
     up = "../" * (path.count("/") - 1)

@@ -1,8 +1,9 @@
 """A selection of replies, written as the query of a link to the viewer."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 
 FILTERS = frozenset(
     {
@@ -20,14 +21,19 @@ def query(filters: Mapping[str, Any], prefix: str = "") -> str:
     """None is no filter, "" asks for calls that have no such value, and a list for any of its values."""
     if unknown := filters.keys() - FILTERS:
         raise TypeError(f"replies cannot be filtered by {min(unknown)!r}. Use one of: {', '.join(sorted(FILTERS))}.")
-    return urlencode([(prefix + name, value) for name, value in _pairs(filters)])
+    return "&".join([_pair(prefix + name, str(value)) for name, value in _pairs(filters)])
+
+
+@lru_cache(maxsize=65_536)
+def _pair(name: str, value: str) -> str:
+    return f"{quote_plus(name)}={quote_plus(value)}"
 
 
 def _pairs(filters: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
     for name, value in filters.items():
         if name == "facts":
             yield from _pairs({f"fact.{label}": wanted for label, wanted in (value or {}).items()})
-        elif isinstance(value, list | tuple):
+        elif isinstance(value, (list, tuple)):
             yield from ((name, "" if each is None else each) for each in value)
         elif value is not None:
             yield name, value

@@ -37,7 +37,7 @@ class Source(Protocol):
 
 
 class KindPages(Protocol):
-    """A kind's `pages` module. It may also have `reply_facts`."""
+    """A kind's `pages` module. It may also have `reply_facts`, and with that `facts_stamps`."""
 
     def pages(self, view: "StudyView[Any]") -> Iterable[Page]: ...
     def sections(self, view: "StudyView[Any]") -> Sequence[tuple[str, str]]: ...
@@ -51,8 +51,9 @@ class Downloads:
     """For `ui.downloads`: a table's files, and where its columns are described."""
 
     name: str
-    files: Sequence[tuple[str, str]]  # format and path
+    files: Sequence[tuple[str, str]]  # format and path; empty for a table in parts
     columns: str
+    in_parts: bool  # the parts are listed with the columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,8 +138,9 @@ class StudyView(Generic[S]):
 
     @cached_property
     def menu(self) -> list[tuple[str, str]]:
+        replies = [("Replies", links.replies(self.name)), ("Compare", links.compare(self.name))]
         shared = [("Runs", self.path("runs")), ("Data", links.data(self.name)), ("Method", links.method(self.name))]
-        return [("Results", self.index), *self.kind.sections(self), *shared]
+        return [("Results", self.index), *self.kind.sections(self), *replies, *shared]
 
     def table(self, name: str) -> Rows:
         """A published table's rows, read once."""
@@ -155,8 +157,10 @@ class StudyView(Generic[S]):
 
     def downloads(self, table: str) -> Downloads:
         if table not in self._downloads:
-            files = [(path.rpartition(".")[2], links.file(path)) for path in self.published.downloads(self.name, table)]
-            self._downloads[table] = Downloads(table, files, f"{links.data(self.name)}#table-{table}")
+            paths = self.published.downloads(self.name, table)
+            files = [(path.partition(f"/{table}.")[2], links.file(path)) for path in paths if f"/{table}." in path]
+            columns = f"{links.data(self.name)}#table-{table}"
+            self._downloads[table] = Downloads(table, files, columns, in_parts=bool(paths) and not files)
         return self._downloads[table]
 
     @property
@@ -194,6 +198,12 @@ class StudyView(Generic[S]):
     @property
     def has_reply_facts(self) -> bool:
         return hasattr(self.kind, "reply_facts")
+
+    @cached_property
+    def facts_stamps(self) -> Mapping[str, str] | None:
+        """By run: what changes whenever its facts may, apart from its own calls. None if the kind does not say."""
+        stamps = getattr(self.kind, "facts_stamps", None)
+        return cast(Mapping[str, str], stamps(self)) if stamps else None
 
     def reply_facts(self, run: Run) -> ReplyFacts:
         """What the kind makes of a run's calls. A dropped run is in no table, so it has none."""

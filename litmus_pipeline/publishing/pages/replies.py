@@ -1,116 +1,89 @@
-"""A run's pages: every call with its outcome, its raw file and that file's fingerprints."""
+"""The pages that show a study's calls: each run's own, any selection of replies, and two selections side by side."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from litmus_pipeline.kinds.pagekit import Page, links
-from litmus_pipeline.kinds.pagekit.page import parts_of
-from litmus_pipeline.kinds.pagekit.reply_index import RunPage
+from litmus_pipeline.kinds.pagekit import Page, StudyView, formats, links
+from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
+from litmus_pipeline.publishing.packs import SUFFIX, encoded
+from litmus_pipeline.publishing.viewer.writing import RunPacks, StudyPacker, write_pack
+from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Call
 
 if TYPE_CHECKING:
     from litmus_pipeline.publishing.published import Published
 
-MOST_CALLS = 400
-MOST_BYTES = 700_000  # of calls; the rest of the megabyte is left for the frame and the list of files
-LONGEST_TEXT = 40_000  # characters, which escaping can make five times as many bytes
-
 
 class RawFile(NamedTuple):
-    path: str
+    name: str
     original: str
     copy: str
     reason: str  # why it was redacted anew
 
 
-class Heading(NamedTuple):
-    """All that a run's pages show beside its calls and the lab's profile. While it stays the same, so do they."""
+def write_replies(
+    published: "Published", view: StudyView[Any], writer: Writer, cache: BuildCache
+) -> set[tuple[str, str]]:
+    """Call it once the kind's pages are written. Returns each model with each name that it was served under."""
+    archive, packer = published.archive, StudyPacker(published, view, writer, cache)
+    about = _path(view, "about")
+    listed = []
+    for run in reversed(archive.runs_of(view.name)):
+        packs = packer.run(run)
+        entry = _entry(run, packs, packer.questions(run.config))
+        context = {"run": run, "packs": packs, "dropped": archive.dropped.get(run.id), "files": [*_files(archive, run)]}
+        # With no version in the address of `about`, a run's page stays the same when that changes.
+        source = {"about": about, "runs": [entry]}
+        writer.page(Page(links.run(run.id), "run.html", f"Run {run.id}", {"view": view, "source": source, **context}))
+        if run.id not in archive.dropped:
+            listed.append(entry)
+    write_pack(writer, about, encoded(_about(published, view, writer)))
+    write_pack(writer, _path(view, "runs"), encoded(listed))
+    source = {"about": about, "list": _path(view, "runs")}
+    writer.page(view.page(links.replies(view.name), "replies.html", "Replies", source=source))
+    writer.page(view.page(links.compare(view.name), "compare.html", "Compare", source=source))
+    return {version for entry in listed for version in entry["versions"]}
 
-    run: Run
-    study_title: str
-    costs: bool
-    dropped: str | None
-    files: dict[str, RawFile]
+
+def _path(view: StudyView[Any], name: str) -> str:
+    return view.path(name).removesuffix(".html") + SUFFIX
 
 
-class Shown(NamedTuple):
-    call: Call
-    group: tuple[str, str]  # the item and model of the call, or of the call that it reviews
-    question: str  # the heading above it
-    html: str
-
-
-def heading_of(published: "Published", run: Run) -> Heading:
-    archive = published.archive
-    study = published.studies[run.study]
-    files = {
-        segment.file: RawFile(links.raw(segment.file), segment.sha256, copy.sha256, copy.reason)
-        for segment in archive.segments.get(run.id, ())
-        if (copy := archive.redactions.get(segment.file))
+def _entry(run: Run, packs: RunPacks, questions: list[str]) -> dict[str, Any]:
+    """Enough to tell that a selection has nothing in a run, without loading it."""
+    return {
+        "id": run.id,
+        "day": run.day.isoformat(),
+        "date": formats.day(run.day),
+        "edition": str(run.edition),
+        "cadence": run.cadence,
+        "page": links.run(run.id),
+        "index": packs.addresses[-1],
+        "questions": questions,
+        "versions": packs.versions,
+        "outcomes": list(packs.outcomes),
+        "roles": list(packs.roles),
+        "own_roles": packs.own_roles,
+        "contestants": packs.contestants,
     }
-    return Heading(run, study.title or study.name, published.costs[run.study], archive.dropped.get(run.id), files)
 
 
-def write_run(published: "Published", writer: Writer, heading: Heading) -> list[RunPage]:
-    run = heading.run
-    calls = published.calls(run)
-    shown = list(_shown(published, writer, heading, calls))
-    choices = sorted({(each.group[1], each.call.outcome) for each in shown})
-    context = {
-        "heading": heading,
-        "outcomes": Counter(call.outcome for call in calls),
-        "roles": Counter(each.call.role for each in shown),
-        "simulated": any(call.api == "simulated" for call in calls),
-        "choices": [{"model": model, "outcome": outcome} for model, outcome in choices],
+def _about(published: "Published", view: StudyView[Any], writer: Writer) -> dict[str, Any]:
+    """What stands around a study's replies, and may change when they do not."""
+    editor: Any = writer.env.globals["editor"]
+    notes = [
+        note for note in published.notes if note.study in (view.name, "") and (note.item or note.model or note.call)
+    ]
+    return {
+        "replies": links.replies(view.name),
+        "compare": links.compare(view.name),
+        "items": [(item, path) for item in view.items if (path := view.item(item)) in writer.paths],
+        "notes": [(note.item, note.model, note.call, str(editor.notes([note]))) for note in notes],
     }
-    run_pages = []
-    for part in parts_of(links.run(run.id), list(_filled(shown))):
-        files = sorted({each.call.file for each in part.rows if each.call.file})
-        writer.page(Page(part.path, "run.html", f"Run {run.id}", {**context, "part": part, "files": files}))
-        last = part.rows[-1].group if part.rows else ("", "")
-        run_pages.append(RunPage(part.path, last, " ".join(each.call.id for each in part.rows)))
-    return run_pages
 
 
-def in_reading_order(calls: Sequence[Call]) -> Iterator[tuple[Call, tuple[str, str]]]:
-    """By item and model, each call followed by those that judge, run or translate it."""
-    ids = {call.id for call in calls}
-    below: dict[str, list[Call]] = defaultdict(list)
-    for call in sorted(calls, key=lambda call: (call.item, call.model, call.condition, call.repeat, call.id)):
-        below[call.about if call.about in ids else ""].append(call)
-    return ((each, (call.item, call.model)) for call in below[""] for each in _with_reviews(call, below))
-
-
-def _with_reviews(call: Call, below: dict[str, list[Call]]) -> Iterator[Call]:
-    # As a closure this would refer to itself, and keep every run's calls until a full garbage collection.
-    yield call
-    for review in below.get(call.id, ()):
-        yield from _with_reviews(review, below)
-
-
-def _shown(published: "Published", writer: Writer, heading: Heading, calls: Sequence[Call]) -> Iterator[Shown]:
-    texts = {item.id: item.text for item in published.study_at(heading.run.config).items}
-    macros: Any = writer.env.get_template("call.html").module
-    questions = {item: macros.question(item, texts.get(item)) for item in {call.item for call in calls}}
-    before = None
-    for call, group in in_reading_order(calls):
-        anchor = None if group == before else links.group_anchor(*group)
-        html = macros.call(call, group[1], anchor, heading.files.get(call.file or ""), LONGEST_TEXT, heading.costs)
-        yield Shown(call, group, questions[group[0]], html)
-        before = group
-
-
-def _filled(shown: Sequence[Shown]) -> Iterator[list[Shown]]:
-    page: list[Shown] = []
-    used = 0
-    for each in shown:
-        size = len(each.html.encode()) + len(each.question.encode())
-        if page and (used + size > MOST_BYTES or len(page) == MOST_CALLS):
-            yield page
-            page, used = [], 0
-        page.append(each)
-        used += size
-    yield page
+def _files(archive: Archive, run: Run) -> Iterator[RawFile]:
+    for sealed in archive.segments.get(run.id, ()):
+        if copy := archive.redactions.get(sealed.file):
+            yield RawFile(sealed.file, sealed.sha256, copy.sha256, copy.reason)

@@ -1,36 +1,95 @@
-"""The search across studies, models and questions. Its index is a script, since a page on disk cannot fetch."""
+"""The index of the search page: studies, models and their versions, articles, findings and questions."""
 
-import json
-from collections.abc import Container, Iterator, Sequence
-from typing import Any
+import re
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from litmus_pipeline.kinds.pagekit import StudyView, links
-from litmus_pipeline.kinds.pagekit.text import clip
+from litmus_pipeline.kinds.pagekit import StudyView, formats, links
+from litmus_pipeline.kinds.pagekit.text import markdown
+from litmus_pipeline.publishing.environment import Writer
+from litmus_pipeline.publishing.packs import SUFFIX, encoded
+from litmus_pipeline.publishing.pages.findings import News
+from litmus_pipeline.publishing.viewer.columns import parts
+from litmus_pipeline.publishing.viewer.writing import write_pack
+from litmus_pipeline.record.writing import Article
 
-PATH = "/static/search-index.js"
+if TYPE_CHECKING:
+    from litmus_pipeline.publishing.published import Published
+
+_REFERENCE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+
+Versions = Mapping[str, Iterable[tuple[str, str]]]  # by study: each model, with each name that it was served under
 
 
-def search_index(views: Sequence[StudyView[Any]], written: Container[str]) -> bytes:
-    return f"const SEARCH_INDEX = {json.dumps(list(_entries(views, written)), separators=(',', ':'))};\n".encode()
+class Entry(NamedTuple):
+    title: str
+    about: str
+    path: str
+    text: str = ""  # searched too, and shown only around a match
 
 
-def _entries(views: Sequence[StudyView[Any]], written: Container[str]) -> Iterator[tuple[str, str, str]]:
-    """A title, a line about it, and a path."""
+def write_search_index(
+    published: "Published", writer: Writer, views: Sequence[StudyView[Any]], news: Sequence[News], versions: Versions
+) -> None:
+    """Each group has packs of its own, so that a new finding does not rewrite the questions."""
+    groups = {
+        "lab": [*_studies(views), *_models(views), *_versions(views, versions)],
+        "articles": list(_articles(published.articles)),
+        "findings": list(_findings(news)),
+        **{f"questions.{links.slug(view.name)}": list(_questions(view, writer.paths)) for view in views},
+    }
+    addresses = [
+        write_pack(writer, f"/search/{name}.{number}{SUFFIX}", encoded(entries[cut]))
+        for name, entries in groups.items()
+        for number, cut in enumerate(parts(entries, most_rows=20_000), 1)
+    ]
+    studies = [(view.title, links.replies(view.name)) for view in views]
+    write_pack(writer, f"/search/index{SUFFIX}", encoded({"packs": addresses, "studies": studies}))
+
+
+def _studies(views: Sequence[StudyView[Any]]) -> Iterator[Entry]:
     for view in views:
-        yield view.title, f"Study · {view.study.kind}{_label(view.simulated)}", view.index
+        yield Entry(view.title, _line("Study", view.study.kind, simulated=view.simulated), view.index, view.study.about)
+
+
+def _models(views: Sequence[StudyView[Any]]) -> Iterator[Entry]:
     simulated = {name for view in views for name in view.simulated}
     for name, member in sorted({name: each for view in views for name, each in view.members.items()}.items()):
-        yield (
-            name,
-            " · ".join(filter(None, ["Model", member["maker"], member["model_id"]])) + _label(name in simulated),
-            links.model(name),
-        )
+        about = _line("Model", member["maker"], member["model_id"], simulated=name in simulated)
+        yield Entry(name, about, links.model(name))
+
+
+def _versions(views: Sequence[StudyView[Any]], versions: Versions) -> Iterator[Entry]:
     for view in views:
-        for item in view.items.values():
-            path = view.item(item.id)
-            about = f"{view.title} · {item.id}{_label(view.simulated)}"
-            yield clip(item.text, 400), about, path if path in written else view.index
+        for model, served in sorted(versions[view.name]):
+            if served:
+                about = _line(f"Version of {model}", view.title, simulated=model in view.simulated)
+                yield Entry(served, about, view.replies(model=model, served_model=served, role=None))
 
 
-def _label(simulated: object) -> str:
-    return " · simulated" if simulated else ""
+def _articles(articles: Sequence[Article]) -> Iterator[Entry]:
+    for article in articles:
+        about = _line("Article", formats.day(article.date), article.by)
+        yield Entry(article.title, about, article.path, f"{article.summary} {_prose(article.text)}".strip())
+
+
+def _prose(source: str) -> str:
+    """An article's own words, without its markup and its references."""
+    return markdown(_REFERENCE.sub(" ", source)).striptags()
+
+
+def _findings(news: Sequence[News]) -> Iterator[Entry]:
+    for each in news:
+        finding, label = each.finding, "Withdrawn finding" if each.finding.withdrawn else "Finding"
+        about = _line(label, formats.day(finding.day), finding.topic, each.study_title, simulated=each.simulated)
+        yield Entry(finding.title, about, each.path, finding.detail)
+
+
+def _questions(view: StudyView[Any], written: Container[str]) -> Iterator[Entry]:
+    for item in view.items.values():
+        path = view.item(item.id) if view.item(item.id) in written else view.replies(item=item.id)
+        yield Entry(item.text, _line(view.title, item.id, simulated=view.simulated), path)
+
+
+def _line(*facts: str | None, simulated: object = False) -> str:
+    return " · ".join(filter(None, [*facts, "simulated" if simulated else None]))

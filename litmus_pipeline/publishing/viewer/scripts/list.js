@@ -1,0 +1,120 @@
+// A selection of calls, newest run first. The first page shows while older runs are still being counted.
+
+const CALLS_PER_PAGE = 25;
+const LIST_FILTERS = ["model", "served_model", "item", "condition", "answer", "other_reason", "outcome", "role", "route", "edition"];
+
+function listView(study, root) {
+  const filters = new Filters(study, LIST_FILTERS);
+  const [status, ways, results, below] = [tag("p.found", { role: "status" }), tag("p.ways"), tag("div.results"), tag("div")];
+  root.append(filters.element, tag("div.summary", status, ways), results, below);
+
+  return async (isCurrent) => {
+    const query = await queryOfTheAddress(study);
+    const selection = filtersIn(query);
+    const found = [];
+    let [count, replies, page, drawn] = [0, 0, pageIn(query), false];
+    filters.element.hidden = selection.has("call") && namesIn(selection).length === 1;
+    filters.show(selection);
+    for (const element of [ways, results, below]) element.replaceChildren();
+
+    async function draw() {
+      const content = await listed(study, slice(found, (page - 1) * CALLS_PER_PAGE), selection);
+      if (isCurrent()) results.replaceChildren(content);
+      drawn = true;
+    }
+
+    for await (const { run, rows, done, total } of selected(study.runs, selection)) {
+      await filters.learn(run);
+      if (!isCurrent()) return;
+      if (rows.length) found.push({ run, rows });
+      count += rows.length;
+      replies += repliesAmong(run, rows);
+      status.replaceChildren(tag("span", { ariaHidden: "true" }, `At least ${number(count)} so far, in ${number(done)} of ${plural(total, "run")}…`));
+      if (!drawn && count >= page * CALLS_PER_PAGE) await draw();
+    }
+    const last = Math.max(1, Math.ceil(count / CALLS_PER_PAGE));
+    page = Math.min(page, last);
+    if (!drawn) await draw();
+    if (!isCurrent()) return;
+    filters.show(selection);
+    status.replaceChildren(...counted(count, replies, study.list ? found.length : 0));
+    ways.replaceChildren(...joined(waysOn(study, selection, found)));
+    below.replaceChildren(pager(query, page, last));
+    if (location.hash.startsWith("#c-")) root.scrollIntoView();
+  };
+}
+
+/** `#c-ID` selects one call. Version 0.1.0 wrote its filters as `calls.model`, and `#item-ITEM.MODEL` for a group. */
+async function queryOfTheAddress(study) {
+  const anchor = location.hash.slice(1);
+  if (anchor.startsWith("c-")) return new URLSearchParams({ call: anchor.slice("c-".length) });
+  const query = new URLSearchParams([...currentQuery()].map(([name, value]) => [name.replace(/^calls\./, ""), value]));
+  if (anchor.startsWith("item-") && !study.list) {
+    const run = await openRun(study.runs[0]);
+    const stem = (name) => (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 40).replace(/-$/, "") || "x";
+    anchor.slice("item-".length).split(".", 2).forEach((slug, place) => {
+      const name = ["item", "model"][place];
+      const fits = (value) => (slug.includes("--") ? stem(value) === slug.split("--")[0] : value === slug);
+      for (const value of run.column(name).values.filter(fits)) query.append(name, value);
+    });
+  }
+  if (String(query) !== String(currentQuery())) history.replaceState(null, "", withQuery(query));
+  return query;
+}
+
+function repliesAmong(run, rows) {
+  const outcome = run.column("outcome");
+  const reply = outcome.values.indexOf("reply");
+  return rows.reduce((sum, row) => sum + (outcome.code(row) === reply), 0);
+}
+
+function counted(count, replies, runs) {
+  const total = tag("strong", count === replies ? plural(count, "reply", "replies") : plural(count, "call"));
+  total.dataset.count = count;
+  const without = count > replies && `: ${plural(replies, "reply", "replies")}, and ${number(count - replies)} without one`;
+  return [total, runs > 1 && ` in ${number(runs)} runs`, without, !count && ". Nothing matches this selection."].filter(Boolean);
+}
+
+/** One page of what was found, as `{run, rows, place}`. */
+function slice(found, start) {
+  const calls = [];
+  for (const { run, rows } of found) {
+    for (; start < rows.length && calls.length < CALLS_PER_PAGE; start++) calls.push({ run, rows, place: start });
+    start = Math.max(0, start - rows.length);
+  }
+  return calls;
+}
+
+async function listed(study, calls, selection) {
+  const itemOf = ({ run, rows, place }) => run.at("item", rows[place]);
+  const textOf = async (call) => (await call.run.wording())(itemOf(call));
+  const entries = calls.map(async (call, position) => {
+    const { run, rows, place } = call;
+    const [row, before] = [rows[place], calls[position - 1]];
+    const isNew = !before || itemOf(before) !== itemOf(call) || (await textOf(before)) !== (await textOf(call));
+    // Reviews that are all in the selection follow their reply in the list, and need not stand inside it too.
+    const reviews = run.reviewsOf(row).length;
+    const options = { dated: Boolean(study.list), opened: selection.has("call"), alone: rows[place + reviews] === row + reviews };
+    const reply = await replyOf(study.about, run, row, options);
+    reply.id = `c-${reply.dataset.call}`;
+    reply.classList.toggle("indented", run.at("depth", row) > 0 && rows.includes(run.subjectOf(row)));
+    return [isNew && (await questionHeading(study.about, run, itemOf(call))), reply];
+  });
+  const notes = selection.getAll("model").map((model) => notesOn(study.about, { model }));
+  return tag("div", notes, await Promise.all(entries));
+}
+
+/** Where a reader may want to go from this selection. */
+function waysOn(study, selection, found) {
+  const some = (...names) => new URLSearchParams([...selection].filter(([name]) => names.includes(name)));
+  if (selection.has("call") && found.length) {
+    const item = found[0].run.at("item", found[0].rows[0]);
+    return [jump(new URLSearchParams({ item }), "All calls on this question"), jump("", study.list ? "All calls" : "The whole run")];
+  }
+  const sides = changed(some("item", "edition", "condition", "since", "until"), { "a.model": selection.get("model") });
+  return [
+    namesIn(selection).length > 0 && jump("", "Clear the filters"),
+    !study.list && link(`${study.about.replies}?${changed(selection, { run: null, call: null })}`, "The same in all runs"),
+    link(`${study.about.compare}?${sides}`, "Compare two models"),
+  ];
+}

@@ -1,0 +1,142 @@
+"""Writes the packs of a study's runs, or takes them over from the last site while their inputs are unchanged."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from litmus_pipeline.common.files import fingerprint, sha256
+from litmus_pipeline.kinds import source_fingerprint
+from litmus_pipeline.kinds.pagekit import StudyView, links
+from litmus_pipeline.publishing.build_cache import BuildCache
+from litmus_pipeline.publishing.environment import Writer
+from litmus_pipeline.publishing.packs import SUFFIX, encoded, packed
+from litmus_pipeline.publishing.viewer.columns import parts
+from litmus_pipeline.publishing.viewer.prompts import Prompt, prompt_of
+from litmus_pipeline.publishing.viewer.run_packs import RunContent, run_packs
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import REVIEW_ROLES, Call
+
+if TYPE_CHECKING:
+    from litmus_pipeline.publishing.published import Published
+
+_SERVING_ROLES = REVIEW_ROLES | {"creator", "translation"}
+
+
+class Packs(Struct):
+    addresses: list[str]
+
+
+class RunPacks(Packs):
+    """What is known of a run without opening it. The last address is that of its index."""
+
+    outcomes: dict[str, int]
+    roles: dict[str, int]
+    versions: list[tuple[str, str]]  # each model, with each name that it was served under
+    contestants: list[str]  # the models that speak for themselves, in one of `own_roles`
+    own_roles: list[str]
+    simulated: bool
+
+
+P = TypeVar("P", bound=Packs)
+
+
+def write_pack(writer: Writer, path: str, content: bytes) -> str:
+    """Returns its address, which changes with its content, so that a browser's cache never serves an older one."""
+    writer.file(path, packed(content))
+    return f"{path}?v={sha256(content)[:8]}"
+
+
+class StudyPacker:
+    def __init__(self, published: "Published", view: StudyView[Any], writer: Writer, cache: BuildCache) -> None:
+        self.published, self.archive = published, published.archive
+        self.view, self.writer, self.cache = view, writer, cache
+        self._questions: dict[str, list[str]] = {}
+
+    def run(self, run: Run) -> RunPacks:
+        inputs = [self.published.stamp(run), self.view.costs, self._wording(run.config), self._behind_facts(run)]
+        return self._kept(f"calls of {run.id}", inputs, partial(self._write_run, run), RunPacks)
+
+    def questions(self, config: str) -> list[str]:
+        """The addresses of a configuration's questions. All the runs that opened with it share them."""
+        if config not in self._questions:
+            write, name = partial(self._write_questions, config), f"questions of {self.view.name} in {config}"
+            self._questions[config] = self._kept(name, self._wording(config), write, Packs).addresses
+        return self._questions[config]
+
+    def _kept(self, name: str, inputs: object, write: Callable[[], P], note_type: type[P]) -> P:
+        key = fingerprint([source_fingerprint(), inputs])
+        if note := self.cache.reuse(name, key):
+            packs = msgspec.json.decode(note, type=note_type)
+            self.writer.paths.update(_paths(packs))
+        else:
+            packs = write()
+            self.cache.remember(name, key, (path.lstrip("/") for path in _paths(packs)), packs)
+        return packs
+
+    def _wording(self, config: str) -> str:
+        """Changes when a configuration is published anew, as when one of its questions is withheld."""
+        copy = self.archive.redactions.get(f"config/{config}.json")
+        return copy.sha256 if copy else config
+
+    def _behind_facts(self, run: Run) -> object:
+        if not self.view.has_reply_facts or run.id in self.archive.dropped:
+            return None
+        if (stamps := self.view.facts_stamps) is not None:
+            return stamps.get(run.id, "")
+        return self._wording(self.archive.configs[run.study][-1].sha256), self._imports if run.source else None
+
+    @cached_property
+    def _imports(self) -> str:
+        return fingerprint([self.published.stamp(run) for run in self.view.runs if run.source])
+
+    def _texts(self, config: str) -> dict[str, str]:
+        return {item.id: item.text for item in self.published.study_at(config).items}
+
+    def _write_questions(self, config: str) -> Packs:
+        texts, folder = list(self._texts(config).items()), _folder(self.view.index)
+        addresses = [
+            write_pack(self.writer, f"{folder}/questions.{config[:12]}.{number}{SUFFIX}", encoded(texts[cut]))
+            for number, cut in enumerate(parts(texts, most_rows=20_000), 1)
+        ]
+        return Packs(addresses)
+
+    def _write_run(self, run: Run) -> RunPacks:
+        calls, page = self.published.calls(run), links.run(run.id)
+        files = {
+            sealed.file: (links.raw(sealed.file), f"{page}#f-{sealed.sha256[:12]}")
+            for sealed in self.archive.segments.get(run.id, ())
+        }
+        prompts = self._prompts(run, calls, self._texts(run.config))
+        packs = run_packs(RunContent(calls, prompts, self.view.reply_facts(run), files, self.view.costs))
+        return RunPacks(
+            addresses=[write_pack(self.writer, f"{_folder(page)}/{name}", content) for name, content in packs],
+            outcomes=Counter(call.outcome for call in calls),
+            roles=Counter(call.role for call in calls),
+            versions=sorted({(call.model, call.served_model or "") for call in calls}),
+            contestants=sorted({call.model for call in calls if call.role not in _SERVING_ROLES}),
+            own_roles=sorted({call.role for call in calls} - _SERVING_ROLES),
+            simulated=any(call.api == "simulated" for call in calls),
+        )
+
+    def _prompts(self, run: Run, calls: Sequence[Call], questions: Mapping[str, str]) -> dict[str, Prompt]:
+        """From the record that settled each call. One segment is in memory at a time, and equal prompts are shared."""
+        by_place = {(call.file, call.line): call for call in calls}
+        prompts, known = {}, dict[Prompt, Prompt]()
+        for sealed in self.archive.segments.get(run.id, ()):
+            for line, record in enumerate(self.archive.copy(sealed), 1):
+                if call := by_place.get((sealed.file, line)):
+                    prompt = prompt_of(record, questions.get(call.item))
+                    prompts[call.id] = known.setdefault(prompt, prompt)
+        return prompts
+
+
+def _paths(packs: Packs) -> Iterable[str]:
+    return (address.partition("?")[0] for address in packs.addresses)
+
+
+def _folder(page: str) -> str:
+    return page.rpartition("/")[0]
