@@ -101,7 +101,8 @@ def _readings_changed(published: Published, study: Study, site: Path) -> tuple[i
 
 def _compare(published: Published, study: Study, table: ReadingTable, site: Path) -> tuple[int, int]:
     folder, keys = site / "data" / study.name, ", ".join(f'"{key}"' for key in table.keys)
-    files = [str(path) for path in (folder / f"{table.name}.parquet", *folder.glob(f"{table.name}.*.parquet"))]
+    patterns = (".parquet", ".*.parquet", "/parquet/*.parquet")  # whole, in the parts of version 0.1.0, or in today's
+    files = [str(path) for pattern in patterns for path in folder.glob(table.name + pattern)]
     (row,) = published.query(
         f"""
         with before as (

@@ -8,7 +8,7 @@ from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.alerts.notices import one_line
 from litmus_pipeline.redaction import mask_absolute_paths
 from tests.redaction.planting import site_text
-from tests.support.labs import build, litmus, make_lab, table
+from tests.support.labs import build, content, litmus, make_lab, table
 from tests.support.provider import Provider, Response, completion
 
 IDS = {
@@ -58,7 +58,7 @@ def test_no_path_of_this_machine_is_published_and_a_common_one_in_a_reply_stays(
 
 def test_two_paths_stay_two_models_and_records_name_them_as_the_settings_do(root):
     configured = {row["model"]: row["model_id"] for row in table(root, "s", "models")}
-    lines = (line for path in (root / "site" / "raw" / "runs").rglob("*.jsonl") for line in path.open())
+    lines = (line for path in (root / "site" / "raw" / "runs").rglob("*.gz") for line in content(path).splitlines())
     recorded = {each["slot"]["model"]: each["model_id"] for each in map(json.loads, lines) if "model_id" in each}
     assert recorded == configured
     assert len(set(configured.values())) == len(IDS) + 1

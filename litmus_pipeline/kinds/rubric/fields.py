@@ -44,6 +44,8 @@ class JudgedField(Settings):
     """What the judges are told about this field."""
     judged_on: str | None = None
     """A fact whose text is quoted apart, and on which alone this field is judged."""
+    label: str = ""
+    """Its name on the site. The default is its key, with spaces for underscores."""
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -70,6 +72,8 @@ class Fact(Settings):
     """`truncated` and `refused` are what the provider reported."""
     pattern: str | None = None
     """A regular expression, sought in any letter case. The fact is yes when it is found."""
+    label: str = ""
+    """Its name on the site. The default is its key, with spaces for underscores."""
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:

@@ -61,4 +61,6 @@ def check_no_options(study: RubricStudy, history: History[RubricStudy]) -> None:
 
 def _what_judges_see(study: RubricStudy) -> object:
     """All of the study that shapes what a judge is asked."""
-    return study.judge_prompt.text.strip(), study.fields, [study.facts[name] for name in extracts_shown(study)]
+    fields = {name: field.model_dump(exclude={"label"}) for name, field in study.fields.items()}
+    facts = [study.facts[name].model_dump(exclude={"label"}) for name in extracts_shown(study)]
+    return study.judge_prompt.text.strip(), fields, facts
