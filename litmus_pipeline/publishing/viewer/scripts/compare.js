@@ -9,8 +9,8 @@ function compareView(study, root) {
   const sides = SIDES.map(([prefix, title]) => new Side(study, prefix, title));
   const differing = tag("input", { type: "checkbox", onchange: () => choose({ differ: differing.checked ? "1" : null }) });
   const toggle = tag("label.toggle", differing, "Only where the commonest answers differ");
-  const [status, results, below] = [tag("p.found", { role: "status" }), tag("div.results"), tag("div")];
-  filters.element.append(toggle);
+  const [status, results, below] = [tag("p.found", { role: "status", tabIndex: -1 }), tag("div.results"), tag("div")];
+  filters.more.before(toggle);
   root.append(tag("div.sides", sides.map((side) => side.element)), filters.element, tag("div.summary", status), results, below);
 
   return async (isCurrent) => {
@@ -50,13 +50,15 @@ function compareView(study, root) {
   };
 }
 
-/** A side that the address leaves open gets a model that the other side does not have. */
+/** A side that the address leaves open gets a model that the other does not have; a lone model, its last two versions. */
 function withBothSides(study, query) {
   const models = [...new Set(study.runs.flatMap((entry) => entry.contestants))];
-  for (const [prefix] of SIDES) {
+  const versions = [...new Set(study.runs.flatMap((entry) => entry.versions.filter(([model, served]) => served && model === models[0]).map(([, served]) => served)))];
+  for (const [place, [prefix]] of SIDES.entries()) {
     if (namesIn(query).some((name) => name.startsWith(prefix))) continue;
     const model = models.find((each) => !SIDES.some(([other]) => query.get(`${other}model`) === each)) ?? models[0];
     if (model !== undefined && !query.has("model")) query.set(`${prefix}model`, model);
+    if (models.length === 1 && versions.length > 1) query.set(`${prefix}served_model`, versions[1 - place]);
   }
   history.replaceState(null, "", withQuery(query));
   return query;

@@ -5,6 +5,7 @@ const LABELS = {
   condition: "Condition", other_reason: "Why OTHER", extracted: "Extracted", route: "Route", model_id: "Asked as",
   edition: "Edition", cadence: "Cadence", run: "Run", call: "Call", since: "From", until: "To", q: "Search",
 };
+const FIRST_FILTERS = ["q", "model", "item", "answer"]; // the others show once they are set, or asked for
 const MOST_CHOICES = 2_500;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -26,9 +27,21 @@ function jump(query, ...text) {
     event.preventDefault();
     go(query);
     const viewer = document.getElementById("viewer");
+    viewer.querySelector(".found").focus({ preventScroll: true });
     if (viewer.getBoundingClientRect().top < 0) viewer.scrollIntoView();
   };
   return tag("a", { href: withQuery(query), onclick }, text);
+}
+
+/** A field for words or a day, which is put in the address when the typing pauses. */
+function typed(name) {
+  let timer;
+  const field = tag("input", { name, type: name === "q" ? "search" : "date", autocomplete: "off" });
+  field.oninput = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => choose({ [name]: field.value || null }, { replace: currentQuery().has(name) }), 250);
+  };
+  return field;
 }
 
 /** A list to choose from. `key` is its name in the address, and `clears` are those that a new choice makes void. */
@@ -61,10 +74,11 @@ class Picker {
 class Filters {
   constructor(study, offered) {
     Object.assign(this, { study, offered, pickers: new Map(), values: new Map(), opened: new Set(), wording: [] });
-    this.fields = ["q", ...(study.list ? ["since", "until"] : [])].map((name) => this.field(name));
+    this.fields = ["q", ...(study.list ? ["since", "until"] : [])].map((name) => typed(name));
     this.choices = tag("span.choices");
     const [search, ...days] = this.fields.map((field) => tag("label", labelOf(field.name), field));
-    this.element = tag("div.controls", search, this.choices, days);
+    this.more = button("More filters", () => this.unfold());
+    this.element = tag("div.controls.filters", search, this.choices, days, this.more);
     for (const name of offered) this.picker(name);
     for (const entry of study.runs) {
       this.add("model", entry.versions.map(([model]) => model));
@@ -75,14 +89,10 @@ class Filters {
     }
   }
 
-  field(name) {
-    let timer;
-    const field = tag("input", { name, type: name === "q" ? "search" : "date", autocomplete: "off" });
-    field.oninput = () => {
-      clearTimeout(timer);
-      timer = setTimeout(() => choose({ [name]: field.value || null }, { replace: currentQuery().has(name) }), 250);
-    };
-    return field;
+  unfold() {
+    this.element.classList.add("unfolded");
+    this.more.hidden = true;
+    this.element.querySelector(".spare:not([hidden]) > *")?.focus();
   }
 
   picker(name) {
@@ -100,7 +110,8 @@ class Filters {
   async learn(run) {
     if (this.opened.has(run)) return;
     this.opened.add(run);
-    for (const name of ["item", "answer", "condition", "other_reason", "route"]) this.add(name, run.column(name).values.filter(Boolean));
+    for (const name of ["item", "answer", "other_reason", "route"]) this.add(name, run.column(name).values.filter(Boolean));
+    this.add("condition", run.conditions());
     for (const name of this.offered.includes("answer") ? run.labels : []) {
       this.picker(name);
       this.add(name, run.column(name).values.filter(Boolean));
@@ -116,6 +127,10 @@ class Filters {
       const nameOf = name === "item" ? (item) => this.wording[0]?.(item) ?? item : undefined;
       picker.show(this.values.get(name) ?? [], selection.getAll(name), nameOf);
     }
+    for (const { name, parentElement: label } of this.element.querySelectorAll("[name]")) {
+      label.classList.toggle("spare", !FIRST_FILTERS.includes(name) && !selection.has(name) && !label.contains(document.activeElement));
+    }
+    this.more.hidden = this.element.matches(".unfolded") || !this.element.querySelector(".spare:not([hidden])");
   }
 }
 

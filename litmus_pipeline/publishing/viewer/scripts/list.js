@@ -5,7 +5,7 @@ const LIST_FILTERS = ["model", "served_model", "item", "condition", "answer", "o
 
 function listView(study, root) {
   const filters = new Filters(study, LIST_FILTERS);
-  const [status, ways, results, below] = [tag("p.found", { role: "status" }), tag("p.ways"), tag("div.results"), tag("div")];
+  const [status, ways, results, below] = [tag("p.found", { role: "status", tabIndex: -1 }), tag("p.ways"), tag("div.results"), tag("div")];
   root.append(filters.element, tag("div.summary", status, ways), results, below);
 
   return async (isCurrent) => {
@@ -19,8 +19,10 @@ function listView(study, root) {
 
     async function draw() {
       const content = await listed(study, slice(found, (page - 1) * CALLS_PER_PAGE), selection);
-      if (isCurrent()) results.replaceChildren(content);
       drawn = true;
+      if (!isCurrent()) return;
+      results.replaceChildren(content);
+      filters.show(selection);
     }
 
     for await (const { run, rows, done, total } of selected(study.runs, selection)) {

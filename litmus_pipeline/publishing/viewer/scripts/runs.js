@@ -41,6 +41,14 @@ class Run {
     return (item) => packs.find((pack) => pack.has(item))?.get(item);
   }
 
+  /** Those of the run's own asks. A review's condition only names the version of its prompt or tests. */
+  conditions() {
+    const [column, depth] = [this.column("condition"), this.column("depth")];
+    const found = new Set();
+    for (let row = 0; row < this.size; row++) if (!depth.at(row)) found.add(column.at(row));
+    return [...found].filter(Boolean);
+  }
+
   /** The rows of the calls that judge, run or translate a call. They follow it. */
   reviewsOf(row) {
     const rows = [];

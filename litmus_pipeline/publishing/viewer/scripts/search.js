@@ -4,11 +4,9 @@ const MOST_RESULTS = 100;
 const AROUND = 90; // characters shown on each side of a match
 
 async function searchView(source, root) {
-  const field = tag("input", { id: "query", type: "search", autocomplete: "off", ariaLabel: "Search this site" });
+  const field = Object.assign(typed("q"), { id: "query", ariaLabel: "Search this site", placeholder: "Words, or “a phrase”" });
   const [status, ways, results] = [tag("p.small.muted", { role: "status" }), tag("p.small"), tag("div.prose", { id: "results" })];
-  field.placeholder = "Words, or “a phrase”";
   field.value = currentQuery().get("q") ?? "";
-  field.oninput = () => choose({ q: field.value || null }, { replace: true });
   root.append(tag("div.finder", { role: "search" }, field, status, results, ways));
   field.focus();
   const { packs, studies } = await unpack(source.index);
@@ -17,6 +15,7 @@ async function searchView(source, root) {
   });
 
   return async () => {
+    if (field !== document.activeElement) field.value = currentQuery().get("q") ?? "";
     const terms = termsOf(field.value);
     const found = terms.length ? entries.filter((entry) => hasAll(entry.plain, terms)) : [];
     const inOrder = (entry) => entry.plain.replaceAll('"', "").includes(terms.join(" "));
