@@ -50,8 +50,12 @@ class Spending:
         self._taken = 0  # how many bytes of the file are in the totals
         self._file = AppendFile(folder / "totals.jsonl")
         with self._held():
-            if not [path for path in folder.glob("*.alive") if self._is_alive(path.stem)]:
-                self._start_from(recorded(), today, is_shared=bool(cap_name))
+            others = [path for path in folder.glob("*.alive") if self._is_alive(path.stem)]
+            # A cluster's command goes on with its totals between rounds, when none of its workers is at work.
+            is_begun = others or (cap_name and any(change.cap == cap_name for change in self._new_changes()))
+            if not is_begun:
+                self._start_from(recorded(), today)
+            self._taken = 0
             self._alive = AppendFile.held(folder / f"{self._name}.alive")
 
     def close(self) -> None:
@@ -87,16 +91,12 @@ class Spending:
         finally:
             fcntl.flock(self._file.descriptor, fcntl.LOCK_UN)
 
-    def _start_from(self, days: Days, today: date, *, is_shared: bool) -> None:
+    def _start_from(self, days: Days, today: date) -> None:
         changes = [Change(day, tally.amount) for day, tally in days.items()]
         recent = (tally for day, tally in days.items() if day >= today - timedelta(days=1))
         changes += (Change(today, model=model, cost=cost) for each in recent for model, cost in each.dearest.items())
-        if is_shared:  # what the command's earlier workers spent stays under its cap, and is in the days already
-            earlier = sum(change.amount for change in self._new_changes() if change.cap == self._cap)
-            changes += Change(today, earlier, cap=self._cap), Change(today, -earlier)
         os.ftruncate(self._file.descriptor, 0)
         self._file.append(msgspec.json.Encoder().encode_lines(changes))
-        self._taken = 0
 
     def _is_alive(self, name: str) -> bool:
         if name == self._name:
