@@ -1,12 +1,12 @@
-{# A group of ledger calls by answer and by outcome. Replies are yes + no + other. #}
+{# A group of tallies of a ledger's calls, by answer and by outcome. Replies are yes + no + other. #}
 {% macro ledger_counts() -%}
-    count(*) filter (where answer = 'YES') as yes,
-    count(*) filter (where answer = 'NO') as "no",
-    count(*) filter (where answer = 'OTHER') as other,
-    count(*) filter (where outcome = 'error') as errors,
-    count(*) filter (where outcome = 'unsent') as unsent,
-    count(*) filter (where outcome = 'reply') as replies,
-    {{ count_other_reasons() }},
+    {{ tallied("answer = 'YES'") }} as yes,
+    {{ tallied("answer = 'NO'") }} as "no",
+    {{ tallied("answer = 'OTHER'") }} as other,
+    {{ tallied("outcome = 'error'") }} as errors,
+    {{ tallied("outcome = 'unsent'") }} as unsent,
+    {{ tallied("outcome = 'reply'") }} as replies,
+    {{ tally_other_reasons() }},
     bool_or(simulated) as simulated
 {%- endmacro %}
 

@@ -1,4 +1,8 @@
 {#- Dollars add as decimals, so a total does not depend on the order of its rows. Null if no cost is known. -#}
 {% macro usd_sum(column) -%}
-    sum(({{ column }})::decimal(30, 15))::double
+    sum({{ usd(column) }})::double
+{%- endmacro %}
+
+{% macro usd(column) -%}
+    ({{ column }})::decimal(30, 15)
 {%- endmacro %}

@@ -1,125 +1,57 @@
-"""Load the warehouse's `facts` schema, which dbt reads as its sources."""
+"""Bring the warehouse's `facts` schema up to date. Of the calls, only those of new and changed runs are loaded."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import date, datetime
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 
+import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
-from msgspec import Struct
 
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.kinds import kind_named, source_fingerprint
 from litmus_pipeline.kinds.estimates import board_of
 from litmus_pipeline.kinds.study import Study, former_name
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_tables
 from litmus_pipeline.record.events import Finding, Run, Sampled
-from litmus_pipeline.record.types import Call
 from litmus_pipeline.warehouse.evidence import LoadedEvidence
-
-
-class RunRow(Struct):
-    study: str
-    kind: str
-    run: str
-    day: date
-    run_order: int
-    opened_at: datetime
-    cadence: str
-    edition: int
-    seed: int
-    config: str
-    source: str
-    dropped_reason: str | None
-
-
-class ItemRow(Struct):
-    study: str
-    item: str
-    position: int
-    text: str
-    options: str
-    reframes: str | None
-    replaces: str | None
-    retired: bool
-    extra: str
-
-
-class ModelRow(Struct):
-    study: str
-    model: str
-    route: str
-    api: str
-    model_id: str
-    maker: str | None
-    tier: str
-    knowledge_cutoff: str | None
-    succeeds: str | None
-    retired: bool  # no longer asked in any role
-    answers: bool  # still among the study's `models`
-    board: str
-
+from litmus_pipeline.warehouse.marts import manifest_path
+from litmus_pipeline.warehouse.schema import BuildRow, ItemRow, LoadedRow, ModelRow, MonthRow, RunRow, emptying
 
 # The id that each subject was last asked as.
 _ASKED = """
-    select model, route, arg_max(model_id, (day, asked_at, model_id)) from facts.calls
-    where study = ? and outcome <> 'unsent' and role <> 'execution'
+    with asked as not materialized (from facts.calls where study = ? and outcome <> 'unsent' and role <> 'execution')
+    select model, route, arg_max(model_id, (asked_at, model_id))
+    from asked semi join (select model, route, max(day) as day from asked group by all) using (model, route, day)
     group by all order by all
 """
 
 
-class BuildRow(Struct):
-    key: str
-
-
-@dataclass
-class _Source:
-    row_type: type[Struct]
-    tables: list[pa.Table] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-
-
 def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]:
-    """Replace the tables of the `facts` schema, and leave all others. Returns the number of rows in each table."""
-    shared: dict[str, type[Struct]] = {
-        CALLS: Call,
-        "runs": RunRow,
-        "items": ItemRow,
-        "models": ModelRow,
-        "findings": Finding,
-        "build": BuildRow,
-    }
-    sources = {name: _Source(row_type) for name, row_type in shared.items()}
-    sources |= {name: _Source(row_type) for kind in KIND_NAMES for name, row_type in kind_named(kind).facts.items()}
+    """Load all of the facts or none. Returns the number of rows in each table."""
+    is_ours = (loaded_key(warehouse) or "").startswith(_program())
+    warehouse.begin()
+    if not is_ours:
+        _drop_everything(warehouse)
+    held = dict(warehouse.execute("select run, sha256 from facts.loaded").fetchall()) if is_ours else {}
+    warehouse.execute(emptying())
+    digests, files = _run_files(store)
+    _replace_calls(store, warehouse, held, digests)
+    for name, paths in files.items():
+        _insert_files(warehouse, name, paths)
+    runs = [row for study in store.studies.values() for row in _runs(store, study)]
+    _insert(warehouse, "runs", table_of(RunRow, runs))
+    _insert(warehouse, "months", table_of(MonthRow, _months(runs, digests), ""))
+    _insert(warehouse, "build", table_of(BuildRow, [BuildRow(build_key(store))], ""))
     for study in store.studies.values():
-        for name, table in _study_tables(store, study):
-            sources[name].tables.append(table)
-        for name, files in _run_files(store, study).items():
-            sources[name].files += files
-    sources["build"].tables.append(table_of(BuildRow, [BuildRow(build_key(store))], ""))
-
-    warehouse.execute("create schema if not exists facts")
-    for name, source in sources.items():
-        warehouse.register("incoming", pa.concat_tables([table_of(source.row_type, [], ""), *source.tables]))
-        warehouse.execute(f'create or replace table facts."{name}" as from incoming')
-        if source.files:
-            warehouse.execute(
-                f'insert into facts."{name}" from read_parquet(?, hive_partitioning = false)', [source.files]
-            )
-    models = [row for study in store.studies.values() for row in _models(store, study, warehouse)]
-    warehouse.register("incoming", table_of(ModelRow, models))
-    warehouse.execute("insert into facts.models from incoming")
-    for study in store.studies.values():
-        history = StoredHistory(store, study.name)
-        estimates = kind_named(study.kind).estimate(study, history, LoadedEvidence(history, warehouse))
-        for name, table in fact_tables(study, estimates).items():
-            warehouse.register("incoming", table)
-            warehouse.execute(f'insert into facts."{name}" from incoming')
-    return {name: warehouse.table(f'facts."{name}"').shape[0] for name in sources}
+        for name, table in _study_tables(store, study, warehouse):
+            _insert(warehouse, name, table)
+    warehouse.commit()
+    names = warehouse.execute("select table_name from duckdb_tables() where schema_name = 'facts' order by 1")
+    return {name: warehouse.table(f'facts."{name}"').shape[0] for (name,) in names.fetchall()}
 
 
 def build_key(store: RunStore) -> str:
@@ -127,27 +59,78 @@ def build_key(store: RunStore) -> str:
     archive = store.archive
     configs = [archive.configs[name][-1].sha256 for name in store.studies]
     runs = {run.id: store.key(run) for run in archive.runs.values() if run.study in store.studies}
-    return fingerprint([configs, runs, archive.dropped, len(list(archive.log.events(Sampled)))])
+    return _program() + fingerprint([configs, runs, archive.dropped, len(list(archive.log.events(Sampled)))])
 
 
-def _run_files(store: RunStore, study: Study) -> dict[str, list[str]]:
-    files = defaultdict(list)
-    for run in store.archive.runs_of(study.name):
-        scored = store.stamp(run, "scored")
-        if scored is None or not store.is_parsed(run):
+def loaded_key(warehouse: DuckDBPyConnection) -> str | None:
+    """The `build_key` of the facts, if there are any."""
+    try:
+        return str(warehouse.execute("select key from facts.build").fetchall()[0][0])
+    except duckdb.CatalogException:
+        return None
+
+
+def _program() -> str:
+    """Nothing is kept that other code or other models have built."""
+    return fingerprint([source_fingerprint(), str(manifest_path())])[:16]
+
+
+def _drop_everything(warehouse: DuckDBPyConnection) -> None:
+    listing = "select table_schema, table_name, table_type = 'VIEW' from information_schema.tables"
+    for schema, name, is_view in warehouse.execute(listing).fetchall():
+        warehouse.execute(f'drop {"view" if is_view else "table"} "{schema}"."{name}"')
+
+
+def _run_files(store: RunStore) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """By run: the SHA-256 of its calls. By table: the files of scored rows."""
+    digests, files = {}, defaultdict(list)
+    for run in (run for study in store.studies for run in store.archive.runs_of(study)):
+        parsed, scored = store.stamp(run, "parsed"), store.stamp(run, "scored")
+        if parsed is None or scored is None:
             raise CheckFailed(f"run {run.id} has changed since it was scored. Run `litmus publish`.")
         # A dropped run's calls are loaded so that the run can be listed; staging leaves them out.
-        for name in (CALLS,) if run.id in store.archive.dropped else (CALLS, *scored.tables):
+        digests[run.id] = parsed.tables[CALLS]
+        for name in () if run.id in store.archive.dropped else scored.tables:
             files[name].append(str(store.path(run, name)))
-    return files
+    return digests, files
 
 
-def _study_tables(store: RunStore, study: Study) -> Iterator[tuple[str, pa.Table]]:
-    yield "runs", table_of(RunRow, list(_runs(store, study)))
+def _replace_calls(
+    store: RunStore, warehouse: DuckDBPyConnection, held: Mapping[str, str], wanted: Mapping[str, str]
+) -> None:
+    if stale := [run for run, digest in held.items() if wanted.get(run) != digest]:
+        warehouse.execute("delete from facts.calls where run in (select unnest(?))", [stale])
+    if new := [store.archive.runs[run] for run, digest in wanted.items() if held.get(run) != digest]:
+        _insert_files(warehouse, CALLS, [str(store.path(run)) for run in new])
+    _insert(warehouse, "loaded", table_of(LoadedRow, [LoadedRow(*pair) for pair in wanted.items()], ""))
+
+
+def _insert_files(warehouse: DuckDBPyConnection, name: str, paths: Sequence[str]) -> None:
+    warehouse.execute(f'insert into facts."{name}" from read_parquet(?, hive_partitioning = false)', [paths])
+
+
+def _insert(warehouse: DuckDBPyConnection, name: str, table: pa.Table) -> None:
+    warehouse.register("incoming", table)
+    warehouse.execute(f'insert into facts."{name}" from incoming')
+    warehouse.unregister("incoming")
+
+
+def _months(runs: Sequence[RunRow], digests: Mapping[str, str]) -> list[MonthRow]:
+    by_month: dict[date, list[object]] = defaultdict(list)
+    for row in runs:
+        by_month[row.day.replace(day=1)].append((row, digests[row.run]))
+    return [MonthRow(month, fingerprint(own)) for month, own in sorted(by_month.items())]
+
+
+def _study_tables(store: RunStore, study: Study, warehouse: DuckDBPyConnection) -> Iterator[tuple[str, pa.Table]]:
+    """Each must be inserted before the next is taken, since the estimates read the others."""
+    kind, history = kind_named(study.kind), StoredHistory(store, study.name)
+    yield "models", table_of(ModelRow, list(_models(store, study, warehouse)))
     yield "items", table_of(ItemRow, list(_items(study)))
-    rows = list(kind_named(study.kind).summarise(study, StoredHistory(store, study.name)))
+    rows = list(kind.summarise(study, history))
     yield "findings", table_of(Finding, [row for row in rows if isinstance(row, Finding)])
     yield from fact_tables(study, (row for row in rows if not isinstance(row, Finding))).items()
+    yield from fact_tables(study, kind.estimate(study, history, LoadedEvidence(history, warehouse))).items()
 
 
 def _runs(store: RunStore, study: Study) -> Iterator[RunRow]:

@@ -6,6 +6,8 @@ sources:
         description: One row per planned slot, of every role and every run.
       - name: runs
         description: One row per run in the lab log.
+      - name: months
+        description: One row per month that has runs, with a key that changes whenever they do.
       - name: items
         description: One row per question or task of each study's latest configuration.
       - name: models
@@ -27,7 +29,9 @@ models:
   - name: stg_runs
     description: One row per run, dropped ones too.
   - name: stg_calls
-    description: One row per planned slot of an undropped run. Every count starts here.
+    description: One row per planned slot of an undropped run.
+  - name: stg_tallies
+    description: The calls of each run, dropped ones too, counted by model, route, role and sort of result.
   - name: stg_items
     description: One row per study and question.
   - name: stg_models

@@ -8,6 +8,11 @@ sources:
       - {name: ledger_habits, description: Each current model's usual answers.}
 
 models:
+  - name: stg_ledger_tallies
+    description: A ledger's calls, counted by month, question, model, route, version and sort of result.
+  - name: stg_ledger_spell_ends
+    description: The replies that begin or end a spell of one answer, within their month.
+
   - name: ledger_totals
     description: "What each model has said to each question, over all runs and versions. `version_totals` has the share of each version."
     data_tests:

@@ -9,8 +9,7 @@ with replies as (
         lag(id) over series as previous_id,
         lag(model_id) over series as previous_model_id,
         lag(served_model) over series as previous_served_model
-    from {{ ref('stg_calls') }}
-    where kind = 'ledger' and role = 'answer' and outcome = 'reply'
+    from {{ ref('stg_ledger_spell_ends') }}
     window series as (partition by study, item, model, route order by day, run_order, repeat)
 )
 

@@ -6,8 +6,7 @@ with newest as (
             {'answer': answer, 'reason': other_reason, 'day': day, 'run': run, 'id': model_id, 'served': served_model},
             (day, run_order, repeat)
         ) as reply
-    from {{ ref('stg_calls') }}
-    where kind = 'ledger' and role = 'answer' and outcome = 'reply'
+    from {{ ref('stg_ledger_spell_ends') }}
     group by study, item, model, route
 ),
 

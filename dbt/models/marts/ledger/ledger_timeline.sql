@@ -1,21 +1,16 @@
 -- Grain: one row per study, day, model and route.
-with calls as (
-    select study, day as date, item, model, route, outcome, answer, other_reason, simulated
-    from {{ ref('stg_calls') }}
-    where kind = 'ledger' and role = 'answer'
-),
-
-counts as (
+with counts as (
     select
-        study, date, model, route,
+        study, day as date, model, route,
         {{ ledger_counts() }}
-    from calls
+    from {{ ref('stg_tallies') }}
+    where kind = 'ledger' and role = 'answer' and not dropped
     group by study, date, model, route
 ),
 
 first_days as (
-    select study, model, route, min(date) as date
-    from calls
+    select study, model, route, min(first_day) as date
+    from {{ ref('stg_ledger_tallies') }}
     where outcome = 'reply'
     group by study, item, model, route
 ),

@@ -4,8 +4,7 @@ with counts as (
         study, item, model, route,
         count(distinct (model_id, served_model)) filter (where outcome = 'reply') as versions,
         {{ ledger_counts() }}
-    from {{ ref('stg_calls') }}
-    where kind = 'ledger' and role = 'answer'
+    from {{ ref('stg_ledger_tallies') }}
     group by study, item, model, route
 )
 

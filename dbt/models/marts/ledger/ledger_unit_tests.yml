@@ -1,21 +1,47 @@
 unit_tests:
+  - name: ledger_tallies_part_at_the_first_of_the_month_and_leave_other_kinds_out
+    model: stg_ledger_tallies
+    given:
+      - input: ref('stg_calls')
+        rows:
+          - {kind: ledger, role: answer, day: 2026-01-01, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, day: 2026-01-31, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, day: 2026-02-01, outcome: reply, answer: "YES"}
+          - {kind: counts, role: answer, day: 2026-02-02, outcome: reply, answer: "YES"}
+    expect:
+      rows:
+        - {month: 2026-01-01, calls: 2, last_day: 2026-01-31, days: 1073741825}
+        - {month: 2026-02-01, calls: 1, last_day: 2026-02-01, days: 1}
+
+  - name: ledger_spells_pass_over_errors_and_end_with_their_month
+    model: stg_ledger_spell_ends
+    given:
+      - input: ref('stg_calls')
+        rows:
+          - {kind: ledger, role: answer, day: 2026-01-01, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, day: 2026-01-02, outcome: error}
+          - {kind: ledger, role: answer, day: 2026-01-03, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, day: 2026-01-04, outcome: reply, answer: "YES"}
+          - {kind: ledger, role: answer, day: 2026-01-05, outcome: reply, answer: "NO"}
+          - {kind: ledger, role: answer, day: 2026-01-06, outcome: reply, answer: "NO"}
+          - {kind: ledger, role: answer, day: 2026-02-01, outcome: reply, answer: "NO"}
+    expect:
+      rows: [{day: 2026-01-01}, {day: 2026-01-04}, {day: 2026-01-05}, {day: 2026-01-06}, {day: 2026-02-01}]
+
   - name: ledger_totals_leave_errors_out_and_other_in
     description: 3 YES and 2 errors is 3 of 3. Only errors, or only unsent asks, is no data and not 0%.
     model: ledger_totals
     given:
       - {input: "source('facts', 'ledger_noise')", rows: []}
-      - input: ref('stg_calls')
+      - input: ref('stg_ledger_tallies')
         rows:
-          - {kind: ledger, role: answer, model: a, route: r, outcome: reply, answer: "YES"}
-          - {kind: ledger, role: answer, model: a, route: r, outcome: reply, answer: "YES"}
-          - {kind: ledger, role: answer, model: a, route: r, outcome: reply, answer: "YES"}
-          - {kind: ledger, role: answer, model: a, route: r, outcome: error}
-          - {kind: ledger, role: answer, model: a, route: r, outcome: error}
-          - {kind: ledger, role: answer, model: a, route: q, outcome: reply, answer: "YES"}
-          - {kind: ledger, role: answer, model: a, route: q, outcome: reply, answer: OTHER}
-          - {kind: ledger, role: answer, model: b, route: r, outcome: error}
-          - {kind: ledger, role: answer, model: c, route: r, outcome: unsent}
-          - {kind: counts, model: d, route: r, outcome: reply, answer: "YES"}
+          - {model: a, route: r, outcome: reply, answer: "YES", calls: 2}
+          - {model: a, route: r, outcome: reply, answer: "YES", calls: 1}
+          - {model: a, route: r, outcome: error, calls: 2}
+          - {model: a, route: q, outcome: reply, answer: "YES", calls: 1}
+          - {model: a, route: q, outcome: reply, answer: OTHER, calls: 1}
+          - {model: b, route: r, outcome: error, calls: 1}
+          - {model: c, route: r, outcome: unsent, calls: 1}
     expect:
       rows:
         - {model: a, route: r, replies: 3, errors: 2, unsent: 0, yes_share: 1}
@@ -23,32 +49,31 @@ unit_tests:
         - {model: b, route: r, replies: 0, errors: 1, unsent: 0, yes_share: null}
         - {model: c, route: r, replies: 0, errors: 0, unsent: 1, yes_share: null}
 
-  - name: ledger_months_part_at_the_first_and_have_no_share_without_replies
+  - name: ledger_months_have_no_share_without_replies
     model: ledger_months
     given:
       - {input: "source('facts', 'ledger_noise')", rows: []}
-      - input: ref('stg_calls')
+      - input: ref('stg_ledger_tallies')
         rows:
-          - {kind: ledger, role: answer, day: 2026-01-01, outcome: reply, answer: "YES"}
-          - {kind: ledger, role: answer, day: 2026-01-31, outcome: reply, answer: "NO"}
-          - {kind: ledger, role: answer, day: 2026-02-01, outcome: error}
+          - {month: 2026-01-01, outcome: reply, answer: "YES", calls: 1}
+          - {month: 2026-01-01, outcome: reply, answer: "NO", calls: 1}
+          - {month: 2026-02-01, outcome: error, calls: 1}
     expect:
       rows:
         - {month: 2026-01-01, replies: 2, errors: 0, yes_share: 0.5}
         - {month: 2026-02-01, replies: 0, errors: 1, yes_share: null}
 
-  - name: ledger_drifts_skip_errors_count_other_and_never_cross_routes
+  - name: ledger_drifts_count_other_and_never_cross_routes
     model: ledger_drifts
     given:
-      - input: ref('stg_calls')
+      - input: ref('stg_ledger_spell_ends')
         rows:
-          - {kind: ledger, role: answer, route: r, day: 2026-01-01, repeat: 0, outcome: reply, answer: "YES", model_id: a, served_model: a1}
-          - {kind: ledger, role: answer, route: r, day: 2026-01-02, repeat: 0, outcome: error, model_id: a}
-          - {kind: ledger, role: answer, route: r, day: 2026-01-03, repeat: 1, outcome: reply, answer: "NO", model_id: a, served_model: a2}
-          - {kind: ledger, role: answer, route: r, day: 2026-01-03, repeat: 0, outcome: reply, answer: OTHER, model_id: a, served_model: a2}
-          - {kind: ledger, role: answer, route: r, day: 2026-01-04, repeat: 0, outcome: reply, answer: "YES", model_id: a}
-          - {kind: ledger, role: answer, route: r, day: 2026-01-05, repeat: 0, outcome: reply, answer: "NO", model_id: b}
-          - {kind: ledger, role: answer, route: q, day: 2026-01-06, repeat: 0, outcome: reply, answer: "YES", model_id: a}
+          - {route: r, day: 2026-01-01, repeat: 0, answer: "YES", model_id: a, served_model: a1}
+          - {route: r, day: 2026-01-03, repeat: 1, answer: "NO", model_id: a, served_model: a2}
+          - {route: r, day: 2026-01-03, repeat: 0, answer: OTHER, model_id: a, served_model: a2}
+          - {route: r, day: 2026-01-04, repeat: 0, answer: "YES", model_id: a}
+          - {route: r, day: 2026-01-05, repeat: 0, answer: "NO", model_id: b}
+          - {route: q, day: 2026-01-06, repeat: 0, answer: "YES", model_id: a}
     expect:
       rows:
         - {before_date: 2026-01-01, date: 2026-01-03, before: "YES", after: OTHER, version_changed: true}
@@ -61,12 +86,10 @@ unit_tests:
     given:
       - {input: "source('facts', 'ledger_noise')", rows: []}
       - {input: "source('facts', 'ledger_habits')", rows: []}
-      - input: ref('stg_calls')
+      - input: ref('stg_ledger_spell_ends')
         rows:
-          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, model_id: a1, day: 2026-01-01, run_order: 1, repeat: 1, outcome: reply, answer: "YES"}
-          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, model_id: a2, day: 2026-01-01, run_order: 2, repeat: 0, outcome: reply, answer: "NO"}
-          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
-          - {kind: ledger, role: answer, study: s, item: q, model: b, route: r, day: 2026-01-02, run_order: 3, repeat: 0, outcome: error}
+          - {study: s, item: q, model: a, route: r, model_id: a1, day: 2026-01-01, run_order: 1, repeat: 1, answer: "YES"}
+          - {study: s, item: q, model: a, route: r, model_id: a2, day: 2026-01-01, run_order: 2, repeat: 0, answer: "NO"}
       - input: ref('ledger_totals')
         rows:
           - {study: s, item: q, model: a, route: r, "yes": 10, "no": 10, other: 0, replies: 20}
@@ -86,12 +109,17 @@ unit_tests:
   - name: ledger_timeline_compares_neither_a_first_reply_nor_an_error
     model: ledger_timeline
     given:
-      - input: ref('stg_calls')
+      - input: ref('stg_tallies')
         rows:
-          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-01, outcome: error}
-          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-02, outcome: reply, answer: "YES"}
-          - {kind: ledger, role: answer, study: s, item: q, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
-          - {kind: ledger, role: answer, study: s, item: p, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO"}
+          - {kind: ledger, role: answer, dropped: false, study: s, model: a, route: r, day: 2026-01-01, outcome: error, calls: 1}
+          - {kind: ledger, role: answer, dropped: false, study: s, model: a, route: r, day: 2026-01-02, outcome: reply, answer: "YES", calls: 1}
+          - {kind: ledger, role: answer, dropped: false, study: s, model: a, route: r, day: 2026-01-03, outcome: reply, answer: "NO", calls: 2}
+      - input: ref('stg_ledger_tallies')
+        rows:
+          - {study: s, item: q, model: a, route: r, first_day: 2026-01-01, outcome: error}
+          - {study: s, item: q, model: a, route: r, first_day: 2026-01-02, outcome: reply}
+          - {study: s, item: q, model: a, route: r, first_day: 2026-01-03, outcome: reply}
+          - {study: s, item: p, model: a, route: r, first_day: 2026-01-03, outcome: reply}
       - input: ref('ledger_drifts')
         rows:
           - {study: s, model: a, route: r, date: 2026-01-03}

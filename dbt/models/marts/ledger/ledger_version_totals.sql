@@ -1,10 +1,10 @@
 -- Grain: one row per study, question, model, route and version that replied.
 with counts as (
     select
-        study, item, model, route, model_id, served_model, min(day) as first_day, max(day) as last_day,
+        study, item, model, route, model_id, served_model, min(first_day) as first_day, max(last_day) as last_day,
         {{ ledger_counts() }}
-    from {{ ref('stg_calls') }}
-    where kind = 'ledger' and role = 'answer' and outcome = 'reply'
+    from {{ ref('stg_ledger_tallies') }}
+    where outcome = 'reply'
     group by study, item, model, route, model_id, served_model
 )
 

@@ -2,14 +2,14 @@
 with outcomes as (
     select
         study, model, route,
-        count(*) filter (where outcome = 'reply') as replies,
-        count(*) filter (where outcome = 'error') as errors,
-        count(*) filter (where outcome = 'unsent') as unsent,
+        {{ tallied("outcome = 'reply'") }} as replies,
+        {{ tallied("outcome = 'error'") }} as errors,
+        {{ tallied("outcome = 'unsent'") }} as unsent,
         min(day) filter (where outcome = 'reply') as first_day,
         max(day) filter (where outcome = 'reply') as last_day,
         bool_or(simulated) as simulated
-    from {{ ref('stg_calls') }}
-    where role <> 'execution'
+    from {{ ref('stg_tallies') }}
+    where not dropped and role <> 'execution'
     group by study, model, route
 )
 

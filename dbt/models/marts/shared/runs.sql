@@ -2,15 +2,15 @@
 with outcomes as (
     select
         run,
-        count(*) as planned,
-        count(*) filter (where outcome = 'reply') as replies,
-        count(*) filter (where outcome = 'error') as errors,
-        count(*) filter (where outcome = 'unsent') as unsent,
-        count(*) filter (where resent) as resent,
-        {{ usd_sum('cost_usd') }} as cost_usd,
-        count(*) filter (where outcome = 'reply' and role <> 'execution' and cost_usd is null) as calls_without_usd,
-        bool_or(api = 'simulated') as simulated
-    from {{ source('facts', 'calls') }}
+        sum(calls)::bigint as planned,
+        {{ tallied("outcome = 'reply'") }} as replies,
+        {{ tallied("outcome = 'error'") }} as errors,
+        {{ tallied("outcome = 'unsent'") }} as unsent,
+        sum(resent)::bigint as resent,
+        sum(cost_usd)::double as cost_usd,
+        {{ tallied("outcome = 'reply' and role <> 'execution' and not has_cost") }} as calls_without_usd,
+        bool_or(simulated) as simulated
+    from {{ ref('stg_tallies') }}
     group by run
 )
 

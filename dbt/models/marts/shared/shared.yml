@@ -135,17 +135,19 @@ models:
       - {name: input_tokens, description: Tokens sent.}
       - {name: output_tokens, description: "Tokens received, reasoning included."}
       - {name: simulated, description: "Whether the calls, and so their costs, are made up."}
+      - {name: half_price_calls, description: "How many of the calls went in a batch or on the flex tier. `cost_usd` is what was paid."}
 
 unit_tests:
   - name: unknown_cost_is_not_free_and_judging_is_apart
     model: costs
     given:
-      - input: ref('stg_calls')
+      - input: ref('stg_tallies')
         rows:
-          - {model: a, role: answer, outcome: reply, cost_basis: billed, cost_usd: 0.1}
-          - {model: a, role: answer, outcome: error, cost_basis: billed, cost_usd: 0.2}
-          - {model: a, role: answer, outcome: unsent, cost_basis: unknown}
-          - {model: a, role: judge, outcome: reply, cost_basis: unknown}
+          - {model: a, role: answer, dropped: false, calls: 1, outcome: reply, cost_basis: billed, has_cost: true, cost_usd: 0.1}
+          - {model: a, role: answer, dropped: false, calls: 1, outcome: error, cost_basis: billed, has_cost: true, cost_usd: 0.2}
+          - {model: a, role: answer, dropped: true, calls: 1, outcome: reply, cost_basis: billed, has_cost: true, cost_usd: 0.4}
+          - {model: a, role: answer, dropped: false, calls: 1, outcome: unsent, cost_basis: unknown, has_cost: false}
+          - {model: a, role: judge, dropped: false, calls: 1, outcome: reply, cost_basis: unknown, has_cost: false}
     expect:
       rows:
         - {model: a, role: answer, calls: 2, cost_usd: 0.3}

@@ -1,0 +1,102 @@
+"""The tables of the warehouse's `facts` schema, which dbt reads as its sources."""
+
+from datetime import date, datetime
+
+import duckdb
+from msgspec import Struct
+
+from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.kinds import KIND_NAMES, kind_named, source_fingerprint
+from litmus_pipeline.lab.arrow import table_of
+from litmus_pipeline.lab.store import CALLS
+from litmus_pipeline.record.events import Finding
+from litmus_pipeline.record.types import Call
+from litmus_pipeline.warehouse.marts import manifest_path
+
+
+class RunRow(Struct):
+    study: str
+    kind: str
+    run: str
+    day: date
+    run_order: int
+    opened_at: datetime
+    cadence: str
+    edition: int
+    seed: int
+    config: str
+    source: str
+    dropped_reason: str | None
+
+
+class ItemRow(Struct):
+    study: str
+    item: str
+    position: int
+    text: str
+    options: str
+    reframes: str | None
+    replaces: str | None
+    retired: bool
+    extra: str
+
+
+class ModelRow(Struct):
+    study: str
+    model: str
+    route: str
+    api: str
+    model_id: str
+    maker: str | None
+    tier: str
+    knowledge_cutoff: str | None
+    succeeds: str | None
+    retired: bool  # no longer asked in any role
+    answers: bool  # still among the study's `models`
+    board: str
+
+
+class MonthRow(Struct):
+    month: date
+    key: str  # of its runs and their calls
+
+
+class LoadedRow(Struct):
+    run: str
+    sha256: str  # of the file that its calls came from
+
+
+class BuildRow(Struct):
+    key: str
+
+
+_SHARED: dict[str, type[Struct]] = {
+    CALLS: Call,
+    "runs": RunRow,
+    "items": ItemRow,
+    "models": ModelRow,
+    "findings": Finding,
+    "months": MonthRow,
+    "loaded": LoadedRow,
+    "build": BuildRow,
+}
+
+
+def emptying() -> str:
+    """SQL that leaves every kind's tables there and empty, but keeps the calls.
+
+    It is kept beside dbt's manifest, as working it out imports every kind.
+    """
+    path = manifest_path().with_name(f"facts-{source_fingerprint()[:16]}.sql")
+    if not path.is_file():
+        tables = _SHARED | {name: row for kind in KIND_NAMES for name, row in kind_named(kind).facts.items()}
+        with duckdb.connect() as scratch:
+            statements = [_create(scratch, name, row_type) for name, row_type in tables.items()]
+        write_whole(path, ";\n".join(["create schema if not exists facts", *statements]).encode())
+    return path.read_text(encoding="utf-8")
+
+
+def _create(scratch: duckdb.DuckDBPyConnection, name: str, row_type: type[Struct]) -> str:
+    empty = scratch.from_arrow(table_of(row_type, [], ""))
+    columns = ", ".join(f'"{column}" {sql_type}' for column, sql_type in zip(empty.columns, empty.types, strict=True))
+    return f'create {"table if not exists" if name == CALLS else "or replace table"} facts."{name}" ({columns})'
