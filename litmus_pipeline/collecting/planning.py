@@ -21,6 +21,7 @@ from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record import segments
+from litmus_pipeline.record.batches import waiting_slots
 from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.record.types import Ask, Call, Slot
 from litmus_pipeline.redaction.masking import PATH_MASK
@@ -56,7 +57,8 @@ class Planner:
         found = []
         for run in runs if self.kind.is_reviewed(self.study) else ():
             calls = self.history.calls(run)
-            settled = _settled(calls)
+            batched = self._batched(run)
+            settled = _settled(calls) | {call.slot for call in calls if call.id in batched}
             asks = [ask for ask in self.askable(self.kind.review(self.study, run, calls)) if ask.slot not in settled]
             if only_planned:
                 planned = {call.slot for call in calls}
@@ -132,9 +134,13 @@ class Planner:
 
     def _places(self, run: Run) -> Iterator[tuple[tuple[Any, ...], bool]]:
         """The place of each of the run's calls but its reviews, and whether it is done with."""
-        errors_stand = self.study.errors_stand
-        for row in self.history.columns(run, "outcome", "transient", "settled", *_PLACE):
-            yield row[3:], _is_done(row[0], row[1] and not errors_stand, row[2])
+        errors_stand, batched = self.study.errors_stand, self._batched(run)
+        for row in self.history.columns(run, "id", "outcome", "transient", "settled", *_PLACE):
+            yield row[4:], row[0] in batched or _is_done(row[1], row[2] and not errors_stand, row[3])
+
+    def _batched(self, run: Run) -> set[str]:
+        """The ids of the run's calls that wait in an open batch. They are paid for, so they are not due."""
+        return {slot.id for slot in waiting_slots(self.lab.archive, run.id)}
 
     def _filed(self, run: Run, asks: Sequence[Ask]) -> Due:
         """The asks of an open run, each tied to the slot that its record will fill."""
