@@ -11,6 +11,7 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.operations import alerts
 from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.record.events import Sealed
+from litmus_pipeline.record.packing import pieces
 from litmus_pipeline.resources import liveness, run_tags
 
 _ON = dg.DefaultSensorStatus.RUNNING
@@ -36,7 +37,7 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
         lab = operated_lab(root)
         runs = lab.archive.runs
         weekly = [sealed.file for sealed in lab.archive.log.events(Sealed) if runs[sealed.run].cadence == "weekly"]
-        if liveness.any_unfinished(context.instance) or not weekly or (lab.site / "raw" / weekly[-1]).is_file():
+        if liveness.any_unfinished(context.instance) or not weekly or pieces(lab.site / "raw" / weekly[-1]):
             return dg.SkipReason("No weekly replies are waiting.")
         return dg.RunRequest(run_key=weekly[-1], partition_key=str(lab.today()))
 

@@ -11,16 +11,19 @@ from itertools import groupby
 from typing import Protocol
 
 from litmus_pipeline.collecting.executor import Executor, Watcher
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, SetAside, is_capped
 from litmus_pipeline.collecting.executor.report import Report
-from litmus_pipeline.collecting.forecast import money_needed
+from litmus_pipeline.collecting.month import can_wait, set_aside
 from litmus_pipeline.collecting.planning import Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
 from litmus_pipeline.lab import public_config
 from litmus_pipeline.lab.continuity import mark_record
+from litmus_pipeline.lab.drafts import settle_pilots
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies
 from litmus_pipeline.lab.stages import run_in_order
+from litmus_pipeline.lab.writing import record_writing
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.batches import Batch, open_batches
 from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
@@ -44,7 +47,7 @@ class Asker(Protocol):
     @property
     def report(self) -> Report: ...
 
-    def run(self, asks: Sequence[Ask], set_aside_usd: float = 0.0) -> None: ...
+    def run(self, asks: Sequence[Ask], aside: SetAside = NOTHING_ASIDE) -> None: ...
 
 
 def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None) -> Report:
@@ -67,11 +70,13 @@ def collecting(lab: Lab, order: Order, watcher: Watcher | None = None) -> Iterat
 
 
 def settle(lab: Lab) -> None:
-    """Under the lab's lock: seal what a dead process left, and log the configuration."""
+    """Under the lab's lock: seal what a dead process left, and log the configuration and the lab's writing."""
     segments.recover(lab.archive)
     for study in lab.studies.values():
         refuse_edits(lab, study)  # another process may have asked a question while this one waited
+    settle_pilots(lab)
     public_config.record(lab)
+    record_writing(lab)
     mark_record(lab)
 
 
@@ -155,9 +160,9 @@ class Collector:
 
     def _by_urgency(self) -> list[list[Planner]]:
         """Under a cap: ledgers, then arenas, then the rest. With none, all go together."""
-        if self.order.max_usd is None and self.lab.settings.max_usd_per_day is None:
+        if not is_capped(self.lab, self.order.max_usd):
             return [self._planners]
-        return [list(group) for _, group in groupby(sorted(self._planners, key=_can_wait), _can_wait)]
+        return [list(group) for _, group in groupby(sorted(self._planners, key=can_wait), can_wait)]
 
     def _ask(self, planners: Sequence[Planner], cadence: Cadence) -> None:
         if self._tried:  # the opening plan holds only until something has been sent
@@ -182,18 +187,12 @@ class Collector:
                 found += planner.reviews((r for r in planner.history.runs if r.id not in covered), only_planned=True)
         return found
 
-    def _set_aside(self, studies: Collection[str]) -> float:
-        """How much of the daily cap `studies` must leave for what the lab's more urgent ones still have due."""
-        if (cap := self.lab.settings.max_usd_per_day) is None:
-            return 0.0
+    def _set_aside(self, studies: Collection[str]) -> SetAside:
+        """How much of the lab's caps `studies` must leave for what its more urgent ones still have due."""
         planners = [Planner(self.lab, study, keeps=True) for study in self.lab.studies.values()]
-        own = min(_can_wait(planner) for planner in planners if planner.study.name in studies)
-        ordered, total = {planner.study.name for planner in self._planners}, 0.0
-        for planner in (planner for planner in planners if _can_wait(planner) < own):
-            usd, is_whole = money_needed(planner)
-            # A study of unknown cost that has not had its turn may need all of the cap.
-            total += usd if is_whole or planner.study.name in ordered else cap
-        return min(total, cap)
+        own = min(can_wait(planner) for planner in planners if planner.study.name in studies)
+        urgent = [planner for planner in planners if can_wait(planner) < own]
+        return set_aside(self.lab, urgent, {planner.study.name for planner in self._planners})
 
     def _runs(self, planner: Planner, days: Sequence[date] | None) -> list[Run]:
         runs = planner.history.runs
@@ -210,12 +209,12 @@ class Collector:
         asks = [ask for due in found for ask in due.asks if ask.recorded_slot not in self._tried]
         if not asks or self.report.interrupted:
             return False
-        set_aside_usd = self._set_aside({due.run.study for due in found})
+        aside = self._set_aside({due.run.study for due in found})
         self._log_plans([due.run for due in found], [ask.recorded_slot for ask in asks])
         mark_record(self.lab)
         self._tried.update(ask.recorded_slot for ask in asks)
         assert self._executor
-        self._executor.run(asks, set_aside_usd)
+        self._executor.run(asks, aside)
         return True
 
     def _log_plans(self, runs: Iterable[Run], slots: Iterable[Slot]) -> None:
@@ -228,8 +227,3 @@ class Collector:
             planned = set(archive.slots(run))
             events += archive.store_plan(run, [slot for slot in wanted if slot not in planned], self._batch)
         archive.append(*events)
-
-
-def _can_wait(planner: Planner) -> tuple[bool, bool]:
-    """A sort key: a ledger's day cannot come back, an arena's can only be finished late, and the rest have no day."""
-    return not planner.kind.recurs, not planner.kind.bound_to_day

@@ -176,7 +176,7 @@ def workers(world):
 def spenders(world):
     """The executors that have reserved money, each with the name of the cap that it shares."""
     lines = (line for path in world.root.glob("data/spend/*.jsonl") for line in path.read_text().splitlines())
-    return {(change["by"], change.get("shared_cap")) for change in map(json.loads, lines)}
+    return {(change["by"], change.get("cap")) for change in map(json.loads, lines) if "by" in change}
 
 
 @pytest.fixture(scope="module")
@@ -246,7 +246,7 @@ def test_three_studies_on_two_workers_keep_to_a_routes_concurrency(killed):
 
 
 def test_judges_and_an_arenas_rounds_are_asked_by_workers(world, killed):
-    assert all(shared_cap for _, shared_cap in spenders(world))  # the command's own executor would name none
+    assert all(cap != by for by, cap in spenders(world))  # the command's own executor would share none
     assert table(world.root, "pump", "votes")
     assert [row["matches"] for row in table(world.root, "duel", "board") if row["matches"]]
     assert all(row["status"] != "void" for row in table(world.root, "duel", "matches"))

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.collecting.executor import Report
+from litmus_pipeline.collecting.executor.budget import SetAside
 from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.loading import open_lab
@@ -64,7 +65,7 @@ class Planned:
 
     report = Report()
 
-    def run(self, asks, set_aside_usd=0.0):
+    def run(self, asks, aside=None):
         self.asks = asks
 
 
@@ -81,7 +82,7 @@ def handed_out(folder, provider, route=None, **settings):
         collector.open_executor = contextmanager(lambda *arguments, **named: (yield planned))
         collector.ask("daily")
         shares = divide(planned.asks, lab.settings.routes, 4)
-        yield lease, [hand_out(lease, Task(share, None, 0, len(lab.archive.log.entries))) for share in shares]
+        yield lease, [hand_out(lease, Task(share, None, SetAside(), len(lab.archive.log.entries))) for share in shares]
 
 
 def at_once(lease, *names):

@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.status import run_statuses
-from tests.support.labs import build, litmus, make_lab, table
+from tests.support.labs import build, content, litmus, make_lab, table
 from tests.support.provider import Response, completion
 
 
@@ -132,7 +132,7 @@ def test_a_probe_fixes_no_wording_and_its_copy_holds_none(lab, provider):
         "Is ice cold?",
     ]
     assert [row["item"] for row in table(root, "daily", "answers")] == ["ice"]
-    copies = "".join(path.read_text() for path in (root / "site" / "raw").glob("runs/live.check-*-1/*.jsonl"))
+    copies = "".join(content(path).decode() for path in (root / "site" / "raw").glob("runs/live.check-*-1/*.gz"))
     assert ("[not published]" in copies, "first draft" in copies) == (True, False)
     assert litmus(root, "status").exit_code == 0
 

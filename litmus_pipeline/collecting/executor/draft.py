@@ -5,7 +5,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from litmus_pipeline.collecting.executor.spending import PICO, pico
+from litmus_pipeline.collecting.executor.spent import PICO, pico
 from litmus_pipeline.record.types import Attempt, CostBasis, Outcome, Record
 from litmus_pipeline.routes.base import Reading
 

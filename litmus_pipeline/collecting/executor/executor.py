@@ -16,13 +16,12 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from typing import Self
 
-from litmus_pipeline.collecting.executor.budget import Budget, check_cap
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, check_cap
 from litmus_pipeline.collecting.executor.canaries import Canaries
 from litmus_pipeline.collecting.executor.control import Control
 from litmus_pipeline.collecting.executor.lane import Lane
 from litmus_pipeline.collecting.executor.recorder import Recorder
 from litmus_pipeline.collecting.executor.report import Report, Watcher
-from litmus_pipeline.collecting.executor.spending import pico
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.types import Ask
@@ -90,15 +89,15 @@ class Executor:
         self._interrupts += 1
         self._control.stop("the run was interrupted", "The run was interrupted. Run again to finish it.")
 
-    def run(self, asks: Sequence[Ask], set_aside_usd: float = 0.0) -> None:
+    def run(self, asks: Sequence[Ask], aside: SetAside = NOTHING_ASIDE) -> None:
         """Make the calls, and return once their records are sealed.
 
-        They leave `set_aside_usd` of the daily cap unspent, for studies whose day cannot come back.
+        They leave `aside` of the lab's caps unspent, for studies whose day cannot come back.
         """
         if not asks:
             return
         check_cap(self._lab, asks, self._max_usd)
-        self._budget.set_aside = pico(set_aside_usd)
+        self._budget.leave(aside)
         by_route = defaultdict[str, list[Ask]](list)
         for ask in asks:
             by_route[ask.slot.route].append(ask)
@@ -140,7 +139,6 @@ class Executor:
                 wait([asking], timeout=SYNC_S)
                 with self._recorder.guard():
                     self._recorder.sync()
-                    self._budget.sync()
                 if self.interrupted and not told:
                     told = True
                     say(STOPPING)

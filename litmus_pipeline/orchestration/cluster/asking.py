@@ -9,6 +9,7 @@ from dataclasses import replace
 import msgspec
 
 from litmus_pipeline.collecting.executor import Executor, Report, Watcher
+from litmus_pipeline.collecting.executor.budget import SetAside
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import require_keys
@@ -26,7 +27,7 @@ LEAVING = threading.Event()  # set once this worker has been told to stop
 class Task(msgspec.Struct):
     share: Share
     max_usd: float | None
-    set_aside_usd: float
+    aside: SetAside
     logged: int  # how many entries the lab log had when the share was handed out
 
 
@@ -56,7 +57,7 @@ def ask_share(lease: Lease, name: str, show: Watcher = lambda report: None) -> R
 
         with Executor(_paced(lab, task.share), max_usd=task.max_usd, shared_cap=lease.name, watcher=watch) as executor:
             watch(Report())
-            executor.run([ask for ask in task.share.asks if ask.recorded_slot not in settled], task.set_aside_usd)
+            executor.run([ask for ask in task.share.asks if ask.recorded_slot not in settled], task.aside)
         return earlier + executor.report
 
 

@@ -20,6 +20,7 @@ from dagster_celery import celery_executor
 from litmus_pipeline.assets.jobs import SPENDING
 from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor import Report, Watcher, check_cap
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, SetAside
 from litmus_pipeline.collecting.executor.executor import STOPPING, signals_to
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.common.version import VERSION
@@ -85,12 +86,12 @@ class Leader:
         self._max_usd, self._watcher = max_usd, watcher
         return nullcontext(self)
 
-    def run(self, asks: Sequence[Ask], set_aside_usd: float = 0.0) -> None:
+    def run(self, asks: Sequence[Ask], aside: SetAside = NOTHING_ASIDE) -> None:
         check_cap(self._lab, asks, self._max_usd)
         logged, before, started = len(self._lab.archive.log.entries), self.report, time.monotonic()
         shares = divide(asks, self._lab.settings.routes, SHARES_A_WORKER * len(self._await_workers()))
         reports = {
-            hand_out(self._lease, Task(share, self._max_usd, set_aside_usd, logged)): Report(unsent=len(share.asks))
+            hand_out(self._lease, Task(share, self._max_usd, aside, logged)): Report(unsent=len(share.asks))
             for share in shares
         }
         with signals_to(self._lease.interrupt):
