@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
@@ -103,6 +103,13 @@ class Study(Settings):
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         """Every model that the study names, each with the keys of the setting that names it."""
         return ((("models", index), name) for index, name in enumerate(self.models))
+
+    def notes(self) -> list[tuple[str, str, str]]:
+        """The editor's notes among the settings: a reply's id, the text and its author. They join the lab's own."""
+        return []
+
+    def without_notes(self) -> Self:
+        return self
 
     def live(self, names: Iterable[str]) -> list[str]:
         """Those of `names` that can be asked: neither recorded nor retired."""

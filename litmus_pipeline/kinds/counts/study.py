@@ -207,6 +207,12 @@ class CountsStudy(ShortAnswerStudy):
     def items(self) -> Sequence[Item]:
         return self.questions
 
+    def notes(self) -> list[tuple[str, str, str]]:
+        return [(row.reply, row.why, row.by) for row in self.marks if row.mark == "note"]
+
+    def without_notes(self) -> Self:
+        return self.model_copy(update={"marks": [row for row in self.marks if row.mark != "note"]})
+
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         yield from super().named_models()
         if self.reader:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import unified_diff
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -35,10 +36,15 @@ class ConfigHistory:
     versions: list[Version]
     announced: Version | None  # the last version with a plan that went out before the first ask, and when it did
 
-    @property
+    @cached_property
     def amendments(self) -> list[tuple[Version, Version]]:
-        """Each version with the one before it, newest first."""
-        return list(pairwise(self.versions))[::-1]
+        """Each version with the one before it, newest first. One that differs only in editor's notes amends nothing."""
+        return [pair for pair in pairwise(self.versions) if not self._only_notes_changed(*pair)][::-1]
+
+    def _only_notes_changed(self, before: Version, after: Version) -> bool:
+        if not any(b'"note"' in self.archive.config(each.config.sha256) for each in (before, after)):
+            return False  # without reading every version of a large study
+        return self._study(before).notes() != self._study(after).notes() and not self.change(before, after).settings
 
     def plan_fingerprint(self, version: Version) -> str:
         return sha256(_plan(self.archive, version.config).encode())
@@ -51,9 +57,12 @@ class ConfigHistory:
 
     def _settings(self, version: Version) -> dict[str, Any]:
         """With every default filled in, so that a setting which a later version added shows as no change."""
+        return self._study(version).without_notes().model_dump(mode="json")
+
+    def _study(self, version: Version) -> Study:
         fields = json.loads(self.archive.config(version.config.sha256))
         study: Study = kind_named(fields["kind"]).study_type.model_validate(fields)
-        return study.model_dump(mode="json")
+        return study
 
 
 def config_history(archive: Archive, study: str) -> ConfigHistory:
