@@ -18,7 +18,7 @@ def write_own_files(published: Published, site: Path) -> None:
         if not stays_inside(name):
             raise CheckFailed(f"{name!r} is logged as one of the lab's own files, but is not a path inside the site.")
         source, target = folder / name, site / name
-        if taken := _in_the_way(site, name):
+        if taken := in_the_way(site, name):
             raise BadInput(f"the site already has {taken}, which this would replace. Rename it.", Where(source))
         if not source.is_file() or sha256(data := source.read_bytes()) != digest:
             fix = " Run `litmus publish` again." if lab else ""
@@ -27,12 +27,12 @@ def write_own_files(published: Published, site: Path) -> None:
         target.write_bytes(data)
 
 
-def _in_the_way(folder: Path, name: str) -> str | None:
+def in_the_way(folder: Path, name: str) -> str | None:
     """What a disk that ignores case would take for this file, or for one of its folders."""
     first, _, rest = name.partition("/")
     for path in folder.iterdir():
         if path.name.casefold() == first.casefold():
             if not (rest and path.name == first and path.is_dir()):
                 return path.name
-            return (inner := _in_the_way(path, rest)) and f"{first}/{inner}"
+            return (inner := in_the_way(path, rest)) and f"{first}/{inner}"
     return None

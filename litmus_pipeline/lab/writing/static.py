@@ -21,7 +21,7 @@ _SHORTEST_KEY = 12  # a shorter one, such as a local server's `none`, turns up i
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}")
 _PASSED_OVER = re.compile(r"\..*|.*~|Thumbs\.db|[Dd]esktop\.ini", re.DOTALL)
 _LITMUS_OWN = re.compile(
-    r"articles|data|models|raw|runs|static|studies|feed\.xml|(manifest|datapackage)\.json"
+    r"articles|data|models|raw|runs|search|static|studies|feed\.xml|(manifest|datapackage)\.json"
     r"|(articles|data|findings|index|method|models|search|submit)(\.\d+)?\.html",
     re.IGNORECASE,
 )
