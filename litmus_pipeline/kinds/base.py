@@ -24,6 +24,8 @@ from litmus_pipeline.statistics.power import detectable_difference
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from litmus_pipeline.kinds.coded import Coded
+
 S = TypeVar("S", bound=Study)
 S_co = TypeVar("S_co", bound=Study, covariant=True)
 
@@ -43,6 +45,9 @@ class History(Protocol[S_co]):
 
     def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
         """Some fields of the run's calls, reviews left out. Over a long history this is far cheaper than `calls`."""
+
+    def coded(self, runs: Sequence[Run], *names: str) -> "Coded":
+        """`columns` of many runs, for fields that hold text or whole numbers. Past runs are not read again."""
 
     def study_at(self, run: Run) -> S_co:
         """The configuration with which the run opened."""
@@ -238,6 +243,13 @@ class Kind(ABC, Generic[S]):
     def detectable(self, study: S) -> Detectable | None:
         """For `litmus check` to state before any money is spent."""
         return None
+
+    def condense(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
+        """One month's calls, cut down to what `recount` needs. It is kept, so that a past month is not read again.
+
+        `recount` gets the months joined: the frame `calls` as its calls, and any other among its facts.
+        """
+        return {"calls": calls}
 
     @abstractmethod
     def recount(self, study: S, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:

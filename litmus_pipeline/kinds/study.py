@@ -82,6 +82,11 @@ class Study(Settings):
     max_tokens: int | None = Field(default=None, ge=1)
     """The output limit of an answer."""
 
+    draft: bool | None = Field(default=None, exclude=True)
+    """`true` keeps the study unasked and unpublished, and `false` releases it.
+
+    Left out, a pilot makes it a draft until `litmus run` names it.
+    """
     publish_costs: bool = True
     """`false` keeps this study's costs and prices out of the site, past ones too."""
     publish_columns: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = []

@@ -35,7 +35,7 @@ def record(lab: Lab) -> dict[str, str]:
             if name != LAB and (renames := pending_renames(lab, study_from_json(data))):
                 events.append(Renamed(study=name, names=tuple(renames)))
             events.append(archive.store_config(name, data))
-    present = {*snapshots, *lab.invalid}
+    present = {*snapshots, *lab.invalid, *lab.drafts}
     archive.append(*events, *(Unlisted(study=n) for n in listed if n not in present and not archive.runs_of(n)))
     _copy_configs(archive)
     return {name: sha256(snapshots[name]) for name in lab.studies}
