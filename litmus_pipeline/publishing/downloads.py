@@ -1,157 +1,97 @@
-"""Each table as CSV, JSON and Parquet, with a Frictionless description of them all."""
+"""Each table as files: whole if it is short, else in parts. Only those whose rows have changed are made again."""
 
-import hashlib
-import json
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import duckdb
+import msgspec
 import pyarrow as pa
-import pyarrow.compute as pc
-from duckdb import DuckDBPyConnection
 
-from litmus_pipeline.kinds.pagekit.links import slug
+from litmus_pipeline.common.files import fingerprint, sha256_of_file
+from litmus_pipeline.publishing import datapackage, periods, table_files
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.types import Json
+from litmus_pipeline.warehouse.marts import manifest_path
 from litmus_pipeline.warehouse.tables import TableSpec
 
-# Hosts refuse large files, so a longer table goes on in `TABLE.2.csv` and so on. JSON is the bulkiest format.
-PART_BYTES = 40_000_000
+WHOLE_ROWS = 20_000
 _BATCH_ROWS = 2048
-
-# A spreadsheet runs a cell that opens with one of these, unless it is a plain number.
-# Some skip spaces first, and East Asian ones read the full-width signs alike.
-_FORMULA = r"^([\s\pZ\pC]*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r])"
-_NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?"
-# Stated in full, or a reader guesses it from the first rows, where a reply may hold anything.
-_DIALECT = {"delimiter": ",", "lineTerminator": "\n", "quoteChar": '"', "doubleQuote": True, "skipInitialSpace": False}
-_ESCAPED = bytes(range(32)) + b'"\\'
-_LONGEST_VALUE = 26  # bytes of JSON, for anything but text
-_FIELD_TYPES = (
-    (pa.types.is_integer, "integer"),
-    (pa.types.is_floating, "number"),
-    (pa.types.is_boolean, "boolean"),
-    (pa.types.is_date, "date"),
-    (pa.types.is_timestamp, "datetime"),
-)
 
 
 def write_downloads(published: Published, site: Path, previous: Path | None) -> None:
-    cache, resources = BuildCache(published.cache, previous, site), []
-    for study in published.studies:
-        (site / "data" / study).mkdir(parents=True)
-        for spec in published.tables(study):
-            files = published.files[study, spec.name] = []
-            with published.warehouse.cursor() as reader:
-                reader.execute("set TimeZone = 'UTC'")
-                batches = _plain(reader.sql(spec.select(), params=[study]).to_arrow_reader(_BATCH_ROWS))
-                for number, part in enumerate(_parts(batches), start=1):
-                    stem = f"data/{study}/{spec.name}" + (f".{number}" if number > 1 else "")
-                    files += (formats := [f"{stem}.csv", f"{stem}.json", f"{stem}.parquet"])
-                    if not cache.reuse(stem, key := _key(part)):
-                        _write_part(published.warehouse, part, site / stem)
-                        cache.remember(stem, key, formats)
-                    resources.append(_resource(study, spec, part.schema, stem))
-    package = {"name": "litmus-lab", "title": published.profile.title, "resources": resources}
+    builds = BuildCache(published.cache, previous, site)
+    tables = (_Table(published, builds, study, spec) for study in published.studies for spec in published.tables(study))
+    resources = [resource for table in tables for resource in table.write()]
     (site / "data").mkdir(exist_ok=True)
-    (site / "datapackage.json").write_text(json.dumps(package, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    datapackage.write_json(site / "datapackage.json", datapackage.package(published.profile, resources))
 
 
-def _plain(batches: pa.RecordBatchReader) -> pa.RecordBatchReader:
-    """DuckDB's sums are decimals, which pandas would hold as objects."""
-    fields = (
-        field.with_type(pa.float64() if field.type.scale else pa.int64()) if pa.types.is_decimal(field.type) else field
-        for field in batches.schema
-    )
-    return batches.cast(pa.schema(fields))
+class _Table:
+    def __init__(self, published: Published, builds: BuildCache, study: str, spec: TableSpec) -> None:
+        self._published, self._builds, self._study, self._spec = published, builds, study, spec
+        self._stem = f"data/{study}/{spec.name}"
+        no_rows = published.warehouse.sql(spec.select("false"), params=[study]).to_arrow_table()
+        self._schema = table_files.plain_types(no_rows.schema)
+        self._column = periods.column_of(self._schema)
+        self._periods = periods.periods_of(published, study, spec, self._column)
+        self._made_from = fingerprint([_tools(), spec.select(), str(self._schema)])
+
+    def write(self) -> list[Json]:
+        """Returns the table's resources for the data package."""
+        study, spec, schema = self._study, self._spec, datapackage.schema_of(self._spec, self._schema)
+        if self._is_short() and (files := self._whole()):
+            self._published.files[study, spec.name] = files
+            return [datapackage.whole_resource(study, spec, schema, files)]
+        parts = [part for span in periods.spans(self._periods, self._column) for part in self._parts(span)]
+        self._published.files[study, spec.name] = list(chain.from_iterable(parts))
+        datapackage.write_json(self._builds.site / (schema_file := f"{self._stem}/schema.json"), schema)
+        return [datapackage.part_resource(study, spec, schema_file, part) for part in parts]
+
+    def _is_short(self) -> bool:
+        if sum(period.rows for period in self._periods) <= WHOLE_ROWS:
+            return True
+        query = f'select count(*) from (select 1 from "{self._spec.model}" where study = ? limit {WHOLE_ROWS + 1})'
+        return bool(self._published.warehouse.execute(query, [self._study]).fetchall()[0][0] <= WHOLE_ROWS)
+
+    def _whole(self) -> list[str]:
+        """The table's files, or none if its text is too long for one CSV file."""
+        key = fingerprint([self._made_from, [period.key for period in self._periods]])
+        if note := self._builds.reuse(self._stem, key):
+            return msgspec.json.decode(note, type=list[str])
+        with closing(self._pieces("true")) as pieces:
+            rows, is_all = next(pieces), next(pieces, None) is None
+        warehouse, site = self._published.warehouse, self._builds.site
+        files = table_files.write_whole_table(warehouse, rows, site, self._stem) if is_all else []
+        self._builds.remember(self._stem, key, files, files)
+        return files
+
+    def _parts(self, span: periods.Span) -> list[list[str]]:
+        """The files of each part that the span takes."""
+        group, key = f"{self._stem}/{span.name}", fingerprint([self._made_from, span])
+        if note := self._builds.reuse(group, key):
+            return msgspec.json.decode(note, type=list[list[str]])
+        parts = [
+            table_files.write_part(
+                self._published.warehouse, rows, self._builds.site, self._stem, f"{span.name}.{n:03}"
+            )
+            for n, rows in enumerate(self._pieces(span.condition), start=1)
+        ]
+        self._builds.remember(group, key, chain.from_iterable(parts), parts)
+        return parts
+
+    def _pieces(self, condition: str) -> Generator[pa.Table, None, None]:
+        with self._published.warehouse.cursor() as reader:
+            reader.execute("set TimeZone = 'UTC'")
+            rows = reader.sql(self._spec.select(condition), params=[self._study])
+            yield from table_files.pieces_of(rows.to_arrow_reader(_BATCH_ROWS))
 
 
-def _parts(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    """At least one part, even for an empty table."""
-    held: list[pa.RecordBatch] = []
-    total = 0
-    for batch, size in (piece for whole in batches for piece in _pieces(whole)):
-        if held and total + size > PART_BYTES:
-            yield pa.Table.from_batches(held)
-            held, total = [], 0
-        held.append(batch)
-        total += size
-    yield pa.Table.from_batches(held, batches.schema)
-
-
-def _pieces(batch: pa.RecordBatch) -> Iterator[tuple[pa.RecordBatch, int]]:
-    if (size := _json_bytes(batch)) <= PART_BYTES or len(batch) < 2:
-        yield batch, size
-    else:
-        yield from _pieces(batch.slice(0, len(batch) // 2))
-        yield from _pieces(batch.slice(len(batch) // 2))
-
-
-def _json_bytes(batch: pa.RecordBatch) -> int:
-    """No less than the rows take as JSON."""
-    size = 8 * len(batch)
-    for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        size += len(batch) * (len(name) + len('"":null,'))
-        if pa.types.is_string(column.type):
-            # An escape adds up to five bytes. One search of the joined cells is far quicker than one of each.
-            cells = pa.ListArray.from_arrays([0, len(column)], column.fill_null(""))
-            text = pc.binary_join(cells, "")[0].as_buffer().to_pybytes()
-            size += len(text) + 5 * (len(text) - len(text.translate(None, _ESCAPED)))
-        else:
-            size += _LONGEST_VALUE * len(batch)
-    return size
-
-
-def _key(part: pa.Table) -> str:
-    """All that a part's files are made from: its rows, this code, and DuckDB."""
-    digest = hashlib.sha256(Path(__file__).read_bytes() + duckdb.__version__.encode() + part.schema.serialize())
-    for column in (chunk for whole in part.columns for chunk in whole.chunks):
-        # The bytes beneath a null are whatever was in memory, so they are left out.
-        for values in (column.is_null(), column.drop_null()) if column.null_count else (column,):
-            digest.update(pa.record_batch([values], names=["values"]).serialize())
-    return digest.hexdigest()
-
-
-def _write_part(warehouse: DuckDBPyConnection, part: pa.Table, stem: Path) -> None:
-    warehouse.register("part", part)
-    as_text = ", ".join(_column(field, for_spreadsheets=False) for field in part.schema)
-    as_cells = ", ".join(_column(field, for_spreadsheets=True) for field in part.schema)
-    warehouse.execute(f"copy (select {as_cells} from part) to ? (format csv, header)", [f"{stem}.csv"])
-    warehouse.execute(f"copy (select {as_text} from part) to ? (format json, array true)", [f"{stem}.json"])
-    warehouse.execute("copy part to ? (format parquet, compression zstd)", [f"{stem}.parquet"])
-    warehouse.unregister("part")
-
-
-def _column(field: pa.Field, *, for_spreadsheets: bool) -> str:
-    name = f'"{field.name}"'
-    if pa.types.is_timestamp(field.type):
-        return f"strftime(make_timestamp(epoch_us({name})), '%Y-%m-%dT%H:%M:%S.%gZ') as {name}"
-    if for_spreadsheets and pa.types.is_string(field.type):
-        risky = f"regexp_matches({name}, '{_FORMULA}') and not regexp_full_match({name}, '{_NUMBER}')"
-        return f"case when {risky} then '''' || {name} else nullif({name}, '') end as {name}"
-    return name
-
-
-def _resource(study: str, spec: TableSpec, schema: pa.Schema, stem: str) -> Json:
-    fields = [
-        {
-            "name": field.name,
-            "type": next((name for test, name in _FIELD_TYPES if test(field.type)), "string"),
-            "description": spec.columns[field.name],
-        }
-        for field in schema
-    ]
-    return {
-        "name": f"{slug(study)}-{stem.rpartition('/')[2]}",
-        "path": f"{stem}.csv",
-        "format": "csv",
-        "encoding": "utf-8",
-        "dialect": _DIALECT,
-        "description": spec.description,
-        "study": study,
-        "table": spec.name,
-        "json": f"{stem}.json",
-        "parquet": f"{stem}.parquet",
-        "schema": {"fields": fields},
-    }
+@cache
+def _tools() -> list[str]:
+    """All that a table's files are made from, but its rows: this code, dbt's project and DuckDB."""
+    code = (sha256_of_file(Path(str(file))) for file in (__file__, table_files.__file__))
+    return [*code, str(manifest_path()), duckdb.__version__]

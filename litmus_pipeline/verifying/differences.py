@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from litmus_pipeline.publishing.downloads import PART_BYTES
+from litmus_pipeline.publishing.table_files import PART_BYTES
 from litmus_pipeline.record.packing import published_name
 
 _AROUND = 40  # characters shown on each side of a difference

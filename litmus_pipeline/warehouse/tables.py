@@ -16,10 +16,10 @@ class TableSpec(NamedTuple):
     model: str
     order: list[str]  # SQL terms that put the rows in their one published order
 
-    def select(self) -> str:
+    def select(self, condition: str = "true") -> str:
         """The table's query; its one parameter is the study."""
         columns = ", ".join(f'"{column}"' for column in self.columns)
-        return f'select {columns} from "{self.model}" where study = ? order by {", ".join(self.order)}'
+        return f'select {columns} from "{self.model}" where study = ? and {condition} order by {", ".join(self.order)}'
 
 
 @cache

@@ -1,18 +1,25 @@
 import csv
+import io
 import json
 import subprocess
 import sys
+from datetime import date
 
 import duckdb
 import frictionless
-import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from litmus_pipeline import load
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.publishing import downloads
+from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.publishing import table_files
+from litmus_pipeline.publishing.periods import LEAST_ROWS, Period, spans
 from tests.export.texts import FORMULAS, HARMLESS, PART_BYTES, TEXTS
+from tests.support.labs import content
 
 pytestmark = pytest.mark.xdist_group("export")
 
@@ -24,8 +31,7 @@ def parts(lab, key):
 
 def csv_rows(path):
     csv.field_size_limit(max(PART_BYTES, csv.field_size_limit()))
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+    return list(csv.DictReader(io.StringIO(content(path).decode(), newline="")))
 
 
 def test_no_csv_cell_is_a_formula_and_nothing_else_is_changed(awkward_lab):
@@ -36,31 +42,45 @@ def test_no_csv_cell_is_a_formula_and_nothing_else_is_changed(awkward_lab):
     assert not [cell for cell in everywhere if cell.startswith(("=", "@"))]
 
 
+def whole(folder, texts):
+    return table_files.write_whole_table(duckdb.connect(), pa.table({"text": texts}), folder, "t")
+
+
 def test_a_formula_behind_spaces(tmp_path):
     """Replies are trimmed, but other text need not be."""
-    texts = ["\t=1", "\r1", "\n=1", "  @A1", "\u00a0=1"]
-    downloads._write_part(duckdb.connect(), pa.table({"text": texts}), tmp_path / "spaced")
-    assert [row["text"] for row in csv_rows(tmp_path / "spaced.csv")] == ["'" + text for text in texts]
-    assert [row["text"] for row in json.loads((tmp_path / "spaced.json").read_bytes())] == texts
+    whole(tmp_path, texts := ["\t=1", "\r1", "\n=1", "  @A1", "\u00a0=1"])
+    assert [row["text"] for row in csv_rows(tmp_path / "t.csv")] == ["'" + text for text in texts]
 
 
-def test_a_part_is_known_by_its_values_and_not_by_the_bytes_beneath_a_null():
-    def key(values, nulls):
-        return downloads._key(pa.table({"n": pa.array(np.array(values), mask=np.array(nulls, dtype=bool))}))
-
-    assert key([1, 7, 2], [0, 1, 0]) == key([1, 8, 2], [0, 1, 0])
-    different = [([1, 7, 2], [0, 1, 0]), ([1, 7, 3], [0, 1, 0]), ([1, 2, 7], [0, 0, 1]), ([1, 7, 2], [0, 0, 0])]
-    assert len({key(*column) for column in different}) == len(different)
+@pytest.mark.parametrize(("texts", "name"), [(TEXTS, "t.json"), (TEXTS * 2, "t.json.gz")], ids=["short", "long"])
+def test_json_keeps_the_text_exactly_and_is_compressed_over_a_megabyte(tmp_path, texts, name):
+    assert whole(tmp_path, texts) == sorted(path.name for path in tmp_path.iterdir()) == ["t.csv", name, "t.parquet"]
+    assert [row["text"] for row in json.loads(content(tmp_path / name))] == texts
 
 
-def test_json_and_parquet_keep_the_text_exactly(awkward_lab):
-    assert [row["text"] for path in parts(awkward_lab, "json") for row in json.loads(path.read_bytes())] == TEXTS
+def test_a_table_too_long_for_one_file_comes_in_parts_under_the_limit(awkward_lab):
+    files = parts(awkward_lab, "path")
+    assert [path.name for path in files[:2]] == ["2026-01-01.001.csv.gz", "2026-01-01.002.csv.gz"]
+    assert max(len(content(path)) for path in files) <= PART_BYTES
+    assert not list(awkward_lab.glob("site/data/*/answers.*"))
+
+
+def test_parts_are_read_in_one_line_with_their_text_exact(awkward_lab):
+    folder = awkward_lab / "site/data/My_Study/answers"
     assert load(awkward_lab, "My_Study", "answers")["text"].tolist() == TEXTS
+    assert pd.read_parquet(folder / "parquet")["text"].tolist() == TEXTS
+    assert duckdb.sql(f"select text from '{folder}/parquet/*.parquet'").fetchall() == [(text,) for text in TEXTS]
+    page = (awkward_lab / "site" / links.data("My_Study").lstrip("/")).read_text()
+    assert all(f"/answers/csv/{path.name}" in page for path in parts(awkward_lab, "path"))
 
 
-def test_a_long_table_goes_on_in_parts_under_the_limit(awkward_lab):
-    assert [path.name for path in parts(awkward_lab, "path")[:2]] == ["answers.csv", "answers.2.csv"]
-    assert max(path.stat().st_size for path in awkward_lab.glob("site/data/*/*")) <= PART_BYTES
+@given(st.lists(st.integers(1, 1500), min_size=2, max_size=20))
+def test_a_new_day_changes_no_part_but_the_last(sizes):
+    days = [Period(date(2026, 1, day), rows, str(day)) for day, rows in enumerate(sizes, start=1)]
+    before, after = list(spans(days[:-1], "day")), list(spans(days, "day"))
+    assert after[: len(before) - 1] == before[:-1]
+    assert [key for span in after for key in span.keys] == [day.key for day in days]
+    assert len(after) <= sum(sizes) // LEAST_ROWS + 1
 
 
 def test_frictionless_validates_awkward_text(awkward_lab):
@@ -92,7 +112,7 @@ def test_load_names_what_is_wrong(awkward_lab, folder, study, table, message):
 
 def test_load_never_returns_part_of_a_table(lab):
     parts(lab, "parquet")[1].unlink()
-    with pytest.raises(CheckFailed, match=r"answers\.2\.parquet"):
+    with pytest.raises(CheckFailed, match=r"2026-01-01\.002\.parquet"):
         load(lab, "My_Study", "answers")
     (lab / "site").rename(lab / "gone")
     with pytest.raises(BadInput, match="no site yet"):

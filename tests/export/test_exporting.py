@@ -61,7 +61,7 @@ def test_tables_go_to_the_configured_folder_and_the_setting_is_not_published(lab
 def test_an_exported_site_is_the_site(lab, tmp_path):
     export(lab, out := tmp_path / "my [site]*", "--site")
     assert contents(out) == contents(lab / "site")
-    listing.check_manifest(listing.fingerprints(out), read_manifest(out))
+    assert listing.fault_in(listing.fingerprints(out), read_manifest(out)) is None
     assert ": 0 files sent" in export(lab, out, "--site")
 
 

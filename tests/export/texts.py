@@ -22,7 +22,8 @@ HARMLESS = [
     "é 漢 🙂 \\n",
     "nul \x00 bell \x07",
     "long " * 30_000 + ".",
-    *["\x01" * 10_000 + "."] * 6,  # six bytes each in JSON
+    '"' * 70_000 + ".",  # twice as long in CSV
+    *["\x01" * 10_000 + "."] * 6,
 ]
 TEXTS = FORMULAS + HARMLESS
-PART_BYTES = 200_000
+PART_BYTES = 160_000
