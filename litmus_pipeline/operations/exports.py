@@ -21,6 +21,7 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.publishing.manifest import (
     HOST_FILES,
     MANIFEST,
+    NOT_PUBLISHED,
     RECEIPT,
     fingerprint_of,
     is_compressed,
@@ -30,6 +31,7 @@ from litmus_pipeline.publishing.manifest import (
 )
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.packing import DAMAGED
+from litmus_pipeline.record.writing import logged_writing
 
 FORMAT = 1
 
@@ -57,7 +59,8 @@ def deliver(lab: Lab, export: Export, *, full: bool = False) -> Delivery:
     options = {**export.options, **_secrets(lab, export)}
     with lab.locked():
         site = site_in(lab.root)
-        wanted, heads = _wanted(site, export), Archive.of_site(site).log.heads
+        published = Archive.of_site(site)
+        wanted, heads = _wanted(site, published, export), published.log.heads
         try:
             return _update(_Destination(lab, export.to, options), site, wanted, heads, full)
         except (BadInput, CheckFailed):
@@ -81,10 +84,11 @@ def _secrets(lab: Lab, export: Export) -> dict[str, str]:
     return secrets
 
 
-def _wanted(site: Path, export: Export) -> dict[str, str]:
+def _wanted(site: Path, published: Archive, export: Export) -> dict[str, str]:
     files = read_manifest(site).files
     if export.what == "site":
-        unlisted = (name for name in (*HOST_FILES, MANIFEST) if (site / name).is_file())
+        own = logged_writing(published).files.keys() & NOT_PUBLISHED  # such as a CNAME from the lab's `static`
+        unlisted = (name for name in (*HOST_FILES, *own, MANIFEST) if (site / name).is_file())
         return files | {name: fingerprint_of(site, name) for name in unlisted}
     return {name: digest for name, digest in files.items() if name.startswith("data/") or name in _LAST}
 
@@ -134,7 +138,7 @@ class _Destination:
             return None
         except (msgspec.DecodeError, UnicodeDecodeError):
             receipt = None
-        names = (receipt.files | receipt.pending).keys() - HOST_FILES.keys() if receipt else ()
+        names = (receipt.files | receipt.pending).keys() - NOT_PUBLISHED if receipt else ()
         if receipt is None or receipt.format > FORMAT or not all(map(stays_inside, names)):
             raise BadInput(f"{self.name}/{RECEIPT} is damaged, or from a newer Litmus. Export to an empty place.")
         return receipt
@@ -165,7 +169,9 @@ def _update(there: _Destination, site: Path, wanted: dict[str, str], heads: Sequ
     ours = last.files | last.pending
     sizes = there.sizes(ours | wanted)
     # The place may be a checkout with settings of its own.
-    wanted = {name: each for name, each in wanted.items() if name in ours or not (name in HOST_FILES and name in sizes)}
+    wanted = {
+        name: each for name, each in wanted.items() if name in ours or not (name in NOT_PUBLISHED and name in sizes)
+    }
     due = []
     for name, digest in wanted.items():
         if name in sizes and name not in ours and there.fingerprint(name) != digest:

@@ -7,6 +7,7 @@ from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.downloads import write_downloads
 from litmus_pipeline.publishing.manifest import FORMAT, HOST_FILES, MANIFEST, Manifest, libraries, write_manifest
+from litmus_pipeline.publishing.own_files import write_own_files
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.raw_files import write_raw
 from litmus_pipeline.publishing.render import render_site
@@ -31,6 +32,7 @@ def write_derived(published: Published, site: Path, previous: Path | None) -> No
     """All that `verify` must be able to make again."""
     write_downloads(published, site, previous)
     render_site(published, site, previous)
+    write_own_files(published, site)
 
 
 def files_below(folder: Path) -> list[str]:

@@ -32,7 +32,7 @@ Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Version = Annotated[str, Meta(pattern=r"\A[0-9][0-9A-Za-z.+]{0,63}\Z")]
 
 _NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}"
-_PATH = re.compile(rf"{_NAME}(/{_NAME})*")
+_PATH = re.compile(rf"(\.well-known/)?{_NAME}(/{_NAME})*")
 
 
 class Manifest(Struct):

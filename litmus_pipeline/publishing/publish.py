@@ -7,6 +7,7 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.finding_titles import for_the_log
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.store import RunStore
+from litmus_pipeline.lab.writing import read_writing
 from litmus_pipeline.publishing.assemble import write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
 from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, LOG, MANIFEST, Manifest, is_published
@@ -29,6 +30,7 @@ def refuse_foreign_site(lab: Lab) -> None:
 
 def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest:
     """`afresh` takes nothing over from the last site."""
+    read_writing(lab)  # a fault in it kept it out of the log, and stops the publish here
     site = lab.site.resolve()  # it may be a link into a web server's folder
     aside = site.with_name(f".{site.name}.new")
     shutil.rmtree(aside, ignore_errors=True)

@@ -9,6 +9,7 @@ from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import Configured, Planned
 from litmus_pipeline.record.log import Log, earlier_part
 from litmus_pipeline.record.packing import pack
+from litmus_pipeline.record.writing import latest_authored
 
 LOG_PART_BYTES = 8 * 1024 * 1024
 
@@ -32,6 +33,8 @@ def listed_files(archive: Archive) -> dict[str, tuple[Path, str]]:
     """By its name in the log: the lab's folder that holds each published file, and its SHA-256."""
     events = (entry.what for entry in archive.log.entries)
     files = {each.file: (archive.root, each.sha256) for each in events if isinstance(each, Configured | Planned)}
+    if authored := latest_authored(archive):  # the earlier ones hold words that the lab has taken back
+        files[authored.file] = archive.copies, authored.sha256
     return files | {copy.file: (archive.copies, copy.sha256) for copy in archive.redactions.values()}
 
 

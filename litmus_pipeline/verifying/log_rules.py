@@ -1,5 +1,6 @@
 """Whether a lab could have written these events in this order. An unbroken chain alone does not show that."""
 
+import re
 from collections import Counter
 from datetime import date
 from pathlib import PurePosixPath
@@ -8,6 +9,7 @@ from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.publishing.manifest import LOG, stays_inside
 from litmus_pipeline.record.events import (
     Announced,
+    Authored,
     Configured,
     Dropped,
     Event,
@@ -49,6 +51,8 @@ class _LogState:
         match event:
             case Configured() | Planned() | Sealed() | Redacted() if not stays_inside(event.file):
                 return f"{event.file!r} is not a path inside the site"
+            case Authored() if not re.fullmatch(r"authored/[0-9a-f]{64}\.json", event.file):
+                return f"{event.file!r} cannot name a file of the lab's writing"
             case Configured() if event.file != f"config/{event.sha256}.json":
                 return f"{event.file} is not named after its fingerprint"
             case Configured() if event.study and not _is_name(event.study):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from litmus_pipeline.publishing.manifest import Manifest, libraries
 from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.writing import logged_writing
 from litmus_pipeline.verifying import comparing, rebuilding, records
 
 
@@ -20,6 +21,8 @@ def steps(archive: Archive, found: Mapping[str, str], manifest: Manifest) -> Ite
         yield f"Tables: all {rebuilt.tables:,} equal a recomputation from the raw files, in every format."
         comparison.require(tables=False)
         yield f"Pages: all {sum(name.endswith('.html') for name in found):,} equal the recomputed ones."
+    if own := logged_writing(archive).files:
+        yield f"Taken on trust: what the lab's own files show. All {len(own):,} are as logged."
     if manifest.libraries.get("duckdb") != libraries()["duckdb"]:
         yield "Note: another version of DuckDB wrote the Parquet files, so their rows were compared, not their bytes."
     for study in rebuilt.with_programs:

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Dropped, Finding, Redacted, Renamed, Reread, Run, Unlisted
+from litmus_pipeline.record.events import (
+    Authored,
+    Configured,
+    Dropped,
+    Finding,
+    Redacted,
+    Renamed,
+    Reread,
+    Run,
+    Unlisted,
+)
 
 
 def checked_head(text: str) -> str:
@@ -50,6 +60,8 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
                     f"study {event.study} was read anew under version {event.rules} of the rules. By the lab's own "
                     f"count {number} readings changed, {len(event.found)} findings came and {len(event.undone)} went"
                 )
+            case Authored() if any(isinstance(each, Authored) for each in earlier):
+                change = "the lab's articles, notes or own files changed. Only the latest are published"
             case Unlisted():
                 change = f"study {event.study}, which never ran, was removed"
             case Finding(withdrawn=True):
