@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.coded import Coded, coded
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
@@ -37,6 +38,9 @@ class Imagined:
 
     def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
         return (tuple(getattr(call, name) for name in names) for call in self.replies.values())
+
+    def coded(self, runs: Sequence[Run], *names: str) -> Coded:
+        return coded(self.columns(run, *names) for run in runs)
 
     def study_at(self, run: Run) -> Study:
         return self.study
