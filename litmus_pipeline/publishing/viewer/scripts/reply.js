@@ -36,7 +36,7 @@ async function replyOf(about, run, row, { dated, opened, alone, nested } = {}) {
     call.withheld !== null && tag("p.note", tag("strong", "Withheld."), ` The reason given: ${call.withheld}`),
     call.why ? tag("p.why", call.why) : call.text && words(call),
     reading(call),
-    pairs(facts),
+    facts.length > 0 && tag("dl.verdicts", facts.map(([label, value]) => tag("div", tag("dt", label), tag("dd", value)))),
     notesOn(about, { call: call.id }),
     notesOn(about, { item: call.item, model: call.model }),
     tag(
@@ -127,7 +127,7 @@ function record(run, call) {
       call.took,
       tokens.some(Boolean) && `tokens: ${tokens.filter(Boolean).join(", ")}`,
       call.cost,
-      link(`${run.page}#c-${call.id}`, "link"),
+      link(`${run.page}#c-${call.id}`, "id ", tag("code", call.id)),
       call.file && link(call.file[0], `raw file, line ${call.line}`),
       call.file && link(call.file[1], "fingerprints"),
     ]),
