@@ -1,6 +1,7 @@
 """A pack is JSON for the browser: gzipped, and wrapped in a script, since a page opened from disk cannot fetch."""
 
 import base64
+import binascii
 import gzip
 import re
 import zlib
@@ -36,7 +37,7 @@ def content_of(data: bytes) -> bytes:
     unpacker = zlib.decompressobj(wbits=31)
     try:
         content = unpacker.decompress(base64.b64decode(wrapped[1], validate=True), MOST_CONTENT)
-    except zlib.error as error:
+    except (zlib.error, binascii.Error) as error:
         raise ValueError(f"its data is damaged: {error}") from None
     if not unpacker.eof or unpacker.unused_data:
         raise ValueError("its data is cut short, too large or followed by other data")

@@ -3,9 +3,6 @@
 import gzip
 import json
 import shutil
-import threading
-from functools import partial
-from http.server import ThreadingHTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
 from urllib.request import urlopen
 
@@ -13,7 +10,6 @@ import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
-from litmus_pipeline.cli.serving import SiteHandler
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.kinds.pagekit.selection import query
 from litmus_pipeline.kinds.pagekit.text import reply_markdown
@@ -30,11 +26,6 @@ OUTLINE = """(root) => [...root.querySelectorAll("*")].map(
     (each) => [each.tagName, each.getAttribute("href"), each.textContent.replace(/\\s/g, "")])"""
 
 
-class Quiet(SiteHandler):
-    def log_message(self, *args):
-        pass
-
-
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     root = tmp_path_factory.mktemp("viewer")
@@ -44,14 +35,6 @@ def built(tmp_path_factory):
 @pytest.fixture(scope="module")
 def site(built):
     return built[0] / "site"
-
-
-@pytest.fixture(scope="module")
-def base(site):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{site.name}"
-        server.shutdown()
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from litmus_pipeline.kinds.pagekit.selection import query
 from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Reread, Run
+from litmus_pipeline.record.events import Piloted, Reread, Run
 from litmus_pipeline.record.types import Call
 
 S = TypeVar("S", bound=Study)
@@ -130,6 +130,16 @@ class StudyView(Generic[S]):
             for at, event in events
             if isinstance(event, Reread) and event.study == self.name and event.rules != event.previous_rules
         ]
+
+    @cached_property
+    def pilot_asks(self) -> tuple[int, int]:
+        """How many asks the study's pilots made before its first run, and how many since."""
+        asks, has_run = [0, 0], False
+        for event in (entry.what for entry in self.published.archive.log.entries):
+            if isinstance(event, Piloted) and event.study == self.name:
+                asks[has_run] += event.asks
+            has_run = has_run or (isinstance(event, Run) and event.study == self.name)
+        return asks[0], asks[1]
 
     @cached_property
     def imported(self) -> list[str]:

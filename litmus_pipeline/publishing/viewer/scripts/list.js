@@ -10,33 +10,39 @@ function listView(study, root) {
 
   return async (isCurrent) => {
     const query = await queryOfTheAddress(study);
+    if (!isCurrent()) return;
     const selection = filtersIn(query);
     const found = [];
-    let [count, replies, page, drawn] = [0, 0, pageIn(query), false];
+    const onPage = [];
+    let [count, replies, page, shown] = [0, 0, pageIn(query), Promise.resolve()];
     filters.element.hidden = selection.has("call") && namesIn(selection).length === 1;
     filters.show(selection);
-    for (const element of [ways, results, below]) element.replaceChildren();
+    for (const element of [ways, below]) element.replaceChildren();
+    results.replaceChildren(tag("div", selection.getAll("model").map((model) => notesOn(study.about, { model }))));
 
-    async function draw() {
-      const content = await listed(study, slice(found, (page - 1) * CALLS_PER_PAGE), selection);
-      drawn = true;
-      if (!isCurrent()) return;
-      results.replaceChildren(content);
-      filters.show(selection);
+    /** Adds what has been found of the page since the last time. The counting does not wait for it. */
+    function showMore() {
+      for (const call of slice(found, (page - 1) * CALLS_PER_PAGE).slice(onPage.length)) {
+        shown = Promise.all([entryOf(study, call, onPage.at(-1), selection), shown]).then(([entry]) => isCurrent() && results.append(...entry));
+        shown.catch(() => {}); // it is reported at the end
+        onPage.push(call);
+      }
     }
 
     for await (const { run, rows, done, total } of selected(study.runs, selection)) {
       await filters.learn(run);
       if (!isCurrent()) return;
+      if (done === 1) filters.show(selection);
       if (rows.length) found.push({ run, rows });
       count += rows.length;
       replies += repliesAmong(run, rows);
       status.replaceChildren(tag("span", { ariaHidden: "true" }, `At least ${number(count)} so far, in ${number(done)} of ${plural(total, "run")}…`));
-      if (!drawn && count >= page * CALLS_PER_PAGE) await draw();
+      if (onPage.length < CALLS_PER_PAGE) showMore();
     }
     const last = Math.max(1, Math.ceil(count / CALLS_PER_PAGE));
     page = Math.min(page, last);
-    if (!drawn) await draw();
+    showMore();
+    await shown;
     if (!isCurrent()) return;
     filters.show(selection);
     status.replaceChildren(...counted(count, replies, study.list ? found.length : 0));
@@ -87,23 +93,20 @@ function slice(found, start) {
   return calls;
 }
 
-async function listed(study, calls, selection) {
+/** A call, below its question unless the call `before` it has the same. */
+async function entryOf(study, call, before, selection) {
   const itemOf = ({ run, rows, place }) => run.at("item", rows[place]);
-  const textOf = async (call) => (await call.run.wording())(itemOf(call));
-  const entries = calls.map(async (call, position) => {
-    const { run, rows, place } = call;
-    const [row, before] = [rows[place], calls[position - 1]];
-    const isNew = !before || itemOf(before) !== itemOf(call) || (await textOf(before)) !== (await textOf(call));
-    // Reviews that are all in the selection follow their reply in the list, and need not stand inside it too.
-    const reviews = run.reviewsOf(row).length;
-    const options = { dated: Boolean(study.list), opened: selection.has("call"), alone: rows[place + reviews] === row + reviews };
-    const reply = await replyOf(study.about, run, row, options);
-    reply.id = `c-${reply.dataset.call}`;
-    reply.classList.toggle("indented", run.at("depth", row) > 0 && rows.includes(run.subjectOf(row)));
-    return [isNew && (await questionHeading(study.about, run, itemOf(call))), reply];
-  });
-  const notes = selection.getAll("model").map((model) => notesOn(study.about, { model }));
-  return tag("div", notes, await Promise.all(entries));
+  const textOf = async (each) => (await each.run.wording())(itemOf(each));
+  const { run, rows, place } = call;
+  const row = rows[place];
+  const isNew = !before || itemOf(before) !== itemOf(call) || (await textOf(before)) !== (await textOf(call));
+  // Reviews that are all in the selection follow their reply in the list, and need not stand inside it too.
+  const reviews = run.reviewsOf(row).length;
+  const options = { dated: Boolean(study.list), opened: selection.has("call"), alone: rows[place + reviews] === row + reviews };
+  const reply = await replyOf(study.about, run, row, options);
+  reply.id = `c-${reply.dataset.call}`;
+  reply.classList.toggle("indented", run.at("depth", row) > 0 && rows.includes(run.subjectOf(row)));
+  return isNew ? [...(await questionHeading(study.about, run, itemOf(call))), reply] : [reply];
 }
 
 /** Where a reader may want to go from this selection. */

@@ -20,7 +20,7 @@ async function questionHeading(about, run, item) {
   const text = (await run.wording())(item);
   const title = clip(text ?? item, 400);
   const path = about.items.get(item);
-  return [tag(title.length > 150 ? "h2.asked.long" : "h2.asked", path ? link(path, title) : title, text && [" ", tag("small", clip(item, 80))]), notesOn(about, { item })];
+  return [tag(title.length > 150 ? "h2.asked.long" : "h2.asked", path ? link(path, title) : title, text && [" ", tag("small", clip(item, 80))]), ...notesOn(about, { item })];
 }
 
 /** Options: `dated` names its day, `opened` unfolds all, `alone` leaves its reviews out, `nested` is for one of those. */
