@@ -1,25 +1,18 @@
 """The site in Chromium, served below a sub-path and from disk."""
 
 import json
-import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from litmus_pipeline.kinds.pagekit import links
 from tests.site.awkward import ITEM, MARKUP, MODEL, QUESTION, REPLY
+from tests.site.conftest import PATIENCE_MS, PHONE
 from tests.site.reading import resolve
 
 pytestmark = [pytest.mark.xdist_group("site"), pytest.mark.slow]
-
-FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
-PATIENCE_MS = 180_000
-DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
 
 
 def of_study(study, *names):
@@ -47,69 +40,6 @@ CHARTS = """() => [...document.querySelectorAll(".plot[data-drawn]")].map((plot)
         (link) => link.getAttribute("href")),
     traces: plot.data.map(({ name, meta, x, y, z, hovertext }) => ({ name, meta, x, y, z, hovertext })),
 }))"""
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *args):
-        pass
-
-
-@pytest.fixture(scope="module")
-def base(site):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{site.name}"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=FLAGS.split())
-        yield browser
-        browser.close()
-
-
-@pytest.fixture(scope="module")
-def window(browser):
-    """One for all tests, so that scripts are compiled once."""
-    page = browser.new_page()
-    page.set_default_timeout(PATIENCE_MS)
-    return page
-
-
-@pytest.fixture
-def requested(window):
-    addresses = []
-
-    def note(request):
-        addresses.append(request.url)
-
-    window.on("request", note)
-    yield addresses
-    window.remove_listener("request", note)
-
-
-@pytest.fixture
-def page(window, requested, base, site):
-    """Whatever a test does, the page must report no error and ask for nothing outside the site."""
-    errors = []
-    listeners = {
-        "console": lambda message: message.type == "error" and errors.append(message.text),
-        "pageerror": lambda error: errors.append(str(error)),
-    }
-    for event, listener in listeners.items():
-        window.on(event, listener)
-    window.set_viewport_size(DESKTOP)
-    window.emulate_media(color_scheme="light")
-    yield window
-    for event, listener in listeners.items():
-        window.remove_listener(event, listener)
-    assert errors == []
-    assert [each for each in requested if not each.startswith((f"{base}/", site.as_uri(), "data:", "blob:"))] == []
 
 
 def faults(page, **options):
