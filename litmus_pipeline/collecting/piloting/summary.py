@@ -1,0 +1,80 @@
+"""A pilot in a few sentences and two tables, for the terminal and the private page alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from litmus_pipeline.collecting.costs import Cost
+from litmus_pipeline.collecting.piloting.pilot import Pilot
+from litmus_pipeline.collecting.piloting.projection import Projection, project
+from litmus_pipeline.collecting.piloting.results import Flaws, Results, Table, share
+from litmus_pipeline.lab.folder import Lab
+
+
+@dataclass(frozen=True)
+class Summary:
+    pilot: Pilot
+    results: Results
+    flaws: Sequence[Flaws]
+    projection: Projection | None
+
+    @classmethod
+    def of(cls, lab: Lab, pilot: Pilot) -> "Summary":
+        results = Results(pilot)
+        return cls(pilot, results, results.flaws(), project(lab, pilot))
+
+    @property
+    def asks(self) -> dict[str, int]:
+        """Equal requests are sent once, so `new` and `reused` may not add up to `asks`."""
+        report, tried = self.pilot.report, [each for each in self.pilot.tried if each.ask]
+        new = report.replies + report.errors - report.programs_run
+        return {"asks": len(tried), "new": new, "reused": sum(each.reused for each in tried)}
+
+    def opening(self) -> Iterator[str]:
+        pilot, asks = self.pilot, self.asks
+        items, spent = len(pilot.sample.weights), Cost(pilot.report.spent_usd, pilot.report.unknown_costs)
+        unit = ("match", "matches") if pilot.study.kind == "arena" else ("question", "questions")
+        yield (
+            f"{items:,} {unit[items != 1]}, {asks['asks']:,} asks: {asks['new']:,} sent now, and {asks['reused']:,} "
+            f"from earlier pilots. Spent: {spent}."
+        )
+        if simulated := [name for name, member in pilot.study.roster.items() if member.api == "simulated"]:
+            yield f"Simulated, so their replies are made up: {', '.join(simulated)}."
+
+    def flaws_table(self) -> Table:
+        headings = ["model", "role", "replies", "errors", "unsent", "cut off", "refused", "unreadable", "result"]
+        rows = [
+            [f.model, f.role, f.replies, f.errors, f.unsent]
+            + [share(count, f.replies) for count in (f.cut_off, f.refused, f.unreadable)]
+            + [f.result]
+            for f in self.flaws
+        ]
+        return Table("Replies", headings, rows)
+
+    def cost_table(self) -> Table | None:
+        if not self.projection:
+            return None
+        rows = [
+            [line.model, line.role, line.calls, _tokens(line.input_tokens), _tokens(line.output_tokens), str(line.cost)]
+            for line in self.projection.lines
+        ]
+        return Table("Projected cost", ["model", "role", "calls", "tokens in", "tokens out", "cost"], rows)
+
+    def cost(self) -> Iterator[str]:
+        if not (whole := self.projection):
+            yield f"No cost is projected while {self.pilot.unsent:,} of the pilot's calls are unsent. Pilot again."
+            return
+        study: Any = self.pilot.study
+        line = f"{'A day of the' if whole.per == 'day' else 'The whole'} study: {whole.calls:,} calls, {whole.total}"
+        yield f"{line} (answering {whole.answering}; judging {whole.judging})."
+        if study.kind == "ledger" and study.baseline.days and study.baseline.asks > 1:
+            days = f"its first {study.baseline.days} days" if study.baseline.days > 1 else "its first day"
+            yield f"A new question costs {study.baseline.asks} times as much on {days}, and less once it is archived."
+        if saving := whole.total.batch_saving_usd:
+            yield f"With `batch: true`: {Cost(whole.total.usd - saving, whole.total.unpriced)}."
+        if whole.total.unpriced:
+            yield "For the unknown part, give each model a `price` in litmus.yaml and pilot again. That sends nothing."
+
+
+def _tokens(mean: float | None) -> str:
+    return "unknown" if mean is None else f"{mean:,.0f}"
