@@ -19,6 +19,7 @@ from litmus_pipeline.kinds.base import Detectable
 from litmus_pipeline.lab.drafts import all_as_drafts, why_held, with_drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies, open_lab
+from litmus_pipeline.publishing.articles.checking import check_writing
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
 
@@ -39,10 +40,11 @@ def check(
     # `litmus run` with the same arguments would release a draft that is named, and leave out the others.
     held = [name for name, study in opened.drafts.items() if study.draft or name not in (studies or ())]
     asked = {name: study for name, study in whole.studies.items() if name not in held}
-    month = project_month(replace(whole, studies=asked) if held else whole, found)
+    as_run = replace(whole, studies=asked, drafts={name: whole.studies[name] for name in held}) if held else whole
+    remarks, month = check_writing(as_run), project_month(as_run, found)
     probes, stops = probe(all_as_drafts(opened), chosen, unused_models=not studies) if live else Probed([], [])
     names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else opened.settings.models
-    warnings = list(ending_models(opened, names, _catalogue(opened, live)))
+    warnings = [*ending_models(opened, names, _catalogue(opened, live)), *remarks]
     if as_json:
         tried = [each._asdict() for each in probes]
         ahead = msgspec.to_builtins({"studies": found, "drafts": held, "month": month})

@@ -78,8 +78,8 @@ class Budget:
     def __init__(self, lab: Lab, max_usd: float | None, cap_name: str) -> None:
         self.price = cache(prices.PriceList(lab.root, lab.settings).price)
         self.reached = False
-        self.set_aside = 0  # of the daily cap, in picodollars
-        self.set_aside_month = 0  # of the monthly cap
+        self._aside_today = 0  # of the daily cap, in picodollars
+        self._aside_month = 0  # of the monthly cap
         self._lab = lab
         self._cap = None if max_usd is None else pico(max_usd)
         self._daily_cap = None if (daily := lab.settings.max_usd_per_day) is None else pico(daily)
@@ -94,11 +94,8 @@ class Budget:
         self._kept = 0
         self._parked: set[Slot] = set()
 
-    def sync(self) -> None:
-        return
-
     def leave(self, set_aside: SetAside) -> None:
-        self.set_aside, self.set_aside_month = pico(set_aside.day_usd), pico(set_aside.month_usd)
+        self._aside_today, self._aside_month = pico(set_aside.day_usd), pico(set_aside.month_usd)
 
     def close(self) -> None:
         if self._spending:
@@ -196,16 +193,16 @@ class Budget:
         needed, this_month = max(hold.amount, 1), spending.by_month[day.year, day.month]
         if self._cap is not None and spending.under_cap + needed > self._cap:
             cap, fix = f"The cap of {_usd(self._cap)}", "Run again with a higher --max-usd, or with none."
-        elif self._monthly_cap is not None and this_month + self.set_aside_month + needed > self._monthly_cap:
+        elif self._monthly_cap is not None and this_month + self._aside_month + needed > self._monthly_cap:
             cap = f"The monthly cap of {_usd(self._monthly_cap)}"
             fix = "Raise max_usd_per_month in litmus.yaml, or run again next month."
-            if self.set_aside_month:
-                fix = f"{_usd(self.set_aside_month)} of it is kept for this month's ledgers and arenas. {fix}"
-        elif self._daily_cap is not None and spending.by_day[day] + self.set_aside + needed > self._daily_cap:
+            if self._aside_month:
+                fix = f"{_usd(self._aside_month)} of it is kept for this month's ledgers and arenas. {fix}"
+        elif self._daily_cap is not None and spending.by_day[day] + self._aside_today + needed > self._daily_cap:
             cap = f"The daily cap of {_usd(self._daily_cap)}"
             fix = "Raise max_usd_per_day in litmus.yaml, or run again after midnight UTC."
-            if self.set_aside:
-                fix = f"{_usd(self.set_aside)} of it is kept for today's ledgers and arenas. {fix}"
+            if self._aside_today:
+                fix = f"{_usd(self._aside_today)} of it is kept for today's ledgers and arenas. {fix}"
         else:
             return ""
         size = f", which reserves {_usd(hold.amount)}" if hold.amount else ""

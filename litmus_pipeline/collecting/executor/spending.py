@@ -14,10 +14,8 @@ from pathlib import Path
 
 import msgspec
 
-from litmus_pipeline.collecting.executor.spent import PICO, Days, pico
+from litmus_pipeline.collecting.executor.spent import Days
 from litmus_pipeline.record.appending import AppendFile, abandoned
-
-__all__ = ["PICO", "Spending", "pico"]
 
 
 class Change(msgspec.Struct, omit_defaults=True, gc=False):
