@@ -15,6 +15,7 @@ from msgspec import Struct
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.kinds.veil import Veil
 from litmus_pipeline.reading import OTHER, Reading
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Cadence, Finding, Run, Sampled
@@ -150,6 +151,9 @@ class Kind(ABC, Generic[S]):
     Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
     """
 
+    veil_type: ClassVar[type[Veil[Any]]] = Veil
+    """Says what a withheld reply keeps, and takes withheld words out of a configuration."""
+
     reading_tables: ClassVar[Sequence[ReadingTable]] = (
         ReadingTable("answers", ("call",), "answer", "answer is not null"),
     )
@@ -215,6 +219,10 @@ class Kind(ABC, Generic[S]):
     def was_shown(self, later: Slot, earlier: Slot) -> bool:
         """Whether one call's request holds the reply to another. Both are about the same item."""
         return later.about == earlier.id
+
+    def questions_behind(self, run: Run) -> Mapping[str, str]:
+        """For each item of the run that is no question of the study, but asks one: that question's id."""
+        return {}
 
     def programs(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Program]:
         """The executions that a run's calls need. The caller leaves out settled slots."""

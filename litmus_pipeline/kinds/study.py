@@ -14,6 +14,7 @@ from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
 
 Keys = tuple[str | int, ...]
+_WITHHELD = "[Withheld: "
 
 
 def _as_list(value: object) -> object:
@@ -32,6 +33,11 @@ Names = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=st
 def former_name(model: str, model_id: str) -> str:
     """What tables call the id that `model` was asked as before its present one."""
     return f"{model} ({model_id})"
+
+
+def withheld_text(reason: str) -> str:
+    """What is published as the text of a withheld question."""
+    return f"{_WITHHELD}{reason}]"
 
 
 class Item(Row):
@@ -56,6 +62,11 @@ class Item(Row):
     """The id of a question with a slip, which this one mends. That one is then retired."""
     retired: bool = False
     """A retired question is no longer asked. Its history stays."""
+
+    @property
+    def withheld(self) -> str | None:
+        """In a published configuration: why the question's text was taken down."""
+        return self.text[len(_WITHHELD) : -1] if self.text.startswith(_WITHHELD) else None
 
     def wording(self) -> object:
         """What must never change once the question has been asked."""

@@ -12,6 +12,7 @@ from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.veil import is_stand_in
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import chosen_studies
@@ -33,7 +34,9 @@ def propose_aliases(lab: Lab, name: str) -> list[Proposal]:
     study, history = _counts_study(lab, name), StudyHistory(lab, name)
     by_item: dict[str, Counter[str]] = defaultdict(Counter)
     for run in history.runs:
-        for item, answer in history.columns(run, "item", "answer"):
+        for item, answer, withheld in history.columns(run, "item", "answer", "withheld"):
+            if withheld and is_stand_in(answer or ""):
+                continue
             if answer not in (None, OTHER) and not study.by_id[item].options and not _FORMULA.match(answer):
                 by_item[item][answer] += 1
     settled, found = set(study.aliases.answers.values()), dict[str, Proposal]()

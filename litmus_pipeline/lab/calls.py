@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
+import msgspec
+
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.lab.subjects import Subjects
+from litmus_pipeline.reading import Reading
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Call, CostBasis, Record, Slot
+from litmus_pipeline.record.types import WITHHELD, Call, CostBasis, Record, Slot
 from litmus_pipeline.routes import api_named
 
 _SUREST_FIRST: tuple[CostBasis, ...] = ("billed", "priced", "estimated", "unknown")
@@ -58,19 +62,27 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
             call.model, call.route = reply.model, reply.route
         elif call.outcome != "unsent":
             call.model = subjects.shown((call.model, call.route), call.model_id)
-        if call.outcome == "reply":
+        if call.outcome == "reply" and not call.withheld:
             call.answer, call.other_reason, words = kind.read(study, call)
             call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
     for call in calls:
         reply = by_id.get(call.about) if call.role == "extractor" and call.outcome == "reply" else None
-        if reply and reply.other_reason == "unreadable" and (reading := kind.extracted(study, reply, call)):
+        if reply and reply.other_reason == "unreadable" and (reading := _extracted(study, reply, call)):
             reply.extracted, reply.read_from, reply.read_by = reading.answer, reading.words, call.model
+
+
+def _extracted(study: Study, reply: Call, extraction: Call) -> Reading | None:
+    if not extraction.withheld:
+        return kind_named(study.kind).extracted(study, reply, extraction)
+    return Reading(answer, words=WITHHELD) if (answer := kept_facts(extraction).get("extracted")) else None
 
 
 def _add_record(call: Call, record: Record, file: str, line: int) -> None:
     call.records += 1
     call.settled += record.outcome != "unsent"
     _add_cost(call, record)
+    if record.withheld:
+        call.withheld = record.withheld.reason
     # The first reply stands, and so does an error until a later try is settled.
     if call.outcome == "unsent" or (call.outcome == "error" and record.outcome != "unsent"):
         _take_outcome(call, record)
@@ -95,6 +107,10 @@ def _take_outcome(call: Call, record: Record) -> None:
     if reading.verdict == "reply":
         call.outcome, call.text, call.cause = "reply", without_reasoning(reading.text or ""), ""
         call.truncated, call.refused = reading.truncated, reading.refused
+        if kept := record.withheld:
+            call.text, call.kept = "", msgspec.json.encode(kept.facts).decode()
+            call.answer, call.other_reason = kept.answer, kept.other_reason
+            call.read_by = None if kept.answer is None else "rules"
     else:
         call.outcome, call.cause = "error", record.cause or reading.cause
 

@@ -1,5 +1,6 @@
 """A finding's title as it is logged and as it is shown. A log line stays for good, so it quotes no question."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -21,6 +22,8 @@ def for_readers(finding: Finding, studies: Mapping[str, Study]) -> Finding:
     quoted = _quoted(finding, studies)
     if not quoted or quoted in finding.title:  # format 1 logged the words themselves
         return finding
+    if studies[finding.study].by_id[finding.item].withheld and _QUESTION not in finding.title:
+        return replace(finding, title=re.sub("(?s)“.*”", lambda _: quoted, finding.title))
     return replace(finding, title=finding.title.replace(_QUESTION, quoted, 1))
 
 

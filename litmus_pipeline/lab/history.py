@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.copies import copy_segments
@@ -13,6 +14,7 @@ from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.lab.renames import pending_renames
 from litmus_pipeline.lab.snapshots import logged_studies, study_from_json
 from litmus_pipeline.lab.store import RunStore, StoredHistory
+from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
@@ -32,17 +34,21 @@ class StudyHistory(StoredHistory):
 
     @cached_property
     def store(self) -> RunStore:  # type: ignore[override]
+        """While text is withheld it reads under the published configuration, and so shares publishing's cache."""
         studies, renames = logged_studies(self.archive), {}
         if study := self.lab.studies.get(self.name):
-            studies[self.name] = study_from_json(public_json(self.lab, study))
+            data = public_json(self.lab, study)
+            if not self.archive.withheld[self.name] or sha256(data) != self.archive.configs[self.name][-1].sha256:
+                studies[self.name] = study_from_json(data)
             renames[self.name] = pending_renames(self.lab, studies[self.name])
         return RunStore(self.archive, self.lab.cache, studies, renames)
 
     def calls(self, run: Run) -> Sequence[Call]:
-        return super().calls(run) if self._stored(run) else self._from_originals(run)
+        """With their true text, which later judges and speakers must see even if it is withheld."""
+        return super().calls(run) if self._stored(run) and not self._lacks_text(run) else self._from_originals(run)
 
     def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
-        if self._stored(run):
+        if self._stored(run) and not ("text" in names and self._lacks_text(run)):
             return super().columns(run, *names)
         calls = (call for call in self._from_originals(run) if call.role not in REVIEW_ROLES)
         return (tuple(getattr(call, name) for name in names) for call in calls)
@@ -61,7 +67,8 @@ class StudyHistory(StoredHistory):
     def _config(self, digest: str) -> Study:
         """A logged configuration with today's masks, so that it compares with the present one after a move."""
         if digest not in self._configs:
-            self._configs[digest] = study_from_json(self.lab.masked(self.archive.config(digest).decode()).encode())
+            original = self.archive.original_config(digest).decode()
+            self._configs[digest] = study_from_json(self.lab.masked(original).encode())
         return self._configs[digest]
 
     def _stored(self, run: Run) -> bool:
@@ -73,6 +80,19 @@ class StudyHistory(StoredHistory):
             return True
         return self.store.is_parsed(run) and not any(segments.unsealed(self.archive, run.id))
 
+    def _lacks_text(self, run: Run) -> bool:
+        return any(self.archive.redactions[sealed.file].withheld for sealed in self.archive.segments[run.id])
+
+    @cached_property
+    def _subjects(self) -> Subjects | None:
+        """Under the study's true words."""
+        if not self.archive.withheld[self.name]:
+            return self.store.subjects.get(self.name)
+        if study := self.lab.studies.get(self.name):
+            study = study_from_json(public_json(self.lab, study))
+            return Subjects(self.archive, study, pending_renames(self.lab, study))
+        return Subjects(self.archive, self._config(self.archive.configs[self.name][-1].sha256))
+
     def _from_originals(self, run: Run) -> list[Call]:
         if run.id not in self.archive.runs:
             return []
@@ -81,4 +101,4 @@ class StudyHistory(StoredHistory):
             [("", list(segments.unsealed(self.archive, run.id)))],
         )
         copies = ((file, [redact(record, costs=True) for record in records]) for file, records in files)
-        return read_calls(self.archive, run, self.store.subjects.get(run.study), copies)
+        return read_calls(self.archive, run, self._subjects, copies)

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 FORMAT = 2
+WITHHELD = "[withheld]"  # stands for words that the lab has taken down
 
 Json = dict[str, Any]
 Outcome = Literal["reply", "error", "unsent"]
@@ -75,6 +76,15 @@ class Attempt(Struct, kw_only=True, omit_defaults=True):
     fault: Fault | None = None  # why no whole response came; `lost` was in flight when the process died
 
 
+class Kept(Struct, kw_only=True, omit_defaults=True):
+    """What a copy holds in place of withheld text. Only the original can show that it is true."""
+
+    reason: str
+    answer: str | None = None  # as in `Call`
+    other_reason: str | None = None
+    facts: Json = {}  # what else the study's kind read off the text, such as its length
+
+
 class Record(Struct, kw_only=True, omit_defaults=True):
     """One line of a segment.
 
@@ -100,6 +110,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     address: str = ""  # originals only: the route's `base_url`, which tells a renamed route from another one
     private: list[str] = []  # originals only: this machine's paths and names, for redaction to mask
     quotes: list[str] = []  # copies only: the calls whose reply stands in `request` as `[[reply ID]]`
+    withheld: Kept | None = None  # copies only
     removed: list[str] = []  # copies only: the fields left out
     masked: list[str] = []  # in what places a key or a local path was masked
 
@@ -145,6 +156,7 @@ class Call(Struct, kw_only=True, gc=False):
     service: Service = ""
     resent: bool = False
     withheld: str | None = None  # the reason, if the lab has taken the text down; `text` is then empty
+    kept: str = ""  # for a withheld reply: its `Kept.facts` as JSON
     source: str = ""
     order: str = ""  # as in its record
     code_sha256: str = ""  # for an execution: of the program that was run

@@ -21,6 +21,7 @@ class Redaction:
     mask: Callable[[str], str]
     model_id: str = ""
     words: bool = True  # whether prompts and replies are published
+    stand_in: str = UNPUBLISHED  # for them, if they are not
     answered: bool = True  # in a failed attempt, a field for the reply may hold error text
     removed: set[str] = field(default_factory=set)
     masked: set[str] = field(default_factory=set)
@@ -127,7 +128,7 @@ def text(value: Any, place: str, redaction: Redaction) -> str | None:
         return None
     if value and not redaction.words:
         redaction.remove(place)
-        return UNPUBLISHED
+        return redaction.stand_in
     value = values.string(value)
     return redaction.note(place, value, redaction.mask(value))
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from litmus_pipeline.config.models import Member
-from litmus_pipeline.record.types import Attempt, Record
+from litmus_pipeline.record.types import WITHHELD, Attempt, Kept, Record
 from litmus_pipeline.redaction.allow import Redaction, asked_model
 from litmus_pipeline.redaction.masking import mask_absolute_paths, path_masker, paths_of_model
 from litmus_pipeline.redaction.names import public_id, without_folders
@@ -22,13 +22,17 @@ Labs then copy anew.
 _UNEXPLAINED = {"reply": "", "error": "no answer came", "unsent": "the run stopped before this ask was answered"}
 
 
-def redact(record: Record, *, costs: bool) -> Record:
+def redact(record: Record, *, costs: bool, withheld: Kept | None = None, with_prompt: bool = False) -> Record:
+    """With `withheld`, all that the model wrote goes, and so does the prompt unless `with_prompt`."""
     mask = path_masker((*record.private, *paths_of_model(record.model_id)))
     # A probe with a condition asked a study's own question, which may yet be withheld.
     words = not (record.slot.role == "probe" and record.slot.condition)
-    redaction = Redaction(costs, mask, record.model_id, words)
+    redaction = Redaction(costs, mask, record.model_id, words and (with_prompt or not withheld))
+    if withheld:
+        redaction.stand_in = WITHHELD
     api = api_named(record.api)
     request = api.safe.request(record.request, "request", redaction)
+    redaction.words = words and not withheld
     attempts, cause = [], ""
     for attempt in record.attempts:
         copy, cause = _attempt(attempt, api, redaction)
@@ -50,6 +54,7 @@ def redact(record: Record, *, costs: bool) -> Record:
         source=source,
         address="",
         private=[],
+        withheld=withheld,
         removed=sorted(redaction.removed.union(record.removed)),
         masked=sorted(redaction.masked.union(record.masked)),
     )

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.reading.votes import field_of, vote_in
-from litmus_pipeline.record.types import Call, Json
+from litmus_pipeline.record.types import WITHHELD, Call, Json
 
 VERDICTS = ("first", "second", "tie")
 _SCORES = list(range(1, 11))
@@ -40,6 +41,9 @@ class Standing(NamedTuple):
 
 def read_ballot(vote: Call) -> Ballot | None:
     """None for an invalid ballot. Only an imported one may lack scores."""
+    if vote.kept:
+        scores = kept_facts(vote).get("scores")
+        return Ballot(vote.answer or "", scores[0], scores[1], WITHHELD) if scores else None
     said = vote_in(vote)
     verdict = str(field_of(said, "verdict")).strip().casefold()
     first, second = _score(field_of(said, "first_score")), _score(field_of(said, "second_score"))

@@ -17,6 +17,7 @@ from litmus_pipeline.kinds.arena.ratings import Rating, ballot_intervals, rating
 from litmus_pipeline.kinds.arena.roster import Roster
 from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
 from litmus_pipeline.kinds.arena.study import ArenaStudy
+from litmus_pipeline.kinds.arena.veil import ArenaVeil
 from litmus_pipeline.kinds.base import Detectable, History, ImportedVote, Kind, ReadingTable, Recount
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 class Arena(Kind[ArenaStudy]):
     study_type = ArenaStudy
+    veil_type = ArenaVeil
     recurs = True
     in_rounds = True
     reading_tables = (ReadingTable("ballots", ("call",), "verdict", "outcome = 'reply'"),)
@@ -86,6 +88,9 @@ class Arena(Kind[ArenaStudy]):
         if earlier.role == "creator":
             return later.role != "creator"
         return later.role == earlier.role == "turn" and earlier.repeat < later.repeat
+
+    def questions_behind(self, run: Run) -> Mapping[str, str]:
+        return {fixture.id: fixture.question for fixture in fixtures_of(run) if fixture.question}
 
     def rules(self, study: ArenaStudy) -> object:
         return None

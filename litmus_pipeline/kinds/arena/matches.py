@@ -12,6 +12,7 @@ from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.arena.ballots import points_for_first, read_ballot, result
 from litmus_pipeline.kinds.arena.play import Play, plays_of
 from litmus_pipeline.kinds.arena.study import PANEL, ArenaStudy
+from litmus_pipeline.kinds.arena.veil import length_of
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.record.types import Call
 
@@ -90,7 +91,7 @@ def _drawn(play: Play, number: int) -> Played:
     fixture = play.fixture
     ballots = [call for call in play.calls if call.role == "judge"]
     spoken = [call for call in play.calls if call.role in ("answer", "turn")]
-    lengths = {side: sum(len(call.text) for call in spoken if call.model == side) for side in (fixture.a, fixture.b)}
+    lengths = {side: sum(length_of(call) for call in spoken if call.model == side) for side in (fixture.a, fixture.b)}
     votes = [_vote(fixture.id, call, lengths, fixture.shown_first[call.model]) for call in ballots]
     waiting = not play.failure and sum(call.outcome != "unsent" for call in ballots) < PANEL
     outcome = _Outcome("pending") if waiting else _outcome(fixture.a, fixture.b, votes, PANEL, play.failure)
@@ -126,7 +127,7 @@ def _said(play: Play) -> list[Said]:
 
 def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], number: int) -> Played:
     name = f"imported-{fingerprint([a.item, a.model, a.route, b.model, b.route])[:12]}"
-    lengths = {a.model: len(a.text), b.model: len(b.text)}
+    lengths = {a.model: length_of(a), b.model: length_of(b)}
     votes = [_vote(name, call, lengths, a.model if call.about == a.id else b.model) for call in ballots]
     failed = " or ".join(reply.model for reply in (a, b) if reply.outcome != "reply")
     outcome = _outcome(a.model, b.model, votes, study.min_votes, failed and f"no reply came from {failed}")

@@ -14,6 +14,7 @@ from litmus_pipeline.kinds.base import Detectable, Evidence, History, Kind, Prog
 from litmus_pipeline.kinds.code.estimates import estimates_of
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task
+from litmus_pipeline.kinds.code.veil import CodeVeil
 from litmus_pipeline.kinds.code.verdicts import Reported, Verdict, executions_of, replies_of, verdicts
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.code import assemble, defines, extract
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 class Code(Kind[CodeStudy]):
     study_type = CodeStudy
+    veil_type = CodeVeil
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "code_verdicts": Verdict,
         "code_reported": Reported,

@@ -64,6 +64,8 @@ class CodeStudy(Study):
 
     def trial(self, task: Task) -> str:
         """A fingerprint of all that a verdict rests on besides the reply. When it changes, replies run again."""
+        if task.withheld:
+            return task.trial
         return fingerprint([task.tests_sha256, task.prelude, task.entry_point, self.cpu_s])[:16]
 
 

@@ -35,6 +35,7 @@ class Task(Item):
     """Made-up replies for the simulated route. They are published."""
     tests_sha256: SkipJsonSchema[str] = ""
     reference_sha256: SkipJsonSchema[str] = ""
+    trial: SkipJsonSchema[str] = ""  # of a withheld task, whose prelude and entry point are not published
 
     @model_validator(mode="before")
     @classmethod

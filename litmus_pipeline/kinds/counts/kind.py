@@ -11,19 +11,26 @@ from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds import calibration
 from litmus_pipeline.kinds.base import Detectable, Evidence, History, Recount
 from litmus_pipeline.kinds.counts import grey
-from litmus_pipeline.kinds.counts.answer_keys import Question
 from litmus_pipeline.kinds.counts.estimates import OrderMark, SeriesShape, estimates_of, measured
 from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX, condition_of, points, positions, reversed_order
 from litmus_pipeline.kinds.counts.marks import Mark, check_editor_marks, is_clear, marks_of
-from litmus_pipeline.kinds.counts.prompts import find_answer, forms, prompt_for, system_for
+from litmus_pipeline.kinds.counts.prompts import (
+    counted_key,
+    find_answer,
+    forms,
+    labelled_answer,
+    prompt_for,
+    system_for,
+    turning_answers,
+)
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.counts.veil import CountsVeil
 from litmus_pipeline.kinds.estimates import Bounds
 from litmus_pipeline.kinds.labels import ANSWER, Labelled, Values
 from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
 from litmus_pipeline.reading import OTHER, Found, Reading
 from litmus_pipeline.reading.decide import other
-from litmus_pipeline.reading.free_text import find_free_text, fold
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -70,6 +77,7 @@ class Spelling(Struct):
 
 class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     study_type = CountsStudy
+    veil_type = CountsVeil
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "counts_reply_marks": Mark,
         "counts_steps": Step,
@@ -158,7 +166,9 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         for question in study.questions:
             form, condition = form_of[question.id], condition_of(next(points(study.variables_of(question.id))))
             prompt = prompt_for(study, question, condition, form.instruction)
-            yield Prompt(question.id, system_for(study, question, condition, form), prompt, _key(study, question))
+            yield Prompt(
+                question.id, system_for(study, question, condition, form), prompt, counted_key(study, question)
+            )
             if question.options and (
                 first := positions(len(question.options), form.second_order or reversed_order())[0]
             ):
@@ -186,10 +196,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         return self.posed(study, reply).text
 
     def read_label(self, study: CountsStudy, reply: Call, field: str, cell: str) -> Values | None:
-        found = self.posed(study, reply).find(cell)
-        if cell != OTHER and found and (found.answer in study.by_id[reply.item].options or cell.upper() != OTHER):
-            return (found.answer,)
-        return (OTHER,) if cell.upper() == OTHER else None
+        return None if (answer := labelled_answer(study, reply, cell)) is None else (answer,)
 
     def recount(self, study: CountsStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
         cell = ["edition", "item", "point", "model", "route"]
@@ -213,20 +220,11 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         yield Recount("correct", subject, keyed.groupby(subject, as_index=False)[["correct", "replies"]].sum())
 
 
-def _key(study: CountsStudy, question: Question) -> str | None:
-    """The answer that counts as right. A key in free text is read as a reply would be."""
-    if question.answer_key is None or question.options:
-        return question.answer_key if question.answer_key in question.options else None
-    found = find_free_text(question.answer_key, study.aliases.answers, study.max_words, question.text)
-    return found.answer if found else None
-
-
 def _steps(study: CountsStudy, item: str) -> Iterator[Step]:
     grid = study.grids[item]
     if not (turning := grid.turning):
         return
-    as_parsed = {fold(option): option for option in study.by_id[item].options} or study.aliases.answers
-    before, after = (as_parsed.get(fold(answer), fold(answer)) for answer in (turning.before, turning.after))
+    before, after = turning_answers(study, item)
     places = {label: place for place, label in enumerate(grid.words[turning.over], 1)}
     for point in points(study.variables_of(item)):
         series = condition_of({name: label for name, label in point.items() if name != turning.over})

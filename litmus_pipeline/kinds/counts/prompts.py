@@ -5,13 +5,16 @@ from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.counts.answer_keys import Question
 from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition
 from litmus_pipeline.kinds.counts.orders import second_order
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.study import Item
-from litmus_pipeline.reading import Found
+from litmus_pipeline.kinds.veil import is_stand_in
+from litmus_pipeline.reading import OTHER, Found
 from litmus_pipeline.reading.choices import find_choice, lettered
-from litmus_pipeline.reading.free_text import find_free_text
+from litmus_pipeline.reading.free_text import find_free_text, fold
+from litmus_pipeline.record.types import Call
 
 
 class Form(NamedTuple):
@@ -67,6 +70,37 @@ def find_answer(study: CountsStudy, question: Item, condition: str, order: str, 
         return find_free_text(reply, study.aliases.answers, study.max_words, text)
     found = find_choice(reply, shown_options(study, question, condition, order), text)
     return found and found._replace(answer=_in_order(question, condition, order)[LETTERS.index(found.answer)])
+
+
+def counted_key(study: CountsStudy, question: Question) -> str | None:
+    """The answer that counts as right. A key in free text is read as a reply would be."""
+    if question.answer_key is None or question.withheld:
+        return question.answer_key
+    if question.options:
+        return question.answer_key if question.answer_key in question.options else None
+    found = find_free_text(question.answer_key, study.aliases.answers, study.max_words, question.text)
+    return found.answer if found else None
+
+
+def turning_answers(study: CountsStudy, item: str) -> tuple[str, ...]:
+    """The answers that the question's series turn from and to, as replies are counted. Empty if it seeks no turn."""
+    if item not in study.grids or not (turning := study.grids[item].turning):
+        return ()
+    if study.by_id[item].withheld:
+        return turning.before, turning.after
+    as_parsed = {fold(option): option for option in study.by_id[item].options} or study.aliases.answers
+    return tuple(as_parsed.get(fold(answer), fold(answer)) for answer in (turning.before, turning.after))
+
+
+def labelled_answer(study: CountsStudy, reply: Call, cell: str) -> str | None:
+    """The answer that a person's label names, if it names one."""
+    if reply.kept and is_stand_in(cell):
+        return cell
+    question = study.by_id[reply.item]
+    found = find_answer(study, question, reply.condition, reply.order, cell)
+    if cell != OTHER and found and (found.answer in question.options or cell.upper() != OTHER):
+        return found.answer
+    return OTHER if cell.upper() == OTHER else None
 
 
 def _in_order(question: Item, condition: str, order: str) -> Sequence[str]:

@@ -248,11 +248,12 @@ class CountsStudy(ShortAnswerStudy):
                 raise BadSetting(f"unknown question {item!r}. {choices(item, self.by_id)}", "grids", item)
         _check_variables(self.variables)
         is_templated = (self.grids or self.variables or self.system) and not self.literal_braces
-        for question in self.questions if is_templated else ():
+        worded = [question for question in self.questions if not question.withheld]
+        for question in worded if is_templated else ():
             _check_placeholders(self, question)
-        for item, grid in self.grids.items():
-            _check_grid(self.by_id[item], grid, self.system or "")
-        if self.variables:
+        for question in (question for question in worded if question.id in self.grids):
+            _check_grid(question, self.grids[question.id], self.system or "")
+        if self.variables and len(worded) == len(self.questions):
             used = _placeholders(self.system or "").union(*map(_placeholders_of, self.questions))
             if unused := sorted(self.variables.keys() - used):
                 message = f"nothing uses {{{unused[0]}}}. Put it in `system` or a question, or remove the variable."

@@ -87,6 +87,8 @@ def _field_schema(field: JudgedField) -> Json:
 
 def read_ballot(fields: Mapping[str, JudgedField], vote: Call) -> Ballot | None:
     """None unless every field has an allowed value: nothing is ever filled in for a judge."""
+    if vote.kept:
+        return json.loads(vote.answer) if vote.answer else None
     given = vote_in(vote)
     ballot = {}
     for name, field in fields.items():

@@ -10,8 +10,9 @@ from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
 from litmus_pipeline.kinds.rubric.extracts import Known, extract
 from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
+from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.reading.sentences import word_count
-from litmus_pipeline.record.types import Call
+from litmus_pipeline.record.types import WITHHELD, Call
 
 
 def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
@@ -53,7 +54,7 @@ def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Iterator[Str
         yield rows.Vote(call=ask.id, vote=vote.id, judge=vote.model, panel=vote.condition, status=status, own=own)
 
     if ask.outcome == "reply":
-        yield from _score_reply(study, ask, panel, ballots)
+        yield from _score_reply(study, ask, panel, ballots, {vote.id for vote in votes if vote.kept})
     elif ask.outcome == "error" and study.errors == "zero":
         yield rows.ScoredAsk(call=ask.id, status="error", score=0.0, headline=False if study.headline else None)
     else:
@@ -71,14 +72,20 @@ def _is_same_model(study: RubricStudy, judge: str, model: str) -> bool:
     return judge == model or (both_known and study.roster[judge].id == study.roster[model].id)
 
 
-def _score_reply(study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot]) -> Iterator[Struct]:
+def _score_reply(
+    study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], withheld: set[str]
+) -> Iterator[Struct]:
     has_quorum = len(ballots) >= study.min_votes
-    row = rows.ScoredAsk(
-        call=reply.id, status="unscored", words=word_count(reply.text), panel=panel, valid_votes=len(ballots)
-    )
+    kept = kept_facts(reply)
+    words = kept["words"] if kept else word_count(reply.text)
+    row = rows.ScoredAsk(call=reply.id, status="unscored", words=words, panel=panel, valid_votes=len(ballots))
     known: dict[str, Known] = {}
     for position, (name, field) in enumerate(study.fields.items()):
-        held = {vote: stance(field, ballot[name], reply.text) for vote, ballot in ballots.items()}
+        # A withheld vote's quote was checked against the reply before its words went.
+        held = {
+            vote: stance(field, ballot[name], WITHHELD if vote in withheld else reply.text)
+            for vote, ballot in ballots.items()
+        }
         yield from _field_votes(study, reply, name, held, has_quorum)
         if has_quorum:
             stances = [judge.values for judge in held.values()]
@@ -88,7 +95,7 @@ def _score_reply(study: RubricStudy, reply: Call, panel: str, ballots: dict[str,
             verdict.agreed, verdict.votes = stances.count(decision.values), len(stances)
             yield verdict
     for position, (name, fact) in enumerate(study.facts.items(), len(study.fields)):
-        known[name] = extract(fact, reply)
+        known[name] = Known(tuple(kept["found"][name])) if kept else extract(fact, reply)
         yield _verdict(reply, position, name, known[name], "code")
 
     if has_quorum:

@@ -1,0 +1,86 @@
+"""The published copy of each logged configuration: less what is private, and what is withheld."""
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+from pydantic import BaseModel
+
+from litmus_pipeline.common.files import sha256, write_whole
+from litmus_pipeline.config.fields import Row
+from litmus_pipeline.config.models import Member
+from litmus_pipeline.lab.snapshots import LAB, logged_studies, published_costs, study_from_json
+from litmus_pipeline.lab.takedown import takedown_of
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Configured, Redacted
+from litmus_pipeline.routes import copies
+
+_OUTSIDE_THE_LAB = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:|\.\.[/\\]\.\.[/\\]\.\.[/\\]")
+_LOGIN = re.compile(r"(?<=://)[^/]*@")
+_COPY_REASON = "it follows what the lab now publishes of prices, columns, paths and withheld text"
+
+
+def config_copy(
+    archive: Archive, config: Configured, *, costs: bool, columns: Collection[str], as_of: Archive | None = None
+) -> bytes:
+    """What may be published of a logged configuration. It is the original, if nothing in that is private or withheld.
+
+    `as_of` is a site of the lab, whose log then says what is withheld.
+    """
+    original = archive.original_config(config.sha256)
+    fields = json.loads(original)
+    remove_private(study_from_json(original), fields, costs, columns)
+    if takedown := takedown_of(archive, config.study, as_of):
+        takedown.hide(study_from_json(original), fields)
+    return original if fields == json.loads(original) else as_text(fields).encode()
+
+
+def copy_configs(archive: Archive) -> None:
+    """Give a copy to each configuration that holds what the lab no longer publishes, or that had a copy before."""
+    costs, studies = published_costs(archive), logged_studies(archive)
+    for config in dict.fromkeys(event for event in archive.log.events(Configured) if event.study != LAB):
+        columns = studies[config.study].publish_columns if config.study in studies else ()
+        keeps_costs = costs.get(config.study, costs[LAB])
+        data = config_copy(archive, config, costs=keeps_costs, columns=columns)
+        last = archive.redactions.get(config.file)
+        if last is None and sha256(data) == config.sha256:
+            continue
+        if not (path := archive.copies / config.file).is_file() or path.read_bytes() != data:
+            write_whole(path, data)
+        if last is None or last.sha256 != sha256(data):
+            rules = copies.RULES
+            archive.append(
+                Redacted(file=config.file, sha256=sha256(data), rules=rules, costs=keeps_costs, reason=_COPY_REASON)
+            )
+
+
+def remove_private(value: object, fields: Any, costs: bool, columns: Collection[str]) -> None:
+    """Take what is private out of `fields`, which is the JSON of `value`."""
+    if isinstance(value, Member):
+        public = copies.public_member(value, costs=costs).model_dump(mode="json")
+        fields.update({name: public[name] for name in ("id", "extra", "price")})
+    elif isinstance(value, Row):
+        for column in (value.model_extra or {}).keys() - set(columns):
+            fields.pop(column, None)
+    elif isinstance(value, BaseModel):
+        for name in type(value).model_fields.keys() & fields.keys():
+            if name in ("file", "git") and isinstance(fields[name], str):
+                fields[name] = _public_place(fields[name])
+            else:
+                remove_private(getattr(value, name), fields[name], costs, columns)
+    elif isinstance(value, dict):
+        for name, each in value.items():
+            remove_private(each, fields.get(name), costs, columns)
+    elif isinstance(value, list):
+        for each, its_fields in zip(value, fields, strict=True):
+            remove_private(each, its_fields, costs, columns)
+
+
+def _public_place(name: str) -> str:
+    """A path outside the lab keeps its last part, and an address loses its login."""
+    return re.split(r"[/\\]", name.rstrip("/\\"))[-1] if _OUTSIDE_THE_LAB.match(name) else _LOGIN.sub("", name)
+
+
+def as_text(fields: object) -> str:
+    return json.dumps(fields, indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,44 @@
+"""What the log says is withheld, and the calls that lose their text by it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.lab.snapshots import logged_study
+from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.events import Run, Withheld
+from litmus_pipeline.record.types import Slot
+
+
+def bearing_on(archive: Archive, run: Run) -> list[Withheld]:
+    """The withholdings that can reach the run. An imported ballot may judge a reply of another import."""
+    standing = archive.withheld[run.study].values()
+    return [
+        event
+        for event in standing
+        if event.item
+        or event.run == run.id
+        or (run.source and event.run in archive.runs and archive.runs[event.run].source)
+    ]
+
+
+def withheld_calls(archive: Archive, run: Run, events: Sequence[Withheld]) -> dict[Slot, Withheld]:
+    """Each planned call whose text goes, with the withholding that takes it.
+
+    They are the calls that were named, all that were shown their text, and every call about a withheld question.
+    An execution has no text.
+    """
+    kind = kind_named(logged_study(archive, run.config).kind)
+    items, questions = {event.item: event for event in events if event.item}, kind.questions_behind(run)
+    named = {event.call: event for event in events if event.call}
+    found: dict[Slot, Withheld] = {}
+    by_item: dict[str, list[Slot]] = defaultdict(list)
+    for slot in (slot for slot in archive.slots(run.id) if slot.role != "execution") if events else ():
+        if event := items.get(questions.get(slot.item, slot.item)):
+            found[slot] = event
+        elif named:
+            shown = (found[earlier] for earlier in by_item[slot.item] if kind.was_shown(slot, earlier))
+            if event := named.get(slot.id) or named.get(slot.condition) or next(shown, None):
+                found[slot] = event
+                by_item[slot.item].append(slot)
+    return found

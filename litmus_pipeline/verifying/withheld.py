@@ -1,0 +1,53 @@
+"""A site's withheld calls against its log. Their results cannot be read again, so each must have been announced."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.lab.store import RunStore
+from litmus_pipeline.lab.withheld import bearing_on, withheld_calls
+from litmus_pipeline.lab.withholding import named
+from litmus_pipeline.publishing.manifest import LOG
+from litmus_pipeline.record.events import Run, Withheld
+from litmus_pipeline.record.packing import published_name
+
+_RESULTS = {"judge": "vote", "reader": "second reading", "extractor": "extraction"}
+
+
+def taken_on_trust(store: RunStore) -> list[str]:
+    """One line for each withholding, once the withheld calls are exactly those that the log names."""
+    archive = store.archive
+    trusted = {event: Counter[str]() for events in archive.withheld.values() for event in events.values()}
+    for run in archive.runs.values():
+        for event, role in _withheld_replies(store, run):
+            trusted[event][_RESULTS.get(role, "reply")] += 1
+    for event in trusted:
+        if not event.reason.strip() or bool(event.call) == bool(event.item):
+            raise CheckFailed(f"{LOG}: a withholding in study {event.study!r} gives no reason, or names no one thing.")
+        if event.call and event.run not in archive.runs:
+            raise CheckFailed(f"{LOG}: {named(event)} is withheld from a run that was never opened.")
+    return [
+        f"Taken on trust: in {event.study}, what was read in {_in_words(results)}, as {named(event)} is withheld: "
+        + " ".join(event.reason.split())
+        for event, results in trusted.items()
+        if results
+    ]
+
+
+def _withheld_replies(store: RunStore, run: Run) -> Iterator[tuple[Withheld, str]]:
+    events = bearing_on(store.archive, run)
+    if not events and store.table(run, ["withheld"])["withheld"].drop_null().length() == 0:
+        return
+    logged = {slot.id: event for slot, event in withheld_calls(store.archive, run, events).items()}
+    for call in store.table(run, ["id", "role", "outcome", "withheld", "file", "line"]).to_pylist():
+        event = logged.get(call["id"])
+        if call["file"] and call["withheld"] != (event.reason if event else None):
+            fault = "is not withheld as the log says" if event else "is withheld, but no entry of the log withholds it"
+            raise CheckFailed(f"raw/{published_name(call['file'])}:{call['line']}: call {call['id']} {fault}.")
+        if event and call["outcome"] == "reply":
+            yield event, call["role"]
+
+
+def _in_words(results: Counter[str]) -> str:
+    plural = {name: "replies" if name == "reply" else f"{name}s" for name in results}
+    return " and ".join(f"{count:,} {name if count == 1 else plural[name]}" for name, count in results.items())
