@@ -35,11 +35,7 @@ def pilot(
         done = run_pilot(opened, study, sample, seed, max_usd, watcher)
     page = write_page(opened, summary := Summary.of(opened, done))
     if as_json:
-        figures = {
-            "unsent": done.unsent,
-            "spent_usd": done.report.spent_usd,
-            "unknown_costs": done.report.unknown_costs,
-        }
+        figures = {"spent_usd": done.report.spent_usd, "unknown_costs": done.report.unknown_costs}
         found = msgspec.to_builtins({"models": summary.flaws, "projection": summary.projection})
         show_json({"study": study, "page": str(page), **summary.asks, **figures, **found})
     else:

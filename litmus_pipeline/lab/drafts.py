@@ -1,6 +1,7 @@
 """Drafts: studies that are neither asked nor logged, so that their wording stays private and free to change.
 
-A study is a draft while it says `draft: true`. One that says nothing is a draft from a pilot until it is run by name.
+A study is a draft while it says `draft: true`. One that says nothing is a draft from a pilot until it is run by name,
+except while it has runs and stands as it was logged.
 """
 
 from collections import Counter
@@ -8,16 +9,25 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab, pilots_of
+from litmus_pipeline.lab.public_config import public_json
+from litmus_pipeline.lab.snapshots import latest_configs
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Piloted
 
 
 def is_draft(lab: Lab, study: Study) -> bool:
-    return _mark(lab, study.name).exists() if study.draft is None else study.draft
+    if study.draft is not None:
+        return study.draft
+    return _mark(lab, study.name).exists() and not (lab.archive.runs_of(study.name) and is_logged(lab, study))
+
+
+def is_logged(lab: Lab, study: Study) -> bool:
+    """Whether the study stands as the log has it, and so holds nothing that is still private."""
+    return latest_configs(lab.archive).get(study.name) == sha256(public_json(lab, study))
 
 
 def hold(lab: Lab, name: str) -> None:
@@ -28,10 +38,12 @@ def hold(lab: Lab, name: str) -> None:
 def release(lab: Lab, names: Collection[str]) -> Lab:
     """The lab with the named drafts among its studies, for good. One that says `draft: true` stays a draft."""
     freed = {name: study for name, study in lab.drafts.items() if name in names and not study.draft}
-    if not freed or not all(name in freed or name in lab.studies for name in names):
+    if not all(name in freed or name in lab.studies for name in names):
         return lab  # a command that will be refused releases nothing
-    for name in freed:
+    for name in names:
         _mark(lab, name).unlink(missing_ok=True)
+    if not freed:
+        return lab
     drafts = {name: study for name, study in lab.drafts.items() if name not in freed}
     return replace(lab, studies=dict(sorted({**lab.studies, **freed}.items())), drafts=drafts)
 

@@ -14,7 +14,6 @@ from litmus_pipeline.collecting.piloting.sample import Sample, draw_sample
 from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.collecting.probe_asks import Imagined
 from litmus_pipeline.collecting.solutions import check_references, run_programs
-from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.base import Program
 from litmus_pipeline.kinds.study import Study
@@ -22,8 +21,6 @@ from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies, require_keys
-from litmus_pipeline.lab.public_config import public_json
-from litmus_pipeline.lab.snapshots import latest_configs
 from litmus_pipeline.record.types import Ask, Call, Record, Slot
 
 
@@ -88,20 +85,23 @@ def _preflight(lab: Lab, planner: Planner, sample: Sample, max_usd: float | None
 def _hold_back(lab: Lab, planner: Planner) -> tuple[bool, list[str]]:
     """Make sure that no other command publishes a wording that is still private. Returns whether it is a draft."""
     study = planner.study
-    logged = latest_configs(lab.archive).get(study.name)
     is_running = planner.kind.recurs and any(not run.source for run in lab.archive.runs_of(study.name))
     if study.name not in lab.drafts and (is_running or study.draft is False):
         # Holding it back unasked would cost it days that cannot come back, or overrule its own setting.
         cause = "this study says `draft: false`" if study.draft is False else "this study is asked every day"
         fix = "Set `draft: true`, which pauses it, or pilot a copy of its folder under another name."
-        if logged != sha256(public_json(lab, study)):
+        if not drafts.is_logged(lab, study):
             message = f"{cause}, so the next run would ask and publish what a pilot keeps private. {fix}"
             raise BadInput(message, _settings_of(lab, study))
         return False, [f"Study {study.name} is no draft: the next run will publish any change to it. {fix}"]
     if study.draft is None:
         drafts.hold(lab, study.name)
-    public = ["Its settings were logged before this pilot, and that version stays public."] if logged else []
-    return True, [" ".join([f"Study {drafts.why_held(study)}", *public])]
+    if not drafts.is_draft(lab, study):
+        return False, [f"Any change to study {study.name} now stays private until you run `litmus run {study.name}`."]
+    notes = [f"Study {drafts.why_held(study)}"]
+    if lab.archive.configs.get(study.name):
+        notes.append("An earlier command has logged its settings, and the version that it logged stays public.")
+    return True, notes
 
 
 def _settings_of(lab: Lab, study: Study) -> Where:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from litmus_pipeline.collecting.costs import Cost
 from litmus_pipeline.collecting.piloting.pilot import Pilot, Tried
+from litmus_pipeline.collecting.piloting.results import by_role
 from litmus_pipeline.config.models import Price
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.folder import Lab
@@ -55,7 +56,7 @@ def project(lab: Lab, pilot: Pilot) -> Projection | None:
         given = _mean([each.call.input_tokens for each in tried], weights)
         written = _mean([each.call.output_tokens for each in tried], weights)
         lines.append(Line(model, role, round(calls), given, written, Cost.of_call(lab.settings, model, usd) * calls))
-    lines.sort(key=lambda line: line.role in REVIEW_ROLES)
+    lines.sort(key=lambda line: by_role((line.model, line.role)))
     return Projection(
         per="day" if kind_named(pilot.study.kind).recurs else "study",
         calls=sum(line.calls for line in lines),

@@ -60,10 +60,10 @@ class Results:
 
     def flaws(self) -> list[Flaws]:
         groups: dict[tuple[str, str], list[Call]] = defaultdict(list)
-        for call in sorted(self._calls, key=lambda call: call.role in REVIEW_ROLES):
+        for call in self._calls:
             if call.role != "execution":
-                groups[call.model, call.role].append(call)
-        return [self._flaws(model, role, calls) for (model, role), calls in groups.items()]
+                groups[call.model, "answer" if call.role == "turn" else call.role].append(call)
+        return [self._flaws(*key, groups[key]) for key in sorted(groups, key=by_role)]
 
     def tables(self) -> dict[str, list[Table]]:
         """By the id of the call or match that they are about. Those about neither are under ""."""
@@ -92,7 +92,7 @@ class Results:
             cut_off=sum(call.truncated for call in replies),
             refused=sum(map(is_refused, replies)),
             unreadable=sum(map(is_unreadable, replies)),
-            result=self._result(model, replies) if role in ("answer", "turn") and replies else "",
+            result=self._result(model, replies) if role == "answer" and replies else "",
         )
 
     def _result(self, model: str, replies: Sequence[Call]) -> str:
@@ -108,6 +108,12 @@ class Results:
         answers = Counter(call.answer for call in replies if call.answer is not None)
         listed = [f"{' '.join(answer.split())[:24]} {count}" for answer, count in answers.most_common(_MOST_ANSWERS)]
         return ", ".join(listed + ["..."] * (len(answers) > _MOST_ANSWERS))
+
+
+def by_role(subject: tuple[str, str]) -> tuple[bool, str, str]:
+    """A sort key for a model and its role, with answers first and reviews last."""
+    model, role = subject
+    return role in REVIEW_ROLES, role, model
 
 
 def is_refused(reply: Call) -> bool:

@@ -25,19 +25,20 @@ class Summary:
 
     @property
     def asks(self) -> dict[str, int]:
-        """Equal requests are sent once, so `new` and `reused` may not add up to `asks`."""
+        """`shared` are the asks whose request equals another's of this pilot, which was sent for both."""
         report, tried = self.pilot.report, [each for each in self.pilot.tried if each.ask]
         new = report.replies + report.errors - report.programs_run
-        return {"asks": len(tried), "new": new, "reused": sum(each.reused for each in tried)}
+        reused, unsent = sum(each.reused for each in tried), sum(each.call.outcome == "unsent" for each in tried)
+        shared = max(0, len(tried) - new - reused - unsent)
+        return {"asks": len(tried), "new": new, "reused": reused, "shared": shared, "unsent": unsent}
 
     def opening(self) -> Iterator[str]:
         pilot, asks = self.pilot, self.asks
         items, spent = len(pilot.sample.weights), Cost(pilot.report.spent_usd, pilot.report.unknown_costs)
         unit = ("match", "matches") if pilot.study.kind == "arena" else ("question", "questions")
-        yield (
-            f"{items:,} {unit[items != 1]}, {asks['asks']:,} asks: {asks['new']:,} sent now, and {asks['reused']:,} "
-            f"from earlier pilots. Spent: {spent}."
-        )
+        words = {"new": "sent now", "reused": "from earlier pilots", "shared": "equal to another", "unsent": "unsent"}
+        parts = ", ".join(f"{asks[name]:,} {each}" for name, each in words.items() if asks[name] or name == "new")
+        yield f"{items:,} {unit[items != 1]}, {asks['asks']:,} asks: {parts}. Spent: {spent}."
         if simulated := [name for name, member in pilot.study.roster.items() if member.api == "simulated"]:
             yield f"Simulated, so their replies are made up: {', '.join(simulated)}."
 
