@@ -1,12 +1,13 @@
 """The published copies against the lab's untouched originals."""
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.lab.copies import copy_of
-from litmus_pipeline.lab.public_config import config_copy
+from litmus_pipeline.lab.config_copies import config_copy
+from litmus_pipeline.lab.copies import Copier
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
@@ -24,10 +25,8 @@ def check(site: Archive, root: Path) -> int:
         if lab.log.heads[line - 1 : line] != [head]:
             raise CheckFailed(f"{LOG}:{line}: this entry is not the one in {Where(lab.log.path, line)}.")
     _check_configs(site, lab)
-    segments = list(site.log.events(Sealed))
-    for sealed in segments:
+    for sealed, copy in _copies(site, lab):
         logged = site.redactions[sealed.file]
-        copy = copy_of(lab, sealed, costs=logged.costs)
         if sha256(copy) == logged.sha256:
             continue
         if logged.rules != copies.RULES:
@@ -37,7 +36,14 @@ def check(site: Archive, root: Path) -> int:
             )
         name, published = f"raw/{published_name(sealed.file)}", io.BytesIO(unpack(site.copies / sealed.file))
         raise CheckFailed(line_difference(name, published, io.BytesIO(copy), "its original gives"))
-    return len(segments)
+    return sum(map(len, site.segments.values()))
+
+
+def _copies(site: Archive, lab: Archive) -> Iterator[tuple[Sealed, bytes]]:
+    for run in site.runs.values():
+        copier = Copier(lab, run, as_of=site)
+        for sealed in site.segments[run.id]:
+            yield sealed, copier.copy(sealed, costs=site.redactions[sealed.file].costs)
 
 
 def _check_configs(site: Archive, lab: Archive) -> None:
@@ -45,5 +51,5 @@ def _check_configs(site: Archive, lab: Archive) -> None:
     for config in site.log.events(Configured):
         if logged := site.redactions.get(config.file):
             columns = studies[config.study].publish_columns if config.study in studies else ()
-            if sha256(config_copy(lab, config, costs=logged.costs, columns=columns)) != logged.sha256:
+            if sha256(config_copy(lab, config, costs=logged.costs, columns=columns, as_of=site)) != logged.sha256:
                 raise CheckFailed(f"raw/{config.file}: this is not the copy that its original gives.")

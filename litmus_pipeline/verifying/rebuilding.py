@@ -16,6 +16,7 @@ from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
+from litmus_pipeline.verifying.withheld import taken_on_trust
 from litmus_pipeline.warehouse import building, database
 
 
@@ -24,6 +25,7 @@ class Rebuilt(NamedTuple):
     tables: int
     findings: int
     with_programs: list[str]  # the studies whose verdicts come from running code
+    withheld: list[str]  # what was taken on trust for each withholding
 
 
 def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
@@ -35,9 +37,15 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
             with _blaming(f"raw/runs/{run.id}"):
                 work(run)
 
+    withheld: list[str] = []
+
+    def parse() -> None:
+        each_run(store.parse)
+        withheld.extend(taken_on_trust(store))
+
     with _blaming("raw"):
         run_in_order(
-            parsed_answers=lambda: each_run(store.parse),
+            parsed_answers=parse,
             scored_replies=lambda: each_run(store.score),
             facts=lambda: building.load(store),
             marts=lambda: building.update(store),
@@ -49,7 +57,7 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
             write_derived(published, site, None)
             standing = sum(not logged.finding.withdrawn for logged in published.findings)
     with_programs = [name for name, study in store.studies.items() if kind_named(study.kind).has_programs]
-    return Rebuilt(site, len(published.files), standing, with_programs)
+    return Rebuilt(site, len(published.files), standing, with_programs, withheld)
 
 
 @contextmanager

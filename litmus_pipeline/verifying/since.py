@@ -16,6 +16,7 @@ from litmus_pipeline.record.events import (
     Reread,
     Run,
     Unlisted,
+    Withheld,
 )
 
 
@@ -49,6 +50,10 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
                 change = f"raw/{event.file} was redacted anew: {event.reason}"
             case Dropped():
                 change = f"run {event.run} was dropped: {event.reason}"
+            case Withheld():
+                what = f"question {event.item}" if event.item else f"call {event.call}"
+                change = f"in study {event.study}, {what} was {'put back' if event.undone else 'withheld'}"
+                change += f": {event.reason}" * bool(event.reason)
             case Configured() if event.study in studies:
                 change = f"the configuration of {event.study or 'the lab'} was amended"
             case Renamed():
