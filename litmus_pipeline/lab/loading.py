@@ -17,6 +17,7 @@ from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.continuity import require_whole_record
+from litmus_pipeline.lab.drafts import is_draft, refusal
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
@@ -31,10 +32,12 @@ def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> L
     """The lab with every study validated, on its own and against what has already been asked.
 
     With `tolerant`, a study that is not valid is left out and listed in `Lab.invalid`, unless no study is valid.
+    A draft is in `Lab.drafts`, and not among the studies.
     """
     studies: dict[str, Study] = {}
     invalid: dict[str, BadInput] = {}
-    lab = replace(open_settings(root, clock), studies=studies, invalid=invalid)
+    drafts: dict[str, Study] = {}
+    lab = replace(open_settings(root, clock), studies=studies, invalid=invalid, drafts=drafts)
     require_whole_record(lab)
     for folder in _study_folders(lab.root):
         try:
@@ -48,6 +51,7 @@ def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> L
             invalid[folder.name] = fault
     if invalid and not (tolerant and studies):
         raise next(iter(invalid.values()))
+    drafts |= {name: studies.pop(name) for name, study in list(studies.items()) if is_draft(lab, study)}
     return lab
 
 
@@ -74,6 +78,8 @@ def chosen_studies(lab: Lab, names: Iterable[str]) -> list[Study]:
     for name in names:
         if name in lab.invalid:
             raise lab.invalid[name]
+        if name in lab.drafts:
+            raise refusal(lab, name)
         if name not in lab.studies:
             raise BadInput(f"unknown study {name!r}. {choices(name, lab.studies)}", Where(lab.root / "studies"))
     return [lab.studies[name] for name in names or lab.studies]
