@@ -11,7 +11,7 @@ from tests.site import awkward
 from tests.site.reading import read_pages
 
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
-PATIENCE_MS = 180_000
+PATIENCE_MS = 25_000
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
 
 

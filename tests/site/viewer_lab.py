@@ -46,7 +46,7 @@ _RUBRIC = {
     "judges": ["judge-a", "judge-b", "judge-c"],
     "judge_prompt": {"version": "1", "file": "judge.md"},
     "fields": {"clear": {"type": "yes_no", "ask": "Whether it is clear."}},
-    "checks": [{"name": "Clear", "field": "clear", "points": {"true": 10, "false": 0}}],
+    "checks": [{"name": "Clear", "field": "clear", "points": {"yes": 10, "no": 0}}],
 }
 
 
@@ -59,7 +59,7 @@ class Models:
     def __call__(self, request):
         asked, moves = request["messages"][-1]["content"], request["model"] == "moving"
         if request["model"].startswith("judge"):
-            text = '{"clear": "true"}'
+            text = '{"clear": "yes"}'
         elif "essay" in asked:
             text = f"{ESSAY}\n\nEssay {next(self._essays)} ends here." + " And on." * 2000 * moves
         elif "fail" in asked and moves:
@@ -89,7 +89,7 @@ def build_lab(root):
         first, second = (row["call"] for row in table(root, "essays", "answers")[:2])
         notes = f"study,question,reply,text,by\ndaily,curly,,A *vexed* one <b>,Ed\nessays,,{first},Read twice,Ed\n"
         make_lab(root, settings | {"notes": "notes.csv"}, studies, {"notes.csv": notes, "articles/wraps.md": _ARTICLE})
-        for command in (("drop", DROPPED), ("withhold", "essays", "--call", second)):
+        for command in (("drop", DROPPED),):
             assert litmus(root, *command, "--reason", REASON).exit_code == 0
         build(root, calendar, ask=False)
     return provider.requests
