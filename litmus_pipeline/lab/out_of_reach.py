@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from litmus_pipeline.kinds.counts.study import CountsStudy
-from litmus_pipeline.kinds.veil import wording_of
+from litmus_pipeline.kinds.veil import SHORTEST_SOUGHT, wording_of
 from litmus_pipeline.lab.calls import reply_text
 from litmus_pipeline.lab.config_copies import config_copy
 from litmus_pipeline.lab.folder import Lab
@@ -13,24 +13,21 @@ from litmus_pipeline.lab.snapshots import LAB
 from litmus_pipeline.lab.takedown import takedown_of, true_words
 from litmus_pipeline.lab.withheld import bearing_on, withheld_calls
 from litmus_pipeline.record.events import Withheld
-from litmus_pipeline.redaction.masking import map_strings
 
 _MOST_NAMED = 10
-_OWN_FILES = ("articles/**/*", "static/**/*", "notes.*", "studies/*/notes.*")
 
 
 def places_left(lab: Lab, event: Withheld) -> Iterator[str]:
     """One sentence for each kind of place, with what to do about it."""
     texts = true_words(lab.archive, event, lab.archive)
     found = _Search(texts)
-    if calls := _other_calls(lab, event, found):
+    if any(len(text) >= SHORTEST_SOUGHT for text in texts) and (calls := _other_calls(lab, event, found)):
         yield f"Other replies of the study hold the same words. Withhold each with --call: {_some(calls)}."
     if calls := _same_answer(lab, event):
         yield f"Its answer is still shown, because other replies give it too: {_some(calls)}."
     if studies := _configurations(lab, found):
-        yield f"A configuration holds the same words: {_some(studies)}. If a question does, withhold it with --item."
-    files = (path for pattern in _OWN_FILES for path in sorted(lab.root.glob(pattern)) if path.is_file())
-    if own := [str(path.relative_to(lab.root)) for path in files if found.in_file(path)]:
+        yield f"The words also stand in {_some(studies)}. If they are a question there, withhold it with --item."
+    if own := [name for name in _own_files(lab) if found.in_file(lab.root / name)]:
         yield f"The lab's own files hold the words, and are published as they are. Edit them: {_some(own)}."
     with lab.archive.log.path.open("rb") as log:
         entries = zip(log, lab.archive.log.entries, strict=False)
@@ -53,9 +50,18 @@ class _Search:
         return self.in_text(path.read_text(encoding="utf-8", errors="replace"))
 
     def in_json(self, data: bytes) -> bool:
-        texts: list[str] = []
-        map_strings(json.loads(data), lambda text: texts.append(text) or text)  # type: ignore[func-returns-value]
-        return any(map(self.in_text, texts))
+        return self._in_value(json.loads(data))
+
+    def _in_value(self, value: object) -> bool:
+        if isinstance(value, dict | list):
+            return any(map(self._in_value, value.values() if isinstance(value, dict) else value))
+        return isinstance(value, str) and self.in_text(value)
+
+
+def _own_files(lab: Lab) -> list[str]:
+    paths = (path for folder in ("articles", "static") for path in sorted((lab.root / folder).rglob("*")))
+    names = [*(str(path.relative_to(lab.root)) for path in paths), lab.settings.notes]
+    return [name for name in names if name and (lab.root / name).is_file()]
 
 
 def _other_calls(lab: Lab, event: Withheld, found: _Search) -> list[str]:
@@ -90,7 +96,11 @@ def _configurations(lab: Lab, found: _Search) -> list[str]:
             found.in_json(config_copy(archive, each, costs=False, columns=())) for each in archive.configs[study]
         )
 
-    return [f"study {study}" if study else "litmus.yaml" for study in sorted(archive.configs) if holds_them(study)]
+    return [
+        f"the configuration of {study}" if study else "litmus.yaml"
+        for study in sorted(archive.configs)
+        if holds_them(study)
+    ]
 
 
 def _grid_labels(lab: Lab, event: Withheld) -> list[str]:

@@ -41,6 +41,17 @@ _MESSAGE = allow.fields(
     reasoning=allow.text,
     reasoning_content=allow.text,
 )
+
+
+def _message(value: object, place: str, redaction: allow.Redaction) -> object:
+    """Some servers give the same reasoning under both of its names. One is enough."""
+    kept = _MESSAGE(value, place, redaction)
+    if kept and kept.get("reasoning") and kept["reasoning"] == kept.get("reasoning_content"):
+        del kept["reasoning_content"]
+        redaction.remove(f"{place}.reasoning_content")
+    return kept
+
+
 _BODY = allow.fields(
     object=allow.one_of("chat.completion"),
     model=allow.served_model,
@@ -51,7 +62,7 @@ _BODY = allow.fields(
             index=allow.count,
             finish_reason=allow.one_of(*_FINISHES),
             native_finish_reason=allow.one_of(*_NATIVE_FINISHES),
-            message=_MESSAGE,
+            message=_message,
         )
     ),
     usage=allow.counts(
