@@ -1,12 +1,12 @@
 """Inspect AI's logs, `.eval` and `.json`. Only the fields named here are read; scores are not."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from litmus_pipeline.collecting.importing.matching import Questions, model_named, options_in
-from litmus_pipeline.collecting.importing.rows import Table
 from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_zip, read_text
 from litmus_pipeline.errors import BadInput, Where
@@ -84,28 +84,35 @@ class _Log(BaseModel):
     samples: list[_Sample] | None = None
 
 
-def inspect_table(path: Path, study: Study) -> Table:
-    where = Where(path)
-    try:
-        zipped = path.suffix.lower() == ".eval"
-        log = _read_zipped(path) if zipped else _Log.model_validate_json(read_text(path, MAX_TABLE_BYTES))
-    except (ValidationError, KeyError, zipfile.BadZipFile, ZstdError):
-        raise BadInput("this is not a whole Inspect AI log. Copy it again once its run has ended.", where) from None
-    samples = sorted(filter(_was_asked, log.samples or []), key=lambda sample: (str(sample.id), sample.epoch))
-    if not samples:
+def inspect_rows(path: Path, study: Study) -> Iterator[tuple[Where, Cells]]:
+    where, questions, is_empty = Where(path), Questions(study), True
+    for run, sample in _samples(path):
+        if _was_asked(sample):
+            shared, is_empty = {"model": model_named(study, run.model), "asked_at": run.created}, False
+            yield where, shared | _question(sample, study, questions, where) | _outcome(sample)
+    if is_empty:
         raise BadInput("this Inspect AI log holds no replies. Run the task without --no-log-samples.", where)
-    questions = Questions(study)
-    shared = {"model": model_named(study, log.eval.model), "asked_at": log.eval.created}
-    return [(where, shared | _question(sample, study, questions, where) | _outcome(sample)) for sample in samples]
 
 
-def _read_zipped(path: Path) -> _Log:
+def _samples(path: Path) -> Iterator[tuple[_Eval, _Sample]]:
+    try:
+        if path.suffix.lower() == ".eval":
+            yield from _zipped_samples(path)
+        else:
+            log = _Log.model_validate_json(read_text(path, MAX_TABLE_BYTES))
+            yield from ((log.eval, each) for each in sorted(log.samples or [], key=lambda s: (str(s.id), s.epoch)))
+    except (ValidationError, KeyError, zipfile.BadZipFile, ZstdError):
+        message = "this is not a whole Inspect AI log. Copy it again once its run has ended."
+        raise BadInput(message, Where(path)) from None
+
+
+def _zipped_samples(path: Path) -> Iterator[tuple[_Eval, _Sample]]:
     check_zip(path)
     with zipfile.ZipFile(path) as archive:
         names = set(archive.namelist())
         log = _Log.model_validate_json(archive.read("header.json" if "header.json" in names else "_journal/start.json"))
-        files = (name for name in names if name.startswith("samples/") and name.endswith(".json"))
-        return _Log(eval=log.eval, samples=[_Sample.model_validate_json(archive.read(name)) for name in files])
+        for name in sorted(name for name in names if name.startswith("samples/") and name.endswith(".json")):
+            yield log.eval, _Sample.model_validate_json(archive.read(name))
 
 
 def _was_asked(sample: _Sample) -> bool:

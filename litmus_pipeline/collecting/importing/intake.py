@@ -1,14 +1,19 @@
 """An import from end to end. Every row is checked first, and one write to the log then makes all of them count."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from litmus_pipeline.collecting.importing.held import latest_edition
 from litmus_pipeline.collecting.importing.records import Recorder, asked_at, text_of
-from litmus_pipeline.collecting.importing.replies import latest_edition, new_replies
+from litmus_pipeline.collecting.importing.replies import new_replies
+from litmus_pipeline.collecting.importing.rows import Reply, typed_rows
 from litmus_pipeline.collecting.importing.sources import read_replies
+from litmus_pipeline.collecting.importing.staging import Staged
 from litmus_pipeline.collecting.importing.votes import NewVotes, new_votes, read_votes
 from litmus_pipeline.common.files import fingerprint, sha256_of_file
 from litmus_pipeline.errors import BadInput, Where
@@ -24,7 +29,7 @@ from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.events import Event, Imported, Run
-from litmus_pipeline.record.types import Record
+from litmus_pipeline.record.types import Call, Record
 
 
 @dataclass(frozen=True)
@@ -54,12 +59,11 @@ def import_files(
     repeat_offset: int = 0,
 ) -> Summary:
     (settings,) = chosen_studies(lab, [study])
-    rows = read_replies(replies, settings, model, repeat_from)
-    if repeat_offset:
-        if votes:
-            raise BadInput("--repeat-offset would part replies from their votes. Renumber `repeat` in both files.")
-        rows = [row.model_copy(update={"repeat": row.repeat + repeat_offset}) for row in rows]
-    ballots = read_votes(votes, repeat_from) if votes else []
+    table = read_replies(replies, settings, model, repeat_from)
+    if repeat_offset and votes:
+        raise BadInput("--repeat-offset would part replies from their votes. Renumber `repeat` in both files.")
+    ballots = read_votes(votes, repeat_from) if votes else None
+    tally = _Tally()
     keys, private = lab.all_keys(), lab.private_words
 
     with lab.locked():
@@ -69,46 +73,78 @@ def import_files(
                 f"study {study!r} has an open batch, whose asks these rows might fill a second time. "
                 "Collect it with `litmus run`, or cancel it (see `litmus batches`), and then import."
             )
-        by_day = new_replies(lab, settings, rows, Recorder(replies.name, keys, private))
-        answers = list(chain.from_iterable(by_day.values()))
-        judged, invalid = NewVotes([], [])
-        if votes:
-            arriving = [record.slot for record in answers]
-            judged, invalid = new_votes(lab, settings, votes, ballots, arriving, Recorder(votes.name, keys, private))
-        runs = _runs(lab, study, by_day, replies.name) if answers or judged else []
-        unplanned = _unplanned(lab, settings, runs[0], answers) if runs else []
+        rows = tally.rows(typed_rows(table, Reply), repeat_offset)
+        answers = new_replies(lab, settings, replies, rows, Recorder(replies.name, keys, private))
+        ids = {day: lab.archive.next_run_id(study, date.fromisoformat(day)) for day in answers.folders()}
+
+        def arriving(item: str) -> Iterator[Call]:
+            return (Call.of(replace(slot, run=ids[day]), lab.today()) for day, slot in answers.slots_of(item))
+
+        judged, invalid = NewVotes(Staged(replies), [])
+        if ballots is not None:
+            judged, invalid = new_votes(lab, settings, ballots, arriving, Recorder(ballots.path.name, keys, private))
+        runs = _runs(lab, study, ids, replies.name) if answers or judged else []
+        files = chain(
+            ((run, tally.answers(records)) for day, run in ids.items() for records in answers.files(day)),
+            ((run, records) for run in judged.folders() for records in judged.files(run)),
+        )
+        stored = [event for run, records in files for event in _stored(lab.archive, run, records)]
+        unplanned = _unplanned(lab, settings, runs[0], tally.conditions) if runs else []
         notes = [
-            Imported(study=study, source=path.name, sha256=sha256_of_file(path), rows=len(records))
-            for path, records in ((replies, answers), (votes, judged))
-            if path and records
+            Imported(study=study, source=path.name, sha256=sha256_of_file(path), rows=len(staged))
+            for path, staged in ((replies, answers), (votes, judged))
+            if path and staged
         ]
-        lab.archive.append(*runs, *_stored(lab.archive, answers), *_stored(lab.archive, judged), *notes)
+        lab.archive.append(*runs, *stored, *notes)
         if notes:
             mark_record(lab)
 
     return Summary(
-        replies=sum(record.outcome == "reply" for record in answers),
-        errors=sum(record.outcome == "error" for record in answers),
-        empty=sum(record.outcome == "reply" and not text_of(record).strip() for record in answers),
-        undated=sum(asked_at(record) is None for record in answers),
+        replies=tally.replies,
+        errors=len(answers) - tally.replies,
+        empty=tally.empty,
+        undated=tally.undated,
         votes=len(judged),
         invalid=invalid,
-        known=len(rows) + len(ballots) - len(answers) - len(judged),
+        known=len(table) + len(ballots or ()) - len(answers) - len(judged),
         runs=[run.id for run in runs],
         unplanned=unplanned,
-        ignored=sorted({name for row in rows for name in row.model_extra or ()}),
+        ignored=sorted(tally.ignored),
     )
 
 
-def _runs(lab: Lab, study: str, days: Iterable[date], source: str) -> list[Run]:
+@dataclass
+class _Tally:
+    """Counts what passes through it, for the summary."""
+
+    replies: int = 0
+    empty: int = 0
+    undated: int = 0
+    conditions: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)
+
+    def rows(self, rows: Iterable[Reply], repeat_offset: int) -> Iterator[Reply]:
+        for row in rows:
+            self.ignored.update(row.model_extra or ())
+            yield row.model_copy(update={"repeat": row.repeat + repeat_offset}) if repeat_offset else row
+
+    def answers(self, records: list[Record]) -> list[Record]:
+        for record in records:
+            self.replies += record.outcome == "reply"
+            self.empty += record.outcome == "reply" and not text_of(record).strip()
+            self.undated += asked_at(record) is None
+            self.conditions.add(record.slot.condition)
+        return records
+
+
+def _runs(lab: Lab, study: str, ids: Mapping[str, str], source: str) -> list[Run]:
     config, edition = public_config.record(lab)[study], latest_edition(lab.archive, study)
-    ids = {day: lab.archive.next_run_id(study, day) for day in days}
     batch = next(iter(ids.values()), "")
     return [
         Run(
             id=run,
             study=study,
-            day=day,
+            day=date.fromisoformat(day),
             config=config,
             seed=int(fingerprint(run)[:8], 16),
             edition=edition,
@@ -120,17 +156,14 @@ def _runs(lab: Lab, study: str, days: Iterable[date], source: str) -> list[Run]:
     ]
 
 
-def _unplanned(lab: Lab, study: Study, run: Run, answers: Iterable[Record]) -> list[str]:
-    if named := {record.slot.condition for record in answers} - {""}:
+def _unplanned(lab: Lab, study: Study, run: Run, conditions: set[str]) -> list[str]:
+    if named := conditions - {""}:
         named -= {ask.slot.condition for ask in kind_named(study.kind).plan(study, run, StudyHistory(lab, study.name))}
     return sorted(named)
 
 
-def _stored(archive: Archive, records: Iterable[Record]) -> Iterator[Event]:
-    """Write each run's plan, which is its own rows, and its segments. They count once the events are logged."""
-    by_run: dict[str, list[Record]] = {}
+def _stored(archive: Archive, run: str, records: list[Record]) -> list[Event]:
+    """Write the records, and a plan of just their slots. They count once the events are logged."""
     for record in records:
-        by_run.setdefault(record.slot.run, []).append(record)
-    for run, own in by_run.items():
-        yield from archive.store_plan(run, [record.slot for record in own])
-        yield from segments.store(archive, run, own)
+        record.slot = replace(record.slot, run=run)
+    return [*archive.store_plan(run, [record.slot for record in records]), *segments.store(archive, run, records)]

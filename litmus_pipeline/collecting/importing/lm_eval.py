@@ -1,11 +1,12 @@
 """The sample files that lm-evaluation-harness writes with `--log_samples`."""
 
 import re
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from litmus_pipeline.collecting.importing.matching import Questions, model_named, options_in
-from litmus_pipeline.collecting.importing.rows import Table
+from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.readers.json_rows import read_json
 from litmus_pipeline.config.readers.scalars import untyped
 from litmus_pipeline.config.readers.tables import Cells
@@ -15,22 +16,20 @@ from litmus_pipeline.kinds.study import Study
 _STAMP = re.compile(r"_((\d{4}-\d\d-\d\d)T[\d.-]+)\.jsonl?$")
 
 
-def lm_eval_table(path: Path, samples: Table, study: Study) -> Table:
+def lm_eval_rows(path: Path, samples: Iterable[tuple[Where, Cells]], study: Study) -> Iterator[tuple[Where, Cells]]:
     questions, shared = Questions(study), _run_facts(path, study)
-    table: list[tuple[Where, Cells]] = []
     seen = set()
     for where, sample in samples:
         number, doc = str(sample.get("doc_id")), sample.get("doc")
         texts = _replies(sample.get("resps"), where)
-        if (number, *texts) in seen:  # a sample is written once for each of the task's filters
+        if (key := fingerprint([number, texts])) in seen:  # a sample is written once for each of the task's filters
             continue
-        seen.add((number, *texts))
+        seen.add(key)
         words = {name: str(v) for name, v in doc.items() if isinstance(v, str)} if isinstance(doc, dict) else {}
         ids = [value for name, value in words.items() if re.search(r"(^|_)(id|idx)$", name.lower())]
         item = questions.item([*ids, number], list(words.values()), where)
         asked = shared | {"item": item, "shown_options": options_in(_prompt(sample), study.by_id[item].options)}
-        table += [(where, asked | {"repeat": n, "text": text}) for n, text in enumerate(texts)]
-    return table
+        yield from ((where, asked | {"repeat": n, "text": text}) for n, text in enumerate(texts))
 
 
 def _prompt(sample: Cells) -> str:

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from litmus_pipeline.collecting.importing.rows import Facts
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.readers.text import unix_lines
-from litmus_pipeline.record.types import FORMAT, Attempt, Record, Slot
+from litmus_pipeline.record.types import FORMAT, Attempt, Outcome, Record, Slot
 from litmus_pipeline.redaction import mask_keys
 
 _CUT_OFF = ("length", "max_tokens", "model_length", "max_output_tokens")
@@ -18,6 +21,17 @@ _FILTERED = (
     *("safety", "recitation", "blocklist", "prohibited_content", "spii"),  # Gemini's
 )
 _IN_BODY = {"served_model", "error", "input_tokens", "output_tokens", "reasoning_tokens", "cost_usd"}
+
+# A slot, whichever run holds it. In a study that recurs, each day has its own.
+Place = tuple[Slot, date | None]
+
+
+class Gist(NamedTuple):
+    """As much of a record as tells whether another is of the same call."""
+
+    outcome: Outcome
+    text: str | None  # its fingerprint; None for a call that was asked here
+    at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -53,16 +67,24 @@ def asked_at(record: Record) -> datetime | None:
     return record.attempts[-1].at if record.attempts else None
 
 
-def is_same_call(old: Record, new: Record) -> bool:
+def place_of(slot: Slot, moment: datetime | None, recurs: bool) -> Place:
+    return replace(slot, run=""), moment.date() if recurs and moment else None
+
+
+def gist_of(record: Record) -> Gist:
+    text = sha256(text_of(record).encode()) if record.api == "recorded" else None
+    return Gist(record.outcome, text, asked_at(record))
+
+
+def is_same_call(old: Gist, new: Gist) -> bool:
     """Saving in another format may round numbers, drop seconds or the time of day, and change line ends."""
-    if old.api != "recorded" or old.outcome != new.outcome or text_of(old) != text_of(new):
+    if (old.outcome, old.text) != (new.outcome, new.text):
         return False
-    before, after = asked_at(old), asked_at(new)
-    if before is None or after is None:
+    if old.at is None or new.at is None:
         return True
-    if time.min in (before.time(), after.time()):
-        return before.date() == after.date()
-    return abs(before - after) < timedelta(minutes=1)
+    if time.min in (old.at.time(), new.at.time()):
+        return old.at.date() == new.at.date()
+    return abs(old.at - new.at) < timedelta(minutes=1)
 
 
 def text_of(record: Record) -> str:

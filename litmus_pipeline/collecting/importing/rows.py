@@ -1,22 +1,20 @@
 """The rows of an import, whatever file they came from."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
+from litmus_pipeline.collecting.importing.spool import Spool, Table
 from litmus_pipeline.config.fields import R, Row, choices
 from litmus_pipeline.config.readers.grids import column_name
-from litmus_pipeline.config.readers.rows import validate_rows
+from litmus_pipeline.config.readers.rows import refuse_mistyped_columns, validate_row
 from litmus_pipeline.config.readers.spellings import count_reader, date_reader, number_reader
 from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Options
-
-Table = Sequence[tuple[Where, Cells]]
 
 _MOST = 2**31 - 1
 # How R, pandas and databases write an empty cell. In `item`, `model`, `condition` and `text` these are words.
@@ -47,6 +45,9 @@ class Facts(Row):
     cost_usd: float | None = Field(default=None, ge=0, le=10_000)
 
 
+_FACTS = frozenset(Facts.model_fields)
+
+
 class Reply(Facts):
     item: str
     model: str
@@ -56,36 +57,46 @@ class Reply(Facts):
     """The question's options in the order in which this reply's prompt lettered them."""
 
 
-def with_repeats(path: Path, table: Table, column: str | None, *, required: bool = True) -> Table:
+def with_repeats(table: Table, column: str | None, *, required: bool = True) -> Table:
     """The table with `column` as its `repeat`."""
     if column is None:
         return table
-    name, columns = column_name(column), {name for _, cells in table for name in cells}
-    if name in columns:
-        return [
+    if (name := column_name(column)) in table.columns:
+        rows = (
             (where, {key: value for key, value in cells.items() if key != name} | {"repeat": cells.get(name)})
             for where, cells in table
-        ]
-    if required:
-        raise BadInput(
-            f"there is no column {quoted(column)} to take repeats from. {choices(name, columns)}", Where(path)
         )
+        return Table(table.path, rows)
+    if required:
+        cause = f"there is no column {quoted(column)} to take repeats from."
+        raise BadInput(f"{cause} {choices(name, table.columns)}", Where(table.path))
     return table
 
 
-def typed_rows(path: Path, table: Table, row_type: type[R]) -> list[R]:
+def typed_rows(table: Table, row_type: type[R]) -> Iterator[R]:
+    """The table is read twice, since how a cell spells a date or a number can depend on its whole column."""
     if not table:
-        raise BadInput("there are no rows in this file. Add some, below a header that names the columns.", Where(path))
-    rows = [(where, _without_blanks(cells)) for where, cells in table]
-    for name, reader in _READERS.items():
-        spelled = [(where, cells) for where, cells in rows if isinstance(cells.get(name), str)]
-        read = reader([cells[name] for _, cells in spelled])
-        for where, cells in spelled:
+        message = "there are no rows in this file. Add some, below a header that names the columns."
+        raise BadInput(message, Where(table.path))
+    spelled, filled = {name: Spool[str]() for name in _READERS if name in table.columns}, dict[str, Where]()
+    for where, cells in table:
+        for name, value in _without_blanks(cells).items():
+            if value is not None:
+                filled.setdefault(name, where)
+            if name in spelled and isinstance(value, str):
+                spelled[name].append(str(value))
+    readers, columns = {name: _READERS[name](column) for name, column in spelled.items()}, list(table.columns)
+    for number, (where, cells) in enumerate(table):
+        cells = _without_blanks(cells)
+        for name, read in readers.items():
             try:
-                cells[name] = read(cells[name])
+                cells[name] = read(cells[name]) if isinstance(cells.get(name), str) else cells.get(name)
             except ValueError as error:
                 raise BadInput(f"{name} {error}", where) from None
-    return validate_rows(rows, row_type)
+        row = validate_row(where, cells, row_type, columns)
+        if number == 0:  # after it, since a column that is needed and missing has the plainer message
+            refuse_mistyped_columns(filled, row_type)
+        yield row
 
 
 def _without_blanks(cells: Cells) -> Cells:
@@ -98,6 +109,6 @@ def _without_blanks(cells: Cells) -> Cells:
 
 
 def _is_blank(name: str, value: Any) -> bool:
-    if name not in Facts.model_fields or not isinstance(value, str):
+    if name not in _FACTS or not isinstance(value, str):
         return False
     return value.lower() in _NOTHING or (name == "error" and value.lower() in ("false", "no", "0"))

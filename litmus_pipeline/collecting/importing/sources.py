@@ -1,35 +1,40 @@
 """Which reader a file of replies needs."""
 
+from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
-from litmus_pipeline.collecting.importing.inspect_logs import inspect_table
-from litmus_pipeline.collecting.importing.lm_eval import lm_eval_table
-from litmus_pipeline.collecting.importing.rows import Reply, Table, typed_rows, with_repeats
-from litmus_pipeline.config.readers.tables import read_cells
+from litmus_pipeline.collecting.importing.inspect_logs import inspect_rows
+from litmus_pipeline.collecting.importing.lm_eval import lm_eval_rows
+from litmus_pipeline.collecting.importing.rows import Reply, with_repeats
+from litmus_pipeline.collecting.importing.spool import Table
+from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 
 
-def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> list[Reply]:
+def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> Table:
     """`model` names the model of every row, in place of what the file says."""
-    table = with_repeats(path, _table(path, study), repeat_from)
+    table = with_repeats(Table(path, _rows(path, study)), repeat_from)
     if model is not None:
-        if len({str(cells.get("model")) for _, cells in table}) > 1:
+        names = (str(cells.get("model")) for _, cells in table)
+        first = next(names, "")
+        if any(name != first for name in names):
             raise BadInput("this file holds several models' replies. Leave out --model.", Where(path))
-        table = [(where, cells | {"model": model}) for where, cells in table]
-    elif table and all("model" not in cells and "item" in cells for _, cells in table):
+        return Table(path, ((where, cells | {"model": model}) for where, cells in table))
+    if "model" not in table.columns and "item" in table.columns:
         raise BadInput("this file does not name its model. Add --model NAME, or a column 'model'.", Where(path))
-    return typed_rows(path, table, Reply)
+    return table
 
 
-def _table(path: Path, study: Study) -> Table:
+def _rows(path: Path, study: Study) -> Iterable[tuple[Where, Cells]]:
     """The other tools' JSON files are known by the keys of their first row."""
     if path.suffix.lower() == ".eval":
-        return inspect_table(path, study)
-    table = list(read_cells(path, Reply.model_fields, exact=["text"]))
-    match table:
+        return inspect_rows(path, study)
+    rows = read_cells(path, Reply.model_fields, exact=["text"])
+    match first_two := list(islice(rows, 2)):
         case [(_, {"eval": dict(), "status": _})]:
-            return inspect_table(path, study)
+            return inspect_rows(path, study)
         case [(_, {"doc_id": _, "resps": _}), *_]:
-            return lm_eval_table(path, table, study)
-    return table
+            return lm_eval_rows(path, chain(first_two, rows), study)
+    return chain(first_two, rows)

@@ -1,12 +1,17 @@
 """Which rows of a votes file are new. A vote is filed in the run of the reply that it judges."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from litmus_pipeline.collecting.importing.records import Recorder, is_same_call
-from litmus_pipeline.collecting.importing.replies import check_date, live_runs, settled
-from litmus_pipeline.collecting.importing.rows import Facts, Table, typed_rows, with_repeats
+from litmus_pipeline.collecting.importing.held import Held, live_runs
+from litmus_pipeline.collecting.importing.records import Recorder, gist_of, is_same_call
+from litmus_pipeline.collecting.importing.replies import check_date
+from litmus_pipeline.collecting.importing.rows import Facts, typed_rows, with_repeats
+from litmus_pipeline.collecting.importing.spool import Table, scratch_database
+from litmus_pipeline.collecting.importing.staging import Staged
 from litmus_pipeline.config.readers.grids import column_name
 from litmus_pipeline.config.readers.tables import Cells, read_table
 from litmus_pipeline.errors import BadInput, Where
@@ -15,13 +20,13 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.reasoning import without_reasoning
-from litmus_pipeline.record.types import Call, Record, Slot
+from litmus_pipeline.record.types import Call, Slot
 
 _COLUMNS = ("item", "model", "judge", "repeat", "text", "first", "second", "verdict")
 
 
 class NewVotes(NamedTuple):
-    records: list[Record]
+    records: Staged  # by run
     invalid: list[Where]  # those among them that cannot be read, and so abstain
 
 
@@ -43,53 +48,56 @@ class _Columns(Mapping[str, Any]):
 
 
 def read_votes(path: Path, repeat_from: str | None) -> Table:
-    table = read_table(path, _COLUMNS, exact=["text"])
+    table = Table(path, read_table(path, _COLUMNS, exact=["text"]))
     # Votes may number their repeats as the replies do, or in `repeat`; ballots need none.
-    return with_repeats(path, table, repeat_from, required=False)
+    return with_repeats(table, repeat_from, required=False)
 
 
 def new_votes(
-    lab: Lab, study: Study, path: Path, table: Table, arriving: Sequence[Slot], recorder: Recorder
+    lab: Lab, study: Study, table: Table, arriving: Callable[[str], Iterable[Call]], recorder: Recorder
 ) -> NewVotes:
-    """`arriving` are the replies that come in with these votes."""
-    facts = typed_rows(path, [(w, {name: row.get(name) for name in Facts.model_fields}) for w, row in table], Facts)
-    rows = [(where, _Columns(row | {"repeat": fact.repeat})) for (where, row), fact in zip(table, facts, strict=True)]
-    replies, held = _replies_and_votes(lab, study)
-    votes = kind_named(study.kind).imported_votes(
-        study, rows, [*replies, *(Call.of(slot, lab.today()) for slot in arriving)]
-    )
-    seen: dict[Slot, Where] = {}
-    records, invalid = [], []
-    for (where, _), fact, (slot, text) in zip(table, facts, votes, strict=True):
-        check_date(fact, lab.today())
-        if slot in seen:
-            raise BadInput(f"{slot.model!r} already cast this vote on line {seen[slot].line}. Remove one.", where)
-        seen[slot] = where
-        member = study.roster.get(slot.model)
-        record = recorder.record(slot, member.id if member else slot.model, text, fact)
-        if slot not in held:
-            records.append(record)
-            if record.outcome == "reply" and not _is_valid(lab, study, slot, text):
-                invalid.append(where)
-        elif not is_same_call(held[slot], record):
-            cause = f"run {slot.run} already holds another vote of {slot.model!r} on this."
-            raise BadInput(f"{cause} Remove the row, or drop that run and import it anew.", where)
+    """`arriving` gives the replies to an item that come in with these votes. A kind gets one item's rows at a time."""
+    kind, held = kind_named(study.kind), Held(lab, study, live_runs(lab.archive, study.name))
+    staged, invalid = Staged(table.path), []
+    for item, group in _by_item(table):
+        rows = [(where, _Columns(cells | {"repeat": facts.repeat})) for where, cells, facts in group]
+        votes = kind.imported_votes(study, rows, [*held.replies_to(item), *arriving(item)])
+        for (where, _, facts), (slot, text) in zip(group, votes, strict=True):
+            check_date(facts, lab.today(), where)
+            member = study.roster.get(slot.model)
+            record = recorder.record(slot, member.id if member else slot.model, text, facts)
+            if first := staged.add((slot, None), where, slot.run, record):
+                raise BadInput(f"{slot.model!r} already cast this vote on line {first.line}. Remove one.", where)
+            if not (old := held.vote_in(slot)):
+                if record.outcome == "reply" and not _is_valid(lab, study, slot, text):
+                    invalid.append(where)
+            elif not is_same_call(old.gist, gist_of(record)):
+                cause = f"run {slot.run} already holds another vote of {slot.model!r} on this."
+                raise BadInput(f"{cause} Remove the row, or drop that run and import it anew.", where)
+    invalid.sort()
     if len(invalid) == len(table):
         message = "no vote in this file can be read. Give a column for each of the study's fields, with its values."
         raise BadInput(message, invalid[0])
-    return NewVotes(records, invalid)
+    for entry in staged.entries():
+        if held.vote_in(entry.place[0]):
+            staged.leave_out(entry)
+    return NewVotes(staged, invalid)
+
+
+def _by_item(table: Table) -> Iterator[tuple[str, list[tuple[Where, Cells, Facts]]]]:
+    named = [name for name in Facts.model_fields if name in table.columns]
+    facts = typed_rows(Table(table.path, ((at, {name: row.get(name) for name in named}) for at, row in table)), Facts)
+    database = scratch_database(table, "create table votes (item text, row blob); create index by_item on votes (item)")
+    rows = (
+        (str(cells.get("item") or "").strip(), pickle.dumps((where.line, cells, vars(fact))))
+        for (where, cells), fact in zip(table, facts, strict=True)
+    )
+    database.executemany("insert into votes values (?, ?)", rows)
+    for item, group in groupby(database.execute("select item, row from votes order by item, rowid"), lambda r: r[0]):
+        loaded = (pickle.loads(row) for _, row in group)
+        yield item, [(Where(table.path, line), cells, Facts.model_construct(**fact)) for line, cells, fact in loaded]
 
 
 def _is_valid(lab: Lab, study: Study, slot: Slot, text: str) -> bool:
     call = Call.of(slot, lab.today(), outcome="reply", text=without_reasoning(text), source="import")
     return kind_named(study.kind).parse(study, call) not in (None, OTHER)
-
-
-def _replies_and_votes(lab: Lab, study: Study) -> tuple[list[Call], dict[Slot, Record]]:
-    replies, votes = [], {}
-    for call, record in settled(lab, study, live_runs(lab.archive, study.name)):
-        if call.role == "answer":
-            replies.append(call)
-        elif call.source:
-            votes[call.slot] = record
-    return replies, votes

@@ -1,20 +1,19 @@
 """Tables that have a header row: CSV, TSV and Excel workbooks."""
 
 import csv
-import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import date, time
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from litmus_pipeline.config.readers.scalars import Unquoted
-from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_zip, quoted, read_text
+from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_zip, open_text, quoted
 from litmus_pipeline.errors import BadInput, Where
 
 HEADER_WITHIN = 30  # rows
@@ -54,17 +53,17 @@ def find_header(lines: Iterable[Line], columns: set[str]) -> Header:
 
 
 def csv_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    text = read_text(path, MAX_TABLE_BYTES)
     csv.field_size_limit(MAX_TABLE_BYTES)
-    stated = _SEP.match(text)
-    tried = stated[1] if stated else "\t,;|" if path.suffix.lower() == ".tsv" else DELIMITERS
-    headers = {mark: find_header(_csv_lines(path, text, mark, strict=False), columns) for mark in tried}
-    mark = max(headers, key=lambda mark: headers[mark][:2])
-    header = headers[mark]
-    if "options" in columns:
-        header = _header_of_keyed_rows(_csv_lines(path, text, mark, strict=False)) or header
-    spaced = any(cell.startswith(" ") for cell in header.cells[1:])
-    return _data_rows(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path, columns)
+    with open_text(path) as text:
+        stated = _SEP.match(text.readline(100))
+        tried = stated[1] if stated else "\t,;|" if path.suffix.lower() == ".tsv" else DELIMITERS
+        headers = {mark: find_header(_csv_lines(path, text, mark, strict=False), columns) for mark in tried}
+        mark = max(headers, key=lambda mark: headers[mark][:2])
+        header = headers[mark]
+        if "options" in columns:
+            header = _header_of_keyed_rows(_csv_lines(path, text, mark, strict=False)) or header
+        spaced = any(cell.startswith(" ") for cell in header.cells[1:])
+        yield from _data_rows(header, _csv_lines(path, text, mark, spaced=spaced, after=header.line), path, columns)
 
 
 def _header_of_keyed_rows(lines: Iterable[Line]) -> Header | None:
@@ -83,11 +82,10 @@ def _header_of_keyed_rows(lines: Iterable[Line]) -> Header | None:
 
 
 def _csv_lines(
-    path: Path, text: str, mark: str, *, strict: bool = True, spaced: bool = False, after: int = 0
+    path: Path, text: TextIO, mark: str, *, strict: bool = True, spaced: bool = False, after: int = 0
 ) -> Iterator[Line]:
-    reader = csv.reader(
-        islice(io.StringIO(text, newline=""), after, None), delimiter=mark, strict=strict, skipinitialspace=spaced
-    )
+    text.seek(0)
+    reader = csv.reader(islice(text, after, None), delimiter=mark, strict=strict, skipinitialspace=spaced)
     start = after + 1
     try:
         for cells in reader:
@@ -100,36 +98,45 @@ def _csv_lines(
 
 def xlsx_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows of the visible sheet that has the best header. Other sheets may hold notes."""
-    sheets = _sheets(path)
-    headers = {name: find_header(lines, columns) for name, lines in sheets.items() if lines}
-    if not headers:
-        return iter(())
-    best, *others = sorted(headers, key=lambda name: -headers[name].known)
-    header = headers[best]
-    if rivals := [name for name in others if headers[name].known >= max(1, min(header.known, 2))]:
-        cause = f"the sheets {quoted(best)} and {quoted(rivals[0])} both hold such a table."
-        raise BadInput(f"{cause} Join them, or hide the one that is not meant.", Where(path))
-    blanks = [""] * len(header.cells)  # a workbook does not store empty cells at the end of a row
-    lines = ((number, cells + blanks[len(cells) :]) for number, cells in sheets[best] if number > header.line)
-    return _data_rows(header, lines, path, columns)
-
-
-def _sheets(path: Path) -> dict[str, list[Line]]:
     from openpyxl import load_workbook
 
     check_zip(path)
-    try:
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+    with path.open("rb") as file:
+        with _as_workbook(path):
             book = load_workbook(file, read_only=True, data_only=True)
-            return {sheet.title: _sheet_lines(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+        sheets = {sheet.title: sheet for sheet in book.worksheets if sheet.sheet_state == "visible"}
+        tops = {name: list(islice(_sheet_lines(path, sheet), HEADER_WITHIN)) for name, sheet in sheets.items()}
+        if not (headers := {name: find_header(lines, columns) for name, lines in tops.items() if lines}):
+            return
+        best, *others = sorted(headers, key=lambda name: -headers[name].known)
+        header = headers[best]
+        if rivals := [name for name in others if headers[name].known >= max(1, min(header.known, 2))]:
+            cause = f"the sheets {quoted(best)} and {quoted(rivals[0])} both hold such a table."
+            raise BadInput(f"{cause} Join them, or hide the one that is not meant.", Where(path))
+        blanks = [""] * len(header.cells)  # a workbook does not store empty cells at the end of a row
+        lines = ((n, cells + blanks[len(cells) :]) for n, cells in _sheet_lines(path, sheets[best]) if n > header.line)
+        yield from _data_rows(header, lines, path, columns)
+
+
+@contextmanager
+def _as_workbook(path: Path) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise BadInput("this is not a readable workbook. Save it again as .xlsx or as CSV.", Where(path)) from error
 
 
-def _sheet_lines(sheet: Any) -> list[Line]:
+def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
     sheet.reset_dimensions()  # some programs state a wrong size
     rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-    return [(number, [_cell(value) for value in row]) for number, row in rows if any(v is not None for v in row)]
+    lines = ((number, [_cell(value) for value in row]) for number, row in rows if any(v is not None for v in row))
+    while True:
+        with _as_workbook(path):
+            some = list(islice(lines, HEADER_WITHIN))
+        if not some:
+            return
+        yield from some
 
 
 def _cell(value: object) -> str:

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from litmus_pipeline.config.readers.scalars import Unquoted
-from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_file, check_size
+from litmus_pipeline.config.readers.text import CHUNK, MAX_TABLE_BYTES, check_file, check_size
 from litmus_pipeline.errors import BadInput, Where
+
+_BATCH_ROWS = 256
 
 
 def parquet_rows(path: Path) -> Iterator[tuple[int, Any]]:
@@ -15,13 +17,13 @@ def parquet_rows(path: Path) -> Iterator[tuple[int, Any]]:
 
     check_file(path, MAX_TABLE_BYTES)
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(path, buffer_size=CHUNK, pre_buffer=False) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             check_size(path, sum(group.total_byte_size for group in groups), MAX_TABLE_BYTES)
-            rows = file.read().to_pylist()
+            rows = (row for batch in file.iter_batches(_BATCH_ROWS, use_threads=False) for row in batch.to_pylist())
+            yield from enumerate(map(_as_written, rows), start=1)
     except (pa.ArrowException, OSError, ValueError):
         raise BadInput("this is not a readable Parquet file. Download or save it again.", Where(path)) from None
-    return enumerate(map(_as_written, rows), start=1)
 
 
 def _as_written(value: object) -> Any:

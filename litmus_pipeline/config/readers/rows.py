@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -46,8 +46,9 @@ def id_from(text: str) -> str:
 
 def validate_rows(table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:
     columns = _columns(table)
-    rows = [_validated(where, cells, row_type, columns) for where, cells in table]
-    _refuse_mistyped_columns(rows, row_type)
+    rows = [validate_row(where, cells, row_type, columns) for where, cells in table]
+    filled = {name: row.where for row in reversed(rows) for name in row.model_fields_set}
+    refuse_mistyped_columns(filled, row_type)
     return rows
 
 
@@ -55,7 +56,7 @@ def _columns(table: Iterable[tuple[Where, Cells]]) -> list[str]:
     return list(dict.fromkeys(name for _, cells in table for name in cells))
 
 
-def _validated(where: Where, cells: Cells, row_type: type[R], columns: list[str]) -> R:
+def validate_row(where: Where, cells: Cells, row_type: type[R], columns: list[str]) -> R:
     data = SchemaNode.of(row_type).convert({name: value for name, value in cells.items() if value is not None})
     try:
         row = row_type.model_validate(data)
@@ -77,11 +78,13 @@ def _missing_message(names: list[str], columns: list[str]) -> str:
     return f"the file has no column {name!r}; its columns are {found}. Rename one, {mapping}or add a header row."
 
 
-def _refuse_mistyped_columns(rows: Sequence[Row], row_type: type[Row]) -> None:
-    """Other columns are kept, so `option` for `options` would otherwise pass unseen."""
-    unused = set(row_type.model_fields).difference(*(row.model_fields_set for row in rows))
-    others = {name: row.where for row in reversed(rows) for name in row.model_extra or ()}
-    for name, where in others.items():
+def refuse_mistyped_columns(filled: Mapping[str, Where | None], row_type: type[Row]) -> None:
+    """Other columns are kept, so `option` for `options` would otherwise pass unseen.
+
+    `filled` has the first row in which each column has a value.
+    """
+    unused = row_type.model_fields.keys() - filled.keys()
+    for name in sorted(filled.keys() - row_type.model_fields.keys()):
         if near := get_close_matches(name, sorted(unused), n=1, cutoff=0.85):
             message = f"unknown column {quoted(name)}. Did you mean {near[0]!r}? If not, give it a less similar name."
-            raise BadInput(message, where)
+            raise BadInput(message, filled[name])

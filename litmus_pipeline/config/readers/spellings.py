@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 
 from dateutil import parser
 
@@ -18,15 +18,16 @@ _ISO = "Write it as 2025-03-31 or 2025-03-31T14:05:00Z."
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
+_REMEMBERED = 1024  # cells; a column may be too long to hold
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 
 
 def date_reader(column: Iterable[str]) -> Callable[[str], datetime]:
     """Reads the cells of `column` as UTC times, or raises ValueError. A time with no zone is in UTC."""
-    pairs = [(int(found[1]), int(found[3])) for cell in column if (found := _DAY_AND_MONTH.search(cell))]
+    pairs = {(int(found[1]), int(found[3])) for cell in column if (found := _DAY_AND_MONTH.search(cell))}
     day_first, month_first = any(a > 12 for a, _ in pairs), any(b > 12 for _, b in pairs)
 
-    @cache
+    @lru_cache(maxsize=_REMEMBERED)
     def read(cell: str) -> datetime:
         if _EPOCH.fullmatch(cell):
             return datetime.fromtimestamp(float(cell) / (1000 if float(cell) >= 1e10 else 1), UTC)
@@ -76,11 +77,10 @@ def _in_utc(moment: datetime) -> datetime:
 
 def number_reader(column: Iterable[str]) -> Callable[[str], float]:
     """Reads the cells of `column`, with a decimal point or a decimal comma, or raises ValueError."""
-    readings = {cell: _readings(cell) for cell in set(column)}
-    marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
+    marks = {mark for found in map(_readings, column) if len(found) == 1 for mark in found}
 
     def read(cell: str) -> float:
-        found = readings[cell]
+        found = _readings(cell)
         if not found:
             raise ValueError(f"{quoted(cell)} is not a number. Write digits and a decimal point, with no unit.")
         if len(set(found.values())) == 1:
@@ -96,11 +96,10 @@ def number_reader(column: Iterable[str]) -> Callable[[str], float]:
 
 def count_reader(column: Iterable[str]) -> Callable[[str], int]:
     """Reads the cells of `column` as whole numbers, or raises ValueError. `1,000` is a thousand; `1.000` may be one."""
-    wholes = {cell: {mark: int(n) for mark, n in _readings(cell).items() if n.is_integer()} for cell in set(column)}
-    points_group = any(list(found) == [","] for found in wholes.values())
+    points_group = any(list(found) == [","] for found in map(_wholes, column))
 
     def read(cell: str) -> int:
-        found = wholes[cell]
+        found = _wholes(cell)
         if not found:
             raise ValueError(f"{quoted(cell)} is not a whole number. Write digits only.")
         if len(set(found.values())) > 1 and "." in cell and not points_group:
@@ -118,6 +117,11 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     return re.compile(rf"([-+]?(?:{grouped}|\d+|(?=[{decimal}]\d)))(?:[{decimal}](\d*))?([eE][-+]?\d\d?)?")
 
 
+def _wholes(cell: str) -> dict[str, int]:
+    return {mark: int(number) for mark, number in _readings(cell).items() if number.is_integer()}
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that fits it."""
     text = unicodedata.normalize("NFKC", cell).replace("$", "").replace("’", "'").strip()

@@ -20,12 +20,12 @@ _FENCE = re.compile(r"```\w*")
 _HEADINGS = ("text", "question", "questions")  # of one column, saved as .txt
 
 
-def read_table(path: Path, columns: Collection[str] = (), exact: Collection[str] = ()) -> list[tuple[Where, Cells]]:
+def read_table(path: Path, columns: Collection[str] = (), exact: Collection[str] = ()) -> Iterator[tuple[Where, Cells]]:
     """Each row with its line. Column names are in lower case, values are text, and an empty cell is None.
 
     `columns` are names to know the header by. Cells of the `exact` columns keep their spaces and line ends.
     """
-    return [(where, untyped(cells, as_text=True)) for where, cells in read_cells(path, columns, exact)]
+    return ((where, untyped(cells, as_text=True)) for where, cells in read_cells(path, columns, exact))
 
 
 def read_cells(path: Path, columns: Collection[str], exact: Collection[str]) -> Iterator[tuple[Where, Cells]]:

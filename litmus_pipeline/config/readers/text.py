@@ -1,15 +1,20 @@
 """From a file to its text, within a size limit."""
 
+import codecs
 import os
 import re
 import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import TextIO
 
 from litmus_pipeline.errors import BadInput, Where
 
 MB = 1_000_000
 MAX_TEXT_BYTES = 5 * MB  # settings, prompts and every other YAML or text file
 MAX_TABLE_BYTES = 250 * MB
+CHUNK = 2**18  # how much of a table is read at a time
 
 _KEY_LIKE = re.compile(r"\b(sk-|xai-|gsk_|hf_|AIza)[\w-]{6,}|[A-Za-z0-9]{32,}")
 
@@ -41,17 +46,33 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     return decode(path.read_bytes(), path)
 
 
+def open_text(path: Path) -> TextIO:
+    """A table's text, to be read a little at a time. All of it is first checked, as `decode` checks it."""
+    check_file(path, MAX_TABLE_BYTES)
+    with path.open("rb") as file:
+        for _ in _decoded(iter(lambda: file.read(CHUNK), b""), path):
+            pass
+    return path.open(encoding="utf-8-sig", newline="")
+
+
 def decode(data: bytes, path: Path) -> str:
+    return "".join(_decoded([data], path))
+
+
+def _decoded(chunks: Iterable[bytes], path: Path) -> Iterator[str]:
     message = 'this is not UTF-8 text. Save the file with the encoding UTF-8 (in Excel: "CSV UTF-8").'
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BadInput(message, Where(path, error.object.count(b"\n", 0, error.start) + 1)) from None
-    if (null := text.find("\0")) >= 0:
-        if null > 1:  # UTF-16 has one in its first character
-            message = "there is a NUL character on this line. Remove it, or save the file with the encoding UTF-8."
-        raise BadInput(message, Where(path, text.count("\n", 0, null) + 1))
-    return text
+    decoder, line = codecs.getincrementaldecoder("utf-8")(), 1
+    for number, chunk in enumerate(chain(chunks, [b""])):
+        try:
+            text = decoder.decode(chunk if number else chunk.removeprefix(codecs.BOM_UTF8), final=not chunk)
+        except UnicodeDecodeError as error:
+            raise BadInput(message, Where(path, line + error.object.count(b"\n", 0, error.start))) from None
+        if (null := text.find("\0")) >= 0:
+            if number or null > 1:  # UTF-16 has one in its first character
+                message = "there is a NUL character on this line. Remove it, or save the file with the encoding UTF-8."
+            raise BadInput(message, Where(path, line + text.count("\n", 0, null)))
+        line += text.count("\n")
+        yield text
 
 
 def unix_lines(text: str) -> str:

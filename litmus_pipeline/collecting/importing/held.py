@@ -1,0 +1,94 @@
+"""The replies and imported votes that a study already holds, to be looked up without keeping them in memory."""
+
+import io
+import pickle
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from litmus_pipeline.collecting.importing.records import Gist, Place, asked_at, gist_of, place_of
+from litmus_pipeline.collecting.importing.spool import scratch_database
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.record.archive import Archive, read_checked
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import Call, Record, Slot
+
+_SCHEMA = """
+    create table plans (id text primary key, file text);
+    create table held (id text primary key, key blob, replies_to text, call blob);
+    create index by_key on held (key);
+    create index by_item on held (replies_to);
+"""
+_RECORD = msgspec.json.Decoder(Record)
+
+
+class HeldCall(NamedTuple):
+    id: str
+    slot: Slot  # under today's names
+    gist: Gist
+
+
+def live_runs(archive: Archive, study: str) -> list[Run]:
+    """The undropped runs, the latest edition last."""
+    return sorted((run for run in archive.runs_of(study) if run.id not in archive.dropped), key=lambda run: run.edition)
+
+
+def latest_edition(archive: Archive, study: str) -> int:
+    return max((run.edition for run in archive.runs_of(study)), default=1)
+
+
+class Held:
+    """The settled calls of some runs. Where two runs hold one place, the later counts."""
+
+    def __init__(self, lab: Lab, study: Study, runs: Iterable[Run]) -> None:
+        self._archive, self._recurs = lab.archive, kind_named(study.kind).recurs
+        self._history = StudyHistory(lab, study.name)
+        self._database = scratch_database(self, _SCHEMA)
+        for run in runs:
+            for record in self._settled(run):
+                self._add(record)
+
+    def reply_at(self, place: Place) -> HeldCall | None:
+        return self._latest(place)
+
+    def vote_in(self, slot: Slot) -> HeldCall | None:
+        return self._latest(slot)
+
+    def replies_to(self, item: str) -> Iterator[Call]:
+        """They say whose replies there are, and hold no text."""
+        for (data,) in self._database.execute("select call from held where replies_to = ? order by rowid", [item]):
+            held = pickle.loads(data)
+            yield replace(Call.of(held.slot, self._archive.runs[held.slot.run].day), id=held.id)
+
+    def _latest(self, key: Place | Slot) -> HeldCall | None:
+        query = "select call from held where key = ? order by rowid desc"
+        found = self._database.execute(query, [msgspec.json.encode(key)]).fetchone()
+        return pickle.loads(found[0]) if found else None
+
+    def _settled(self, run: Run) -> Iterator[Record]:
+        """In the order written, so that a slot's last record is the one that stands."""
+        archive = self._archive
+        for plan in archive.plans[run.id] if self._history.store.subjects[run.study].has_renames else ():
+            slots = ((slot.id, plan.file) for slot in archive.planned(plan))
+            self._database.executemany("insert or replace into plans values (?, ?)", slots)
+        for sealed in archive.segments[run.id]:
+            for record in map(_RECORD.decode, io.BytesIO(read_checked(archive.root / sealed.file, sealed.sha256))):
+                if record.outcome != "unsent" and (record.slot.role == "answer" or record.source):
+                    yield record
+
+    def _add(self, record: Record) -> None:
+        slot, call_id = record.slot, record.slot.id
+        subjects, name = self._history.store.subjects[slot.study], (slot.model, slot.route)
+        if subjects.has_renames:
+            (plan,) = self._database.execute("select file from plans where id = ?", [call_id]).fetchone()
+            name = subjects.renamed(name, plan)
+        slot = replace(slot, model=subjects.shown(name, record.model_id), route=name[1], variant=msgspec.UNSET)
+        is_reply = slot.role == "answer"
+        key = msgspec.json.encode(place_of(slot, asked_at(record), self._recurs) if is_reply else slot)
+        row = call_id, key, slot.item if is_reply else None, pickle.dumps(HeldCall(call_id, slot, gist_of(record)))
+        self._database.execute("insert or replace into held values (?, ?, ?, ?)", row)
