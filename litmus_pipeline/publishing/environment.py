@@ -1,17 +1,21 @@
 """Jinja, set up for the site, and the writing of pages."""
 
 import json
+from importlib import metadata
 from pathlib import Path
 from typing import Any, cast
 
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemBytecodeCache, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
+from platformdirs import user_cache_path
 
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.pagekit import formats, links, tables, text
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page
+from litmus_pipeline.publishing.identity import Identity
 from litmus_pipeline.reading import RULES_VERSION
 
 PACKAGE = Path(__file__).parent
@@ -33,6 +37,13 @@ def _compact_json(value: object, **options: Any) -> str:
     return json.dumps(value, separators=(",", ":"), allow_nan=False, **options)
 
 
+def _bytecode_cache() -> FileSystemBytecodeCache:
+    """Jinja compiles a template again if its text has changed, but not if Jinja or these settings have."""
+    settings = sha256(Path(__file__).read_bytes() + metadata.version("jinja2").encode())[:16]
+    (folder := user_cache_path("litmus") / "templates" / settings).mkdir(parents=True, exist_ok=True)
+    return FileSystemBytecodeCache(str(folder))
+
+
 def environment(profile: Profile, head: str, *, has_articles: bool = False) -> Environment:
     kinds = {name: FileSystemLoader(kind_named(name).folder / "templates") for name in KIND_NAMES}
     env = Environment(
@@ -42,6 +53,7 @@ def environment(profile: Profile, head: str, *, has_articles: bool = False) -> E
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_bytecode_cache(),
     )
 
     def show(fragment: Fragment) -> Markup:
@@ -54,7 +66,7 @@ def environment(profile: Profile, head: str, *, has_articles: bool = False) -> E
         lab=profile, head=head, version=VERSION, reading_rules=RULES_VERSION, links=links, show=show, room=Room()
     )
     env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
-    env.globals.update(has_articles=has_articles)
+    env.globals.update(has_articles=has_articles, identity=Identity(profile))
     env.globals["editor"] = env.get_template("editor.html").module
     env.globals["ui"] = env.get_template("ui.html").module
     return env

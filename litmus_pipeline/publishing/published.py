@@ -73,7 +73,9 @@ class Published:
 
     @cached_property
     def notes(self) -> list[Note]:
-        return self.writing.notes
+        """Those of the lab's table, then those among the studies' settings."""
+        among_settings = ((name, *each) for name, study in self.studies.items() for each in study.notes())
+        return self.writing.notes + [Note(name, call=call, text=text, by=by) for name, call, text, by in among_settings]
 
     def notes_on(self, study: str, item: str = "", model: str = "", call: str = "") -> list[Note]:
         """The notes on just this. A question's include those on one model's answers to it."""
@@ -85,11 +87,6 @@ class Published:
         for note in self.notes:
             found.setdefault((note.study, note.item, "" if note.item else note.model, note.call), []).append(note)
         return found
-
-    @property
-    def frame(self) -> object:
-        """All that the frame around every page depends on, for the key of a page that is reused."""
-        return [self.profile.model_dump(mode="json"), bool(self.articles)]
 
     def tables(self, study: str) -> list[TableSpec]:
         return list(published_tables(self.studies[study].kind, self.costs[study]).values())

@@ -16,10 +16,10 @@ from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.local import fetch
 from litmus_pipeline.scaffold import schemas
+from litmus_pipeline.scaffold.demo_writing import COUNTS, LEDGER, NOTES, write_about_the_replies
 from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS, copy_example
 
 REAL_MODELS = {name: f"HuggingFaceTB/{name}-Instruct" for name in ("SmolLM2-135M", "SmolLM2-360M")}
-HISTORY = "simulated-ledger"
 DAYS = 60
 ARENA_DAYS = 6  # enough matches for a rating to say something
 UPGRADE_DAYS_AGO = 24  # when one simulated model gets a new version
@@ -27,7 +27,10 @@ UPGRADE_DAYS_AGO = 24  # when one simulated model gets a new version
 _MARK = "# The demo's lab. `litmus demo` writes this file anew each time.\n"
 _PROFILE = {
     "title": "Litmus demo",
-    "about": "A lab that needs no key. Anything labelled simulated is made up, to show a longer record.",
+    "about": "We put the same questions to language models again and again, keep every reply, and publish numbers "
+    "that anyone can recompute. This demo needs no key, and anything labelled simulated is made up.",
+    "licence": "CC0 1.0",
+    "notes": NOTES,
     "independence": "Nobody pays for this demo, and it has no ties to a model maker.",
 }
 # Small enough for two small models on two cores.
@@ -48,16 +51,18 @@ def prepare(root: Path, *, offline: bool) -> None:
     _write_settings(root, real, upgraded=False)
     schemas.write_schemas(root / schemas.FOLDER)
     about = f"Made-up replies to the example's questions, on {DAYS} made-up days. No model was asked."
-    _write_study(root, "ledger", HISTORY, title=f"{DAYS} simulated days", about=about)
+    _write_study(root, "ledger", LEDGER, title=f"{DAYS} simulated days", about=about)
     _live_through_the_past(root, real)
     _write_settings(root, real, upgraded=True)
     for kind, changes in _REAL_STUDIES.items():
         if real:
             _write_study(root, kind, kind, models=list(real), **changes)
-        elif kind != "ledger":
+        elif kind == "code":
             _write_study(root, kind, f"simulated-{kind}")
     for kind in ("rubric", "arena"):
         _write_study(root, kind, f"simulated-{kind}")
+    _write_study(root, "counts", COUNTS)
+    write_about_the_replies(root)
 
 
 def _downloaded() -> dict[str, str]:

@@ -2,6 +2,9 @@ title: My lab
 # about: Who runs the lab, and why.
 # independence: Who pays for it, and its ties to model makers.
 # url: https://example.org/lab/
+# licence: CC BY 4.0      # for the data and charts
+# accent: "#0b6e4f"       # with `logo`, `css` and `social_card`, which name files in static/
+# notes: notes.csv        # editor's notes; articles go in articles/NAME.md
 # max_usd_per_day: 5      # for all studies together
 # schedule: {daily: "06:00", weekly: "07:00", weekday: monday}   # in UTC, for `litmus ui`
 # alerts: {webhook_env: SLACK_WEBHOOK_URL}                       # try it with `litmus alerts --test`

@@ -1,13 +1,15 @@
-"""The Atom feed of findings."""
+"""The Atom feed of findings and articles."""
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.publishing.pages.articles import Written
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.log import Log
 
@@ -18,29 +20,53 @@ _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def feed(profile: Profile, log: Log, news: Sequence[News]) -> bytes:
+class _Entry(NamedTuple):
+    at: datetime
+    identity: list[object]
+    title: str
+    summary: str
+    path: str
+    by: str = ""
+
+
+def feed(profile: Profile, log: Log, news: Sequence[News], articles: Sequence[Written] = ()) -> bytes:
     """Without the lab's `url` its links are relative, which a reader resolves against the feed's own address."""
     base = (profile.url or ".").rstrip("/")
     lab = log.heads[:1]  # the first entry names the lab for good, whatever its title or address becomes
-    latest = sorted(news, key=lambda each: each.at, reverse=True)[:MOST_ENTRIES]
+    findings = sorted(map(_finding, news), key=lambda each: each.at, reverse=True)[:MOST_ENTRIES]
+    latest = sorted([*map(_article, articles[:MOST_ENTRIES]), *findings], key=lambda each: each.at, reverse=True)
     began = log.entries[0].at if log.entries else _EPOCH
     root = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _add(root, id=_urn(lab), title=f"{profile.title}: findings", updated=_time(latest[0].at if latest else began))
+    title = f"{profile.title}: {'articles and ' * bool(articles)}findings"
+    _add(root, id=_urn(lab), title=title, updated=_time(latest[0].at if latest else began))
     _add(SubElement(root, "author"), name=profile.title)
     _link(root, base + links.FEED, "self")
     _link(root, base + links.FRONT, "alternate")
     for each in latest:
-        finding = each.finding
-        undone = "No longer found, as the replies are now read: " if each.reread else "Withdrawn: "
-        labels = undone * finding.withdrawn + "Simulated: " * each.simulated
         entry = SubElement(root, "entry")
-        # A withdrawal is an entry of its own, or a reader who has seen the finding would never be told.
-        _add(entry, id=_urn([lab, finding.study, finding.key, finding.withdrawn]), title=labels + finding.title)
-        summary = f"{each.study_title}, {finding.day}. {finding.detail} {finding.reason}"
-        _add(entry, updated=_time(each.at), summary=summary.strip())
+        _add(entry, id=_urn([lab, *each.identity]), title=each.title, updated=_time(each.at), summary=each.summary)
         _link(entry, base + each.path, "alternate")
+        if each.by:
+            _add(SubElement(entry, "author"), name=each.by)
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document
+
+
+def _finding(news: News) -> _Entry:
+    finding = news.finding
+    undone = "No longer found, as the replies are now read: " if news.reread else "Withdrawn: "
+    labels = undone * finding.withdrawn + "Simulated: " * news.simulated
+    summary = f"{news.study_title}, {finding.day}. {finding.detail} {finding.reason}"
+    # A withdrawal is an entry of its own, or a reader who has seen the finding would never be told.
+    identity: list[object] = [finding.study, finding.key, finding.withdrawn]
+    return _Entry(news.at, identity, labels + finding.title, summary.strip(), news.path)
+
+
+def _article(written: Written) -> _Entry:
+    article = written.article
+    summary = "With simulated replies. " * written.simulated + written.summary
+    at = datetime.combine(article.date, time(tzinfo=UTC))
+    return _Entry(at, [article.name], article.title, summary, article.path, article.by)
 
 
 def _add(parent: Element, **children: str) -> None:

@@ -1,4 +1,4 @@
-"""The front page, which leads with what changed."""
+"""The front page, which says what the lab does, and then what it has written and found."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds.pagekit import Page, Rows, StudyView, grouped, links
+from litmus_pipeline.publishing.pages.articles import Written
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.events import Finding
 
+ARTICLES = 3
 FINDINGS = 5
 RUNS = 5
 STRIPS = 6
@@ -43,12 +45,15 @@ class Evidence(NamedTuple):
     routes: bool  # whether a model's name is not enough to tell its strips apart
 
 
-def front_page(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Page:
+def front_page(
+    profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News], articles: Sequence[Written]
+) -> Page:
     # Measurements come before rehearsals.
     newest = sorted(news, key=lambda each: each.simulated)[:FINDINGS]
     lead = next((each for each in newest if not each.finding.withdrawn), None)
     # Each study's latest run: a daily study would otherwise crowd out the rest.
     runs = [(view, view.table("runs")[-1]) for view in views if view.table("runs")]
+    models = {name for view in views for name, row in view.members.items() if not row["retired"]}
     context = {
         "views": sorted(views, key=lambda view: (not view.runs, bool(view.simulated))),
         "lead": lead,
@@ -56,8 +61,12 @@ def front_page(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence
         "news": [each for each in newest if each is not lead],
         "findings": len(news),
         "runs": sorted(runs, key=lambda pair: pair[1]["day"], reverse=True)[:RUNS],
-        "models": len({name for view in views for name, row in view.members.items() if not row["retired"]}),
+        "models": len(models),
         "replies": sum(row["replies"] for view in views for row in view.table("models")),
+        "simulated_replies": sum(row["replies"] for view in views for row in view.table("models") if row["simulated"]),
+        "simulated_models": len(models & {name for view in views for name in view.simulated}),
+        "articles": articles[:ARTICLES],
+        "more_articles": len(articles[ARTICLES:]),
         "days": len({run.day for view in views for run in view.runs}),
     }
     return Page(links.FRONT, "front.html", profile.title, context)

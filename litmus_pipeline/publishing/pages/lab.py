@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds.pagekit import Page, Row, StudyView, grouped, links, paged
+from litmus_pipeline.publishing import look
+from litmus_pipeline.publishing.articles.checking import check_notes
 from litmus_pipeline.publishing.environment import Writer
+from litmus_pipeline.publishing.pages.articles import article_pages, written_articles
 from litmus_pipeline.publishing.pages.feed import feed
 from litmus_pipeline.publishing.pages.findings import News, findings_pages
 from litmus_pipeline.publishing.pages.front import front_page
@@ -19,13 +23,29 @@ MODEL_FINDINGS = 10
 
 def write_lab(published: "Published", writer: Writer, views: Sequence[StudyView[Any]], news: Sequence[News]) -> None:
     """The lab's pages and its feed. Every study's pages must be written first."""
-    for page in chain(lab_pages(published.profile, views, news), model_pages(views, news), findings_pages(news)):
+    profile = published.profile
+    _check_notes(published, views)
+    articles = written_articles(published, writer.env, views)
+    writer.page(front_page(profile, views, news, articles))
+    for page in chain(
+        lab_pages(profile, views), article_pages(articles), model_pages(views, news), findings_pages(news)
+    ):
         writer.page(page)
-    writer.file(links.FEED, feed(published.profile, published.archive.log, news))
+    writer.file(links.FEED, feed(profile, published.archive.log, news, articles))
+    if not profile.social_card:
+        writer.file(look.CARD, look.social_card(profile.accent))
 
 
-def lab_pages(profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News]) -> Iterator[Page]:
-    yield front_page(profile, views, news)
+def _check_notes(published: "Published", views: Sequence[StudyView[Any]]) -> None:
+    wanted = [note.call for note in published.writing.notes if note.call]
+    rows = published.query("select study, id from facts.calls where id in ?", [wanted]) if wanted else []
+    calls = {(row["study"], row["id"]) for row in rows}
+    models = {view.name: view.members.keys() for view in views}
+    lab = published.lab_folder or Path()
+    check_notes(published.writing, lab, published.studies, models, lambda study, call: (study, call) in calls)
+
+
+def lab_pages(profile: Profile, views: Sequence[StudyView[Any]]) -> Iterator[Page]:
     yield Page(links.METHOD, "method.html", "Method", {"views": views})
     yield Page(links.DATA, "data.html", "Data and verification", {"views": views})
     yield Page(links.SEARCH, "search.html", "Search", {"views": views})

@@ -1,0 +1,41 @@
+"""What the demo's lab says in its own voice: an article, two notes, and the reason for a withheld reply."""
+
+from pathlib import Path
+from string import Template
+
+import yaml
+
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.kinds.counts.grey import doubting_sentence
+from litmus_pipeline.kinds.counts.marks import is_clear
+from litmus_pipeline.lab.history import StudyHistory
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.lab.withholding import withhold
+
+LEDGER, COUNTS = "simulated-ledger", "simulated-counts"
+NOTES = "notes.yaml"
+
+_REASON = "This shows how a withheld reply looks. It was simulated, and harmed nobody."
+_BY = "Litmus demo"
+
+
+def write_about_the_replies(root: Path) -> None:
+    """The article quotes replies by their ids, so the study of grey zones is asked ahead of the pipeline."""
+    collect(lab := open_lab(root), [COUNTS])
+    counts, ledger = StudyHistory(lab, COUNTS), StudyHistory(lab, LEDGER)
+    grey = next(call for call in counts.calls(counts.runs[0]) if is_clear(call) and doubting_sentence(call.text))
+    withheld = next(call for call in ledger.calls(ledger.runs[0]) if call.outcome == "reply")
+    withhold(lab, LEDGER, _REASON, call=withheld.id)
+    article = Template(Path(__file__).with_name("demo_article.md").read_text(encoding="utf-8"))
+    text = article.substitute(today=lab.today(), grey=grey.id, withheld=withheld.id)
+    write_whole(root / "articles" / "reading-a-ledger.md", text.encode())
+    notes = [
+        {
+            "study": LEDGER,
+            "text": "An example of a note. Part of the way through, beta was given a new version.",
+            "by": _BY,
+        },
+        {"study": COUNTS, "reply": grey.id, "text": "An example of a note on one reply. This one hedges.", "by": _BY},
+    ]
+    write_whole(root / NOTES, yaml.safe_dump(notes, sort_keys=False).encode())
