@@ -127,11 +127,10 @@ def _replies(store: RunStore, runs: Sequence[Run], *, votes: bool) -> pd.DataFra
 
 
 def _shares(replies: pd.DataFrame, flagged: "pd.Series[bool]", noun: str, flaw: str) -> pd.DataFrame:
-    """One row for each run and model."""
+    """One row for each run and model. A simulated model's flaws are part of the rehearsal, and count as none."""
     counts = replies.assign(flagged=flagged).groupby(["run", "model", "api"])["flagged"].agg(["sum", "size"])
     rows = []
     for run, model, api, count, total in counts.reset_index().itertuples(index=False):
-        label = " (simulated)" if api == "simulated" else ""
-        subject = f"run {run}: {count:,} of {total:,} {noun} ({count / total:.0%}) of {model}{label} {flaw}"
-        rows.append((run, subject, count / total))
+        subject = f"run {run}: {count:,} of {total:,} {noun} ({count / total:.0%}) of {model} {flaw}"
+        rows.append((run, subject, 0.0 if api == "simulated" else count / total))
     return pd.DataFrame(rows, columns=["run", "subject", "share"])

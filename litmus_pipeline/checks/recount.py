@@ -1,36 +1,29 @@
 """Each published total against a recount that does not go through dbt."""
 
 from collections.abc import Iterator
-from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import duckdb
 import pandas as pd
-import pyarrow as pa
 
+from litmus_pipeline.checks.condensing import ANSWER_KEYS, by_month
+from litmus_pipeline.checks.differences import Figure, figures_of
 from litmus_pipeline.checks.reconcile import COLUMNS, Runs, disagreements
 from litmus_pipeline.common.files import fingerprint, write_whole
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Recount
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.arrow import table_of
-from litmus_pipeline.lab.store import REBUILD, RunStore, StoredHistory
-from litmus_pipeline.record.types import Call
+from litmus_pipeline.lab.store import REBUILD, RunStore
 from litmus_pipeline.warehouse import database
-from litmus_pipeline.warehouse.building import cache_of, loaded_key
-from litmus_pipeline.warehouse.facts import build_key
+from litmus_pipeline.warehouse.building import cache_of
+from litmus_pipeline.warehouse.facts import build_key, loaded_key
 
-_NOT_COUNTED = {"text", "cause", "file", "line", "records"}
-
-# The shared tables, reduced to what `_shared_recounts` counts.
+# The shared tables, reduced to what `condensing` counts.
 _SHARED = {
-    "answers": """
-        select run, model, route, outcome, answer, count(*) as rows from answers where study = ? group by all""",
-    "runs": "select run, replies, errors, unsent from runs where study = ? and dropped_reason is null and planned > 0",
-    "costs": """
-        select model, route, sum(calls) as calls, sum(cost_usd) as cost_usd from costs where study = ? group by all""",
+    "answers": "select study, run, model, route, outcome, answer, count(*) as rows from answers group by all",
+    "runs": "from runs where dropped_reason is null and planned > 0",
+    "costs": "select study, model, route, sum(calls) as calls, sum(cost_usd) as cost_usd from costs group by all",
 }
 
 
@@ -39,12 +32,12 @@ def totals(store: RunStore, runs: Runs = None) -> pd.DataFrame:
     with database.connect(cache_of(store)) as connection:
         try:
             state = "up to date" if loaded_key(connection) == build_key(store) else "out of date"
-            frames = [pd.DataFrame([("the warehouse", "its state", "up to date", state, REBUILD)], columns=COLUMNS)]
+            rows = [("the warehouse", "its state", "up to date", state)]
             for study in store.studies.values():
-                frames += _study(store, connection, study)
+                rows += _study(store, connection, study)
         except duckdb.CatalogException as error:
             raise CheckFailed(f"the warehouse is not fully built ({error}). Run `litmus publish`.") from None
-    figures = pd.concat(frames, ignore_index=True).assign(run="")
+    figures = pd.DataFrame([(*row, REBUILD) for row in rows], columns=COLUMNS, dtype=object).assign(run="")
     write_whole(_agreed(store), _state(store) if disagreements(figures).empty else b"", durable=False)
     return figures
 
@@ -63,68 +56,22 @@ def _state(store: RunStore) -> bytes:
     return fingerprint([build_key(store), stat.st_size, stat.st_mtime_ns]).encode()
 
 
-def _study(store: RunStore, connection: duckdb.DuckDBPyConnection, study: Study) -> Iterator[pd.DataFrame]:
-    def fetch(query: str) -> pd.DataFrame:
-        frame: pd.DataFrame = connection.sql(query, params=[study.name]).to_arrow_table().to_pandas()
-        return frame
-
-    kind, calls = kind_named(study.kind), _calls(store, study)
-    for recount in _shared_recounts(calls):
-        yield _compared(study, recount, fetch(_SHARED[recount.table]))
-    facts = {name: fetch(f'from facts."{name}" where study = ?') for name in kind.facts}
-    for recount in kind.recount(study, calls, facts):
+def _study(store: RunStore, connection: duckdb.DuckDBPyConnection, study: Study) -> Iterator[Figure]:
+    def compared(recount: Recount, table: str) -> Iterator[Figure]:
         columns = ", ".join(f'"{column}"' for column in recount.rows.columns)
-        yield _compared(study, recount, fetch(f'select {columns} from "{study.kind}_{recount.table}" where study = ?'))
+        published = connection.execute(f"select {columns} from {table} where study = ?", [study.name]).fetchall()
+        return figures_of(f"table {study.name}/{recount.table}", recount, published)
 
-
-def _calls(store: RunStore, study: Study) -> pd.DataFrame:
-    columns = [name for name in Call.__struct_fields__ if name not in _NOT_COUNTED]
-    tables = [(1, table_of(Call, []).select(columns))]
-    tables += [(run.edition, store.table(run, columns)) for run in StoredHistory(store, study.name).runs]
-    whole = pa.concat_tables(
-        table.append_column("edition", pa.repeat(edition, len(table))) for edition, table in tables
-    )
-    frame: pd.DataFrame = whole.to_pandas()
-    return frame
-
-
-def _shared_recounts(calls: pd.DataFrame) -> Iterator[Recount]:
-    keys = ["run", "model", "route", "outcome", "answer"]
-    answers = calls.loc[calls["role"] == "answer", keys]
-    yield Recount("answers", keys, answers.groupby(keys, dropna=False).size().reset_index(name="rows"))
-
-    names = {"replies": "reply", "errors": "error", "unsent": "unsent"}
-    outcomes = pd.DataFrame({name: calls["outcome"] == outcome for name, outcome in names.items()})
-    yield Recount("runs", ["run"], outcomes.groupby(calls["run"]).sum().reset_index())
-
-    made = calls.loc[(calls["role"] != "execution") & ((calls["outcome"] != "unsent") | calls["cost_usd"].notna())]
-    costs = made.groupby(["model", "route"])["cost_usd"]
-    spent = pd.DataFrame({"calls": costs.size(), "cost_usd": costs.sum(min_count=1)})
-    yield Recount("costs", ["model", "route"], spent.reset_index())
-
-
-def _compared(study: Study, recount: Recount, published: pd.DataFrame) -> pd.DataFrame:
-    """One row for each cell of either side. A row that one side lacks has `no such row` there."""
-    sides = {"expected": _cells(recount.rows, recount.keys), "found": _cells(published, recount.keys)}
-    if all(cells.empty for cells in sides.values()):
-        return pd.DataFrame(columns=COLUMNS)
-    left, right = (cells.rename(columns={"value": side}) for side, cells in sides.items())
-    both = left.merge(right, on=["subject", "copy", "measure"], how="outer")
-    # Sums of floats differ in their last digits from one order of adding to another.
-    expected, found = (pd.to_numeric(both[side], errors="coerce") for side in sides)
-    close = (expected - found).abs() <= 1e-9 * (1 + expected.abs())
-    both.loc[close, "expected"] = both.loc[close, "found"]
-    both = both.fillna("no such row")
-    return both.assign(subject=f"table {study.name}/{recount.table}, row " + both["subject"], fix=REBUILD)[COLUMNS]
-
-
-def _cells(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    text = pd.DataFrame({name: _as_text(rows[name]) for name in rows.columns})
-    subject = reduce(lambda left, right: left + " / " + right, (text[key] for key in keys))
-    values = text.drop(columns=keys).assign(subject=subject, copy=subject.groupby(subject).cumcount(), presence="there")
-    return values.melt(id_vars=["subject", "copy"], var_name="measure", value_name="value")
-
-
-def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
-    text = column.astype("str").fillna("empty")
-    return text if pd.api.types.is_string_dtype(column) else text.str.removesuffix(".0")
+    kind, (shared, own) = kind_named(study.kind), by_month(store, study)
+    costs = shared["costs"].groupby(["model", "route"], as_index=False)[["calls", "cost_usd"]].sum(min_count=1)
+    for table, keys, rows in (
+        ("answers", ANSWER_KEYS, shared["answers"]),
+        ("runs", ["run"], shared["runs"]),
+        ("costs", ["model", "route"], costs),
+    ):
+        yield from compared(Recount(table, keys, rows), f"({_SHARED[table]})")
+    for name in kind.facts:
+        facts = connection.sql(f'from facts."{name}" where study = ?', params=[study.name])
+        own[name] = facts.to_arrow_table().to_pandas()
+    for recount in kind.recount(study, own.pop("calls"), own):
+        yield from compared(recount, f'"{study.kind}_{recount.table}"')

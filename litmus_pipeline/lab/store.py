@@ -16,9 +16,11 @@ from litmus_pipeline.common.files import fingerprint, sha256, write_whole
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.kinds import kind_named, source_fingerprint
+from litmus_pipeline.kinds.coded import Coded
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.calls import read_calls
+from litmus_pipeline.lab.coded_runs import coded_runs
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record.archive import Archive
@@ -139,6 +141,8 @@ class RunStore:
 class StoredHistory:
     """A kind's `History`, over runs that have all been parsed."""
 
+    keeps = True  # whether it may write to the cache
+
     def __init__(self, store: RunStore, name: str) -> None:
         self.store = store
         self.archive = store.archive
@@ -171,6 +175,12 @@ class StoredHistory:
             return rows
         return (row for row, role in zip(rows, columns["role"], strict=True) if role not in REVIEW_ROLES)
 
+    def coded(self, runs: Sequence[Run], *names: str) -> Coded:
+        keys = {run.id: self.store.key(run) if self._stored(run) else None for run in runs}
+        by_id = {run.id: run for run in runs}
+        path = self.store.folder.with_name("coded") / self.name / "-".join(names)
+        return coded_runs(path, keys, lambda run: self.columns(by_id[run], *names), keeps=self.keeps)
+
     def study_at(self, run: Run) -> Any:
         return self._config(run.config)
 
@@ -190,6 +200,10 @@ class StoredHistory:
 
     def member(self, model: str, route: str, model_id: str, before: Run | None = None) -> Member | None:
         return self.store.subjects[self.name].member((model, route), model_id, before)
+
+    def _stored(self, run: Run) -> bool:
+        """Whether the store holds all of the run's calls."""
+        return True
 
     def _config(self, digest: str) -> Study:
         return logged_study(self.archive, digest)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.numbers import LEVEL, Floats, Numbers, rounded_p, t_quantile, two_sided_p
+from litmus_pipeline.statistics.numbers import Floats, Numbers, rounded_p, t_quantile, two_sided_p
 
 DIGITS = 9  # later ones depend on the order of a sum
 
@@ -23,11 +23,11 @@ class Difference(NamedTuple):
 
 def wilson(share: float, size: float, freedom: float = np.inf, fewest: float = 0) -> Interval:
     """For `size` independent replies. One that was estimated is reduced as Korn and Graubard propose, to `fewest`."""
-    from statsmodels.stats.proportion import proportion_confint
-
-    size = max(size * (t_quantile(np.inf) / t_quantile(freedom)) ** 2, fewest)
-    low, high = proportion_confint(share * size, size, LEVEL, "wilson")
-    return Interval(round(float(low), DIGITS), round(float(high), DIGITS))
+    z = t_quantile(np.inf)
+    size = max(size * (z / t_quantile(freedom)) ** 2, fewest)
+    reach = z * np.sqrt(share * (1 - share) * size + z**2 / 4)
+    low, high = ((share * size + z**2 / 2 + side) / (size + z**2) for side in (-reach, reach))
+    return Interval(round(float(low), DIGITS) + 0.0, round(float(high), DIGITS))
 
 
 def clustered_mean(sums: Numbers, counts: Numbers, least: float = 0, most: float = 1) -> Interval | None:

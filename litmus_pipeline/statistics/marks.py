@@ -1,6 +1,7 @@
 """The tests behind marks that say that two sets of replies differ: order marks, turning points and flips."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from math import comb
 from typing import NamedTuple
@@ -10,12 +11,18 @@ import numpy as np
 from litmus_pipeline.statistics.numbers import LEVEL, Ints, rounded_p
 
 
+@lru_cache(maxsize=4096)
 def rise_p(hits: int, size: int, later_hits: int, later_size: int, *, mid: bool = False) -> float:
     """Fisher's exact test that the later share is the greater. `mid` counts the outcome that was seen by half."""
-    from scipy.stats import hypergeom
+    from scipy.special import gammaln
 
-    tails = hypergeom.sf([later_hits - 1, later_hits], size + later_size, hits + later_hits, later_size)
-    return rounded_p(float(tails.mean() if mid else tails[0]))
+    total = hits + later_hits
+    later = np.arange(max(total - size, 0), min(total, later_size) + 1)  # every split of the hits between the two
+    cells = np.array([later, later_size - later, total - later, size - total + later])
+    logs = -gammaln(cells + 1).sum(axis=0)
+    chances = np.exp(logs - logs.max())
+    tail = chances[later > later_hits].sum() + chances[later == later_hits].sum() * (0.5 if mid else 1)
+    return rounded_p(float(tail / chances.sum()))
 
 
 def leaders_differ(counts: Ints, others: Ints, tests: int = 1) -> bool:

@@ -20,6 +20,7 @@ _LATER /= _LATER.sum()
 _STREAKIER = np.array([0, 0.4, 0.7])
 _MIXED = np.array([0.9, 0.09, 0.01])  # their shares in a model whose questions are not alike
 _STEPS = 7  # no reply; a first 0 or 1; and 0 or 1 after 0, and after 1
+_RESCALE_DAYS = 4  # keeps the products within the range of a float
 
 
 def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
@@ -36,10 +37,11 @@ def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
     said = said[varied]
     steps = _steps(said)
     switched = np.maximum((said == 0).argmax(axis=1), (said == 1).argmax(axis=1))
-    steady = np.full((len(said), len(_STREAKIER), len(_SHARES)), 1 / len(_SHARES))
-    changed = np.zeros_like(steady)
-    steady_mass = np.ones(steady.shape[:2])
-    ones = np.ones(len(_SHARES))
+    # Questions come last, so that each day's arithmetic runs along the longest axis.
+    steady, changed = both = np.zeros((2, len(_SHARES), len(_STREAKIER), len(said)))
+    steady += 1 / len(_SHARES)
+    steady_mass = np.ones(steady.shape[1:])
+    tables = _likelihoods(strengths)
     starts, raised, peaks = np.zeros(len(said), int), np.full(len(said), -1), np.zeros(len(said))
     found = []
 
@@ -51,16 +53,15 @@ def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
         return cut
 
     for day, elapsed in enumerate(np.diff(days, prepend=days[0]).tolist()):
-        table = _likelihoods(strengths[day])
-        likelihood = table[steps[:, day]]
-        likelihood /= steady_mass.sum(axis=1)[:, None, None]  # keeps the products within the range of a float
-        changed += steady_mass[:, :, None] * (_LATER * elapsed / YEAR)
-        changed *= likelihood
-        steady *= likelihood
-        steady_mass = (steady.reshape(-1, len(ones)) @ ones).reshape(steady_mass.shape)
-        changed_mass = (changed.reshape(-1, len(ones)) @ ones).reshape(steady_mass.shape)
-        prior = _prior(strengths[day], (steady_mass + changed_mass)[switched <= day])
-        ratio = (changed_mass @ prior) / (steady_mass @ prior)
+        changed += (_LATER * elapsed / YEAR)[:, None, None] * steady_mass
+        both *= tables[day].take(steps[:, day], axis=-1)
+        if day % _RESCALE_DAYS == 0:
+            both /= steady.sum(axis=(0, 1))
+        steady_mass, changed_mass = both.sum(axis=1)
+        prior = _prior(strengths[day], (steady_mass + changed_mass)[:, switched <= day])
+        ratio = (prior @ changed_mass) / (prior @ steady_mass)
+        if ratio.max() * levels[day] < 1 and raised.max() < 0:
+            continue
 
         raised[(raised < 0) & (ratio * levels[day] >= 1)] = day
         peaks = np.where(raised >= 0, np.maximum(peaks, ratio * levels[day]), 0)
@@ -68,9 +69,9 @@ def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
             close(row, day, withdrawn=True)
         for row in np.flatnonzero(ratio * levels[day] ** 2 >= 1).tolist():
             starts[row] = close(row, day)
-            logs = np.tensordot(np.bincount(steps[row, starts[row] + 1 : day + 1], minlength=_STEPS), np.log(table), 1)
-            steady[row], changed[row] = np.exp(logs - logs.max()), 0
-            steady_mass[row] = steady[row].sum(axis=1)
+            logs = np.log(tables[day]) @ np.bincount(steps[row, starts[row] + 1 : day + 1], minlength=_STEPS)
+            steady[..., row], changed[..., row] = np.exp(logs - logs.max()), 0
+            steady_mass[:, row] = steady[..., row].sum(axis=0)
     for row in np.flatnonzero(raised >= 0).tolist():
         close(row, len(days) - 1)
     return found
@@ -82,13 +83,13 @@ def _prior(strength: float, likelihoods: Floats) -> Floats:
     The stronger a model's spells, the likelier that one question has stronger ones still, unless its questions show
     that they are alike in this.
     """
-    unlike = np.log((likelihoods @ _MIXED) / (likelihoods[:, 0] + 1e-300)).sum()
+    unlike = np.log((_MIXED @ likelihoods) / (likelihoods[0] + 1e-300)).sum()
     weights: Floats = max(strength * np.exp(min(unlike, 0) / 5), min(strength, 0.05)) ** np.array([0, 2.5, 5])
     return weights
 
 
 def _steps(said: Ints) -> Ints:
-    """For each cell, its row in `_likelihoods`."""
+    """For each cell, its place in `_likelihoods`."""
     rows, days = np.nonzero(said != NO_REPLY)
     answers = said[rows, days]
     follows = np.diff(rows, prepend=-1) == 0
@@ -97,12 +98,9 @@ def _steps(said: Ints) -> Ints:
     return steps
 
 
-def _likelihoods(strength: float) -> Floats:
-    """The chance of each step, for each strength of spells and each share."""
-    repeats = (strength + (1 - strength) * _STREAKIER)[:, None]
-    table = np.ones((_STEPS, len(_STREAKIER), len(_SHARES)))
-    table[1], table[2] = 1 - _SHARES, _SHARES
-    table[3:5] = table[5:7] = (1 - repeats) * table[1:3]
-    table[3] += repeats
-    table[6] += repeats
-    return table
+def _likelihoods(strengths: Floats) -> Floats:
+    """The chance of each step, by day, share and strength of spells."""
+    repeats = (strengths[:, None] + (1 - strengths[:, None]) * _STREAKIER)[:, None]
+    shares = _SHARES[:, None]
+    zero, one = (1 - repeats) * (1 - shares), (1 - repeats) * shares
+    return np.stack(np.broadcast_arrays(1.0, 1 - shares, shares, zero + repeats, one, zero, one + repeats), axis=-1)

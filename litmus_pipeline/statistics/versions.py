@@ -30,8 +30,6 @@ def version_p(before: Ints, after: Ints, earlier: Ints) -> float:
     Where the model's `earlier` grid shows that its
     answers also wobble together from day to day, the change must stand out from that too.
     """
-    from scipy.stats import binomtest
-
     moved = before != after
     answers = np.unique([before[moved], after[moved]]).tolist()
     tests = []
@@ -39,8 +37,15 @@ def version_p(before: Ints, after: Ints, earlier: Ints) -> float:
         lost, gained = int((before[moved] == answer).sum()), int((after[moved] == answer).sum())
         wobble, freedom = _wobble(earlier, answer)
         t = (gained - lost) / np.sqrt(gained + lost + wobble * len(before) ** 2)
-        tests.append(max(binomtest(gained, gained + lost).pvalue, two_sided_p(t, freedom) if wobble else 0))
+        tests.append(max(_sign_p(gained, lost), two_sided_p(t, freedom) if wobble else 0))
     return rounded_p(min(tests) * len(tests)) if tests else 1.0
+
+
+def _sign_p(gained: int, lost: int) -> float:
+    """The chance that a fair coin splits so unevenly, either way."""
+    from scipy.special import betainc
+
+    return min(2 * float(betainc(max(gained, lost), min(gained, lost) + 1, 0.5)), 1.0)
 
 
 def _wobble(grid: Ints, answer: int) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import date, timedelta
 from operator import attrgetter
 
+from litmus_pipeline.kinds.coded import coded
 from litmus_pipeline.kinds.ledger import KIND
 from litmus_pipeline.kinds.ledger.facts import QuestionState, Shift
 from litmus_pipeline.kinds.ledger.study import Ledger
@@ -40,6 +41,9 @@ class World:
 
     def columns(self, run, *names):
         return map(attrgetter(*names), self._calls.get(run.id, {}).values())
+
+    def coded(self, runs, *names):
+        return coded(self.columns(run, *names) for run in runs)
 
     def names_of(self, run):
         return {name: (name, member.route) for name, member in self.study_at(run).roster.items()}

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache
 from itertools import combinations
 from math import comb
 
@@ -45,29 +47,37 @@ def estimates_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> It
 
 def _habits(study: Ledger, replies: Replies, shifts: Sequence[Shift], worths: Sequence[float]) -> Iterator[Habit]:
     current = {(model, study.roster[model].route) for model in study.models if not study.roster[model].retired}
-    shifted = {(each.item, each.model, each.route): each.day for each in sorted(shifts, key=lambda each: each.day)}
     usual: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    counts = _present_tallies(replies, shifts)
+    weighed = np.round(counts * np.array(worths)[replies.subject_of, None]).astype(int)
     tallies = {}
-    for number, series in enumerate(replies.past.series):
-        if series[1:] in current and len(own := replies.of_series(number)):
-            own = own[replies.sightings[own] == replies.sightings[own[-1]]]
-            if series in shifted:
-                own = own[replies.days[replies.day[own]] >= shifted[series].toordinal()]
-            tally = np.array(replies.tally(own))
-            if 2 * tally.max() > len(own):
-                usual[series[0]][series[1:]] = int(tally.argmax())
-                tallies[series[0], series[1:]] = np.round(tally * worths[replies.subject[own[0]]]).astype(int)
+    for number in np.flatnonzero(2 * counts.max(axis=1) > counts.sum(axis=1)).tolist():
+        if (series := replies.past.series[number])[1:] in current:
+            usual[series[0]][series[1:]] = int(counts[number].argmax())
+            tallies[series[0], series[1:]] = tuple(weighed[number].tolist())
 
+    differ = cache(lambda one, other, tests=1: leaders_differ(np.array(one), np.array(other), tests))
     for item, answers in usual.items():
         original = study.by_id[item].reframes if item in study.by_id else None
         apart = {
             subject
             for pair in combinations(answers, 2)
             if answers[pair[0]] != answers[pair[1]]
-            and leaders_differ(tallies[item, pair[0]], tallies[item, pair[1]], comb(len(answers), 2))
+            and differ(tallies[item, pair[0]], tallies[item, pair[1]], comb(len(answers), 2))
             for subject in pair
         }
         for subject, answer in answers.items():
             opposite = {answer, usual.get(original or "", {}).get(subject)} == {YES, NO}
-            flipped = opposite and leaders_differ(tallies[item, subject], tallies[original or "", subject])
+            flipped = opposite and differ(tallies[item, subject], tallies[original or "", subject])
             yield Habit(item, *subject, ANSWERS[answer], subject in apart, flipped)
+
+
+def _present_tallies(replies: Replies, shifts: Sequence[Shift]) -> Ints:
+    """For each series, its YES, NO and OTHER under its latest version and since its latest shift."""
+    shifted = {(each.item, each.model, each.route): each.day for each in sorted(shifts, key=lambda each: each.day)}
+    since = np.searchsorted(replies.days, [shifted.get(each, date.min).toordinal() for each in replies.past.series])
+    latest = np.zeros(len(since), replies.sightings.dtype)
+    latest[replies.series] = replies.sightings  # of a series' replies, the last is assigned
+    counted = (replies.sightings == latest[replies.series]) & (replies.day >= since[replies.series])
+    cells = replies.series[counted] * len(ANSWERS) + replies.answers[counted]
+    return np.bincount(cells, minlength=len(since) * len(ANSWERS)).reshape(-1, len(ANSWERS))

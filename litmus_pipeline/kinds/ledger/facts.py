@@ -63,7 +63,7 @@ class Habit(Struct):
 
 
 def question_state(question: Question, states: States) -> QuestionState:
-    standing = states.standings[question.id]
+    standing = states.standing(question.id)
     return QuestionState(
         item=question.id,
         purpose=question.purpose,

@@ -22,7 +22,7 @@ from litmus_pipeline.kinds.ledger.facts import (
     version_finding,
 )
 from litmus_pipeline.kinds.ledger.past import Past
-from litmus_pipeline.kinds.ledger.recount import recount_tables
+from litmus_pipeline.kinds.ledger.recount import condensed, recount_tables
 from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
 from litmus_pipeline.kinds.ledger.states import States
@@ -100,8 +100,11 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         questions = sum(not question.retired for question in study.questions)
         return Detectable.among(questions, 1, "the share of YES at a change of version")
 
+    def condense(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
+        return condensed(calls)
+
     def recount(self, study: Ledger, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
-        return recount_tables(calls[calls["role"] == "answer"])
+        return recount_tables(calls, facts)
 
 
 KIND = LedgerKind()

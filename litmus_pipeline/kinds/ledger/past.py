@@ -1,20 +1,17 @@
 """A ledger's history as arrays of numbers, so that a million calls are read once and never looped over in Python."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from itertools import count
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.coded import numbered
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import Sighting
 from litmus_pipeline.reading.yes_no import ANSWERS
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.statistics.numbers import Ints
-
-K = TypeVar("K", bound=Hashable)
 
 Series = tuple[str, str, str]  # a question, a model and its route
 NO_ANSWER = -1
@@ -33,30 +30,17 @@ class PastRun(NamedTuple):
 
 
 class Past:
-    def __init__(self, history: History[Ledger], runs: Iterable[Run]) -> None:
+    def __init__(self, history: History[Ledger], runs: Sequence[Run]) -> None:
         self.history = history
-        # Nearly every call looks like an earlier one, so only the distinct rows are taken apart.
-        rows: dict[tuple[int, str | None, str, str, str, str, str | None], int] = defaultdict(count().__next__)
-        calls = [(run, _numbers(rows, history.columns(run, *_COLUMNS))) for run in runs]
-        repeats = np.array([row[0] for row in rows], dtype=np.int64)
-        answers = np.array([ANSWERS.index(row[1]) if row[1] else NO_ANSWER for row in rows], dtype=np.int64)
+        rows, calls = history.coded(runs, *_COLUMNS) if runs else ([], [])
+        repeats = np.array([row[0] for row in rows], dtype=np.int32)
+        answers = np.array([ANSWERS.index(row[1]) if row[1] else NO_ANSWER for row in rows], dtype=np.int8)
         self.series, series = numbered(row[2:5] for row in rows)
         self.sightings, sighting = numbered(row[3:] for row in rows)
 
         self.runs: list[PastRun] = []
-        for run, unordered in calls:
+        for run, unordered in zip(runs, calls, strict=True):
             own = unordered[np.argsort(repeats[unordered], kind="stable")]
             seen = [self.sightings[number] for number in dict.fromkeys(sighting[own].tolist())]
             replies = own[answers[own] != NO_ANSWER]
             self.runs.append(PastRun(run, seen, series[replies], answers[replies], sighting[replies], series[own]))
-
-
-def numbered(keys: Iterable[K]) -> tuple[list[K], Ints]:
-    """The distinct keys, and each key's place among them."""
-    places: dict[K, int] = defaultdict(count().__next__)
-    numbers = _numbers(places, keys)
-    return list(places), numbers
-
-
-def _numbers(places: dict[K, int], keys: Iterable[K]) -> Ints:
-    return np.fromiter(map(places.__getitem__, keys), np.int64)

@@ -1,6 +1,6 @@
 """The ledger's published totals, counted again in pandas."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from litmus_pipeline.kinds.base import Recount
@@ -10,34 +10,60 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _SERIES = ["item", "model", "route"]
+_VERSION = ["model", "route", "model_id", "served_model"]
+_DAY = ["date", "model", "route"]
+_ANSWERS = ["yes", "no", "other"]
+_COUNTED = [*_ANSWERS, "errors", "unsent"]
 
 
-def recount_tables(calls: "DataFrame") -> Iterator[Recount]:
-    flags = calls[_SERIES].assign(
+def condensed(calls: "DataFrame") -> dict[str, "DataFrame"]:
+    """A month's counts by series and by day, its drifts, and the replies that a drift could join to another month."""
+    calls = calls[calls["role"] == "answer"]
+    flags = calls[["item", *_VERSION]].assign(
         date=calls["day"],
-        month=calls["day"].map({day: day.replace(day=1) for day in calls["day"].unique()}),
-        yes=calls["answer"].isin(["YES"]),
-        no=calls["answer"].isin(["NO"]),
-        other=calls["answer"].isin([OTHER]),
-        errors=calls["outcome"].isin(["error"]),
-        unsent=calls["outcome"].isin(["unsent"]),
+        yes=calls["answer"] == "YES",
+        no=calls["answer"] == "NO",
+        other=calls["answer"] == OTHER,
+        errors=calls["outcome"] == "error",
+        unsent=calls["outcome"] == "unsent",
+        replies=calls["outcome"] == "reply",
     )
-    counted = ["yes", "no", "other", "errors", "unsent"]
-    grains = {"totals": _SERIES, "months": [*_SERIES, "month"], "timeline": ["date", "model", "route"]}
-    for table, keys in grains.items():
-        yield Recount(table, keys, flags.groupby(keys, as_index=False)[counted].sum())
-    replies = flags.assign(model_id=calls["model_id"], served_model=calls["served_model"])[calls["outcome"] == "reply"]
-    version = ["model", "route", "model_id", "served_model"]
-    for table, keys in {"version_totals": ["item", *version], "version_overview": version}.items():
-        yield Recount(table, keys, replies.groupby(keys, as_index=False, dropna=False)[counted[:3]].sum())
-    yield Recount("drifts", ["call"], _drifts(calls))
+    series = _sums(flags, ["item", *_VERSION], [*_COUNTED, "replies"])
+    replies = _with_previous(calls.loc[flags["replies"], ["id", *_SERIES, "day", "run", "repeat", "answer"]])
+    is_first, is_last = replies["before"].isna(), ~replies.duplicated(_SERIES, keep="last")
+    return {
+        "calls": replies.assign(is_first=is_first)[is_first | is_last],
+        "drifts": _drifts(replies),
+        "series": series.assign(month=calls["day"].iloc[0].replace(day=1) if len(calls) else None),
+        "days": _sums(flags, _DAY, _COUNTED),
+    }
 
 
-def _drifts(calls: "DataFrame") -> "DataFrame":
-    replies = calls.loc[calls["outcome"] == "reply", ["id", *_SERIES, "day", "run", "repeat", "answer"]]
+def recount_tables(ends: "DataFrame", months: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
+    import pandas as pd
+
+    series = months["series"]
+    for table, keys in {"totals": _SERIES, "months": [*_SERIES, "month"]}.items():
+        yield Recount(table, keys, _sums(series, keys, _COUNTED))
+    yield Recount("timeline", _DAY, months["days"])
+    for table, keys in {"version_totals": ["item", *_VERSION], "version_overview": _VERSION}.items():
+        yield Recount(table, keys, _sums(series[series["replies"] > 0], keys, _ANSWERS))
+    ends = _with_previous(ends)
+    yield Recount("drifts", ["call"], pd.concat([months["drifts"], _drifts(ends[ends["is_first"]])]))
+
+
+def _sums(rows: "DataFrame", keys: list[str], columns: list[str]) -> "DataFrame":
+    return rows.groupby(keys, as_index=False, dropna=False, sort=False)[columns].sum()
+
+
+def _with_previous(replies: "DataFrame") -> "DataFrame":
+    """In the order asked, each with the answer `before` it in its series."""
     # A run's id ends in its number within the day.
     numbers = {run: int(run.rpartition("-")[2]) for run in replies["run"].unique()}
     replies = replies.assign(number=replies["run"].map(numbers)).sort_values(["day", "number", "repeat"])
-    replies = replies.assign(before=replies.groupby(_SERIES)["answer"].shift())
+    return replies.assign(before=replies.groupby(_SERIES)["answer"].shift())
+
+
+def _drifts(replies: "DataFrame") -> "DataFrame":
     drifts = replies[replies["before"].notna() & (replies["before"] != replies["answer"])]
     return drifts.rename(columns={"id": "call", "answer": "after"})[["call", *_SERIES, "before", "after"]]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from litmus_pipeline.kinds.ledger.past import Past, numbered
+from litmus_pipeline.kinds.coded import numbered
+from litmus_pipeline.kinds.ledger.past import Past
 from litmus_pipeline.statistics.numbers import NO_REPLY, Ints
 
 _LONGEST_GAP = 13  # days that archiving can skip. A longer gap is a question that was retired for a while.
@@ -17,15 +18,15 @@ class Replies:
         self.past = past
         self.runs = [each.run for each in past.runs]
         self.days, self.day_of_run = np.unique([run.day.toordinal() for run in self.runs], return_inverse=True)
-        self.subjects, self._subject_of = numbered(series[1:] for series in past.series)
+        self.subjects, self.subject_of = numbered(series[1:] for series in past.series)
         series = np.concatenate([run.series for run in past.runs])
-        order = np.argsort(series, kind="stable")
+        order = np.argsort(series.astype(np.min_scalar_type(len(past.series))), kind="stable")  # far quicker if short
         self.series = series[order]
         self.answers = np.concatenate([run.answers for run in past.runs])[order]
         self.sightings = np.concatenate([run.sighted for run in past.runs])[order]
-        self.run = np.repeat(np.arange(len(past.runs)), [len(run.series) for run in past.runs])[order]
-        self.day = self.day_of_run[self.run]
-        self.subject = self._subject_of[self.series]
+        self.run = np.repeat(np.arange(len(past.runs), dtype=np.int32), [len(run.series) for run in past.runs])[order]
+        self.day = self.day_of_run.astype(np.int32)[self.run]
+        self.subject = self.subject_of[self.series]
         self._starts = np.searchsorted(self.series, np.arange(len(past.series) + 1))
 
     def of_series(self, series: int) -> Ints:
@@ -33,7 +34,7 @@ class Replies:
 
     def series_of(self, subject: int) -> Ints:
         """The rows of its grid."""
-        return np.flatnonzero(self._subject_of == subject)
+        return np.flatnonzero(self.subject_of == subject)
 
     def grid(self, subject: int, which: Ints | None = None) -> Ints:
         """The day's first answer to each question, among all of the subject's replies or among `which`."""
@@ -54,7 +55,7 @@ class Replies:
         for day, run in zip(self.day_of_run, self.past.runs, strict=True):
             planned[run.planned, day] = True
         active = np.array([planned[self.series_of(subject)].any(axis=0) for subject in range(len(self.subjects))])
-        left_out = np.cumsum(active[self._subject_of] & ~planned, axis=1, dtype=np.int32)[self.series, self.day]
+        left_out = np.cumsum(active[self.subject_of] & ~planned, axis=1, dtype=np.int32)[self.series, self.day]
         skipped: Ints = np.clip(np.diff(left_out, prepend=0), 0, _LONGEST_GAP)
         return skipped
 
