@@ -9,6 +9,7 @@ from litmus_pipeline.assets import jobs
 from litmus_pipeline.lab import run_days
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.operations import alerts
+from litmus_pipeline.operations.batches import ready_batch
 from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.record.packing import pieces
@@ -49,7 +50,22 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
         new = sorted(days - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
         return dg.SensorResult(asset_events=[dg.AssetMaterialization(key, partition=day) for day in new])
 
-    return [watchdog, publish_weekly_replies, mark_days_asked]
+    @dg.sensor(job=jobs.daily, minimum_interval_seconds=120, default_status=_ON)
+    def collect_ended_batches(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """When a batch has ended, collect it and go on to votes and the site. This opens no new run of a study."""
+        lab = operated_lab(root)
+        states = context.instance.all_instigator_state()
+        if any(state.instigator_name == "every_day" and not state.is_running for state in states):
+            return dg.SkipReason("The daily schedule is stopped, so nothing is spent unasked.")
+        if liveness.any_unfinished(context.instance) or not (batch := ready_batch(lab)):
+            return dg.SkipReason("No batch is waiting to be collected.")
+        return dg.RunRequest(
+            run_key=f"{batch.name} {lab.clock():%Y-%m-%d %H}",  # one that cannot be collected is tried once an hour
+            partition_key=str(lab.today()),
+            run_config={"resources": {"lab": {"config": {"root": str(root), "may_open": False}}}},
+        )
+
+    return [watchdog, publish_weekly_replies, mark_days_asked, collect_ended_batches]
 
 
 def _failures(lab: Lab, instance: dg.DagsterInstance) -> list[alerts.Alert]:

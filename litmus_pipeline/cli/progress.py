@@ -42,7 +42,8 @@ def describe(report: Report) -> str:
         spend = f"{spend} + {report.unknown_costs:,} of unknown cost" if report.spent_usd else "cost unknown"
     limits = f", {report.rate_limits:,} rate-limited" if report.rate_limits else ""
     paused = f"; waiting for {', '.join(report.paused)} to answer again" if report.paused else ""
-    return f"{done:,} of {asks:,} asks, {errors}{limits}, {spend}{paused}" + (programs and f"; {programs}")
+    batched = f"; {report.batched:,} in open batches" if report.batched else ""
+    return f"{done:,} of {asks:,} asks, {errors}{limits}, {spend}{paused}{batched}" + (programs and f"; {programs}")
 
 
 class _Lines:
@@ -57,5 +58,6 @@ class _Lines:
             return
         self._shown = now
         done = report.replies + report.errors
-        left = f", about {(now - self._started) * report.unsent / done / 60:.1f} min left" if done else ""
+        has_pace = done and not report.batched
+        left = f", about {(now - self._started) * report.unsent / done / 60:.1f} min left" if has_pace else ""
         say(describe(report) + left)

@@ -6,10 +6,11 @@ from typing import Annotated
 import msgspec
 from typer import Option
 
+from litmus_pipeline.cli.batches import show_batches
 from litmus_pipeline.cli.options import JsonOption, LabOption
 from litmus_pipeline.common.terminal import show, show_json, show_table
 from litmus_pipeline.lab.loading import open_settings
-from litmus_pipeline.operations.status import RunStatus, run_statuses
+from litmus_pipeline.operations.status import RunStatus, batch_statuses, run_statuses
 
 LATEST = 20
 
@@ -19,13 +20,13 @@ def status(
     as_json: JsonOption = False,
     lab: LabOption = Path(),
 ) -> None:
-    """Show the lab's runs and what they cost."""
+    """Show the lab's runs, what they cost, and its open batches."""
     opened = open_settings(lab)
-    runs = run_statuses(opened)
+    runs, batches = run_statuses(opened), batch_statuses(opened)
     today = [run for run in runs if run.day == opened.today()]
     if as_json:
         totals = {"spent_usd": _usd(runs), "spent_today_usd": _usd(today), "head": opened.archive.log.head}
-        show_json({"runs": msgspec.to_builtins(runs), **totals})
+        show_json({"runs": msgspec.to_builtins(runs), "batches": msgspec.to_builtins(batches), **totals})
     elif not runs:
         show("No runs yet. `litmus check` shows what is due, and `litmus run` asks it.")
     else:
@@ -35,6 +36,9 @@ def status(
         if len(listed) < len(runs):
             show(f"These are the latest {len(listed)} of {len(runs):,} runs. --all lists them all.")
         show(f"Spent on today's runs: {_spend(today)}. In all: {_spend(runs)}.")
+        if batches:
+            show("\nOpen batches, whose asks count as unsent until `litmus run` collects them:")
+            show_batches(batches)
 
 
 def _usd(runs: list[RunStatus]) -> float:

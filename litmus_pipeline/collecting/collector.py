@@ -11,7 +11,9 @@ from itertools import groupby
 from typing import Protocol
 
 from litmus_pipeline.collecting.executor import Executor, Watcher
-from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, SetAside, is_capped
+from litmus_pipeline.collecting.executor.batches import Batcher
+from litmus_pipeline.collecting.executor.batches.refusals import check_batch_apis
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, is_capped
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.collecting.month import can_wait, set_aside
 from litmus_pipeline.collecting.planning import Due, Planner
@@ -25,9 +27,11 @@ from litmus_pipeline.lab.loading import chosen_studies
 from litmus_pipeline.lab.stages import run_in_order
 from litmus_pipeline.lab.writing import record_writing
 from litmus_pipeline.record import segments
-from litmus_pipeline.record.batches import Batch, open_batches
+from litmus_pipeline.record.batches import Batch, clear_leftovers, open_batches
 from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
 from litmus_pipeline.record.types import Ask, Slot
+
+Wanted = Callable[[Batch], bool]
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Order:
 
 class Asker(Protocol):
     """An `Executor`, or a cluster's workers in its place."""
+
+    budget: Budget
 
     @property
     def report(self) -> Report: ...
@@ -72,6 +78,7 @@ def collecting(lab: Lab, order: Order, watcher: Watcher | None = None) -> Iterat
 def settle(lab: Lab) -> None:
     """Under the lab's lock: seal what a dead process left, and log the configuration and the lab's writing."""
     segments.recover(lab.archive)
+    clear_leftovers(lab.archive)
     for study in lab.studies.values():
         refuse_edits(lab, study)  # another process may have asked a question while this one waited
     settle_pilots(lab)
@@ -92,13 +99,15 @@ class Collector:
         self._stack = stack
         self._executed = Report()
         self._executor: Asker | None = None
-        self._tried: set[Slot] = set()
-        self._batch = batch = uuid.uuid4().hex[:12]
-        self._planners = [Planner(lab, study, batch=batch, keeps=True) for study in chosen_studies(lab, order.studies)]
+        self._batcher: Batcher | None = None
+        self._tried: set[Slot] = set()  # as single calls
+        self._has_planned = False
+        self._command = name = uuid.uuid4().hex[:12]
+        self._planners = [Planner(lab, study, batch=name, keeps=True) for study in chosen_studies(lab, order.studies)]
 
     @property
     def report(self) -> Report:
-        return self._executor.report + self._executed if self._executor else self._executed
+        return sum((part.report for part in (self._executor, self._batcher) if part), self._executed)
 
     def prepare(self) -> None:
         """Refuse what would go wrong later, and open the executor. The first stage that spends calls this."""
@@ -108,8 +117,12 @@ class Collector:
         executing = [planner.study for planner in self._planners if planner.programs(self._runs(planner, None))]
         due = [*self._opening["daily"], *self._opening["weekly"], *reviews]
         preflight(self.lab, due, self.order.max_usd, executing)
-        executor = self.open_executor(self.lab, max_usd=self.order.max_usd, watcher=self._watcher)
+        studies = [self.lab.studies[name] for name in {each.run.study for each in due}]
+        check_batch_apis(self.lab, {study.roster[name].route for study in studies for name in study.live(study.roster)})
+        executor = self.open_executor(self.lab, max_usd=self.order.max_usd, watcher=self._watcher and self._show)
         self._executor = self._stack.enter_context(executor)
+        batcher = Batcher(self.lab, self._executor.budget, self.order.max_usd, self._show)
+        self._batcher = self._stack.enter_context(batcher)
 
     def has_due(self, cadence: Cadence) -> bool:
         """Whether anything was due as the work began."""
@@ -119,7 +132,7 @@ class Collector:
         """Whether anything is due to be asked, reviewed or executed, or a batch is open."""
         return bool(
             any(self._opening.values())
-            or self._open_batches()
+            or any(map(self._batches_of(self._planners), open_batches(self.lab.archive)))
             or self._reviews(self._planners, None)
             or any(planner.programs(self._runs(planner, None)) for planner in self._planners)
         )
@@ -137,9 +150,15 @@ class Collector:
     def review(self, days: Sequence[date] | None = None) -> None:
         """Have judges and second readers see the replies of `days`, by default those that the order covers."""
         for planners in self._by_urgency():
+            wanted = self._batches_of(planners, lambda batch: batch.reviews)
+            if any(map(wanted, open_batches(self.lab.archive))):
+                self.prepare()
+                self._collect(wanted, wait=False)
             if found := self._reviews(planners, days):
                 self.prepare()
                 self._send(found)
+            while self._collect(wanted, wait=True):
+                self._send(self._reviews(planners, days))
 
     def execute(self, days: Sequence[date] | None = None) -> None:
         programs = [program for planner in self._planners for program in planner.programs(self._runs(planner, days))]
@@ -153,26 +172,37 @@ class Collector:
     def _opening(self) -> dict[Cadence, list[Due]]:
         return {"daily": self._due(self._planners, "daily"), "weekly": self._due(self._planners, "weekly")}
 
-    def _open_batches(self) -> list[Batch]:
-        """With no study named, those of a study that is invalid or has been removed too."""
-        names = {planner.study.name for planner in self._planners}
-        return [batch for batch in open_batches(self.lab.archive) if batch.study in names or not self.order.studies]
+    def _batches_of(self, planners: Sequence[Planner], also: Wanted = lambda batch: True) -> Wanted:
+        """If the order names no study, those of a study that is invalid, held back or removed are collected too."""
+        own, known = ({planner.study.name for planner in each} for each in (planners, self._planners))
+        return lambda batch: (batch.study in own or not (batch.study in known or self.order.studies)) and also(batch)
+
+    def _collect(self, wanted: Wanted, *, wait: bool) -> bool:
+        return bool(self._batcher and not self.report.interrupted and self._batcher.collect(wanted, wait=wait))
+
+    def _show(self, asking: Report | None = None) -> None:
+        if self._watcher:
+            self._watcher(self.report)
 
     def _by_urgency(self) -> list[list[Planner]]:
         """Under a cap: ledgers, then arenas, then the rest. With none, all go together."""
-        if not is_capped(self.lab, self.order.max_usd):
+        if not (self._planners and is_capped(self.lab, self.order.max_usd)):
             return [self._planners]
         return [list(group) for _, group in groupby(sorted(self._planners, key=can_wait), can_wait)]
 
     def _ask(self, planners: Sequence[Planner], cadence: Cadence) -> None:
-        if self._tried:  # the opening plan holds only until something has been sent
+        runs = self.lab.archive.runs
+        wanted = self._batches_of(planners, lambda b: not b.reviews and cadence in ("daily", runs[b.run].cadence))
+        # The opening plan holds only until something has been sent or collected.
+        if self._collect(wanted, wait=False) or self._has_planned:
             found = self._due(planners, cadence)
         else:
             studies = {planner.study.name for planner in planners}
             found = [due for due in self._opening[cadence] if due.run.study in studies]
-        while self._send(found):
-            in_rounds = (planner for planner in planners if planner.kind.in_rounds)
-            found = [due for planner in in_rounds for due in planner.answers(cadence, may_open=False)]
+        in_rounds = [planner for planner in planners if planner.kind.in_rounds]
+        while (sent := self._send(found)) or self._collect(wanted, wait=True):
+            going_on = in_rounds if sent else planners
+            found = [due for planner in going_on for due in planner.answers(cadence, may_open=False)]
 
     def _due(self, planners: Sequence[Planner], cadence: Cadence) -> list[Due]:
         again, may_open = self.order.again and cadence == "daily", self.order.may_open
@@ -205,17 +235,29 @@ class Collector:
         return [run for run in runs if run.day >= self.day or (run.id in resumed and not run.source)]
 
     def _send(self, found: Sequence[Due]) -> bool:
-        """Send what this collector has not tried yet. Returns whether there was any."""
-        asks = [ask for due in found for ask in due.asks if ask.recorded_slot not in self._tried]
+        """Send what this collector has not tried yet. Returns whether anything went out."""
+        assert self._executor
+        assert self._batcher
+        tried, routes = self._tried | self._batcher.tried, self.lab.settings.routes
+        asks = [ask for due in found for ask in due.asks if ask.recorded_slot not in tried]
         if not asks or self.report.interrupted:
             return False
         aside = self._set_aside({due.run.study for due in found})
         self._log_plans([due.run for due in found], [ask.recorded_slot for ask in asks])
         mark_record(self.lab)
-        self._tried.update(ask.recorded_slot for ask in asks)
-        assert self._executor
-        self._executor.run(asks, aside)
-        return True
+        self._has_planned = True
+        single = [ask for ask in asks if not routes[ask.slot.route].batch]
+        batched = [ask for ask in asks if routes[ask.slot.route].batch]
+        self._tried.update(ask.recorded_slot for ask in single)
+        self._batcher.pass_on(single)
+        # A batch reserves its worst case at once, so under a cap it would crowd the single calls out.
+        goes_last = is_capped(self.lab, self.order.max_usd)
+        sent = not goes_last and self._batcher.send(batched, aside)
+        if single and not self.report.interrupted:
+            self._executor.run(single, aside)
+        if goes_last and not self.report.interrupted:
+            sent = self._batcher.send(batched, aside)
+        return sent or bool(single)
 
     def _log_plans(self, runs: Iterable[Run], slots: Iterable[Slot]) -> None:
         archive = self.lab.archive
@@ -225,5 +267,5 @@ class Collector:
             by_run[slot.run].append(slot)
         for run, wanted in by_run.items():
             planned = set(archive.slots(run))
-            events += archive.store_plan(run, [slot for slot in wanted if slot not in planned], self._batch)
+            events += archive.store_plan(run, [slot for slot in wanted if slot not in planned], self._command)
         archive.append(*events)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from litmus_pipeline.collecting.executor.batches.refusals import check_bounds
 from litmus_pipeline.collecting.executor.budget import check_cap
 from litmus_pipeline.collecting.planning import Due
 from litmus_pipeline.kinds import kind_named
@@ -17,6 +18,7 @@ def preflight(lab: Lab, found: Sequence[Due], max_usd: float | None, executing: 
     samples = [study.ask(runs[study.name], "", model, "") for study in studies for model in study.live(study.roster)]
     require_keys(lab, (ask.slot.route for ask in samples))
     check_cap(lab, samples, max_usd)
+    check_bounds(lab, (ask for due in found for ask in due.asks), max_usd)
     tested = {study.name: study for study in (*studies, *executing)}.values()
     if references := [program for study in tested for program in kind_named(study.kind).references(study)]:
         from litmus_pipeline.collecting.solutions import check_references

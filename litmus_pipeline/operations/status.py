@@ -1,14 +1,17 @@
 """Each run's progress and spend. It changes nothing, so it can be read while a run is at work."""
 
 from collections import Counter
-from datetime import date
+from datetime import date, datetime
 from functools import cache, partial
 
 from msgspec import Struct
 
+from litmus_pipeline.collecting.executor.batches import messages
+from litmus_pipeline.collecting.executor.spent import PICO
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.snapshots import LAB
+from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.routes.prices import is_free
 
@@ -29,6 +32,37 @@ class RunStatus(Struct):
     simulated: bool
     source: str  # for an import: its file
     dropped_reason: str | None
+
+
+class BatchStatus(Struct):
+    batch: str
+    run: str
+    model: str
+    route: str
+    asks: int
+    sent_at: datetime
+    state: str  # sending, unconfirmed, running, cancelling, ended or stuck
+    reserved_usd: float | None  # None where nothing bounds its cost
+    id: str  # the provider's
+    trouble: str  # for one that is stuck: why, and what to do
+
+
+def batch_statuses(lab: Lab) -> list[BatchStatus]:
+    return [
+        BatchStatus(
+            batch=batch.name,
+            run=batch.run,
+            model=batch.model,
+            route=batch.route,
+            asks=batch.asks,
+            sent_at=batch.sent_at,
+            state="stuck" if batch.trouble else batch.state,
+            reserved_usd=batch.reserved / PICO or None,
+            id=batch.id,
+            trouble=batch.trouble and messages.trouble(batch),
+        )
+        for batch in open_batches(lab.archive)
+    ]
 
 
 def run_statuses(lab: Lab) -> list[RunStatus]:

@@ -5,6 +5,8 @@ from litmus_pipeline.record.types import Ask, Json
 from litmus_pipeline.redaction import allow
 from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.batching.anthropic import AnthropicBatches
+from litmus_pipeline.routes.batching.base import BatchApi
 from litmus_pipeline.routes.bodies import count, mapping, string, text_of_blocks, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.requests import merged, schema_for, turns, without_unset
@@ -48,6 +50,9 @@ class Anthropic(HostedApi):
 
     def may_batch(self, route: Route) -> bool:
         return True
+
+    def batches(self, route: Route, key: str | None) -> BatchApi:
+        return AnthropicBatches(self.base(route).removesuffix("/v1"), self.checked_headers(route, key))
 
     def url(self, base: str, request: Json) -> str:
         return f"{base.removesuffix('/v1')}/v1/messages"

@@ -9,6 +9,7 @@ from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.redaction.allow import SafeFields
 from litmus_pipeline.routes.base import Reading, Send
+from litmus_pipeline.routes.batching.base import BatchApi
 from litmus_pipeline.routes.bodies import loads, mapping, string
 from litmus_pipeline.routes.failures import FAILURES, error_in, fix_for, message_of, retry_after_s
 
@@ -49,6 +50,10 @@ class Api(ABC):
         """Raise `BadSetting` for a model that this protocol cannot ask."""
         return
 
+    def check_batched(self, model: Member) -> None:
+        """Raise `BadSetting` for a model that it can ask, but not in a batch."""
+        return
+
     def takes_temperature(self, route: Route, model: Member) -> bool:
         """False where the model is known to reject or ignore one. None is then sent, and the site says so."""
         return True
@@ -82,6 +87,10 @@ class Api(ABC):
     @abstractmethod
     def connect(self, route: Route, key: str | None) -> AbstractAsyncContextManager[Send]:
         """Open the route for up to `route.concurrency` calls at once. May raise `RouteUnavailable`, as may a send."""
+
+    def batches(self, route: Route, key: str | None) -> BatchApi:
+        """The batch API of a route that `may_batch`. May raise `RouteUnavailable`."""
+        raise NotImplementedError
 
     # Publishing
 

@@ -9,6 +9,8 @@ from litmus_pipeline.record.types import Ask, Json
 from litmus_pipeline.redaction import allow
 from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.batching.base import BatchApi
+from litmus_pipeline.routes.batching.gemini import GeminiBatches
 from litmus_pipeline.routes.bodies import count, first, mapping, mappings, string, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.requests import merged, schema_for, without_unset
@@ -64,13 +66,15 @@ class Gemini(HostedApi):
     def may_batch(self, route: Route) -> bool:
         return True
 
+    def batches(self, route: Route, key: str | None) -> BatchApi:
+        return GeminiBatches(_versioned(self.base(route)), self.checked_headers(route, key))
+
     def tier_headers(self, route: Route) -> dict[str, str]:
         """The server keeps a flex call in its queue only for as long as it is told that the caller will wait."""
         return {"x-server-timeout": str(math.ceil(route.deadline_s))} if route.flex else {}
 
     def url(self, base: str, request: Json) -> str:
-        version = "" if re.search(r"/v1\w*$", base) else "/v1beta"
-        return f"{base}{version}/{quote(request['model'])}:generateContent"
+        return f"{_versioned(base)}/{quote(request['model'])}:generateContent"
 
     def headers(self, key: str | None) -> dict[str, str]:
         return {"x-goog-api-key": key} if key else {}
@@ -114,6 +118,10 @@ class Gemini(HostedApi):
             output_tokens=None if prompt is None and written is None else (written or 0) + (thoughts or 0),
             reasoning_tokens=thoughts,
         )
+
+
+def _versioned(base: str) -> str:
+    return base if re.search(r"/v1\w*$", base) else f"{base}/v1beta"
 
 
 API = Gemini()

@@ -36,6 +36,11 @@ class HostedApi(Api):
     def takes_temperature(self, route: Route, model: Member) -> bool:
         return known_models.takes_temperature(model.id, model.reasoning_effort)
 
+    def checked_headers(self, route: Route, key: str | None) -> dict[str, str]:
+        if key and not (key.isascii() and key.isprintable()):
+            raise RouteUnavailable(f"the key in {route.key_env} holds a character that no key has. Paste it again.")
+        return self.headers(key)
+
     def tier_headers(self, route: Route) -> dict[str, str]:
         """Any headers that the route's service tier needs."""
         return {}
@@ -50,10 +55,8 @@ class HostedApi(Api):
     async def connect(self, route: Route, key: str | None) -> AsyncIterator[Send]:
         from litmus_pipeline.routes.http import connection
 
-        if key and not (key.isascii() and key.isprintable()):
-            raise RouteUnavailable(f"the key in {route.key_env} holds a character that no key has. Paste it again.")
-        base = self.base(route)
-        async with connection(base, self.headers(key) | self.tier_headers(route), route.concurrency) as exchange:
+        base, headers = self.base(route), self.checked_headers(route, key) | self.tier_headers(route)
+        async with connection(base, headers, route.concurrency) as exchange:
 
             async def send(ask: Ask, request: Json) -> Attempt:
                 return await exchange(self.url(base, request), request)

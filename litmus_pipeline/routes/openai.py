@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.batching.base import BatchApi
+from litmus_pipeline.routes.batching.openai import OpenAiBatches
 from litmus_pipeline.routes.bodies import count, dollars, first, mapping, string, text_of_blocks, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.known_models import is_openai_reasoner
@@ -48,6 +50,9 @@ class OpenAi(HostedApi):
 
     def may_batch(self, route: Route) -> bool:
         return self.host(route) not in _OTHER_BATCHES
+
+    def batches(self, route: Route, key: str | None) -> BatchApi:
+        return OpenAiBatches(self.base(route), self.checked_headers(route, key))
 
     def served_flex(self, attempt: Attempt) -> bool:
         """Only a response that says so was: a server that has no such tier ignores the field."""

@@ -1,7 +1,11 @@
 """OpenRouter: OpenAI's protocol, with a choice of hosts and a bill in each reply."""
 
 from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.routes.batching.base import BatchApi
+from litmus_pipeline.routes.batching.openrouter import ROUTING, OpenRouterBatches
+from litmus_pipeline.routes.bodies import mapping
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.openai import OpenAi
@@ -19,6 +23,15 @@ class OpenRouter(OpenAi):
 
     def may_batch(self, route: Route) -> bool:
         return True
+
+    def check_batched(self, model: Member) -> None:
+        if other := sorted(mapping(model.extra.get("provider")).keys() - set(ROUTING)):
+            fix = "Choose hosts with `hosts`, or move the model to a route without `batch`."
+            raise BadSetting(f"OpenRouter's batches do not take `provider.{other[0]}`. {fix}", "extra", "provider")
+
+    def batches(self, route: Route, key: str | None) -> BatchApi:
+        headers = self.checked_headers(route, key)
+        return OpenRouterBatches(self.base(route), headers, lambda batch: self.reply(batch).billed_usd)
 
     def catalogue_base(self, route: Route) -> str:
         return self.base(route)

@@ -53,6 +53,8 @@ class CheckedSettings(LabSettings):
             try:
                 _refuse_unused(member, member.api, OPTIONAL_MODEL_SETTINGS, api.model_settings)
                 api.check_model(member)
+                if self.routes[member.route].batch:
+                    api.check_batched(member)
             except BadSetting as fault:
                 raise BadSetting(str(fault), "models", name, *fault.keys) from None
         return self

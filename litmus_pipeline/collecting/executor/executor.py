@@ -46,7 +46,7 @@ class Executor:
         self._max_usd = max_usd
         self._watcher = watcher
         self._control = Control()
-        self._budget = Budget(lab, max_usd, shared_cap)
+        self.budget = Budget(lab, max_usd, shared_cap)
         self._recorder = Recorder(lab, self._control)
         self._canaries = Canaries(lab, self._recorder)
         self._lanes: dict[str, Lane] = {}
@@ -57,7 +57,7 @@ class Executor:
 
     def __enter__(self) -> Self:
         _allow_open_files()
-        self._exits.callback(self._budget.close)
+        self._exits.callback(self.budget.close)
         self._loop = self._exits.enter_context(_background_loop())
         self._exits.callback(lambda: asyncio.run_coroutine_threadsafe(self._close_lanes(), self._loop).result())
         return self
@@ -77,9 +77,9 @@ class Executor:
             unsent=sum(len(lane.unsettled) for lane in lanes),
             asking_s=self._asking_s,
             stops=self._control.messages,
-            notes=[] if self._in_round else self._budget.notes() + self._recorder.notes() + self._canaries.notes(),
+            notes=[] if self._in_round else self.budget.notes() + self._recorder.notes() + self._canaries.notes(),
             paused=[model for lane in lanes for model in lane.paused()],
-            budget_reached=self._budget.reached,
+            budget_reached=self.budget.reached,
             interrupted=self.interrupted,
         )
         return sum((lane.report for lane in lanes), own)
@@ -97,7 +97,7 @@ class Executor:
         if not asks:
             return
         check_cap(self._lab, asks, self._max_usd)
-        self._budget.leave(aside)
+        self.budget.leave(aside)
         by_route = defaultdict[str, list[Ask]](list)
         for ask in asks:
             by_route[ask.slot.route].append(ask)
@@ -117,7 +117,7 @@ class Executor:
 
     def _lane(self, route: str) -> Lane:
         if route not in self._lanes:
-            self._lanes[route] = Lane(self._lab, route, self._control, self._budget, self._recorder, self._canaries)
+            self._lanes[route] = Lane(self._lab, route, self._control, self.budget, self._recorder, self._canaries)
         return self._lanes[route]
 
     async def _ask(self, work: dict[Lane, list[Ask]]) -> None:

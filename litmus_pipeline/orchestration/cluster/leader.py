@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from datetime import date
 from typing import Any
 
@@ -20,7 +20,7 @@ from dagster_celery import celery_executor
 from litmus_pipeline.assets.jobs import SPENDING
 from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor import Report, Watcher, check_cap
-from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, SetAside
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside
 from litmus_pipeline.collecting.executor.executor import STOPPING, signals_to
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.common.version import VERSION
@@ -66,6 +66,8 @@ def leading(collector: Collector) -> Iterator["Leader"]:
 class Leader:
     """Stands in for `Executor`: each round is divided into shares, which the workers ask under one cap."""
 
+    budget: Budget
+
     def __init__(self, app: Celery, lease: Lease, pipeline: Pipeline) -> None:
         self.report = Report()
         self._app, self._lease, self._pipeline, self._lab = app, lease, pipeline, pipeline.lab.folder
@@ -82,9 +84,12 @@ class Leader:
             self._publish()
         self._lab.archive.refresh()
 
-    def open_executor(self, lab: Lab, *, max_usd: float | None, watcher: Watcher | None) -> "nullcontext[Leader]":
+    @contextmanager
+    def open_executor(self, lab: Lab, *, max_usd: float | None, watcher: Watcher | None) -> Iterator["Leader"]:
+        """Batches need no worker, so the command sends them itself, under the cap that the workers share."""
         self._max_usd, self._watcher = max_usd, watcher
-        return nullcontext(self)
+        with closing(Budget(lab, max_usd, self._lease.name)) as self.budget:
+            yield self
 
     def run(self, asks: Sequence[Ask], aside: SetAside = NOTHING_ASIDE) -> None:
         check_cap(self._lab, asks, self._max_usd)

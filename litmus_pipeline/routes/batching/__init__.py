@@ -1,0 +1,1 @@
+"""The providers' batch protocols, each behind `BatchApi`."""
