@@ -11,6 +11,8 @@ class Document:
     size: int
     tags: list = field(default_factory=list)  # each a name and its attributes
     words: list = field(default_factory=list)
+    links: list = field(default_factory=list)  # each an address and its text
+    unlinked: list = field(default_factory=list)  # the words outside any link
 
     @property
     def text(self):
@@ -24,13 +26,24 @@ class _Reader(HTMLParser):
     def __init__(self, document):
         super().__init__()
         self.document = document
+        self.in_link = False
 
     def handle_starttag(self, tag, attributes):
         self.document.tags.append((tag, dict(attributes)))
+        if tag == "a":
+            self.document.links.append([dict(attributes).get("href", ""), ""])
+            self.in_link = True
+
+    def handle_endtag(self, tag):
+        self.in_link = self.in_link and tag != "a"
 
     def handle_data(self, data):
         if self.cdata_elem != "script":
             self.document.words.append(data)
+            if self.in_link:
+                self.document.links[-1][1] += data
+            else:
+                self.document.unlinked.append(data)
 
 
 def read_pages(site):
@@ -58,6 +71,8 @@ def broken_links(site, pages):
             if urlsplit(address).scheme:
                 continue
             path, anchor = resolve(name, address)
-            if path.startswith(("/", "..")) or not (site / path).is_file() or (anchor and anchor not in anchors[path]):
+            is_there = not path.startswith(("/", "..")) and (site / path).is_file()
+            # The viewer finds a call by its anchor, which no element has. `test_numbers` follows those.
+            if not is_there or (anchor and not anchor.startswith("c-") and anchor not in anchors[path]):
                 broken.add((name, address))
     return sorted(broken)

@@ -2,40 +2,37 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from litmus_pipeline.kinds.arena import prompts
+from litmus_pipeline.kinds.arena import charts, prompts
+from litmus_pipeline.kinds.arena.charts import View, side
 from litmus_pipeline.kinds.arena.ratings import MIDDLE, PRIOR_POINTS
-from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.pagekit import (
-    Axis,
-    Fragment,
-    Grid,
-    Page,
-    Row,
-    Rows,
-    StudyView,
-    charts,
-    claims,
-    grid,
-    grouped,
-    paged,
-)
+from litmus_pipeline.kinds.pagekit import Fragment, Grid, Page, ReplyFacts, Row, Rows, claims, grid, grouped
+from litmus_pipeline.kinds.pagekit.page import paged_from_end
+from litmus_pipeline.kinds.pagekit.tables import with_subjects
+from litmus_pipeline.record.events import Run
 
-View = StudyView[ArenaStudy]
+catalogue = charts.catalogue
 
 _RECENT = 8
+# Only the latest matches' pages quote what was said, so that the site holds a long reply about once.
+_QUOTED_MATCHES = 30
+_WORDS = "select id, text, cause, withheld from stg_calls where study = $1 and id in (select unnest($2))"
 
 
 def pages(view: View) -> Iterator[Page]:
-    yield _board_page(view)
-    yield _judges_page(view)
+    matches = _newest_first(view.table("matches"))
+    yield _board_page(view, matches[:_RECENT])
+    title = "Do the judges favour a position, or length?"
+    ballots = partial(charts.ballots_link, view)
+    yield view.page(view.path("judges"), "arena/judges.html", title, chart=charts.leaning(view), ballots=ballots)
     yield from claims.comparison_pages(view, "rating points", places=0)
     rules = [rule for of_run in reversed(view.grouped("rules", "run").values()) for rule in of_run]
-    for part in paged(view.path("rules"), rules):
+    for part in paged_from_end(view.path("rules"), rules):
         yield view.page(part.path, "arena/rules.html", "Rules and their changes", part=part)
-    for part in paged(view.path("matches"), _newest_first(view.table("matches"))):
+    for part in paged_from_end(view.path("matches"), [_with_filters(view, match) for match in matches]):
         yield view.page(part.path, "arena/matches.html", "Matches", part=part)
-    yield from _match_pages(view)
+    yield from _match_pages(view, matches)
 
 
 def sections(view: View) -> list[tuple[str, str]]:
@@ -43,17 +40,40 @@ def sections(view: View) -> list[tuple[str, str]]:
 
 
 def teaser(view: View) -> Fragment:
-    return view.fragment("arena/summary.html", pools=[rows[:4] for rows in _pools(view)], matches=[])
+    return _summary(view, [rows[:4] for rows in _pools(view)], [])
 
 
 def model_section(view: View, model: str) -> Fragment | None:
     board = view.grouped("board", "model").get(model)
     own = [match for match in view.table("matches") if model in (match["a"], match["b"])]
-    return view.fragment("arena/summary.html", pools=[board], matches=_newest_first(own)[:_RECENT]) if board else None
+    return _summary(view, [board], _newest_first(own)[:_RECENT]) if board else None
 
 
 def method(view: View) -> Fragment:
     return view.fragment("arena/method.html", prompts=prompts, middle=MIDDLE, prior=PRIOR_POINTS)
+
+
+def reply_facts(view: View, run: Run) -> ReplyFacts:
+    return {row["call"]: _ballot_facts(row) for row in view.grouped("ballots", "run").get(run.id, ())}
+
+
+def _ballot_facts(ballot: Row) -> dict[str, str | None]:
+    verdict = ballot["verdict"]
+    if verdict is None:
+        return {"Ballot": "invalid" if ballot["outcome"] == "reply" else None}
+    is_decisive = verdict != "tie"
+    length = "longer" if verdict == ballot["longer"] else "shorter"
+    return {
+        "Ballot": "valid",
+        "Shown first": ballot["first"],
+        "Chose": verdict,
+        "Ranked higher": ballot[verdict] if is_decisive else None,
+        "Chose the side that is": length if is_decisive and ballot["longer"] else None,
+    }
+
+
+def _summary(view: View, pools: list[list[Row]], matches: Rows) -> Fragment:
+    return view.fragment("arena/summary.html", pools=pools, matches=matches, played=partial(charts.matches_link, view))
 
 
 def _pools(view: View) -> list[list[Row]]:
@@ -66,16 +86,15 @@ def _newest_first(matches: Rows) -> Rows:
     return sorted(matches, key=lambda match: (match["imported"], match["number"] * (1 if match["imported"] else -1)))
 
 
-def _labelled(rows: Rows, name: str) -> Rows:
-    """A chart names a model's route only where it has more than one."""
-    by_name = grouped(rows, name)
-    return [
-        {**row, "label": row[name] if len(by_name[row[name]]) == 1 else f"{row[name]} ({row['route']})"} for row in rows
-    ]
+def _with_filters(view: View, match: Row) -> Row:
+    sides = tuple(side(view, match[each], match[f"{each}_route"]) for each in "ab")
+    won, lost = (None, None) if match["status"] != "won" else sides if match["winner"] == match["a"] else sides[::-1]
+    decided = match["status"] in ("won", "draw")
+    return {**match, "model": sides, "opponent": sides, "won": won, "lost": lost, "decided": decided}
 
 
 def _head_to_head(view: View, board: Rows) -> Grid:
-    labels = {(row["model"], row["route"]): row["label"] for row in board}
+    labels = {(row["model"], row["route"]): row["subject"] for row in board}
     cells = [
         {**row, "own": labels[row["model"], row["route"]], "other": labels[row["opponent"], row["opponent_route"]]}
         for row in view.table("head_to_head")
@@ -85,63 +104,36 @@ def _head_to_head(view: View, board: Rows) -> Grid:
     return replace(grid(cells, "own", "other", order), down=order)
 
 
-def _board_page(view: View) -> Page:
-    board = _labelled(view.table("board"), "model")
-    rated = [row for row in board if row["rating"] is not None]
-    ends = [row[end] for row in rated for end in ("rating", "rating_low", "rating_high") if row[end] is not None]
-    reach = max([1, *(abs(end - MIDDLE) for end in ends)]) * 1.1
-    axis = Axis("Rating", range=(MIDDLE - reach, MIDDLE + reach), places=0)
+def _board_page(view: View, recent: Rows) -> Page:
+    board = with_subjects(view.table("board"))
     return view.page(
         view.index,
         "arena/index.html",
         view.title,
         board=board,
-        figure=charts.bars(
-            rated, label="label", value="rating", low="rating_low", high="rating_high", axis=axis, dots=True
-        ),
-        has_routes=len(grouped(board, "route")) > 1,
-        has_pools=len(grouped(rated, "pool")) > 1,
+        chart=charts.ratings(view),
+        has_pools=len(grouped((row for row in board if row["rating"] is not None), "pool")) > 1,
         head_to_head=_head_to_head(view, board),
-        recent=_newest_first(view.table("matches"))[:_RECENT],
+        recent=recent,
+        played=partial(charts.matches_link, view),
     )
 
 
-def _judges_page(view: View) -> Page:
-    figure = charts.bars(
-        [row for row in _labelled(view.table("judges"), "judge") if row["decisive"]],
-        label="label",
-        value="first_share",
-        low="low",
-        high="high",
-        counts=("first", "decisive"),
-        axis=Axis("Chose the first shown", "share"),
-        dots=True,
-    )
-    figure = charts.with_half_line(figure, "x")
-    return view.page(
-        view.path("judges"), "arena/judges.html", "Do the judges favour a position, or length?", figure=figure
-    )
-
-
-def _match_pages(view: View) -> Iterator[Page]:
+def _match_pages(view: View, matches: Rows) -> Iterator[Page]:
     texts, ballots = view.grouped("texts", "match"), view.grouped("ballots", "match")
-    for matches in view.grouped("matches", "run").values():
-        # One run's words at a time. An imported match may also draw on a second run.
-        runs = {row["run"] for match in matches for row in texts.get(match["match"], [])}
-        words = {call.id: call.text for run in view.runs if run.id in runs for call in view.published.calls(run)}
-        for match in matches:
-            said = [{**row, "text": words[row["call"]]} for row in texts.get(match["match"], [])]
-            yield _match_page(view, match, said, ballots.get(match["match"], []))
-
-
-def _match_page(view: View, match: Row, said: Rows, ballots: Rows) -> Page:
-    return view.page(
-        view.path("matches", match["match"]),
-        "arena/match.html",
-        f"{match['a']} against {match['b']}",
-        match=match,
-        originals=[row for row in said if not row["language"]],
-        translations=grouped((row for row in said if row["language"]), "language"),
-        authors={row["position"]: row["model"] for row in said if not row["language"]},
-        ballots=ballots,
-    )
+    quoted = [row["call"] for match in matches[:_QUOTED_MATCHES] for row in texts.get(match["match"], [])]
+    words = {row["id"]: row for row in view.published.query(_WORDS, [view.name, quoted])} if quoted else {}
+    for place, match in enumerate(matches):
+        is_quoted = place < _QUOTED_MATCHES
+        said = [{**row, **words[row["call"]]} if is_quoted else row for row in texts.get(match["match"], [])]
+        yield view.page(
+            view.path("matches", match["match"]),
+            "arena/match.html",
+            f"{match['a']} against {match['b']}",
+            match=match,
+            is_quoted=is_quoted,
+            originals=[row for row in said if not row["language"]],
+            translations=grouped((row for row in said if row["language"]), "language"),
+            authors={row["position"]: row["model"] for row in said if not row["language"]},
+            ballots=ballots.get(match["match"], []),
+        )

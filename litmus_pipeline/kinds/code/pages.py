@@ -1,138 +1,89 @@
-"""The pages of a code study: a board and a grid for each edition, and every solution on its task's page."""
+"""The pages of a code study: a board and a grid for each edition, and a page for each task."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import partial
 
-from litmus_pipeline.kinds.code.study import CodeStudy
+from litmus_pipeline.kinds.code import charts
+from litmus_pipeline.kinds.code.charts import View, board, edition_path, editions
 from litmus_pipeline.kinds.code.verdicts import FAILURES
-from litmus_pipeline.kinds.pagekit import (
-    Axis,
-    Figure,
-    Fragment,
-    Page,
-    Row,
-    Rows,
-    StudyView,
-    charts,
-    claims,
-    grid,
-    grouped,
-    paged,
-)
+from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, claims, grid, grouped, paged
+from litmus_pipeline.record.events import Run
 
-View = StudyView[CodeStudy]
+catalogue = charts.catalogue
 
-PASS_RATE = Axis("Single tries that passed", "share")
-COST = Axis("Cost per 1,000 tries", "usd", log=True)
-SOLUTIONS_PER_PAGE = 40
-CELLS_PER_PAGE = 3000
+CELLS_PER_PAGE = 2000
+
+_CELL = ("edition", "item", "model", "route")
+_FAILED = """
+    select edition, item, model, route, failure, count(*) as count
+    from code_solutions where study = $1 and failure is not null
+    group by all order by count desc, failure
+"""
+_SANDBOXES = "select distinct sandbox from code_solutions where study = $1 and sandbox is not null order by all"
+_OF_RUN = """
+    select call, verdict, failure, sandbox, truncated from code_solutions
+    where study = $1 and run = $2 and verdict not in ('error', 'unsent')
+"""
 
 
 def pages(view: View) -> Iterator[Page]:
-    texts = {row["call"]: row["text"] for row in view.table("answers")}
-    solutions = view.grouped("solutions", "item")
-    firsts: dict[tuple[int, str, str, str], Row] = {}
+    failed = grouped(view.published.query(_FAILED, [view.name]), *_CELL)
+    cells = [{**row, "failed": failed.get(tuple(row[name] for name in _CELL), [])} for row in view.table("grid")]
+    by_task, by_edition = grouped(cells, "item"), grouped(cells, "edition")
     for task in view.study.tasks:
-        for part in paged(view.item(task.id), solutions.get(task.id, []), SOLUTIONS_PER_PAGE):
-            for row in part.rows:
-                firsts.setdefault(_cell(row), {"failure": row["failure"], "href": f"{part.path}#s-{row['call']}"})
-            context = {"task": task, "part": part, "texts": texts, "editions": _editions(view), "failures": FAILURES}
-            yield view.page(part.path, "code/task.html", task.id, **context)
-    for edition in _editions(view) or [1]:
-        yield from _edition_pages(view, edition, firsts)
+        context = {"task": task, "rows": by_task.get(task.id, []), "editions": editions(view), **_helpers(view)}
+        yield view.page(view.item(task.id), "code/task.html", task.id, **context)
+    for edition in editions(view) or [1]:
+        yield from _edition_pages(view, edition, by_edition.get(edition, []))
     yield from claims.comparison_pages(view, "points of pass rate", 100)
 
 
 def sections(view: View) -> list[tuple[str, str]]:
-    earlier = [(f"Edition {edition}", _path(view, edition)) for edition in _editions(view)[1:]]
+    earlier = [(f"Edition {edition}", edition_path(view, edition)) for edition in editions(view)[1:]]
     return [("Comparisons", view.path("comparisons")), *earlier]
 
 
 def teaser(view: View) -> Fragment:
-    latest = max(_editions(view), default=1)
-    return view.fragment("code/teaser.html", boards=grouped(_board(view, latest), "board"))
+    latest = max(editions(view), default=1)
+    return view.fragment("code/teaser.html", boards=grouped(board(view, latest), "board"), **_helpers(view))
 
 
 def model_section(view: View, model: str) -> Fragment | None:
     rows = view.grouped("board", "model").get(model)
-    return view.fragment("code/model.html", rows=rows) if rows else None
+    return view.fragment("code/model.html", rows=rows, **_helpers(view)) if rows else None
 
 
 def method(view: View) -> Fragment:
-    sandboxes = sorted(filter(None, view.grouped("solutions", "sandbox")))
+    sandboxes = [row["sandbox"] for row in view.published.query(_SANDBOXES, [view.name])]
     return view.fragment("code/method.html", failures=FAILURES, sandboxes=sandboxes)
 
 
-def _edition_pages(view: View, edition: int, firsts: Mapping[tuple[int, str, str, str], Row]) -> Iterator[Page]:
-    board = _board(view, edition)
-    subjects = {(row["model"], row["route"]): row["subject"] for row in board}
+def reply_facts(view: View, run: Run) -> ReplyFacts:
+    return {
+        row["call"]: {
+            "Verdict": "not yet run" if row["verdict"] == "pending" else row["verdict"],
+            "Why": FAILURES.get(row["failure"], row["failure"]),
+            "Run in": row["sandbox"],
+            "Cut off": "yes" if row["truncated"] else None,
+        }
+        for row in view.published.query(_OF_RUN, [view.name, run.id])
+    }
 
-    def rows_of(table: str) -> list[Row]:
-        rows = view.grouped(table, "edition").get(edition, [])
-        return [{**row, "subject": subjects[row["model"], row["route"]]} for row in rows]
 
-    by_task = list(grouped(({**row, **firsts[_cell(row)]} for row in rows_of("grid")), "item").values())
-    figures = _figures(view, board, rows_of("pass_at_k"))
-    path = _path(view, edition)
+def _helpers(view: View) -> dict[str, object]:
+    return {"failures": FAILURES, "solutions": partial(charts.solutions, view), "passed": partial(charts.passed, view)}
+
+
+def _edition_pages(view: View, edition: int, cells: list[Row]) -> Iterator[Page]:
+    rows = board(view, edition)
+    subjects = {(row["model"], row["route"]): row["subject"] for row in rows}
+    by_task = grouped(({**row, "subject": subjects[row["model"], row["route"]]} for row in cells), "item")
+    path = edition_path(view, edition)
     template, title = (
         ("code/index.html", view.title) if path == view.index else ("code/edition.html", f"Edition {edition}")
     )
-    for part in paged(path, by_task, max(1, CELLS_PER_PAGE // max(1, len(board)))):
-        cells = grid([row for rows in part.rows for row in rows], "item", "subject", list(subjects.values()))
-        context = {"edition": edition, "board": board, "figures": figures, "cells": cells, "failures": FAILURES}
-        yield view.page(part.path, template, title, part=part, boards=grouped(board, "board"), **context)
-
-
-def _figures(view: View, board: Rows, pass_at_k: Rows) -> dict[str, Figure]:
-    counts = ("solutions_passed", "solutions")
-    figures = {
-        "rates": charts.bars(
-            board, label="subject", value="pass_rate", axis=PASS_RATE, low="low", high="high", counts=counts
-        )
-    }
-    if view.costs and any(row["usd_per_1000"] for row in board):  # among free models there is nothing to trade off
-        figures["cost"] = charts.scatter(
-            board,
-            x="usd_per_1000",
-            y="pass_rate",
-            label="subject",
-            x_axis=COST,
-            y_axis=PASS_RATE,
-            low="low",
-            high="high",
-            counts=counts,
-            frontier="on_usd_frontier",
-        )
-    if any(row["k"] > 1 for row in board):
-        steps = [{**row, "k": str(row["k"])} for row in pass_at_k]  # as names, so that no tick falls between two
-        figures["tries"] = charts.lines(
-            steps, x="k", y="pass_rate", series="subject", x_axis=Axis("Tries (k)"), y_axis=Axis("pass@k", "share")
-        )
-    return figures
-
-
-def _board(view: View, edition: int) -> list[Row]:
-    """Each row with a link to its replies, and its `subject`: the model, and the route if it was asked over two."""
-    rows = view.grouped("board", "edition").get(edition, [])
-    alone = {model for model, own in grouped(rows, "model").items() if len(own) == 1}
-    solutions = view.grouped("solutions", "edition", "model", "route")
-    return [
-        {
-            **row,
-            "subject": row["model"] if row["model"] in alone else f"{row['model']} ({row['route']})",
-            "href": view.replies(solutions[edition, row["model"], row["route"]][0]["run"], model=row["model"]),
-        }
-        for row in rows
-    ]
-
-
-def _editions(view: View) -> list[int]:
-    """The latest first."""
-    return list(view.grouped("board", "edition"))
-
-
-def _path(view: View, edition: int) -> str:
-    return view.path("editions", edition) if edition in _editions(view)[1:] else view.index
-
-
-def _cell(row: Row) -> tuple[int, str, str, str]:
-    return row["edition"], row["item"], row["model"], row["route"]
+    drawn = [draw() for draw in charts.of_edition(view, edition).values()]
+    context = {"edition": edition, "board": rows, "boards": grouped(rows, "board"), "charts": drawn, **_helpers(view)}
+    for part in paged(path, list(by_task.values()), max(1, CELLS_PER_PAGE // max(1, len(rows)))):
+        shown = grid([row for own in part.rows for row in own], "item", "subject", list(subjects.values()))
+        yield view.page(part.path, template, title, part=part, cells=shown, **context)

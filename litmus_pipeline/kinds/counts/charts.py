@@ -1,14 +1,16 @@
 """The charts of a counts study."""
 
-from dataclasses import dataclass, replace
+from functools import partial
 
 from litmus_pipeline.kinds.counts.grid import read_condition
-from litmus_pipeline.kinds.counts.study import CountsStudy
-from litmus_pipeline.kinds.pagekit import SHARE, Axis, Figure, Row, Rows, StudyView, charts, grouped
-from litmus_pipeline.kinds.pagekit.text import with_reason
+from litmus_pipeline.kinds.counts.selections import View, behind, chose_first
+from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, grouped
+from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id
+from litmus_pipeline.kinds.pagekit.tables import with_subjects
+from litmus_pipeline.kinds.pagekit.text import clip, with_reason
 from litmus_pipeline.reading import OTHER
 
-View = StudyView[CountsStudy]
+SERIES = ("edition", "item", "series", "option_order")
 
 _CHARTED_ANSWERS = 8
 _INTERVALS = "Lines are 95% Wilson intervals."
@@ -16,14 +18,13 @@ _MAJORITY = "Above the solid rule, a majority gave that answer."
 _DENOMINATOR = f"{_INTERVALS} OTHER counts as a reply, and errors do not."
 
 
-@dataclass(frozen=True)
-class Chart:
-    figure: Figure
-    title: str
-    subtitle: str
-    table: str
-    caveat: str
-    further_table: str = ""  # where some of the chart's rows come from
+def catalogue(view: View) -> Catalogue:
+    charted = [
+        (answers_chart, _answers_id, view.grouped("counts", "edition", "item", "point")),
+        (series_chart, _series_id, view.grouped("series", *SERIES)),
+        (position_chart, _position_id, view.grouped("order_effects", "edition", "item")),
+    ]
+    return {name(rows[0]): partial(draw, view, rows) for draw, name, groups in charted for rows in groups.values()}
 
 
 def spoken(point: str) -> str:
@@ -44,11 +45,14 @@ def split_by_reason(view: View, counts: Rows) -> Rows:
 
 def answers_chart(view: View, counts: Rows) -> Chart:
     """For one edition and point. Of many answers, those that some model gave most often."""
-    named = [{**row, "answer": row["label"]} for row in _with_subjects(split_by_reason(view, counts))]
+    named = [
+        {**row, "answer": row["label"], "href": behind(view, row, answer=row["answer"], other_reason=row["reason"])}
+        for row in with_subjects(split_by_reason(view, counts))
+    ]
     answers = list(grouped(sorted(named, key=lambda row: -row["share"]), "answer"))
     found = {(row["answer"], row["subject"]): row for row in named}
     # A blank for each answer that a model never gave keeps the models, and so their colours, in one order.
-    blank = dict.fromkeys(("count", "replies", "share", "low", "high"))
+    blank = {**dict.fromkeys(("count", "replies", "share", "low", "high")), "href": ""}
     subjects = list(grouped(named, "subject"))
     rows = [
         found.get((answer, subject), {**blank, "answer": answer, "subject": subject})
@@ -64,21 +68,24 @@ def answers_chart(view: View, counts: Rows) -> Chart:
         high="high",
         counts=("count", "replies"),
         axis=SHARE,
+        link=lambda row: str(row["href"]),
     )
-    figure = replace(figure, body=[line for line, row in zip(figure.body, rows, strict=True) if row["count"]])
+    first = counts[0]
     some = f"the {_CHARTED_ANSWERS} leading answers of {len(answers)}" if len(answers) > _CHARTED_ANSWERS else ""
-    subtitle = _caption(view, counts[0], spoken(counts[0]["point"]), some)
-    reasons = "reasons" if any(row["answer"] == OTHER for row in counts) else ""
-    return Chart(
-        figure, "How often each answer came up", subtitle, "counts", f"{_sample(counts)} {_DENOMINATOR}", reasons
-    )
+    title, subtitle = "How often each answer came up", _caption(view, first, spoken(first["point"]), some)
+    caveat = f"{_sample(counts)} {_DENOMINATOR}"
+    return Chart(_answers_id(first), title, figure, "counts", view.item(first["item"]), caveat, subtitle)
 
 
 def series_chart(view: View, steps: Rows) -> Chart:
     """For one edition, series and option order."""
     first = steps[0]
+
+    def link(row: Row) -> str:
+        return behind(view, row, row["option_order"], answer=row["after_answer"] if row["after_count"] else None)
+
     figure = charts.lines(
-        _with_subjects(sorted(steps, key=lambda row: row["step"])),
+        with_subjects(sorted(steps, key=lambda row: row["step"])),
         x="value",
         y="share",
         series="subject",
@@ -87,47 +94,54 @@ def series_chart(view: View, steps: Rows) -> Chart:
         counts=("after_count", "replies"),
         x_axis=Axis(first["variable"]),
         y_axis=Axis(f"Share that said {first['after_answer']}", "share"),
-        side_by_side=True,
+        link=link,
     )
     figure = charts.with_half_line(figure, "y")
     order = "options as written" if first["option_order"] == "written" else f"options {first['option_order']}"
     subtitle = _caption(view, first, spoken(first["series"]), order if view.items[first["item"]].options else "")
     title = f"How often the answer is {first['after_answer']}, by {first['variable']}"
-    return Chart(figure, title, subtitle, "series", f"{_sample(steps)} {_DENOMINATOR} {_MAJORITY}")
+    caveat = f"{_sample(steps)} {_DENOMINATOR} {_MAJORITY}"
+    return Chart(_series_id(first), title, figure, "series", view.path("turning"), caveat, subtitle)
 
 
 def position_chart(view: View, effects: Rows) -> Chart:
     """For one edition and question."""
     figure = charts.bars(
-        _with_subjects(effects),
+        with_subjects(effects),
         label="subject",
         value="share",
         low="low",
         high="high",
         counts=("chose_first", "chose_first_or_last"),
         axis=Axis("Chose the option shown first", "share"),
+        link=partial(chose_first, view),
     )
     caveat = (
         "Out of the replies that chose the option shown first or the one shown last, in both orders. "
         f"A model that ignores position lies near 50%, if both orders have as many replies. {_INTERVALS}"
     )
-    subtitle = _caption(view, effects[0], effects[0]["item"])
+    first, figure = effects[0], charts.with_half_line(figure, "x")
     title = "How often the option shown first wins"
-    return Chart(charts.with_half_line(figure, "x"), title, subtitle, "order_effects", caveat)
+    return Chart(_position_id(first), title, figure, "order_effects", view.path("order"), caveat, _caption(view, first))
 
 
-def _with_subjects(rows: Rows) -> Rows:
-    """A chart names a model's route only where it has more than one."""
-    routes = {model: len(grouped(own, "route")) for model, own in grouped(rows, "model").items()}
-    return [
-        {**row, "subject": row["model"] if routes[row["model"]] == 1 else f"{row['model']} ({row['route']})"}
-        for row in rows
-    ]
+def _answers_id(row: Row) -> str:
+    return chart_id("answers", row["item"], row["point"], edition=row["edition"])
+
+
+def _series_id(row: Row) -> str:
+    order = "" if row["option_order"] == "written" else row["option_order"]
+    return chart_id("series", row["item"], row["series"], order, edition=row["edition"])
+
+
+def _position_id(row: Row) -> str:
+    return chart_id("position", row["item"], edition=row["edition"])
 
 
 def _caption(view: View, row: Row, *parts: str) -> str:
-    has_editions = any(run.edition > 1 for run in view.runs)
-    return " · ".join(filter(None, [*parts, f"edition {row['edition']}" if has_editions else ""]))
+    """It names the question, as the chart may be shown on its own."""
+    edition = f"edition {row['edition']}" if any(run.edition > 1 for run in view.runs) else ""
+    return " · ".join(filter(None, [clip(view.items[row["item"]].text, 160), *parts, edition]))
 
 
 def _sample(rows: Rows) -> str:

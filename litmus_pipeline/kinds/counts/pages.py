@@ -1,11 +1,11 @@
 """The pages of a counts study."""
 
 from collections.abc import Callable, Iterator, Mapping
-from urllib.parse import urlencode
+from functools import partial
 
+from litmus_pipeline.kinds.counts import charts, selections
 from litmus_pipeline.kinds.counts.charts import (
-    Chart,
-    View,
+    SERIES,
     answers_chart,
     position_chart,
     series_chart,
@@ -14,88 +14,81 @@ from litmus_pipeline.kinds.counts.charts import (
 )
 from litmus_pipeline.kinds.counts.grey import READER_SYSTEM
 from litmus_pipeline.kinds.counts.grid import read_condition
+from litmus_pipeline.kinds.counts.selections import MARK_FACTS, View, behind, chose_first
 from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, grouped, paged
+from litmus_pipeline.kinds.pagekit.catalogue import Chart
 from litmus_pipeline.reading import OTHER
 
+catalogue = charts.catalogue
+reply_facts = selections.reply_facts
+
 ROWS_PER_PAGE = 600
-REPLIES_PER_PAGE = 200
 
 _CELL = ("edition", "point", "model", "route")
-_MARKS = {
-    "grey_zone": ("Grey zone", "grey"),
-    "order_effect": ("Changes with the order", "warn"),
-    "turning_point": ("Turning point", "good"),
-    "yellow_line": ("Yellow line", "yellow"),
-    "note": ("Editor's note", "plain"),
-}
-
-
-class _Replies:
-    """A question's replies, page by page, and links to those behind a number."""
-
-    def __init__(self, view: View, item: str) -> None:
-        self.path = view.path("items", item, "replies")
-        self.rows = _in_grid_order(view, view.grouped("replies", "item").get(item, []))
-        self._cells = grouped(
-            (
-                {
-                    **{column: row[column] for column in (*_CELL, "option_order", "answer", "other_reason")},
-                    "page": part.path,
-                }
-                for part in paged(self.path, self.rows, REPLIES_PER_PAGE)
-                for row in part.rows
-            ),
-            *_CELL,
-        )
-
-    def link(self, row: Row, **narrower: str | None) -> str | None:
-        """The first page that has such a reply, filtered to them."""
-        wanted = {**{column: row[column] for column in _CELL}, **narrower}
-        cell = self._cells.get(tuple(wanted[column] for column in _CELL), [])
-        page = next((reply["page"] for reply in cell if wanted.items() <= reply.items()), None)
-        filters = {f"replies.{column}": value for column, value in wanted.items() if value not in ("", None)}
-        return page and f"{page}?{urlencode(filters)}"
+# A question's page shows each reply that a person has marked, and a few of the other grey zones.
+_GREY_ZONES_SHOWN = 5
+_MARKED = """
+    with marked as (
+        select item, reply, bool_or(made_by = 'person') as by_person
+        from counts_marks where study = $1 and mark in ('grey_zone', 'yellow_line', 'note')
+        group by item, reply
+        qualify by_person or row_number() over (partition by item, by_person order by reply) <= $2
+    )
+    select counts_replies.*, withheld
+    from counts_replies
+    inner join marked using (reply)
+    inner join answers on answers.study = $1 and answers.call = reply
+    order by by_person desc, reply
+"""
+_MARKS = """
+    select item, reply, mark, made_by, author, why, quote
+    from counts_marks where study = $1 and mark in ('grey_zone', 'yellow_line') order by all
+"""
 
 
 def pages(view: View) -> Iterator[Page]:
-    replies = {item: _Replies(view, item) for item in view.items}
+    headlines = {item: _headline(view, item) for item in view.items}
     for part in paged(view.index, list(view.items), 20):
-        headlines = {item: _headline(view, item) for item in part.rows}
-        yield view.page(part.path, "counts/index.html", view.title, part=part, headlines=headlines, spoken=spoken)
-    for item in view.items:
-        yield from _question_pages(view, item, replies[item])
-        yield from _reply_pages(view, replies[item].path, f"Replies to {item}", replies[item].rows)
+        yield view.page(part.path, "counts/index.html", view.title, part=part, headlines=headlines, **_helpers(view))
+    marks = grouped(view.published.query(_MARKS, [view.name]), "item")
+    marked = grouped(view.published.query(_MARKED, [view.name, _GREY_ZONES_SHOWN]), "item")
+    for item, chart in headlines.items():
+        yield from _question_pages(view, item, chart, marks.get(item, []), marked.get(item, []))
     if view.table("orders"):
-        yield from _order_pages(view, replies)
+        yield from _order_pages(view)
     if view.table("series"):
-        yield from _turning_pages(view, replies)
-    yield from claims.label_pages(view, "The script")
-    unparsed = [row for own in replies.values() for row in own.rows if row["answer"] == OTHER]
-    yield from _reply_pages(view, view.path("other"), "Replies counted as OTHER", unparsed)
+        yield from _turning_pages(view)
+    yield from claims.label_pages(view, "The script", partial(_labelled, view))
 
 
 def sections(view: View) -> list[tuple[str, str]]:
-    entries = [
-        ("Option order", "order", view.table("orders")),
-        ("Turning points", "turning", view.table("series")),
-        ("OTHER", "other", True),
-    ]
-    return [(label, view.path(name)) for label, name, shown in entries if shown] + claims.label_section(view)
+    entries = [("Option order", "order", view.table("orders")), ("Turning points", "turning", view.table("series"))]
+    own = [(label, view.path(name)) for label, name, shown in entries if shown]
+    return [*own, (OTHER, view.replies(answer=OTHER)), *claims.label_section(view)]
 
 
 def teaser(view: View) -> Fragment:
     rows = _commonest(view, view.table("counts"))
     first = [row for row in rows if (row["item"], row["point"]) == (rows[0]["item"], rows[0]["point"])]
-    return view.fragment("counts/teaser.html", rows=first[:5], spoken=spoken)
+    return view.fragment("counts/teaser.html", rows=first[:5], **_helpers(view))
 
 
 def model_section(view: View, model: str) -> Fragment | None:
     rows = _commonest(view, view.grouped("counts", "model").get(model, []))
-    return view.fragment("counts/model.html", rows=rows[:30], spoken=spoken) if rows else None
+    return view.fragment("counts/model.html", rows=rows[:30], **_helpers(view)) if rows else None
 
 
 def method(view: View) -> Fragment:
     return view.fragment("counts/method.html", reader_prompt=READER_SYSTEM)
+
+
+def _helpers(view: View) -> dict[str, object]:
+    return {"spoken": spoken, "behind": partial(behind, view)}
+
+
+def _labelled(view: View, row: Row) -> str:
+    """The replies of a row of `calibration`."""
+    return behind(view, {**row, "point": row["condition"]}, answer=row["value"] if row["count"] else None)
 
 
 def _in_grid_order(view: View, rows: Rows, column: str = "point") -> list[Row]:
@@ -137,9 +130,8 @@ def _headline(view: View, item: str) -> Chart | None:
     return answers_chart(view, grouped(counts, "point")[counts[0]["point"]]) if counts else None
 
 
-def _question_pages(view: View, item: str, replies: _Replies) -> Iterator[Page]:
+def _question_pages(view: View, item: str, chart: Chart | None, marks: Rows, marked: Rows) -> Iterator[Page]:
     question, variables = view.items[item], view.study.variables_of(item)
-    sent = view.grouped("questions", "item")[item][0]
     counts = grouped(split_by_reason(view, view.grouped("counts", "item").get(item, [])), *_CELL)
     # Led by the totals, so that a model whose every ask failed still has its row.
     rows = [
@@ -147,10 +139,19 @@ def _question_pages(view: View, item: str, replies: _Replies) -> Iterator[Page]:
         for total in _in_grid_order(view, view.grouped("totals", "item").get(item, []))
         for count in counts.get(tuple(total[column] for column in _CELL), [{"answer": None}])
     ]
-    context = {"question": question, "variables": variables, "sent": sent, "replies": replies, "spoken": spoken}
+    context = {
+        "question": question,
+        "variables": variables,
+        "sent": view.grouped("questions", "item")[item][0],
+        "chart": chart,
+        "has_points": any(row["point"] for row in rows),
+        "has_editions": any(row["edition"] > 1 for row in rows),
+        "marked": marked,
+        "marks": grouped(marks, "reply"),
+        "tally": {MARK_FACTS[mark]: len(grouped(own, "reply")) for mark, own in grouped(marks, "mark").items()},
+    }
     for part in paged(view.item(item), rows, ROWS_PER_PAGE):
-        chart = _headline(view, item) if part.number == 1 else None
-        yield view.page(part.path, "counts/question.html", question.text, part=part, chart=chart, **context)
+        yield view.page(part.path, "counts/question.html", question.text, part=part, **context, **_helpers(view))
 
 
 def _labels(point: str, variables: Mapping[str, object]) -> dict[str, str | None]:
@@ -159,7 +160,7 @@ def _labels(point: str, variables: Mapping[str, object]) -> dict[str, str | None
     return {f"v{number}": labels.get(name) for number, name in enumerate(variables, 1)}
 
 
-def _order_pages(view: View, replies: Mapping[str, _Replies]) -> Iterator[Page]:
+def _order_pages(view: View) -> Iterator[Page]:
     effects = view.grouped("order_effects", "edition", "item")
     for part in paged(view.path("order"), _in_grid_order(view, view.table("orders")), ROWS_PER_PAGE):
         shown = [effects[key] for key in grouped(part.rows, "edition", "item") if key in effects]
@@ -169,17 +170,15 @@ def _order_pages(view: View, replies: Mapping[str, _Replies]) -> Iterator[Page]:
             "Does the order of the options matter?",
             part=part,
             charts=[position_chart(view, rows) for rows in shown[:4]],
-            effects=[row for rows in shown for row in rows],
-            replies=replies,
-            spoken=spoken,
+            effects=[{**row, "href": chose_first(view, row)} for rows in shown for row in rows],
+            **_helpers(view),
         )
 
 
-def _turning_pages(view: View, replies: Mapping[str, _Replies]) -> Iterator[Page]:
-    series = ("edition", "item", "series", "option_order")
+def _turning_pages(view: View) -> Iterator[Page]:
     written_first = sorted(view.table("turning_points"), key=lambda row: row["option_order"] == "reversed")
-    turns = grouped(_in_grid_order(view, written_first, "series"), *series)
-    steps = view.grouped("series", *series)
+    turns = grouped(_in_grid_order(view, written_first, "series"), *SERIES)
+    steps = view.grouped("series", *SERIES)
     for part in paged(view.path("turning"), list(turns), 12):
         yield view.page(
             part.path,
@@ -187,19 +186,11 @@ def _turning_pages(view: View, replies: Mapping[str, _Replies]) -> Iterator[Page
             "Turning points",
             part=part,
             charts=[series_chart(view, steps[key]) for key in part.rows],
-            rows=[row for key in part.rows for row in turns[key]],
-            replies=replies,
-            spoken=spoken,
+            rows=[{**row, "steps": _steps_of(row, steps[key])} for key in part.rows for row in turns[key]],
+            **_helpers(view),
         )
 
 
-def _reply_pages(view: View, path: str, title: str, replies: Rows) -> Iterator[Page]:
-    marks = view.grouped("marks", "reply")
-    for part in paged(path, replies, REPLIES_PER_PAGE):
-        rows = [_marked(row, marks.get(row["reply"], [])) for row in part.rows]
-        yield view.page(part.path, "counts/replies.html", title, part=part, rows=rows, names=_MARKS, spoken=spoken)
-
-
-def _marked(reply: Row, marks: Rows) -> Row:
-    quotes = {name: [mark["quote"] for mark in own] for name, own in grouped(marks, "mark").items()}
-    return {**reply, "marks": marks, **{name: quotes.get(name, []) for name in _MARKS}}
+def _steps_of(turn: Row, steps: Rows) -> dict[str, Row]:
+    """One model's steps of a series, by the variable's value."""
+    return {row["value"]: row for row in steps if (row["model"], row["route"]) == (turn["model"], turn["route"])}

@@ -2,12 +2,14 @@
 
 from datetime import UTC, date, datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 
 DASH = "–"
 Number = int | float | Decimal
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)  # room for any float
+_remembered = lru_cache(maxsize=16_384, typed=True)  # a ledger's pages show the same few values thousands of times
 
 
 def _exact(value: Number) -> Decimal:
@@ -15,6 +17,7 @@ def _exact(value: Number) -> Decimal:
     return Decimal(str(value))
 
 
+@_remembered
 def number(value: Number | None, places: int = 0) -> str:
     """`1,234.5`."""
     if value is None or not (exact := _exact(value)).is_finite():
@@ -35,11 +38,13 @@ def signed(value: Number | None, places: int = 1) -> str:
     return f"+{text}" if value is not None and value > 0 and text != number(0, places) else text
 
 
+@_remembered
 def percent(fraction: Number | None, places: int = 0) -> str:
     text = number(None if fraction is None else _exact(fraction) * 100, places)
     return text if text == DASH else f"{text}%"
 
 
+@_remembered
 def share(count: int | None, total: int | None) -> str:
     """`7 of 10 (70%)`."""
     if count is None or not total:
@@ -47,6 +52,7 @@ def share(count: int | None, total: int | None) -> str:
     return f"{number(count)} of {number(total)} ({percent(Decimal(count) / Decimal(total))})"
 
 
+@_remembered
 def interval(low: Number | None, high: Number | None) -> str:
     """Between two fractions: `40–89%`."""
     return DASH if low is None or high is None else f"{percent(low).removesuffix('%')}–{percent(high)}"
@@ -73,12 +79,18 @@ def plural(count: int, one: str, many: str = "") -> str:
     return f"{number(count)} {one if count == 1 else many or one + 's'}"
 
 
+@_remembered
 def day(value: date | str | None) -> str:
     """`3 Mar 2026`, whatever the machine's locale."""
     if not value:
         return DASH
     when = date.fromisoformat(value[:10]) if isinstance(value, str) else value
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}"
+
+
+def month(value: str) -> str:
+    """`Mar 2026`, from `2026-03`."""
+    return day(f"{value}-01").removeprefix("1 ")
 
 
 def moment(value: datetime | None) -> str:

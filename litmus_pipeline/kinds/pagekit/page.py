@@ -50,6 +50,12 @@ def paged(path: str, rows: Sequence[T], size: int = 300) -> list[Part[T]]:
     return parts_of(path, [rows[start : start + size] for start in range(0, len(rows) or 1, size)])
 
 
+def paged_from_end(path: str, rows: Sequence[T], size: int = 300) -> list[Part[T]]:
+    """For a list that grows at its top. The first part grows to twice `size`, and till then the others do not shift."""
+    first = min(len(rows), size + len(rows) % size)
+    return parts_of(path, [rows[:first], *(rows[start : start + size] for start in range(first, len(rows), size))])
+
+
 def parts_of(path: str, shares: Sequence[Sequence[T]]) -> list[Part[T]]:
     paths = [links.numbered(path, number) for number in range(1, len(shares) + 1)]
     return [Part(rows, number, paths) for number, rows in enumerate(shares, 1)]

@@ -1,13 +1,16 @@
 """Rows arranged for a page, and the controls above a table."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
+from weakref import WeakKeyDictionary
 
 Row = Mapping[str, Any]
 Rows = Sequence[Row]
+K = TypeVar("K")
+T = TypeVar("T")
 
 
 def grouped(rows: Iterable[Row], *columns: str) -> dict[Any, list[Row]]:
@@ -43,17 +46,19 @@ class NumberHeading:
 
 @dataclass(frozen=True)
 class Choice:
-    """A menu of the values that a column takes. The column's name is its key in the URL."""
+    """A menu of the values that a column takes, of which a row may have a tuple. The column is its key in the URL."""
 
     column: str
     label: str
+    words: Callable[[str], str] = str  # how the menu names a value
     toggle: ClassVar[bool] = False
 
     def value(self, row: Row) -> str:
-        return "" if row[self.column] is None else str(row[self.column])
+        value = row[self.column]
+        return "" if value is None else "\n".join(value) if isinstance(value, tuple) else str(value)
 
     def values(self, rows: Rows) -> list[str]:
-        return sorted({self.value(row) for row in rows} - {""})
+        return sorted({each for row in rows for each in self.value(row).split("\n")} - {""})
 
 
 @dataclass(frozen=True)
@@ -78,3 +83,23 @@ def extent(value: float | None, most: float | None = 1, least: float = 0) -> str
     if value is None or most is None or most == least:
         return "0"
     return f"{min(1.0, max(0.0, (float(value) - float(least)) / (float(most) - float(least)))):.3f}"
+
+
+def with_subjects(rows: Rows, name: str = "model") -> list[Row]:
+    """Each row with a `subject`: its model's name, and its route too where the rows hold that model over several."""
+    routes = Counter(model for model, _ in grouped(rows, name, "route"))
+    return [
+        {**row, "subject": row[name] if routes[row[name]] == 1 else f"{row[name]} ({row['route']})"} for row in rows
+    ]
+
+
+def once_for_each(work: Callable[[K], T]) -> Callable[[K], T]:
+    """Remember a function's result for as long as its argument, such as a view, is in use."""
+    results: WeakKeyDictionary[K, T] = WeakKeyDictionary()
+
+    def remembered(key: K) -> T:
+        if key not in results:
+            results[key] = work(key)
+        return results[key]
+
+    return remembered

@@ -1,11 +1,18 @@
-// Search, filters, sorting and tabs, all kept in the URL. Every page reads whole without this file.
+// Search, filters, sorting, tabs and embedding, all kept in the URL. Every page reads whole without this file.
 "use strict";
 document.documentElement.classList.add("js");
 
 const STATIC = new URL(".", document.currentScript.src);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const inSite = (path) => new URL(`..${path}`, STATIC).href; // from a path that starts at the site's root
 const recall = (key) => new URLSearchParams(location.search).get(key) ?? "";
 const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
 
 function remember(key, value) {
   const url = new URL(location.href);
@@ -21,100 +28,136 @@ function carryQuery() {
 
 function load(name) {
   return new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: new URL(name, STATIC), onload, onerror }));
+    document.head.append(element("script", { src: new URL(name, STATIC), async: false, onload, onerror }));
   });
 }
 
-function filtering(list) {
+// A long list is split over pages, which its pager counts. Gives the other pages' documents, null in place of this one.
+let fetched;
+function otherPages() {
+  const pager = document.querySelector("[data-pager]");
+  const first = pager.querySelector("a").href.split("?")[0];
+  const here = Number(pager.querySelector("[aria-current]").textContent);
+  const addresses = Array.from({ length: pager.dataset.pager }, (_, at) => (at ? first.replace(/(\.html)?$/, `.${at + 1}.html`) : first));
+  return (fetched ??= Promise.all(addresses.map((address, at) => (at + 1 === here ? null : fetchPage(address)))));
+}
+
+async function fetchPage(address) {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`${address}: ${response.status}`);
+  return Object.assign(new DOMParser().parseFromString(await response.text(), "text/html"), { address });
+}
+
+const MOST_ROWS = 500; // shown at first, of those that a filter finds on all pages
+const collator = new Intl.Collator("en", { numeric: true });
+
+// Search, filters and order. They work on the whole list: the first use of one fetches the rows of its other pages.
+function listing(list) {
+  const holder = list.querySelector("[data-rows]");
+  if (!holder) return;
   const controls = list.querySelector(":scope > .controls");
-  if (!controls) return;
-  const headingOf = new Map(); // a heading among the rows shows while any row below it does
-  let heading;
-  for (const child of list.querySelector("[data-rows]").children) {
-    if ("heading" in child.dataset) heading = child;
-    else headingOf.set(child, heading);
-  }
-  const rows = [...headingOf.keys()];
-  const textOf = (row) => `${headingOf.get(row)?.textContent ?? ""} ${row.textContent}`.toLowerCase();
-  const fields = all("[name]", controls);
-  const keyOf = (field) => `${list.id}.${field.name}`;
+  const fields = controls ? all("[name]", controls) : [];
+  const headings = all(":scope > .scroll > table[data-sortable] > thead th", list);
+  const pagers = [list.previousElementSibling, list.nextElementSibling].filter((node) => node?.matches("[data-pager]"));
+  const more = element("button", { className: "button", hidden: true, textContent: "Show more" });
+  const own = [...holder.children];
+  const keyOf = (name) => `${list.id}.${name}`;
   const valueOf = (field) => (field.type === "checkbox" && !field.checked ? "" : field.value);
-  const where = document.querySelector("[data-pager]") ? " on this page" : "";
+  let rows = own;
+  let isWhole = !pagers.length;
+  let order = Number(recall(keyOf("sort"))); // a column's number, from 1, and negative for descending
+  let most = MOST_ROWS;
+  let gathering;
+
+  async function gather() {
+    if (isWhole || location.protocol === "file:") return; // a page on disk may not read its neighbours
+    const lists = (await otherPages()).map((page) => page && page.getElementById(list.id));
+    rows = lists.flatMap((other) => (other ? all("[data-rows] > *", other) : own));
+    for (const other of lists.filter(Boolean)) {
+      for (const field of fields.filter((each) => each.options)) {
+        for (const option of other.querySelector(`select[name="${field.name}"]`)?.options ?? []) offer(field, option.value, option.text);
+      }
+    }
+    isWhole = true;
+  }
+  const gathered = () => (gathering ??= gather().catch(() => {})); // failing that, the count says "on this page"
+
+  function offer(menu, value, text) {
+    if (![...menu.options].some((option) => option.value === value)) menu.add(new Option(text, value));
+    if (menu.options.length > 2 || menu.value) menu.closest("label").hidden = false;
+  }
 
   function test(field) {
     const value = valueOf(field);
-    if (field.type !== "search") return (row) => row.getAttribute(`data-f-${field.name}`) === value;
+    if (field.type !== "search") return (row) => row.getAttribute(`data-f-${field.name}`)?.split("\n").includes(value);
     const words = wordsOf(value);
-    return (row) => words.every((word) => textOf(row).includes(word));
+    return (row) => words.every((word) => row.textContent.toLowerCase().includes(word));
   }
 
-  function apply() {
+  // What is missing comes last either way.
+  function sorted(found, column) {
+    const missing = (key) => key === "" || key === "–";
+    const compare = (a, b) => (isNaN(a) || isNaN(b) ? collator.compare(a, b) : a - b);
+    const keyed = found.map((row) => [row.cells[column]?.dataset.sort ?? row.cells[column]?.textContent.trim() ?? "", row]);
+    return keyed.sort(([a], [b]) => missing(a) - missing(b) || Math.sign(order) * compare(a, b)).map(([, row]) => row);
+  }
+
+  async function apply() {
+    if (pagers.length) {
+      list.ariaBusy = "true";
+      await gathered();
+    }
+    const column = Math.abs(order) - 1;
     const tests = fields.filter(valueOf).map(test);
-    for (const row of rows) row.hidden = !tests.every((passes) => passes(row));
-    const shown = rows.filter((row) => !row.hidden);
-    const kept = new Set(shown.map((row) => headingOf.get(row)));
-    for (const above of new Set(headingOf.values())) if (above) above.hidden = !kept.has(above);
-    controls.querySelector("output").value = tests.length ? `${shown.length} of ${rows.length}${where}` : "";
+    const isActive = tests.length > 0 || column in headings;
+    const found = isActive ? rows.filter((row) => tests.every((passes) => passes(row))) : own;
+    const limit = isActive && pagers.length ? most : Infinity;
+    holder.replaceChildren(...(column in headings ? sorted(found, column) : found).slice(0, limit));
+    more.hidden = found.length <= limit;
+    for (const pager of pagers) pager.hidden = isActive && isWhole;
+    headings.forEach((heading, at) => (heading.ariaSort = at !== column ? null : order < 0 ? "descending" : "ascending"));
+    const count = `${found.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")}${isWhole ? "" : " on this page"}`;
+    if (controls) controls.querySelector("output").value = tests.length ? count : "";
+    list.ariaBusy = "false";
   }
 
   for (const field of fields) {
-    const value = recall(keyOf(field));
+    const value = recall(keyOf(field.name));
     if (field.type === "checkbox") field.checked = value === field.value;
     else {
-      // A choice made on another page of the list may have no row on this one.
-      if (value && field.options && ![...field.options].some((option) => option.value === value)) field.add(new Option(value, value));
-      if (value) field.closest("label").hidden = false;
+      if (value && field.options) offer(field, value, value); // its rows may all be on other pages
       field.value = value;
+      if (value || (pagers.length && field.options?.length > 1)) field.closest("label").hidden = false;
     }
     field.addEventListener("input", () => {
-      remember(keyOf(field), valueOf(field));
+      remember(keyOf(field.name), valueOf(field));
       apply();
     });
   }
-  apply();
-}
-
-function sorting(list) {
-  const table = list.querySelector(":scope > .scroll > table[data-sortable]");
-  if (!table) return;
-  const headings = [...table.tHead.rows[0].cells];
-  const rows = [...table.tBodies[0].rows];
-  const collator = new Intl.Collator("en", { numeric: true });
-  const missing = (key) => key === "" || key === "–";
-  const compare = (a, b) => (isNaN(a) || isNaN(b) ? collator.compare(a, b) : a - b);
-
-  // An order is a column's number, from 1, and negative for descending. What is missing comes last either way.
-  function apply(order) {
-    const column = Math.abs(order) - 1;
-    if (!headings[column]) return;
-    for (const heading of headings) heading.removeAttribute("aria-sort");
-    headings[column].setAttribute("aria-sort", order < 0 ? "descending" : "ascending");
-    const keyed = rows.map((row) => [row.cells[column]?.dataset.sort ?? row.cells[column]?.textContent.trim() ?? "", row]);
-    keyed.sort(([a], [b]) => missing(a) - missing(b) || Math.sign(order) * compare(a, b));
-    table.tBodies[0].append(...keyed.map(([, row]) => row));
-  }
-
-  headings.forEach((heading, index) => {
+  headings.forEach((heading, at) => {
     if (!heading.textContent.trim() || heading.querySelector("a")) return;
-    const button = document.createElement("button");
-    button.append(...heading.childNodes);
+    const button = element("button", {}, ...heading.childNodes);
     heading.append(button);
     button.addEventListener("click", () => {
-      const now = heading.getAttribute("aria-sort");
-      const descending = now ? now === "ascending" : heading.classList.contains("num");
-      const order = (index + 1) * (descending ? -1 : 1);
-      remember(`${list.id}.sort`, String(order));
-      apply(order);
+      const descending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.classList.contains("num");
+      order = (at + 1) * (descending ? -1 : 1);
+      remember(keyOf("sort"), String(order));
+      apply();
     });
   });
-  apply(Number(recall(`${list.id}.sort`)));
+  if (pagers.length) {
+    list.append(more);
+    more.addEventListener("click", () => apply((most += MOST_ROWS)));
+    for (const event of ["pointerenter", "focusin"]) controls?.addEventListener(event, gathered);
+  }
+  if (order || fields.some(valueOf)) apply();
 }
 
 function tabbing(tabs) {
   const panels = all(":scope > [data-tab]", tabs);
   if (panels.length < 2) return;
-  const bar = Object.assign(document.createElement("div"), { role: "tablist" });
-  const buttons = panels.map((panel) => Object.assign(document.createElement("button"), { role: "tab", textContent: panel.dataset.tab }));
+  const bar = element("div", { role: "tablist" });
+  const buttons = panels.map((panel) => element("button", { role: "tab", textContent: panel.dataset.tab }));
 
   function open(chosen) {
     panels.forEach((panel, index) => {
@@ -152,13 +195,29 @@ function reveal() {
   target.scrollIntoView();
 }
 
+// `?embed=ID` shows that chart alone, for a frame on another site. New data may have moved it to a later page or edition.
+async function embed(id) {
+  const figure = document.getElementById(id);
+  const editions = all('main a[href*="editions/"], .menu a[href*="editions/"]').map((link) => link.href);
+  const isPaged = document.querySelector("[data-pager]");
+  const home = element("a", { href: location.pathname }, "Open its page");
+  const main = element("main", {}, figure ?? element("p", {}, "This chart is no longer here. ", home));
+  const others = figure ? [] : await Promise.all([isPaged ? otherPages() : [], ...editions.map(fetchPage)]).catch(() => []);
+  const moved = others.flat().find((page) => page?.getElementById(id));
+  if (moved) return location.replace(moved.address + location.search);
+  main.prepend(element("h1", { className: "unseen" }, document.title));
+  document.body.replaceChildren(main);
+  document.body.className = "embedded";
+  document.head.append(element("base", { target: "_blank" }));
+}
+
 addEventListener("hashchange", reveal);
 addEventListener("DOMContentLoaded", async () => {
-  all("[data-list]").forEach(filtering);
-  all("[data-list]").forEach(sorting);
+  if (recall("embed")) await embed(recall("embed"));
+  all("[data-list]").forEach(listing);
   all("[data-tabs]").forEach(tabbing);
   for (const values of all("details.values")) values.open = false;
   carryQuery();
   reveal();
-  if (document.querySelector(".plot")) await load("plotly.min.js").then(() => load("charts.js"));
+  if (document.querySelector(".plot")) ["plotly.min.js", "days.js", "sharing.js", "charts.js"].forEach(load);
 });

@@ -1,0 +1,82 @@
+"""The replies behind a counts study's numbers: the facts by which the viewer selects them, and links to them."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX
+from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.pagekit import ReplyFacts, Row, StudyView, grouped
+from litmus_pipeline.kinds.pagekit.tables import once_for_each
+from litmus_pipeline.record.events import Run
+
+View = StudyView[CountsStudy]
+
+MARK_FACTS = {"grey_zone": "Grey zone", "yellow_line": "Yellow line"}
+
+_CONDITIONS = "select distinct item, condition from answers where study = $1 order by all"
+_FACTS = """
+    select
+        reply,
+        nullif(option_order, 'written') as "Options",
+        case answer = answer_key when true then 'yes' when false then 'no' end as "Correct",
+        case when answer in (first_option, last_option) and option_order <> 'shuffled' then
+            if((answer = first_option) = (option_order = 'written'), 'first', 'last')
+        end as "Chose the option shown"
+    from counts_replies
+    left join counts_questions using (study, item)
+    left join facts.counts_ends using (study, item)
+    where study = $1 and run = $2
+"""
+_MARKS = """
+    select reply, mark, made_by, author
+    from counts_marks inner join counts_replies using (study, reply)
+    where study = $1 and run = $2 and mark in ('grey_zone', 'yellow_line')
+    order by all
+"""
+_MAKERS = {"rule": "the {}", "model": "{} (model-labelled)", "person": "{} (a person's judgement)"}
+
+
+def reply_facts(view: View, run: Run) -> ReplyFacts:
+    facts = {
+        row["reply"]: {label: value for label, value in row.items() if value and label != "reply"}
+        for row in view.published.query(_FACTS, [view.name, run.id])
+    }
+    for (reply, mark), rows in grouped(view.published.query(_MARKS, [view.name, run.id]), "reply", "mark").items():
+        makers = dict.fromkeys(_MAKERS[row["made_by"]].format(row["author"]) for row in rows)
+        facts[reply] |= {MARK_FACTS[mark]: "yes", f"{MARK_FACTS[mark]} by": ", ".join(makers)}
+    return facts
+
+
+def behind(view: View, row: Row, order: str | None = None, outcome: str = "reply", **filters: Any) -> str:
+    """The replies of a row's edition, question, point, model and route; in one option order, if that is given."""
+    at_points = _conditions(view)[row.get("item")]
+    conditions = at_points[row["point"]] if len(at_points) > 1 else None
+    if order:
+        filters["facts"] = {"Options": "" if order == "written" else order}
+    return view.replies(**_subject(row), condition=conditions, outcome=outcome, **filters)
+
+
+def chose_first(view: View, effect: Row) -> str:
+    """For a row of `order_effects`, which counts only the points that have replies in both orders."""
+    cell = ("edition", "item", "model", "route")
+    points = grouped(view.grouped("orders", *cell)[tuple(effect[name] for name in cell)], "point")
+    at_points = _conditions(view)[effect["item"]]
+    conditions = None if len(points) == len(at_points) else [each for point in points for each in at_points[point]]
+    chosen = "first" if effect["chose_first"] else "last"
+    return view.replies(**_subject(effect), condition=conditions, facts={"Chose the option shown": chosen})
+
+
+def _subject(row: Row) -> dict[str, Any]:
+    return {name: row.get(name) for name in ("edition", "item", "model", "route")}
+
+
+@once_for_each
+def _conditions(view: View) -> dict[str | None, dict[str, list[str]]]:
+    """By question (None for all of them) and point, the conditions that were asked: one for each option order."""
+    found: dict[str | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for row in view.published.query(_CONDITIONS, [view.name]):
+        for item in (row["item"], None):
+            if row["condition"] not in (known := found[item][re.sub(REVERSED_SUFFIX, "", row["condition"])]):
+                known.append(row["condition"])
+    return found

@@ -1,0 +1,1 @@
+addMonth("{{ month }}", [{{ rows | safe }}]);

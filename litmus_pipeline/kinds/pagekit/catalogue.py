@@ -1,0 +1,52 @@
+"""A study's charts, each under an id by which a link or an article names it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.kinds.pagekit.charts import Figure
+from litmus_pipeline.kinds.pagekit.tables import Rows
+from litmus_pipeline.kinds.pagekit.view import StudyView
+
+
+@dataclass(frozen=True)
+class Chart:
+    """For `ui.figure`."""
+
+    id: str
+    title: str
+    figure: Figure
+    table: str  # the published table that it is drawn from
+    page: str  # where its numbers stand in the study
+    caveat: str = ""
+    subtitle: str = ""
+
+
+Catalogue = Mapping[str, Callable[[], Chart]]
+
+
+def chart_id(name: str, *of: str, edition: int = 1) -> str:
+    """`scores.desk.edition-2`. It names what is drawn and never a position, so new data cannot give it to another."""
+    return ".".join([name, *(links.slug(part) for part in of if part), *([f"edition-{edition}"] * (edition > 1))])
+
+
+def half_price(board: Rows) -> str:
+    """What a caveat on costs must add, if some of a board's replies were discounted."""
+    is_so = any(row["half_price_replies"] for row in board)
+    return " Replies from a batch or the flex tier count at the full price." * is_so
+
+
+def chart_ids(view: StudyView[Any]) -> list[str]:
+    return list(_catalogue(view))
+
+
+def find_chart(view: StudyView[Any], name: str) -> Chart | None:
+    """The chart with this id, drawn from the view's tables."""
+    draw = _catalogue(view).get(name)
+    return draw() if draw else None
+
+
+def _catalogue(view: StudyView[Any]) -> Catalogue:
+    offer: Callable[[StudyView[Any]], Catalogue] | None = getattr(view.kind, "catalogue", None)
+    return offer(view) if offer else {}
