@@ -11,15 +11,14 @@ from litmus_pipeline.assets.partitions import Calendar, is_live, partitions_of
 from litmus_pipeline.assets.reporting import Events, blame, report, runs_of, stage
 from litmus_pipeline.checks import survey
 from litmus_pipeline.checks.check import require
-from litmus_pipeline.collecting.collector import Collector
-from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.errors import CheckFailed, Interrupted
 from litmus_pipeline.lab import run_days
 from litmus_pipeline.operations import alerts
 from litmus_pipeline.publishing.steps import check_originals
-from litmus_pipeline.resources.lab import LockedLab, OpenCollector
-from litmus_pipeline.resources.run_tags import OUTAGE, Interrupted
+from litmus_pipeline.resources.lab import Collecting, LockedLab, OpenCollector
+from litmus_pipeline.resources.run_tags import OUTAGE
 
-Work = Callable[[Collector], None]
+Work = Callable[[Collecting], None]
 
 
 def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.AssetSpec]:
@@ -48,14 +47,14 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.Asset
         context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
     ) -> Events:
         """Judges' and second readers' calls about the day's replies. A past day spends only with `catch_up`."""
-        yield from _collect(context, lab, collector, "raw_votes", _follow_up(context, lab, Collector.review))
+        yield from _collect(context, lab, collector, "raw_votes", _follow_up(context, lab, _review))
 
     @stage(calendar.days, "judge")
     def executions(
         context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
     ) -> Events:
         """The day's solutions, run in a sandbox against hidden tests. A past day runs any only with `catch_up`."""
-        yield from _collect(context, lab, collector, "executions", _follow_up(context, lab, Collector.execute))
+        yield from _collect(context, lab, collector, "executions", _follow_up(context, lab, _execute))
 
     days_asked = dg.AssetSpec(
         "days_asked",
@@ -67,17 +66,26 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.Asset
     return [raw_asks, days_asked, archived_asks, raw_votes, executions]
 
 
-def _ask_daily(collector: Collector) -> None:
+def _ask_daily(collector: Collecting) -> None:
     collector.ask("daily")
-    run_days.note_day_asked(collector.lab, collector.day)
+    if collector.order.may_open:
+        run_days.note_day_asked(collector.lab, collector.day)
 
 
-def _ask_weekly(collector: Collector) -> None:
+def _ask_weekly(collector: Collecting) -> None:
     collector.ask("weekly")
 
 
+def _review(collector: Collecting, days: Sequence[date] | None) -> None:
+    collector.review(days)
+
+
+def _execute(collector: Collecting, days: Sequence[date] | None) -> None:
+    collector.execute(days)
+
+
 def _follow_up(
-    context: dg.AssetExecutionContext, lab: LockedLab, work: Callable[[Collector, Sequence[date] | None], None]
+    context: dg.AssetExecutionContext, lab: LockedLab, work: Callable[[Collecting, Sequence[date] | None], None]
 ) -> Work | None:
     if is_live(context, "raw_votes", lab.day):
         return lambda collector: work(collector, None)
@@ -101,7 +109,7 @@ def _collect(
     yield from report(context, lab, name, check_originals(lab.store, runs_of(context, lab, name)), spent)
 
 
-def _spend(context: dg.AssetExecutionContext, collector: Collector, work: Work) -> metadata.Metadata:
+def _spend(context: dg.AssetExecutionContext, collector: Collecting, work: Work) -> metadata.Metadata:
     before = collector.report
     work(collector)
     after = collector.report

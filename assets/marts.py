@@ -1,24 +1,21 @@
 """The warehouse: facts loaded into DuckDB, and the dbt models over them."""
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import dagster as dg
-from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
 from dagster_duckdb import DuckDBResource
 
 from litmus_pipeline.assets import metadata
+from litmus_pipeline.assets.dbt_specs import COLUMNS, UNIQUE_ID, dbt_specs
 from litmus_pipeline.assets.history import mark_unseen_days, require_every_day, require_facts
 from litmus_pipeline.assets.reporting import Events, StepContext, check_spec, verdict
 from litmus_pipeline.checks.catalogue import FACTS, TOTALS
 from litmus_pipeline.checks.check import Check, require
 from litmus_pipeline.lab.stages import UPSTREAM
 from litmus_pipeline.resources.lab import LockedLab
-from litmus_pipeline.warehouse import building, database, marts
+from litmus_pipeline.warehouse import building, database, graph, marts
 
-UNIQUE_ID = "dagster_dbt/unique_id"
-COLUMNS = "dagster/column_schema"
 _STUDY = "The study. A published table holds one study, and leaves this column out."
 
 ColumnTypes = Mapping[str, Mapping[str, str]]
@@ -61,10 +58,12 @@ def totals_equal_a_recount(context: dg.AssetCheckExecutionContext, lab: dg.Resou
 def mart_assets(kinds: Iterable[str], types: ColumnTypes) -> dg.AssetsDefinition:
     """The shared models, and those of `kinds`. `types` are those of the last build, if they are known."""
 
-    @dbt_assets(
-        manifest=json.loads(marts.manifest_path().read_bytes()),
-        select=" ".join(marts.selection(kinds)),
-        dagster_dbt_translator=_Translator(types),
+    declared, nodes = dbt_specs(), [node.unique_id for node in graph.of_kinds(kinds)]
+
+    @dg.multi_asset(
+        specs=[_typed(declared.models[node], types) for node in nodes if node in declared.models],
+        check_specs=[declared.tests[node] for node in nodes if node in declared.tests],
+        can_subset=True,
     )
     def dbt_marts(
         context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], warehouse: DuckDBResource
@@ -77,22 +76,9 @@ def mart_assets(kinds: Iterable[str], types: ColumnTypes) -> dg.AssetsDefinition
     return dbt_marts
 
 
-class _Translator(DagsterDbtTranslator):
-    def __init__(self, types: ColumnTypes) -> None:
-        super().__init__(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
-        self._types = types
-
-    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
-        is_source = dbt_resource_props["resource_type"] == "source"
-        return facts.key if is_source else dg.AssetKey(dbt_resource_props["name"])
-
-    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
-        return "_".join(dbt_resource_props["fqn"][1:-1])
-
-    def get_metadata(self, dbt_resource_props: Mapping[str, Any]) -> Mapping[str, Any]:
-        declared = super().get_metadata(dbt_resource_props)
-        types = self._types.get(dbt_resource_props["name"]) if dbt_resource_props["resource_type"] == "model" else None
-        return {**declared, COLUMNS: _schema(declared, types)} if types else declared
+def _typed(spec: dg.AssetSpec, types: ColumnTypes) -> dg.AssetSpec:
+    known = types.get(spec.key.path[-1])
+    return spec.merge_attributes(metadata={COLUMNS: _schema(spec.metadata, known)}) if known else spec
 
 
 def _schema(declared: Mapping[str, Any], types: Mapping[str, str]) -> dg.TableSchema:
@@ -119,7 +105,7 @@ def _build(context: dg.AssetExecutionContext, lab: LockedLab, warehouse: DuckDBR
     selected = context.selected_asset_check_keys
     tests = {spec.metadata[UNIQUE_ID]: spec.key for spec in definition.check_specs if spec.key in selected}
     names = [spec.key.path[-1] for spec in models.values()] + [key.name for key in tests.values()]
-    results = building.build_nodes(lab.store, names, is_all=is_all)
+    results = building.build_nodes(lab.store, names, is_all=is_all, by_dbt=lab.full)
     built = [(models[result.unique_id], result) for result in results if result.passed and result.unique_id in models]
     with warehouse.get_connection() as connection:
         connection.execute("set TimeZone = 'UTC'")

@@ -1,4 +1,4 @@
-"""The two ways in which a command stops on purpose."""
+"""The ways in which a command stops on purpose."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -38,3 +38,10 @@ class BadSetting(ValueError):
 
 class CheckFailed(Exception):
     """Files or totals do not agree, so nothing is published. Exit status 1."""
+
+
+class Interrupted(CheckFailed):
+    """The user or the system asked the command to stop."""
+
+    def __init__(self, message: str = "The run was interrupted, and nothing was published. Run again to finish it."):
+        super().__init__(message)

@@ -1,27 +1,50 @@
 """The resources `lab`, which every asset reads, and `collector`, which only the assets that spend may open."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Protocol
 
 import dagster as dg
 from pydantic import Field
 
 from litmus_pipeline.collecting.collector import Collector, Order, collecting, settle
+from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.operations import alerts
-from litmus_pipeline.publishing.publish import refuse_foreign_site
+from litmus_pipeline.publishing.site_folder import refuse_foreign_site
 from litmus_pipeline.publishing.steps import store_of
+from litmus_pipeline.record.events import Cadence
 from litmus_pipeline.resources.liveness import alive
 from litmus_pipeline.resources.run_tags import note_error
 
-OpenCollector = Callable[[], Collector]
+
+class Collecting(Protocol):
+    """What the assets that spend need of a `Collector`, which may be in another process."""
+
+    lab: Lab
+    day: date
+    order: Order
+
+    @property
+    def report(self) -> Report: ...
+
+    def has_due(self, cadence: Cadence) -> bool: ...
+
+    def ask(self, cadence: Cadence) -> None: ...
+
+    def review(self, days: Sequence[date] | None) -> None: ...
+
+    def execute(self, days: Sequence[date] | None) -> None: ...
+
+
+OpenCollector = Callable[[], Collecting]
 
 
 @dataclass(frozen=True)
@@ -31,7 +54,7 @@ class LockedLab:
     folder: Lab
     day: date  # on which the run began
     order: Order = field(default_factory=Order)
-    full: bool = False  # take no page or download over from the last site
+    full: bool = False  # run dbt itself, and take no page or download over from the last site
     damage: CheckFailed | None = None  # what kept the studies from being read; sound days can still be worked on
 
     @cached_property
@@ -53,12 +76,14 @@ class LabResource(dg.ConfigurableResource[LockedLab]):
     catch_up: bool = Field(
         default=False, description="Judge and execute what the chosen past days left undone. Judging costs money."
     )
+    may_open: bool = Field(default=True, description="False only goes on with open runs, as after a batch has ended.")
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[LockedLab]:
         assert context.run
         assert context.instance
-        root, order = Path(self.root), Order(self.studies, max_usd=self.max_usd, catch_up=self.catch_up)
+        root = Path(self.root)
+        order = Order(self.studies, max_usd=self.max_usd, catch_up=self.catch_up, may_open=self.may_open)
         with alive(root, context.run.run_id), ExitStack() as stack:
             try:
                 lab = open_settings(root)

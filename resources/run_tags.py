@@ -3,6 +3,7 @@
 import dagster as dg
 
 from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.errors import Interrupted as Interrupted
 
 PARTITION = "dagster/partition"
 STARTED_BY = "litmus/started_by"
@@ -14,11 +15,6 @@ _CAUSE = "litmus/cause"
 _CAUSE_CHARACTERS = 600  # PostgreSQL indexes a tag, and refuses a long one
 
 _ERRORS: dict[str, type[BadInput | CheckFailed]] = {"bad input": BadInput, "failed check": CheckFailed}
-
-
-class Interrupted(CheckFailed):
-    def __init__(self) -> None:
-        super().__init__("The run was interrupted, and nothing was published. Run again to finish it.")
 
 
 def note_error(instance: dg.DagsterInstance, run_id: str, error: BaseException | None) -> None:

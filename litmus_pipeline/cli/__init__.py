@@ -82,7 +82,7 @@ def _litmus(
 ) -> None:
     """Ask many language models the same things, keep every reply, and publish numbers that anyone can recompute.
 
-    Exit status: 0 done, 1 incomplete or a failed check, 2 bad input.
+    Exit status: 0 done, 1 incomplete or a failed check, 2 bad input, 3 a site that another version must recompute.
     """
 
 

@@ -1,6 +1,7 @@
 """`litmus run` and `litmus publish`."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,8 +19,11 @@ from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.lab.run_days import note_day_asked
 from litmus_pipeline.operations.alerts import conditions, post
+from litmus_pipeline.orchestration import background, freshness
 from litmus_pipeline.orchestration.cluster import require_extra
+from litmus_pipeline.publishing.site_folder import refuse_foreign_site
 
 
 def run(
@@ -51,10 +55,22 @@ def run_lab(lab: Lab, order: Order, *, cluster: bool = False) -> None:
 @contextmanager
 def _here(collector: Collector) -> Iterator[Callable[[], None]]:
     _prepare(collector)
-    from litmus_pipeline.orchestration import pipeline
+    yield lambda: _run_jobs(collector)
 
-    with pipeline.opened(collector) as jobs:
-        yield jobs.run
+
+def _run_jobs(collector: Collector) -> None:
+    lab, has_work = collector.lab, collector.has_work()
+    if not has_work and freshness.is_fresh(lab):
+        note_day_asked(lab, collector.day)
+    elif has_work and "dagster" not in sys.modules:
+        _built(lab, background.run(collector))
+    else:  # there is no waiting in which to load the libraries, or they are loaded
+        expectations.start()
+        from litmus_pipeline.orchestration import pipeline
+
+        with pipeline.opened(collector) as jobs:
+            jobs.run()
+        _built(lab, jobs.warnings)
 
 
 @contextmanager
@@ -64,16 +80,14 @@ def _on_cluster(collector: Collector) -> Iterator[Callable[[], None]]:
 
     with leading(collector) as leader:
         _prepare(collector)
+        expectations.start()
         yield leader.run_jobs
 
 
 def _prepare(collector: Collector) -> None:
     """Refuse bad input before the slow imports."""
-    from litmus_pipeline.publishing.publish import refuse_foreign_site
-
     refuse_foreign_site(collector.lab)
     collector.prepare()
-    expectations.start()
 
 
 def publish(
@@ -82,18 +96,29 @@ def publish(
 ) -> None:
     """Rebuild the site from the lab's files. This makes no call and runs no model's code."""
     with alerting(lab), _despite_invalid_studies(opened := open_lab(lab, tolerant=True)):
-        expectations.start()
-        from litmus_pipeline.orchestration import pipeline
-        from litmus_pipeline.publishing.publish import refuse_foreign_site
-        from litmus_pipeline.publishing.steps import forget_everything
-
         with collecting(opened, Order()) as collector:
             refuse_foreign_site(opened)
-            if full:
-                forget_everything(opened)
-            with pipeline.opened(collector, full=full) as jobs:
-                jobs.execute("publish")
+            if full or not freshness.is_fresh(opened):
+                _publish(collector, full)
         _published(opened)
+
+
+def _publish(collector: Collector, full: bool) -> None:
+    expectations.start()
+    from litmus_pipeline.orchestration import pipeline
+    from litmus_pipeline.publishing.steps import forget_everything
+
+    if full:
+        forget_everything(collector.lab)
+    with pipeline.opened(collector, full=full) as jobs:
+        jobs.execute("publish")
+    _built(collector.lab, jobs.warnings)
+
+
+def _built(lab: Lab, warnings: list[str]) -> None:
+    freshness.note_fresh(lab)
+    for line in warnings:
+        say(line, "yellow")
 
 
 @contextmanager

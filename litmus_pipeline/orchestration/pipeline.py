@@ -8,27 +8,28 @@ from pathlib import Path
 import dagster as dg
 
 from litmus_pipeline.assets.partitions import monday_of
-from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor.executor import signals_to
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.definitions import definitions_of
+from litmus_pipeline.errors import Interrupted
 from litmus_pipeline.resources.instance import dagster_home, event_log_kept_open
-from litmus_pipeline.resources.lab import LockedLab
+from litmus_pipeline.resources.lab import Collecting, LockedLab
 from litmus_pipeline.resources.liveness import alive, fail_dead_runs
-from litmus_pipeline.resources.run_tags import COMMAND_LINE, STARTED_BY, Interrupted
+from litmus_pipeline.resources.run_tags import COMMAND_LINE, STARTED_BY
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 WARNINGS_SHOWN = 10
 
 
 class Pipeline:
-    """The jobs of a lab whose lock this process holds."""
+    """The jobs of a lab whose lock this process, or the one that started it, holds."""
 
-    def __init__(self, collector: Collector, instance: dg.DagsterInstance, *, full: bool = False) -> None:
+    def __init__(self, collector: Collecting, instance: dg.DagsterInstance, *, full: bool = False) -> None:
         self.lab = lab = LockedLab(collector.lab, collector.day, collector.order, full)
         self.kinds = sorted({study.kind for study in lab.store.studies.values()})
         self._collector = collector
         self.instance = instance
+        self.warnings: list[str] = []
         resources = {"lab": lab, "collector": dg.ResourceDefinition.hardcoded_resource(lambda: collector)}
         self._definitions = definitions_of(lab.folder, lab.day, self.kinds, resources)
         fail_dead_runs(lab.folder, instance)
@@ -54,23 +55,26 @@ class Pipeline:
                 tags={STARTED_BY: COMMAND_LINE},
                 run_id=run_id,
             )
-        show_warnings(result.get_asset_check_evaluations())
+        self.warnings += warnings_of(result.get_asset_check_evaluations())
 
 
 @contextmanager
-def opened(collector: Collector, *, full: bool = False) -> Iterator[Pipeline]:
+def opened(collector: Collecting, *, full: bool = False) -> Iterator[Pipeline]:
     """With the lab's own instance, which the UI shows."""
     with dg.DagsterInstance.from_config(str(dagster_home(collector.lab.root))) as instance, interruptible():
         yield Pipeline(collector, instance, full=full)
 
 
-def show_warnings(evaluations: Sequence[dg.AssetCheckEvaluation]) -> None:
+def warnings_of(evaluations: Sequence[dg.AssetCheckEvaluation]) -> list[str]:
     """Of a run that succeeded, so that any check that failed is a warning."""
     lines = [line for each in evaluations if not each.passed for line in (each.description or "").splitlines()]
-    for line in lines[:WARNINGS_SHOWN]:
-        say(f"Warning: {line}", "yellow")
-    if len(lines) > WARNINGS_SHOWN:
-        say(f"{len(lines) - WARNINGS_SHOWN:,} more warnings are among the checks in Dagster's UI.", "yellow")
+    more = [f"{len(lines) - WARNINGS_SHOWN:,} more warnings are among the checks in Dagster's UI."]
+    return [f"Warning: {line}" for line in lines[:WARNINGS_SHOWN]] + (more if len(lines) > WARNINGS_SHOWN else [])
+
+
+def show_warnings(evaluations: Sequence[dg.AssetCheckEvaluation]) -> None:
+    for line in warnings_of(evaluations):
+        say(line, "yellow")
 
 
 @contextmanager

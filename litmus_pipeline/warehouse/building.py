@@ -5,7 +5,8 @@ from pathlib import Path
 
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.lab.store import RunStore
-from litmus_pipeline.warehouse import marts
+from litmus_pipeline.warehouse import graph, marts
+from litmus_pipeline.warehouse.compiled import run_compiled
 from litmus_pipeline.warehouse.database import connect, working_file
 from litmus_pipeline.warehouse.facts import build_key, load_facts, loaded_key
 
@@ -30,13 +31,20 @@ def is_built(store: RunStore) -> bool:
     return _built(store).is_file() and _built(store).read_bytes() == build_key(store).encode()
 
 
-def build_nodes(store: RunStore, nodes: Collection[str], *, is_all: bool) -> list[marts.NodeResult]:
-    """Run these dbt models and tests, and what they read if it is out of date. `is_all` says that none is left out."""
+def build_nodes(
+    store: RunStore, names: Collection[str], *, is_all: bool, by_dbt: bool = False
+) -> list[marts.NodeResult]:
+    """Run these dbt models and tests, and what they read if it is out of date. `is_all` says that none is left out.
+
+    They run from their compiled SQL, unless they have none or `by_dbt` asks for dbt's own runner.
+    """
     was_built = is_built(store)
-    if not (was_built or is_all):
-        nodes = [f"+{node}" for node in nodes]
+    nodes = graph.named(names, with_parents=not (was_built or is_all))
     _built(store).unlink(missing_ok=True)
-    results = marts.run_dbt(cache_of(store), "build", "--select", *nodes, "--indirect-selection", "empty")
+    ready = [node for node in nodes if node.compiled_code and not by_dbt]
+    results = run_compiled(cache_of(store), ready)
+    if (rest := [node.name for node in nodes if node not in ready]) and all(result.passed for result in results):
+        results += marts.run_dbt(cache_of(store), "build", "--select", *rest, "--indirect-selection", "empty")
     if (is_all or was_built) and all(result.passed for result in results):
         write_whole(_built(store), build_key(store).encode(), durable=False)
     return results
@@ -45,8 +53,8 @@ def build_nodes(store: RunStore, nodes: Collection[str], *, is_all: bool) -> lis
 def update(store: RunStore) -> None:
     """Build and test dbt's models, unless that is done. The facts must be loaded."""
     if not is_built(store):
-        marts.require_passed(marts.build_marts(cache_of(store), (study.kind for study in store.studies.values())))
-        write_whole(_built(store), build_key(store).encode(), durable=False)
+        names = [node.name for node in graph.of_kinds(study.kind for study in store.studies.values())]
+        marts.require_passed(build_nodes(store, names, is_all=True))
 
 
 def _built(store: RunStore) -> Path:

@@ -1,4 +1,4 @@
-"""Run the dbt project in this process."""
+"""Parse, compile and run the dbt project, with dbt in this process."""
 
 import os
 import pickle
@@ -22,6 +22,8 @@ PROJECT = Path(__file__).parents[1] / "dbt"
 _LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb")
 _PARSED = "parsed.pickle"  # what dbt's `parse` returned, which its runner takes in place of parsing again
 
+_COMPILED = ["staging", "marts.shared", *(f"marts.{kind}" for kind in BUILT_IN)]
+
 
 class NodeResult(NamedTuple):
     unique_id: str
@@ -32,20 +34,26 @@ class NodeResult(NamedTuple):
 
 @cache
 def manifest_path() -> Path:
-    """dbt's manifest. It is the same for every lab, so each version of the project is copied and parsed once."""
+    """dbt's manifest. It is the same for every lab, so each version of the project is compiled once."""
     sources = _sources()
-    key = fingerprint([*map(version, _LIBRARIES), sources])
+    key = fingerprint([*map(version, _LIBRARIES), _COMPILED, sources])
     folder = user_cache_path("litmus") / "dbt" / key[:16]
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         if not (folder / "manifest.json").is_file():
             for name, text in sources.items():
                 write_whole(folder / "project" / name, text.encode())
-            with tempfile.TemporaryDirectory() as scratch:
-                manifest = _invoke(folder / "project", Path(scratch), None, "parse", "--write-json")
-                write_whole(folder / _PARSED, pickle.dumps(manifest.to_dict()))
-                write_whole(folder / "manifest.json", (Path(scratch) / "dbt" / "manifest.json").read_bytes())
+            _compile(folder)
     return folder / "manifest.json"
+
+
+def _compile(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as name, connect(scratch := Path(name)):
+        manifest = _invoke(folder / "project", scratch, None, "parse", "--no-write-json")
+        write_whole(folder / _PARSED, pickle.dumps(manifest.to_dict()))
+        options = ["--exclude", "test_type:unit", "--no-populate-cache", "--no-introspect", "--write-json"]
+        _invoke(folder / "project", scratch, manifest, "compile", "--select", *_COMPILED, *options)
+        write_whole(folder / "manifest.json", (scratch / "dbt" / "manifest.json").read_bytes())
 
 
 def _sources() -> dict[str, str]:
@@ -57,15 +65,6 @@ def _sources() -> dict[str, str]:
         for path in sorted(folder.rglob("*"))
         if path.suffix in {".sql", ".yml", ".md"}
     }
-
-
-def build_marts(cache: Path, kinds: Iterable[str]) -> list[NodeResult]:
-    """Build and test the shared models and those of `kinds`."""
-    return run_dbt(cache, "build", "--select", *selection(kinds), "--exclude-resource-type", "unit_test")
-
-
-def selection(kinds: Iterable[str]) -> list[str]:
-    return ["staging", "marts.shared", *(f"+marts.{kind}" for kind in sorted(set(kinds)))]
 
 
 def require_passed(results: Iterable[NodeResult]) -> None:

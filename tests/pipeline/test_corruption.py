@@ -10,7 +10,7 @@ from litmus_pipeline.lab import store
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.publishing.assemble import files_below
-from litmus_pipeline.warehouse import building, database, marts
+from litmus_pipeline.warehouse import building, database, graph, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider
 
@@ -71,15 +71,15 @@ def test_a_parser_that_loses_a_reply_is_caught(root, monkeypatch):
 
 
 def test_a_wrong_total_is_caught(root, monkeypatch):
-    run_dbt = marts.run_dbt
+    run_compiled = building.run_compiled
 
     def miscounting(cache, *arguments):
-        results = run_dbt(cache, *arguments)
+        results = run_compiled(cache, *arguments)
         with database.connect(cache) as connection:
             connection.execute("update ledger_totals set yes = yes + 1 where item = 'q1' and model = 'm0'")
         return results
 
-    monkeypatch.setattr(marts, "run_dbt", miscounting)
+    monkeypatch.setattr(building, "run_compiled", miscounting)
     stops(root, "daily/totals", "q1", "yes should be 1, but is 2")
 
 
@@ -100,14 +100,18 @@ def test_tables_that_are_older_than_the_facts_are_built_again_before_they_are_pu
     assert table(root, "daily", "answers") == []
 
 
-def test_a_failed_dbt_test_stops_the_site_though_the_models_were_built_before(root, monkeypatch):
-    monkeypatch.setattr(marts, "run_dbt", lambda *arguments: [marts.NodeResult("test.grain", False, "Got 1 row", 0)])
+@pytest.mark.parametrize("by_dbt", [False, True])
+def test_a_failed_dbt_test_stops_the_site_though_the_models_were_built_before(root, by_dbt):
+    [grain] = (node.name for node in graph.nodes().values() if node.name.startswith("grain_answers"))
     with collecting(lab := open_lab(root), Order()):
         store = steps.store_of(lab)
         assert building.is_built(store)
-        building.build_nodes(store, ["grain"], is_all=False)
-        with pytest.raises(CheckFailed, match="Got 1 row"):
-            steps.publish(lab, store)
+        with database.connect(lab.cache) as connection:
+            connection.execute("create table twice as from answers union all (from answers limit 1)")
+            connection.execute("create or replace view answers as from twice")
+        with pytest.raises(CheckFailed, match=r"grain_answers.*Got 1 result"):
+            marts.require_passed(building.build_nodes(store, [grain], is_all=False, by_dbt=by_dbt))
+        assert not building.is_built(store)
 
 
 def test_a_full_publish_mends_all_that_can_be_rebuilt(root):

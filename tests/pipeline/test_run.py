@@ -123,7 +123,7 @@ def test_a_dropped_run_stays_listed_and_counts_nowhere(tmp_path, provider):
     build(root)
     assert [row["dropped_reason"] for row in table(root, "daily", "runs")] == ["The wrong key."]
     assert table(root, "daily", "answers") == []
-    assert list((root / "site" / "raw" / "runs" / run["run"]).glob("*.jsonl"))
+    assert list((root / "site" / "raw" / "runs" / run["run"]).glob("*.jsonl.gz"))
     assert len(provider.requests) == 2
 
 

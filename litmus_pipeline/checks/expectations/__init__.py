@@ -40,7 +40,7 @@ class NoVerdict(CheckFailed):
 def start() -> "subprocess.Popen[bytes]":
     """Call this early to have the suites ready when they are needed."""
     command = [sys.executable, "-P", "-m", f"{__name__}.server"]
-    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
     atexit.register(server.wait)
     atexit.register(server.kill)
     return server

@@ -1,0 +1,51 @@
+"""Whether a build would change anything. A command that has nothing to do need not load Dagster and dbt."""
+
+import os
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from litmus_pipeline.common.files import fingerprint, write_whole
+from litmus_pipeline.kinds import source_fingerprint
+from litmus_pipeline.lab.folder import Lab
+
+_PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = ("dbt-core", "duckdb", "great-expectations", "numpy", "plotly", "scipy")
+# What a build reads or checks, and what it leaves.
+_FOLDERS = ("data/raw", "data/redacted", "articles", "static", "site")
+_FILES = ("data/warehouse.duckdb", "data/dagster/dagster.yaml")
+
+
+def is_fresh(lab: Lab) -> bool:
+    """Whether the log, the code, and each file's size and modification time are as the last good build left them."""
+    return _receipt(lab).is_file() and _receipt(lab).read_bytes() == _state(lab)
+
+
+def note_fresh(lab: Lab) -> None:
+    write_whole(_receipt(lab), _state(lab), durable=False)
+
+
+def _receipt(lab: Lab) -> Path:
+    return lab.cache / "fresh"
+
+
+def _state(lab: Lab) -> bytes:
+    folders = [*(lab.root / name for name in _FOLDERS), _PACKAGE / "dbt", _PACKAGE / "publishing" / "static"]
+    paths = [*(path for folder in folders for path in _files(folder)), *(str(lab.root / name) for name in _FILES)]
+    code = [source_fingerprint(), *map(version, _LIBRARIES)]
+    return fingerprint([lab.archive.log.head, code, sorted(map(_stat, paths))]).encode()
+
+
+def _files(folder: Path) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        if ".git" in folders:
+            folders.remove(".git")
+        yield from (f"{parent}/{name}" for name in names if not name.endswith(".lock"))
+
+
+def _stat(path: str) -> str:
+    try:
+        stat = os.stat(path)  # noqa: PTH116 - a `Path` for each of 20,000 files would double the time
+    except FileNotFoundError:
+        return ""
+    return ascii((path, stat.st_size, stat.st_mtime_ns))
