@@ -15,7 +15,7 @@ Row = tuple[Any, ...]
 def figures_of(table: str, recount: Recount, published: Sequence[Row]) -> Iterator[Figure]:
     """Each cell that differs, and then how many rows agree. `published` has the recount's columns."""
     names = list(recount.rows.columns)
-    columns = (recount.rows[name].to_numpy(object, na_value=None).tolist() for name in names)
+    columns = (column.astype(object).where(column.notna(), None).tolist() for _, column in recount.rows.items())
     expected, found = Counter(zip(*columns, strict=True)), Counter(published)
     places = [names.index(key) for key in recount.keys]
     unmatched: dict[str, tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))

@@ -61,7 +61,7 @@ def all_as_drafts(lab: Lab) -> Lab:
 def why_held(study: Study) -> str:
     """Why a draft is held back, and how to release it."""
     if study.draft:
-        return f"{study.name} says `draft: true`. To ask and publish it, change that to `draft: false` in its study.yaml."
+        return f"{study.name} says `draft: true`. To ask and publish it, set `draft: false` in its study.yaml."
     return (
         f"{study.name} is a draft since its pilot. To ask and publish it, run `litmus run {study.name}`, "
         "or add `draft: false` to its study.yaml."

@@ -133,7 +133,8 @@ def test_a_provider_that_is_down_or_a_key_that_is_gone_leaves_it_open(tmp_path, 
 @pytest.mark.parametrize("suffix", ["json", "jsonl"])
 def test_a_backup_brings_back_a_damaged_batch(tmp_path, server, suffix):
     run(root := lab_for(tmp_path / "lab", server), server)
-    assert litmus(root, "backup", backup := tmp_path / "lab.tar.gz").exit_code == 0
+    backup = tmp_path / "lab.tar.gz"
+    assert litmus(root, "backup", backup).exit_code == 0
     next(root.glob(f"data/raw/batches/*.{suffix}")).write_text("{")
     result = litmus(root, "run")
     assert result.exit_code == 1

@@ -6,7 +6,9 @@ from tests.site.viewer import leads_to_viewer, selected
 
 _COUNT = re.compile(r"([\d,]+)(?: (?:of|in) ([\d,]+)(?: \(\d+%\).*| scored)?| [a-z ]+)?")
 # These shares count the fields of votes, and lead to the replies or votes that hold them.
-_OF_FIELDS = re.compile(r"fact\.Status=scored$|role=judge(&edition=\d+)?(&fact\.Own\+reply=yes)?&fact\.Panel=[^&]+&fact")
+_OF_FIELDS = re.compile(
+    r"fact\.Status=scored$|role=judge(&edition=\d+)?(&fact\.Own\+reply=yes)?&fact\.Panel=[^&]+&fact"
+)
 
 
 def count_in(text, address):

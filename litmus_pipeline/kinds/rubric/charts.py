@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from litmus_pipeline.kinds.pagekit import Axis, Row, Rows, StudyView, charts, formats, grouped
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id, half_price
@@ -43,7 +44,7 @@ def has_imported_panel(view: View) -> bool:
     return IMPORTED in view.grouped("judges", "panel")
 
 
-def asks(view: View, row: Row, facts: Mapping[str, object] | None = None, **filters: object) -> str:
+def asks(view: View, row: Row, facts: Mapping[str, object] | None = None, **filters: Any) -> str:
     """The asks behind a row of the board. `reply_facts` gives the facts."""
     own = {name: row[name] for name in ("edition", "model", "route", "condition")}
     return view.replies(**own, facts=facts, **filters)

@@ -20,7 +20,12 @@ from litmus_pipeline.routes.batching.base import (
 from litmus_pipeline.routes.bodies import count, loads, mapping, mappings, string
 
 ENDPOINT = "/v1/chat/completions"
-_ENDED: dict[str, State] = {state: state for state in ("completed", "expired", "cancelled", "failed")}
+_ENDED: dict[str, State] = {
+    "completed": "completed",
+    "expired": "expired",
+    "cancelled": "cancelled",
+    "failed": "failed",
+}
 _NOT_RUN = {"batch_expired": "expired", "batch_cancelled": "cancelled"}
 
 

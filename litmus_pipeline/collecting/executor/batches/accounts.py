@@ -43,7 +43,8 @@ class Accounts(ExitStack):
 
     def keys(self, batch: Batch | None = None) -> list[str]:
         """All that must be masked."""
-        return [*self._lab.all_keys(), *filter(None, [batch and self.key(batch)])]
+        own = self.key(batch) if batch else None
+        return [*self._lab.all_keys(), *([own] if own else [])]
 
     def mask(self, text: str, batch: Batch | None = None) -> str:
         return redaction.mask_text(text, self.keys(batch), [])
