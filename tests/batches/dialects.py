@@ -32,6 +32,9 @@ class Dialect:
     def body(self):
         return json.loads(self.data)
 
+    def key_of(self, headers):
+        return headers.get(self.key_header, "").removeprefix("Bearer ")
+
     def prompt_of(self, body):
         return body["messages"][-1]["content"]
 
@@ -179,7 +182,7 @@ class OpenRouter(OpenAi):
 
 
 class Anthropic(Dialect):
-    api, path, prefix, key_header, cursor = "anthropic", "", "msgbatch_", "x-api-key", "after_id"
+    api, path, prefix, key_header, cursor = "anthropic", "", "msgbatch_", "authorization", "after_id"
     routes = {
         "POST /v1/messages": "single",
         "POST /v1/messages/batches": "create",
@@ -189,9 +192,12 @@ class Anthropic(Dialect):
         "POST /v1/messages/batches/([^/]+)/cancel": "cancel",
     }
 
+    def key_of(self, headers):
+        """Each version is taken only with the header with which it has been seen."""
+        return headers.get("x-api-key") if headers["anthropic-version"] == "2023-06-01" else super().key_of(headers)
+
     def create(self):
         requests = [(row["custom_id"], row["params"]) for row in self.body["requests"]]
-        assert self.headers["anthropic-version"]
         assert all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) and body["max_tokens"] for name, body in requests)
         return self.described(self.server.create(requests[0][1]["model"], requests, sent=self.body))
 

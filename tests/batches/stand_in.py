@@ -128,8 +128,7 @@ class _Handler(BaseHTTPRequestHandler):
                 if server.before(self.command, path):
                     self.close_connection = True
                     return
-                given = self.headers.get(server.dialect.key_header, "").removeprefix("Bearer ")
-                if given not in server.keys:
+                if server.dialect.key_of(self.headers) not in server.keys:
                     raise Refusal(401, "invalid api key")
                 server.headers = self.headers
                 status, body = server.dialect.handle(self.command, path, dict(parse_qsl(query)), data, self.headers)

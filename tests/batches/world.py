@@ -1,5 +1,6 @@
 """Small labs whose route sends batches to the stand-in."""
 
+import json
 import re
 
 from litmus_pipeline.collecting.collector import Order, collect, collecting
@@ -9,6 +10,19 @@ from tests.batches.stand_in import FULL_USD, KEY, PRICE
 from tests.support.labs import make_lab
 
 HALF_USD = FULL_USD / 2
+RUBRIC = {
+    "kind": "rubric",
+    "models": ["m0"],
+    "repeats": 1,
+    "judges": ["m1"],
+    "min_votes": 1,
+    "fields": {"kind": {"type": "yes_no"}},
+    "checks": [{"field": "kind", "points": {"yes": 4, "no": 0}}],
+}
+
+
+def answer_or_vote(prompt):
+    return json.dumps({"kind": True}) if "Surely" in prompt else f"Surely. {prompt}"
 
 
 def echo(prompt):

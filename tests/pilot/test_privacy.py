@@ -1,0 +1,60 @@
+"""A pilot fixes no wording, fills no slot and publishes no text. Its spending counts."""
+
+import pytest
+
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.lab.drafts import release
+from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.verifying import verify_site
+from tests.pilot.world import RUBRIC, pilot, playing, prompt, questions, sent, write_lab
+from tests.support.labs import build, content, litmus, table
+
+LEDGER = {"kind": "ledger", "models": ["alpha"], "questions": questions(2), "baseline": {"days": 0}}
+TRIED = RUBRIC | {"questions": questions(4, "Is zqfirst {} lucky?"), "judge_prompt": {"version": "1", "text": "zqjudge"}}
+
+
+@pytest.fixture
+def lab(tmp_path, provider):
+    provider.respond = playing(lambda request: "zqreply" if "zqfirst" in prompt(request) else "YES")
+    return lambda trial, **settings: write_lab(tmp_path, provider, {"daily": LEDGER, "trial": trial}, **settings)
+
+
+def published(root):
+    return b"".join(content(path) for path in (root / "site").rglob("*") if path.is_file())
+
+
+@pytest.mark.slow
+def test_the_site_shows_nothing_of_pilots_but_their_number_of_asks(lab, provider):
+    first = pilot(root := lab(TRIED), "--sample", 2)
+    sent(provider)
+    build(root)  # the lab's daily run comes between
+    assert [len(each) for each in sent(provider)] == [2, 0]
+    assert not (root / "site/studies/trial").exists()
+
+    second = pilot(lab(RUBRIC | {"questions": questions(4)}), "--sample", 2)
+    sent(provider)
+    collect(release(open_lab(root), ["trial"]))
+    assert len(sent(provider)[0]) == 4 * 2 * 3
+    verify_site(build(root) / "site")
+    assert len(table(root, "trial", "answers")) == 4 * 2 * 3
+    assert f"{first['new'] + second['new']} pilot asks" in (root / "site/studies/trial/index.html").read_text()
+    assert [word for word in (b"zqfirst", b"zqjudge", b"zqreply") if word in published(root)] == []
+    assert b"zq" not in (root / "data/raw/log.jsonl").read_bytes()
+
+
+@pytest.mark.parametrize("cap", ["max_usd_per_day", "max_usd_per_month"])
+def test_a_pilots_spending_counts_under_the_caps(lab, provider, cap):
+    spent = pilot(root := lab(TRIED), "--sample", 2)["spent_usd"]
+    sent(provider)
+    report = collect(open_lab(lab(TRIED, **{cap: spent})))
+    assert (report.replies, report.budget_reached, provider.requests) == (0, True, [])
+    assert pilot(root, "--sample", 3, exit_code=1)["new"] == 0
+
+
+def test_a_daily_study_is_not_piloted_in_a_wording_that_its_next_run_would_publish(lab, provider):
+    collect(open_lab(root := lab(TRIED)), ["daily"])
+    sent(provider)
+    write_lab(root, provider, {"daily": LEDGER | {"questions": questions(3)}})
+    result = litmus(root, "pilot", "daily")
+    assert (result.exit_code, provider.requests) == (2, [])
+    assert "`draft: true`" in result.output
