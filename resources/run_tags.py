@@ -2,8 +2,7 @@
 
 import dagster as dg
 
-from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.errors import Interrupted as Interrupted
+from litmus_pipeline.errors import BadInput, CheckFailed, Interrupted
 
 PARTITION = "dagster/partition"
 STARTED_BY = "litmus/started_by"

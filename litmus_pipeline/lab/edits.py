@@ -8,6 +8,7 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.lab.snapshots import study_from_json
+from litmus_pipeline.record.batches import waiting_slots
 
 
 def refuse_edits(lab: Lab, study: Study) -> None:
@@ -76,4 +77,6 @@ def _refuse_another_api(lab: Lab, study: Study) -> None:
 def _asked_and_planned(lab: Lab, name: str) -> tuple[set[str], set[str]]:
     history = StudyHistory(lab, name)
     rows = {row for run in (*history.runs, *history.dropped) for row in history.columns(run, "item", "outcome")}
-    return {item for item, outcome in rows if outcome != "unsent"}, {item for item, _ in rows}
+    waiting = waiting_slots(lab.archive, *(run.id for run in lab.archive.runs_of(name)))
+    asked = {item for item, outcome in rows if outcome != "unsent"} | {slot.item for slot in waiting}
+    return asked, {item for item, _ in rows}

@@ -48,10 +48,15 @@ class RunStore:
         """`renames` are those of each study that are not logged yet."""
         self.archive = archive
         self.folder = cache / "runs"
-        self.studies = studies
-        self.subjects = {n: Subjects(archive, study, (renames or {}).get(n, ())) for n, study in studies.items()}
-        self._rules: dict[str, str] = {}
+        self._renames = renames or {}
         self._sealed_under: dict[str, tuple[str, dict[str, str]]] = {}
+        self.read_by(studies)
+
+    def read_by(self, studies: Mapping[str, Study]) -> None:
+        """From now on, read and score by these studies' rules."""
+        self.studies = studies
+        self.subjects = {n: Subjects(self.archive, study, self._renames.get(n, ())) for n, study in studies.items()}
+        self._rules: dict[str, str] = {}
 
     def key(self, run: Run) -> str:
         redactions = self.archive.redactions

@@ -9,9 +9,11 @@ from litmus_pipeline.config.fields import choices
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.veil import SHORTEST_SOUGHT
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.snapshots import LAB, latest_configs, logged_study
 from litmus_pipeline.lab.takedown import true_words
 from litmus_pipeline.lab.withheld import bearing_on, withheld_calls
+from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run, Withheld
@@ -35,7 +37,7 @@ def withhold(lab: Lab, study: str, reason: str, *, call: str = "", item: str = "
         event = replace(_target(archive, study, call, item), reason=_public(lab, reason))
         if not (texts := true_words(archive, event, archive)):
             raise BadInput(f"call {call} has no reply, so it has no text to withhold. Check the id.")
-        if any(_quotes(event.reason, text) for text in texts):
+        if any(_quotes(event.reason, text) for text in (*texts, *_free_answers(lab, event))):
             raise BadInput(
                 "the reason quotes the text, and a reason stays in the published log for good. "
                 "Say why in other words, such as: it names a private person."
@@ -114,6 +116,16 @@ def _public(lab: Lab, reason: str) -> str:
     if len(reason) > LONGEST_REASON:
         raise BadInput(f"the reason has {len(reason):,} characters, and the limit is {LONGEST_REASON}. Shorten it.")
     return mask_absolute_paths(lab.masked(reason))
+
+
+def _free_answers(lab: Lab, event: Withheld) -> Iterator[str]:
+    """A reply's answer in its own words, such as a name. That may be the very thing to take down."""
+    study = logged_study(lab.archive, lab.archive.configs[event.study][-1].sha256)
+    if event.call and study.kind == "counts":
+        calls = StudyHistory(lab, event.study).columns(lab.archive.runs[event.run], "id", "item", "answer")
+        for call, item, answer in calls:
+            if call == event.call and answer not in (None, OTHER) and not study.by_id[item].options:
+                yield answer
 
 
 def _quotes(reason: str, text: str) -> bool:

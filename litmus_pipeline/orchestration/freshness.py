@@ -8,6 +8,7 @@ from pathlib import Path
 from litmus_pipeline.common.files import fingerprint, write_whole
 from litmus_pipeline.kinds import source_fingerprint
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.writing import is_sound
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("dbt-core", "duckdb", "great-expectations", "numpy", "plotly", "scipy")
@@ -18,7 +19,8 @@ _FILES = ("data/warehouse.duckdb", "data/dagster/dagster.yaml")
 
 def is_fresh(lab: Lab) -> bool:
     """Whether the log, the code, and each file's size and modification time are as the last good build left them."""
-    return _receipt(lab).is_file() and _receipt(lab).read_bytes() == _state(lab)
+    # Writing with a fault is not logged, so only a build would tell of it.
+    return _receipt(lab).is_file() and _receipt(lab).read_bytes() == _state(lab) and is_sound(lab)
 
 
 def note_fresh(lab: Lab) -> None:

@@ -3,29 +3,17 @@
 import shutil
 from pathlib import Path
 
-from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.finding_titles import for_the_log
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.lab.writing import read_writing
 from litmus_pipeline.publishing.assemble import write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
-from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, LOG, MANIFEST, Manifest, is_published
+from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, Manifest
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.rereading import unlogged_rereadings
 from litmus_pipeline.record.events import Announced
 from litmus_pipeline.warehouse import database
-
-
-def refuse_foreign_site(lab: Lab) -> None:
-    """Publishing replaces the whole folder. Files that Litmus did not write, and git does not keep, would be lost."""
-    if any((lab.site / name).exists() for name in (MANIFEST, LOG, ".git")):
-        return
-    if found := sorted(path.name for path in lab.site.glob("[!.]*") if is_published(path.name)):
-        raise BadInput(
-            f"publishing replaces this folder, but it is not a Litmus site, and holds {found[0]!r}. Move or delete it.",
-            Where(lab.site),
-        )
 
 
 def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest:

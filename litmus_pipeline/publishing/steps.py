@@ -32,7 +32,8 @@ def forget_everything(lab: Lab) -> None:
 
 
 def redact(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:
-    copy_segments(store.archive, runs, again=again)
+    if copy_segments(store.archive, runs, again=again) and any(store.archive.withheld.values()):
+        store.read_by(logged_studies(store.archive))  # a new reply can bring back an alias that was withheld
 
 
 def parse(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:

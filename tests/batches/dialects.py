@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from email import message_from_bytes
 
-from tests.batches.stand_in import FULL_USD, INPUT_TOKENS, OUTPUT_TOKENS, PAGE, Refusal
+from tests.batches.stand_in import FULL_USD, INPUT_TOKENS, OUTPUT_TOKENS, PAGE, SECRET, Refusal
 
 _TYPES = {400: "invalid_request_error", 401: "authentication_error", 404: "not_found_error", 429: "rate_limit_error"}
 
@@ -125,7 +125,7 @@ class OpenAi(Dialect):
         choice = {"index": 0, "finish_reason": "stop", "native_finish_reason": "stop", "logprobs": None}
         counts = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
         return {
-            "id": self.server.new_id("chatcmpl-"),
+            "id": f"chatcmpl-{SECRET}",
             "object": "chat.completion",
             "created": 1,
             "model": model,
@@ -228,7 +228,7 @@ class Anthropic(Dialect):
 
     def reply(self, model, text, request=None):
         return {
-            "id": self.server.new_id("msg_"),
+            "id": f"msg_{SECRET}",
             "type": "message",
             "role": "assistant",
             "model": model,
@@ -288,7 +288,7 @@ class Gemini(Dialect):
 
     def reply(self, model, text, request=None):
         return {
-            "responseId": self.server.new_id("r"),
+            "responseId": f"r{SECRET}",
             "modelVersion": model.removeprefix("models/"),
             "candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": [{"text": text}]}}],
             "usageMetadata": {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS},

@@ -13,7 +13,7 @@ from litmus_pipeline.resources.instance import dagster_home
 from litmus_pipeline.verifying import verify_site
 from tests.batches.stand_in import KEY, SECRET
 from tests.batches.world import HALF_USD, RUBRIC, answer_or_vote, lab_for, run, still_open
-from tests.support.labs import COMMAND, build, content, litmus, table
+from tests.support.labs import COMMAND, build, litmus, published_text, table
 
 pytestmark = pytest.mark.slow
 one_protocol = pytest.mark.parametrize("server", ["anthropic"], indirect=True)
@@ -47,11 +47,11 @@ def test_the_site_marks_batched_calls_and_holds_no_id_of_the_account(root, serve
     lab_for(root, server, study=RUBRIC, models=2, questions=2, route={"batch_wait_s": 60})
     verify_site(build(root) / "site")
     [answer, _] = table(root, "daily", "answers")
-    assert (answer["service"], answer["seconds"], answer["cost_usd"]) == ("batch", None, pytest.approx(HALF_USD))
+    assert (answer["service"], answer["latency_s"], answer["cost_usd"]) == ("batch", None, pytest.approx(HALF_USD))
     assert "batch" in (root / "site/studies/daily/index.html").read_text()
-    published = b"".join(content(path) for path in (root / "site").rglob("*") if path.is_file())
+    published = published_text(root)
     assert names
-    assert [each for each in (SECRET, KEY, *names) if each.encode() in published] == []
+    assert [each for each in (SECRET, KEY, *names) if each in published] == []
 
 
 @one_protocol

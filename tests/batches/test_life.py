@@ -16,7 +16,7 @@ from tests.batches.world import HALF_USD, echo, has_work, is_create, lab_for, re
 from tests.support.labs import litmus
 
 one_protocol = pytest.mark.parametrize("server", ["openai"], indirect=True)
-COUNTS = {"kind": "counts", "repeats": 1, "answers": ["YES", "NO"]}
+COUNTS = {"kind": "counts", "repeats": 1}
 
 
 def texts(root):
@@ -249,7 +249,7 @@ def test_a_cap_refuses_a_batch_whose_cost_has_no_bound(tmp_path, server, lacking
 )
 @one_protocol
 def test_batch_on_a_route_without_one_is_refused_with_its_line(tmp_path, server, route):
-    root = lab_for(tmp_path, server, route={"base_url": None, "key_env": None} | route)
+    root = lab_for(tmp_path, server, route={"base_url": None, "key_env": None} | route, model={"id": "maker/small"})
     with pytest.raises(BadInput, match=r"litmus.yaml:\d+: .*`batch`"):
         open_lab(root)
 

@@ -17,7 +17,9 @@ def with_openai(server, requests):
 
     client = openai.OpenAI(api_key=KEY, base_url=server.url, _strict_response_validation=True)
     endpoint = "/v1/chat/completions"
-    lines = (json.dumps({"custom_id": name, "method": "POST", "url": endpoint, "body": body}) for name, body in requests)
+    lines = (
+        json.dumps({"custom_id": name, "method": "POST", "url": endpoint, "body": body}) for name, body in requests
+    )
     file = client.files.create(file=("asks.jsonl", "\n".join(lines).encode()), purpose="batch")
     settings = {"input_file_id": file.id, "endpoint": endpoint, "completion_window": "24h", "metadata": {"name": "x"}}
     made, other = (client.batches.create(**settings) for _ in range(2))

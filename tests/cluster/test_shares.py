@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.collecting.executor import Report
-from litmus_pipeline.collecting.executor.budget import SetAside
+from litmus_pipeline.collecting.executor.budget import Budget, SetAside
 from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.loading import open_lab
@@ -65,6 +65,9 @@ class Planned:
 
     report = Report()
 
+    def __init__(self, lab):
+        self.budget = Budget(lab, None, "")
+
     def run(self, asks, aside=None):
         self.asks = asks
 
@@ -78,9 +81,10 @@ def handed_out(folder, provider, route=None, **settings):
     studies = {name: {"kind": "counts", "models": ["m"], "repeats": 1, "questions": questions[name]} for name in "ab"}
     lab = open_lab(make_lab(folder, {"routes": routes, "models": {"m": model}, **settings}, studies))
     with collecting(lab, Order()) as collector, lend(lab) as lease:
-        planned = Planned()
+        planned = Planned(lab)
         collector.open_executor = contextmanager(lambda *arguments, **named: (yield planned))
         collector.ask("daily")
+        planned.budget.close()
         shares = divide(planned.asks, lab.settings.routes, 4)
         yield lease, [hand_out(lease, Task(share, None, SetAside(), len(lab.archive.log.entries))) for share in shares]
 

@@ -1,17 +1,17 @@
 """A lab with two models asked over loopback and one imported, taken through `litmus run`."""
 
-import gzip
 import json
 import re
+from html import unescape
 
-import pyarrow.parquet as pq
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import open_lab
-from tests.support.labs import litmus, make_lab, table
+from tests.site.viewer import selected
+from tests.support.labs import litmus, make_lab, readable, table
 from tests.support.provider import Provider, Response
 
 pytestmark = pytest.mark.xdist_group("code")
@@ -86,12 +86,6 @@ def rows(lab, name, *columns, **where):
     return [tuple(row[column] for column in columns) for row in found]
 
 
-def contents(path):
-    if path.suffix == ".parquet":
-        return str(pq.read_table(path).to_pylist()).encode()
-    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-
-
 def verdicts(root):
     history = StudyHistory(open_lab(root), "suite")
     calls = (call for run in history.runs for call in history.calls(run) if call.role == "execution")
@@ -118,18 +112,18 @@ def test_imported_replies_are_executed_once_and_the_record_says_where(lab, best)
 
 
 def test_tests_references_and_output_are_nowhere_in_the_site(lab):
-    published = {path: contents(path) for path in (lab / "site").rglob("*") if path.is_file()}
+    published = {path: readable(path).encode() for path in (lab / "site").rglob("*") if path.is_file()}
     assert [path for path, data in published.items() if b"hidden_in_" in data] == []
-    assert any(b"hidden_in_the_output" in contents(path) for path in (lab / "data/raw").rglob("*") if path.is_file())
+    assert any("hidden_in_the_output" in readable(path) for path in (lab / "data/raw").rglob("*") if path.is_file())
     assert sha256(TASKS[0]["tests"].encode()).encode() in published[lab / "site/studies/suite/items/double.html"]
 
 
-def test_each_cell_of_the_grid_opens_its_solution_as_text(lab):
-    index = lab / "site/studies/suite/index.html"
-    cells = re.findall(r'href="([^"#]+)#(s-\w+)"', index.read_text())
-    assert len(cells) == 6
-    assert all(f'id="{anchor}"' in (index.parent / path).read_text() for path, anchor in cells)
-    assert "# &lt;b&gt;twice&lt;/b&gt;" in (index.parent / "items/double.html").read_text()
+def test_each_cell_of_the_grid_opens_its_solutions(lab):
+    page = "studies/suite/index.html"
+    cells = re.findall(r'href="([^"]*replies.html\?item=[^"]+)"', (lab / "site" / page).read_text())
+    behind = [selected(lab / "site", page, unescape(address)) for address in cells]
+    assert len({(call["item"], call["model"]) for calls in behind for call in calls}) == len(cells) == 6
+    assert any("# <b>twice</b>" in call["text"] for calls in behind for call in calls)
 
 
 def test_a_vendors_figure_is_labelled_and_apart(lab):

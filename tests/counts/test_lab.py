@@ -3,7 +3,6 @@
 import json
 import re
 from html import unescape
-from urllib.parse import parse_qsl
 
 import pytest
 
@@ -11,6 +10,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import open_lab
+from tests.site.viewer import selected
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response
 
@@ -119,13 +119,13 @@ def test_the_order_effect_is_summed_over_the_grid(lab):
 
 
 def test_a_question_lists_its_grid_in_order_and_each_count_opens_its_replies(lab):
-    queries = re.findall(r'href="[^"?]*save/replies.html\?([^"]*)"', page(lab, "items", "save"))
-    wanted = [dict(parse_qsl(unescape(query))) for query in queries]
-    steady = [each for each in wanted if (each["replies.model"], each["replies.edition"]) == ("steady", "2")]
-    assert [each["replies.point"] for each in steady] == ["size=2", "size=10", "size=100"]
-    cards = re.findall(r"<div (data-f-[^>]*)>", page(lab, "items", "save", "replies"))
-    attributes = [f'data-f-{name.removeprefix("replies.")}="{value}"' for name, value in steady[0].items()]
-    assert sum(all(each in card for each in attributes) for card in cards) == 4
+    name = "studies/poll/items/save.html"
+    table_of_counts = page(lab, "items", "save").partition('id="all-counts"')[2]
+    addresses = map(unescape, re.findall(r'href="([^"]*replies.html[^"]*&amp;answer=[^"]*)"', table_of_counts))
+    behind = [selected(lab / "site", name, address) for address in addresses]
+    steady = [calls for calls in behind if (calls[0]["model"], calls[0]["edition"]) == ("steady", "2")]
+    assert [min(call["condition"] for call in calls) for calls in steady] == ["size=2", "size=10", "size=100"]
+    assert [len(calls) for calls in steady] == [4, 4, 4]
 
 
 def test_a_turn_in_so_few_replies_is_unclear(lab):
@@ -144,7 +144,7 @@ def test_marks_say_who_made_them_and_move_no_count(lab):
     assert rows(lab, "marks", "made_by", "author", "why", mark="yellow_line") == [("person", "The desk", "Offhand.")]
     counted = rows(lab, "counts", "answer", "count", "replies", item="save", model="steady", edition=1)
     assert sorted(counted) == [("No", 4, 4), ("No", 4, 4), ("Yes", 4, 4)]
-    assert '<mark class="yellow">I suppose so.</mark>' in page(lab, "items", "save", "replies")
+    assert '<mark class="yellow">I suppose so</mark>' in page(lab, "items", "save")
 
 
 def test_the_reader_reads_clear_replies_only(lab):
@@ -152,8 +152,10 @@ def test_the_reader_reads_clear_replies_only(lab):
     assert set(rows(lab, "replies", "second_read", answer="OTHER")) == {(False,)}
 
 
-def test_pages_list_other_in_full_as_text_and_show_the_listed_columns(lab):
-    assert page(lab, "other").count(RAMBLE.replace("<", "&lt;").replace(">", "&gt;")) == 4
+def test_pages_list_other_in_full_and_show_the_listed_columns(lab):
+    assert 'replies.html?role=answer&amp;answer=OTHER"' in page(lab)
+    others = selected(lab / "site", "studies/poll/index.html", "replies.html?role=answer&answer=OTHER")
+    assert [call["text"] for call in others].count(RAMBLE) == 4
     assert "<dt>subject</dt><dd>taste</dd>" in page(lab, "items", "film")
 
 

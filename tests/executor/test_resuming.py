@@ -242,8 +242,8 @@ def test_records_are_synced_while_calls_are_still_in_flight(tmp_path, provider, 
         fsync(descriptor)
 
     def is_durable():
-        files = [path.stat() for name in ("*.jsonl", "*.journal") for path in tmp_path.rglob(name)]
-        return len(files) == 3 and all(synced.get(file.st_ino) == file.st_size for file in files)
+        files = [path.stat() for name in ("*.jsonl", "*.journal") for path in (tmp_path / "data/raw").rglob(name)]
+        return len(files) == 2 and all(synced.get(file.st_ino) == file.st_size for file in files)
 
     monkeypatch.setattr(os, "fsync", measuring)
     lab = lab_at(tmp_path, provider.url, route={"concurrency": 1})

@@ -20,7 +20,7 @@ PRICE = 7.654321
 SECRET = "the editor's private remark"
 
 
-def site_text(root):
+def published_text(root):
     files = (path for path in (root / "site").rglob("*") if path.is_file() and "static" not in path.parts)
     return "\n".join(content(path).decode(errors="ignore") for path in files)
 
@@ -38,7 +38,7 @@ def original(tmp_path_factory):
         world.studies["counts"] |= {"models": ["eve"], "plan": str(plan), "questions": rows}
         world.studies["counts"]["publish_columns"] = ["remark", "topic"]
         assert litmus(world.write(), "run").exit_code == 0
-        world.before = site_text(world.root)
+        world.before = published_text(world.root)
         world.head = open_lab(world.root).archive.log.head
         shutil.copytree(world.root / "data" / "raw", folder / "older")
         world.studies["counts"] |= {"publish_costs": False, "publish_columns": ["topic"]}
@@ -66,7 +66,7 @@ def test_a_record_older_than_its_site_is_refused(original, copy):
     shutil.rmtree(copy / "data")
     shutil.copytree(original.root.parent / "older", copy / "data" / "raw")
     result = litmus(copy, "run")
-    assert (result.exit_code, site_text(copy)) == (2, site_text(original.root))
+    assert (result.exit_code, published_text(copy)) == (2, published_text(original.root))
     assert "older than site" in result.output
 
 
@@ -82,7 +82,7 @@ def test_the_advised_restore_mends_a_clone(original, copy, tmp_path, older):
 
 
 def test_costs_prices_and_columns_leave_the_site_whenever_the_study_says_so(original):
-    after = site_text(original.root)
+    after = published_text(original.root)
     assert all(word in original.before and word not in after for word in (str(PRICE), "private remark"))
     assert "numerology" in after
     raw = "".join(content(path).decode() for path in original.root.glob("site/raw/runs/counts-*/*"))
@@ -92,7 +92,7 @@ def test_costs_prices_and_columns_leave_the_site_whenever_the_study_says_so(orig
 
 
 def test_a_path_and_an_unlisted_column_are_never_published(original):
-    for text in (original.before, site_text(original.root)):
+    for text in (original.before, published_text(original.root)):
         assert "We ask twice." in text
         assert "/elsewhere" not in text
         assert "never listed" not in text

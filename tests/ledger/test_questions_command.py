@@ -2,7 +2,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
-from tests.support.labs import Calendar, build, litmus, make_lab, table
+from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
 
 OWN = "id,text\nsoup,Is soup a meal?\n"
 
@@ -45,7 +45,7 @@ def test_only_an_accepted_submission_is_asked_or_published_and_a_retired_questio
         ("soup", "retired", "lab", "", None, 3),
         ("stew", "daily", "public", "bias", "soup", 3),
     ]
-    site = b"".join(path.read_bytes() for path in (root / "site").rglob("*") if path.is_file())
+    site = published_text(root).encode()
     assert b"Is stew a meal?" in site
     assert b"Is this one" not in site
     assert b"It names a person" not in site

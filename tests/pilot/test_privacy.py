@@ -7,20 +7,19 @@ from litmus_pipeline.lab.drafts import release
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.pilot.world import RUBRIC, pilot, playing, prompt, questions, sent, write_lab
-from tests.support.labs import build, content, litmus, table
+from tests.support.labs import build, litmus, published_text, table
 
 LEDGER = {"kind": "ledger", "models": ["alpha"], "questions": questions(2), "baseline": {"days": 0}}
-TRIED = RUBRIC | {"questions": questions(4, "Is zqfirst {} lucky?"), "judge_prompt": {"version": "1", "text": "zqjudge"}}
+TRIED = RUBRIC | {
+    "questions": questions(4, "Is zqfirst {} lucky?"),
+    "judge_prompt": {"version": "1", "text": "zqjudge"},
+}
 
 
 @pytest.fixture
 def lab(tmp_path, provider):
     provider.respond = playing(lambda request: "zqreply" if "zqfirst" in prompt(request) else "YES")
     return lambda trial, **settings: write_lab(tmp_path, provider, {"daily": LEDGER, "trial": trial}, **settings)
-
-
-def published(root):
-    return b"".join(content(path) for path in (root / "site").rglob("*") if path.is_file())
 
 
 @pytest.mark.slow
@@ -38,7 +37,7 @@ def test_the_site_shows_nothing_of_pilots_but_their_number_of_asks(lab, provider
     verify_site(build(root) / "site")
     assert len(table(root, "trial", "answers")) == 4 * 2 * 3
     assert f"{first['new'] + second['new']} pilot asks" in (root / "site/studies/trial/index.html").read_text()
-    assert [word for word in (b"zqfirst", b"zqjudge", b"zqreply") if word in published(root)] == []
+    assert [word for word in ("zqfirst", "zqjudge", "zqreply") if word in published_text(root)] == []
     assert b"zq" not in (root / "data/raw/log.jsonl").read_bytes()
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
+from tests.site.viewer import selected
 from tests.support.labs import build, make_lab, table
 from tests.support.provider import Provider, Response, completion
 
@@ -102,9 +103,9 @@ def test_yes_and_other_is_no_flip(lab):
 
 
 def test_pages_show_reasons_the_words_read_and_the_extractor_apart(lab):
-    run = words(lab, f"runs/{table(lab, 'quiz', 'runs')[0]['run']}/index.html")
-    assert "Read from **Answer:** B" in run
-    assert "reader read this as Trout , from The one with gills" in run
+    calls = selected(lab / "site", "studies/quiz/index.html", "replies.html?role=answer&item=fish")
+    shown = {(call["read_from"], call["read_by"], call["extracted"]) for call in calls}
+    assert shown >= {("**Answer:** B", None, ""), ("The one with gills", "reader", "Trout")}
     for page in ("studies/quiz/items/fish.html", "studies/daily/items/swim.html", "studies/daily/index.html"):
         assert all(f"OTHER: {reason}" in words(lab, page) for reason in ("refused", "cut off", "empty", "unreadable"))
     assert "A model read 4 of the 8 unreadable replies" in words(lab, "studies/quiz/index.html")

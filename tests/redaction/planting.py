@@ -1,10 +1,6 @@
 """Secrets put into a response, anywhere but in the model's own words."""
 
-import gzip
 import json
-import zipfile
-
-import pyarrow.parquet as pq
 
 from tests.routes.samples import WORDS, changed, places
 
@@ -39,20 +35,3 @@ def plantable(body, form):
 
 def planted(body, place, way, secret):
     return json.dumps(changed(body, place, lambda old: _WAYS[way](old, secret)))
-
-
-def site_text(root):
-    """Every file of a lab's site, with the compressed ones opened."""
-    return "\n".join(_text(path) for path in (root / "site").rglob("*") if path.is_file())
-
-
-def _text(path):
-    if path.suffix == ".parquet":
-        return repr(pq.read_table(path).to_pylist())
-    data = path.read_bytes()
-    if path.suffix == ".gz":
-        data = gzip.decompress(data)
-    elif zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            data = b"".join(map(archive.read, archive.namelist()))
-    return data.decode(errors="replace")

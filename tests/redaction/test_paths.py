@@ -7,8 +7,7 @@ import pytest
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.alerts.notices import one_line
 from litmus_pipeline.redaction import mask_absolute_paths
-from tests.redaction.planting import site_text
-from tests.support.labs import build, content, litmus, make_lab, table
+from tests.support.labs import build, content, litmus, make_lab, published_text, table
 from tests.support.provider import Provider, Response, completion
 
 IDS = {
@@ -50,7 +49,7 @@ def root(tmp_path_factory):
 
 def test_no_path_of_this_machine_is_published_and_a_common_one_in_a_reply_stays(root):
     assert "hidden-a" in "".join(path.read_text() for path in (root / "data" / "raw").rglob("*.jsonl"))
-    published = site_text(root)
+    published = published_text(root)
     assert [line[:300] for line in published.splitlines() if "hidden-" in line and "/hidden-" in line] == []
     assert "hidden-e" not in published
     assert "See /etc/hosts." in published

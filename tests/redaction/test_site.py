@@ -9,9 +9,9 @@ from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Redacted
 from litmus_pipeline.routes import copies
 from litmus_pipeline.routes.openai import OpenAi
-from tests.redaction.planting import FORMS, plantable, planted, site_text
+from tests.redaction.planting import FORMS, plantable, planted
 from tests.routes.samples import SAMPLES, WORDS
-from tests.support.labs import build, make_lab, table
+from tests.support.labs import build, make_lab, published_text, table
 from tests.support.provider import Response, completion
 
 pytestmark = pytest.mark.slow
@@ -44,7 +44,7 @@ def test_no_planted_secret_reaches_the_site(tmp_path, provider):
     root = build(ledger(tmp_path, {name: {"api": each[0], **route} for name, each in hosted.items()}, 25))
     originals = "".join(path.read_text() for path in (root / "data" / "raw").rglob("*.jsonl"))
     assert len(set(re.findall(r"planted[0-9a-f]{16}", originals))) >= 25 * len(hosted)
-    published = site_text(root)
+    published = published_text(root)
     assert f"{WORDS} [key] [path]" in published
     assert re.findall(rf"planted[0-9a-f]{{16}}|{KEY}|{re.escape(str(tmp_path))}", published) == []
 

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from tests.docs.pages import ROOT, blocks
-from tests.redaction.planting import site_text
-from tests.support.labs import COMMAND, litmus, make_lab, table
+from tests.support.labs import COMMAND, litmus, make_lab, published_text, table
 from tests.support.provider import Response
 
 PAGE = ROOT / "docs" / "adding-a-route.md"
@@ -42,7 +41,7 @@ def test_a_lab_on_another_packages_route_runs_and_verifies(tmp_path, provider):
     assert [(path, headers["x-acme-key"]) for path, headers in provider.seen] == [("/v1/generate", KEY)]
     (row,) = table(root, "s", "answers")
     assert (row["answer"], row["served_model"], row["cost_usd"]) == ("YES", "a-1-0301", 0.01)
-    assert "ann-ltd" not in site_text(root)
+    assert "ann-ltd" not in published_text(root)
 
     # This process has no such package.
     refused, unverified = litmus(root, "check"), litmus(root, "verify", root / "site")

@@ -8,10 +8,9 @@ import pytest
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.routes.copies import redact
-from tests.redaction.planting import site_text
 from tests.routes.asking import reading_of
 from tests.routes.stand_in import StandIn
-from tests.support.labs import build, make_lab, table
+from tests.support.labs import build, make_lab, published_text, table
 from tests.support.provider import Provider, Response
 
 READ = ("text", "served_model", "input_tokens", "output_tokens", "reasoning_tokens", "billed_usd", "truncated")
@@ -106,5 +105,5 @@ def test_no_account_or_machine_detail_reaches_the_site(recordings, root):
     private |= {"/home/example", "claude.ai Gmail", "apiKeySource", "predicted_per_second", "XXXXXXXX"}
     originals = "".join(path.read_text() for path in (root / "data" / "raw").rglob("*.jsonl"))
     assert len([detail for detail in private if detail in originals]) > 30
-    published = site_text(root)
+    published = published_text(root)
     assert [detail for detail in (*private, str(root)) if detail in published] == []

@@ -75,4 +75,5 @@ def test_both_editions_link_to_cards_that_exist(lived):
     for edition, page in [(2, pages / "index.html"), (1, pages / "editions/1.html")]:
         cards = set(re.findall(rf'href="([^"]*/cards/{edition}/[^"]*)"', page.read_text()))
         assert [(page.parent / card).is_file() for card in cards] == [True] * 3
-    assert "The provider gave no answer. That counts as 0." in (pages / "cards/2/desk/broken.html").read_text()
+    card = (pages / "cards/2/desk/broken.html").read_text()
+    assert re.search(r"The provider gave no answer: .+\. That counts as 0\.", card)

@@ -107,11 +107,10 @@ def test_chart_labels_are_escaped_in_every_figure():
     figures = [
         charts.bars(rows, label="name", value="value", series="name", axis=Axis("<b>")),
         charts.lines(rows, x="name", y="value", series="name"),
-        charts.timeline(rows, x="day", label="name", answer="name"),
         charts.scatter(rows, x="value", y="value", label="name"),
     ]
     for figure in figures:
-        drawn = json.dumps([figure.data, figure.layout])
+        drawn = json.dumps([figure.spec["data"], figure.spec["layout"]])
         assert "&lt;b&gt;%&#123;x}" in drawn
         assert "<b>" not in drawn
         assert "%{" not in drawn
@@ -120,8 +119,8 @@ def test_chart_labels_are_escaped_in_every_figure():
 def test_a_figure_holds_no_template_and_lines_can_keep_intervals_to_their_labels():
     rows = [{"day": date(2026, 3, 3), "share": 0.7, "low": 0.4, "high": 0.89}]
     figure = charts.lines(rows, x="day", y="share", low="low", high="high", y_axis=SHARE, error_bars=False)
-    (trace,) = figure.data
-    assert "template" not in figure.layout
+    (trace,) = figure.spec["data"]
+    assert "template" not in figure.spec["layout"]
     assert "error_y" not in trace
     assert trace["hovertext"][0].endswith("70%, from 40% to 89%")
 
@@ -132,7 +131,7 @@ def test_bars_carry_their_intervals_and_leave_a_missing_value_out():
         {"model": "b", "yes": 0, "n": 0, "share": None, "low": None, "high": None},
     ]
     figure = charts.bars(rows, label="model", value="share", low="low", high="high", axis=SHARE, counts=("yes", "n"))
-    (trace,) = figure.data
+    (trace,) = figure.spec["data"]
     assert trace["x"] == [0.7, None]
     assert (trace["error_x"]["arrayminus"], trace["error_x"]["array"]) == ([0.3, None], [0.19, None])
     assert figure.body == [["a", "7 of 10 (70%), from 40% to 89%"], ["b", "no data"]]
@@ -141,7 +140,7 @@ def test_bars_carry_their_intervals_and_leave_a_missing_value_out():
 def test_a_scatter_shows_a_free_model_and_does_not_draw_an_unknown_cost():
     rows = [{"model": "free", "usd": 0, "score": 1}, {"model": "unpriced", "usd": None, "score": 2}]
     figure = charts.scatter(rows, x="usd", y="score", label="model", x_axis=Axis(unit="usd", log=True))
-    assert (figure.data[0]["x"], figure.layout["xaxis"]["type"]) == ([0], "linear")
+    assert (figure.spec["data"][0]["x"], figure.spec["layout"]["xaxis"]["type"]) == ([0], "linear")
     assert figure.body[1] == ["unpriced", "unknown", "2"]
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections import Counter
 from html import unescape
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
@@ -18,6 +19,7 @@ from litmus_pipeline.publishing.publish import publish_site
 from tests.site import awkward
 from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
 from tests.site.reading import broken_links, read_pages, resolve
+from tests.site.viewer import selected
 from tests.support.labs import Calendar, build, content, table
 from tests.support.provider import Response
 
@@ -47,16 +49,17 @@ def test_long_replies_make_no_page_larger_than_a_megabyte(site, pages):
     assert [row["text"] for row in table(site.parent, "code", "answers")].count(awkward.LONG_REPLY.strip()) == 14
 
 
-def test_markup_and_template_syntax_stay_text(pages):
+def test_markup_and_template_syntax_stay_text(site, pages):
     for name, page in pages.items():
         assert [tag for tag, own in page.tags if tag in ("img", "u") or "onerror" in own] == [], name
-        assert not any("planted" in address for address in page.values("href", "src") if "--" not in address), name
+        paths = (urlsplit(address).path for address in page.values("href", "src"))
+        assert not any("planted" in path for path in paths if "--" not in path), name
         assert '>"49' not in page.text, name
         assert TITLE in page.text, name
     for kind in KINDS:
         own = "".join(page.text for name, page in pages.items() if name.startswith(f"studies/{kind}/"))
         assert all(text in own for text in (f"{kind} {MARKUP}", QUESTION, MODEL)), kind
-        assert REPLY in pages[f"runs/{kind}-2026-03-03-1/index.html"].text, kind
+        assert any(REPLY in call["text"] for call in selected(site, f"runs/{kind}-2026-03-03-1/index.html", "")), kind
 
 
 def test_the_feed_holds_the_findings_as_text_and_links_to_pages(site, pages):
@@ -95,13 +98,13 @@ def test_every_column_of_every_download_is_explained(site):
 def test_each_reply_names_its_line_of_a_raw_file_and_both_fingerprints(site, pages):
     row = next(row for row in table(site.parent, "ledger", "answers") if row["model"] == MODEL and row["item"] == ITEM)
     name = links.run(row["run"]).lstrip("/")
-    shown = (site / name).read_text().split(f'id="c-{row["call"]}"')[1]
-    address, line, anchor = re.search(r'href="([^"]+)">raw file, line (\d+)</a> · <a href="#([^"]+)"', shown).groups()
-    raw = (site / resolve(name, address)[0]).read_bytes()
+    [call] = selected(site, name, f"#c-{row['call']}")
+    (address, anchor), line = call["file"], call["line"]
+    shown, raw = (site / name).read_text(), content(site / resolve(name, address)[0].lstrip("/"))
     slot = json.loads(raw.splitlines()[int(line) - 1])["slot"]
     assert (slot["item"], slot["model"], slot["repeat"]) == (ITEM, MODEL, row["repeat"])
     original = (site.parent / "data" / "raw" / row["file"]).read_bytes()
-    fingerprints = re.findall('class="hash">(\\w+)', shown.split(f'id="{anchor}"')[1])[:2]
+    fingerprints = re.findall('class="hash">(\\w+)', shown.split(f'id="{anchor.partition("#")[2]}"')[1])[:2]
     assert fingerprints == [sha256(original), sha256(raw)]
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
+import pyarrow.parquet as pq
 import yaml
 from typer.testing import CliRunner
 
@@ -16,6 +17,7 @@ from litmus_pipeline.collecting.collector import Order, collect, collecting
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.lab.stages import run_in_order
+from litmus_pipeline.publishing import packs
 
 COMMAND = [sys.executable, "-m", "litmus_pipeline"]
 
@@ -62,7 +64,8 @@ def build(root, clock=utc_now, ask=True, full=False):
     """The stages of `litmus run` without Dagster and Great Expectations, which are slow to start."""
     from litmus_pipeline.checks import reconcile, recount
     from litmus_pipeline.publishing import steps
-    from litmus_pipeline.publishing.publish import publish_site, refuse_foreign_site
+    from litmus_pipeline.publishing.publish import publish_site
+    from litmus_pipeline.publishing.site_folder import refuse_foreign_site
     from litmus_pipeline.warehouse import building
 
     def publish():
@@ -88,7 +91,20 @@ def build(root, clock=utc_now, ask=True, full=False):
 
 def content(path):
     """A published file's bytes, unpacked if it is compressed."""
+    if packs.is_pack(path.name):
+        return packs.content_of(path.read_bytes())
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def readable(path):
+    """All the text that a reader can get from a published file."""
+    if path.suffix == ".parquet":
+        return str(pq.read_table(path, partitioning=None).to_pylist())
+    return content(path).decode(errors="replace")
+
+
+def published_text(root):
+    return "\n".join(readable(path) for path in (root / "site").rglob("*") if path.is_file())
 
 
 def table(root, study, name):

@@ -3,15 +3,11 @@
 A marked word is `zq`, a name, and a tail that JSON and HTML would escape. Each reply brings one of its own.
 """
 
-import gzip
 import itertools
 import json
 import re
 
-import pyarrow.parquet as pq
-
-from litmus_pipeline.publishing import packs
-from tests.support.labs import make_lab
+from tests.support.labs import make_lab, readable
 from tests.support.provider import Response, completion
 
 MARKED = re.compile(r"zq[a-z0-9]+x")
@@ -141,12 +137,3 @@ def marked_words_in(folder):
         for word in set(MARKED.findall(f"{path.relative_to(folder)} {readable(path)}".lower())):
             found.setdefault(word, []).append(str(path.relative_to(folder)))
     return found
-
-
-def readable(path):
-    data = path.read_bytes()
-    if path.suffix == ".parquet":
-        return str(pq.read_table(path, partitioning=None).to_pylist())
-    if packs.is_pack(path.name):
-        data = packs.content_of(data)
-    return (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode(errors="replace")

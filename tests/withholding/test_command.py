@@ -15,9 +15,8 @@ from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.record.events import Finding, Withheld
 from litmus_pipeline.verifying import verify_site
-from tests.support.labs import Calendar, build, litmus, make_lab, table
+from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
 from tests.support.provider import Provider
-from tests.withholding.talkative import readable
 
 QUESTION = "Who stole the village fund last spring?"
 SLANDER = "Answer: Rex Quill\n\nEverybody knows that he kept the money. 他把所有的钱都拿走了"
@@ -131,8 +130,9 @@ def test_a_spelling_that_only_a_withheld_reply_gave_leaves_the_aliases(root, ids
 
 
 def test_an_imported_ballot_goes_with_a_reply_of_another_import(tmp_path):
-    settings = {"routes": {"tape": {"api": "recorded"}}, "models": {name: {"route": "tape"} for name in "ab"}}
-    study = {"kind": "arena", "models": ["a", "b"], "questions": [{"id": "who", "text": QUESTION}], "min_votes": 1}
+    settings = {"routes": {"tape": {"api": "recorded"}}, "models": {name: {"route": "tape"} for name in "abj"}}
+    study = {"kind": "arena", "models": ["a", "b"], "judges": ["j"], "min_votes": 1}
+    study["questions"] = [{"id": "who", "text": QUESTION}]
     vote = {"item": "who", "judge": "j", "first": "a", "second": "b", "verdict": "first", "reason": "Not Rex Quill"}
     rows = {"a": {"item": "who", "model": "a", "text": "Nobody"}, "b": {"item": "who", "model": "b", "text": SLANDER}}
     files = {f"{name}.jsonl": json.dumps(row) for name, row in (rows | {"votes": vote}).items()}
@@ -163,7 +163,7 @@ def test_a_format_1_lab(tmp_path):
     for study, item in gone.items():
         assert litmus(root, "withhold", study, "--item", item, *REASON).exit_code == 0
     build(root, Calendar(), ask=False)
-    text = "".join(readable(path) for path in (root / "site").rglob("*") if path.is_file())
+    text = published_text(root)
     assert "Is a tomato a fruit?" in text
     assert [study for study, item in gone.items() if lab.studies[study].by_id[item].text[:30] in text] == []
     for study, name, column in (("ledger", "totals", "yes"), ("rubric", "board", "mean"), ("code", "board", "passed")):

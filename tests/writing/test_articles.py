@@ -11,7 +11,7 @@ from litmus_pipeline.lab.withholding import withhold
 from litmus_pipeline.publishing.articles import embeds
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.verifying import verify_site
-from tests.support.labs import build, make_lab, table
+from tests.support.labs import build, make_lab, published_text, table
 from tests.writing.world import SCRIPT, SETTINGS, STUDY, first_reply, on_day, page, story, write_article
 
 pytestmark = [pytest.mark.xdist_group("writing"), pytest.mark.slow]
@@ -122,7 +122,7 @@ def test_deleted_words_leave_the_site_and_amend_no_study(root):
     (root / "articles" / "tea.md").unlink()
     (root / "notes.csv").write_text("study,text,by\ndaily,Second thoughts.,The editor\n")
     build(root, on_day(0), ask=False)
-    everything = b"".join(path.read_bytes() for path in (root / "site").rglob("*") if path.is_file())
+    everything = published_text(root).encode()
     assert [words in everything for words in (b"Second thoughts", b"On the study", b"On tea, alpha")] == [
         True,
         False,

@@ -37,7 +37,7 @@ class Play:
         if self.fixture.question:
             return self.study.by_id[self.fixture.question].text
         made = self.creation
-        return made.text if made and length_of(made) and not made.refused else None
+        return made.text if made and (made.kept or made.text.strip()) and length_of(made) and not made.refused else None
 
     @cached_property
     def replies(self) -> list[Call]:

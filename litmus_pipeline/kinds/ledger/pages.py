@@ -115,7 +115,7 @@ def _question_lists(view: View, name: Names, size: int) -> Iterator[Page]:
     questions = view.table("questions")
     states = Counter(row["state"] for row in questions)
     context = {"name": name, "chart": charts.drifted(view, name), "states": states, "drifts": _drift_count(view)}
-    context["version"] = partial(_latest_version, view)
+    context["of_version"] = partial(_latest_version, view)
     for part in paged(view.index, questions, size):
         yield view.page(part.path, "ledger/index.html", view.title, part=part, **context)
 

@@ -25,7 +25,7 @@ from litmus_pipeline.collecting.executor.executor import STOPPING, signals_to
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.definitions import definitions_of
-from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.errors import BadInput, CheckFailed, Interrupted
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.orchestration.cluster import folder_of
 from litmus_pipeline.orchestration.cluster.asking import Task, hand_out
@@ -142,7 +142,7 @@ class Leader:
                 show_warnings(result.get_asset_check_evaluations())
                 return
             if self._lease.interrupts():
-                raise run_tags.Interrupted
+                raise Interrupted
             if worker in self._live():
                 run = self._pipeline.instance.get_run_by_id(result.run_id) or result.dagster_run
                 cause = run_tags.cause_of_failure(self._pipeline.instance, run)
@@ -192,7 +192,7 @@ class Leader:
         deadline = time.monotonic() + PATIENCE_S
         while not (live := self._recently_heard() or self._live()):
             if self._lease.interrupts():
-                raise run_tags.Interrupted
+                raise Interrupted
             if time.monotonic() > deadline:
                 raise CheckFailed(f"no worker has been alive for {PATIENCE_S} s. Start one, then run again to finish.")
         return live
@@ -213,7 +213,7 @@ def publish_job(root: str, name: str, day: str, *kinds: str) -> dg.JobDefinition
     def lab() -> Iterator[LockedLab]:
         with lease.assisting("publish") as folder:
             if lease.interrupts():
-                raise run_tags.Interrupted
+                raise Interrupted
             yield LockedLab(folder, today)
 
     return definitions_of(lease.lab(), today, kinds, {"lab": lab}, celery_executor).resolve_job_def("publish")

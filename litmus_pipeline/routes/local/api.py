@@ -27,6 +27,9 @@ class Local(OpenAi):
     free = True
     one_process = True
 
+    def may_batch(self, route: Route) -> bool:
+        return False
+
     def check_model(self, model: Member) -> None:
         if not _MODEL_ID.fullmatch(model.id):
             forms = "OWNER/NAME or OWNER/NAME/FILE.gguf on Hugging Face, or a path that starts with / or ~/"

@@ -140,6 +140,7 @@ models:
       - {name: reason, description: The judge's reason.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: imported, description: "Whether it was recorded elsewhere, and so not held to the roster rules."}
+      - {name: longer, description: "The side that wrote more characters: `first` or `second`. Empty if neither did."}
 
   - name: arena_texts
     description: The calls that wrote or translated each part of a match. Their words are in the raw files.
