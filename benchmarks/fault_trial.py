@@ -21,14 +21,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from litmus_pipeline.checks import reconcile
 from litmus_pipeline.collecting.executor.canaries import PROMPT as CANARY
+from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.collecting.planning import MOST_ERRORS
 from litmus_pipeline.lab.copies import copy_segments
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.lab.snapshots import LAB, logged_studies
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.types import Attempt, Record
@@ -344,12 +346,11 @@ class Audit:
         known, held, charged = self.usd()
         if known != round(replies * USD_PER_CALL, 6):
             yield f"{replies} replies cost ${known}"
-        lines = [line for path in self.trial.root.glob("data/spend/*.jsonl") for line in path.read_text().splitlines()]
-        counted = sum(json.loads(line)["amount"] for line in lines if line.endswith("}")) / 1e12
+        days = recorded_spending(open_settings(self.trial.root), date.min)
+        counted = sum(day.amount for day in days.values()) / PICO
         if charged > min(known + held, counted):
             yield f"the provider charged ${charged}; records account for ${known + held}, and the cap for ${counted}"
-        # A kill can fall between the line in the spend file and the line in the record, for one call.
-        if abs(counted - known - held) > self.trial.kills * RESERVED_USD + 1e-6:
+        if abs(counted - known - held) > 1e-6:
             yield f"records account for ${known + held}, but the cap for ${counted}"
 
     def _total_faults(self) -> Iterator[str]:

@@ -60,7 +60,7 @@ def _here(collector: Collector) -> Iterator[Callable[[], None]]:
 
 def _run_jobs(collector: Collector) -> None:
     lab, has_work = collector.lab, collector.has_work()
-    if not has_work and freshness.is_fresh(lab):
+    if not has_work and _is_fresh(lab):
         note_day_asked(lab, collector.day)
     elif has_work and "dagster" not in sys.modules:
         _built(lab, background.run(collector))
@@ -98,7 +98,7 @@ def publish(
     with alerting(lab), _despite_invalid_studies(opened := open_lab(lab, tolerant=True)):
         with collecting(opened, Order()) as collector:
             refuse_foreign_site(opened)
-            if full or not freshness.is_fresh(opened):
+            if full or not _is_fresh(opened):
                 _publish(collector, full)
         _published(opened)
 
@@ -115,9 +115,19 @@ def _publish(collector: Collector, full: bool) -> None:
     _built(collector.lab, jobs.warnings)
 
 
+def _is_fresh(lab: Lab) -> bool:
+    """Whether the last build still stands. If so, its warnings are shown again."""
+    _warn(warnings := freshness.standing_warnings(lab))
+    return warnings is not None
+
+
 def _built(lab: Lab, warnings: list[str]) -> None:
-    freshness.note_fresh(lab)
-    for line in warnings:
+    freshness.note_built(lab, warnings)
+    _warn(warnings)
+
+
+def _warn(lines: list[str] | None) -> None:
+    for line in lines or ():
         say(line, "yellow")
 
 

@@ -1,7 +1,7 @@
 """Whether a build would change anything. A command that has nothing to do need not load Dagster and dbt."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,25 +17,26 @@ _FOLDERS = ("data/raw", "data/redacted", "articles", "static", "site")
 _FILES = ("data/warehouse.duckdb", "data/dagster/dagster.yaml")
 
 
-def is_fresh(lab: Lab) -> bool:
-    """Whether the log, the code, and each file's size and modification time are as the last good build left them."""
+def standing_warnings(lab: Lab) -> list[str] | None:
+    """The last good build's warnings, or None if the log, the code, or any file's size or time has changed since."""
+    state, *warnings = _receipt(lab).read_text("utf-8", "replace").split("\n") if _receipt(lab).is_file() else [""]
     # Writing with a fault is not logged, so only a build would tell of it.
-    return _receipt(lab).is_file() and _receipt(lab).read_bytes() == _state(lab) and is_sound(lab)
+    return warnings if state == _state(lab) and is_sound(lab) else None
 
 
-def note_fresh(lab: Lab) -> None:
-    write_whole(_receipt(lab), _state(lab), durable=False)
+def note_built(lab: Lab, warnings: Sequence[str]) -> None:
+    write_whole(_receipt(lab), "\n".join([_state(lab), *warnings]).encode(errors="replace"), durable=False)
 
 
 def _receipt(lab: Lab) -> Path:
     return lab.cache / "fresh"
 
 
-def _state(lab: Lab) -> bytes:
+def _state(lab: Lab) -> str:
     folders = [*(lab.root / name for name in _FOLDERS), _PACKAGE / "dbt", _PACKAGE / "publishing" / "static"]
     paths = [*(path for folder in folders for path in _files(folder)), *(str(lab.root / name) for name in _FILES)]
     code = [source_fingerprint(), *map(version, _LIBRARIES)]
-    return fingerprint([lab.archive.log.head, code, sorted(map(_stat, paths))]).encode()
+    return fingerprint([lab.archive.log.head, code, sorted(map(_stat, paths))])
 
 
 def _files(folder: Path) -> Iterator[str]:

@@ -1,9 +1,11 @@
-"""A run that kills itself. It imports little, since every step of the trial starts it anew."""
+"""A run that kills itself."""
 
 import os
 import signal
 import sys
 from itertools import count
+
+import httpx
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
@@ -22,12 +24,13 @@ def run_until(step, root, clock):
         if writes and str(arguments[0]).startswith(str(root)):
             take_step()
 
-    def profile(frame, event, _):
-        is_request = frame.f_code.co_name == "_request" and "batching" in frame.f_code.co_filename
-        if is_request and event in ("call", "return"):
-            take_step()
+    def request(*arguments, **options):
+        take_step()
+        response = send(*arguments, **options)
+        take_step()
+        return response
 
-    lab = open_lab(root, clock)
+    lab, send = open_lab(root, clock), httpx.Client.request
+    httpx.Client.request = request
     sys.addaudithook(audit)
-    sys.setprofile(profile)
     collect(lab)

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.slow
 
 def test_each_ask_is_billed_once_wherever_the_run_is_killed(tmp_path, server):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.batches.dying", "httpx", "litmus_pipeline.routes.http"])
+    modules = ("collecting.collector", "routes.http", "kinds.rubric.kind", "lab.history")
+    context.set_forkserver_preload(["pytest", *(f"litmus_pipeline.{name}" for name in modules)])
     server.respond, server.prompt, jobs_at_kill = answer_or_vote, True, set()
     for step in count(1):
         server.billed.clear()

@@ -46,6 +46,7 @@ def saved(path, rows):
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "json", "parquet"])
 def test_ten_times_the_rows_take_under_twice_the_memory(tmp_path, monkeypatch, ending):
     """Of Python's own objects. benchmarks/importing.py measures the whole process."""
+    monkeypatch.setattr(staging, "_FILE_RECORDS", 30)
     monkeypatch.setattr(text, "CHUNK", 10_000)
     monkeypatch.setattr(json_rows, "CHUNK", 10_000)
 
@@ -59,7 +60,7 @@ def test_ten_times_the_rows_take_under_twice_the_memory(tmp_path, monkeypatch, e
             tracemalloc.stop()
 
     peak(1)  # what is loaded on first use
-    assert peak(3000) < 2 * peak(300)
+    assert peak(1000) < 2 * peak(100)
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "json", "parquet", "xlsx"])

@@ -102,7 +102,7 @@ def test_a_site_verifies_from_a_windows_checkout_with_the_usual_litter(original,
     site = copy / "site"
     assert (site / ".gitattributes").read_text() == "* -text\n"
     for path in site.rglob("*"):
-        if path.is_file() and path.suffix not in (".parquet", ".gz"):
+        if path.is_file() and path.suffix not in (".parquet", ".gz", ".png"):
             path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
     for name in (".nojekyll", ".DS_Store", "raw/.DS_Store", "data/ledger/Thumbs.db"):
         (site / name).write_bytes(b"\0")

@@ -112,7 +112,7 @@ def test_a_scheduled_run_waits_for_a_manual_one_and_repeats_none_of_its_calls(tm
 def test_the_next_command_fails_a_killed_run_and_tells_of_it_and_of_the_budget(tmp_path, provider, webhook, instance):
     root, release = ledger(tmp_path, provider, webhook), held(provider)
     with subprocess.Popen([*LITMUS, "run", "--lab", root]) as process:
-        until(lambda: provider.requests or process.poll() is not None)
+        until(lambda: [run.status for run in instance.get_runs()] == [Status.STARTED] or process.poll() is not None)
         process.kill()
     release.set()
     [killed] = instance.get_runs()

@@ -38,10 +38,15 @@ def test_ctrl_c_in_a_build_ends_with_a_message_and_a_removed_study_stays(tmp_pat
     root = small_ledger(tmp_path, provider.url, 1, 1)
     collect(open_lab(root))
     shutil.rmtree(root / "studies")
-    for step in ("dbt.task.build.BuildTask.run", "litmus_pipeline.publishing.publish.write_site"):
+    steps = {
+        "dbt.task.build.BuildTask.run": ("publish", "--full"),
+        "litmus_pipeline.warehouse.compiled._build": ("run",),
+        "litmus_pipeline.publishing.publish.write_site": ("run",),
+    }
+    for step, command in steps.items():
         with monkeypatch.context() as patch:
             patch.setattr(step, lambda *arguments: signal.raise_signal(signal.SIGINT))
-            result = litmus(root, "run")
+            result = litmus(root, *command)
         assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output
         assert not list(root.glob("*site*"))
     assert len(table(build(root), "daily", "answers")) == len(provider.requests) == 1

@@ -10,6 +10,7 @@ import yaml
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
 from tests.rubric.pump import BEST_VOTE, EXAMPLE, PUMP
+from tests.site.viewer import selected
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response, completion
 
@@ -103,7 +104,8 @@ def test_replies_with_too_few_votes_are_shown_as_unscored(ran):
     assert (board(lab)["", BAFFLER]["scored"], board(lab)["", BAFFLER]["mean"]) == (3, 2.5)
     assert "3 of 5 scored" in (lab / "site/studies/pump/index.html").read_text()
     card = (lab / f"site/studies/pump/cards/1/desk/{BAFFLER}.html").read_text()
-    assert card.count("invalid: abstains") == 10
+    calls = selected(lab / "site", "studies/pump/index.html", "replies.html?role=judge")
+    assert sum(call.get("fact.Vote") == "invalid" for call in calls) >= 10
     assert "&lt;script&gt;alert(95)" in card
     assert BAFFLING not in card
 

@@ -55,6 +55,7 @@ def write_lab(root, url, **profile):
         "title": TITLE,
         "about": f"About {MARKUP}",
         "independence": MARKUP,
+        "licence": "CC BY 4.0",
         "submissions": {"link": "mailto:lab@example.org", "guidelines": f"Keep it short. {MARKUP}"},
         "routes": {"rehearsal": {"api": "simulated"}, "desk": {"api": "openai", "base_url": url}},
         "models": models | {MODEL: {"route": "desk", "id": MARKUP, "maker": "<u>maker</u>", "tier": "lightweight"}},

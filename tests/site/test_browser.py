@@ -1,6 +1,9 @@
 """The site in Chromium, served below a sub-path and from disk."""
 
+import csv
 import json
+import re
+from html import unescape
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -8,9 +11,10 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from litmus_pipeline.kinds.pagekit import links
-from tests.site.awkward import ITEM, MARKUP, MODEL, QUESTION, REPLY
+from tests.site.awkward import ITEM, MARKUP, MODEL, QUESTION
 from tests.site.conftest import PATIENCE_MS, PHONE
 from tests.site.reading import resolve
+from tests.site.viewer import shown_calls, shown_count
 
 pytestmark = [pytest.mark.xdist_group("site"), pytest.mark.slow]
 
@@ -24,7 +28,6 @@ PAGE_TYPES = [
     *(links.model(MODEL), links.run("ledger-2026-03-03-1")),
     *of_study("ledger", "drifts", "shifts", "versions", "pairs", "runs", "amendments", "data"),
     *of_study("counts", "order", "turning", "items/pick"),
-    links.study("counts", "items", ITEM, "replies"),
     *of_study("rubric", "comparisons", "panel", "rubric", "cards/1/rehearsal/alpha"),
     *of_study("code"),
     *of_study("arena", "judges", "rules", "matches", "matches/arena-2026-03-03-1-m1"),
@@ -34,32 +37,31 @@ PAGE_TYPES = [
 ALL_DRAWN = """() => [...document.querySelectorAll(".plot")].every(
     (plot) => !plot.clientWidth || ("drawn" in plot.dataset && plot.layout.width === plot.clientWidth))"""
 VIOLATIONS = "async (options) => (await axe.run(options)).violations"
-RULES_OF_LAYOUT = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 CHARTS = """() => [...document.querySelectorAll(".plot[data-drawn]")].map((plot) => ({
-    downloads: [...plot.closest("figure").querySelectorAll("a[download][href$='.json']")].map(
-        (link) => link.getAttribute("href")),
-    traces: plot.data.map(({ name, meta, x, y, z, hovertext }) => ({ name, meta, x, y, z, hovertext })),
+    download: plot.closest("figure").querySelector("a[download][href$='.json']").getAttribute("href"),
+    rows: JSON.parse(plot.nextElementSibling.textContent).rows,
+    traces: plot.data.map(({ name, x, y, orientation }) => ({ name, x, y, values: orientation === "h" ? x : y })),
 }))"""
 
 
-def faults(page, **options):
+def faults(page):
     page.wait_for_function(ALL_DRAWN)
-    found = page.evaluate(VIOLATIONS, {"resultTypes": ["violations"], **options})
-    serious = [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+    found = [
+        (each["id"], each["nodes"][0]["html"]) for each in page.evaluate(VIOLATIONS, {"resultTypes": ["violations"]})
+    ]
     overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
-    return serious + [("overflow", overflow)] * (overflow > 0)
+    return found + [("overflow", overflow)] * (overflow > 0)
 
 
-def check_against_download(chart, rows):
-    """Each point's values are those of one row, and that row is of a model that the point names."""
-    for trace in filter(lambda trace: trace["meta"], chart["traces"]):
-        for index, label in enumerate(trace["hovertext"]):
-            point = {column: trace[axis][index] for axis, column in trace["meta"].items()}
-            if None in point.values():
-                continue
-            equal = [row for row in rows if {column: row[column] for column in point} == point]
-            named = {"alpha" if "alpha" in label else MODEL, label.partition("<br>")[0]}
-            assert named & {row.get("judge") or row["model"] for row in equal}, (chart["downloads"], label, point)
+def check_against_download(chart, published):
+    """Each value that is drawn is among the chart's own rows, and each of those is a row of the table's download."""
+    head, *rows = chart["rows"]
+    drawn = {value for trace in chart["traces"] for value in trace["values"]} - {None}
+    assert drawn <= {value for row in rows for value in row}
+    shared = [name for name in head if name in published[0]]
+    assert len(shared) > 1
+    known = {tuple(row[name] for name in shared) for row in published}
+    assert {tuple(row[head.index(name)] for name in shared) for row in rows} <= known, (chart["download"], shared)
 
 
 @pytest.mark.parametrize("path", PAGE_TYPES)
@@ -70,12 +72,11 @@ def test_a_page_is_sound_on_a_light_desktop_and_a_dark_phone(page, requested, ba
     charts = page.evaluate(CHARTS)
     assert len(charts) == page.locator(".plot:visible").count()
     assert (f"{base}/static/plotly.min.js" in requested) == (page.locator(".plot").count() > 0)
-    for chart in charts:
-        downloads = (site / resolve(path.lstrip("/"), address)[0] for address in chart["downloads"])
-        check_against_download(chart, [row for download in downloads for row in json.loads(download.read_bytes())])
+    for chart in (chart for chart in charts if chart["rows"]):
+        check_against_download(chart, json.loads((site / resolve(path.lstrip("/"), chart["download"])[0]).read_bytes()))
     page.set_viewport_size(PHONE)
     page.emulate_media(color_scheme="dark")
-    assert faults(page, runOnly=RULES_OF_LAYOUT) == []
+    assert faults(page) == []
 
 
 def test_a_chart_that_differs_from_its_download_would_be_found(page, base, site):
@@ -90,9 +91,10 @@ def test_a_chart_that_differs_from_its_download_would_be_found(page, base, site)
 def test_a_timeline_draws_each_answer_of_the_download(page, site):
     page.goto(site.as_uri() + links.item("ledger", ITEM))
     page.wait_for_function(ALL_DRAWN)
-    names = page.locator("#timeline .ytick").all_text_contents()
+    names = page.locator("figure .ytick").all_text_contents()
     (chart,) = page.evaluate(CHARTS)
-    drawn = {(x, names[y], each["name"]) for each in chart["traces"] for x, y in zip(each["x"], each["y"], strict=True)}
+    marks = ((x, y, each["name"]) for each in chart["traces"] for x, y in zip(each["x"], each["y"], strict=True))
+    drawn = {(day, names[round(height)], answer) for day, height, answer in marks}
     rows = json.loads((site / "data" / "ledger" / "answers.json").read_bytes())
     assert drawn == {(row["day"], row["model"], row["answer"]) for row in rows if row["item"] == ITEM}
 
@@ -134,18 +136,73 @@ def test_the_search_works_from_disk_and_shows_markup_as_text(page, site):
     page.goto(site.as_uri() + links.SEARCH)
     page.get_by_role("searchbox").fill(f"ledger fine {MARKUP}")
     page.reload()
-    assert page.locator("#results a").all_text_contents() == [QUESTION]
+    expect(page.locator("#results a")).to_have_text([QUESTION])
     assert "simulated" in page.locator("#results").inner_text()
     page.locator("#results a").click()
     expect(page.locator("h1")).to_have_text(QUESTION)
 
 
-def test_an_answer_leads_to_its_reply_and_that_to_its_fingerprints(page, base):
-    page.goto(base + links.study("ledger"))
-    page.locator(".card", has_text="Is soup a meal?").locator("a.chip.other").click()
-    expect(page.locator(":target blockquote")).to_have_text(REPLY)
-    page.locator(":target").get_by_text("fingerprints").click()
-    expect(page.locator(":target .hash")).to_have_count(2)
+@pytest.mark.parametrize(
+    ("path", "number"),
+    [
+        (links.study("ledger"), ".card dd a"),
+        (links.item("counts", "pick"), "#counts td.bar a"),
+        (links.study("rubric", "cards", "1", "rehearsal", "alpha"), "#spread td a"),
+        (links.study("code"), "#grid td a"),
+        (links.study("arena", "judges"), "#judges td.bar a"),
+    ],
+)
+def test_a_number_leads_to_its_replies_and_their_prompts(page, base, path, number):
+    page.goto(base + path)
+    link = page.locator(number).filter(has_text=re.compile(r"^[1-9]\d* of ")).first
+    count = int(link.inner_text().split()[0])
+    link.click()
+    assert shown_count(page) == count
+    first = shown_calls(page).first
+    first.get_by_text("prompt").first.click()
+    expect(first.locator("details[open] pre").first).not_to_be_empty()
+
+
+def test_an_arenas_wins_lead_to_those_matches(page, base, site):
+    row = max(json.loads((site / "data/arena/board.json").read_bytes()), key=lambda row: row["wins"])
+    page.goto(base + links.study("arena"))
+    page.locator("#board a[href*='won=']").filter(has_text=str(row["wins"])).first.click()
+    expect(page.locator("tbody tr")).to_have_count(row["wins"])
+    expect(page.locator("tbody tr").first).to_contain_text(f"{row['model']} won")
+
+
+def test_a_chart_is_saved_embedded_and_cited(page, base, site):
+    page.goto(base + links.study("arena"))
+    page.wait_for_function(ALL_DRAWN)
+    saved = {}
+    for button in ("Save picture", "Download CSV"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=button).click()
+        saved[download.value.suggested_filename.rpartition(".")[2]] = download.value.path().read_bytes()
+    assert saved["png"].startswith(b"\x89PNG")
+    rows = list(csv.DictReader(saved["csv"].decode("utf-8-sig").splitlines()))
+    board = json.loads((site / "data/arena/board.json").read_bytes())
+    assert [float(row["rating"]) for row in rows] == [row["rating"] for row in board]
+    assert {row["licence"] for row in rows} == {"CC BY 4.0"}
+    assert not any(cell.startswith(("=", "@")) for row in rows for cell in row.values())
+
+    page.get_by_role("button", name="Cite").click()
+    assert re.search(r"simulated.*Retrieved on .*#.* CC BY 4\.0", page.get_by_label("To cite this chart").input_value())
+    page.get_by_role("button", name="Embed").click()
+    page.goto(unescape(re.search('src="([^"]+)"', page.get_by_label("To embed it").input_value())[1]))
+    expect(page.locator("body.embedded .plot[data-drawn]")).to_have_count(1)
+    assert page.locator("nav").count() == 0
+
+
+def test_on_a_phone_a_tables_first_column_stays_in_view_and_a_chart_keeps_its_labels(page, base):
+    page.set_viewport_size(PHONE)
+    page.goto(base + links.study("arena"))
+    page.wait_for_function(ALL_DRAWN)
+    assert {"alpha", MODEL} <= set(page.locator(".annotation-text").all_text_contents())
+    name = page.locator("#board tbody th").first
+    before = name.bounding_box()["x"]
+    assert page.locator("#board .scroll").evaluate("(box) => ((box.scrollLeft = 300), box.scrollLeft)") > 100
+    assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
 
 
 def test_without_javascript_each_chart_is_a_table_and_no_dead_control_shows(browser, base):

@@ -70,7 +70,7 @@ def of_essay(row):
         ({"served_model": "moving-v1"}, lambda row: row["served_model"] == "moving-v1"),
         ({"since": DAYS[2], "until": DAYS[2]}, lambda row: row["day"] == DAYS[2]),
         ({"run": RUNS[1], "edition": 1, "outcome": "error"}, lambda row: row["run"] == RUNS[1] and row["cause"]),
-        ({"q": "“hot dog” IT'S"}, lambda row: row["item"] == "curly" and row["answer"] == "YES"),
+        ({"q": "“hot dog” IT'S"}, lambda row: row["item"] == "curly" and "it’s" in row["text"]),
     ],
 )
 def test_a_selection_shows_just_the_rows_of_the_download(page, base, answers, asked, holds):

@@ -86,9 +86,10 @@ def build_lab(root):
             collect(open_lab(root, calendar), ["daily"])
             calendar.advance()
         build(root, calendar)
-        first = table(root, "essays", "answers")[0]["call"]
+        first, second = (row["call"] for row in table(root, "essays", "answers")[:2])
         notes = f"study,question,reply,text,by\ndaily,curly,,A *vexed* one <b>,Ed\nessays,,{first},Read twice,Ed\n"
         make_lab(root, settings | {"notes": "notes.csv"}, studies, {"notes.csv": notes, "articles/wraps.md": _ARTICLE})
         assert litmus(root, "drop", DROPPED, "--reason", REASON).exit_code == 0
+        assert litmus(root, "withhold", "essays", "--call", second, "--reason", REASON).exit_code == 0
         build(root, calendar, ask=False)
     return provider.requests

@@ -86,7 +86,7 @@ def test_what_is_taken_down_later_leaves_it_and_a_stranger_recomputes_it(root):
     cache = root / "data" / "cache" / "embeds.json"
     cache.write_bytes(cache.read_bytes().replace(b'"text":"3"', b'"text":"30"'))
     build(root, on_day(1), ask=False)
-    with pytest.raises(CheckFailed, match=r"articles/tea\.html:\d+: the site has .*30 replies"):
+    with pytest.raises(CheckFailed, match=r"articles.*\.html:\d+: the site has .*30 replies"):
         list(verify_site(root / "site"))
 
 

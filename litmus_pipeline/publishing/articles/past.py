@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from litmus_pipeline.kinds.pagekit import StudyView
+from litmus_pipeline.kinds.pagekit.view import Downloads
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.published import Published
@@ -86,6 +87,10 @@ class PastView(StudyView[Any]):
     @property
     def costs(self) -> bool:
         return self.has_costs
+
+    def downloads(self, table: str) -> Downloads:
+        """None: the table's files hold today's rows, and their names change as it grows."""
+        return Downloads(table, (), "", in_parts=False)
 
     def replies(self, run: str | None = None, item: str | None = None, model: str | None = None, **filters: Any) -> str:
         assert self.past
