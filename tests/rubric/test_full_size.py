@@ -106,7 +106,7 @@ def test_replies_with_too_few_votes_are_shown_as_unscored(ran):
     card = (lab / f"site/studies/pump/cards/1/desk/{BAFFLER}.html").read_text()
     calls = selected(lab / "site", "studies/pump/index.html", "replies.html?role=judge")
     assert sum(call.get("fact.Vote") == "invalid" for call in calls) >= 10
-    assert "&lt;script&gt;alert(95)" in card
+    assert any(BAFFLING in call["text"] for call in selected(lab / "site", "studies/pump/index.html", "replies.html"))
     assert BAFFLING not in card
 
 

@@ -61,7 +61,9 @@ def check_against_download(chart, published):
     shared = [name for name in head if name in published[0]]
     assert len(shared) > 1
     known = {tuple(row[name] for name in shared) for row in published}
-    assert {tuple(row[head.index(name)] for name in shared) for row in rows} <= known, (chart["download"], shared)
+    own = (tuple(row[head.index(name)] for name in shared) for row in rows)
+    # OTHER is drawn by its reasons, which have a table of their own.
+    assert {row for row in own if not str(row[0]).startswith("OTHER: ")} <= known, (chart["download"], shared)
 
 
 @pytest.mark.parametrize("path", PAGE_TYPES)
@@ -135,6 +137,7 @@ def test_a_table_is_sorted_by_keyboard_and_stays_so(page, base):
 def test_the_search_works_from_disk_and_shows_markup_as_text(page, site):
     page.goto(site.as_uri() + links.SEARCH)
     page.get_by_role("searchbox").fill(f"ledger fine {MARKUP}")
+    page.wait_for_url(re.compile("q=ledger"))
     page.reload()
     expect(page.locator("#results a")).to_have_text([QUESTION])
     assert "simulated" in page.locator("#results").inner_text()

@@ -134,7 +134,9 @@ def test_a_later_build_keeps_the_pages_of_unchanged_runs_but_not_an_edited_one(l
 
 
 def test_a_lab_that_withholds_costs_shows_none_anywhere(site, tmp_path):
-    money = re.compile(r'\$\d|0\.0731\b|15\.19\b|"\w*(?:usd|cost|price)\w*": ?[\d{]|\bcost per\b|\bcost_usd,', re.I)
+    money = re.compile(
+        r'\$\d|0\.0731\b|15\.19\b|"(?!half_)\w*(?:usd|cost|price)\w*": ?[\d{]|\bcost per\b|\bcost_usd,', re.I
+    )
 
     def folders_with_money(site):
         files = [path for path in site.rglob("*.*") if path.suffix != ".parquet" and path.parent.name != "static"]

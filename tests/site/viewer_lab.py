@@ -90,6 +90,6 @@ def build_lab(root):
         notes = f"study,question,reply,text,by\ndaily,curly,,A *vexed* one <b>,Ed\nessays,,{first},Read twice,Ed\n"
         make_lab(root, settings | {"notes": "notes.csv"}, studies, {"notes.csv": notes, "articles/wraps.md": _ARTICLE})
         assert litmus(root, "drop", DROPPED, "--reason", REASON).exit_code == 0
-        assert litmus(root, "withhold", "essays", "--call", second, "--reason", REASON).exit_code == 0
+        assert litmus(root, "withhold", "essays", "--call", second, "--reason", "It names a <b>person").exit_code == 0
         build(root, calendar, ask=False)
     return provider.requests

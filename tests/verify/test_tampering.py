@@ -65,7 +65,7 @@ def test_a_raw_file_with_the_whole_chain_forged(site, verify):
 
 def test_a_consistent_forgery_is_caught_only_by_a_kept_head_or_the_originals(site, verify, ledger_lab):
     kept = head(site)
-    replace(segment(site, "daily-2026-01-21-1"), '"status":200', '"status":201')
+    replace(segment(site, "daily-2026-01-21-1"), '"seconds":0.39', '"seconds":0.390')
     rechain(site)
     assert verify(site).exit_code == 0
     fails(verify(site, "--since", kept), f"no entry has the head {kept}")

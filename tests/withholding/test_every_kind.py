@@ -159,7 +159,9 @@ def test_verify_passes_since_the_earlier_head_and_lists_its_trust(story):
 
 def test_a_result_that_is_kept_without_a_line_in_the_log_is_caught(story, tmp_path):
     site = shutil.copytree(story.site, tmp_path / "site")
-    path = min(each for each in site.glob("raw/runs/ledger-*/*.jsonl.gz") if b'"YES' in forging.content(each))
+    path = max(
+        site.glob("raw/runs/ledger-*/*-0001.jsonl.gz"), key=lambda each: forging.content(each).count(b"attempts")
+    )
     lines = [json.loads(line) for line in forging.content(path).splitlines()]
     next(line for line in lines if "withheld" not in line)["withheld"] = {"reason": REASON, "answer": "NO"}
     forging.write(path, "".join(json.dumps(line) + "\n" for line in lines).encode())

@@ -92,10 +92,8 @@ def _against_cost(view: View, name: str, edition: int) -> Chart:
 
 
 def _pass_at_k(view: View, name: str, edition: int) -> Chart:
-    # Each k is a name, so that no tick falls between two.
-    steps = [{**row, "k": str(row["k"])} for row in with_subjects(view.grouped("pass_at_k", "edition")[edition])]
     figure = charts.lines(
-        steps,
+        with_subjects(view.grouped("pass_at_k", "edition")[edition]),
         x="k",
         y="pass_rate",
         series="subject",
