@@ -31,7 +31,8 @@ def python_for(tool: str) -> Path:
     return folder / "bin" / "python"
 
 
-async def trial(tool: str, python: Path, asks: int) -> tuple[SteadyProvider, Usage]:
+async def trial(tool: str, python: Path, asks: int) -> tuple[SteadyProvider, Usage, dict[str, Usage]]:
+    """For Litmus, also each command once more, with nothing to do."""
     with tempfile.TemporaryDirectory() as folder:
         async with steady_provider(LATENCY_S) as provider:
             if tool == "litmus":
@@ -40,9 +41,11 @@ async def trial(tool: str, python: Path, asks: int) -> tuple[SteadyProvider, Usa
                 script = HERE / "rivals" / f"with_{tool.replace('-', '_')}.py"
                 command = [python, script, provider.url, asks, CONCURRENCY]
             usage = await measure(command, Path(folder))
+            idle = ("run", "publish") if tool == "litmus" else ()
+            again = {name: await measure([*LITMUS, name], Path(folder)) for name in idle}
     if provider.requests != asks or provider.most_in_flight > CONCURRENCY:
         raise SystemExit(f"{tool} made {provider.requests} requests of {asks}, {provider.most_in_flight} at once.")
-    return provider, usage
+    return provider, usage, again
 
 
 async def main(tools: list[str], sizes: list[int]) -> None:
@@ -52,13 +55,17 @@ async def main(tools: list[str], sizes: list[int]) -> None:
         python = python_for(tool)
         await trial(tool, python, WARM_UP_ASKS)
         for asks in sizes if tool == "litmus" else sizes[:1]:
-            provider, usage = await trial(tool, python, asks)
+            provider, usage, again = await trial(tool, python, asks)
             limit = math.ceil(asks / CONCURRENCY) * LATENCY_S
             print(
                 f"| {tool} | {asks:,} | {limit:.1f} s | {provider.asking_s / limit:.2f} | {usage.seconds:.1f} s "
                 f"| {usage.seconds / limit:.2f} | {usage.cpu_s:.1f} s | {usage.peak_mb:,.0f} MB |",
                 flush=True,
             )
+            for name, idle in again.items() if asks == sizes[0] else ():
+                print(
+                    f"| {tool} {name} | 0 | | | {idle.seconds:.1f} s | | {idle.cpu_s:.1f} s | {idle.peak_mb:,.0f} MB |"
+                )
 
 
 if __name__ == "__main__":

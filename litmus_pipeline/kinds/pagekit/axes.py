@@ -67,6 +67,8 @@ def name_axis(names: Sequence[object]) -> Json:
 
 def x_axis_for(values: set[Any], axis: Axis) -> Json:
     """For dates, names or numbers, whichever the values are."""
+    if all(isinstance(value, int) for value in values):  # no tick may fall between two
+        return axis.properties() | ({"tickvals": sorted(values)} if len(values) <= _MOST_NAMED_DAYS else {})
     if not all(isinstance(value, date) for value in values):
         return axis.properties() | ({"type": "category"} if any(isinstance(each, str) for each in values) else {})
     dates = axis.properties() | {"type": "date", "tickformat": "%-d %b<br>%Y", "showgrid": False}
