@@ -8,15 +8,20 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cache
+from importlib import import_module
 from multiprocessing.connection import Connection
 from threading import Thread
 
 from litmus_pipeline.checks import expectations
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.errors import BadInput, CheckFailed, Interrupted
+from litmus_pipeline.kinds import KIND_NAMES, kind_named, source_fingerprint
 from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.orchestration.background import Answer, Ending, Opening, Request
 from litmus_pipeline.record.events import Cadence
+
+_LOADED_LATE = ("scipy.special", "pyarrow.dataset", "pyarrow.compute", "pyarrow.pandas_compat")
 
 
 class ParentsCollector:
@@ -41,6 +46,7 @@ class ParentsCollector:
     def _call(self, request: Request) -> None:
         try:
             self._pipe.send(request)
+            _load_ahead()
             answer: Answer = self._pipe.recv()
         except (EOFError, ConnectionError):
             raise Interrupted from None
@@ -48,6 +54,16 @@ class ParentsCollector:
         self.lab.archive.refresh()
         if answer.error:
             raise answer.error
+
+
+@cache
+def _load_ahead() -> None:
+    """Import, while the first asks are out, what the later steps would import on first use."""
+    for name in _LOADED_LATE:
+        import_module(name)
+    for name in KIND_NAMES:
+        kind_named(name).pages  # noqa: B018
+    source_fingerprint()
 
 
 def _run(pipe: Connection) -> Ending:
