@@ -16,6 +16,7 @@ from litmus_pipeline.common.files import fingerprint, sha256, write_whole
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.kinds import kind_named, source_fingerprint
+from litmus_pipeline.kinds.base import Kind
 from litmus_pipeline.kinds.coded import Coded
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.arrow import table_of
@@ -113,7 +114,7 @@ class RunStore:
         if self.stamp(run, "scored"):
             return False
         tables = {}
-        if (study := self.studies.get(run.study)) and (kind := kind_named(study.kind)).facts:
+        if (study := self.studies.get(run.study)) and type(kind := kind_named(study.kind)).score is not Kind.score:
             tables = fact_tables(study, kind.score(study, run, self.calls(run)))
         self._write(run, "scored", tables)
         return True

@@ -79,15 +79,19 @@ class Writer:
         self.env = env
         self.out = out
         self.paths: set[str] = set()
+        self._folders: set[str] = set()
 
     def page(self, page: Page) -> None:
+        self.file(page.path, self.rendered(page))
+
+    def rendered(self, page: Page) -> bytes:
         template, room = self.env.get_template(page.template), cast(Room, self.env.globals["room"])
         for room.share in (1, 1 / 4, 1 / 16, 1 / 64):
             data = links.relative(template.render(page.context, page=page), page.path).encode()
             if len(data) <= MOST_BYTES:
                 break
         room.share = 1
-        self.file(page.path, data)
+        return data
 
     def file(self, path: str, data: bytes) -> None:
         self.claim(path).write_bytes(data)
@@ -98,5 +102,7 @@ class Writer:
             raise ValueError(f"two pages have the path {path}")
         self.paths.add(path)
         target = self.out / path.lstrip("/")
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if (folder := path.rpartition("/")[0]) not in self._folders:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            self._folders.add(folder)
         return target

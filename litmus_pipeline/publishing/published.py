@@ -37,6 +37,7 @@ class Published:
         self.warehouse = warehouse
         self.files: dict[tuple[str, str], list[str]] = {}  # by study and table, once the downloads are written
         self._store = store
+        self._is_detached = False
 
     @property
     def findings(self) -> list[LoggedFinding]:
@@ -103,11 +104,17 @@ class Published:
         """A table's files, as paths in the site."""
         return self.files.get((study, name), [])
 
+    def detach(self) -> None:
+        """In a forked process, which lacks DuckDB's and Arrow's threads: fail at any query, rather than hang."""
+        self._is_detached = True
+
     def query(self, sql: str, params: Sequence[object] = ()) -> list[Row]:
+        assert not self._is_detached
         rows: list[Row] = self.warehouse.sql(sql, params=params).to_arrow_table().to_pylist()
         return rows
 
     def calls(self, run: Run | str) -> list[Call]:
+        assert not self._is_detached
         return self._store.calls(self._run(run))
 
     def stamp(self, run: Run | str) -> str:

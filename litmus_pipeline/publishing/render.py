@@ -13,6 +13,7 @@ from litmus_pipeline.publishing.pages.lab import write_lab
 from litmus_pipeline.publishing.pages.replies import write_replies
 from litmus_pipeline.publishing.pages.search import write_search_index
 from litmus_pipeline.publishing.pages.study import study_pages
+from litmus_pipeline.publishing.two_cores import pages_written
 from litmus_pipeline.publishing.viewer.assets import write_assets
 
 if TYPE_CHECKING:
@@ -25,14 +26,13 @@ def render_site(published: "Published", out: Path, previous: Path | None) -> Non
     writer, cache = Writer(env, out), BuildCache(published.cache, previous, out)
     views = [StudyView(published, study) for _, study in sorted(published.studies.items())]
     # Each step links to pages of the one before, and must know which of them there are.
-    for page in chain.from_iterable(map(study_pages, views)):
-        writer.page(page)
-    versions = {view.name: write_replies(published, view, writer, cache) for view in views}
-    news = latest_news(published, views, writer.paths)
-    write_search_index(published, writer, views, news, versions)
-    write_assets(writer)
-    _write_static(writer)
-    write_lab(published, writer, views, news)
+    with pages_written(writer, chain.from_iterable(map(study_pages, views)), published.detach):
+        versions = {view.name: write_replies(published, view, writer, cache) for view in views}
+        news = latest_news(published, views, writer.paths)
+        write_search_index(published, writer, views, news, versions)
+        write_assets(writer)
+        _write_static(writer)
+        write_lab(published, writer, views, news)
 
 
 def _write_static(writer: Writer) -> None:
