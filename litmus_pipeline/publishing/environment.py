@@ -19,9 +19,8 @@ from litmus_pipeline.publishing.identity import Identity
 from litmus_pipeline.reading import RULES_VERSION
 
 PACKAGE = Path(__file__).parent
-
-
 MOST_BYTES = 1_000_000
+_OF_A_DICT = frozenset(dir(dict))
 
 
 class Room:
@@ -31,6 +30,14 @@ class Room:
 
     def __call__(self, limit: int) -> int:
         return max(1, int(limit * self.share))
+
+
+class _Environment(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Jinja looks up `row.model` as an attribute first, and that failure is the slowest part of a long table."""
+        if type(obj) is dict and attribute in obj and attribute not in _OF_A_DICT:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
 
 
 def _compact_json(value: object, **options: Any) -> str:
@@ -46,7 +53,7 @@ def _bytecode_cache() -> FileSystemBytecodeCache:
 
 def environment(profile: Profile, head: str, *, has_articles: bool = False) -> Environment:
     kinds = {name: FileSystemLoader(kind_named(name).folder / "templates") for name in KIND_NAMES}
-    env = Environment(
+    env = _Environment(
         loader=ChoiceLoader([FileSystemLoader(PACKAGE / "templates"), PrefixLoader(kinds)]),
         autoescape=True,
         undefined=StrictUndefined,
