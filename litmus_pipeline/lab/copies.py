@@ -6,6 +6,7 @@ from functools import cached_property
 import msgspec
 
 from litmus_pipeline.common.files import sha256, write_whole
+from litmus_pipeline.common.forks import forked
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.lab.config_copies import copy_configs
 from litmus_pipeline.lab.quoted import QuotedReplies
@@ -16,6 +17,8 @@ from litmus_pipeline.record.events import Redacted, Run, Sealed
 from litmus_pipeline.record.quotes import with_markers
 from litmus_pipeline.record.types import Record
 from litmus_pipeline.routes import copies
+
+FORKED_FROM = 1500  # records in a segment
 
 
 def copy_segments(archive: Archive, runs: Iterable[Run], *, again: bool = False) -> list[Run]:
@@ -56,8 +59,17 @@ class Copier:
 
     def copy(self, sealed: Sealed, *, costs: bool) -> bytes:
         """With one line for each line of the original."""
-        originals = enumerate(self._archive.originals(sealed), start=1)
-        return msgspec.json.Encoder().encode_lines([self._copy(each, sealed, line, costs) for line, each in originals])
+        originals = list(enumerate(self._archive.originals(sealed), start=1))
+
+        def copy_lines(part: slice) -> bytes:
+            copied = [self._copy(record, sealed, line, costs) for line, record in originals[part]]
+            return msgspec.json.Encoder().encode_lines(copied)
+
+        if len(originals) < FORKED_FROM:
+            return copy_lines(slice(None))
+        first, second = slice(half := len(originals) // 2), slice(half, None)
+        with forked(lambda: copy_lines(second)) as helped:
+            return copy_lines(first) + (helped() or copy_lines(second))
 
     def _copy(self, record: Record, sealed: Sealed, line: int, costs: bool) -> Record:
         if self._withheld and record.slot in self._withheld.taken:

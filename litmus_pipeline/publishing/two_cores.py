@@ -1,13 +1,11 @@
 """Writes many pages on two cores: a forked helper starts at one end of the list, and this process at the other."""
 
-import gc
 import os
-import signal
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import NoReturn
 
+from litmus_pipeline.common.forks import forked
 from litmus_pipeline.kinds.pagekit import Page
 from litmus_pipeline.publishing.environment import Writer
 
@@ -30,30 +28,17 @@ def pages_written(writer: Writer, pages: Iterable[Page], detach: Callable[[], No
             seen.add(sort)
             writer.page(page)
     parent = os.getpid()
-    helper = os.fork() if len(rest) >= LEAST_PAGES else None
-    if helper == 0:
-        _help(writer, rest, detach, parent)
-    try:
+
+    def from_the_start() -> bytes:
+        detach()
+        _write_until_met(writer, (each for each in rest if os.getppid() == parent))
+        return b""
+
+    with forked(from_the_start) if len(rest) >= LEAST_PAGES else nullcontext(bytes) as helped:
         yield
         _write_until_met(writer, reversed(rest))
-        status, helper = os.waitpid(helper, 0)[1] if helper else 0, None
-        for page, path in rest if status else ():
+        for page, path in rest if helped() is None else ():
             path.write_bytes(writer.rendered(page))
-    finally:
-        if helper:
-            os.kill(helper, signal.SIGKILL)
-            os.waitpid(helper, 0)
-
-
-def _help(writer: Writer, pages: Sequence[_Placed], detach: Callable[[], None], parent: int) -> NoReturn:
-    status = 1
-    try:
-        gc.disable()  # a collection would copy the parent's memory, and could close its files
-        detach()
-        _write_until_met(writer, (each for each in pages if os.getppid() == parent))
-        status = 0
-    finally:
-        os._exit(status)
 
 
 def _write_until_met(writer: Writer, pages: Iterable[_Placed]) -> None:

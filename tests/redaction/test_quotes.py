@@ -1,5 +1,6 @@
 """A reply that later requests quote is stored once, and each prompt can be put back as it was sent."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,7 +36,9 @@ def test_a_reply_that_holds_a_marker_is_still_stored_once():
     assert (copy.request, copy.quotes) == (asking(f"Judge: [[reply {ONE}]] [[reply {TWO}]]").request, [ONE])
 
 
-def test_every_role_that_is_shown_a_reply_quotes_it_by_id(tmp_path):
+@pytest.mark.parametrize("forked_from", [2, 10**9])
+def test_every_role_that_is_shown_a_reply_quotes_it_by_id(tmp_path, monkeypatch, forked_from):
+    monkeypatch.setattr("litmus_pipeline.lab.copies.FORKED_FROM", forked_from)
     models = {name: {"route": "sim", "maker": name, "tier": "flagship"} for name in "abcdef"}
     arena = {"kind": "arena", "models": list(models), "matches_per_day": 12, "discussion_share": 0.5}
     rubric = {"kind": "rubric", "models": ["a"], "judges": ["b", "c", "d"], "questions": [{"id": "q", "text": "Why?"}]}

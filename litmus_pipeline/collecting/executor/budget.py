@@ -227,7 +227,7 @@ class Budget:
         today = self._lab.today()
         since = min(today - timedelta(days=1), today if self._monthly_cap is None else today.replace(day=1))
         try:
-            return recorded_spending(self._lab, since, keeps=True)
+            return recorded_spending(self._lab, since, keeps=True, older_runs=self._capped)
         except CheckFailed:
             if is_capped(self._lab):
                 raise

@@ -67,8 +67,11 @@ class _Costs(Struct, gc=False):
 _COSTS = msgspec.json.Decoder(_Costs)
 
 
-def recorded_spending(lab: Lab, since: date, *, keeps: bool = False) -> Days:
-    """Each day's spending from `since` on. With `keeps`, each segment's totals are cached by its fingerprint."""
+def recorded_spending(lab: Lab, since: date, *, keeps: bool = False, older_runs: bool = True) -> Days:
+    """Each day's spending from `since` on. With `keeps`, each segment's totals are cached by its fingerprint.
+
+    Without `older_runs` it leaves out the runs of earlier days, such as an import, which may have spent since.
+    """
     path, known = lab.cache / "spent.json", dict[str, Days]()
     with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
         known = msgspec.json.decode(path.read_bytes(), type=dict[str, Days])
@@ -78,6 +81,8 @@ def recorded_spending(lab: Lab, since: date, *, keeps: bool = False) -> Days:
         for entry in archive.log.entries:
             # A segment is sealed after its calls are made, so an older one holds none of these days.
             if isinstance(sealed := entry.what, Sealed) and entry.at.astimezone(UTC).date() >= since:
+                if not older_runs and (run := archive.runs.get(sealed.run)) and run.day < since:
+                    continue
                 if (days := known.get(sealed.sha256)) is None:
                     days = _count(_COSTS.decode_lines(read_checked(archive.root / sealed.file, sealed.sha256)))
                 parts.append(by_segment.setdefault(sealed.sha256, days))
