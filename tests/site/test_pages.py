@@ -114,6 +114,11 @@ def test_the_front_page_leads_with_a_finding_and_the_counts_behind_it(site):
     assert bars == ["2 Mar 2026: 16 YES and 0 NO in 24 replies", "3 Mar 2026: 8 YES and 8 NO in 24 replies"]
 
 
+def test_a_findings_date_is_written_like_every_other(pages):
+    assert "3 Mar 2026 it was served" in pages["findings.html"].text
+    assert not re.search(r"\d{4}-\d\d-\d\d", pages["findings.html"].text)
+
+
 def test_the_method_page_gives_the_settings_that_were_used(pages):
     text = pages["method.html"].text
     assert "first asked 8 times a day for 2 days" in text

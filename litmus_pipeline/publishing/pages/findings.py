@@ -1,10 +1,13 @@
 """Findings as readers meet them, on pages and in the feed."""
 
+import re
 from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from litmus_pipeline.kinds.pagekit import Page, StudyView, links, paged
+from msgspec.structs import replace
+
+from litmus_pipeline.kinds.pagekit import Page, StudyView, formats, links, paged
 from litmus_pipeline.record.events import Finding
 
 if TYPE_CHECKING:
@@ -28,7 +31,8 @@ def latest_news(published: "Published", views: Sequence[StudyView[Any]], written
         view = by_name[finding.study]
         path = view.item(finding.item) if finding.item and view.item(finding.item) in written else view.index
         simulated = finding.model in view.simulated if finding.model else bool(view.simulated)
-        news.append(News(finding, at, view.title, path, simulated, reread))
+        detail = re.sub(rf"(?<![\w-]){finding.day}(?![\w-])", formats.day(finding.day), finding.detail)
+        news.append(News(replace(finding, detail=detail), at, view.title, path, simulated, reread))
     return sorted(news, key=_prominence, reverse=True)
 
 

@@ -66,7 +66,11 @@ function spaceMarks(data, layout, width) {
   const room = places.length > 1 ? (width * 0.9 * step) / (places.at(-1) - places[0] + step) : width;
   const abreast = layout.scattermode === "group" ? marked.length : 1;
   const size = Math.min(marked[0].marker.size, (room * 0.75) / abreast);
-  for (const trace of marked) trace.marker.size = size;
+  for (const { marker, meta } of marked) {
+    // A shape this small cannot be told from another, so a day becomes an upright bar in its colour.
+    const isBar = meta === "strip" && size < 5;
+    Object.assign(marker, isBar ? { symbol: "line-ns", size: 9, line: { color: marker.color, width: size } } : { size });
+  }
   if (abreast > 1) layout.scattergap = Math.max(0.1, 1 - (abreast * (size * 1.3 + 2)) / room);
 }
 
