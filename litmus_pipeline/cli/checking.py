@@ -16,7 +16,7 @@ from litmus_pipeline.collecting.month import Month, project_month
 from litmus_pipeline.collecting.probing import Probed, ending_models, probe
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.kinds.base import Detectable
-from litmus_pipeline.lab.drafts import all_as_drafts, why_held, with_drafts
+from litmus_pipeline.lab.drafts import all_as_drafts, released_by_run, why_held, with_drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies, open_lab
 from litmus_pipeline.publishing.articles.checking import check_writing
@@ -37,8 +37,7 @@ def check(
     opened = open_lab(lab)
     chosen = chosen_studies(whole := with_drafts(opened), studies or ())
     found = forecast(whole, chosen, again=again)
-    # `litmus run` with the same arguments would release a draft that is named, and leave out the others.
-    held = [name for name, study in opened.drafts.items() if study.draft or name not in (studies or ())]
+    held = sorted(opened.drafts.keys() - released_by_run(opened, studies or ()))
     asked = {name: study for name, study in whole.studies.items() if name not in held}
     as_run = replace(whole, studies=asked, drafts={name: whole.studies[name] for name in held}) if held else whole
     remarks, month = check_writing(as_run), project_month(as_run, found)

@@ -17,6 +17,7 @@ from litmus_pipeline.collecting.collector import Collector, Order, collecting
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
+from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.lab.run_days import note_day_asked
@@ -37,7 +38,8 @@ def run(
     if max_usd is not None and not math.isfinite(max_usd):
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
     with alerting(lab):
-        run_lab(open_lab(lab, tolerant=True), Order(studies or (), again, max_usd), cluster=cluster)
+        opened = drafts.release(open_lab(lab, tolerant=True), studies or ())
+        run_lab(opened, Order(studies or (), again, max_usd), cluster=cluster)
 
 
 def run_lab(lab: Lab, order: Order, *, cluster: bool = False) -> None:
@@ -166,4 +168,6 @@ def _summarise(report: Report, order: Order) -> None:
 
 
 def _published(lab: Lab) -> None:
+    for study in lab.drafts.values():
+        say(f"Study {drafts.why_held(study)}")
     show(f"Published {lab.site / 'index.html'}")

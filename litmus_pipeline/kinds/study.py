@@ -96,7 +96,7 @@ class Study(Settings):
     draft: bool | None = Field(default=None, exclude=True)
     """`true` keeps the study unasked and unpublished, and `false` releases it.
 
-    Left out, a pilot makes it a draft until `litmus run` names it.
+    Left out, a pilot makes it a draft until `litmus run` asks it.
     """
     publish_costs: bool = True
     """`false` keeps this study's costs and prices out of the site, past ones too."""

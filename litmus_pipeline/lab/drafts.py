@@ -1,6 +1,6 @@
 """Drafts: studies that are neither asked nor logged, so that their wording stays private and free to change.
 
-A study is a draft while it says `draft: true`. One that says nothing is a draft from a pilot until it is run by name,
+A study is a draft while it says `draft: true`. One that says nothing is a draft from a pilot until `litmus run` asks it,
 except while it has runs and stands as it was logged.
 """
 
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab, pilots_of
 from litmus_pipeline.lab.public_config import public_json
@@ -35,12 +36,27 @@ def hold(lab: Lab, name: str) -> None:
     write_whole(_mark(lab, name), b"")
 
 
+def released_by_run(lab: Lab, names: Collection[str]) -> list[str]:
+    """The drafts that `litmus run` with these studies asks. One that says `draft: true` is never among them.
+
+    In a lab that asks every day, a run that names no study may be a timer's, and releases none.
+    """
+    if not names and not any(is_running(lab, study) for study in lab.studies.values()):
+        names = lab.drafts
+    return [name for name, study in lab.drafts.items() if name in names and not study.draft]
+
+
+def is_running(lab: Lab, study: Study) -> bool:
+    """Whether the study is due every day, and has begun."""
+    return kind_named(study.kind).recurs and any(not run.source for run in lab.archive.runs_of(study.name))
+
+
 def release(lab: Lab, names: Collection[str]) -> Lab:
-    """The lab with the named drafts among its studies, for good. One that says `draft: true` stays a draft."""
-    freed = {name: study for name, study in lab.drafts.items() if name in names and not study.draft}
+    """The lab for `litmus run` with these studies. The drafts that it releases are among its studies for good."""
+    freed = {name: lab.drafts[name] for name in released_by_run(lab, names)}
     if not all(name in freed or name in lab.studies for name in names):
         return lab  # a command that will be refused releases nothing
-    for name in names:
+    for name in (*names, *freed):
         _mark(lab, name).unlink(missing_ok=True)
     if not freed:
         return lab

@@ -1,5 +1,7 @@
 """A pilot fixes no wording, fills no slot and publishes no text. Its spending counts."""
 
+import json
+
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
@@ -50,10 +52,23 @@ def test_a_pilots_spending_counts_under_the_caps(lab, provider, cap):
     assert pilot(root, "--sample", 3, exit_code=1)["new"] == 0
 
 
-def test_a_daily_study_is_not_piloted_in_a_wording_that_its_next_run_would_publish(lab, provider):
+def test_a_daily_study_can_be_piloted_and_loses_no_day_by_it(lab, provider):
     collect(open_lab(root := lab(TRIED)), ["daily"])
-    sent(provider)
     write_lab(root, provider, {"daily": LEDGER | {"questions": questions(3)}})
-    result = litmus(root, "pilot", "daily")
-    assert (result.exit_code, provider.requests) == (2, [])
-    assert "`draft: true`" in result.output
+    assert "is no draft" in pilot(root, study="daily")["said"]
+    sent(provider)
+    assert collect(open_lab(root)).replies == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_daily_runs", [False, True])
+def test_run_releases_a_draft_unless_it_may_be_a_timers(lab, provider, has_daily_runs):
+    root = lab(RUBRIC | {"questions": questions(1)})
+    if has_daily_runs:
+        collect(open_lab(root), ["daily"])
+    pilot(root)
+    assert json.loads(litmus(root, "check", "--json").stdout)["drafts"] == ["trial"] * has_daily_runs
+    assert ("trial is a draft" in litmus(root, "run").output) == has_daily_runs
+    assert (root / "site/data/trial/answers.csv").exists() != has_daily_runs
+    assert litmus(root, "run", "trial").exit_code == 0
+    assert len(table(root, "trial", "answers")) == 2 * 3

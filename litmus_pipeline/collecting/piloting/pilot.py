@@ -83,17 +83,12 @@ def _preflight(lab: Lab, planner: Planner, sample: Sample, max_usd: float | None
 
 
 def _hold_back(lab: Lab, planner: Planner) -> tuple[bool, list[str]]:
-    """Make sure that no other command publishes a wording that is still private. Returns whether it is a draft."""
+    """Keep other commands from publishing a wording that is still private. Returns whether the study is a draft."""
     study = planner.study
-    is_running = planner.kind.recurs and any(not run.source for run in lab.archive.runs_of(study.name))
-    if study.name not in lab.drafts and (is_running or study.draft is False):
+    if study.name not in lab.drafts and (drafts.is_running(lab, study) or study.draft is False):
         # Holding it back unasked would cost it days that cannot come back, or overrule its own setting.
-        cause = "this study says `draft: false`" if study.draft is False else "this study is asked every day"
-        fix = "Set `draft: true`, which pauses it, or pilot a copy of its folder under another name."
-        if not drafts.is_logged(lab, study):
-            message = f"{cause}, so the next run would ask and publish what a pilot keeps private. {fix}"
-            raise BadInput(message, _settings_of(lab, study))
-        return False, [f"Study {study.name} is no draft: the next run will publish any change to it. {fix}"]
+        fix = "To try wordings at leisure, pilot a copy of its folder under another name."
+        return False, [f"Study {study.name} is no draft: the next run asks and publishes it as it then stands. {fix}"]
     if study.draft is None:
         drafts.hold(lab, study.name)
     if not drafts.is_draft(lab, study):

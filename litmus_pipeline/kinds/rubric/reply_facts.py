@@ -1,5 +1,6 @@
 """What the viewer shows of each reply and vote of a rubric study, and selects them by."""
 
+import re
 from collections import Counter, defaultdict
 
 from litmus_pipeline.kinds.pagekit import ReplyFacts, Rows, formats
@@ -34,6 +35,10 @@ class Labels:
 
     def __call__(self, name: str) -> str:
         return self._words.get(name, name)
+
+    def in_words(self, found: str) -> str:
+        """What a check found, where that names the field which voids it."""
+        return re.sub(r"(?<=, but )[^:]+(?=:)", lambda name: self(name[0]), found)
 
     def agreement(self, name: str) -> str:
         return f"{self(name)}: the judges"

@@ -46,7 +46,7 @@ function listView(study, root) {
     if (!isCurrent()) return;
     filters.show(selection);
     status.replaceChildren(...counted(count, replies, study.list ? found.length : 0));
-    ways.replaceChildren(...joined(waysOn(study, selection, found)));
+    ways.replaceChildren(...waysOn(study, selection, found).filter(Boolean));
     below.replaceChildren(pager(query, page, last));
     if (location.hash.startsWith("#c-")) root.scrollIntoView();
   };
