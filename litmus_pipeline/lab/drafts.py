@@ -1,7 +1,7 @@
 """Drafts: studies that are neither asked nor logged, so that their wording stays private and free to change.
 
-A study is a draft while it says `draft: true`. One that says nothing is a draft from a pilot until `litmus run` asks it,
-except while it has runs and stands as it was logged.
+A study is a draft while it says `draft: true`. One that says nothing is a draft from a pilot until `litmus run` asks
+it, except while it has runs and stands as it was logged.
 """
 
 from collections import Counter

@@ -38,7 +38,7 @@ def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None
 
 
 def _steps(site: Path, found: dict[str, str], manifest: Manifest, since: str | None, lab: Path | None) -> Iterator[str]:
-    if is_foreign := manifest.litmus != VERSION:
+    if is_foreign := _is_foreign(manifest):
         yield f"This site was built by Litmus {manifest.litmus}, and this is Litmus {VERSION}."
     heads = chain.checked_heads(site, found, manifest)
     yield f"Log: {len(heads):,} entries in an unbroken chain. Its head is {heads[-1]}"
@@ -64,6 +64,10 @@ def _steps(site: Path, found: dict[str, str], manifest: Manifest, since: str | N
         raise CheckFailed(fault)
 
 
+def _is_foreign(manifest: Manifest) -> bool:
+    return manifest.litmus != VERSION or manifest.format < FORMAT
+
+
 def _archive(site: Path, manifest: Manifest) -> Archive | None:
     """None if a later version of Litmus wrote what this one cannot read."""
     try:
@@ -77,7 +81,7 @@ def _archive(site: Path, manifest: Manifest) -> Archive | None:
 
 
 def _recomputed(archive: Archive, found: dict[str, str], manifest: Manifest, lab: Path | None) -> Iterator[str]:
-    is_foreign = manifest.litmus != VERSION
+    is_foreign = _is_foreign(manifest)
     if lab:
         from litmus_pipeline.verifying import originals
 

@@ -57,7 +57,7 @@ def test_a_daily_study_can_be_piloted_and_loses_no_day_by_it(lab, provider):
     write_lab(root, provider, {"daily": LEDGER | {"questions": questions(3)}})
     assert "is no draft" in pilot(root, study="daily")["said"]
     sent(provider)
-    assert collect(open_lab(root)).replies == 1
+    assert collect(open_lab(root), ["daily"]).replies == 1
 
 
 @pytest.mark.slow
@@ -69,6 +69,6 @@ def test_run_releases_a_draft_unless_it_may_be_a_timers(lab, provider, has_daily
     pilot(root)
     assert json.loads(litmus(root, "check", "--json").stdout)["drafts"] == ["trial"] * has_daily_runs
     assert ("trial is a draft" in litmus(root, "run").output) == has_daily_runs
-    assert (root / "site/data/trial/answers.csv").exists() != has_daily_runs
+    assert bool(table(root, "trial", "answers")) != has_daily_runs
     assert litmus(root, "run", "trial").exit_code == 0
     assert len(table(root, "trial", "answers")) == 2 * 3
