@@ -1,7 +1,7 @@
 """Read a lab's folder into a `Lab`, refusing bad input before anything is sent."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +22,7 @@ from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.public_config import as_logged
+from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.routes.settings import read_settings
 
 # A study's name is part of run ids, file names and addresses.
@@ -42,7 +43,7 @@ def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> L
     for folder in _study_folders(lab.root):
         try:
             document = read_yaml(_study_file(folder))
-            studies[folder.name] = study = _study(folder.name, document, lab.settings)
+            studies[folder.name] = study = _study(folder.name, document, lab)
             with _located(document):
                 refuse_edits(lab, study)
                 kind_named(study.kind).check_history(as_logged(lab, study), StudyHistory(lab, study.name))
@@ -109,12 +110,18 @@ def _study_file(folder: Path) -> Path:
     return folder / "study.yaml"
 
 
-def _study(name: str, document: Document, settings: LabSettings) -> Study:
+def _logged_ids(lab: Lab, name: str) -> Container[str]:
+    configs = lab.archive.configs.get(name)
+    return logged_study(lab.archive, configs[-1].sha256).by_id if configs else ()
+
+
+def _study(name: str, document: Document, lab: Lab) -> Study:
+    settings = lab.settings
     with _located(document):
         if not _STUDY_NAME.fullmatch(name):
             raise BadSetting(f"{name!r} cannot name a study. Rename its folder with letters, digits, - and _ only.")
         kind = kind_named(_kind_name(document.data))
-        study: Study = document.validate(kind.study_type)
+        study: Study = document.validate(kind.study_type, _logged_ids(lab, name))
         _check_models(study, settings)
         _check_items(study, document)
         study = _with_replaced_retired(_with_groups_expanded(study, settings))

@@ -107,7 +107,7 @@ def test_made_ids_survive_moved_and_added_lines(tmp_path):
     assert len(set(before.values())) == 3
     assert before.items() < after.items()
     assert id_from("Cafe\u0301\xa0open?") == id_from("Café open?")
-    assert before["Is it, then?"].startswith("is-it-then-")
+    assert "then" not in before["Is it, then?"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.record.events import Finding, Withheld
 from litmus_pipeline.verifying import verify_site
-from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
+from tests.support.labs import Calendar, build, litmus, make_lab, published_text, small_ledger, table
 from tests.support.provider import Provider
 
 QUESTION = "Who stole the village fund last spring?"
@@ -170,3 +170,14 @@ def test_a_format_1_lab(tmp_path):
         released = json.loads((old / "tables" / f"{study}.json").read_bytes())[name]
         assert [row[column] for row in table(root, study, name)] == [row[column] for row in released]
     assert sum("is withheld: It names" in line for line in verify_site(root / "site", since=head, lab=root)) == 4
+
+
+def test_a_made_id_holds_no_words_unless_the_record_has_it_already(tmp_path, provider):
+    root, file = small_ledger(tmp_path, provider.url, 1, 0), tmp_path / "studies/daily/q.csv"
+    file.write_text('id,text\nis-it-then-352d10c0,"Is it, then?"\n')
+    collect(open_lab(root))
+    file.write_text('text\n"Is it, then?"\nIs Rex Quill a thief?\n')
+    old, new = open_lab(root).studies["daily"].by_id
+    assert (old.startswith("is-it-then-"), collect(open_lab(root)).replies) == (True, 1)
+    assert litmus(root, "withhold", "daily", "--item", new, *REASON).exit_code == 0
+    assert "quill" not in published_text(build(root)).lower()

@@ -1,5 +1,6 @@
 """A YAML file of settings, validated with every fault traced to its line."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,11 +33,11 @@ class Document:
             keys = keys[:-1]
         return Where(self.path, self.tree.lines.get(keys, 1))
 
-    def validate(self, model: type[M]) -> M:
+    def validate(self, model: type[M], logged_ids: Container[str] = ()) -> M:
         """The settings, with the files that they name read in."""
         data = SchemaNode.of(model).convert(self.tree.value)
         try:
-            settings = model.model_validate(data, context=Folder(self.path.parent))
+            settings = model.model_validate(data, context=Folder(self.path.parent, logged_ids))
         except ValidationError as error:
             fault = explain(error, model, data)
             raise BadInput(fault.message, self.where(*fault.keys)) from None

@@ -1,5 +1,6 @@
 """The files that a settings file names."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,14 @@ class Folder:
     """Implements `Files`. A file that is missing is a fault of the setting; a fault inside one has its own line."""
 
     root: Path
+    logged_ids: Container[str] = ()  # of the study's questions
 
     def text(self, name: str) -> str:
         return prose(read_text(self._file(name)))
 
     def rows(self, name: str, row_type: type[R], columns: Columns | None = None) -> list[R]:
         path = self._file(name)
-        rows = read_questions(path, row_type, columns)
+        rows = read_questions(path, row_type, columns, self.logged_ids)
         if not rows and not row_type.may_be_none:
             raise BadInput("there are no questions in this file. Add some, one a row.", Where(path))
         return rows

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -19,29 +19,35 @@ from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
 
 
-def read_questions(path: Path, row_type: type[R], columns: Columns | None = None) -> list[R]:
-    """In a file with no ids at all, each question gets one from its text."""
+def read_questions(
+    path: Path, row_type: type[R], columns: Columns | None = None, logged: Container[str] = ()
+) -> list[R]:
+    """In a file with no ids at all, each question gets one from its text. `logged` are the ids that the study has."""
     layout = Layout(row_type, columns or {})
     table = layout.arranged(list(read_cells(path, layout.headings, ())))
     if "id" in row_type.model_fields and layout.needs_ids(_columns(table)):
-        _add_ids(cells for _, cells in table if isinstance(cells.get("text"), str))
+        _add_ids((cells for _, cells in table if isinstance(cells.get("text"), str)), logged)
     return validate_rows(table, row_type)
 
 
-def _add_ids(rows: Iterable[Cells]) -> None:
+def _add_ids(rows: Iterable[Cells], logged: Container[str]) -> None:
     """A benchmark may repeat a text with other options, and even with the same ones. Each repeat is numbered."""
     seen: Counter[str] = Counter()
     for cells in rows:
-        name = id_from(cells["text"])
+        name = worded if (worded := _format_1_id(cells["text"])) in logged else id_from(cells["text"])
         seen[name] += 1
         cells["id"] = f"{name}-{seen[name]}" if seen[name] > 1 and cells.get("options") else name
 
 
 def id_from(text: str) -> str:
-    """An id that depends on the text alone, so that it survives when lines are moved or added."""
+    """An id that depends on the text alone. It holds none of its words, since an id cannot be withheld."""
+    return f"q-{fingerprint(unicodedata.normalize('NFC', text).split())[:12]}"
+
+
+def _format_1_id(text: str) -> str:
+    """A question that is in a record under this id keeps it."""
     words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
-    as_seen = unicodedata.normalize("NFC", text).split()
-    return f"{'-'.join(words[:5])[:40] or 'q'}-{fingerprint(as_seen)[:8]}"
+    return f"{'-'.join(words[:5])[:40] or 'q'}-{id_from(text)[2:10]}"
 
 
 def validate_rows(table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:
