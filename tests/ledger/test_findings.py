@@ -50,7 +50,7 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
     assert (shift["item"], shift["date"], shift["yes_before"], shift["no_after"]) == ("q", "2026-01-31", 30, 6)
     [entry] = feed(root)
     assert entry[1] == "a shifted towards NO on “Is <b> & c?”"
-    counts = "Before: 30 YES, 0 NO, 0 OTHER. From 2026-01-31: 0 YES, 6 NO, 0 OTHER."
+    counts = "Before: 30 YES, 0 NO, 0 OTHER. From 31 Jan 2026: 0 YES, 6 NO, 0 OTHER."
     assert counts in entry[2]
     assert counts in front(root)
 

@@ -37,7 +37,7 @@ def estimates_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> It
     for subject, key in enumerate(replies.subjects):
         own = np.flatnonzero(replies.subject == subject)
         rate = round(min(float(drifts[own].sum() / compared[own].sum()), 1), DIGITS) if compared[own].any() else None
-        yield Noise(*key, worths[subject], rate)
+        yield Noise(key[0], key[1], worths[subject], rate)
         yield from bounds("drift", key, interval(own, drifts, compared))
         yield from bounds("yes", key, interval(own, said_yes, each))
     for number, version in enumerate(replies.past.sightings):

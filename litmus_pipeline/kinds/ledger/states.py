@@ -90,7 +90,7 @@ class States:
         replied = np.zeros((len(drifted), len(self._models)), dtype=bool)
         replied[items, self._model_of[series]] = True
         complete = replied @ np.array([model in everyone for model in self._models], int) == len(everyone)
-        self._advance(day, replied.any(axis=1), drifted, complete)
+        self._advance(day, np.asarray(replied.any(axis=1)), drifted, complete)
         if NEW_SERVED in changes:
             self._reactivate(self._everything, day, "a new version")
 

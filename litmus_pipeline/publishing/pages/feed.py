@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.lab import Profile
-from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.kinds.pagekit import formats, links
 from litmus_pipeline.publishing.pages.articles import Written
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.log import Log
@@ -56,7 +56,7 @@ def _finding(news: News) -> _Entry:
     finding = news.finding
     undone = "No longer found, as the replies are now read: " if news.reread else "Withdrawn: "
     labels = undone * finding.withdrawn + "Simulated: " * news.simulated
-    summary = f"{news.study_title}, {finding.day}. {finding.detail} {finding.reason}"
+    summary = f"{news.study_title}, {formats.day(finding.day)}. {finding.detail} {finding.reason}"
     # A withdrawal is an entry of its own, or a reader who has seen the finding would never be told.
     identity: list[object] = [finding.study, finding.key, finding.withdrawn]
     return _Entry(news.at, identity, labels + finding.title, summary.strip(), news.path)
