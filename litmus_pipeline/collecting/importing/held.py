@@ -1,7 +1,6 @@
 """The replies and imported votes that a study already holds, to be looked up without keeping them in memory."""
 
 import io
-import pickle
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -33,6 +32,9 @@ class HeldCall(NamedTuple):
     gist: Gist
 
 
+_HELD = msgspec.json.Decoder(HeldCall)
+
+
 def live_runs(archive: Archive, study: str) -> list[Run]:
     """The undropped runs, the latest edition last."""
     return sorted((run for run in archive.runs_of(study) if run.id not in archive.dropped), key=lambda run: run.edition)
@@ -62,13 +64,13 @@ class Held:
     def replies_to(self, item: str) -> Iterator[Call]:
         """They say whose replies there are, and hold no text."""
         for (data,) in self._database.execute("select call from held where replies_to = ? order by rowid", [item]):
-            held = pickle.loads(data)
+            held = _HELD.decode(data)
             yield replace(Call.of(held.slot, self._archive.runs[held.slot.run].day), id=held.id)
 
     def _latest(self, key: Place | Slot) -> HeldCall | None:
         query = "select call from held where key = ? order by rowid desc"
         found = self._database.execute(query, [msgspec.json.encode(key)]).fetchone()
-        return pickle.loads(found[0]) if found else None
+        return _HELD.decode(found[0]) if found else None
 
     def _settled(self, run: Run) -> Iterator[Record]:
         """In the order written, so that a slot's last record is the one that stands."""
@@ -90,5 +92,10 @@ class Held:
         slot = replace(slot, model=subjects.shown(name, record.model_id), route=name[1], variant=msgspec.UNSET)
         is_reply = slot.role == "answer"
         key = msgspec.json.encode(place_of(slot, asked_at(record), self._recurs) if is_reply else slot)
-        row = call_id, key, slot.item if is_reply else None, pickle.dumps(HeldCall(call_id, slot, gist_of(record)))
+        row = (
+            call_id,
+            key,
+            slot.item if is_reply else None,
+            msgspec.json.encode(HeldCall(call_id, slot, gist_of(record))),
+        )
         self._database.execute("insert or replace into held values (?, ?, ?, ?)", row)

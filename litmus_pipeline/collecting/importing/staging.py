@@ -1,6 +1,5 @@
 """The records of an import, kept on disk until every row has been checked."""
 
-import pickle
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -24,6 +23,7 @@ _SCHEMA = """
     create index by_item on staged (item);
 """
 _RECORD = msgspec.json.Decoder(Record)
+_ABOUT = msgspec.json.Decoder(tuple[Place, Gist])
 
 
 class Entry(NamedTuple):
@@ -48,7 +48,7 @@ class Staged:
         if len(data := msgspec.json.encode(record)) > MOST_RECORD_BYTES:
             raise BadInput(f"this row holds over {MOST_RECORD_BYTES // 10**6} MB. Shorten it, or remove it.", where)
         key = msgspec.json.encode(place)
-        row = key, where.line, str(folder), record.slot.item, pickle.dumps((place, gist_of(record))), data
+        row = key, where.line, str(folder), record.slot.item, msgspec.json.encode((place, gist_of(record))), data
         if self._database.execute("insert or ignore into staged values (?, ?, ?, ?, ?, ?)", row).rowcount:
             return None
         return Where(self._path, self._database.execute("select line from staged where key = ?", [key]).fetchone()[0])
@@ -56,7 +56,7 @@ class Staged:
     def entries(self) -> Iterator[Entry]:
         """In the order added, with those left out."""
         for number, line, about in self._database.execute("select rowid, line, about from staged order by rowid"):
-            yield Entry(number, Where(self._path, line), *pickle.loads(about))
+            yield Entry(number, Where(self._path, line), *_ABOUT.decode(about))
 
     def leave_out(self, entry: Entry) -> None:
         self._database.execute("update staged set folder = null where rowid = ?", [entry.number])
@@ -68,7 +68,7 @@ class Staged:
     def slots_of(self, item: str) -> Iterator[tuple[str, Slot]]:
         """Each with its folder."""
         query = "select folder, about from staged where item = ? and folder is not null order by rowid"
-        return ((folder, pickle.loads(about)[0][0]) for folder, about in self._database.execute(query, [item]))
+        return ((folder, _ABOUT.decode(about)[0][0]) for folder, about in self._database.execute(query, [item]))
 
     def files(self, folder: str) -> Iterator[list[Record]]:
         """The folder's records in the order added, as many at a time as one file takes."""
