@@ -92,10 +92,6 @@ class Held:
         slot = replace(slot, model=subjects.shown(name, record.model_id), route=name[1], variant=msgspec.UNSET)
         is_reply = slot.role == "answer"
         key = msgspec.json.encode(place_of(slot, asked_at(record), self._recurs) if is_reply else slot)
-        row = (
-            call_id,
-            key,
-            slot.item if is_reply else None,
-            msgspec.json.encode(HeldCall(call_id, slot, gist_of(record))),
-        )
+        call = msgspec.json.encode(HeldCall(call_id, slot, gist_of(record)))
+        row = call_id, key, slot.item if is_reply else None, call
         self._database.execute("insert or replace into held values (?, ?, ?, ?)", row)

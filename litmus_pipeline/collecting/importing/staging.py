@@ -18,12 +18,13 @@ _FILE_RECORDS = 5000
 _FILE_BYTES = 4_000_000
 
 _SCHEMA = """
-    create table staged (key blob unique, line int, folder text, item text, about blob, record blob);
+    create table staged (key blob unique, line int, folder text, item text, gist blob, record blob);
     create index by_folder on staged (folder);
     create index by_item on staged (item);
 """
 _RECORD = msgspec.json.Decoder(Record)
-_ABOUT = msgspec.json.Decoder(tuple[Place, Gist])
+_PLACE = msgspec.json.Decoder(Place)
+_GIST = msgspec.json.Decoder(Gist)
 
 
 class Entry(NamedTuple):
@@ -48,15 +49,16 @@ class Staged:
         if len(data := msgspec.json.encode(record)) > MOST_RECORD_BYTES:
             raise BadInput(f"this row holds over {MOST_RECORD_BYTES // 10**6} MB. Shorten it, or remove it.", where)
         key = msgspec.json.encode(place)
-        row = key, where.line, str(folder), record.slot.item, msgspec.json.encode((place, gist_of(record))), data
+        row = key, where.line, str(folder), record.slot.item, msgspec.json.encode(gist_of(record)), data
         if self._database.execute("insert or ignore into staged values (?, ?, ?, ?, ?, ?)", row).rowcount:
             return None
         return Where(self._path, self._database.execute("select line from staged where key = ?", [key]).fetchone()[0])
 
     def entries(self) -> Iterator[Entry]:
         """In the order added, with those left out."""
-        for number, line, about in self._database.execute("select rowid, line, about from staged order by rowid"):
-            yield Entry(number, Where(self._path, line), *_ABOUT.decode(about))
+        query = "select rowid, line, key, gist from staged order by rowid"
+        for number, line, key, gist in self._database.execute(query):
+            yield Entry(number, Where(self._path, line), _PLACE.decode(key), _GIST.decode(gist))
 
     def leave_out(self, entry: Entry) -> None:
         self._database.execute("update staged set folder = null where rowid = ?", [entry.number])
@@ -67,8 +69,8 @@ class Staged:
 
     def slots_of(self, item: str) -> Iterator[tuple[str, Slot]]:
         """Each with its folder."""
-        query = "select folder, about from staged where item = ? and folder is not null order by rowid"
-        return ((folder, _ABOUT.decode(about)[0][0]) for folder, about in self._database.execute(query, [item]))
+        query = "select folder, key from staged where item = ? and folder is not null order by rowid"
+        return ((folder, _PLACE.decode(key)[0]) for folder, key in self._database.execute(query, [item]))
 
     def files(self, folder: str) -> Iterator[list[Record]]:
         """The folder's records in the order added, as many at a time as one file takes."""
