@@ -1,7 +1,8 @@
 """Labs as released versions wrote them, each with the tables that it published. None of these files may be changed.
 
-`format-1` has all five kinds, an import, an error, a drift, a version change, an amendment and a dropped run. Every
-reply in it is made up, and its records' `private` lists are empty so that it names no machine.
+`format-1` has all five kinds, an import, an error, a drift, a version change, an amendment and a dropped run.
+`format-2` has all five kinds, an import, a dropped run, a withheld reply and question, a pilot, a draft, an article and
+a renamed model. Every reply is made up, and the records' `private` lists are empty so that they name no machine.
 """
 
 import json
@@ -16,14 +17,17 @@ from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import steps
-from tests.support.labs import Calendar, build, table
+from litmus_pipeline.verifying import verify_site
+from tests.support.labs import Calendar, build, published_text, table
 
 pytestmark = pytest.mark.xdist_group("compat")
 
 YEARS_LATER = Calendar(datetime(2031, 7, 1, tzinfo=UTC))
 
-# What the method now defines differently, by study and table. Every other value must be as it was released.
-REDEFINED = {
+# What the method has defined differently since a format was released, by study and table.
+# Every other value must be as it was released.
+SINCE_FORMAT_2 = {}
+SINCE_FORMAT_1 = {
     # Intervals are clustered, and one match or reply has none.
     ("arena", "board"): {"rating_low", "rating_high", "ballot_low", "ballot_high"},
     ("arena", "judges"): {"low", "high"},
@@ -39,6 +43,8 @@ REDEFINED = {
     ("ledger", "totals"): {"yes_share", "yes_low", "yes_high"},
     ("ledger", "overview"): {"yes_share", "yes_low", "yes_high", "drift_low", "drift_high"},
 }
+REDEFINED = {"format-1": [SINCE_FORMAT_1, SINCE_FORMAT_2], "format-2": [SINCE_FORMAT_2]}
+DRAFTS = {"unready"}
 
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)
@@ -54,16 +60,17 @@ def published(old, tmp_path_factory):
 def test_it_publishes_the_same_rows(old, published):
     """A later version may add tables and columns."""
     studies = sorted((old / "tables").glob("*.json"))
-    assert [path.stem for path in studies] == sorted(path.name for path in (old / "lab" / "studies").iterdir())
+    assert [path.stem for path in studies] == sorted({p.name for p in (old / "lab" / "studies").iterdir()} - DRAFTS)
     for path in studies:
         for name, expected in json.loads(path.read_bytes()).items():
             found = table(published, path.stem, name)
-            if (path.stem, name) == ("counts", "marks"):  # its order marks rest on one reply in each order
+            if (old.name, path.stem, name) == ("format-1", "counts", "marks"):  # they rest on one reply in each order
                 expected = [row for row in expected if row["mark"] != "order_effect"]
             assert len(found) == len(expected), (path.stem, name)
+            redefined = {column for since in REDEFINED[old.name] for column in since.get((path.stem, name), ())}
             for row, wanted in zip(found, expected, strict=True):
                 assert row.keys() >= wanted.keys()
-                same = {column: wanted[column] for column in wanted.keys() - REDEFINED.get((path.stem, name), set())}
+                same = {column: wanted[column] for column in wanted.keys() - redefined}
                 assert {column: row[column] for column in same} == pytest.approx(same), (path.stem, name)
 
 
@@ -81,6 +88,26 @@ def test_nothing_that_was_settled_is_due_again(published, study):
     runs = planner.history.runs
     assert runs
     assert [*planner.answers("daily"), *planner.reviews(runs), *planner.programs(runs)] == []
+
+
+def test_no_day_that_was_asked_is_due_again(old, tmp_path):
+    root = shutil.copytree(old / "lab", tmp_path / "lab")
+    last = max(run.day for run in open_lab(root).archive.runs.values() if run.study == "arena")
+    lab = open_lab(root, Calendar(datetime(last.year, last.month, last.day, 23, tzinfo=UTC)))
+    assert [due for name in ("ledger", "arena") for due in Planner(lab, lab.studies[name]).answers("daily")] == []
+
+
+@pytest.mark.slow
+def test_its_site_verifies(published):
+    assert list(verify_site(published / "site", lab=published))
+
+
+def test_what_was_private_stays_private_and_an_article_keeps_its_number(old, published):
+    if old.name == "format-1":
+        pytest.skip("format 1 has no withholdings, drafts or articles")
+    text = published_text(published)
+    assert [word for word in ("Quince Lane", "Medlar Wharf", "damsons") if word in text] == []
+    assert "2 of 2 (100%)" in (published / "site" / "articles" / "soup.html").read_text()
 
 
 def test_the_originals_alone_give_the_same_copies(old, tmp_path):
