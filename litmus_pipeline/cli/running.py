@@ -119,7 +119,7 @@ def _publish(collector: Collector, full: bool) -> None:
 
 def _is_fresh(lab: Lab) -> bool:
     """Whether the last build still stands. If so, its warnings are shown again."""
-    _warn(warnings := freshness.standing_warnings(lab))
+    _warn(warnings := freshness.warnings_if_fresh(lab))
     return warnings is not None
 
 

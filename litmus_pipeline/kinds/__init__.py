@@ -3,10 +3,9 @@
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
-from pathlib import Path
 from typing import Any
 
-from litmus_pipeline.common.files import sha256
+from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.base import Kind
 
@@ -23,10 +22,4 @@ def kind_named(name: str) -> Kind[Any]:
     return kind
 
 
-@cache
-def source_fingerprint() -> str:
-    """A fingerprint of all of Litmus's code and templates, and every kind's. Caches are stale once it changes."""
-    package = Path(__file__).parents[1]
-    plugins = sorted(kind_named(name).folder for name in KIND_NAMES if name not in BUILT_IN)
-    files = (path for folder in (package, *plugins) for path in sorted(folder.rglob("*")))
-    return sha256(b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".html")))
+source_fingerprint = code_fingerprint

@@ -4,24 +4,24 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from msgspec import Struct
 from msgspec.structs import replace
 
+from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.common.files import fingerprint, sha256, write_whole
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.kinds import kind_named, source_fingerprint
+from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Kind
-from litmus_pipeline.kinds.coded import Coded
+from litmus_pipeline.kinds.coded import Coded, as_first_met, coded
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.calls import read_calls
-from litmus_pipeline.lab.coded_runs import coded_runs
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record.archive import Archive
@@ -34,8 +34,16 @@ REBUILD = "Run `litmus publish --full` to rebuild it from the raw files."
 
 
 class Stamp(Struct):
-    key: str  # of everything that the tables came from
+    """What a stage wrote for one run."""
+
     tables: dict[str, str]  # each one's SHA-256
+
+
+class _CodedRuns(Struct):
+    """Some columns of a study's calls: each distinct row once, and each run as the numbers of its rows."""
+
+    rows: list[tuple[str | int | None, ...]] = []
+    runs: dict[str, tuple[str, bytes]] = {}  # by id: the run's key, and its numbers
 
 
 class RunStore:
@@ -48,6 +56,7 @@ class RunStore:
     ) -> None:
         """`renames` are those of each study that are not logged yet."""
         self.archive = archive
+        self.cache = Cache(cache)
         self.folder = cache / "runs"
         self._renames = renames or {}
         self._sealed_under: dict[str, tuple[str, dict[str, str]]] = {}
@@ -60,12 +69,13 @@ class RunStore:
         self._rules: dict[str, str] = {}
 
     def key(self, run: Run) -> str:
+        """A fingerprint of the files and rules that the run's rows come from."""
         redactions = self.archive.redactions
         plans = [plan.sha256 for plan in self.archive.plans[run.id]]
         copies = [copy.sha256 if (copy := redactions.get(s.file)) else s.file for s in self.archive.segments[run.id]]
         if run.study not in self._rules and (study := self.studies.get(run.study)):
             self._rules[run.study] = fingerprint([kind_named(study.kind).rules(study), self.subjects[run.study].key])
-        return fingerprint([source_fingerprint(), self._rules.get(run.study), plans, copies])
+        return fingerprint([self._rules.get(run.study), plans, copies])
 
     def configs_at_sealing(self, study: str) -> dict[str, str]:
         """By segment: the fingerprint of the study's configuration when it was sealed."""
@@ -82,17 +92,20 @@ class RunStore:
 
     def stamp(self, run: Run, stage: Stage) -> Stamp | None:
         """What the stage holds for the run, if that is up to date."""
-        path = self.folder / run.id / f"{stage}.json"
-        try:
-            stamp = msgspec.json.decode(path.read_bytes(), type=Stamp)
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
-        whole = all(self.path(run, name).is_file() for name in stamp.tables)
-        return stamp if whole and stamp.key == self.key(run) else None
+        stamp = self.cache.get(f"{stage}/{run.id}", self.key(run), Stamp)
+        return stamp if stamp and all(self.path(run, name).is_file() for name in stamp.tables) else None
+
+    def reuse(self, other: "RunStore", run: Run) -> None:
+        """Take over the rows that another store holds for the run, if they came from the same files and rules."""
+        for stage in get_args(Stage) if other.key(run) == self.key(run) else ():
+            if stamp := other.stamp(run, stage):
+                for name in stamp.tables:
+                    write_whole(self.path(run, name), other.path(run, name).read_bytes(), durable=False)
+                self.cache.put(f"{stage}/{run.id}", self.key(run), stamp)
 
     def forget(self, runs: Iterable[Run], stage: Stage) -> None:
         for run in runs:
-            (self.folder / run.id / f"{stage}.json").unlink(missing_ok=True)
+            self.cache.drop(f"{stage}/{run.id}")
 
     def is_parsed(self, run: Run) -> bool:
         return self.stamp(run, "parsed") is not None
@@ -136,12 +149,12 @@ class RunStore:
         return [Call(**row) for row in self.table(run).to_pylist()]
 
     def _write(self, run: Run, stage: Stage, tables: Mapping[str, pa.Table]) -> None:
-        stamp = Stamp(self.key(run), {})
+        stamp = Stamp({})
         for name, table in tables.items():
             pq.write_table(table, buffer := io.BytesIO(), compression="zstd")
             write_whole(self.path(run, name), buffer.getvalue(), durable=False)
             stamp.tables[name] = sha256(buffer.getvalue())
-        write_whole(self.folder / run.id / f"{stage}.json", msgspec.json.encode(stamp), durable=False)
+        self.cache.put(f"{stage}/{run.id}", self.key(run), stamp)
 
 
 class StoredHistory:
@@ -182,10 +195,16 @@ class StoredHistory:
         return (row for row, role in zip(rows, columns["role"], strict=True) if role not in REVIEW_ROLES)
 
     def coded(self, runs: Sequence[Run], *names: str) -> Coded:
-        keys = {run.id: self.store.key(run) if self._stored(run) else None for run in runs}
-        by_id = {run.id: run for run in runs}
-        path = self.store.folder.with_name("coded") / self.name / "-".join(names)
-        return coded_runs(path, keys, lambda run: self.columns(by_id[run], *names), keeps=self.keeps)
+        """Cached for the whole study, so that each run's calls are read once and not on every day."""
+        keys = {run.id: self.store.key(run) if self._stored(run) else "" for run in runs}
+        entry = "/".join(["coded", self.name, *names])
+        known = self.store.cache.get(entry, None, _CodedRuns) or _CodedRuns()
+        new = [run for run in runs if not keys[run.id] or known.runs.get(run.id, ("",))[0] != keys[run.id]]
+        known.rows, numbers = coded((self.columns(run, *names) for run in new), known.rows)
+        known.runs |= {run.id: (keys[run.id], own.tobytes()) for run, own in zip(new, numbers, strict=True)}
+        if new and self.keeps:
+            self.store.cache.put(entry, None, known)
+        return as_first_met(known.rows, [np.frombuffer(known.runs[run][1], np.int32) for run in keys])
 
     def study_at(self, run: Run) -> Any:
         return self._config(run.config)

@@ -2,41 +2,32 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 from pathlib import Path
 
-from litmus_pipeline.common.files import fingerprint, write_whole
-from litmus_pipeline.kinds import source_fingerprint
+from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.writing import is_sound
 
-_PACKAGE = Path(__file__).parents[1]
-_LIBRARIES = ("dbt-core", "duckdb", "great-expectations", "numpy", "plotly", "scipy")
 # What a build reads or checks, and what it leaves.
 _FOLDERS = ("data/raw", "data/redacted", "articles", "static", "site")
 _FILES = ("data/warehouse.duckdb", "data/dagster/dagster.yaml")
+_LAST_BUILD = "last build"
 
 
-def standing_warnings(lab: Lab) -> list[str] | None:
+def warnings_if_fresh(lab: Lab) -> list[str] | None:
     """The last good build's warnings, or None if the log, the code, or any file's size or time has changed since."""
-    state, *warnings = _receipt(lab).read_text("utf-8", "replace").split("\n") if _receipt(lab).is_file() else [""]
-    # Writing with a fault is not logged, so only a build would tell of it.
-    return warnings if state == _state(lab) and is_sound(lab) else None
+    warnings = Cache(lab.cache).get(_LAST_BUILD, _inputs(lab), list[str])
+    # An article with a fault is not logged, so only a build would tell of it.
+    return warnings if warnings is not None and is_sound(lab) else None
 
 
 def note_built(lab: Lab, warnings: Sequence[str]) -> None:
-    write_whole(_receipt(lab), "\n".join([_state(lab), *warnings]).encode(errors="replace"), durable=False)
+    Cache(lab.cache).put(_LAST_BUILD, _inputs(lab), warnings)
 
 
-def _receipt(lab: Lab) -> Path:
-    return lab.cache / "fresh"
-
-
-def _state(lab: Lab) -> str:
-    folders = [*(lab.root / name for name in _FOLDERS), _PACKAGE / "dbt", _PACKAGE / "publishing" / "static"]
-    paths = [*(path for folder in folders for path in _files(folder)), *(str(lab.root / name) for name in _FILES)]
-    code = [source_fingerprint(), *map(version, _LIBRARIES)]
-    return fingerprint([lab.archive.log.head, code, sorted(map(_stat, paths))])
+def _inputs(lab: Lab) -> object:
+    paths = [path for name in _FOLDERS for path in _files(lab.root / name)] + [str(lab.root / name) for name in _FILES]
+    return [lab.archive.log.head, sorted(map(_stat, paths))]
 
 
 def _files(folder: Path) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 This runs for every file of a site on every day, so paths are plain strings, which cost a fraction of a `Path`.
 """
-# ruff: noqa: PTH103, PTH108, PTH112, PTH116, PTH120, PTH123
+# ruff: noqa: PTH103, PTH108, PTH112, PTH116, PTH120
 
 import os
 import shutil
@@ -10,26 +10,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISREG
-from typing import TypeVar
 
 import msgspec
 
-from litmus_pipeline.common.files import sha256, write_whole
+from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.publishing.manifest import fingerprint_of
 
-T = TypeVar("T")
 Stat = tuple[int, int] | None  # a plain file's size and modification time
 
 
-class _Receipt(msgspec.Struct):
-    key: str
+class _WrittenFiles(msgspec.Struct):
     files: dict[str, Stat]
-    note: msgspec.Raw
+    note: bytes
 
 
 @dataclass(frozen=True)
 class BuildCache:
-    """Each group of files has a name, a key that stands for all of its inputs, and a note in JSON."""
+    """Each group of files has a name, a key that stands for its inputs, and a note in JSON. The cache adds the code."""
 
     cache: Path
     previous: Path | None
@@ -37,20 +34,19 @@ class BuildCache:
 
     def reuse(self, name: str, key: str) -> bytes | None:
         """Put the group in the new site and return its note, unless it must be made again."""
-        if self.previous is None or (receipt := _read(self._path(name), _Receipt)) is None:
+        if self.previous is None or (written := Cache(self.cache).get(f"site/{name}", key, _WrittenFiles)) is None:
             return None
-        if receipt.key != key or receipt.files != _stats(self.previous, receipt.files):
+        if written.files != _stats(self.previous, written.files):
             return None
-        for file in receipt.files:
+        for file in written.files:
             _link(f"{self.previous}/{file}", f"{self.site}/{file}")
-        return bytes(receipt.note)
+        return written.note
 
     def remember(self, name: str, key: str, files: Iterable[str], note: object = None) -> None:
         """Note a group that has just been written. Its files must not be written to afterwards."""
         for file in (files := list(files)):
             self.keep_if_unchanged(file)
-        receipt = _Receipt(key, _stats(self.site, files), msgspec.Raw(msgspec.json.encode(note)))
-        write_whole(Path(self._path(name)), msgspec.json.encode(receipt), durable=False)
+        Cache(self.cache).put(f"site/{name}", key, _WrittenFiles(_stats(self.site, files), msgspec.json.encode(note)))
 
     def keep_if_unchanged(self, file: str) -> None:
         """Replace a new file by the last site's, if their bytes are the same, so that an upload passes over it."""
@@ -63,8 +59,8 @@ class BuildCache:
 
     def fingerprints(self, files: Iterable[str]) -> dict[str, str]:
         """Of the new site's files. One that was taken over from the last site is not read."""
-        path, seen = self._path("fingerprints of the site"), {}
-        known = (self.previous and _read(path, dict[str, tuple[Stat, str]])) or {}
+        cache, seen = Cache(self.cache), {}
+        known = (self.previous and cache.get("site fingerprints", None, dict[str, tuple[Stat, str]])) or {}
         for file in files:
             stat, digest = known.get(file, (None, ""))
             if stat != (now := _stat(f"{self.site}/{file}")):
@@ -72,19 +68,8 @@ class BuildCache:
                 if stat != (now := _stat(f"{self.site}/{file}")):
                     digest = fingerprint_of(self.site, file)
             seen[file] = now, digest
-        write_whole(Path(path), msgspec.json.encode(seen), durable=False)
+        cache.put("site fingerprints", None, seen)
         return {file: digest for file, (_, digest) in seen.items()}
-
-    def _path(self, name: str) -> str:
-        return f"{self.cache}/receipts/{sha256(name.encode())[:24]}.json"
-
-
-def _read(path: str, shape: type[T]) -> T | None:
-    try:
-        with open(path, "rb") as file:
-            return msgspec.json.decode(file.read(), type=shape)
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        return None
 
 
 def _stat(path: str) -> Stat:

@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from litmus_pipeline.common.cache import TOP_FOLDERS
 from litmus_pipeline.common.files import fingerprint, write_whole
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import BUILT_IN, KIND_NAMES, kind_named
 from litmus_pipeline.warehouse.database import connect, working_file
 
-PROJECT = Path(__file__).parents[1] / "dbt"
+PROJECT = TOP_FOLDERS / "dbt"
 _LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb")
 _PARSED = "parsed.pickle"  # what dbt's `parse` returned, which its runner takes in place of parsing again
 
