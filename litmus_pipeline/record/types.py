@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-FORMAT = 2
+FORMAT = 3
 WITHHELD = "[withheld]"  # stands for words that the lab has taken down
 
 Json = dict[str, Any]

@@ -160,7 +160,7 @@ def test_a_record_removed_with_the_whole_chain_forged(site, verify):
         ('"outcome"', '"outcomb"', ":1: this is not a record"),
         ('"api":"recorded"', '"api":"os"', ":1: this Litmus knows no API 'os'"),
         ('"attempts"', '"attempta"', ":1: this call is settled, but has no attempt"),
-        ('"format":2', '"format":9', ":1: format 9 is newer"),
+        ('"format":3', '"format":9', ":1: format 9 is newer"),
     ],
 )
 def test_a_forged_record_that_no_lab_writes(site, verify, old, new, fault):
