@@ -23,7 +23,7 @@ MOST_BYTES = 1_000_000
 _OF_A_DICT = frozenset(dir(dict))
 
 
-class Room:
+class QuoteLimit:
     """How much of each quoted text a page may show. It shrinks while a page that came out too large is made again."""
 
     share = 1.0
@@ -70,7 +70,13 @@ def environment(profile: Profile, head: str, *, has_articles: bool = False) -> E
     for function in (*formats.FILTERS, *text.FILTERS, links.slug, tables.extent, tables.filter_values):
         env.filters[function.__name__] = function
     env.globals.update(
-        lab=profile, head=head, version=VERSION, reading_rules=RULES_VERSION, links=links, show=show, room=Room()
+        lab=profile,
+        head=head,
+        version=VERSION,
+        reading_rules=RULES_VERSION,
+        links=links,
+        show=show,
+        quote_limit=QuoteLimit(),
     )
     env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
     env.globals.update(has_articles=has_articles, identity=Identity(profile))
@@ -92,12 +98,12 @@ class Writer:
         self.file(page.path, self.rendered(page))
 
     def rendered(self, page: Page) -> bytes:
-        template, room = self.env.get_template(page.template), cast(Room, self.env.globals["room"])
-        for room.share in (1, 1 / 4, 1 / 16, 1 / 64):
+        template, limit = self.env.get_template(page.template), cast(QuoteLimit, self.env.globals["quote_limit"])
+        for limit.share in (1, 1 / 4, 1 / 16, 1 / 64):
             data = links.relative(template.render(page.context, page=page), page.path).encode()
             if len(data) <= MOST_BYTES:
                 break
-        room.share = 1
+        limit.share = 1
         return data
 
     def file(self, path: str, data: bytes) -> None:

@@ -1,11 +1,12 @@
 """Writes every page of a site."""
 
+import json
 from importlib.metadata import distribution
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litmus_pipeline.kinds.pagekit import StudyView
+from litmus_pipeline.kinds.pagekit import StudyView, theme
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import PACKAGE, Writer, environment
 from litmus_pipeline.publishing.pages.findings import latest_news
@@ -31,12 +32,14 @@ def render_site(published: "Published", out: Path, previous: Path | None) -> Non
         news = latest_news(published, views, writer.paths)
         write_search_index(published, writer, views, news, versions)
         write_assets(writer)
-        _write_static(writer)
+        _write_static(writer, published.archive.log.head)
         write_lab(published, writer, views, news)
 
 
-def _write_static(writer: Writer) -> None:
+def _write_static(writer: Writer, head: str) -> None:
     for path in (PACKAGE / "static").iterdir():
         writer.file(f"/static/{path.name}", path.read_bytes())
+    shared = {"head": head, "colours": theme.COLOURS, "template": theme.template().to_plotly_json()}
+    writer.file("/static/build.js", f"const BUILD = {json.dumps(shared, sort_keys=True)};\n".encode())
     plotly = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
     writer.file("/static/plotly.min.js", plotly.read_bytes())

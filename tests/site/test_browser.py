@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from datetime import date, timedelta
 from html import unescape
 from urllib.parse import parse_qs, urlsplit
 
@@ -40,7 +41,8 @@ VIOLATIONS = "async (options) => (await axe.run(options)).violations"
 CHARTS = """() => [...document.querySelectorAll(".plot[data-drawn]")].map((plot) => ({
     download: plot.closest("figure").querySelector("a[download][href$='.json']").getAttribute("href"),
     rows: JSON.parse(plot.nextElementSibling.textContent).rows,
-    traces: plot.data.map(({ name, x, y, orientation }) => ({ name, x, y, values: orientation === "h" ? x : y })),
+    traces: plot.data.filter(({ mode }) => mode !== "text").map(
+        ({ name, x, y, base }) => ({ name, x, y, base, values: plot.layout.yaxis.ticktext ? x : y })),
 }))"""
 
 
@@ -95,8 +97,12 @@ def test_a_timeline_draws_each_answer_of_the_download(page, site):
     page.wait_for_function(ALL_DRAWN)
     names = page.locator("figure .ytick").all_text_contents()
     (chart,) = page.evaluate(CHARTS)
-    marks = ((x, y, each["name"]) for each in chart["traces"] for x, y in zip(each["x"], each["y"], strict=True))
-    drawn = {(day, names[round(height)], answer) for day, height, answer in marks}
+    drawn = {
+        (str(date.fromisoformat(first) + timedelta(day)), names[round(height)], each["name"])
+        for each in chart["traces"]
+        for first, length, height in zip(each["base"], each["x"], each["y"], strict=True)
+        for day in range(length // 86_400_000)
+    }
     rows = json.loads((site / "data" / "ledger" / "answers.json").read_bytes())
     assert drawn == {(row["day"], row["model"], row["answer"]) for row in rows if row["item"] == ITEM}
 
@@ -193,7 +199,7 @@ def test_a_chart_is_saved_embedded_and_cited(page, base, site):
     assert re.search(r"simulated.*Retrieved on .*#.* CC BY 4\.0", page.get_by_label("To cite this chart").input_value())
     page.get_by_role("button", name="Embed").click()
     page.goto(unescape(re.search('src="([^"]+)"', page.get_by_label("To embed it").input_value())[1]))
-    expect(page.locator("body.embedded .plot[data-drawn]")).to_have_count(1)
+    expect(page.locator("body.framed .plot[data-drawn]")).to_have_count(1)
     assert page.locator("nav").count() == 0
 
 

@@ -1,4 +1,3 @@
-import json
 import re
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -10,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from litmus_pipeline.config.lab import Profile
-from litmus_pipeline.kinds.pagekit import SHARE, Axis, charts, formats, links, paged, text
+from litmus_pipeline.kinds.pagekit import SHARE, Axis, charts, formats, links, paged, text, theme
+from litmus_pipeline.kinds.pagekit.catalogue import Chart
+from litmus_pipeline.publishing.environment import PACKAGE
 from litmus_pipeline.publishing.pages.feed import feed
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.events import Finding
@@ -110,7 +111,7 @@ def test_chart_labels_are_escaped_in_every_figure():
         charts.scatter(rows, x="value", y="value", label="name"),
     ]
     for figure in figures:
-        drawn = json.dumps([figure.spec["data"], figure.spec["layout"]])
+        drawn = figure.draw().to_json().replace("\\u003c", "<").replace("\\u003e", ">").replace("\\u0026", "&")
         assert "&lt;b&gt;%&#123;x}" in drawn
         assert "<b>" not in drawn
         assert "%{" not in drawn
@@ -119,8 +120,8 @@ def test_chart_labels_are_escaped_in_every_figure():
 def test_a_figure_holds_no_template_and_lines_can_keep_intervals_to_their_labels():
     rows = [{"day": date(2026, 3, 3), "share": 0.7, "low": 0.4, "high": 0.89}]
     figure = charts.lines(rows, x="day", y="share", low="low", high="high", y_axis=SHARE, error_bars=False)
-    (trace,) = figure.spec["data"]
-    assert "template" not in figure.spec["layout"]
+    (trace,) = figure.for_page()["data"]
+    assert "template" not in figure.for_page()["layout"]
     assert "error_y" not in trace
     assert trace["hovertext"][0].endswith("70%, from 40% to 89%")
 
@@ -131,17 +132,42 @@ def test_bars_carry_their_intervals_and_leave_a_missing_value_out():
         {"model": "b", "yes": 0, "n": 0, "share": None, "low": None, "high": None},
     ]
     figure = charts.bars(rows, label="model", value="share", low="low", high="high", axis=SHARE, counts=("yes", "n"))
-    (trace,) = figure.spec["data"]
+    trace, labels = figure.for_page()["data"]
+    assert (labels["x"], labels["text"][0].strip()) == ([0.89], "7 of 10 (70%)")
     assert trace["x"] == [0.7, None]
     assert (trace["error_x"]["arrayminus"], trace["error_x"]["array"]) == ([0.3, None], [0.19, None])
     assert figure.body == [["a", "7 of 10 (70%), from 40% to 89%"], ["b", "no data"]]
 
 
-def test_a_scatter_shows_a_free_model_and_does_not_draw_an_unknown_cost():
-    rows = [{"model": "free", "usd": 0, "score": 1}, {"model": "unpriced", "usd": None, "score": 2}]
-    figure = charts.scatter(rows, x="usd", y="score", label="model", x_axis=Axis(unit="usd", log=True))
-    assert (figure.spec["data"][0]["x"], figure.spec["layout"]["xaxis"]["type"]) == ([0], "linear")
-    assert figure.body[1] == ["unpriced", "unknown", "2"]
+def test_a_logarithmic_axis_of_costs_has_a_place_for_a_free_model_and_none_for_an_unknown_cost():
+    costs = {"free": 0, "unpriced": None, "cheap": 0.02, "dear": 0.05}
+    rows = [{"model": model, "usd": usd, "score": 2} for model, usd in costs.items()]
+    plot = charts.scatter(rows, x="usd", y="score", label="model", x_axis=Axis(unit="usd", log=True))
+    figure = plot.draw()
+    (points,), axis = figure.data, figure.layout.xaxis
+    assert (axis.type, points.text) == ("log", ("free", "cheap", "dear"))
+    assert [axis.ticktext[axis.tickvals.index(x)] for x in points.x] == ["$0", "$0.020", "$0.050"]
+    assert plot.body[1] == ["unpriced", "unknown", "2"]
+
+
+def test_a_weighted_share_is_not_passed_off_as_its_count():
+    assert formats.estimate(0.7, 7, 10) == "7 of 10 (70%)"
+    assert formats.estimate(0.66, 7, 10) == "66% (unweighted 7 of 10)"
+
+
+def test_each_mark_names_its_own_link_in_the_table():
+    rows = [{"k": k, "model": model, "rate": 0.5} for model in "ab" for k in (1, 2)]
+    plot = charts.lines(rows, x="k", y="rate", series="model", link=lambda row: f"/{row['model']}{row['k']}")
+    hrefs = [cell.href for line in plot.body for cell in line[1:]]
+    assert [[hrefs[at] for at in trace.customdata] for trace in plot.draw().data] == [["/a1", "/a2"], ["/b1", "/b2"]]
+
+
+def test_a_chart_stands_alone_as_a_figure_in_the_stylesheets_colours():
+    plot = charts.bars([{"model": "a", "score": 1, "simulated": True}], label="model", value="score")
+    figure = Chart("scores", "Scores", plot, "board", "/").figure()
+    assert (figure.layout.title.text, figure.layout.template.layout.barmode) == ("Scores (simulated)", "overlay")
+    light = (PACKAGE / "static/site.css").read_text().partition("}")[0].replace("#fff;", "#ffffff;")
+    assert [name for name, colour in theme.COLOURS.items() if f"--{name}: {colour};" not in light] == []
 
 
 def entries(tmp_path, *findings, **profile):

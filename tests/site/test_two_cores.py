@@ -6,7 +6,7 @@ import pytest
 from jinja2 import DictLoader, Environment
 
 from litmus_pipeline.kinds.pagekit import Page
-from litmus_pipeline.publishing.environment import Room, Writer
+from litmus_pipeline.publishing.environment import QuoteLimit, Writer
 from litmus_pipeline.publishing.two_cores import LEAST_PAGES, pages_written
 from tests.executor.world import until
 
@@ -15,7 +15,7 @@ COUNT = 2 * LEAST_PAGES
 
 def written(folder, word, meanwhile=lambda: None):
     env = Environment(loader=DictLoader({"page": "{{ number }} {{ word(number) }}"}))
-    env.globals["room"] = Room()
+    env.globals["quote_limit"] = QuoteLimit()
     pages = (Page(f"/{number}.html", "page", "", {"number": number, "word": word}) for number in range(COUNT))
     with pages_written(Writer(env, folder), pages, lambda: None):
         meanwhile()

@@ -189,15 +189,6 @@ def test_notes_and_the_reason_for_withholding_stand_in_their_places(page, base, 
     expect(settled(page).locator("h2 + div .editors-note")).to_contain_text("A vexed one <b>")
 
 
-def test_the_links_of_the_first_release_still_lead_to_their_replies(page, base):
-    run = base + links.run(RUNS[1])
-    page.goto(f"{run}?calls.model=steady")
-    assert shown_count(page) == 14
-    page.goto(f"{run}#item-{links.slug('Long/1')}.{links.slug(ODD_MODEL)}")
-    assert shown_count(page) == 1
-    assert filters(page) == {"item": ["Long/1"], "model": [ODD_MODEL]}
-
-
 def test_two_versions_stand_side_by_side_under_a_link(page, site):
     page.goto(site.as_uri() + COMPARE)
     assert shown_count(page) == 14

@@ -7,7 +7,7 @@ from functools import partial
 from litmus_pipeline.kinds.arena import charts, prompts
 from litmus_pipeline.kinds.arena.charts import View, side
 from litmus_pipeline.kinds.arena.ratings import MIDDLE, PRIOR_POINTS
-from litmus_pipeline.kinds.pagekit import Fragment, Grid, Page, ReplyFacts, Row, Rows, claims, grid, grouped
+from litmus_pipeline.kinds.pagekit import CrossTable, Fragment, Page, ReplyFacts, Row, Rows, claims, grid, grouped
 from litmus_pipeline.kinds.pagekit.page import paged_from_end
 from litmus_pipeline.kinds.pagekit.tables import with_subjects
 from litmus_pipeline.record.events import Run
@@ -93,7 +93,7 @@ def _with_filters(view: View, match: Row) -> Row:
     return {**match, "model": sides, "opponent": sides, "won": won, "lost": lost, "decided": decided}
 
 
-def _head_to_head(view: View, board: Rows) -> Grid:
+def _head_to_head(view: View, board: Rows) -> CrossTable:
     labels = {(row["model"], row["route"]): row["subject"] for row in board}
     cells = [
         {**row, "own": labels[row["model"], row["route"]], "other": labels[row["opponent"], row["opponent_route"]]}

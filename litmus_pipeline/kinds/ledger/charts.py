@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from litmus_pipeline.kinds.ledger import days
-from litmus_pipeline.kinds.ledger.days import View
-from litmus_pipeline.kinds.pagekit import Axis, Row, Rows, charts
+from litmus_pipeline.kinds.ledger.question_charts import QuestionCharts
+from litmus_pipeline.kinds.ledger.study import Ledger
+from litmus_pipeline.kinds.pagekit import Axis, Row, Rows, StudyView, charts
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id
 from litmus_pipeline.kinds.pagekit.selection import query
-from litmus_pipeline.kinds.pagekit.text import clip
+
+View = StudyView[Ledger]
 
 _DAILY_POINTS = 500
 DRIFTED = {"Drift": "yes"}  # the fact that `pages.reply_facts` gives a reply that drifted
@@ -37,14 +38,14 @@ class Names:
 def catalogue(view: View) -> Catalogue:
     name = Names(view)
 
-    def whole(draw: Callable[[View, Names, str, Rows], Chart], item: str) -> Chart:
-        return draw(view, name, item, days.all_months(view, item))
+    def of_question(draw: Callable[[QuestionCharts, str], Chart], item: str) -> Chart:
+        return draw(QuestionCharts(view, name, item), item)
 
     return {
         "drifted": partial(drifted, view, name),
         "daily": partial(daily, view, name),
-        **{chart_id("timeline", item): partial(whole, timeline, item) for item in view.items},
-        **{chart_id("months", item): partial(whole, months, item) for item in view.items},
+        **{chart_id("timeline", item): partial(of_question, QuestionCharts.timeline, item) for item in view.items},
+        **{chart_id("months", item): partial(of_question, QuestionCharts.months, item) for item in view.items},
     }
 
 
@@ -56,6 +57,7 @@ def drifted(view: View, name: Names) -> Chart:
         value="drift_share",
         low="drift_low",
         high="drift_high",
+        counts=("drifts", "compared"),
         axis=_drift_axis(row["drift_high"] or row["drift_share"] for row in rows),
         link=partial(_drifts, view),
     )
@@ -86,26 +88,6 @@ def daily(view: View, name: Names) -> Chart:
         "Stable questions are archived and asked only weekly, so most days hold the restless ones."
     )
     return Chart("daily", "Drifts, day by day", figure, "timeline", view.path("drifts"), caveat)
-
-
-def timeline(view: View, name: Names, item: str, rows: Rows, **earlier: Any) -> Chart:
-    figure = days.figure(view, "days", item, rows, name, **earlier)
-    caveat = (
-        "A blank is a day on which the question was not asked. Marks above one another are asks of one day that ended "
-        "differently. Nothing is scored right or wrong."
-    )
-    title, question = "What each model said, day by day", clip(view.items[item].text, 200)
-    return Chart(chart_id("timeline", item), title, figure, "answers", view.item(item), caveat, question)
-
-
-def months(view: View, name: Names, item: str, rows: Rows, **earlier: Any) -> Chart:
-    figure = days.figure(view, "months", item, rows, name, **earlier)
-    caveat = (
-        "Errors are left out, and so is a month in which the version changed. "
-        "The download has every month, with its 95% interval."
-    )
-    title, question = "How often each model said YES, month by month", clip(view.items[item].text, 200)
-    return Chart(chart_id("months", item), title, figure, "months", view.item(item), caveat, question)
 
 
 def _drifts(view: View, row: Row, **filters: Any) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from litmus_pipeline.kinds.ledger import charts, days
-from litmus_pipeline.kinds.ledger.charts import DRIFTED, Names
-from litmus_pipeline.kinds.ledger.days import View
+from litmus_pipeline.kinds.ledger import charts
+from litmus_pipeline.kinds.ledger.charts import DRIFTED, Names, View
+from litmus_pipeline.kinds.ledger.question_charts import QuestionCharts
 from litmus_pipeline.kinds.ledger.study import Pattern
 from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, Rows, grouped, paged
 from litmus_pipeline.kinds.pagekit.page import paged_from_end
@@ -51,7 +51,6 @@ def pages(view: View) -> Iterator[Page]:
     size = max(10, min(300, _ANSWERS_A_PAGE // (len(view.table("overview")) + 1)))
     yield from _question_lists(view, name, size)
     yield from _question_pages(view, name, pairs)
-    yield from days.parts(view)
     log = {"rows": _latest_drifts(view, _DRIFTS_IN_THE_LOG), "drifts": _drift_count(view)}
     yield view.page(
         view.path("drifts"), "ledger/drifts.html", "Drift log", chart=charts.daily(view, name), name=name, **log
@@ -134,18 +133,17 @@ def _question_pages(view: View, name: Names, pairs: list[Pair]) -> Iterator[Page
     for pair in pairs:
         for item in (pair.original, pair.reframed):
             pairs_of.setdefault(item, []).append(pair)
-    latest, earlier = days.latest_months(view), days.earlier_months(view)
+    history = QuestionCharts(view, name)
     drifts = grouped(view.published.query(_DRIFTS_BY_QUESTION, [view.name, _DRIFTS_A_QUESTION]), "item")
     for question in view.table("questions"):
         item = question["item"]
-        drawn = (charts.timeline, charts.months) if item in earlier else (charts.timeline,)
         yield view.page(
             view.item(item),
             "ledger/question.html",
             question["text"],
             question=question,
             name=name,
-            charts=[draw(view, name, item, latest.get(item, []), **earlier.get(item, {})) for draw in drawn],
+            charts=partial(history.for_page, item),
             drifts=drifts.get(item, []),
             pairs=pairs_of.get(item, []),
         )

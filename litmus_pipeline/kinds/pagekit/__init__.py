@@ -57,19 +57,19 @@ as its page is written. Classes for a template's own use: `muted`, `small`, `lea
 """
 
 from litmus_pipeline.kinds.pagekit import charts, formats, links
-from litmus_pipeline.kinds.pagekit.charts import SHARE, Axis, Figure
+from litmus_pipeline.kinds.pagekit.charts import SHARE, Axis, Plot
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page, Part, paged
-from litmus_pipeline.kinds.pagekit.tables import Grid, Row, Rows, grid, grouped
+from litmus_pipeline.kinds.pagekit.tables import CrossTable, Row, Rows, grid, grouped
 from litmus_pipeline.kinds.pagekit.view import ReplyFacts, StudyView
 
 __all__ = [
     "SHARE",
     "Axis",
-    "Figure",
+    "CrossTable",
     "Fragment",
-    "Grid",
     "Page",
     "Part",
+    "Plot",
     "ReplyFacts",
     "Row",
     "Rows",

@@ -18,13 +18,13 @@ from litmus_pipeline.record.events import Announced, Configured, Run
 MOST_DIFF_LINES = 60
 
 
-class Version(NamedTuple):
+class ConfigVersion(NamedTuple):
     at: datetime
     config: Configured
     after_first_ask: bool
 
 
-class Change(NamedTuple):
+class ConfigDiff(NamedTuple):
     settings: list[str]
     lines: list[str]  # of a unified diff, at most MOST_DIFF_LINES
     more: int
@@ -33,49 +33,49 @@ class Change(NamedTuple):
 @dataclass(frozen=True)
 class ConfigHistory:
     archive: Archive
-    versions: list[Version]
-    announced: Version | None  # the last version with a plan that went out before the first ask, and when it did
+    versions: list[ConfigVersion]
+    announced: ConfigVersion | None  # the last version with a plan that went out before the first ask, and when it did
 
     @cached_property
-    def amendments(self) -> list[tuple[Version, Version]]:
+    def amendments(self) -> list[tuple[ConfigVersion, ConfigVersion]]:
         """Each version with the one before it, newest first. One that differs only in editor's notes amends nothing."""
         return [pair for pair in pairwise(self.versions) if not self._only_notes_changed(*pair)][::-1]
 
-    def _only_notes_changed(self, before: Version, after: Version) -> bool:
+    def _only_notes_changed(self, before: ConfigVersion, after: ConfigVersion) -> bool:
         if not any(b'"note"' in self.archive.config(each.config.sha256) for each in (before, after)):
             return False  # without reading every version of a large study
         return self._study(before).notes() != self._study(after).notes() and not self.change(before, after).settings
 
-    def plan_fingerprint(self, version: Version) -> str:
+    def plan_fingerprint(self, version: ConfigVersion) -> str:
         return sha256(_plan(self.archive, version.config).encode())
 
-    def change(self, before: Version, after: Version) -> Change:
+    def change(self, before: ConfigVersion, after: ConfigVersion) -> ConfigDiff:
         old, new = self._settings(before), self._settings(after)
         names = sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
         lines = [line for name in names for line in _diff(name, old.get(name), new.get(name))]
-        return Change(names, lines[:MOST_DIFF_LINES], max(0, len(lines) - MOST_DIFF_LINES))
+        return ConfigDiff(names, lines[:MOST_DIFF_LINES], max(0, len(lines) - MOST_DIFF_LINES))
 
-    def _settings(self, version: Version) -> dict[str, Any]:
+    def _settings(self, version: ConfigVersion) -> dict[str, Any]:
         """With every default filled in, so that a setting which a later version added shows as no change."""
         return self._study(version).without_notes().model_dump(mode="json")
 
-    def _study(self, version: Version) -> Study:
+    def _study(self, version: ConfigVersion) -> Study:
         fields = json.loads(self.archive.config(version.config.sha256))
         study: Study = kind_named(fields["kind"]).study_type.model_validate(fields)
         return study
 
 
 def config_history(archive: Archive, study: str) -> ConfigHistory:
-    versions: list[Version] = []
+    versions: list[ConfigVersion] = []
     announced = None
     asked = False
     for entry in archive.log.entries:
         match event := entry.what:
             case Configured() if event.study == study:
-                versions.append(Version(entry.at, event, asked))
+                versions.append(ConfigVersion(entry.at, event, asked))
             case Announced() if event.study == study and not asked:
                 config = next(each.config for each in versions if each.config.sha256 == event.sha256)
-                announced = Version(entry.at, config, False) if _plan(archive, config) else announced
+                announced = ConfigVersion(entry.at, config, False) if _plan(archive, config) else announced
             case Run() if event.study == study:
                 asked = True
     # Imported replies may be older than a plan that came out before they were taken in.

@@ -1,23 +1,27 @@
-"""A chart's axes and labels, as Plotly's JSON."""
+"""A chart's axes and labels."""
 
 import html
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
+import plotly.graph_objects as go
+
 from litmus_pipeline.kinds.pagekit import formats
 from litmus_pipeline.kinds.pagekit.text import clip
 
-Json = dict[str, Any]
+PlotlyAxis = go.layout.XAxis | go.layout.YAxis
 
-_MOST_NAMED_DAYS = 5
+_MOST_NAMED_TICKS = 5
 
 
 @dataclass(frozen=True)
 class Axis:
+    """What an axis measures, and how its values are written."""
+
     title: str = ""
     unit: Literal["number", "share", "usd"] = "number"
     range: tuple[float, float] | None = None
@@ -33,14 +37,16 @@ class Axis:
             return formats.brief(value, self.places)
         return formats.percent(value) if self.unit == "share" else formats.usd(value)
 
-    def properties(self) -> Json:
-        """What follows from the title, the unit and the range."""
-        axis: Json = {"title": {"text": wrapped(self.title, 48)}} if self.title else {}
+    def apply(self, axis: PlotlyAxis) -> None:
+        """Give a figure's axis this title, unit and range."""
+        if self.title:
+            axis.title = wrapped(self.title, 48)
         if self.unit == "share":
-            axis.update(tickformat=".0%", range=(-0.02, 1.02))
+            axis.tickformat, axis.range = ".0%", (-0.02, 1.02)
         if self.unit == "usd":
-            axis.update(tickprefix="$", exponentformat="none", rangemode="nonnegative")
-        return axis | ({"range": self.range} if self.range else {})
+            axis.tickprefix, axis.exponentformat, axis.rangemode = "$", "none", "nonnegative"
+        if self.range:
+            axis.range = self.range
 
 
 SHARE = Axis("Share of replies", "share")
@@ -59,28 +65,37 @@ def wrapped(text: object, width: int = 26) -> str:
     return "<br>".join(map(escaped, lines))
 
 
-def name_axis(names: Sequence[object]) -> Json:
+def name_axis(names: Sequence[object]) -> go.layout.YAxis:
     """Names top down, at numbered places. Plotly's categories would merge long names that are clipped alike."""
     places, labels = list(range(len(names))), [wrapped(name) for name in names]
-    return {"tickvals": places, "ticktext": labels, "range": (len(names) - 0.5, -0.5), "showgrid": False}
+    return go.layout.YAxis(tickvals=places, ticktext=labels, range=(len(names) - 0.5, -0.5), showgrid=False)
 
 
-def x_axis_for(values: set[Any], axis: Axis) -> Json:
-    """For dates, names or numbers, whichever the values are."""
-    if all(isinstance(value, int) for value in values):  # no tick may fall between two
-        return axis.properties() | ({"tickvals": sorted(values)} if len(values) <= _MOST_NAMED_DAYS else {})
-    if not all(isinstance(value, date) for value in values):
-        return axis.properties() | ({"type": "category"} if any(isinstance(each, str) for each in values) else {})
-    dates = axis.properties() | {"type": "date", "tickformat": "%-d %b<br>%Y", "showgrid": False}
-    if len(values) <= _MOST_NAMED_DAYS:  # left to itself, Plotly marks the hours of a study that is only days old
-        return dates | {"tickvals": sorted(value.isoformat() for value in values)}
-    return dates | {"nticks": 6}
+def fit_ticks(axis: go.layout.XAxis, values: Collection[Any]) -> None:
+    """Choose the type and the ticks for dates, names or numbers, whichever the distinct `values` are."""
+    if any(isinstance(value, str) for value in values):
+        axis.type = "category"
+    elif all(isinstance(value, date) for value in values):
+        axis.type, axis.tickformat, axis.showgrid, axis.nticks = "date", "%-d %b<br>%Y", False, 6
+        if len(values) <= _MOST_NAMED_TICKS:  # left to itself, Plotly marks the hours of a study that is only days old
+            axis.tickvals = sorted(value.isoformat() for value in values)
+    elif all(isinstance(value, int) for value in values) and len(values) <= _MOST_NAMED_TICKS:
+        axis.tickvals = sorted(values)  # no tick may fall between two
 
 
-def numeric_axis(values: Sequence[float], axis: Axis) -> Json:
-    """A log scale with a few round ticks, unless it would hide a zero or the values lie too close to need one."""
-    if not (axis.log and values and 0 < 10 * min(values) <= max(values)):
-        return axis.properties() | {"type": "linear", "nticks": 6}
-    powers = range(math.floor(math.log10(min(values))), math.ceil(math.log10(max(values))) + 1)
-    ticks = [float(f"{digit}e{power}") for power in powers for digit in ((1, 3) if len(powers) < 4 else (1,))]
-    return axis.properties() | {"type": "log", "tickvals": ticks, "ticktext": list(map(axis.show, ticks))}
+def log_scale(axis: go.layout.XAxis, values: Sequence[float], scale: Axis) -> list[float]:
+    """Make an axis logarithmic, and give each value's place on it. Zero has a place of its own, at the left."""
+    if not (positive := [value for value in values if value > 0]):
+        return list(values)
+    least, most = min(positive) / 1.6, max(positive) * 1.6
+    powers = range(math.floor(math.log10(least)), math.ceil(math.log10(most)) + 1)
+    digits = (1, 2, 5) if most < 30 * least else (1, 3) if most < 1000 * least else (1,)
+    rounds = (float(f"{digit}e{power}") for power in powers for digit in digits)
+    ticks = {tick: scale.show(tick) for tick in rounds if least <= tick <= most}
+    zero = least / (most / least) ** 0.2
+    if len(positive) < len(values):
+        ticks, least = {zero: scale.show(0), **ticks}, zero / 1.3
+    axis.update(type="log", tickvals=list(ticks), ticktext=list(ticks.values()))
+    axis.range = [round(math.log10(end), 6) for end in (least, most)]
+    axis.title = wrapped(f"{scale.title} (log scale)", 48)
+    return [value if value > 0 else zero for value in values]

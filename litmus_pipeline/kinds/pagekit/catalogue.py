@@ -4,9 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import plotly.graph_objects as go
+
 from litmus_pipeline.kinds.pagekit import links
-from litmus_pipeline.kinds.pagekit.charts import Figure
+from litmus_pipeline.kinds.pagekit.axes import escaped
+from litmus_pipeline.kinds.pagekit.charts import Plot
 from litmus_pipeline.kinds.pagekit.tables import Rows
+from litmus_pipeline.kinds.pagekit.theme import template
 from litmus_pipeline.kinds.pagekit.view import StudyView
 
 
@@ -16,11 +20,18 @@ class Chart:
 
     id: str
     title: str
-    figure: Figure
+    plot: Plot
     table: str  # the published table that it is drawn from
     page: str  # where its numbers stand in the study
     caveat: str = ""
     subtitle: str = ""
+
+    def figure(self) -> go.Figure:
+        """The chart on its own, as for a notebook: with the site's template, and its title inside it."""
+        figure = self.plot.draw()
+        title = go.layout.Title(text=escaped(self.title + " (simulated)" * self.plot.simulated), x=0.01, y=1, pad_t=24)
+        title.update(yanchor="top", subtitle_text=escaped(self.subtitle))
+        return figure.update_layout(template=template(), title=title, margin_t=110, height=figure.layout.height + 100)
 
 
 Catalogue = Mapping[str, Callable[[], Chart]]

@@ -1,21 +1,23 @@
-"""Figures as Plotly's JSON, each drawn from a table's rows and the names of its columns.
+"""Plotly figures, each drawn from a table's rows and the names of its columns.
 
-Colours are the stylesheet's variables, which the page's script resolves for the light or the dark theme. Each function
-takes `link`, which gives the address of the replies behind a row.
+Each function takes `link`, which gives the address of the replies behind a row.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
+import plotly.graph_objects as go
+
 from litmus_pipeline.kinds.pagekit import formats
-from litmus_pipeline.kinds.pagekit.axes import PLAIN, Json, escaped, name_axis, numeric_axis, wrapped, x_axis_for
+from litmus_pipeline.kinds.pagekit.axes import PLAIN, escaped, fit_ticks, log_scale, name_axis, wrapped
 from litmus_pipeline.kinds.pagekit.axes import SHARE as SHARE
 from litmus_pipeline.kinds.pagekit.axes import Axis as Axis
 from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
-from litmus_pipeline.kinds.pagekit.text import clip, tone
+from litmus_pipeline.kinds.pagekit.text import clip
+from litmus_pipeline.kinds.pagekit.theme import COLOURS, series_colour
 
 Link = Callable[[Row], str]
 
@@ -23,6 +25,8 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-dow
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _PATTERNS = ("", "/", ".", "\\", "x", "-", "|", "+")
 _MOST_POINT_LABELS = 12
+_BARS_SHARE_OF_ROW = 0.7
+_PIXELS_A_LETTER = 6.4
 
 
 class Linked(NamedTuple):
@@ -31,61 +35,82 @@ class Linked(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Figure:
-    """For `ui.chart`: what the page's script draws, and the same values as a table for readers without it."""
+class Plot:
+    """For `ui.chart`: a Plotly figure, and the same values as a table for readers without JavaScript.
 
-    spec: Json  # Plotly's `data` and `layout`, and the `rows` of the chart's own CSV, headings first
+    A mark's `customdata` is the number of the table's link that a click on it follows.
+    """
+
+    draw: Callable[[], go.Figure]  # called as the page is written
     head: Sequence[str]
     body: Sequence[Sequence[str | Linked]]
+    csv: Sequence[Sequence[Any]] = ()  # the rows of the chart's own download, headings first
     simulated: bool = False
 
-    @property
-    def height(self) -> int:
-        """In pixels, until the figure is drawn."""
-        return int(self.spec["layout"]["height"]) if "layout" in self.spec else 100 + 38 * len(self.body)
+    def for_page(self) -> dict[str, Any]:
+        """What a page holds for its script. The site's template is left out, as all pages share it."""
+        figure: dict[str, Any] = self.draw().to_dict()
+        del figure["layout"]["template"]
+        return figure | {"rows": self.csv}
 
 
-@dataclass(frozen=True)
-class _Measure:
-    """The columns of a value, of its interval and of the counts behind it."""
+class _Values:
+    """The columns of a value, of its interval and of the counts behind it, and the links that its table has so far."""
 
-    axis: Axis
-    value: str
-    low: str | None
-    high: str | None
-    counts: tuple[str, str] | None
-    link: Link | None
+    def __init__(
+        self, axis: Axis, value: str, ends: Sequence[str | None], counts: tuple[str, str] | None, link: Link | None
+    ) -> None:
+        self.axis, self.value, self.counts, self.link = axis, value, counts, link
+        self.ends = [end for end in ends if end] if all(ends) else []
+        self.columns = [*(counts or ()), value, *self.ends]
+        self._link_numbers: dict[int, int] = {}
 
-    @property
-    def columns(self) -> list[str | None]:
-        return [*(self.counts or ()), self.value, self.low, self.high]
+    def label(self, row: Row) -> str:
+        """The value with its counts. A weighted share is not the quotient of its counts, and then they follow it."""
+        if not self.counts:
+            return self.axis.show(row[self.value])
+        count, total = (row[column] for column in self.counts)
+        return formats.estimate(row[self.value], count, total)
 
     def text(self, row: Row) -> str:
-        show = self.axis.show
-        text = formats.share(row[self.counts[0]], row[self.counts[1]]) if self.counts else show(row[self.value])
-        if self.low and self.high and row[self.low] is not None:
-            return f"{text}, from {show(row[self.low])} to {show(row[self.high])}"
-        return text
+        ends = [self.axis.show(row[end]) for end in self.ends if row[end] is not None]
+        return f"{self.label(row)}, from {' to '.join(ends)}" if ends else self.label(row)
 
     def cell(self, row: Row) -> str | Linked:
-        return Linked(self.text(row), self.link(row)) if self.link and row[self.value] is not None else self.text(row)
+        """Call it in the order of the table's cells."""
+        if not self.link or row[self.value] is None or not (href := self.link(row)):
+            return self.text(row)
+        self._link_numbers[id(row)] = len(self._link_numbers)
+        return Linked(self.text(row), href)
 
-    def labels(self, rows: Rows, names: Callable[[Row], Sequence[object]]) -> Json:
-        """A trace's hover labels, and where a click on each mark leads."""
-        hover = ["<br>".join(wrapped(part, 60) for part in (*names(row), self.text(row))) for row in rows]
-        leads = {"customdata": list(map(self.link, rows))} if self.link else {}
-        return {"hoverinfo": "text", "hovertext": hover, **leads}
+    def describe(self, trace: go.Bar | go.Scatter, rows: Rows, names: Callable[[Row], Iterable[object]]) -> None:
+        """Give a trace its hover labels, and say where a click on each mark leads."""
+        trace.hovertext = ["<br>".join(wrapped(part, 60) for part in (*names(row), self.text(row))) for row in rows]
+        if self.link:
+            trace.customdata = [self._link_numbers.get(id(row)) for row in rows]
 
-    def error_bars(self, key: str, rows: Rows, colour: str) -> Json:
-        if not (self.low and self.high):
-            return {}
-
+    def add_intervals(self, trace: go.Bar | go.Scatter, along: Literal["x", "y"], rows: Rows, colour: str = "") -> None:
         def reach(end: str) -> list[float | None]:
             pairs = zip(_column(rows, end), _column(rows, self.value), strict=True)
-            return [None if far is None or middle is None else round(abs(far - middle), 9) for far, middle in pairs]
+            return [None if far is None or middle is None else round(abs(far - middle), 6) for far, middle in pairs]
 
-        style = {"color": colour, "thickness": 1.2, "width": 3}
-        return {key: {"array": reach(self.high), "arrayminus": reach(self.low), **style}}
+        if self.ends:
+            error_bars = trace[f"error_{along}"]
+            error_bars.arrayminus, error_bars.array = map(reach, self.ends)
+            if colour:
+                error_bars.color = colour
+
+
+def new_figure(traces: Sequence[go.Bar | go.Scatter], height: int, **layout: Any) -> go.Figure:
+    """A figure with an empty template, which spares the time that Plotly takes to copy its default one."""
+    return go.Figure(traces, go.Layout(template=go.layout.Template(), height=height, **layout))
+
+
+def line_trace(name: str, index: int, **values: Any) -> go.Scatter:
+    """The `index`th line of a chart. Its dashes and symbols tell it from the others, as well as its colour."""
+    line = go.scatter.Line(color=series_colour(name, index), dash=_nth(_DASHES, index))
+    marker = go.scatter.Marker(symbol=_nth(_SYMBOLS, index), size=8)
+    return go.Scatter(name=escaped(clip(name, 40)), mode="lines+markers", line=line, marker=marker, **values)
 
 
 def bars(
@@ -100,42 +125,58 @@ def bars(
     counts: tuple[str, str] | None = None,
     dots: bool = False,
     link: Link | None = None,
-) -> Figure:
-    """Horizontal bars, top down. `counts` names a share's two counts; `dots` suits a scale with no zero."""
-    place = {name: index for index, name in enumerate(grouped(rows, label))}
-    measure, names = _Measure(axis, value, low, high, counts, link), [label, *([series] if series else [])]
-    traces = []
-    for index, (name, own) in enumerate(_series(rows, series).items()):
-        marker: Json = {"color": _colour(name, index)}
-        if dots:
-            form = {"mode": "markers", "marker": marker | {"size": 10, "symbol": _nth(_SYMBOLS, index)}}
-        else:
-            pattern = {"shape": _nth(_PATTERNS, index), "solidity": 0.12, "fillmode": "overlay"}
-            form = {"type": "bar", "marker": marker | {"pattern": pattern}}
-        traces.append(
-            {
-                "name": escaped(clip(name, 40)),
-                "x": _column(own, value),
-                "y": [place[row[label]] for row in own],
-                "orientation": "h",
-                **form,
-                **measure.error_bars("error_x", own, "var(--ink)"),
-                **measure.labels(own, lambda row: [row[column] for column in names]),
-            }
-        )
-    layout = {
-        "xaxis": axis.properties(),
-        "yaxis": name_axis(list(place)),
-        "scattermode": "group",
-        "bargap": 0.35,
-        "showlegend": series is not None,
-        "height": 100 + len(place) * max(36, 12 + 15 * len(traces)),
-    }
+) -> Plot:
+    """Horizontal bars, top down, each labelled with its value.
+
+    `counts` names a share's two counts. `dots` suits a scale with no zero.
+    """
+    values, names = _Values(axis, value, (low, high), counts, link), [label, *([series] if series else [])]
+    places = {name: index for index, name in enumerate(grouped(rows, label))}
+    groups = _series(rows, series)
+
+    def draw() -> go.Figure:
+        thickness, traces = _BARS_SHARE_OF_ROW / len(groups), []
+        labels: list[tuple[float, float, str]] = []
+        for index, (name, own) in enumerate(groups.items()):
+            y = [round(places[row[label]] + (index - (len(groups) - 1) / 2) * thickness, 3) for row in own]
+            if dots:
+                trace = go.Scatter(mode="markers", marker_size=10, marker_symbol=_nth(_SYMBOLS, index))
+            else:
+                trace = go.Bar(orientation="h", width=round(thickness, 3), marker_pattern_shape=_nth(_PATTERNS, index))
+            trace.name, trace.x, trace.y = escaped(clip(name, 40)), _column(own, value), y
+            trace.marker.color = series_colour(name, index)
+            values.add_intervals(trace, "x", own)
+            values.describe(trace, own, lambda row: [row[column] for column in names])
+            traces.append(trace)
+            for row, place in zip(own, y, strict=True):
+                if row[value] is not None:
+                    ends = (row[column] for column in (value, *values.ends) if row[column] is not None)
+                    labels.append((_plain(max(*ends, row[value] if dots else 0)), place, values.label(row)))
+        height = 80 + len(places) * max(34, 21 * len(groups) + 4)
+        figure = new_figure(traces, height, yaxis=name_axis(list(places)), showlegend=series is not None)
+        axis.apply(figure.layout.xaxis)
+        _add_value_labels(figure, labels)
+        return figure
+
     # In a chart of several series, a row with no value only keeps its series in its place.
     listed = [row for row in rows if not series or row[value] is not None]
-    body = [[*(str(row[name]) for name in names), measure.cell(row)] for row in listed]
-    head = [*map(_heading, names), axis.title or _heading(value)]
-    return _figure(traces, layout, head, body, listed, [*names, *measure.columns])
+    body = [[*(str(row[name]) for name in names), values.cell(row)] for row in listed]
+    return _plot(draw, [*map(_heading, names), axis.title or _heading(value)], body, listed, [*names, *values.columns])
+
+
+def _add_value_labels(figure: go.Figure, labels: Sequence[tuple[float, float, str]]) -> None:
+    """Write each text to the right of its place, and widen the margin so that all of them fit on a phone too."""
+    if not labels:
+        return
+    x, y, texts = zip(*labels, strict=True)
+    spaced = [f"\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}{escaped(text)}" for text in texts]
+    figure.add_scatter(
+        x=x, y=y, text=spaced, mode="text", textposition="middle right", hoverinfo="skip", showlegend=False
+    )
+    least, most = figure.layout.xaxis.range or (0, max(x))
+    free = [180 * (most - end) / ((most - least) or 1) for end in x]  # pixels, on an axis as short as a phone's
+    overhang = max(_PIXELS_A_LETTER * len(text) - room for text, room in zip(spaced, free, strict=True))
+    figure.layout.margin.r = max(20, round(overhang) + 8)
 
 
 def lines(
@@ -151,37 +192,35 @@ def lines(
     counts: tuple[str, str] | None = None,
     error_bars: bool = True,
     link: Link | None = None,
-) -> Figure:
+) -> Plot:
     """A line for each series, through its rows in order. `x` holds dates, numbers or names; None in `y` is a gap.
 
     The series stand a little apart at each `x`, so that none hides another. Without `error_bars`, intervals are only in
     the hover labels and the table.
     """
-    measure, groups = _Measure(y_axis, y, low, high, counts, link), _series(rows, series)
-    traces = [
-        {
-            "name": escaped(clip(name, 40)),
-            "x": _column(own, x),
-            "y": _column(own, y),
-            "mode": "lines+markers",
-            "line": {"color": _colour(name, index), "width": 2, "dash": _nth(_DASHES, index)},
-            "marker": {"symbol": _nth(_SYMBOLS, index), "size": 8},
-            **(measure.error_bars("error_y", own, _colour(name, index)) if error_bars else {}),
-            **measure.labels(own, lambda row: [*([row[series]] if series else []), x_axis.show(row[x])]),
-        }
-        for index, (name, own) in enumerate(groups.items())
+    values, groups = _Values(y_axis, y, (low, high), counts, link), _series(rows, series)
+
+    def draw() -> go.Figure:
+        traces = []
+        for index, (name, own) in enumerate(groups.items()):
+            trace = line_trace(name, index, x=_column(own, x), y=_column(own, y))
+            if error_bars:
+                values.add_intervals(trace, "y", own, series_colour(name, index))
+            values.describe(trace, own, lambda row: [*([row[series]] if series else []), x_axis.show(row[x])])
+            traces.append(trace)
+        figure = new_figure(traces, 380, showlegend=bool(series), scattermode="group")
+        x_axis.apply(figure.layout.xaxis)
+        y_axis.apply(figure.layout.yaxis)
+        fit_ticks(figure.layout.xaxis, {row[x] for row in rows})
+        return figure
+
+    by_x = [{row[x]: row for row in own} for own in groups.values()]
+    body = [
+        [x_axis.show(at), *(values.cell(each[at]) if at in each else formats.DASH for each in by_x)]
+        for at in grouped(rows, x)
     ]
-    layout = {
-        "xaxis": x_axis_for({row[x] for row in rows}, x_axis),
-        "yaxis": y_axis.properties(),
-        "showlegend": bool(series),
-        "scattermode": "group",
-        "height": 380,
-    }
-    by_x = [{row[x]: measure.cell(row) for row in own} for own in groups.values()]
-    body = [[x_axis.show(at), *(each.get(at, formats.DASH) for each in by_x)] for at in grouped(rows, x)]
     head = [x_axis.title or _heading(x), *(name or y_axis.title or y for name in groups)]
-    return _figure(traces, layout, head, body, rows, [series, x, *measure.columns])
+    return _plot(draw, head, body, rows, [series, x, *values.columns])
 
 
 def scatter(
@@ -197,63 +236,81 @@ def scatter(
     counts: tuple[str, str] | None = None,
     frontier: str | None = None,
     link: Link | None = None,
-) -> Figure:
+) -> Plot:
     """Named points with ranges, and a line through those whose `frontier` column is true.
 
-    A row with no `x` or `y` is only in the table. A log axis turns linear if it would hide a zero.
+    Among many points, only the frontier's are named. A row with no `x` or `y` is only in the table.
     """
-    measure = _Measure(y_axis, y, low, high, counts, link)
-    drawn = [row for row in rows if row[x] is not None and row[y] is not None]
-    best = sorted((row for row in drawn if frontier and row[frontier]), key=lambda row: (row[x], row[y]))
-    named = drawn if len(drawn) <= _MOST_POINT_LABELS else best
-    edge = {
-        "name": "Pareto frontier",
-        "x": _column(best, x),
-        "y": _column(best, y),
-        "mode": "lines",
-        "line": {"color": "var(--c2)", "dash": "dot", "width": 2},
-        "hoverinfo": "skip",
-    }
-    points = {
-        "x": _column(drawn, x),
-        "y": _column(drawn, y),
-        "mode": "markers",
-        "marker": {"color": "var(--c1)", "size": 10, "line": {"color": "var(--card)", "width": 1}},
-        # The page's script finds each name a free place.
-        "text": [escaped(clip(str(row[label]), 24)) if row in named else "" for row in drawn],
-        "cliponaxis": False,
-        "showlegend": False,
-        **measure.error_bars("error_y", drawn, "var(--faint)"),
-        **measure.labels(drawn, lambda row: [row[label], x_axis.show(row[x])]),
-    }
-    x_scale = numeric_axis(_column(drawn, x), x_axis)
-    layout = {"xaxis": x_scale, "yaxis": y_axis.properties(), "showlegend": len(best) > 1, "height": 420}
+    values = _Values(y_axis, y, (low, high), counts, link)
+    drawn = sorted((row for row in rows if None not in (row[x], row[y])), key=lambda row: (row[x], row[y]))
+    best = [row for row in drawn if frontier and row[frontier]]
+
+    def draw() -> go.Figure:
+        figure = new_figure([], 420, showlegend=len(best) > 1, xaxis_nticks=6)
+        x_axis.apply(figure.layout.xaxis)
+        y_axis.apply(figure.layout.yaxis)
+        across = log_scale(figure.layout.xaxis, _column(drawn, x), x_axis) if x_axis.log else _column(drawn, x)
+        if len(best) > 1:
+            figure.add_scatter(
+                name="Pareto frontier",
+                x=[place for place, row in zip(across, drawn, strict=True) if row in best],
+                y=_column(best, y),
+                mode="lines",
+                line=go.scatter.Line(color=COLOURS["c2"], dash="dot"),
+                hoverinfo="skip",
+            )
+        named = drawn if len(drawn) <= _MOST_POINT_LABELS else best
+        points = go.Scatter(
+            x=across,
+            y=_column(drawn, y),
+            mode="markers+text",  # a page's script moves each name to a free place
+            text=[escaped(clip(str(row[label]), 24)) if row in named else "" for row in drawn],
+            textposition="top center",
+            marker=go.scatter.Marker(
+                color=COLOURS["c1"], size=10, symbol=["diamond" if row in best else "circle" for row in drawn]
+            ),
+            showlegend=False,
+        )
+        values.add_intervals(points, "y", drawn, COLOURS["faint"])
+        values.describe(points, drawn, lambda row: [row[label], x_axis.show(row[x])])
+        return figure.add_trace(points)
+
     head = [_heading(label), x_axis.title or _heading(x), y_axis.title or _heading(y)]
-    body = [[f"{row[label]}{' (frontier)' * (row in best)}", x_axis.show(row[x]), measure.cell(row)] for row in rows]
-    traces = [edge, points] if len(best) > 1 else [points]
-    return _figure(traces, layout, head, body, rows, [label, x, *measure.columns, frontier])
+    body = [[f"{row[label]}{' (frontier)' * (row in best)}", x_axis.show(row[x]), values.cell(row)] for row in rows]
+    return _plot(draw, head, body, rows, [label, x, *values.columns, frontier])
 
 
-def with_half_line(figure: Figure, axis: Literal["x", "y"]) -> Figure:
-    """The figure with a rule at 50% on an axis of shares."""
-    across = "y" if axis == "x" else "x"
-    ends = {f"{axis}0": 0.5, f"{axis}1": 0.5, f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1}
-    rule = {"type": "line", "line": {"color": "var(--faint)", "width": 1.5}, **ends}
-    return replace(figure, spec=figure.spec | {"layout": figure.spec["layout"] | {"shapes": [rule]}})
+def rule(axis: Literal["x", "y"], at: float | date, text: str = "") -> go.layout.Shape:
+    """A line right across a chart, at a value of `axis`."""
+    place = _plain(at)
+    if axis == "x":
+        shape = go.layout.Shape(type="line", x0=place, x1=place, yref="paper", y0=0, y1=1)
+    else:
+        shape = go.layout.Shape(type="line", y0=place, y1=place, xref="paper", x0=0, x1=1)
+    if text:
+        shape.label = go.layout.shape.Label(text=escaped(text), textposition="end", textangle=0, yanchor="top")
+    return shape
 
 
-def _figure(
-    traces: Sequence[Json],
-    layout: Json,
+def with_rule(plot: Plot, axis: Literal["x", "y"], at: float | date, text: str = "") -> Plot:
+    return replace(plot, draw=lambda: plot.draw().add_shape(rule(axis, at, text)))
+
+
+def with_half_line(plot: Plot, axis: Literal["x", "y"]) -> Plot:
+    """With a rule at 50% on an axis of shares."""
+    return with_rule(plot, axis, 0.5)
+
+
+def _plot(
+    draw: Callable[[], go.Figure],
     head: Sequence[str],
     body: Sequence[Sequence[str | Linked]],
     rows: Rows,
     columns: Sequence[str | None],
-) -> Figure:
+) -> Plot:
     names = [name for name in (*columns, "simulated") if name and all(name in row for row in rows)]
-    own = [names, *([_plain(row[name]) for name in names] for row in rows)]
-    simulated = any(row.get("simulated") for row in rows)
-    return Figure({"data": traces, "layout": layout, "rows": own}, head, body, simulated)
+    csv = [names, *([_plain(row[name]) for name in names] for row in rows)]
+    return Plot(draw, head, body, csv, any(row.get("simulated") for row in rows))
 
 
 def _heading(column: str) -> str:
@@ -270,10 +327,6 @@ def _column(rows: Rows, name: str) -> list[Any]:
 
 def _series(rows: Rows, column: str | None) -> dict[str, Rows]:
     return {str(name): own for name, own in grouped(rows, column).items()} if column else {"": rows}
-
-
-def _colour(name: str, index: int) -> str:
-    return f"var(--c{index % 8 + 1})" if tone(name) == "plain" else f"var(--{tone(name)})"
 
 
 def _nth(styles: Sequence[str], index: int) -> str:

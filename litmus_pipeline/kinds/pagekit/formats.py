@@ -52,6 +52,14 @@ def share(count: int | None, total: int | None) -> str:
     return f"{number(count)} of {number(total)} ({percent(Decimal(count) / Decimal(total))})"
 
 
+def estimate(fraction: Number | None, count: int | None, total: int | None) -> str:
+    """As `share`, but for a weighted share that differs from its plain count: `66% (unweighted 7 of 10)`."""
+    plain = share(count, total)
+    if fraction is None or not total or count is None or plain.endswith(f"({percent(fraction)})"):
+        return plain
+    return f"{percent(fraction)} (unweighted {number(count)} of {number(total)})"
+
+
 @_remembered
 def interval(low: Number | None, high: Number | None) -> str:
     """Between two fractions: `40–89%`."""
@@ -105,4 +113,4 @@ def dash(value: object) -> object:
     return DASH if value is None or value == "" else value
 
 
-FILTERS = (number, brief, signed, percent, share, interval, span, usd, seconds, plural, day, moment, dash)
+FILTERS = (number, brief, signed, percent, share, estimate, interval, span, usd, seconds, plural, day, moment, dash)

@@ -23,7 +23,7 @@ def grouped(rows: Iterable[Row], *columns: str) -> dict[Any, list[Row]]:
 
 
 @dataclass(frozen=True)
-class Grid:
+class CrossTable:
     """For `ui.grid`: a row of data at each crossing that has one."""
 
     down: Sequence[Any]
@@ -31,10 +31,10 @@ class Grid:
     cells: Mapping[tuple[Any, Any], Row]
 
 
-def grid(rows: Rows, down: str, across: str, order: Sequence[Any] | None = None) -> Grid:
+def grid(rows: Rows, down: str, across: str, order: Sequence[Any] | None = None) -> CrossTable:
     """`order` fixes the columns; otherwise they come, like the rows, as first seen."""
     cells = {(row[down], row[across]): row for row in rows}
-    return Grid(list(grouped(rows, down)), order or list(grouped(rows, across)), cells)
+    return CrossTable(list(grouped(rows, down)), order or list(grouped(rows, across)), cells)
 
 
 @dataclass(frozen=True)

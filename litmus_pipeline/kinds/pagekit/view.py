@@ -22,7 +22,7 @@ S = TypeVar("S", bound=Study)
 ReplyFacts = Mapping[str, Mapping[str, str | int | None]]  # by a call's id, then by label
 
 
-class Source(Protocol):
+class PublishedData(Protocol):
     """The published record and tables that pages are made from."""
 
     archive: Archive
@@ -58,7 +58,7 @@ class Downloads:
 
 @dataclass(frozen=True, eq=False)
 class StudyView(Generic[S]):
-    published: Source
+    published: PublishedData
     study: S
     _tables: dict[str, Rows] = field(default_factory=dict)
     _groups: dict[tuple[str, ...], dict[Any, list[Row]]] = field(default_factory=dict)

@@ -22,7 +22,7 @@ from litmus_pipeline.record.writing import Article
 PATH = "/articles.html"
 
 
-class Source(NamedTuple):
+class ArticleSource(NamedTuple):
     """A reference, as the list below its article gives it."""
 
     anchor: str
@@ -36,7 +36,7 @@ class Written(NamedTuple):
     article: Article
     html: Markup
     summary: str
-    sources: list[Source]
+    sources: list[ArticleSource]
 
     @property
     def simulated(self) -> bool:
@@ -61,7 +61,7 @@ def written_articles(published: Published, env: Environment, views: Sequence[Stu
     macros: Any = env.get_template("embeds.html").module
     found = []
     for article, body, own in zip(published.articles, bodies, wanted, strict=True):
-        sources = [Source(at, ref, embeds.of(at, ref), embeds.past(ref), by_name[ref.study]) for at, ref in own]
+        sources = [ArticleSource(at, ref, embeds.of(at, ref), embeds.past(ref), by_name[ref.study]) for at, ref in own]
         summary = article.summary or clip(body.opening([source.embed.text for source in sources]), 300)
         html = body.html([str(macros.placed(source, number)) for number, source in enumerate(sources, 1)])
         found.append(Written(article, html, summary, sources))

@@ -36,7 +36,7 @@ _SAID = """
 """
 
 
-class Evidence(NamedTuple):
+class ShiftStrips(NamedTuple):
     view: StudyView[Any]
     strips: Sequence[Rows]  # each one model's answers over one route, day by day
     left_out: int
@@ -72,7 +72,7 @@ def front_page(
     return Page(links.FRONT, "front.html", profile.title, context)
 
 
-def _evidence(view: StudyView[Any], finding: Finding) -> Evidence | None:
+def _evidence(view: StudyView[Any], finding: Finding) -> ShiftStrips | None:
     said = view.published.query(_SAID, [view.name, finding.item, finding.day, DAYS_EACH_SIDE])
     days = sorted(grouped(said, "day"))
     before, since = [day for day in days if day < finding.day], [day for day in days if day >= finding.day]
@@ -80,4 +80,4 @@ def _evidence(view: StudyView[Any], finding: Finding) -> Evidence | None:
         return None
     strips = sorted(grouped(said, "model", "route").values(), key=lambda rows: rows[0]["model"] != finding.model)
     routes = len(strips) > len(grouped(said, "model"))
-    return Evidence(view, strips[:STRIPS], len(strips[STRIPS:]), before, since, routes)
+    return ShiftStrips(view, strips[:STRIPS], len(strips[STRIPS:]), before, since, routes)

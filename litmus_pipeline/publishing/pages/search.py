@@ -21,7 +21,7 @@ _REFERENCE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 Versions = Mapping[str, Iterable[tuple[str, str]]]  # by study: each model, with each name that it was served under
 
 
-class Entry(NamedTuple):
+class SearchEntry(NamedTuple):
     title: str
     about: str
     path: str
@@ -47,30 +47,32 @@ def write_search_index(
     write_pack(writer, f"/search/index{SUFFIX}", encoded({"packs": addresses, "studies": studies}))
 
 
-def _studies(views: Sequence[StudyView[Any]]) -> Iterator[Entry]:
+def _studies(views: Sequence[StudyView[Any]]) -> Iterator[SearchEntry]:
     for view in views:
-        yield Entry(view.title, _line("Study", view.study.kind, simulated=view.simulated), view.index, view.study.about)
+        yield SearchEntry(
+            view.title, _line("Study", view.study.kind, simulated=view.simulated), view.index, view.study.about
+        )
 
 
-def _models(views: Sequence[StudyView[Any]]) -> Iterator[Entry]:
+def _models(views: Sequence[StudyView[Any]]) -> Iterator[SearchEntry]:
     simulated = {name for view in views for name in view.simulated}
     for name, member in sorted({name: each for view in views for name, each in view.members.items()}.items()):
         about = _line("Model", member["maker"], member["model_id"], simulated=name in simulated)
-        yield Entry(name, about, links.model(name))
+        yield SearchEntry(name, about, links.model(name))
 
 
-def _versions(views: Sequence[StudyView[Any]], versions: Versions) -> Iterator[Entry]:
+def _versions(views: Sequence[StudyView[Any]], versions: Versions) -> Iterator[SearchEntry]:
     for view in views:
         for model, served in sorted(versions[view.name]):
             if served:
                 about = _line(f"Version of {model}", view.title, simulated=model in view.simulated)
-                yield Entry(served, about, view.replies(model=model, served_model=served, role=None))
+                yield SearchEntry(served, about, view.replies(model=model, served_model=served, role=None))
 
 
-def _articles(articles: Sequence[Article]) -> Iterator[Entry]:
+def _articles(articles: Sequence[Article]) -> Iterator[SearchEntry]:
     for article in articles:
         about = _line("Article", formats.day(article.date), article.by)
-        yield Entry(article.title, about, article.path, f"{article.summary} {_prose(article.text)}".strip())
+        yield SearchEntry(article.title, about, article.path, f"{article.summary} {_prose(article.text)}".strip())
 
 
 def _prose(source: str) -> str:
@@ -78,17 +80,17 @@ def _prose(source: str) -> str:
     return markdown(_REFERENCE.sub(" ", source)).striptags()
 
 
-def _findings(news: Sequence[News]) -> Iterator[Entry]:
+def _findings(news: Sequence[News]) -> Iterator[SearchEntry]:
     for each in news:
         finding, label = each.finding, "Withdrawn finding" if each.finding.withdrawn else "Finding"
         about = _line(label, formats.day(finding.day), finding.topic, each.study_title, simulated=each.simulated)
-        yield Entry(finding.title, about, each.path, finding.detail)
+        yield SearchEntry(finding.title, about, each.path, finding.detail)
 
 
-def _questions(view: StudyView[Any], written: Container[str]) -> Iterator[Entry]:
+def _questions(view: StudyView[Any], written: Container[str]) -> Iterator[SearchEntry]:
     for item in view.items.values():
         path = view.item(item.id) if view.item(item.id) in written else view.replies(item=item.id)
-        yield Entry(item.text, _line(view.title, item.id, simulated=view.simulated), path)
+        yield SearchEntry(item.text, _line(view.title, item.id, simulated=view.simulated), path)
 
 
 def _line(*facts: str | None, simulated: object = False) -> str:

@@ -12,14 +12,14 @@ from litmus_pipeline.collecting.piloting.results import is_refused, is_unreadabl
 from litmus_pipeline.collecting.piloting.summary import Summary
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.publishing.viewer.prompts import Prompt, prompt_of
+from litmus_pipeline.publishing.viewer.prompts import SentPrompt, prompt_of
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.routes import api_named
 
 
 class _Shown(NamedTuple):
     call: Call
-    prompt: Prompt | None  # None for an execution, and for an ask that was never sent
+    prompt: SentPrompt | None  # None for an execution, and for an ask that was never sent
     output: str  # of an execution
     flags: list[str]
 

@@ -1,52 +1,32 @@
-// Draws each figure's JSON in the page's colours, and again when its width or the theme changes.
+// Draws each Plotly figure in the page's colours, and again when its width or the theme changes.
 "use strict";
 
 function variable(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 }
 
-// Only colours are looked up: a label that reads "var(--yes)" stays as it is.
-function inColour(key, value) {
-  if (key !== "color" || typeof value !== "string") return value;
-  return value.replace(/^var\((.+)\)$/, (_, name) => variable(name));
-}
-
-function theme(narrow) {
-  const axis = {
-    automargin: true,
-    fixedrange: true,
-    zeroline: false,
-    gridcolor: variable("--rule"),
-    griddash: "dot",
-    ticklabelstandoff: 6,
-    title: { standoff: 10, font: { size: 12, color: variable("--muted") } },
-  };
-  return {
-    font: { family: variable("--sans"), size: narrow ? 11 : 13, color: variable("--ink") },
-    paper_bgcolor: variable("--card"),
-    plot_bgcolor: variable("--card"),
-    margin: { l: 8, r: 20, t: 12, b: 12 },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal", itemsizing: "constant" },
-    hovermode: "closest",
-    hoverlabel: { align: "left", bgcolor: variable("--card"), bordercolor: variable("--faint"), font: { color: variable("--ink") } },
-    xaxis: axis,
-    yaxis: axis,
-  };
-}
+// A figure has the light theme's colours. Each becomes the present value of the stylesheet's variable for it.
+const VARIABLES = Object.fromEntries(Object.entries(BUILD.colours).map(([name, colour]) => [colour, `--${name}`]));
+const inPageColours = (key, value) => (key.endsWith("color") && value in VARIABLES ? variable(VARIABLES[value]) : value);
 
 // On a phone, names beside the rows would leave no room for the data, so each goes above its row.
-function namesAbove(layout, width) {
+function namesAbove(data, layout, width) {
   const names = layout.yaxis.ticktext;
   if (!names) return;
   const lines = names.map((name) => name.replaceAll("<br>", " ")).map((line, at) => (textWidth(line, 11) > width - 30 ? names[at] : line));
   const above = lines.some((line) => line.includes("<br>")) ? 34 : 20;
-  layout.height += above * names.length;
-  const row = (layout.height - 100) / names.length;
-  layout.bargap = layout.scattergap = (above + 16) / row;
+  layout.height += (above - 6) * names.length;
+  const row = (layout.height - 80) / names.length;
+  const squeeze = (row - above) / row;
+  const squeezed = (y, middle = Math.round(y)) => middle + (y - middle) * squeeze;
+  for (const trace of data) Object.assign(trace, { y: trace.y?.map((y) => squeezed(y)) }, trace.width && { width: trace.width * squeeze });
+  for (const shape of layout.shapes?.filter(({ yref }) => yref === "y") ?? []) {
+    [shape.y0, shape.y1] = [shape.y0, shape.y1].map((y) => squeezed(y, (shape.y0 + shape.y1) / 2));
+  }
   layout.yaxis.showticklabels = false;
   layout.yaxis.range = [names.length - 0.5, -0.5 - above / row / 2];
   const place = { xref: "paper", x: 0, xanchor: "left", yanchor: "top", align: "left", showarrow: false, borderpad: 0, bgcolor: variable("--card") };
-  layout.annotations = lines.map((text, at) => ({ ...place, text, y: at - 0.5 - above / row / 2 + 4 / row }));
+  layout.annotations = lines.map((text, at) => ({ ...place, text, y: at - 0.5 - above / row / 2 + 6 / row }));
 }
 
 const ruler = element("canvas").getContext("2d");
@@ -55,22 +35,18 @@ function textWidth(text, size) {
   return ruler.measureText(text).width;
 }
 
-// Sizes the marks of lines and strips to the room that each has, and sets the series side by side within it.
+// Sizes the marks of lines to the room that each has, and sets the series side by side within it.
 function spaceMarks(data, layout, width) {
-  const marked = data.filter((trace) => trace.mode === "lines+markers" || trace.meta === "strip");
+  const marked = data.filter((trace) => trace.mode === "lines+markers");
   if (!marked.length) return;
   const values = [...new Set(marked.flatMap((trace) => trace.x))];
   const number = { category: (_, at) => at, date: (value) => Date.parse(value) }[layout.xaxis.type] ?? Number;
   const places = values.map(number).sort((a, b) => a - b);
   const step = Math.min(...places.slice(1).map((place, at) => place - places[at]));
   const room = places.length > 1 ? (width * 0.9 * step) / (places.at(-1) - places[0] + step) : width;
-  const abreast = layout.scattermode === "group" ? marked.length : 1;
+  const abreast = marked.length;
   const size = Math.min(marked[0].marker.size, (room * 0.75) / abreast);
-  for (const { marker, meta } of marked) {
-    // A shape this small cannot be told from another, so a day becomes an upright bar in its colour.
-    const isBar = meta === "strip" && size < 5;
-    Object.assign(marker, isBar ? { symbol: "line-ns", size: 9, line: { color: marker.color, width: size } } : { size });
-  }
+  for (const { marker } of marked) marker.size = size;
   if (abreast > 1) layout.scattergap = Math.max(0.1, 1 - (abreast * (size * 1.3 + 2)) / room);
 }
 
@@ -96,25 +72,30 @@ function pointLabels(plot, trace, logarithmic, size) {
 }
 
 async function render(plot, spec, width) {
-  const { data, layout } = JSON.parse(JSON.stringify(spec), inColour);
+  const { data, layout, template } = JSON.parse(JSON.stringify({ ...spec, template: BUILD.template }), inPageColours);
   const narrow = width < 520;
+  Object.assign(template.layout.font, { family: variable("--sans"), size: narrow ? 11 : 13 });
+  template.data.scatter[0].textfont = { size: narrow ? 11 : 12 };
   if (narrow) {
-    namesAbove(layout, width);
-    layout.xaxis.nticks = 4;
+    namesAbove(data, layout, width);
+    layout.xaxis = { ...layout.xaxis, nticks: 4, tickangle: 0 };
   }
   // A legend takes its lines from the chart's height, so the height grows by as many.
-  const legend = layout.showlegend ? data.reduce((most, { name }) => Math.max(most, textWidth(name ?? "", 13) + 50), 0) : 0;
-  layout.height += 22 * Math.max(0, Math.ceil(data.length / Math.max(1, Math.floor((width - 60) / legend))) - 1);
-  spaceMarks(data, layout, width - (layout.yaxis.ticktext && !narrow ? 220 : 90));
+  const entries = layout.showlegend ? data.filter((trace) => trace.showlegend !== false) : [];
+  const widest = Math.max(0, ...entries.map(({ name }) => textWidth(name ?? "", 13) + 50));
+  layout.height += 22 * Math.ceil(entries.length / Math.max(1, Math.floor((width - 60) / widest)));
+  spaceMarks(data, layout, width - 90);
+  // An outline keeps a single day visible in a chart of years.
+  for (const { marker } of data.filter(({ meta }) => meta === "days")) marker.line = { color: marker.color, width: 0.6 };
+  const named = data.find(({ mode }) => mode === "markers+text");
+  if (named) named.mode = "markers";
   plot.style.height = `${layout.height}px`;
-  await Plotly.react(plot, data, { ...layout, width, template: { layout: theme(narrow) } }, { displayModeBar: false });
-  const named = data.find((trace) => trace.text);
+  await Plotly.react(plot, data, { ...layout, width, template }, { displayModeBar: false });
   if (named) await Plotly.relayout(plot, { annotations: pointLabels(plot, named, layout.xaxis.type === "log", narrow ? 11 : 13) });
 }
 
-async function setUp(plot) {
-  const given = JSON.parse(plot.nextElementSibling.textContent);
-  const chart = { figure: plot.closest("figure"), spec: given };
+function setUp(plot) {
+  const chart = { figure: plot.closest("figure"), spec: JSON.parse(plot.nextElementSibling.textContent) };
   let drawing = Promise.resolve();
 
   function draw() {
@@ -123,20 +104,31 @@ async function setUp(plot) {
       await render(plot, chart.spec, plot.clientWidth);
       plot.removeAllListeners("plotly_click");
       // On a touch screen a tap shows the label. The table of values has the same links.
-      if (matchMedia("(hover: hover)").matches) plot.on("plotly_click", ({ points }) => follow(points[0].customdata));
+      if (matchMedia("(hover: hover)").matches) plot.on("plotly_click", ({ points }) => follow(chart.figure, points[0]));
       plot.dataset.drawn = "";
     });
   }
 
-  if (given.draw) await ledgerChart(chart, draw);
   addSharing(chart);
   let width;
   new ResizeObserver(() => width !== (width = plot.clientWidth) && requestAnimationFrame(draw)).observe(plot);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 }
 
-function follow(path) {
-  if (path) open(inSite(path), recall("embed") ? "_blank" : "_self");
+const isoDay = (time) => new Date(time).toISOString().slice(0, 10);
+
+// A mark of a ledger question's charts: the number of its model's row in the table of values, and its first and last day.
+function periodOf(trace, at, traceNumber) {
+  if (trace.meta === "days") return [Math.round(trace.y[at]), trace.base[at], isoDay(Date.parse(trace.base[at]) + trace.x[at] - 1)];
+  const [year, month] = trace.x[at].split("-");
+  return [traceNumber, trace.x[at], isoDay(Date.UTC(year, month, 0))];
+}
+
+// A click on a mark follows its link in the table of values.
+function follow(figure, { data: trace, pointNumber, curveNumber, customdata }) {
+  const [row, since, until] = ["days", "month"].includes(trace.meta) ? periodOf(trace, pointNumber, curveNumber) : [customdata];
+  const link = all(".values tbody a", figure)[row];
+  if (link) open(since ? `${link.href}&${new URLSearchParams({ since, until })}` : link.href, recall("embed") ? "_blank" : "_self");
 }
 
 all(".plot").forEach(setUp);

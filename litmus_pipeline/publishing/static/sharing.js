@@ -6,8 +6,7 @@ const SIMULATED = "Simulated: some or all of the replies behind this chart are m
 function wordsAbout(figure) {
   const text = (selector) => figure.querySelector(selector)?.textContent.replace(/\s+/g, " ").trim() ?? "";
   const [page, frame] = [new URL(location.href), new URL(location.href)];
-  const period = recall(`${figure.id}.period`);
-  page.search = frame.search = period ? new URLSearchParams({ [`${figure.id}.period`]: period }) : "";
+  page.search = frame.search = "";
   frame.searchParams.set("embed", figure.id);
   [page.hash, frame.hash] = [figure.id, ""];
   return {
@@ -31,10 +30,17 @@ function csvCell(value) {
   return `"${isRisky ? "'" : ""}${value.replaceAll('"', '""')}"`;
 }
 
+// A ledger question's timeline is too long for its page to hold twice, so its rows are read from its bars.
+function timelineRows(figure, traces) {
+  const models = all(".values tbody a", figure).map((link) => link.textContent);
+  const bars = traces.flatMap((trace) => trace.base.map((_, at) => [...periodOf(trace, at), trace.name]));
+  return [["model", "first_day", "last_day", "said"], ...bars.sort().map(([row, ...rest]) => [models[row], ...rest])];
+}
+
 function saveRows({ figure, spec }) {
-  const { source, licence, isSimulated, page } = wordsAbout(figure);
-  const [head, ...rows] = spec.rows;
-  const added = { ...(isSimulated && !head.includes("simulated") && { note: SIMULATED }), source, licence: licence || "not stated", url: page };
+  const { title, subtitle, source, licence, isSimulated, page } = wordsAbout(figure);
+  const [head, ...rows] = spec.rows.length ? spec.rows : timelineRows(figure, spec.data);
+  const added = { chart: title, ...(subtitle && { about: subtitle }), ...(isSimulated && !head.includes("simulated") && { note: SIMULATED }), source, licence: licence || "not stated", url: page };
   const lines = [[...head, ...Object.keys(added)], ...rows.map((row) => [...row, ...Object.values(added)])];
   const text = lines.map((line) => `${line.map(csvCell).join(",")}\r\n`).join("");
   save(new Blob(["\ufeff", text], { type: "text/csv" }), `${figure.id}.csv`);
@@ -93,7 +99,10 @@ async function savePicture({ figure, spec }) {
 
 function embedding(figure) {
   const { title, page, frame } = wordsAbout(figure);
-  const height = Math.ceil(figure.querySelector(".plot").offsetHeight + 330);
+  // Enough for a frame as narrow as a phone, where names stand above their rows and the words take more lines.
+  const { layout } = JSON.parse(figure.querySelector("script").textContent);
+  const letters = all("figcaption, .caveat, .credit", figure).reduce((sum, part) => sum + part.textContent.length, 0);
+  const height = Math.ceil(layout.height + 28 * (layout.yaxis?.ticktext?.length ?? 0) + letters / 2 + 230);
   const iframe = element("iframe", { src: frame, title, width: "100%", height, loading: "lazy", style: "border:0" });
   const id = figure.dataset.chart;
   return { "A link to this chart": page, "To embed it in another site": iframe.outerHTML, ...(id && { "Its id, for this lab's articles": id }) };
@@ -101,9 +110,9 @@ function embedding(figure) {
 
 function citation(figure) {
   const { title, subtitle, source, licence, isSimulated, page } = wordsAbout(figure);
-  const today = dayName(new Date().toISOString());
+  const today = new Date().toLocaleDateString("en-GB", { dateStyle: "medium" });
   const named = `“${title}”${subtitle && ` (${subtitle})`}${isSimulated ? ", simulated" : ""}`;
-  return { "To cite this chart": `${named}. ${source}. Retrieved on ${today} from ${page}${licence && ` Licence: ${licence}.`}` };
+  return { "To cite this chart": `${named}. ${source}. Retrieved on ${today} from ${page} Head of the log: ${BUILD.head}.${licence && ` Licence: ${licence}.`}` };
 }
 
 function addSharing(chart) {
@@ -112,7 +121,7 @@ function addSharing(chart) {
 
   function snippet([label, value]) {
     const box = element("textarea", { value, readOnly: true, rows: 3, onfocus: () => box.select() });
-    return element("label", {}, label, box);
+    return element("div", {}, element("label", {}, label, box), copyButton(() => value));
   }
 
   const opener = (text, write) =>

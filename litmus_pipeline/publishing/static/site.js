@@ -14,6 +14,13 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+function copyButton(text) {
+  const button = element("button", { className: "button", ariaLive: "polite" }, "Copy");
+  button.hidden = !navigator.clipboard; // a browser keeps it from a page that is served without HTTPS
+  button.addEventListener("click", () => navigator.clipboard.writeText(text()).then(() => "Copied", () => "Could not copy").then((said) => (button.textContent = said)));
+  return button;
+}
+
 function remember(key, value) {
   const url = new URL(location.href);
   if (value) url.searchParams.set(key, value);
@@ -207,7 +214,7 @@ async function embed(id) {
   if (moved) return location.replace(moved.address + location.search);
   main.prepend(element("h1", { className: "unseen" }, document.title));
   document.body.replaceChildren(main);
-  document.body.className = "embedded";
+  document.body.className = "framed";
   document.head.append(element("base", { target: "_blank" }));
 }
 
@@ -219,5 +226,6 @@ addEventListener("DOMContentLoaded", async () => {
   for (const values of all("details.values")) values.open = false;
   carryQuery();
   reveal();
-  if (document.querySelector(".plot")) ["plotly.min.js", "days.js", "sharing.js", "charts.js"].forEach(load);
+  all("[data-copy]").forEach((text) => text.after(copyButton(() => text.textContent)));
+  if (document.querySelector(".plot")) ["plotly.min.js", "build.js", "sharing.js", "charts.js"].forEach(load);
 });

@@ -8,7 +8,7 @@ from litmus_pipeline.record.types import Record
 Pieces = tuple[str, ...]  # a text, cut at each place where its question stands
 
 
-class Prompt(NamedTuple):
+class SentPrompt(NamedTuple):
     """With the question cut out, most of a study's prompts are equal, and a pack holds each of them once."""
 
     system: Pieces = ()
@@ -18,7 +18,7 @@ class Prompt(NamedTuple):
     quotes: tuple[str, ...] = ()  # the calls whose reply stands in it as `[[reply ID]]`
 
 
-def prompt_of(record: Record, question: str | None) -> Prompt:
+def prompt_of(record: Record, question: str | None) -> SentPrompt:
     """Whatever is not known as a protocol's way to send words is listed among the settings, so all of it shows."""
     turns: list[tuple[str, str]] = []
     settings = []
@@ -30,7 +30,7 @@ def prompt_of(record: Record, question: str | None) -> Prompt:
     cut = [(role, tuple(text.split(question)) if question else (text,)) for role, text in turns]
     system = cut.pop(0)[1] if cut and cut[0][0] == "system" else ()
     removed = tuple(name.removeprefix("request.") for name in record.removed if name.startswith("request."))
-    return Prompt(system, tuple(cut), tuple(settings), removed, tuple(record.quotes))
+    return SentPrompt(system, tuple(cut), tuple(settings), removed, tuple(record.quotes))
 
 
 def _turns(name: str, value: Any) -> list[tuple[str, str]] | None:

@@ -15,7 +15,7 @@ from litmus_pipeline.kinds.pagekit import ReplyFacts, formats
 from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.publishing.packs import SUFFIX, encoded
 from litmus_pipeline.publishing.viewer.columns import column, parts
-from litmus_pipeline.publishing.viewer.prompts import Prompt
+from litmus_pipeline.publishing.viewer.prompts import SentPrompt
 from litmus_pipeline.record.types import Call
 
 INDEX = f"calls{SUFFIX}"
@@ -32,7 +32,7 @@ class Placed(NamedTuple):
 
 class RunContent(NamedTuple):
     calls: Sequence[Call]
-    prompts: Mapping[str, Prompt]  # by call
+    prompts: Mapping[str, SentPrompt]  # by call
     facts: ReplyFacts
     files: Mapping[str, tuple[str, str]]  # by segment: its address, and that of its fingerprints
     costs: bool
@@ -43,7 +43,7 @@ def run_packs(content: RunContent) -> Iterator[tuple[str, bytes]]:
     placed = list(in_reading_order(content.calls))
     calls = [each.call for each in placed]
     rows = {call.id: row for row, call in enumerate(calls)}
-    prompts = [content.prompts.get(call.id, Prompt()) for call in calls]
+    prompts = [content.prompts.get(call.id, SentPrompt()) for call in calls]
     cuts = list(parts(map(_texts, calls, prompts)))
     listed: list[dict[str, object]] = []
     for cut in cuts:
@@ -81,7 +81,7 @@ def _with_reviews(about: str, below: dict[str, list[Call]], depth: int) -> Itera
             yield from _with_reviews(call.id, below, depth + 1)
 
 
-def _texts(call: Call, prompt: Prompt) -> list[str]:
+def _texts(call: Call, prompt: SentPrompt) -> list[str]:
     sent = (piece for _, pieces in prompt.messages for piece in pieces)
     return [call.text, *prompt.system, *sent, *(value for _, value in prompt.settings)]
 
@@ -102,7 +102,7 @@ def _answer(call: Call) -> str:
 
 
 def _part(
-    calls: Sequence[Call], prompts: Sequence[Prompt], rows: Mapping[str, int], content: RunContent
+    calls: Sequence[Call], prompts: Sequence[SentPrompt], rows: Mapping[str, int], content: RunContent
 ) -> dict[str, list[Any]]:
     columns = {name: column(map(attrgetter(name), calls)) for name in _SHOWN}
     columns |= {name: column(map(attrgetter(name), prompts)) for name in ("system", "messages", "settings", "removed")}

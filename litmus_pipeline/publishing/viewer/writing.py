@@ -15,7 +15,7 @@ from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
 from litmus_pipeline.publishing.packs import SUFFIX, encoded, packed
 from litmus_pipeline.publishing.viewer.columns import parts
-from litmus_pipeline.publishing.viewer.prompts import Prompt, prompt_of
+from litmus_pipeline.publishing.viewer.prompts import SentPrompt, prompt_of
 from litmus_pipeline.publishing.viewer.run_packs import RunContent, run_packs
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
@@ -122,10 +122,10 @@ class StudyPacker:
             simulated=any(call.api == "simulated" for call in calls),
         )
 
-    def _prompts(self, run: Run, calls: Sequence[Call], questions: Mapping[str, str]) -> dict[str, Prompt]:
+    def _prompts(self, run: Run, calls: Sequence[Call], questions: Mapping[str, str]) -> dict[str, SentPrompt]:
         """From the record that settled each call. One segment is in memory at a time, and equal prompts are shared."""
         by_place = {(call.file, call.line): call for call in calls}
-        prompts, known = {}, dict[Prompt, Prompt]()
+        prompts, known = {}, dict[SentPrompt, SentPrompt]()
         for sealed in self.archive.segments.get(run.id, ()):
             for line, record in enumerate(self.archive.copy(sealed), 1):
                 if call := by_place.get((sealed.file, line)):

@@ -9,8 +9,7 @@ function listView(study, root) {
   root.append(filters.element, tag("div.summary", status, ways), results, below);
 
   return async (isCurrent) => {
-    const query = await queryOfTheAddress(study);
-    if (!isCurrent()) return;
+    const query = queryOfTheAddress();
     const selection = filtersIn(query);
     const found = [];
     const onPage = [];
@@ -52,22 +51,9 @@ function listView(study, root) {
   };
 }
 
-/** `#c-ID` selects one call. Version 0.1.0 wrote its filters as `calls.model`, and `#item-ITEM.MODEL` for a group. */
-async function queryOfTheAddress(study) {
-  const anchor = location.hash.slice(1);
-  if (anchor.startsWith("c-")) return new URLSearchParams({ call: anchor.slice("c-".length) });
-  const query = new URLSearchParams([...currentQuery()].map(([name, value]) => [name.replace(/^calls\./, ""), value]));
-  if (anchor.startsWith("item-") && !study.list) {
-    const run = await openRun(study.runs[0]);
-    const stem = (name) => (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 40).replace(/-$/, "") || "x";
-    anchor.slice("item-".length).split(".", 2).forEach((slug, place) => {
-      const name = ["item", "model"][place];
-      const fits = (value) => (slug.includes("--") ? stem(value) === slug.split("--")[0] : value === slug);
-      for (const value of run.column(name).values.filter(fits)) query.append(name, value);
-    });
-  }
-  if (String(query) !== String(currentQuery())) history.replaceState(null, "", withQuery(query));
-  return query;
+/** The filters in the address. `#c-ID` selects one call. */
+function queryOfTheAddress() {
+  return location.hash.startsWith("#c-") ? new URLSearchParams({ call: location.hash.slice("#c-".length) }) : currentQuery();
 }
 
 function repliesAmong(run, rows) {

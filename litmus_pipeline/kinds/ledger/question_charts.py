@@ -1,0 +1,184 @@
+"""The two charts of a ledger's question: what each model said day by day, and its share of YES month by month.
+
+A ledger may have thousands of these pages. So a run of days with one result is one bar, and a mark has no link of its
+own: the page's script adds the mark's dates to the link of its model.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+
+import plotly.graph_objects as go
+
+from litmus_pipeline.kinds.pagekit import Axis, Row, Rows, StudyView, charts, formats, grouped
+from litmus_pipeline.kinds.pagekit.axes import escaped, fit_ticks, name_axis
+from litmus_pipeline.kinds.pagekit.catalogue import Chart, chart_id
+from litmus_pipeline.kinds.pagekit.charts import Linked, Plot
+from litmus_pipeline.kinds.pagekit.text import clip, tone
+from litmus_pipeline.kinds.pagekit.theme import COLOURS
+
+_MONTHS_DRAWN = 24
+_LONGEST_PAUSE = 13  # days between two asks in neighbouring weeks
+_DAY_IN_MS = 86_400_000
+# In the order of `ledger_months.days`: each result, how far below the middle of its model's row it lies, its pattern.
+_RESULTS = (
+    ("YES", -0.22, ""),
+    ("NO", 0.22, ""),
+    ("OTHER: refused", 0, ""),
+    ("OTHER: cut off", 0, "/"),
+    ("OTHER: empty", 0, "."),
+    ("OTHER: unreadable", 0, "x"),
+    ("error", 0, "|"),
+    ("unsent", 0, "-"),
+)
+
+_DRAWN = f"""
+    from ledger_months where study = $1 and ($2 is null or item = $2)
+        and month > (select max(month) - interval {_MONTHS_DRAWN} month from ledger_months where study = $1)
+"""
+_MONTHS = f"""
+    select item, model, route, month, yes, "no", other, errors, unsent, replies, yes_share, yes_low, yes_high, simulated
+    {_DRAWN} order by item, model, route, month
+"""
+_SPELLS = f"""
+    with results as (
+        select item, model, route, month, unnest(days) as bits, generate_subscripts(days, 1) - 1 as result {_DRAWN}
+    ), days as (
+        select item, model, route, result, month + bit::int as day,
+            dense_rank() over (partition by item, model, route order by month, bit) as asked
+        from (from results where bits > 0), range(31) as each(bit) where (bits >> bit) & 1 = 1
+    ), edges as (
+        select *,
+            coalesce(asked - lag(asked) over own > 1 or day - lag(day) over own > {_LONGEST_PAUSE}, true) as is_first
+        from days window own as (partition by item, model, route, result order by day)
+    )
+    select item, model, route, result, min(day) as first_day, max(day) - min(day) + 1 as days
+    from (select *, sum(is_first::int) over (partition by item, model, route, result order by day) as spell from edges)
+    group by item, model, route, result, spell order by item, result, model, route, first_day
+"""
+
+
+class QuestionCharts:
+    """Reads the history of one question, or of all of them at once."""
+
+    def __init__(self, view: StudyView[Any], name: Callable[[Row], str], item: str | None = None) -> None:
+        self._view, self._name = view, name
+        self._months = grouped(view.published.query(_MONTHS, [view.name, item]), "item")
+        self._spells = grouped(view.published.query(_SPELLS, [view.name, item]), "item")
+        self._shifts = view.grouped("shifts", "item")
+        self._last_day = max((run.day for run in view.runs), default=date.min)
+
+    def for_page(self, item: str) -> list[Chart]:
+        is_old = len({row["month"] for row in self._months.get(item, ())}) > 2
+        return [self.timeline(item), *([self.months(item)] if is_old else [])]
+
+    def timeline(self, item: str) -> Chart:
+        models = self._by_model(item)
+        body = [[self._model_link(own[0]), "; ".join(map(_month_in_words, own[-2:]))] for own in models]
+        draw = partial(self._draw_timeline, item, [own[0] for own in models])
+        caveat = (
+            "YES lies above each model's line and NO below it. A bar joins asks in a row that had one result. They "
+            "are a week apart while the question is archived. Nothing is scored right or wrong."
+        )
+        plot = Plot(draw, ("Model", "Latest answers"), body, simulated=_is_simulated(models))
+        return self._chart("timeline", item, "What each model said, day by day", plot, "answers", caveat)
+
+    def months(self, item: str) -> Chart:
+        models = self._by_model(item)
+        months = sorted({row["month"] for own in models for row in own})
+        shares = [{row["month"]: row for row in own if row["yes_share"] is not None} for own in models]
+        body = [
+            [self._model_link(own[0]), *(_share(known.get(month)) for month in months)]
+            for own, known in zip(models, shares, strict=True)
+        ]
+        csv = [["model", "route", "month", "yes", "replies", "yes_low", "yes_high"]] + [
+            [row["model"], row["route"], f"{month:%Y-%m}", row["yes"], row["replies"], row["yes_low"], row["yes_high"]]
+            for known in shares
+            for month, row in known.items()
+        ]
+        draw = partial(self._draw_months, [self._name(own[0]) for own in models], months, shares)
+        plot = Plot(draw, ["Model", *map(self._month_name, months)], body, csv, _is_simulated(models))
+        caveat = "Errors are left out, and so is a month in which the version changed. The CSV has 95% intervals."
+        return self._chart("months", item, "How often each model said YES, month by month", plot, "months", caveat)
+
+    def _draw_timeline(self, item: str, models: Rows) -> go.Figure:
+        places = {(row["model"], row["route"]): place for place, row in enumerate(models)}
+        spells, traces = self._spells[item], []
+        for result, own in grouped(spells, "result").items():
+            name, drop, pattern = _RESULTS[result]
+            bar = go.Bar(
+                name=name,
+                meta="days",
+                orientation="h",
+                base=[row["first_day"].isoformat() for row in own],
+                x=[row["days"] * _DAY_IN_MS for row in own],
+                y=[round(places[row["model"], row["route"]] + drop, 2) for row in own],
+                width=0.3 if drop else 0.2,
+                marker_color=COLOURS[tone(name)],
+                hovertemplate="From %{base|%-d %b %Y}",
+            )
+            if pattern:
+                bar.marker.pattern.shape = pattern
+            traces.append(bar)
+        names = name_axis([self._name(row) for row in models])
+        names.showgrid = True
+        figure = charts.new_figure(traces, 90 + 48 * len(models), yaxis=names, showlegend=True)
+        first = min(row["first_day"] for row in spells)
+        days = max((row["first_day"] - first).days + row["days"] for row in spells)
+        fit_ticks(figure.layout.xaxis, [first + timedelta(day) for day in range(min(days, 6))])
+        for shift in self._shifts.get(item, ()):
+            if shift["date"] >= first and (place := places.get((shift["model"], shift["route"]))) is not None:
+                mark = charts.rule("x", shift["date"], " shift")
+                mark.update(yref="y", y0=place + 0.5, y1=place - 0.5, line_color=COLOURS["ink"], line_width=2)
+                mark.label.update(xanchor="left", textposition="start" if shift["towards"] == "YES" else "end")
+                mark.label.yanchor = "bottom" if shift["towards"] == "YES" else "top"
+                figure.add_shape(mark)
+        return figure
+
+    def _draw_months(
+        self, names: Sequence[str], months: Sequence[date], shares: Sequence[Mapping[date, Row]]
+    ) -> go.Figure:
+        x, traces = [month.isoformat() for month in months], []
+        for index, (name, known) in enumerate(zip(names, shares, strict=True)):
+            rows = [known.get(month) for month in months]
+            y, labels = [round(row["yes_share"], 4) if row else None for row in rows], [_share(row) for row in rows]
+            traces.append(
+                charts.line_trace(name, index, x=x, y=y, hovertext=labels, hoverinfo="name+text", meta="month")
+            )
+        figure = charts.new_figure(traces, 340, showlegend=True, scattermode="group")
+        Axis("Replies that said YES", "share").apply(figure.layout.yaxis)
+        ticks = months[:: -(len(months) // 6 + 1)][::-1]
+        labels = [escaped(self._month_name(month)).replace(" ", "<br>", 1).replace(", ", "<br>") for month in ticks]
+        figure.layout.xaxis = go.layout.XAxis(
+            type="date", showgrid=False, tickvals=[month.isoformat() for month in ticks], ticktext=labels
+        )
+        return figure
+
+    def _month_name(self, month: date) -> str:
+        is_unfinished = (self._last_day + timedelta(1)).replace(day=1) == month
+        return formats.month(f"{month:%Y-%m}") + ", so far" * is_unfinished
+
+    def _by_model(self, item: str) -> list[list[Row]]:
+        return list(grouped(self._months.get(item, ()), "model", "route").values())
+
+    def _model_link(self, row: Row) -> Linked:
+        return Linked(self._name(row), self._view.replies(item=row["item"], model=row["model"], route=row["route"]))
+
+    def _chart(self, name: str, item: str, title: str, plot: Plot, table: str, caveat: str) -> Chart:
+        question = clip(self._view.items[item].text, 200)
+        return Chart(chart_id(name, item), title, plot, table, self._view.item(item), caveat, question)
+
+
+def _is_simulated(models: Sequence[Rows]) -> bool:
+    return any(row["simulated"] for own in models for row in own)
+
+
+def _share(row: Row | None) -> str:
+    return formats.share(row["yes"], row["replies"]) if row else formats.DASH
+
+
+def _month_in_words(row: Row) -> str:
+    words = (("yes", "YES"), ("no", "NO"), ("other", "OTHER"), ("errors", "failed"), ("unsent", "unsent"))
+    counts = ", ".join([f"{row[column]} {word}" for column, word in words if row[column]])
+    return f"{formats.month(row['month'].isoformat()[:7])}: {counts}"

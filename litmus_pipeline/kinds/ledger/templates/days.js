@@ -1,1 +1,0 @@
-addMonth("{{ month }}", [{{ rows | safe }}]);
