@@ -65,7 +65,7 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
     assert "withdrawn" in front(root).lower()
     assert "& c?" not in (root / "site/raw/log.jsonl").read_text(encoding="utf-8")
 
-    # A question's page holds its last two months, and names the earlier ones.
+    # A question's page draws all its months and its shift, and marks the month that is not over.
     assert [(row["month"], row["yes"], row["no"]) for row in table(root, "s", "months")] == [
         ("2026-01-01", 30, 1),
         ("2026-02-01", 22, 6),
@@ -73,7 +73,8 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
     ]
     [page] = [text for path in (root / "site").rglob("*.html") if 'id="months.' in (text := path.read_text("utf-8"))]
     spec = json.loads(page.partition('<script type="application/json">')[2].partition("</script>")[0])
-    assert ([month[2] for month in spec["months"]], spec["earlier"]) == (["2026-02", "2026-03"], ["2026-01"])
+    assert min(day for trace in spec["data"] for day in trace["base"]) == "2026-01-01"
+    assert "Mar 2026, so far" in page
 
 
 def test_a_shift_of_the_released_tests_is_withdrawn_with_that_reason(tmp_path):

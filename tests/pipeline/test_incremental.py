@@ -43,7 +43,6 @@ def test_it_equals_a_full_build_across_months_versions_drops_imports_and_renames
     root = small_ledger(tmp_path / "lab", provider.url, 2, 6, archive_after=2)
     for days in (1, 3, 1, 5, 4):
         go_on(days)
-    assert len(list(root.glob("site/studies/daily/days/*/*.js"))) > 1
     assert differences("grown") == []
 
     assert litmus(root, "drop", "daily-2026-02-01-1", "--reason", "A slip.").exit_code == 0
