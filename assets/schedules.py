@@ -55,12 +55,20 @@ def schedules(times: Schedule) -> list[dg.ScheduleDefinition]:
 
     @dg.schedule(job=jobs.daily, cron_schedule=times.daily_cron, execution_timezone="UTC", default_status=on)
     def every_day(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Ask what is due today, and publish. Set the time with `schedule` in litmus.yaml."""
+        """Ask what is due today, and publish. This spends money.
+
+        Switching it on can spend at once: if today's time has passed, today's run starts. In litmus.yaml, `schedule`
+        sets the time and `max_usd_per_day` bounds the spending.
+        """
         return tick(context, 0)
 
     @dg.schedule(job=jobs.weekly, cron_schedule=times.weekly_cron, execution_timezone="UTC", default_status=on)
     def every_week(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Ask the archived questions, and hash every original. Set the time with `schedule` in litmus.yaml."""
+        """Ask the archived questions, and hash every original. This spends money.
+
+        Switching it on can spend at once: if this week's time has passed, its run starts. In litmus.yaml, `schedule`
+        sets the time and `max_usd_per_day` bounds the spending.
+        """
         return tick(context, 1)
 
     return [every_day, every_week]
@@ -83,14 +91,14 @@ def schedule_sensors(times: Schedule, clock: Clock = utc_now) -> list[dg.SensorD
 
     @sensor
     def start_missed_runs(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
-        """Start today's or this week's run if its time passed before Dagster knew of it."""
+        """Start today's or this week's run if its time passed before Dagster knew of it. This spends money."""
         for turn, passed in current(context.instance):
             if turn.due.timestamp() < passed and not turn.runs(context.instance):
                 yield turn.request(f"{turn.schedule} {turn.partition}")
 
     @sensor
     def finish_cut_short_runs(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
-        """Start once more a scheduled run that a crash or a restart cut short, while its day or week lasts."""
+        """Start again a scheduled run that a crash cut short, while its day or week lasts. May spend money."""
         for turn, _ in current(context.instance):
             runs = [record.dagster_run for record in turn.runs(context.instance)]
             cut_short = [run for run in runs if run.is_failure and not run_tags.refusal(run)]
@@ -99,7 +107,7 @@ def schedule_sensors(times: Schedule, clock: Clock = utc_now) -> list[dg.SensorD
 
     @sensor
     def retry_after_outages(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
-        """Ask again, a few times and while its day or week lasts, what a scheduled run left unsent in an outage."""
+        """Ask again, a few times in its day or week, what a scheduled run left unsent in an outage. Spends money."""
         for turn, _ in current(context.instance):
             records = turn.runs(context.instance)
             outages = [record for record in records if run_tags.OUTAGE in record.dagster_run.tags]

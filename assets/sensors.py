@@ -52,7 +52,7 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
 
     @dg.sensor(job=jobs.daily, minimum_interval_seconds=120, default_status=_ON)
     def collect_ended_batches(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """When a batch has ended, collect it and go on to votes and the site. This opens no new run of a study."""
+        """When a batch has ended, collect it, judge and publish. Judging spends money, but no new run is opened."""
         lab = operated_lab(root)
         states = context.instance.all_instigator_state()
         if any(state.instigator_name == "every_day" and not state.is_running for state in states):

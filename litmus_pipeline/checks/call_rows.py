@@ -1,0 +1,176 @@
+"""The rows of the checks on parsed calls and scored replies. None holds the words of a question or a reply."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+
+from litmus_pipeline.checks.evaluation import Part
+from litmus_pipeline.checks.file_rows import counted_runs, size_and_time
+from litmus_pipeline.common.files import sha256_of_file
+from litmus_pipeline.errors import CheckFailed, Where
+from litmus_pipeline.lab.store import REBUILD, RunStore, Stage
+from litmus_pipeline.reading import OTHER
+from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.types import REVIEW_ROLES
+
+VOTE_ROLES = REVIEW_ROLES - {"execution"}
+
+Parts = Callable[[RunStore], Iterator[Part]]
+Flaw = Callable[[pd.DataFrame], "pd.Series[bool]"]
+
+
+def _of_each_run(stage: Stage, read: Callable[[RunStore, Run], pd.DataFrame], *, every_run: bool = False) -> Parts:
+    """A part for each counted run that the stage has made. With `every_run`, dropped ones too, and none may lack."""
+
+    def parts(store: RunStore) -> Iterator[Part]:
+        for run in store.archive.runs.values() if every_run else counted_runs(store):
+            if stamp := store.stamp(run, stage):
+                files = [size_and_time(store.path(run, name)) for name in stamp.tables]
+                yield Part(run.id, [run.day], [stamp, files], partial(read, store, run))
+            elif every_run:
+                yield Part(run.id, [run.day], None, partial(_missing, run, stage))
+
+    return parts
+
+
+def _missing(run: Run, stage: Stage) -> NoReturn:
+    raise CheckFailed(f"run {run.id} is not {stage} from its present files and rules. Run `litmus publish`.")
+
+
+def _outcomes(store: RunStore, run: Run) -> pd.DataFrame:
+    """One row: the parsed calls beside the log's counts, which `raw_equals_redacted` holds the copies to."""
+    plans, segments = store.archive.plans[run.id], store.archive.segments[run.id]
+    return _totals(
+        run,
+        store.table(run, ["outcome", "records", "settled"]).to_pandas(),
+        planned=sum(plan.slots for plan in plans),
+        records=sum(sealed.records for sealed in segments),
+        finished=sum(sealed.settled for sealed in segments),
+    )
+
+
+def _vote_outcomes(store: RunStore, run: Run) -> pd.DataFrame:
+    """One row if the run has votes or executions: those that were parsed, beside those in the plans and the copies."""
+    archive = store.archive
+    if not (planned := sum(slot.role in REVIEW_ROLES for slot in archive.slots(run.id))):
+        return pd.DataFrame()
+    records = (record for sealed in archive.segments[run.id] for record in archive.copy(sealed))
+    outcomes = [record.outcome for record in records if record.slot.role in REVIEW_ROLES]
+    calls = store.table(run, ["role", "outcome", "records", "settled"]).to_pandas()
+    finished = len(outcomes) - outcomes.count("unsent")
+    return _totals(run, calls[calls["role"].isin(REVIEW_ROLES)], planned, len(outcomes), finished)
+
+
+def _totals(run: Run, calls: pd.DataFrame, planned: int, records: int, finished: int) -> pd.DataFrame:
+    """A call that ended in an error may be made again, so the files are compared with its records."""
+    names = {"replies": "reply", "errors": "error", "unsent": "unsent"}
+    counts = {name: (calls["outcome"] == outcome).sum() for name, outcome in names.items()}
+    row = {
+        "where": f"run {run.id}",
+        **counts,
+        "calls": sum(counts.values()),
+        "planned": planned,
+        "parsed_records": calls["records"].sum(),
+        "records": records,
+        "parsed_finished": calls["settled"].sum(),
+        "finished": finished,
+    }
+    return pd.DataFrame([row])
+
+
+def _calls(store: RunStore, run: Run, *, reviews: bool) -> pd.DataFrame:
+    calls = store.table(run, ["id", "role", "outcome", "answer", "line"]).to_pandas()
+    calls = calls[calls["role"].isin(REVIEW_ROLES) == reviews]
+    columns = {
+        "where": f"{Where(store.path(run))}, call " + calls["id"],
+        "call": calls["id"],
+        "outcome": calls["outcome"],
+        "answer_length": calls["answer"].str.len(),
+        "line": calls["line"],
+    }
+    return pd.DataFrame(columns)
+
+
+def _scored_tables(store: RunStore, run: Run) -> dict[str, str]:
+    return stamp.tables if (stamp := store.stamp(run, "scored")) else {}
+
+
+def _scored_files(store: RunStore, run: Run) -> pd.DataFrame:
+    paths = {store.path(run, name): digest for name, digest in _scored_tables(store, run).items()}
+    rows = [(str(Where(path)), sha256_of_file(path), digest) for path, digest in paths.items()]
+    return pd.DataFrame(rows, columns=["where", "sha256", "written_sha256"])
+
+
+def _scores(store: RunStore, run: Run) -> pd.DataFrame:
+    """Each kind has columns of its own, so a row is given by its largest number, which is NaN if any is."""
+    frames = []
+    for name, digest in _scored_tables(store, run).items():
+        if sha256_of_file(path := store.path(run, name)) != digest:
+            raise CheckFailed(f"{Where(path)}: this file has changed since it was written. {REBUILD}")
+        file = pq.ParquetFile(path)
+        decimals = [field.name for field in file.schema_arrow if field.type == "double"]
+        table = file.read(["study", *decimals], use_threads=False)
+        numbers = [np.zeros(len(table)), *(np.abs(table[name].fill_null(0).to_numpy()) for name in decimals)]
+        columns = {
+            "where": f"{Where(path)}, row " + pd.Series(range(1, len(table) + 1)).astype("str"),
+            "study": table["study"].to_pandas(),
+            "run_study": run.study,
+            "largest_number": np.max(numbers, axis=0),
+        }
+        frames.append(pd.DataFrame(columns))
+    return pd.concat(frames) if frames else pd.DataFrame()
+
+
+def shares(words: str, flaw: Flaw, *, roles: Iterable[str] = ()) -> Parts:
+    """One row for each run and model, with how many of its replies have the flaw: those of `roles`, or its answers."""
+
+    def read(store: RunStore, run: Run) -> pd.DataFrame:
+        columns = [
+            "model",
+            "api",
+            "role",
+            "outcome",
+            "answer",
+            "other_reason",
+            "text",
+            "withheld",
+            "truncated",
+            "refused",
+        ]
+        calls = store.table(run, columns).to_pandas()
+        wanted = calls["role"].isin(roles) if roles else ~calls["role"].isin([*REVIEW_ROLES, "probe"])
+        replies = calls[wanted & (calls["outcome"] == "reply")]
+        counts = flaw(replies).groupby([replies["model"], replies["api"]]).agg(["sum", "size"])
+        rows = [
+            (f"run {run.id}, model {model}", flawed, total, total * (api == "simulated"), flawed / total, words)
+            for (model, api), flawed, total in counts.itertuples()
+        ]
+        return pd.DataFrame(rows, columns=["where", "flawed", "replies", "simulated", "share", "flaw"])
+
+    return _of_each_run("parsed", read)
+
+
+def is_empty(replies: pd.DataFrame) -> "pd.Series[bool]":
+    """A withheld reply has no text here, though the model gave one."""
+    had_text = replies["withheld"].notna() & ~replies["other_reason"].isin(["empty"])
+    return (replies["text"].str.strip() == "") & ~(had_text | replies["truncated"] | replies["refused"])
+
+
+def is_unreadable(replies: pd.DataFrame) -> "pd.Series[bool]":
+    return replies["answer"].isin([OTHER]) & ~(replies["truncated"] | replies["refused"] | is_empty(replies))
+
+
+def is_invalid_vote(replies: pd.DataFrame) -> "pd.Series[bool]":
+    return replies["answer"].isna() | replies["answer"].isin([OTHER])
+
+
+outcomes = _of_each_run("parsed", _outcomes, every_run=True)
+vote_outcomes = _of_each_run("parsed", _vote_outcomes)
+answers = _of_each_run("parsed", partial(_calls, reviews=False))
+votes = _of_each_run("parsed", partial(_calls, reviews=True))
+scored_files = _of_each_run("scored", _scored_files, every_run=True)
+scores = _of_each_run("scored", _scores)
