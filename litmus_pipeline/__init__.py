@@ -1,6 +1,7 @@
 """Litmus: an observatory for language models."""
 
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litmus_pipeline.common.version import VERSION
@@ -9,6 +10,10 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 __version__ = VERSION
+
+# In a checkout, `litmus_pipeline.assets` and `litmus_pipeline.resources` are the folders beside this package.
+if not Path(__file__).with_name("assets").is_dir():
+    __path__.append(str(Path(__file__).parents[1]))
 
 
 def load(lab_or_site: str | PathLike[str], study: str, table: str) -> "DataFrame":
