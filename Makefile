@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LAB ?= demo-lab
 
-.PHONY: setup demo test test-slow lint lock bench docs wheel
+.PHONY: setup demo test test-slow lint types lock bench docs wheel
 
 setup: .venv/installed
 
@@ -25,8 +25,15 @@ test-slow: setup
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(MAKE) types
+
+# mypy and lint-imports take a module's name from its folder, so they read a copy that is laid out as the wheel is.
+types:
+	rm -rf .lint/litmus_pipeline && mkdir -p .lint
+	cp -Rp litmus_pipeline pyproject.toml .lint
+	cp -Rp assets resources .lint/litmus_pipeline
+	cd .lint && PYTHONPATH= $(abspath $(BIN))/mypy
+	cd .lint && PYTHONPATH= $(abspath $(BIN))/lint-imports
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py

@@ -1,4 +1,4 @@
-"""Build the wheel from the sdist, install it outside the checkout, and use it as a user who cannot write to it.
+"""Build wheels from the sdist, a zip and a git URL. Install one, and use it as a user who cannot write to it.
 
 Run by root, the command runs as `nobody`, so it uses the system's Python and not one in root's home.
 """
@@ -7,6 +7,7 @@ import json
 import os
 import pwd
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,20 +20,43 @@ import httpx
 ROOT = Path(__file__).resolve().parents[1]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 PACKAGE = "litmus_pipeline"
-LINKED = ("assets", "resources", "dbt")
+TOP_FOLDERS = ("assets", "resources", "dbt")
 AS_ROOT = os.geteuid() == 0
 
 
-def build(scratch: Path) -> Path:
-    subprocess.run([*UV, "build", "--python", sys.executable, "--out-dir", scratch, ROOT], check=True)
-    (wheel,) = scratch.glob("*.whl")
+def repository_files(*folders: str) -> list[str]:
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *folders]
+    names = subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
+    if links := [name for name in names if (ROOT / name).is_symlink()]:
+        sys.exit(f"A zip of the repository cannot hold these symbolic links: {links}.")
+    return [name for name in names if (ROOT / name).is_file()]
+
+
+def sources(scratch: Path) -> dict[str, str]:
+    """The checkout as it stands, in each form that a user can install it from."""
+    copy = scratch / "litmus-main"
+    for name in repository_files():
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, copy / name)
+    zipped = shutil.make_archive(str(copy), "zip", scratch, copy.name)
+    git = ["git", "-C", str(copy), "-c", "user.name=Litmus", "-c", "user.email=litmus@example.org"]
+    for command in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message", "A copy"]):
+        subprocess.run([*git, *command], check=True)
+    subprocess.run([*UV, "build", "--sdist", "--python", sys.executable, "--out-dir", scratch, copy], check=True)
+    (sdist,) = scratch.glob("*.tar.gz")
+    return {"sdist": str(sdist), "git": f"git+{copy.as_uri()}", "zip": zipped}
+
+
+def build(source: str, folder: Path) -> Path:
+    """The wheel that pip builds, and would install, when it is given this source."""
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "wheel", "--no-deps", "--no-cache-dir", "--wheel-dir", folder, source], check=True)
+    (wheel,) = folder.glob("*.whl")
     return wheel
 
 
 def check_contents(wheel: Path) -> None:
-    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", PACKAGE, *LINKED]
-    names = subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
-    expected = {f"{PACKAGE}/{name.removeprefix(f'{PACKAGE}/')}" for name in names if (ROOT / name).is_file()}
+    expected = {f"{PACKAGE}/{name.removeprefix(f'{PACKAGE}/')}" for name in repository_files(PACKAGE, *TOP_FOLDERS)}
     with zipfile.ZipFile(wheel) as archive:
         metadata = {name for name in archive.namelist() if ".dist-info/" in name}
         found = set(archive.namelist()) - metadata
@@ -85,7 +109,8 @@ def use(litmus: Path, user: dict[str, Any]) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        wheel = build(Path(folder))
-        check_contents(wheel)
-        use(install(str(wheel), Path(folder)), newcomer(Path(folder)))
-    print(f"{wheel.name} holds every file, and runs the demo and the UI.")
+        wheels = {name: build(source, Path(folder, name)) for name, source in sources(Path(folder)).items()}
+        for wheel in wheels.values():
+            check_contents(wheel)
+        use(install(str(wheels["zip"]), Path(folder)), newcomer(Path(folder)))
+    print("The sdist, a git URL and a zip each give a wheel with every file. The zip's runs the demo and the UI.")

@@ -14,6 +14,8 @@ from tests.support.labs import COMMAND, litmus, table
 
 def test_the_import_contract_fails_on_a_module_that_it_does_not_place(tmp_path):
     shutil.copytree(ROOT / "litmus_pipeline", tmp_path / "litmus_pipeline")
+    for name in ("assets", "resources"):
+        shutil.copytree(ROOT / name, tmp_path / "litmus_pipeline" / name)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     assert len(list(tmp_path.glob("litmus_pipeline/*.py"))) <= 8
     (tmp_path / "litmus_pipeline" / "stray.py").touch()

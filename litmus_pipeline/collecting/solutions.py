@@ -12,7 +12,8 @@ from threading import Event, Lock
 import msgspec
 
 from litmus_pipeline.collecting.executor.report import Report, Watcher
-from litmus_pipeline.common.files import fingerprint, sha256, write_whole
+from litmus_pipeline.common.cache import Cache
+from litmus_pipeline.common.files import fingerprint, sha256
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.base import Program
@@ -63,14 +64,15 @@ def run_programs(lab: Lab, programs: Sequence[Program], watcher: Watcher | None 
 
 def check_references(lab: Lab, programs: Sequence[Program]) -> None:
     """Raise `BadInput` unless each task's tests pass its reference solution and fail its known wrong one."""
-    marks = {program: lab.cache / "references" / _reference_key(program) for program in programs}
-    due = [program for program, mark in marks.items() if not mark.exists()]
+    cache = Cache(lab.cache)
+    entries = {program: f"references/{_reference_key(program)}" for program in programs}
+    due = [program for program, entry in entries.items() if not cache.get(entry, None, bool)]
     wrong: dict[Program, Result] = {}
 
     def check(sandboxes: dict[str, Sandbox], program: Program, cancel: Event) -> None:
         result = sandboxes[program.sandbox].run(program.code, program.tests, program.cpu_s, cancel)
         if (result.failure is None) == program.must_pass:
-            write_whole(marks[program], b"", durable=False)
+            cache.put(entries[program], None, True)
         else:
             wrong[program] = result
 

@@ -2,20 +2,17 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from functools import cache
 from itertools import chain
 from pathlib import Path
 
-import duckdb
 import msgspec
 import pyarrow as pa
 
-from litmus_pipeline.common.files import fingerprint, sha256_of_file
+from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.publishing import datapackage, periods, table_files
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.types import Json
-from litmus_pipeline.warehouse.marts import manifest_path
 from litmus_pipeline.warehouse.tables import TableSpec
 
 WHOLE_ROWS = 20_000
@@ -38,7 +35,7 @@ class _Table:
         self._schema = table_files.plain_types(no_rows.schema)
         self._column = periods.column_of(self._schema)
         self._periods = periods.periods_of(published, study, spec, self._column)
-        self._made_from = fingerprint([_tools(), spec.select(), str(self._schema)])
+        self._made_from = fingerprint([spec.select(), str(self._schema)])
 
     def write(self) -> list[Json]:
         """Returns the table's resources for the data package."""
@@ -88,10 +85,3 @@ class _Table:
             reader.execute("set TimeZone = 'UTC'")
             rows = reader.sql(self._spec.select(condition), params=[self._study])
             yield from table_files.pieces_of(rows.to_arrow_reader(_BATCH_ROWS))
-
-
-@cache
-def _tools() -> list[str]:
-    """All that a table's files are made from, but its rows: this code, dbt's project and DuckDB."""
-    code = (sha256_of_file(Path(str(file))) for file in (__file__, table_files.__file__))
-    return [*code, str(manifest_path()), duckdb.__version__]
