@@ -18,9 +18,8 @@ from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.collecting.month import can_wait, set_aside
 from litmus_pipeline.collecting.planning import Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
-from litmus_pipeline.lab import public_config
+from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
-from litmus_pipeline.lab.drafts import settle_pilots
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies
@@ -76,13 +75,13 @@ def collecting(lab: Lab, order: Order, watcher: Watcher | None = None) -> Iterat
 
 
 def settle(lab: Lab) -> None:
-    """Under the lab's lock: seal what a dead process left, and log the configuration and the lab's writing."""
+    """Under the lab's lock: seal what a dead process left, and log the public studies and the lab's writing."""
     segments.recover(lab.archive)
     clear_leftovers(lab.archive)
     for study in lab.studies.values():
         refuse_edits(lab, study)  # another process may have asked a question while this one waited
-    settle_pilots(lab)
-    public_config.record(lab)
+    drafts.update_holds(lab)
+    drafts.log_studies(lab)
     record_writing(lab)
     mark_record(lab)
 
@@ -119,6 +118,7 @@ class Collector:
         preflight(self.lab, due, self.order.max_usd, executing)
         studies = [self.lab.studies[name] for name in {each.run.study for each in due}]
         check_batch_apis(self.lab, {study.roster[name].route for study in studies for name in study.live(study.roster)})
+        self._make_public(each.run for each in due)
         executor = self.open_executor(self.lab, max_usd=self.order.max_usd, watcher=self._watcher and self._show)
         self._executor = self._stack.enter_context(executor)
         batcher = Batcher(self.lab, self._executor.budget, self.order.max_usd, self._show)
@@ -259,8 +259,15 @@ class Collector:
             sent = self._batcher.send(batched, aside)
         return sent or bool(single)
 
-    def _log_plans(self, runs: Iterable[Run], slots: Iterable[Slot]) -> None:
+    def _make_public(self, runs: Iterable[Run]) -> None:
+        """Log each study that was private until these runs, and the editor's notes that waited for it."""
+        if opening := drafts.unasked(self.lab) & {run.study for run in runs}:
+            drafts.log_studies(self.lab, opening)
+            record_writing(self.lab)
+
+    def _log_plans(self, runs: Sequence[Run], slots: Iterable[Slot]) -> None:
         archive = self.lab.archive
+        self._make_public(runs)
         events: list[Event] = [run for run in runs if run.id not in archive.runs]
         by_run: dict[str, list[Slot]] = defaultdict(list)
         for slot in slots:

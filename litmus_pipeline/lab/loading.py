@@ -17,7 +17,7 @@ from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.continuity import require_whole_record
-from litmus_pipeline.lab.drafts import is_draft, refusal
+from litmus_pipeline.lab.drafts import draft_names, refusal
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
@@ -52,7 +52,7 @@ def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> L
             invalid[folder.name] = fault
     if invalid and not (tolerant and studies):
         raise next(iter(invalid.values()))
-    drafts |= {name: studies.pop(name) for name, study in list(studies.items()) if is_draft(lab, study)}
+    drafts |= {name: studies.pop(name) for name in sorted(draft_names(lab))}
     return lab
 
 

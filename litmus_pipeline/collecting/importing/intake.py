@@ -19,7 +19,7 @@ from litmus_pipeline.common.files import fingerprint, sha256_of_file
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab import public_config
+from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
@@ -138,7 +138,9 @@ class _Tally:
 
 
 def _runs(lab: Lab, study: str, ids: Mapping[str, str], source: str) -> list[Run]:
-    config, edition = public_config.record(lab)[study], latest_edition(lab.archive, study)
+    config = drafts.log_studies(drafts.as_drafts(lab, lab.studies.keys() - {study}), [study])[study]
+    lab.archive.refresh()
+    edition = latest_edition(lab.archive, study)
     batch = next(iter(ids.values()), "")
     return [
         Run(

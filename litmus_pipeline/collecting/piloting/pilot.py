@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from litmus_pipeline.collecting.executor import Executor, Report, Watcher, check_cap
 from litmus_pipeline.collecting.month import set_aside
-from litmus_pipeline.collecting.piloting.kept import Kept
+from litmus_pipeline.collecting.piloting.cache import PilotCache
 from litmus_pipeline.collecting.piloting.sample import Sample, draw_sample
 from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.collecting.probe_asks import Imagined
@@ -24,7 +24,7 @@ from litmus_pipeline.lab.loading import chosen_studies, require_keys
 from litmus_pipeline.record.types import Ask, Call, Record, Slot
 
 
-class Tried(NamedTuple):
+class PilotCall(NamedTuple):
     call: Call  # under its slot in the study, and read by today's rules
     ask: Ask | None  # None for an execution
     record: Record | None
@@ -35,7 +35,7 @@ class Tried(NamedTuple):
 class Pilot:
     study: Study
     sample: Sample
-    tried: Sequence[Tried]
+    tried: Sequence[PilotCall]
     report: Report  # of what this pilot sent
     notes: Sequence[str]  # whether the study's wording is private, and what happens to it next
 
@@ -51,23 +51,23 @@ class Pilot:
 def run_pilot(
     lab: Lab, name: str, size: int, seed: int = 0, max_usd: float | None = None, watcher: Watcher | None = None
 ) -> Pilot:
-    """No study's configuration is logged. All that reaches the lab's log is the number of new asks."""
+    """No study's configuration is logged. The lab's log gets the number of new asks, once the study is public."""
     (study,) = chosen_studies(whole := drafts.with_drafts(lab), [name])
     private, planner = dataclasses.replace(whole, piloting=True), Planner(lab, study)
     sample = draw_sample(planner, size, seed)
     _preflight(whole, planner, sample, max_usd)
     with lab.locked():
+        drafts.update_holds(lab)
         is_held, notes = _hold_back(lab, planner)
         mark_record(lab)
-        drafts.settle_pilots(private)
         others = (Planner(lab, other) for other in lab.studies.values() if not (is_held and other is study))
         try:
             with Executor(private, max_usd=max_usd, watcher=watcher) as executor:
-                trial = _Trial(private, planner, sample, executor, [each for each in others if each.kind.recurs])
-                report = trial.run(watcher)
+                rounds = _Rounds(private, planner, sample, executor, [each for each in others if each.kind.recurs])
+                report = rounds.run(watcher)
         finally:
-            drafts.settle_pilots(private)
-    return Pilot(study, sample, list(trial.tried.values()), report, notes)
+            drafts.log_pilot_asks(lab)
+    return Pilot(study, sample, list(rounds.tried.values()), report, notes)
 
 
 def _preflight(lab: Lab, planner: Planner, sample: Sample, max_usd: float | None) -> None:
@@ -90,8 +90,8 @@ def _hold_back(lab: Lab, planner: Planner) -> tuple[bool, list[str]]:
         fix = "To try wordings at leisure, pilot a copy of its folder under another name."
         return False, [f"Study {study.name} is no draft: the next run asks and publishes it as it then stands. {fix}"]
     if study.draft is None:
-        drafts.hold(lab, study.name)
-    if not drafts.is_draft(lab, study):
+        drafts.hold(lab, study)
+    if study.name not in drafts.draft_names(lab):
         return False, [f"Any change to study {study.name} now stays private until you run `litmus run {study.name}`."]
     notes = [f"Study {drafts.why_held(study)}"]
     if lab.archive.configs.get(study.name):
@@ -103,16 +103,16 @@ def _settings_of(lab: Lab, study: Study) -> Where:
     return Where(lab.root / "studies" / study.name / "study.yaml")
 
 
-class _Trial:
+class _Rounds:
     """One pilot's rounds: answers, then reviews, then executions."""
 
     def __init__(
         self, lab: Lab, planner: Planner, sample: Sample, executor: Executor, urgent: Sequence[Planner]
     ) -> None:
-        self.tried: dict[Slot, Tried] = {}
+        self.tried: dict[Slot, PilotCall] = {}
         self._lab, self._planner, self._sample, self._executor = lab, planner, sample, executor
         self._study, self._kind = planner.study, planner.kind
-        self._kept = Kept(lab, self._study.name, dated=self._kind.bound_to_day)
+        self._cache = PilotCache(lab, self._study.name, dated=self._kind.bound_to_day)
         self._aside = set_aside(lab, urgent)
         self._sent: set[str] = set()
 
@@ -127,43 +127,43 @@ class _Trial:
         return self._executor.report + self._execute(self._kind.programs(study, run, self._calls()), watcher)
 
     def _ask(self, wanted: Iterable[Ask]) -> bool:
-        """Find each new ask's call among those kept, or make it. Returns whether there was any."""
+        """Find each new ask's call in the cache, or make it. Returns whether there was any."""
         asks = [ask for ask in self._planner.askable(wanted) if ask.slot not in self.tried]
-        filed = [self._kept.filed_ask(ask) for ask in asks]
+        filed = [self._cache.filed_ask(ask) for ask in asks]
         if due := self._due([ask.slot for ask in filed]):
             self._executor.run(list({ask.slot: ask for ask in filed if ask.slot in due}.values()), self._aside)
-            self._kept.refresh()
+            self._cache.refresh()
         for ask, its_filed in zip(asks, filed, strict=True):
             self._take(ask.slot, its_filed.slot, ask)
         return bool(asks)
 
     def _execute(self, wanted: Iterable[Program], watcher: Watcher | None) -> Report:
-        filed, report = {program.slot: self._kept.filed_program(program) for program in wanted}, Report()
+        filed, report = {program.slot: self._cache.filed_program(program) for program in wanted}, Report()
         if due := self._due([program.slot for program in filed.values()]):
             programs = {program.slot: program for program in filed.values() if program.slot in due}
             report = run_programs(self._lab, list(programs.values()), watcher)
-            self._kept.refresh()
+            self._cache.refresh()
         for slot, program in filed.items():
             self._take(slot, program.slot, None)
         return report
 
     def _due(self, filed: Sequence[Slot]) -> set[Slot]:
         """Plan one slot for each request that has no outcome yet, and that this pilot has not sent."""
-        due = {slot.item: slot for slot in filed if self._kept.is_due(slot) and slot.item not in self._sent}
+        due = {slot.item: slot for slot in filed if self._cache.is_due(slot) and slot.item not in self._sent}
         if self._executor.interrupted:
             return set()
         self._sent.update(due)
-        self._kept.plan(list(due.values()))
+        self._cache.plan(list(due.values()))
         return set(due.values())
 
     def _take(self, slot: Slot, filed: Slot, ask: Ask | None) -> None:
-        found = self._kept.find(filed)
+        found = self._cache.find(filed)
         names = ("run", "role", "item", "model", "route", "condition", "repeat", "about")
         call = replace(found.call, id=slot.id, **{name: getattr(slot, name) for name in names})
         if call.outcome == "reply":
             call.answer, call.other_reason, words = self._kind.read(self._study, call)
             call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
-        self.tried[slot] = Tried(call, ask, found.record, call.outcome != "unsent" and filed.item not in self._sent)
+        self.tried[slot] = PilotCall(call, ask, found.record, call.outcome != "unsent" and filed.item not in self._sent)
 
     def _take_extractions(self) -> None:
         by_id = {call.id: call for call in self._calls()}

@@ -7,7 +7,7 @@ from statistics import fmean
 from msgspec import Struct
 
 from litmus_pipeline.collecting.costs import Cost
-from litmus_pipeline.collecting.piloting.pilot import Pilot, Tried
+from litmus_pipeline.collecting.piloting.pilot import Pilot, PilotCall
 from litmus_pipeline.collecting.piloting.results import by_role
 from litmus_pipeline.config.models import Price
 from litmus_pipeline.kinds import kind_named
@@ -40,7 +40,7 @@ def project(lab: Lab, pilot: Pilot) -> Projection | None:
     """None for a pilot that is unfinished, since its missing calls would pass for free."""
     if pilot.unsent:
         return None
-    groups: dict[tuple[str, str], list[Tried]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[PilotCall]] = defaultdict(list)
     for each in pilot.tried:
         if each.ask:
             groups[each.call.model, each.call.role].append(each)
@@ -67,7 +67,7 @@ def project(lab: Lab, pilot: Pilot) -> Projection | None:
     )
 
 
-def _full_cost(tried: Tried, price: Price | None) -> float | None:
+def _full_cost(tried: PilotCall, price: Price | None) -> float | None:
     """The provider's bill, or else the reply's tokens at today's price; with no discount."""
     if tried.call.outcome != "reply" or not tried.record or not tried.ask:
         return None

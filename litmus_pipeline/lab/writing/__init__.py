@@ -1,10 +1,12 @@
 """Reading and logging what a lab writes under its own name: articles, editor's notes and the files of `static/`."""
 
 import msgspec
+from msgspec.structs import replace
 
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.snapshots import latest_configs
 from litmus_pipeline.lab.writing.articles import read_articles
 from litmus_pipeline.lab.writing.notes import read_notes
 from litmus_pipeline.lab.writing.static import check_named_files, fingerprints
@@ -22,12 +24,17 @@ def read_writing(lab: Lab) -> Writing:
 
 
 def record_writing(lab: Lab) -> None:
-    """Log the writing if it has changed. A fault in it must not stop the asking, so publishing raises that."""
+    """Log the writing if it has changed. A fault in it must not stop the asking, so publishing raises that.
+
+    A note on a study that is still private waits for that study.
+    """
     try:
         writing = read_writing(lab)
     except BadInput:
         return
     archive, last = lab.archive, latest_authored(lab.archive)
+    private = {*lab.studies, *lab.drafts, *lab.invalid} - latest_configs(archive).keys()
+    writing = replace(writing, notes=[note for note in writing.notes if note.study not in private])
     if last is None and writing == Writing():
         return
     data = msgspec.json.format(msgspec.json.encode(writing), indent=1) + b"\n"

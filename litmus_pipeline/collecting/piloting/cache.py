@@ -18,12 +18,12 @@ from litmus_pipeline.routes import api_named
 _BEST_LAST = ("unsent", "error", "reply")
 
 
-class Found(NamedTuple):
+class CachedCall(NamedTuple):
     call: Call  # unread, and under the slot at which it is filed
     record: Record | None
 
 
-class Kept:
+class PilotCache:
     """`lab` is the pilots' own: its archive is the private one."""
 
     def __init__(self, lab: Lab, study: str, *, dated: bool) -> None:
@@ -31,7 +31,7 @@ class Kept:
         self._study = study
         self._dated = dated
         self._runs = study, f"{study}.executions"
-        self._found: dict[str, Found] = {}
+        self._found: dict[str, CachedCall] = {}
         self.refresh()
 
     def filed_ask(self, ask: Ask) -> Ask:
@@ -45,8 +45,8 @@ class Kept:
         what = [program.code, program.tests, program.cpu_s, program.sandbox]
         return dataclasses.replace(program, slot=replace(self._slot(program.slot, what), run=self._runs[1]))
 
-    def find(self, filed: Slot) -> Found:
-        return self._found.get(filed.item) or Found(Call.of(filed, self._lab.today()), None)
+    def find(self, filed: Slot) -> CachedCall:
+        return self._found.get(filed.item) or CachedCall(Call.of(filed, self._lab.today()), None)
 
     def is_due(self, filed: Slot) -> bool:
         """As in a run, an error that might pass is asked again."""
@@ -66,12 +66,12 @@ class Kept:
             each.call.item: each for each in sorted(found, key=lambda each: _BEST_LAST.index(each.call.outcome))
         }
 
-    def _read(self, name: str) -> Iterable[Found]:
+    def _read(self, name: str) -> Iterable[CachedCall]:
         archive = self._lab.archive
         files = {sealed.file: archive.originals(sealed) for sealed in archive.segments[name]}
         run = Run(id=name, study=self._study, day=self._lab.today(), config="", seed=0)
         for call in read_calls(archive, run, None, files.items()):
-            yield Found(call, files[call.file][call.line - 1] if call.file and call.line else None)
+            yield CachedCall(call, files[call.file][call.line - 1] if call.file and call.line else None)
 
     def _slot(self, slot: Slot, what: object) -> Slot:
         return Slot(self._study, self._runs[0], slot.role, fingerprint(what)[:32], slot.model, slot.route)
