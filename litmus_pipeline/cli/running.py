@@ -168,6 +168,6 @@ def _summarise(report: Report, order: Order) -> None:
 
 
 def _published(lab: Lab) -> None:
-    for study in lab.drafts.values():
-        say(f"Study {drafts.why_held(study)}")
+    for line in drafts.why_private(lab):
+        say(line)
     show(f"Published {lab.site / 'index.html'}")

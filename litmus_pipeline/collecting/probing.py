@@ -118,7 +118,7 @@ def _new_run(lab: Lab) -> Run:
 def _slot(run: Run, trial: _Trial, number: int) -> Slot:
     """Redaction leaves out the prompt and the reply of a probe that has a condition."""
     real = trial.ask.slot
-    condition = f"{trial.study.name} {real.role}" if trial.study else ""
+    condition = real.role if trial.study else ""  # the plan is published, and the study may be a draft
     return Slot(run.study, run.id, "probe", "probe", real.model, real.route, condition, number)
 
 

@@ -94,9 +94,9 @@ class Study(Settings):
     """The output limit of an answer."""
 
     draft: bool | None = Field(default=None, exclude=True)
-    """`true` keeps the study unasked and unpublished, and `false` releases it.
+    """`true` keeps the study unasked and unpublished, and `false` publishes it even before it is asked.
 
-    Left out, a pilot makes it a draft until `litmus run` asks it.
+    Left out, a study with no `plan` is private until it is asked, and a pilot holds any back until `litmus run`.
     """
     publish_costs: bool = True
     """`false` keeps this study's costs and prices out of the site, past ones too."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from litmus_pipeline.collecting.piloting.pilot import Tried
+from litmus_pipeline.collecting.piloting.pilot import PilotCall
 from litmus_pipeline.collecting.piloting.results import is_refused, is_unreadable
 from litmus_pipeline.collecting.piloting.summary import Summary
 from litmus_pipeline.common.files import write_whole
@@ -45,7 +45,7 @@ def write_page(lab: Lab, summary: Summary) -> Path:
     return path
 
 
-def _shown(tried: Tried) -> _Shown:
+def _shown(tried: PilotCall) -> _Shown:
     call, record, output = tried.call, tried.record, ""
     if record and not tried.ask and call.outcome == "reply":
         output = str(api_named(record.api).parse(record.attempts[-1].body).get("output") or "")
@@ -53,7 +53,7 @@ def _shown(tried: Tried) -> _Shown:
     return _Shown(call, prompt, output, list(_flags(tried)))
 
 
-def _flags(tried: Tried) -> Iterator[str]:
+def _flags(tried: PilotCall) -> Iterator[str]:
     call = tried.call
     is_reply = call.outcome == "reply"
     flags = {
