@@ -36,7 +36,7 @@ def test_the_site_shows_nothing_of_pilots_but_their_number_of_asks(lab, provider
     sent(provider)
     collect(release(open_lab(root), ["trial"]))
     assert len(sent(provider)[0]) == 4 * 2 * 3
-    verify_site(build(root) / "site")
+    assert list(verify_site(build(root) / "site"))
     assert len(table(root, "trial", "answers")) == 4 * 2 * 3
     assert f"{first['new'] + second['new']} pilot asks" in (root / "site/studies/trial/index.html").read_text()
     assert [word for word in ("zqfirst", "zqjudge", "zqreply") if word in published_text(root)] == []
@@ -69,6 +69,6 @@ def test_run_releases_a_draft_unless_it_may_be_a_timers(lab, provider, has_daily
     pilot(root)
     assert json.loads(litmus(root, "check", "--json").stdout)["drafts"] == ["trial"] * has_daily_runs
     assert ("trial is a draft" in litmus(root, "run").output) == has_daily_runs
-    assert bool(table(root, "trial", "answers")) != has_daily_runs
+    assert (root / "site/studies/trial").exists() != has_daily_runs
     assert litmus(root, "run", "trial").exit_code == 0
     assert len(table(root, "trial", "answers")) == 2 * 3
