@@ -3,9 +3,10 @@
 import inspect
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
@@ -14,6 +15,7 @@ from msgspec import Struct
 
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds.measures import Fit, Measure, measured
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.kinds.veil import Veil
 from litmus_pipeline.reading import OTHER, Reading
@@ -165,9 +167,10 @@ class Kind(ABC, Generic[S]):
         return Path(inspect.getfile(type(self))).parent
 
     @property
-    def pages(self) -> ModuleType:
-        """The package's `pages` module. It is imported only when a site is written."""
-        return import_module(".pages", sys.modules[type(self).__module__].__package__)
+    def pages(self) -> ModuleType | None:
+        """The package's `pages` module, if it has pages of its own. It is imported only when a site is written."""
+        name = f"{sys.modules[type(self).__module__].__package__}.pages"
+        return import_module(name) if find_spec(name) else None
 
     @property
     def has_reviews(self) -> bool:
@@ -232,12 +235,25 @@ class Kind(ABC, Generic[S]):
         """Programs that must pass before anything is sent."""
         return ()
 
-    def score(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Struct]:
-        """Rows of `facts` about one run. They are cached, and those of a dropped run are left out."""
+    def measures(self, study: S) -> Sequence[Measure]:
+        """What the kind measures. The first is the main measure, by which models are compared and ranked."""
         return ()
 
+    def measure(self, study: S, reply: Call) -> Mapping[str, float | None]:
+        """One reply's value of each measure. A measure that is None or left out has no value for this reply."""
+        return {}
+
+    def score(self, study: S, run: Run, calls: Sequence[Call]) -> Iterable[Struct]:
+        """One run's measures, and its rows of `facts`. They are cached, and those of a dropped run are left out.
+
+        A kind whose measures rest on other calls, such as votes, overrides this and calls `measured` itself.
+        """
+        for call in calls:
+            if call.role == "answer" and call.outcome == "reply":
+                yield from measured(call, self.measure(study, call), by_version=self.follows_names)
+
     def rules(self, study: S) -> object:
-        """All that `parse` and `score` read of the study. While it stays the same, their cached results stand."""
+        """All that `parse`, `measure` and `score` read of the study. While it stays the same, their cached results stand."""
         return study.model_dump(mode="json")
 
     def summarise(self, study: S, history: History[S]) -> Iterable[Struct | Finding]:
@@ -245,12 +261,22 @@ class Kind(ABC, Generic[S]):
         return ()
 
     def estimate(self, study: S, history: History[S], evidence: Evidence) -> Iterable[Struct]:
-        """Rows of `facts` that are worked out from the others: intervals, tests and ranks."""
+        """Rows of `facts` with statistics that are not about a measure's mean, such as how far judges agree."""
         return ()
+
+    def fits(self, study: S, evidence: Evidence, questions: Collection[str] | None) -> Sequence[Fit] | None:
+        """Boards fitted on `questions` (None for all), where models cannot be compared question by question."""
+        return None
 
     def detectable(self, study: S) -> Detectable | None:
         """For `litmus check` to state before any money is spent."""
-        return None
+        main = next(iter(self.measures(study)), None)
+        if main is None or main.least is None or main.most is None:
+            return None
+        questions, repeats = sum(not item.retired for item in study.items), getattr(study, "repeats", 1)
+        if main.is_share:
+            return Detectable.among(questions, repeats, main.label)
+        return Detectable.among(questions, repeats, main.label, f"points out of {main.most:g}", main.most - main.least)
 
     def condense(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
         """One month's calls, cut down to what `recount` needs. It is kept, so that a past month is not read again.
@@ -259,9 +285,9 @@ class Kind(ABC, Generic[S]):
         """
         return {"calls": calls}
 
-    @abstractmethod
     def recount(self, study: S, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
-        """The published totals, from the undropped calls (no `text`; with `edition`) and the study's facts."""
+        """The totals of the kind's own tables, from the undropped calls (no `text`; with `edition`) and its facts."""
+        return ()
 
     def imported_votes(
         self, study: S, rows: Sequence[tuple[Where, Mapping[str, Any]]], replies: Sequence[Call]

@@ -103,6 +103,9 @@ class Study(Settings):
     publish_columns: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = []
     """Further columns of the questions to publish. Any other that Litmus does not use stays private."""
 
+    split_by: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = []
+    """Columns of the questions, such as a topic, for each of whose values results are also given. They are published."""
+
     # Filled in by the loader: the folder's name, and every model that `named_models` gives.
     name: SkipJsonSchema[str] = ""
     roster: SkipJsonSchema[dict[str, Member]] = {}
@@ -115,6 +118,20 @@ class Study(Settings):
     @cached_property
     def by_id(self) -> dict[str, Item]:
         return {item.id: item for item in self.items}
+
+    @cached_property
+    def replaced(self) -> frozenset[str]:
+        """The ids of the questions that another `replaces`. Their replies count in no figure."""
+        return frozenset(item.replaces for item in self.items if item.replaces)
+
+    def board_of(self, route: str) -> str:
+        """The name under which a route's models are ranked: the `board` that the lab declares, or else its own."""
+        return next((member.board for member in self.roster.values() if member.route == route and member.board), route)
+
+    @property
+    def current(self) -> set[tuple[str, str]]:
+        """The name and route of each model that still answers."""
+        return {(model, self.roster[model].route) for model in self.models if not self.roster[model].retired}
 
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         """Every model that the study names, each with the keys of the setting that names it."""

@@ -1,0 +1,119 @@
+"""Measures: the named numbers that a kind makes of a reply. Every estimate, comparison and rank is made from them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.record.types import Call
+from litmus_pipeline.statistics.intervals import Difference
+
+
+class Measure(NamedTuple):
+    name: str
+    label: str
+    """What its mean is called in a sentence, such as "pass rate"."""
+    least: float | None = 0
+    most: float | None = 1
+    """The range of its values. Both are None for a number without bounds."""
+    ranked: bool = False
+    """Whether more is better, so that models are ranked by it."""
+    can_collapse: bool = False
+    """Whether a rare event, such as a cap, can take a reply far below its usual value."""
+    fixed_questions: int | None = None
+    """For an index: its number of questions. They are no sample, so its interval is of the repeats, and it needs all."""
+    tied_within: float | None = None
+    """Models that differ by no more than this are never separated."""
+    flat_within: float | None = None
+    """Any other difference of no more than this is `flat`."""
+
+    @property
+    def is_share(self) -> bool:
+        return (self.least, self.most) == (0, 1)
+
+
+REFUSED = Measure("refused", "share of refusals")
+
+
+def declared(study: Study) -> list[Measure]:
+    """The measures of the study's kind, the main one first, and then `refused`, which every study has."""
+    return [*kind_named(study.kind).measures(study), REFUSED]
+
+
+class Measured(Struct, kw_only=True, gc=False):
+    """A row of the table `measures`: one reply's value of one measure."""
+
+    run: str = ""  # empty where `Kind.summarise` gave the row
+    day: date
+    call: str
+    model: str
+    route: str
+    # The version, in a kind that follows a name across versions. In any other, each version has a name of its own.
+    model_id: str = ""
+    served_model: str = ""
+    settings: str = ""
+    host: str | None = None
+    condition: str = ""
+    turn: int = 1
+    item: str
+    repeat: int = 0
+    measure: str
+    value: float
+    slack: float = 0  # how far the value may be off either way, as where it stands in for an unreadable answer
+
+
+def measured(
+    call: Call,
+    values: Mapping[str, float | None],
+    *,
+    condition: str | None = None,
+    slack: Mapping[str, float] | None = None,
+    by_version: bool = False,
+) -> Iterator[Measured]:
+    """A row for each of `values` that is not None, and for a reply, whether it is a refusal."""
+    refused = call.refused or call.other_reason == "refused" if call.outcome == "reply" else None
+    for name, value in {**values, REFUSED.name: refused}.items():
+        if value is not None:
+            yield Measured(
+                run=call.run,
+                day=call.day,
+                call=call.id,
+                model=call.model,
+                route=call.route,
+                model_id=call.model_id if by_version else "",
+                served_model=call.served_model or "" if by_version else "",
+                settings=call.settings if by_version else "",
+                host=call.host,
+                condition=call.condition if condition is None else condition,
+                turn=call.turn,
+                item=call.item,
+                repeat=call.repeat,
+                measure=name,
+                value=float(value),
+                slack=slack.get(name, 0) if slack else 0,
+            )
+
+
+class RepeatWorth(Struct):
+    """How much of an independent reply each of a model's repeats is worth, where its answers come in spells."""
+
+    model: str
+    route: str
+    worth: float
+
+
+MEASURES = "measures"
+SHARED_FACTS: dict[str, type[Struct]] = {MEASURES: Measured, "repeat_worths": RepeatWorth}
+"""The tables to which any kind may give rows, without listing them in its `facts`."""
+
+
+class Fit(NamedTuple):
+    """One board of models whose strengths were fitted together, as an arena's ratings are."""
+
+    measure: str
+    board: str
+    values: Mapping[tuple[str, str], float]  # by model and route
+    difference: Callable[[tuple[str, str], tuple[str, str]], Difference | None]
