@@ -11,10 +11,10 @@ from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.config.readers.documents import Document, read_yaml
-from litmus_pipeline.config.readers.grids import column_name
 from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.kinds.columns import resolved_columns
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.drafts import draft_names, refusal
@@ -126,7 +126,7 @@ def _study(name: str, document: Document, lab: Lab) -> Study:
         _check_items(study, document)
         study = _with_replaced_retired(_with_groups_expanded(study, settings))
         roster = {model: settings.member(model) for _, model in study.named_models()}
-        study = study.model_copy(update={"name": name, "roster": roster, "publish_columns": _columns(study)})
+        study = study.model_copy(update={"name": name, "roster": roster, **resolved_columns(study)})
         kind.check(study)
     return study
 
@@ -190,16 +190,6 @@ def _check_items(study: Study, document: Document) -> None:
             message = f"question {item.id!r} replaces {item.replaces!r}, which {cause}. Name only the latest wording."
             raise BadInput(message, item.where or document.where())
         replaced_by[item.replaces] = item.id
-
-
-def _columns(study: Study) -> list[str]:
-    """`publish_columns`, spelled as the readers of tables spell a heading."""
-    found = {column_name(name): name for item in study.items for name in item.model_extra or ()}
-    for index, name in enumerate(study.publish_columns):
-        if column_name(name) not in found:
-            fix = choices(name, found) if found else "Add it to them, or remove it here."
-            raise BadSetting(f"no question has a further column {name!r}. {fix}", "publish_columns", index)
-    return [found[column_name(name)] for name in study.publish_columns]
 
 
 def _with_groups_expanded(study: Study, settings: LabSettings) -> Study:

@@ -17,8 +17,8 @@ from litmus_pipeline.common.files import fingerprint, sha256, write_whole
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.kinds import kind_named
-from litmus_pipeline.kinds.base import Kind
 from litmus_pipeline.kinds.coded import Coded, as_first_met, coded
+from litmus_pipeline.kinds.measures import fact_names
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.calls import read_calls
@@ -127,8 +127,8 @@ class RunStore:
         if self.stamp(run, "scored"):
             return False
         tables = {}
-        if (study := self.studies.get(run.study)) and type(kind := kind_named(study.kind)).score is not Kind.score:
-            tables = fact_tables(study, kind.score(study, run, self.calls(run)))
+        if study := self.studies.get(run.study):
+            tables = fact_tables(study, kind_named(study.kind).score(study, run, self.calls(run)))
         self._write(run, "scored", tables)
         return True
 
@@ -239,5 +239,5 @@ def fact_tables(study: Study, rows: Iterable[Struct]) -> dict[str, pa.Table]:
     by_type: dict[type[Struct], list[Struct]] = defaultdict(list)
     for row in rows:
         by_type[type(row)].append(row)
-    names = {row_type: name for name, row_type in kind_named(study.kind).facts.items()}
+    names = fact_names(study)
     return {names[row_type]: table_of(row_type, group, study.name) for row_type, group in by_type.items()}

@@ -144,7 +144,10 @@ class Call(Struct, kw_only=True, gc=False):
     cause: str = ""
     api: str = ""
     model_id: str = ""
+    settings: str = ""  # those that change its answers, in words, where its name has been asked under several
     served_model: str | None = None
+    host: str | None = None  # who served it, where the route says so
+    turn: int = 1  # its place in a conversation
     asked_at: datetime | None = None
     latency_s: float | None = None
     input_tokens: int | None = None

@@ -12,14 +12,15 @@ from duckdb import DuckDBPyConnection
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named, source_fingerprint
-from litmus_pipeline.kinds.estimates import board_of
+from litmus_pipeline.kinds.measures import MEASURES
 from litmus_pipeline.kinds.study import Study, former_name
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_tables
 from litmus_pipeline.record.events import Finding, Run, Sampled
+from litmus_pipeline.warehouse.estimates import estimate_tables
 from litmus_pipeline.warehouse.evidence import LoadedEvidence
 from litmus_pipeline.warehouse.marts import manifest_path
-from litmus_pipeline.warehouse.schema import BuildRow, ItemRow, LoadedRow, ModelRow, MonthRow, RunRow, emptying
+from litmus_pipeline.warehouse.schema import KEPT, BuildRow, ItemRow, LoadedRow, ModelRow, MonthRow, RunRow, emptying
 
 # The id that each subject was last asked as.
 _ASKED = """
@@ -82,15 +83,16 @@ def _drop_everything(warehouse: DuckDBPyConnection) -> None:
 
 
 def _run_files(store: RunStore) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """By run: the SHA-256 of its calls. By table: the files of scored rows."""
+    """By run: a fingerprint of its calls, its measures and the replaced questions. By table: other scored rows' files."""
     digests, files = {}, defaultdict(list)
     for run in (run for study in store.studies for run in store.archive.runs_of(study)):
         parsed, scored = store.stamp(run, "parsed"), store.stamp(run, "scored")
         if parsed is None or scored is None:
             raise CheckFailed(f"run {run.id} has changed since it was scored. Run `litmus publish`.")
         # A dropped run's calls are loaded so that the run can be listed; staging leaves them out.
-        digests[run.id] = parsed.tables[CALLS]
-        for name in () if run.id in store.archive.dropped else scored.tables:
+        replaced = sorted(store.studies[run.study].replaced)
+        digests[run.id] = fingerprint([parsed.tables[CALLS], scored.tables.get(MEASURES), replaced])
+        for name in () if run.id in store.archive.dropped else sorted(scored.tables.keys() - KEPT):
             files[name].append(str(store.path(run, name)))
     return digests, files
 
@@ -98,10 +100,14 @@ def _run_files(store: RunStore) -> tuple[dict[str, str], dict[str, list[str]]]:
 def _replace_calls(
     store: RunStore, warehouse: DuckDBPyConnection, held: Mapping[str, str], wanted: Mapping[str, str]
 ) -> None:
-    if stale := [run for run, digest in held.items() if wanted.get(run) != digest]:
-        warehouse.execute("delete from facts.calls where run in (select unnest(?))", [stale])
-    if new := [store.archive.runs[run] for run, digest in wanted.items() if held.get(run) != digest]:
-        _insert_files(warehouse, CALLS, [str(store.path(run)) for run in new])
+    # Rows of no run are those that a kind makes from its whole history, anew each time.
+    stale = ["", *(run for run, digest in held.items() if wanted.get(run) != digest)]
+    new = [store.archive.runs[run] for run, digest in wanted.items() if held.get(run) != digest]
+    for name in KEPT:
+        warehouse.execute(f"delete from facts.{name} where run in (select unnest(?))", [stale])
+        has_rows = (run for run in new if name == CALLS or ((own := store.stamp(run, "scored")) and name in own.tables))
+        if paths := [str(store.path(run, name)) for run in has_rows]:
+            _insert_files(warehouse, name, paths)
     _insert(warehouse, "loaded", table_of(LoadedRow, [LoadedRow(*pair) for pair in wanted.items()], ""))
 
 
@@ -130,7 +136,9 @@ def _study_tables(store: RunStore, study: Study, warehouse: DuckDBPyConnection) 
     rows = list(kind.summarise(study, history))
     yield "findings", table_of(Finding, [row for row in rows if isinstance(row, Finding)])
     yield from fact_tables(study, (row for row in rows if not isinstance(row, Finding))).items()
-    yield from fact_tables(study, kind.estimate(study, history, LoadedEvidence(history, warehouse))).items()
+    evidence = LoadedEvidence(history, warehouse)
+    yield from fact_tables(study, kind.estimate(study, history, evidence)).items()
+    yield from estimate_tables(study, evidence, warehouse).items()
 
 
 def _runs(store: RunStore, study: Study) -> Iterator[RunRow]:
@@ -157,7 +165,7 @@ def _items(study: Study) -> Iterator[ItemRow]:
     for position, item in enumerate(study.items, start=1):
         extra = json.dumps(item.model_extra or {}, ensure_ascii=False)
         options = "|".join(item.options)
-        links = (item.reframes, item.replaces)
+        links = (item.reframes, item.replaces, item.id in study.replaced)
         yield ItemRow(study.name, item.id, position, item.text, options, *links, item.retired, extra)
 
 
@@ -185,5 +193,5 @@ def _models(store: RunStore, study: Study, warehouse: DuckDBPyConnection) -> Ite
                 succeeds=latest.succeeds if shown == model else None,
                 retired=shown != model or not is_current,
                 answers=shown == model and is_current and model in study.models,
-                board=board_of(study, route),
+                board=study.board_of(route),
             )

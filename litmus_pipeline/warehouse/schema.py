@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.kinds import KIND_NAMES, kind_named, source_fingerprint
+from litmus_pipeline.kinds.measures import MEASURES, SHARED_FACTS
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.store import CALLS
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.record.types import Call
+from litmus_pipeline.warehouse.estimate_rows import ESTIMATE_FACTS
 from litmus_pipeline.warehouse.marts import manifest_path
 
 
@@ -37,6 +39,7 @@ class ItemRow(Struct):
     options: str
     reframes: str | None
     replaces: str | None
+    replaced: bool
     retired: bool
     extra: str
 
@@ -79,7 +82,10 @@ _SHARED: dict[str, type[Struct]] = {
     "months": MonthRow,
     "loaded": LoadedRow,
     "build": BuildRow,
+    **SHARED_FACTS,
+    **ESTIMATE_FACTS,
 }
+KEPT = (CALLS, MEASURES)  # the large tables, which are loaded run by run
 
 
 def emptying() -> str:
@@ -99,4 +105,4 @@ def emptying() -> str:
 def _create(scratch: duckdb.DuckDBPyConnection, name: str, row_type: type[Struct]) -> str:
     empty = scratch.from_arrow(table_of(row_type, [], ""))
     columns = ", ".join(f'"{column}" {sql_type}' for column, sql_type in zip(empty.columns, empty.types, strict=True))
-    return f'create {"table if not exists" if name == CALLS else "or replace table"} facts."{name}" ({columns})'
+    return f'create {"table if not exists" if name in KEPT else "or replace table"} facts."{name}" ({columns})'

@@ -10,6 +10,7 @@ from msgspec import Struct
 from litmus_pipeline.collecting.piloting.pilot import Pilot
 from litmus_pipeline.collecting.probe_asks import Imagined
 from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.measures import fact_names
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
 
@@ -53,7 +54,7 @@ class Flaws(Struct):
 class Results:
     def __init__(self, pilot: Pilot) -> None:
         self._calls = pilot.calls
-        names = {row_type: name for name, row_type in kind_named(pilot.study.kind).facts.items()}
+        names = fact_names(pilot.study)
         self._facts: dict[str, list[Any]] = defaultdict(list)
         for row in _facts(pilot):
             self._facts[names[type(row)]].append(row)
