@@ -15,13 +15,14 @@ from msgspec import Struct
 
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import BadInput, Where
-from litmus_pipeline.kinds.measures import Fit, Measure, measured
+from litmus_pipeline.kinds.measures import Measure, measured
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.kinds.veil import Veil
 from litmus_pipeline.reading import OTHER, Reading
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Cadence, Finding, Run, Sampled
 from litmus_pipeline.record.types import Ask, Call, Slot
+from litmus_pipeline.statistics.measures import FittedBoard
 from litmus_pipeline.statistics.power import detectable_difference
 
 if TYPE_CHECKING:
@@ -264,7 +265,7 @@ class Kind(ABC, Generic[S]):
         """Rows of `facts` with statistics that are not about a measure's mean, such as how far judges agree."""
         return ()
 
-    def fits(self, study: S, evidence: Evidence, questions: Collection[str] | None) -> Sequence[Fit] | None:
+    def fits(self, study: S, evidence: Evidence, questions: Collection[str] | None) -> Sequence[FittedBoard] | None:
         """Boards fitted on `questions` (None for all), where models cannot be compared question by question."""
         return None
 

@@ -1,38 +1,14 @@
 """Measures: the named numbers that a kind makes of a reply. Every estimate, comparison and rank is made from them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
-from typing import NamedTuple
 
 from msgspec import Struct
 
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.types import Call
-from litmus_pipeline.statistics.intervals import Difference
-
-
-class Measure(NamedTuple):
-    name: str
-    label: str
-    """What its mean is called in a sentence, such as "pass rate"."""
-    least: float | None = 0
-    most: float | None = 1
-    """The range of its values. Both are None for a number without bounds."""
-    ranked: bool = False
-    """Whether more is better, so that models are ranked by it."""
-    can_collapse: bool = False
-    """Whether a rare event, such as a cap, can take a reply far below its usual value."""
-    fixed_questions: int | None = None
-    """For an index: its number of questions. They are no sample, so its interval is of the repeats, and it needs all."""
-    tied_within: float | None = None
-    """Models that differ by no more than this are never separated."""
-    flat_within: float | None = None
-    """Any other difference of no more than this is `flat`."""
-
-    @property
-    def is_share(self) -> bool:
-        return (self.least, self.most) == (0, 1)
+from litmus_pipeline.statistics.measures import Measure as Measure
 
 
 REFUSED = Measure("refused", "share of refusals")
@@ -110,10 +86,6 @@ SHARED_FACTS: dict[str, type[Struct]] = {MEASURES: Measured, "repeat_worths": Re
 """The tables to which any kind may give rows, without listing them in its `facts`."""
 
 
-class Fit(NamedTuple):
-    """One board of models whose strengths were fitted together, as an arena's ratings are."""
-
-    measure: str
-    board: str
-    values: Mapping[tuple[str, str], float]  # by model and route
-    difference: Callable[[tuple[str, str], tuple[str, str]], Difference | None]
+def fact_names(study: Study) -> dict[type[Struct], str]:
+    """The table to which each type of row that the study's kind may give belongs."""
+    return {row_type: name for name, row_type in {**SHARED_FACTS, **kind_named(study.kind).facts}.items()}

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.intervals import Difference, t_difference
+from litmus_pipeline.statistics.differences import t_differences
+from litmus_pipeline.statistics.intervals import Difference
 from litmus_pipeline.statistics.numbers import Floats, Ints
 
 PRIOR = np.log(10)
 """The standard deviation of a normal prior. Without one, an unbeaten model's strength would be infinite."""
 
 
-class Fit(NamedTuple):
+class Strengths(NamedTuple):
     strengths: Floats  # their mean is 0
     covariance: Floats
     tasks: Ints  # how many each model played
@@ -26,14 +27,14 @@ class Fit(NamedTuple):
     def _contrast(self, weights: Floats, tasks: int) -> Difference | None:
         if tasks < 2:
             return None
-        return t_difference(float(weights @ self.strengths), float(weights @ self.covariance @ weights), tasks - 1)
+        test = np.array([[weights @ self.strengths], [weights @ self.covariance @ weights], [tasks - 1]])
+        return Difference(*t_differences(test[0], test[1], test[2])[0].tolist())
 
 
-def fit(first: Ints, second: Ints, won: Floats, tasks: Ints) -> Fit:
+def fit(first: Ints, second: Ints, won: Floats, tasks: Ints) -> Strengths:
     """For matches that connect the models 0, 1, 2 and so on. `won` is the first's result: 1, 0, or a half for a draw.
 
-    The covariance is the jackknife's, leaving out one task at a time. statsmodels' clustered logit has neither that nor
-    a prior.
+    The covariance is the jackknife's, leaving out one task at a time.
     """
     order = np.lexsort((won, second, first, tasks))
     first, second, won, tasks = first[order], second[order], won[order], tasks[order]
@@ -57,4 +58,4 @@ def fit(first: Ints, second: Ints, won: Floats, tasks: Ints) -> Fit:
     )
     inverse = np.linalg.inv(curvature)
     covariance = pulls.T @ pulls * (1 - 1 / len(groups)) + inverse @ prior @ inverse
-    return Fit(strengths, covariance, np.sum([design[g].any(axis=0) for g in groups], axis=0))
+    return Strengths(strengths, covariance, np.sum([design[g].any(axis=0) for g in groups], axis=0))

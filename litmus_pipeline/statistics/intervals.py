@@ -1,12 +1,14 @@
-"""95% intervals for means, shares and differences, where replies to one question are not independent."""
+"""95% intervals for means and shares, where replies to one question are not independent."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.numbers import Floats, Numbers, rounded_p, t_quantile, two_sided_p
+from litmus_pipeline.statistics.numbers import LEVEL, Floats, Numbers, t_quantile
 
 DIGITS = 9  # later ones depend on the order of a sum
+_Z = 1.959963984540054  # the normal quantile for 95%
+_LARGEST_TAIL = 0.035
 
 
 class Interval(NamedTuple):
@@ -23,80 +25,105 @@ class Difference(NamedTuple):
 
 def wilson(share: float, size: float, freedom: float = np.inf, fewest: float = 0) -> Interval:
     """For `size` independent replies. One that was estimated is reduced as Korn and Graubard propose, to `fewest`."""
-    z = t_quantile(np.inf)
-    size = max(size * (z / t_quantile(freedom)) ** 2, fewest)
-    reach = z * np.sqrt(share * (1 - share) * size + z**2 / 4)
-    low, high = ((share * size + z**2 / 2 + side) / (size + z**2) for side in (-reach, reach))
+    low, high = _wilson_ends(share, max(size * (_Z / t_quantile(freedom)) ** 2, fewest))
     return Interval(round(float(low), DIGITS) + 0.0, round(float(high), DIGITS))
 
 
-def clustered_mean(sums: Numbers, counts: Numbers, least: float = 0, most: float = 1) -> Interval | None:
-    """For `sums.sum() / counts.sum()`, given each cluster's sum and count of values that lie from `least` to `most`.
+def _wilson_ends(share: Any, size: Any) -> tuple[Any, Any]:
+    """SciPy's takes only whole counts, one at a time. An effective sample size is a fraction."""
+    middle, reach = share * size + _Z**2 / 2, _Z * np.sqrt(share * (1 - share) * size + _Z**2 / 4)
+    return (middle - reach) / (size + _Z**2), (middle + reach) / (size + _Z**2)
+
+
+def mean_interval(values: Numbers, least: float | None = 0, most: float | None = 1) -> Interval | None:
+    """`mean_intervals` for one set of independent values. A single value has no interval."""
+    if len(values) < 2:
+        return None
+    summary = (np.array([each], dtype=float) for each in (values.mean(), values.var(ddof=1), len(values)))
+    low, high = mean_intervals(*summary, least=least, most=most)
+    return Interval(float(low[0]), float(high[0]))
+
+
+def mean_intervals(
+    means: Floats,
+    variances: Floats,
+    sizes: Floats,
+    *,
+    least: float | None = 0,
+    most: float | None = 1,
+    can_collapse: bool = False,
+    worths: Floats | float = 1,
+) -> tuple[Floats, Floats]:
+    """The ends for many means, each of `sizes` values with that sample variance. They are NaN for a single value.
+
+    Values without bounds get Student's interval. Others get Wilson's for the effective sample size, which for 0s and
+    1s is Wilson's own. A sample can miss a rare value at the far end of the range, so the end on that side also allows
+    for as many such values as could have gone unseen. `can_collapse` says that the bottom is always that side.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    freedom = np.where(sizes > 1, sizes - 1, np.nan)
+    sizes, t = sizes * worths, stdtrit(freedom, 1 - LEVEL / 2)
+    if least is None or most is None:
+        reach = t * np.sqrt(variances / sizes)
+        return _rounded(means - reach), _rounded(means + reach)
+    span = (most - least) or 1
+    shares = np.clip((means - least) / span, 0, 1)
+    mirrored = (shares < 0.5) & (not can_collapse)  # so that the far end is 0
+    shares = np.where(mirrored, 1 - shares, shares)
+    widest, spread = shares * (1 - shares), variances / span**2
+
+    def variance_for(quantile: Floats) -> Floats:
+        """Widened so that the normal quantile reaches as far as this one. Values that all agree say nothing of it."""
+        return np.where(spread < 1e-14, widest, np.minimum(spread * (quantile / _Z) ** 2, widest))
+
+    def ends_for(quantile: Floats) -> tuple[Floats, Floats]:
+        return _wilson_ends(shares, sizes * _ratio(widest, variance_for(quantile)))
+
+    plain_low, _ = ends_for(t)
+    # Mixing in zeros leaves the mean square over the mean as it is, and the score interval is Wilson's in that unit.
+    unit = np.where(shares > 0, shares + _ratio(variance_for(t), shares), 1)
+    low = np.minimum(plain_low, unit * _wilson_ends(np.minimum(shares / unit, 1), sizes)[0])
+    # That end then misses less often than its 2.5%, and the other takes up some of the difference.
+    far_tail = stdtr(freedom, -t * _ratio(shares - low, shares - plain_low))
+    _, high = ends_for(stdtrit(freedom, 1 - np.minimum(LEVEL - far_tail, _LARGEST_TAIL)))
+    low, high = np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high)
+    blank = freedom * 0
+    return _rounded(least + span * low + blank), _rounded(least + span * high + blank)
+
+
+def fixed_question_intervals(means: Floats, variances: Floats, freedoms: Floats) -> tuple[Floats, Floats]:
+    """For means over questions that are no sample, given each mean's variance from repeats. NaN without repeats."""
+    from scipy.special import stdtrit
+
+    reach = stdtrit(np.where(freedoms > 0, freedoms, np.nan), 1 - LEVEL / 2) * np.sqrt(variances)
+    return _rounded(means - reach), _rounded(means + reach)
+
+
+def clustered_share(hits: Numbers, counts: Numbers) -> Interval | None:
+    """For `hits.sum() / counts.sum()`, a share of all replies or votes, given the hits and count of each cluster.
 
     It is Wilson's interval for as many independent replies as would give the variance seen between the clusters.
     A cluster is worth at least one reply. One cluster shows no variance, and has no interval.
     """
-    sums, counts = sums[counts > 0], counts[counts > 0]
+    hits, counts = hits[counts > 0], counts[counts > 0]
     if len(counts) < 2:
         return None
-    span = (most - least) or 1
-    hits = (sums - least * counts) / span
-    share = float(np.clip(hits.sum() / counts.sum(), 0, 1))
-    variance = float(_deviations(hits, counts) @ _deviations(hits, counts))
-    if variance < 1e-18 or not 0 < share < 1 or ((counts == 1).all() and np.isin(hits, (0, 1)).all()):
-        low, high = wilson(share, len(counts))
-    else:
-        low, high = wilson(share, share * (1 - share) / variance, _freedom(counts), _freedom(counts) + 1)
-    return Interval(round(least + span * low, DIGITS), round(least + span * high, DIGITS))
-
-
-def paired_difference(
-    sums: Floats, counts: Floats, other_sums: Floats, other_counts: Floats, span: float = 1
-) -> Difference | None:
-    """One mean less another, given each side's sum and count for the same questions. Values lie within `span`.
-
-    With equal counts it is the paired t-test, with one more question added to the variance, as Agresti and Min do
-    for shares. Without that, a few questions that all agree would give an interval of no width.
-    """
-    if min(np.count_nonzero(counts), np.count_nonzero(other_counts)) < 2:
-        return None
-    asked = counts + other_counts > 0
-    size = int(asked.sum())
-    difference = sums.sum() / counts.sum() - other_sums.sum() / other_counts.sum()
-    deviations = (_deviations(sums, counts) - _deviations(other_sums, other_counts))[asked]
-    both = (counts > 0) & (other_counts > 0)
-    gaps = np.round(sums[both] / counts[both] - other_sums[both] / other_counts[both], DIGITS)
-    typical = np.mean(gaps[gaps != 0] ** 2) if gaps.any() else span**2
-    freedom = min(_freedom(counts[counts > 0]), _freedom(other_counts[other_counts > 0]))
-    return t_difference(difference, float(deviations @ deviations + typical / size**2), freedom, span)
-
-
-def unpaired_difference(values: Floats, others: Floats, span: float = 1) -> Difference | None:
-    """One mean less another, for independent replies. It is Welch's test, with a floor for replies that all agree."""
-    sizes = np.array([len(values), len(others)])
-    if sizes.min() < 2:
-        return None
-    difference = values.mean() - others.mean()
-    floor = (round(difference, DIGITS) or span) ** 2 / (2 * sizes * (sizes - 1))
-    parts = np.maximum(np.array([values.var(ddof=1), others.var(ddof=1)]) / sizes, floor)
-    return t_difference(difference, parts.sum(), parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum(), span)
-
-
-def t_difference(difference: float, variance: float, freedom: float, span: float = np.inf) -> Difference:
-    error = np.sqrt(max(variance, 1e-24))
-    reach = t_quantile(freedom) * error
-    ends = (difference, max(difference - reach, -span), min(difference + reach, span))
-    middle, low, high = (round(float(end), DIGITS) + 0.0 for end in ends)
-    return Difference(middle, low, high, rounded_p(two_sided_p(difference / error, freedom)))
-
-
-def _deviations(sums: Floats, counts: Floats) -> Floats:
-    """Each cluster's pull on the mean. Their squares add up to its variance, by Bell and McCaffrey's correction."""
     total = counts.sum()
-    pulls: Floats = (sums - counts * sums.sum() / total) / total / np.sqrt(1 - counts / total)
-    return pulls
+    share = float(np.clip(hits.sum() / total, 0, 1))
+    pulls = (hits - counts * hits.sum() / total) / total / np.sqrt(1 - counts / total)  # Bell and McCaffrey's
+    variance = float(pulls @ pulls)
+    if variance < 1e-18 or not 0 < share < 1 or ((counts == 1).all() and np.isin(hits, (0, 1)).all()):
+        return wilson(share, len(counts))
+    freedom = max(float(total**2 / (counts @ counts)) - 1, 1)  # fewer where some clusters are much larger
+    return wilson(share, share * (1 - share) / variance, freedom, freedom + 1)
 
 
-def _freedom(counts: Floats) -> float:
-    """One less than the number of clusters, or fewer where some are much larger than the rest."""
-    return max(float(counts.sum() ** 2 / (counts @ counts)) - 1, 1)
+def _ratio(above: Floats, below: Floats) -> Floats:
+    """1 where there is nothing to divide by."""
+    ratio: Floats = np.divide(above, below, out=np.ones(len(below)), where=below > 1e-14)
+    return ratio
+
+
+def _rounded(values: Floats) -> Floats:
+    return np.round(values, DIGITS) + 0.0

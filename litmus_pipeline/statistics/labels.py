@@ -48,12 +48,9 @@ def corrected_share(judged: Floats, labels: Floats, questions: Ints) -> Correcte
 
 def kappa(ones: Sequence[str], others: Sequence[str]) -> float | None:
     """Cohen's kappa: 1 is full agreement, and 0 what chance gives. None where both always say the same one thing."""
-    from statsmodels.stats.inter_rater import cohens_kappa
-
     values, codes = np.unique([*ones, *others], return_inverse=True)
     if len(values) < 2:
         return None
-    table = np.zeros((len(values), len(values)))
-    np.add.at(table, (codes[: len(ones)], codes[len(ones) :]), 1)
-    with np.errstate(all="ignore"):  # it also works out a test, which a small table may not allow
-        return round(float(cohens_kappa(table).kappa), DIGITS) + 0.0
+    first, second = codes.reshape(2, -1)
+    by_chance = np.bincount(first, minlength=len(values)) @ np.bincount(second, minlength=len(values)) / len(first) ** 2
+    return round(float(((first == second).mean() - by_chance) / (1 - by_chance)), DIGITS) + 0.0

@@ -25,16 +25,32 @@ def rise_p(hits: int, size: int, later_hits: int, later_size: int, *, mid: bool 
     return rounded_p(float(tail / chances.sum()))
 
 
-def leaders_differ(counts: Ints, others: Ints, tests: int = 1) -> bool:
-    """Whether two sets of replies, counted by answer, have different commonest answers by more than chance.
+def leaders_p(counts: Ints, others: Ints) -> float:
+    """The p-value for two sets of replies, counted by answer, having different commonest answers.
 
-    It allows for every pair of the answers given, and for `tests` such comparisons.
+    It allows for every pair of the answers given, and is 1 where they share a commonest answer.
     """
     if not (counts.any() and others.any()) or ((counts == counts.max()) & (others == others.max())).any():
-        return False
+        return 1.0
     one, two = int(counts.argmax()), int(others.argmax())
     p = rise_p(counts[two], counts[one] + counts[two], others[two], others[one] + others[two], mid=True)
-    return 2 * p * comb(int(np.count_nonzero(counts + others)), 2) * tests <= LEVEL
+    return min(2 * p * comb(int(np.count_nonzero(counts + others)), 2), 1.0)
+
+
+def leaders_differ(counts: Ints, others: Ints, tests: int = 1) -> bool:
+    """Whether `leaders_p` passes, as one of `tests` such comparisons."""
+    return leaders_p(counts, others) * tests <= LEVEL
+
+
+def differing_leaders(pairs: Sequence[tuple[Ints, Ints]]) -> list[bool]:
+    """Which pairs pass `leaders_p` by Benjamini and Hochberg's rule. If none differs, any passes 5% of the time."""
+    from scipy.stats import false_discovery_control
+
+    tested = [place for place, (counts, others) in enumerate(pairs) if counts.any() and others.any()]
+    passed = np.zeros(len(pairs), dtype=bool)
+    if tested:
+        passed[tested] = false_discovery_control([leaders_p(*pairs[place]) for place in tested]) <= LEVEL
+    return [bool(each) for each in passed]
 
 
 class Turn(NamedTuple):
