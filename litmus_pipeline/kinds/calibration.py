@@ -11,7 +11,7 @@ from msgspec import Struct
 from litmus_pipeline.kinds.labels import Values
 from litmus_pipeline.record.events import Sampled
 from litmus_pipeline.record.types import Call
-from litmus_pipeline.statistics.intervals import clustered_mean
+from litmus_pipeline.statistics.intervals import clustered_share
 from litmus_pipeline.statistics.labels import FEWEST_LABELS, corrected_share, kappa
 from litmus_pipeline.statistics.numbers import Ints
 
@@ -119,7 +119,7 @@ def _agreement(pairs: Sequence[tuple[Call, Values, Values]]) -> tuple[int, float
     if len({reply.id for reply in replies}) < FEWEST_LABELS:
         return sum(same), None, None, None
     clusters = _clusters(replies)
-    low, high = clustered_mean(np.bincount(clusters, same), np.bincount(clusters)) or (None, None)
+    low, high = clustered_share(np.bincount(clusters, same), np.bincount(clusters)) or (None, None)
     return sum(same), low, high, kappa(*(["|".join(values) for values in side] for side in (ones, others)))
 
 

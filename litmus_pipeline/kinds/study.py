@@ -1,6 +1,7 @@
 """The part of `study.yaml` that every kind shares."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -30,9 +31,15 @@ Names = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=st
 """Models and groups of `litmus.yaml`. The loader puts each group's models in its place."""
 
 
-def former_name(model: str, model_id: str) -> str:
-    """What tables call the id that `model` was asked as before its present one."""
-    return f"{model} ({model_id})"
+def former_name(model: str, version: str) -> str:
+    """What tables call `model` as it was asked before: under another id, or with other settings."""
+    return f"{model} ({version})"
+
+
+def own_name(shown: str, names: Collection[str]) -> str:
+    """The one of `names` of which `shown` is a `former_name`, or else `shown` itself."""
+    earlier = (name for name in names if shown.startswith(f"{name} ("))
+    return shown if shown in names else max(earlier, key=len, default=shown)
 
 
 def withheld_text(reason: str) -> str:
@@ -127,6 +134,18 @@ class Study(Settings):
     def board_of(self, route: str) -> str:
         """The name under which a route's models are ranked: the `board` that the lab declares, or else its own."""
         return next((member.board for member in self.roster.values() if member.route == route and member.board), route)
+
+    def settings_of(self, model: str) -> dict[str, str]:
+        """The settings that change a model's answers, each in words. Those that are not sent are left out."""
+        member = self.roster[model]
+        temperature = self.temperature if member.temperature is None else member.temperature
+        settings = {
+            "temperature": None if temperature in (None, "none") else f"{temperature:g}",
+            "effort": member.reasoning_effort,
+            "hosts": "+".join(sorted(member.hosts)),
+            **{name: json.dumps(value, sort_keys=True) for name, value in sorted(member.extra.items())},
+        }
+        return {name: f"{name} {value}" for name, value in settings.items() if value}
 
     @property
     def current(self) -> set[tuple[str, str]]:

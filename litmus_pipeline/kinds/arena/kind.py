@@ -1,27 +1,29 @@
 """The arena kind: the draw, the asks of each round, and the facts that dbt counts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting, Where
-from litmus_pipeline.kinds import estimates
 from litmus_pipeline.kinds.arena.ballots import VERDICTS, read_ballot
 from litmus_pipeline.kinds.arena.draw import Fixture, draw_fixtures, fixtures_of
 from litmus_pipeline.kinds.arena.imports import votes_from
-from litmus_pipeline.kinds.arena.matches import Match, Said, Vote, all_matches
+from litmus_pipeline.kinds.arena.leanings import BallotShare, MakerLeaning, ballot_shares, maker_leanings
+from litmus_pipeline.kinds.arena.matches import Match, MatchText, Vote, all_matches
 from litmus_pipeline.kinds.arena.play import plays_of
-from litmus_pipeline.kinds.arena.ratings import Rating, ballot_intervals, ratings_of
+from litmus_pipeline.kinds.arena.ratings import Rating, fitted_boards, ratings_of, wins_of
 from litmus_pipeline.kinds.arena.roster import Roster
 from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
 from litmus_pipeline.kinds.arena.study import ArenaStudy
 from litmus_pipeline.kinds.arena.veil import ArenaVeil
-from litmus_pipeline.kinds.base import Detectable, History, ImportedVote, Kind, ReadingTable, Recount
+from litmus_pipeline.kinds.base import Detectable, Evidence, History, ImportedVote, Kind, ReadingTable, Recount
+from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call, Slot
+from litmus_pipeline.statistics.measures import FittedBoard
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,10 +38,11 @@ class Arena(Kind[ArenaStudy]):
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "arena_played": Match,
         "arena_votes": Vote,
-        "arena_said": Said,
+        "arena_said": MatchText,
         "arena_ratings": Rating,
         "arena_rule_changes": RuleChange,
-        **estimates.FACTS,
+        "arena_ballot_shares": BallotShare,
+        "arena_maker_leanings": MakerLeaning,
     }
 
     def check(self, study: ArenaStudy) -> None:
@@ -95,6 +98,9 @@ class Arena(Kind[ArenaStudy]):
     def rules(self, study: ArenaStudy) -> object:
         return None
 
+    def measures(self, study: ArenaStudy) -> list[Measure]:
+        return [Measure("won", "share of matches won", ranked=True)]
+
     def summarise(self, study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Struct]:
         # Not `score`: an imported match may join replies that were filed under different runs.
         matches: list[Match] = []
@@ -103,11 +109,17 @@ class Arena(Kind[ArenaStudy]):
             matches.append(played.match)
             ballots += ((played.match, vote) for vote in played.votes)
             yield from (played.match, *played.votes, *played.said)
-        members = ((name, study.roster[name]) for name in study.models)
-        current = {estimates.Subject(name, member.route) for name, member in members if not member.retired}
-        yield from ratings_of(matches, current)
-        yield from ballot_intervals(ballots)
+        yield from wins_of(matches)
+        yield from ratings_of(matches)
+        yield from ballot_shares(ballots)
+        yield from maker_leanings(ballots, history)
         yield from rule_changes(history)
+
+    def fits(self, study: ArenaStudy, evidence: Evidence, questions: Collection[str] | None) -> list[FittedBoard]:
+        played = evidence.facts("arena_played")
+        played = played if questions is None else played[played["question"].isin(questions)]
+        rows = played.astype(object).where(played.notna(), None).to_dict("records")
+        return fitted_boards(msgspec.convert(rows, list[Match]))
 
     def detectable(self, study: ArenaStudy) -> Detectable | None:
         if not (playing := study.live(study.models)):

@@ -15,6 +15,7 @@ from litmus_pipeline.kinds.arena.study import PANEL, ArenaStudy
 from litmus_pipeline.kinds.arena.veil import length_of
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.record.types import Call
+from litmus_pipeline.statistics.measures import Subject
 
 
 class Match(Struct, kw_only=True):
@@ -36,6 +37,18 @@ class Match(Struct, kw_only=True):
     opener: str | None = None
     imported: bool = False
 
+    @property
+    def is_decided(self) -> bool:
+        return self.status in ("won", "draw")
+
+    @property
+    def sides(self) -> tuple[Subject, Subject]:
+        return (self.a, self.a_route), (self.b, self.b_route)
+
+    @property
+    def a_won(self) -> float:
+        return 0.5 if self.winner is None else float(self.winner == self.a)
+
 
 class Vote(Struct, kw_only=True):
     """A judge's call. It has a verdict only if the ballot is valid."""
@@ -54,7 +67,7 @@ class Vote(Struct, kw_only=True):
     reason: str = ""
 
 
-class Said(Struct):
+class MatchText(Struct):
     """A call whose text belongs to a match. Position 0 is the task."""
 
     match: str
@@ -65,11 +78,18 @@ class Said(Struct):
 class Played(NamedTuple):
     match: Match
     votes: list[Vote]
-    said: list[Said]
+    said: list[MatchText]
 
 
 def all_matches(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Played]:
     """Drawn matches in the order drawn, then imported ones by question and pair."""
+    for played in _as_played(study, history):
+        if (match := played.match).question in study.replaced:
+            match.status, match.winner, match.why = "void", None, "its question had a slip, and was replaced"
+        yield played
+
+
+def _as_played(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Played]:
     numbers = count(1)
     imported: list[Call] = []
     for run in history.runs:
@@ -114,7 +134,7 @@ def _drawn(play: Play, number: int) -> Played:
     return Played(match, votes, _said(play))
 
 
-def _said(play: Play) -> list[Said]:
+def _said(play: Play) -> list[MatchText]:
     def position(call: Call) -> int:
         if call.role == "answer":
             return 1 + play.fixture.speakers.index(call.model)
@@ -122,7 +142,7 @@ def _said(play: Play) -> list[Said]:
 
     positions: Mapping[str, int] = {call.id: position(call) for call in play.calls}
     spoken = (call for call in play.calls if call.role != "judge")
-    return [Said(play.fixture.id, positions[call.about or call.id], call.id) for call in spoken]
+    return [MatchText(play.fixture.id, positions[call.about or call.id], call.id) for call in spoken]
 
 
 def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], number: int) -> Played:
@@ -146,7 +166,7 @@ def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], numb
         imported=True,
         **outcome._asdict(),
     )
-    return Played(match, votes, [Said(name, 1, a.id), Said(name, 2, b.id)])
+    return Played(match, votes, [MatchText(name, 1, a.id), MatchText(name, 2, b.id)])
 
 
 def _vote(match: str, call: Call, lengths: Mapping[str, int], first: str) -> Vote:

@@ -13,7 +13,7 @@ from litmus_pipeline.kinds.arena.ballots import BALLOT_SCHEMA
 from litmus_pipeline.kinds.arena.draw import Fixture, fixtures_of
 from litmus_pipeline.kinds.arena.study import ArenaStudy
 from litmus_pipeline.kinds.arena.veil import length_of
-from litmus_pipeline.kinds.study import former_name
+from litmus_pipeline.kinds.study import own_name
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -128,12 +128,7 @@ def plays_of(study: ArenaStudy, run: Run, calls: Sequence[Call]) -> list[Play]:
 
 def _play(study: ArenaStudy, run: Run, fixture: Fixture, calls: Sequence[Call]) -> Play:
     """A seat belongs to the id that first answered in it, so a later id never finishes an earlier one's match."""
-    seats = {
-        call.id: name
-        for call in calls
-        for name in fixture.routes
-        if call.model in (name, former_name(name, call.model_id))
-    }
+    seats = {call.id: own_name(call.model, fixture.routes) for call in calls}
     first = {seats[call.id]: (call.model, call.route) for call in reversed(calls) if call.outcome != "unsent"}
     if all(name == subject for name, (subject, _) in first.items()):
         return Play(study, run, fixture, calls)

@@ -34,8 +34,10 @@ class Roster:
         ]
 
     def panel(self, a: str, b: str, random: Random) -> list[str]:
+        """A judge of a contestant's maker sits only where the panel cannot be filled without one."""
         eligible = self.eligible_judges(a, b)
         random.shuffle(eligible)
+        eligible.sort(key=lambda name: self.maker[name] in (self.maker[a], self.maker[b]))
         flagship = next(name for name in eligible if self.study.roster[name].tier == "flagship")
         by_maker = {self.maker[flagship]: flagship}
         for name in eligible:

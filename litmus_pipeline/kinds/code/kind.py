@@ -9,13 +9,12 @@ from msgspec import Struct, structs
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.errors import BadInput, BadSetting
-from litmus_pipeline.kinds import estimates
-from litmus_pipeline.kinds.base import Detectable, Evidence, History, Kind, Program, Recount
-from litmus_pipeline.kinds.code.estimates import estimates_of
+from litmus_pipeline.kinds.base import History, Kind, Program, Recount
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task
 from litmus_pipeline.kinds.code.veil import CodeVeil
 from litmus_pipeline.kinds.code.verdicts import Reported, Verdict, executions_of, replies_of, verdicts
+from litmus_pipeline.kinds.measures import Measure, measured
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.code import assemble, defines, extract
 from litmus_pipeline.record.events import Run
@@ -28,11 +27,7 @@ if TYPE_CHECKING:
 class Code(Kind[CodeStudy]):
     study_type = CodeStudy
     veil_type = CodeVeil
-    facts: ClassVar[Mapping[str, type[Struct]]] = {
-        "code_verdicts": Verdict,
-        "code_reported": Reported,
-        **estimates.FACTS,
-    }
+    facts: ClassVar[Mapping[str, type[Struct]]] = {"code_verdicts": Verdict, "code_reported": Reported}
 
     def check(self, study: CodeStudy) -> None:
         for index, task in enumerate(study.tasks):
@@ -83,8 +78,13 @@ class Code(Kind[CodeStudy]):
                 # Tests that pass with nothing solved, such as a function that is never called, would pass every model.
                 yield _program(study, task, slot, task.buggy, must_pass=False)
 
+    def measures(self, study: CodeStudy) -> list[Measure]:
+        return [Measure("passed", "pass rate", ranked=True)]
+
     def score(self, study: CodeStudy, run: Run, calls: Sequence[Call]) -> Iterable[Struct]:
-        return verdicts(study, calls)
+        for reply, found in zip(replies_of(calls), verdicts(study, calls), strict=True):
+            yield found
+            yield from measured(reply, {"passed": None if found.verdict == "pending" else found.verdict == "pass"})
 
     def rules(self, study: CodeStudy) -> object:
         return {task.id: study.trial(task) for task in study.tasks}
@@ -92,15 +92,9 @@ class Code(Kind[CodeStudy]):
     def summarise(self, study: CodeStudy, history: History[CodeStudy]) -> Iterable[Struct]:
         return (Reported(index, **dict(figure)) for index, figure in enumerate(study.vendor_reported))
 
-    def estimate(self, study: CodeStudy, history: History[CodeStudy], evidence: Evidence) -> Iterable[Struct]:
-        return estimates_of(study, evidence)
-
-    def detectable(self, study: CodeStudy) -> Detectable:
-        return Detectable.among(sum(not task.retired for task in study.tasks), study.repeats, "pass rate")
-
     def recount(self, study: CodeStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
         keys = ["edition", "model", "route"]
-        asks = calls[calls["role"] == "answer"]
+        asks = calls[(calls["role"] == "answer") & ~calls["replaced"]]
         verdict = asks["id"].map(facts["code_verdicts"].set_index("call")["verdict"])
         board = (
             asks.assign(

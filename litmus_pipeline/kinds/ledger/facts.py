@@ -7,7 +7,7 @@ from msgspec import Struct
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.states import States
-from litmus_pipeline.kinds.ledger.versions import NEW_ID, Version
+from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SETTINGS, Version
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.statistics.shifts import TESTS_VERSION
 
@@ -44,14 +44,15 @@ class Shift(Struct, kw_only=True):
     p_value: float
 
 
-class Noise(Struct):
+class DriftRate(Struct):
     model: str
     route: str
-    worth: float  # of one reply to a question, in independent replies
-    drift_rate: float | None
+    drift_share: float
+    drift_low: float
+    drift_high: float
 
 
-class Habit(Struct):
+class UsualAnswer(Struct):
     """A current model's usual answer to a question, if it has one."""
 
     item: str
@@ -63,16 +64,16 @@ class Habit(Struct):
 
 
 def question_state(question: Question, states: States) -> QuestionState:
-    standing = states.standing(question.id)
+    progress = states.progress(question.id)
     return QuestionState(
         item=question.id,
         purpose=question.purpose,
         origin=question.origin,
         state=states.state(question),
-        streak=standing.streak,
-        archived_on=standing.archived_on,
-        reactivated_on=standing.reactivated_on,
-        reactivated_by=standing.reactivated_by,
+        streak=progress.streak,
+        archived_on=progress.archived_on,
+        reactivated_on=progress.reactivated_on,
+        reactivated_by=progress.reactivated_by,
     )
 
 
@@ -98,6 +99,8 @@ def version_finding(study: str, version: Version, first_name: tuple[str, str]) -
     # An id can come back later, so its key needs the day; a served model is new only once.
     if version.change == NEW_ID:
         verb, now, mark = "asked", version.model_id, version.day.isoformat()
+    elif version.change == NEW_SETTINGS:
+        verb, now, mark = "asked", version.with_settings, version.day.isoformat()
     else:
         verb, now, mark = "served", version.served_model or "", version.model_id
     return Finding(

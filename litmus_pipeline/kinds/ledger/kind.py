@@ -9,14 +9,13 @@ from msgspec.structs import replace
 
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.base import Detectable, History, Recount
-from litmus_pipeline.kinds.estimates import Bounds
 from litmus_pipeline.kinds.ledger import planning
-from litmus_pipeline.kinds.ledger.estimates import estimates_of
+from litmus_pipeline.kinds.ledger.steadiness import steadiness_of
 from litmus_pipeline.kinds.ledger.facts import (
-    Habit,
-    Noise,
+    DriftRate,
     QuestionState,
     Shift,
+    UsualAnswer,
     question_state,
     shift_finding,
     version_finding,
@@ -27,7 +26,8 @@ from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.study import Ledger
-from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version, described
+from litmus_pipeline.kinds.ledger.versions import CHANGES, Version, described
+from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
 from litmus_pipeline.reading import Found
 from litmus_pipeline.record.events import Finding, Run
@@ -47,9 +47,8 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         "ledger_states": QuestionState,
         "ledger_version_log": Version,
         "ledger_discoveries": Shift,
-        "ledger_noise": Noise,
-        "ledger_habits": Habit,
-        "intervals": Bounds,
+        "ledger_drift_rates": DriftRate,
+        "ledger_usual_answers": UsualAnswer,
     }
 
     def check_history(self, study: Ledger, history: History[Ledger]) -> None:
@@ -70,6 +69,12 @@ class LedgerKind(ShortAnswerKind[Ledger]):
     def posed(self, study: Ledger, reply: Call) -> Posed:
         return Posed(study.by_id[reply.item].text, ("YES", "NO"), partial(study.find_answer, how="last-word"))
 
+    def measures(self, study: Ledger) -> list[Measure]:
+        return [Measure("yes", "share of YES")]
+
+    def measure(self, study: Ledger, reply: Call) -> dict[str, float]:
+        return {"yes": reply.answer == "YES"}
+
     def rules(self, study: Ledger) -> object:
         # A question's text bears on its replies too, but it cannot change once it has any.
         return study.model_dump(mode="json", include={"parse", "words"})
@@ -86,7 +91,7 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         for version in described(states.log.versions, history):
             test = tests.get(version.position)
             yield replace(version, paired=len(test.before), p_value=test.p) if test else version
-            if version.change in (NEW_ID, NEW_SERVED):
+            if version.change in CHANGES:
                 yield version_finding(study.name, version, history.first_name(version.model, version.route))
         shifts = find_shifts(replies, list(tests.values()), study.false_discovery_rate)
         for shift in shifts:
@@ -94,7 +99,7 @@ class LedgerKind(ShortAnswerKind[Ledger]):
             yield shift_finding(
                 study.name, shift, study.by_id[shift.item].text if shift.item in study.by_id else shift.item
             )
-        yield from estimates_of(study, replies, shifts)
+        yield from steadiness_of(study, replies, shifts)
 
     def detectable(self, study: Ledger) -> Detectable:
         questions = sum(not question.retired for question in study.questions)

@@ -16,7 +16,7 @@ from litmus_pipeline.statistics.numbers import Ints
 Series = tuple[str, str, str]  # a question, a model and its route
 NO_ANSWER = -1
 
-_COLUMNS = ("repeat", "answer", "item", "model", "route", "model_id", "served_model")
+_COLUMNS = ("repeat", "answer", "item", "model", "route", "model_id", "served_model", "settings")
 
 
 class PastRun(NamedTuple):

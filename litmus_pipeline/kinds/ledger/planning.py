@@ -14,7 +14,7 @@ from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask
 
 
-class Due(NamedTuple):
+class DueAsk(NamedTuple):
     item: str
     model: str
     route: str
@@ -32,11 +32,11 @@ def plan(study: Ledger, run: Run, history: History[Ledger]) -> Iterator[Ask]:
             yield study.ask(run, item, model, texts[item], repeat=repeat, system=system, rehearsal=made_up)
 
 
-def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[Due]:
+def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[DueAsk]:
     today = [other for other in history.runs if other.day == run.day and not other.source]
     daily = [other.id for other in today if other.cadence == "daily"]
     if any(other.id == run.id for other in today):
-        planned = [Due(*row) for row in history.columns(run, "item", "model", "route", "repeat")]
+        planned = [DueAsk(*row) for row in history.columns(run, "item", "model", "route", "repeat")]
         # Only the latest daily run takes what is new, or a day with two runs would ask it twice.
         return [*planned, *_added_since_opening(study, run, history, today)] if run.id in daily[-1:] else planned
     if run.cadence == "weekly":
@@ -62,21 +62,21 @@ def _series(study: Ledger, questions: Iterable[Question]) -> list[Series]:
     return [(question.id, *subject) for question in questions for subject in subjects]
 
 
-def _daily(study: Ledger, run: Run, states: States, questions: Iterable[Question], taken: set[Series]) -> list[Due]:
+def _daily(study: Ledger, run: Run, states: States, questions: Iterable[Question], taken: set[Series]) -> list[DueAsk]:
     active = [question for question in questions if states.state(question) in ("baseline", "daily")]
     return [
-        Due(*series, repeat)
+        DueAsk(*series, repeat)
         for series in _series(study, active)
         if series not in taken
         for repeat in range(study.baseline.asks if states.in_baseline(series[0], run.day) else 1)
     ]
 
 
-def _added_since_opening(study: Ledger, run: Run, history: History[Ledger], today: list[Run]) -> list[Due]:
+def _added_since_opening(study: Ledger, run: Run, history: History[Ledger], today: list[Run]) -> list[DueAsk]:
     """Only a change of configuration adds to an open run. An import or a drop changes states, but never a plan."""
     opened = history.study_at(run)
     names = history.names_of(run)
-    if _versions(study) <= {(*names[name], opened.roster[name].id) for name in opened.asked_models()}:
+    if study.versions() <= {(*names[name], *asked) for name, _, *asked in opened.versions()}:
         known = {question.id for question in opened.questions if not question.retired}
         questions = [question for question in study.questions if question.id not in known and not question.retired]
     else:
@@ -87,11 +87,7 @@ def _added_since_opening(study: Ledger, run: Run, history: History[Ledger], toda
     return _daily(study, run, _at_dawn(study, run, history), questions, taken)
 
 
-def _versions(study: Ledger) -> set[tuple[str, str, str]]:
-    return {(name, study.roster[name].route, study.roster[name].id) for name in study.asked_models()}
-
-
-def _weekly(study: Ledger, run: Run, history: History[Ledger], today: list[Run]) -> list[Due]:
+def _weekly(study: Ledger, run: Run, history: History[Ledger], today: list[Run]) -> list[DueAsk]:
     past = [other for other in history.runs if other.day <= run.day]
     monday = run.day - timedelta(days=run.day.weekday())
     # What an earlier day left unsent has not been asked; what today left unsent is resumed in its own run.
@@ -106,4 +102,4 @@ def _weekly(study: Ledger, run: Run, history: History[Ledger], today: list[Run])
         return []  # as on six days of seven, with no need to read the whole history
     states = States(study, Past(history, past))
     archived = [question for question in study.questions if states.state(question) == "archived"]
-    return [Due(*series, 0) for series in _series(study, archived) if series not in asked]
+    return [DueAsk(*series, 0) for series in _series(study, archived) if series not in asked]

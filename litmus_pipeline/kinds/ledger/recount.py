@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _SERIES = ["item", "model", "route"]
-_VERSION = ["model", "route", "model_id", "served_model"]
+_VERSION = ["model", "route", "model_id", "served_model", "settings"]
 _DAY = ["date", "model", "route"]
 _ANSWERS = ["yes", "no", "other"]
 _COUNTED = [*_ANSWERS, "errors", "unsent"]
@@ -19,7 +19,7 @@ _COUNTED = [*_ANSWERS, "errors", "unsent"]
 def condensed(calls: "DataFrame") -> dict[str, "DataFrame"]:
     """A month's counts by series and by day, its drifts, and the replies that a drift could join to another month."""
     calls = calls[calls["role"] == "answer"]
-    flags = calls[["item", *_VERSION]].assign(
+    flags = calls[["item", "replaced", *_VERSION]].assign(
         date=calls["day"],
         yes=calls["answer"] == "YES",
         no=calls["answer"] == "NO",
@@ -28,14 +28,14 @@ def condensed(calls: "DataFrame") -> dict[str, "DataFrame"]:
         unsent=calls["outcome"] == "unsent",
         replies=calls["outcome"] == "reply",
     )
-    series = _sums(flags, ["item", *_VERSION], [*_COUNTED, "replies"])
+    series = _sums(flags, ["item", "replaced", *_VERSION], [*_COUNTED, "replies"])
     replies = _with_previous(calls.loc[flags["replies"], ["id", *_SERIES, "day", "run", "repeat", "answer"]])
     is_first, is_last = replies["before"].isna(), ~replies.duplicated(_SERIES, keep="last")
     return {
         "calls": replies.assign(is_first=is_first)[is_first | is_last],
         "drifts": _drifts(replies),
         "series": series.assign(month=calls["day"].iloc[0].replace(day=1) if len(calls) else None),
-        "days": _sums(flags, _DAY, _COUNTED),
+        "days": _sums(flags[~flags["replaced"]], _DAY, _COUNTED),
     }
 
 
@@ -46,8 +46,9 @@ def recount_tables(ends: "DataFrame", months: Mapping[str, "DataFrame"]) -> Iter
     for table, keys in {"totals": _SERIES, "months": [*_SERIES, "month"]}.items():
         yield Recount(table, keys, _sums(series, keys, _COUNTED))
     yield Recount("timeline", _DAY, months["days"])
-    for table, keys in {"version_totals": ["item", *_VERSION], "version_overview": _VERSION}.items():
-        yield Recount(table, keys, _sums(series[series["replies"] > 0], keys, _ANSWERS))
+    replied = series[series["replies"] > 0]
+    yield Recount("version_totals", ["item", *_VERSION], _sums(replied, ["item", *_VERSION], _ANSWERS))
+    yield Recount("version_overview", _VERSION, _sums(replied[~replied["replaced"]], _VERSION, _ANSWERS))
     ends = _with_previous(ends)
     yield Recount("drifts", ["call"], pd.concat([months["drifts"], _drifts(ends[ends["is_first"]])]))
 

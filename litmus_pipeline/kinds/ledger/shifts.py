@@ -9,7 +9,7 @@ import numpy as np
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.ledger.facts import Shift
 from litmus_pipeline.kinds.ledger.replies import Replies
-from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SERVED, Version
+from litmus_pipeline.kinds.ledger.versions import CHANGES, NEW_SERVED, Version
 from litmus_pipeline.reading.yes_no import ANSWERS
 from litmus_pipeline.statistics.changes import Change
 from litmus_pipeline.statistics.numbers import Ints
@@ -19,7 +19,7 @@ from litmus_pipeline.statistics.versions import version_p, version_pairs
 _SAME_CHANGE = 14  # days within which a whole model's shift is taken to be its change of version
 
 
-class Test(NamedTuple):
+class ShiftTest(NamedTuple):
     name: str  # question, model or version
     subject: int
     item: str  # empty for a whole model
@@ -28,17 +28,18 @@ class Test(NamedTuple):
     p: float
 
 
-def version_tests(replies: Replies, versions: Sequence[Version]) -> dict[int, Test]:
+def version_tests(replies: Replies, versions: Sequence[Version]) -> dict[int, ShiftTest]:
     """By position in the version log: the paired test of each change that has replies on both sides."""
     runs = {run.id: place for place, run in enumerate(replies.runs)}
     since: dict[int, int] = {}
     tests = {}
     for version in versions:
         subject, run = replies.subjects.index((version.model, version.route)), runs[version.run]
-        if version.change in (NEW_ID, NEW_SERVED):
+        if version.change in CHANGES:
             sighted = [
-                model_id == version.model_id and (version.change == NEW_ID or served == version.served_model)
-                for _, _, model_id, served in replies.past.sightings
+                (model_id, settings) == (version.model_id, version.settings)
+                and (version.change != NEW_SERVED or served == version.served_model)
+                for _, _, model_id, served, settings in replies.past.sightings
             ]
             own, is_new = replies.subject == subject, np.array(sighted)[replies.sightings]
             old = np.flatnonzero(own & ~is_new & (since[subject] <= replies.run) & (replies.run <= run))
@@ -48,12 +49,12 @@ def version_tests(replies: Replies, versions: Sequence[Version]) -> dict[int, Te
             if len(rows):
                 before, after = olds[rows, then], news[rows, now]
                 p = version_p(replies.answers[before], replies.answers[after], replies.grid(subject, old))
-                tests[version.position] = Test("version", subject, "", before, after, p)
+                tests[version.position] = ShiftTest("version", subject, "", before, after, p)
         since[subject] = run
     return tests
 
 
-def find_shifts(replies: Replies, at_versions: Sequence[Test], rate: float) -> list[Shift]:
+def find_shifts(replies: Replies, at_versions: Sequence[ShiftTest], rate: float) -> list[Shift]:
     """Those that stand today."""
     tests = [test for test in at_versions if test.p <= rate]
     known = [(test.subject, replies.days[replies.day[test.after].min()]) for test in tests]
@@ -73,7 +74,7 @@ def find_shifts(replies: Replies, at_versions: Sequence[Test], rate: float) -> l
     return [_shift(replies, test, earlier) for test in tests]
 
 
-def _with_replies(replies: Replies, subject: int, changes: Sequence[Change]) -> Iterator[Test]:
+def _with_replies(replies: Replies, subject: int, changes: Sequence[Change]) -> Iterator[ShiftTest]:
     """Where a series shifted more than once, each shift's counts reach only as far as the shifts beside it."""
     by_row: dict[int | None, dict[int, float]] = defaultdict(dict)
     for change in changes:
@@ -85,13 +86,13 @@ def _with_replies(replies: Replies, subject: int, changes: Sequence[Change]) -> 
         for start, cut, end in zip(cuts, cuts[1:], cuts[2:], strict=False):
             before, after = own[(start <= days) & (days < cut)], own[(cut <= days) & (days < end)]
             if row is not None:
-                yield Test("question", subject, replies.past.series[rows[row]][0], before, after, found[cut])
+                yield ShiftTest("question", subject, replies.past.series[rows[row]][0], before, after, found[cut])
             else:
                 shared = np.intersect1d(replies.series[before], replies.series[after])
                 before, after = (
                     _weekly(replies, side[np.isin(replies.series[side], shared)]) for side in (before, after)
                 )
-                yield Test("model", subject, "", before, after, found[cut])
+                yield ShiftTest("model", subject, "", before, after, found[cut])
 
 
 def _weekly(replies: Replies, which: Ints) -> Ints:
@@ -101,7 +102,7 @@ def _weekly(replies: Replies, which: Ints) -> Ints:
     return firsts
 
 
-def _shift(replies: Replies, test: Test, earlier: Counter[tuple[str, ...]]) -> Shift:
+def _shift(replies: Replies, test: ShiftTest, earlier: Counter[tuple[str, ...]]) -> Shift:
     before, after = replies.tally(test.before), replies.tally(test.after)
     towards = ANSWERS[int(np.argmax(np.multiply(after, sum(before)) - np.multiply(before, sum(after))))]
     model, route = replies.subjects[test.subject]

@@ -10,14 +10,14 @@ from litmus_pipeline.kinds.coded import numbered
 from litmus_pipeline.kinds.ledger.past import NO_ANSWER, Past, PastRun
 from litmus_pipeline.kinds.ledger.questions import Question
 from litmus_pipeline.kinds.ledger.study import Ledger
-from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, VersionLog
+from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, NEW_SETTINGS, VersionLog
 from litmus_pipeline.record.events import Run
 
 Which = NDArray[np.bool_]  # a flag for each question
 _NEVER = 0  # in place of a day's ordinal
 
 
-class Standing(NamedTuple):
+class QuestionProgress(NamedTuple):
     streak: int
     archived_on: date | None
     reactivated_on: date | None
@@ -25,7 +25,7 @@ class Standing(NamedTuple):
 
 
 class States:
-    """The standings after `past`, and after any change of models that the configuration holds but no run has met."""
+    """Each question's progress after `past`, and after any change of models that the configuration holds but no run has met."""
 
     def __init__(self, study: Ledger, past: Past) -> None:
         self.study = study
@@ -42,17 +42,16 @@ class States:
         self._reactivated_by = np.full(size, None)
         for run in past.runs:
             self._take(run)
-        members = [(name, study.roster[name]) for name in study.asked_models()]
-        if any(self.log.is_new((name, member.route), member.id) for name, member in members):
+        if any(self.log.is_new((name, route), *asked) for name, route, *asked in study.versions()):
             self._reactivate(self._everything, _NEVER, "a new model or version")
 
-    def standing(self, item: str) -> Standing:
+    def progress(self, item: str) -> QuestionProgress:
         place = self._places.get(item, -1)
         archived, reactivated = (
             None if days[place] == _NEVER else date.fromordinal(days[place])
             for days in (self._archived_on, self._reactivated_on)
         )
-        return Standing(int(self._streak[place]), archived, reactivated, self._reactivated_by[place])
+        return QuestionProgress(int(self._streak[place]), archived, reactivated, self._reactivated_by[place])
 
     def state(self, question: Question) -> str:
         place = self._places.get(question.id, -1)
@@ -74,7 +73,7 @@ class States:
         run, sightings, series, answers, _, _ = past
         changes, day = self.log.note(run, sightings), run.day.toordinal()
         # A new model or id is known when the run is planned, so this run starts the new streak.
-        if changes & {NEW_MODEL, NEW_ID}:
+        if changes & {NEW_MODEL, NEW_ID, NEW_SETTINGS}:
             self._reactivate(self._everything, day, "a new model" if NEW_MODEL in changes else "a new version")
 
         last, items = self._last_answers, self._item_of[series]

@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.record.events import Run
+from litmus_pipeline.statistics.measures import Subject
 
-Subject = tuple[str, str]  # a model over a route
-Sighting = tuple[str, str, str, str | None]  # a subject, its configured id and the served model
+Sighting = tuple[str, str, str, str | None, str]  # a model, its route, its configured id, the served model and settings
 
 FIRST, NEW_MODEL, NEW_ID, NEW_SERVED = "first seen", "new model", "configured id", "served model"
+NEW_SETTINGS = "settings"
+CHANGES = (NEW_ID, NEW_SETTINGS, NEW_SERVED)  # from one version of a model to the next
 
 
 class Version(Struct, kw_only=True):
@@ -26,17 +28,23 @@ class Version(Struct, kw_only=True):
     change: str
     model_id: str
     served_model: str | None
-    previous: str | None  # the id or served model that it follows
+    settings: str
+    previous: str | None  # the id, settings or served model that it follows
     maker: str | None = None
     knowledge_cutoff: str | None = None
     paired: int | None = None  # the questions in its test against the version before
     p_value: float | None = None
+
+    @property
+    def with_settings(self) -> str:
+        return f"{self.model_id} with {self.settings or 'no settings'}"
 
 
 @dataclass
 class _Known:
     current: Version
     served: dict[str, list[str]] = field(default_factory=dict)  # by configured id, in the order first seen
+    asked: set[tuple[str, str]] = field(default_factory=set)  # each id and settings
 
 
 def described(versions: Sequence[Version], history: History[Any]) -> list[Version]:
@@ -59,10 +67,12 @@ class VersionLog:
         self.versions: list[Version] = []
         self._known: dict[Subject, _Known] = {}
 
-    def is_new(self, subject: Subject, model_id: str) -> bool:
-        """Whether asking `subject` as `model_id` would be a change."""
+    def is_new(self, subject: Subject, model_id: str, settings: str) -> bool:
+        """Whether asking `subject` as `model_id`, with `settings`, would be a change."""
         known = self._known.get(subject)
-        return known is None or known.current.model_id not in ("", model_id)
+        if known is None:
+            return True
+        return bool(known.current.model_id) and (known.current.model_id, known.current.settings) != (model_id, settings)
 
     def note(self, run: Run, sightings: Iterable[Sighting]) -> set[str]:
         """Take in one run, and say what sorts of change it brought."""
@@ -72,18 +82,22 @@ class VersionLog:
         return {version.change for version in self.versions[before:]}
 
     def _note(self, run: Run, sighting: Sighting, arrival: str) -> None:
-        model, route, model_id, served = sighting
+        model, route, model_id, served, settings = sighting
         known = self._known.get((model, route))
         if known is None:
             known = self._known[model, route] = _Known(self._add(run, sighting, arrival, None))
         if not model_id:  # an ask that was never sent
             return
         current = known.current
-        current.model_id = current.model_id or model_id
+        if not current.model_id:
+            current.model_id, current.settings = model_id, settings
         # On the day of a change, replies under the old id may be filed after those under the new.
-        straggler = model_id in known.served and current.day == run.day
+        straggler = (model_id, settings) in known.asked and current.day == run.day
+        known.asked.add((model_id, settings))
         if model_id != current.model_id and not straggler:
             known.current = self._add(run, sighting, NEW_ID, current.model_id)
+        elif settings != current.settings and not straggler:
+            known.current = self._add(run, sighting, NEW_SETTINGS, current.with_settings)
         seen = known.served.setdefault(model_id, [])
         if served is None or served in seen:
             return
@@ -94,7 +108,7 @@ class VersionLog:
         seen.append(served)
 
     def _add(self, run: Run, sighting: Sighting, change: str, previous: str | None) -> Version:
-        model, route, model_id, served = sighting
+        model, route, model_id, served, settings = sighting
         version = Version(
             position=len(self.versions),
             model=model,
@@ -104,6 +118,7 @@ class VersionLog:
             change=change,
             model_id=model_id,
             served_model=served,
+            settings=settings,
             previous=previous,
         )
         self.versions.append(version)

@@ -8,6 +8,8 @@ from litmus_pipeline.kinds.rubric.study import RubricStudy
 
 def check_panel(study: RubricStudy) -> None:
     """Recorded judges are never called, and an imported panel is taken as it was."""
+    if study.judges and not study.fields:
+        raise BadSetting("the judges have nothing to report. Add `fields`, or remove `judges`.", "judges")
     live = study.live_judges
     seats: dict[str, str] = {}
     for index, judge in enumerate(study.judges):
@@ -21,7 +23,7 @@ def check_panel(study: RubricStudy) -> None:
             raise BadSetting(f"{cause} A panel takes at most one per maker; replace one.", "judges", index)
     asks_models = bool(study.live(study.models))
     has_retired = any(study.roster[judge].retired for judge in study.judges)
-    if (asks_models if has_retired else live or (asks_models and not study.judges)) and len(live) < study.min_votes:
+    if (asks_models if has_retired else live or (asks_models and not study.judges)) and len(live) < study.votes_needed:
         cause = f"a reply needs {study.min_votes} valid votes, but the panel can cast only {len(live)}."
         raise BadSetting(f"{cause} Add judges, or lower `min_votes`.", "judges")
 

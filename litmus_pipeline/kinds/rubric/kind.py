@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from litmus_pipeline.errors import Where
-from litmus_pipeline.kinds.base import Detectable, Evidence, History, ImportedVote, Kind, ReadingTable, Recount
+from litmus_pipeline.kinds.base import Evidence, History, ImportedVote, Kind, ReadingTable, Recount
 from litmus_pipeline.kinds.labels import Labelled, Values
+from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.rubric import ballots, guards, labels, points, rehearsal, rows, scoring
-from litmus_pipeline.kinds.rubric.estimates import estimates_of
+from litmus_pipeline.kinds.rubric.agreement import agreement_intervals
 from litmus_pipeline.kinds.rubric.imports import votes_from_rows
 from litmus_pipeline.kinds.rubric.recount import recount_tables
 from litmus_pipeline.kinds.rubric.study import IMPORTED, NO_SKILL, RubricStudy
@@ -58,6 +59,9 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
         ballot = ballots.read_ballot(study.fields, call) if call.role == "judge" else None
         return None if ballot is None else json.dumps(ballot, ensure_ascii=False)
 
+    def is_reviewed(self, study: RubricStudy) -> bool:
+        return bool(study.fields)
+
     def review(self, study: RubricStudy, run: Run, calls: Sequence[Call]) -> Iterator[Ask]:
         questions = {question.id: question.text for question in study.questions}
         has_imported_panel = {call.about for call in calls if call.role == "judge" and call.condition == IMPORTED}
@@ -90,6 +94,18 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
                     rehearsal=[rehearsal.made_up_vote(study, reply, judge)] if is_simulated else (),
                 )
 
+    def measures(self, study: RubricStudy) -> list[Measure]:
+        score = Measure(
+            "score",
+            "mean score",
+            *points.score_range(study),
+            ranked=True,
+            can_collapse=bool(study.caps) or study.errors_stand or any(check.zero_if for check in study.checks),
+            tied_within=study.tied_within,
+            flat_within=study.flat_within,
+        )
+        return [score, *([Measure("headline", "share that meets the headline")] if study.headline else [])]
+
     def score(self, study: RubricStudy, run: Run, calls: Sequence[Call]) -> Iterable[Struct]:
         return scoring.score_run(study, calls)
 
@@ -100,13 +116,9 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
         return study.model_dump(mode="json", exclude={"labels", "tied_within", "flat_within"})
 
     def estimate(self, study: RubricStudy, history: History[RubricStudy], evidence: Evidence) -> Iterator[Struct]:
-        yield from estimates_of(study, evidence)
+        yield from agreement_intervals(evidence)
         if study.labels:
-            yield from labels.measured(study, self.read_labels(study, study.labels, history), evidence)
-
-    def detectable(self, study: RubricStudy) -> Detectable:
-        questions, out_of = sum(not question.retired for question in study.questions), points.out_of(study)
-        return Detectable.among(questions, study.repeats, "mean score", f"points out of {out_of:g}", out_of)
+            yield from labels.against_labels(study, self.read_labels(study, study.labels, history), evidence)
 
     def label_fields(self, study: RubricStudy) -> dict[str, str]:
         return {name: labels.allowed(field) for name, field in study.fields.items()}

@@ -39,7 +39,7 @@ def read_cell(field: JudgedField, cell: str) -> Values | None:
     return None if None in chosen else tuple(value for value in field.values if value in chosen)
 
 
-def measured(study: RubricStudy, said: Said, evidence: Evidence) -> Iterator[Struct]:
+def against_labels(study: RubricStudy, said: Said, evidence: Evidence) -> Iterator[Struct]:
     replies, editions = evidence.replies()
     draws = Draws(evidence.samples, replies)
     yield from labeller_pairs(said, replies)

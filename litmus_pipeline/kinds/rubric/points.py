@@ -28,6 +28,13 @@ def out_of(study: RubricStudy) -> float:
     return float(sum(best_points(study, check) for check in study.checks))
 
 
+def score_range(study: RubricStudy) -> tuple[float, float]:
+    """No score lies outside it. It always holds 0, which is what an error may score."""
+    worst = sum(min(_worst_points(study, check), Decimal()) for check in study.checks)
+    best = sum(max(best_points(study, check), Decimal()) for check in study.checks)
+    return min([float(worst), *(cap.at_most for cap in study.caps)]), float(best)
+
+
 def total(study: RubricStudy, known: Knowledge) -> Total:
     checks = [_earned(check, known) for check in study.checks]
     before_caps = sum((earned.points for earned in checks), Decimal())
@@ -47,6 +54,13 @@ def best_points(study: RubricStudy, check: Check) -> Decimal:
     if study.is_list(check.field):
         return _points(check, tuple(value for value in values if check.points.get(value, check.each) > 0))
     return max(_points(check, (value,)) for value in values)
+
+
+def _worst_points(study: RubricStudy, check: Check) -> Decimal:
+    values = study.values_of(check.field)
+    if study.is_list(check.field):
+        return _points(check, tuple(value for value in values if check.points.get(value, check.each) < 0))
+    return min(_points(check, (value,)) for value in values)
 
 
 def _earned(check: Check, known: Knowledge) -> Earned:

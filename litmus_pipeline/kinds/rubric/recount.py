@@ -14,6 +14,7 @@ _JUDGE_KEYS = ["edition", "panel", "judge"]
 
 
 def recount_tables(study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
+    calls = calls[~calls["replaced"]]
     votes = _sitting_votes(study, calls[calls["role"] == "judge"])
     judges = votes.groupby(_JUDGE_KEYS, as_index=False).agg(votes=("id", "size"), valid=("valid", "sum"))
     yield Recount("judges", _JUDGE_KEYS, judges)
@@ -21,7 +22,7 @@ def recount_tables(study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "
     asks = calls[calls["role"] == "answer"]
     valid_votes = asks["id"].map(votes.groupby("about")["valid"].sum()).fillna(0)
     asks = asks.assign(
-        scored=(asks["outcome"] == "reply") & (valid_votes >= study.min_votes),
+        scored=(asks["outcome"] == "reply") & (valid_votes >= study.votes_needed),
         error=asks["outcome"] == "error",
         unsent=asks["outcome"] == "unsent",
         score=asks["id"].map(facts["rubric_asks"].set_index("call")["score"]).astype(float),
@@ -31,11 +32,11 @@ def recount_tables(study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "
         scored=("scored", "sum"),
         errors=("error", "sum"),
         unsent=("unsent", "sum"),
-        mean=("score", "mean"),
         min=("score", "min"),
         max=("score", "max"),
     )
-    yield Recount("board", _BOARD_KEYS, board)
+    means = asks.groupby([*_BOARD_KEYS, "item"])["score"].mean().groupby(_BOARD_KEYS).mean()
+    yield Recount("board", _BOARD_KEYS, board.join(means.rename("mean"), on=_BOARD_KEYS))
 
 
 def _sitting_votes(study: RubricStudy, votes: "DataFrame") -> "DataFrame":

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from litmus_pipeline.kinds import calibration, estimates
+from litmus_pipeline.kinds import calibration
 
 
 class ScoredAsk(Struct, kw_only=True):
@@ -43,7 +43,7 @@ class Verdict(Struct, kw_only=True):
     decided_by: str  # majority, middle or code
     value: str
     words: str
-    agreed: int | None = None
+    agreed: int | None = None  # None with a single vote, which has nothing to agree with
     votes: int | None = None
 
 
@@ -74,6 +74,23 @@ class Scale(Struct, kw_only=True):
     out_of: float
 
 
+class AgreementInterval(Struct, kw_only=True):
+    """The 95% interval of one figure about the judges. It has the keys that the figure has."""
+
+    figure: str
+    edition: int
+    route: str | None = None
+    condition: str | None = None
+    model: str | None = None
+    panel: str | None = None
+    judge: str | None = None
+    other_judge: str | None = None
+    field: str | None = None
+    value: str | None = None
+    low: float
+    high: float
+
+
 FACTS: dict[str, type[Struct]] = {
     "rubric_asks": ScoredAsk,
     "rubric_cast_votes": Vote,
@@ -83,6 +100,6 @@ FACTS: dict[str, type[Struct]] = {
     "rubric_badge_hits": BadgeHit,
     "rubric_badge_rules": BadgeRule,
     "rubric_scales": Scale,
-    **estimates.FACTS,
+    "rubric_agreement_intervals": AgreementInterval,
     **calibration.FACTS,
 }

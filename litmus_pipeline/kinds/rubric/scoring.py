@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from litmus_pipeline.kinds.measures import measured
 from litmus_pipeline.kinds.rubric import points, rows
 from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
 from litmus_pipeline.kinds.rubric.extracts import Known, extract
@@ -22,7 +23,10 @@ def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
             votes[call.about].append(call)
     for call in calls:
         if call.role == "answer":
-            yield from _score_ask(study, call, votes[call.id])
+            for row in _score_ask(study, call, votes[call.id]):
+                yield row
+                if isinstance(row, rows.ScoredAsk):
+                    yield from measured(call, {"score": row.score, "headline": row.headline})
 
 
 def describe_rules(study: RubricStudy) -> Iterator[Struct]:
@@ -75,7 +79,7 @@ def _is_same_model(study: RubricStudy, judge: str, model: str) -> bool:
 def _score_reply(
     study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], withheld: set[str]
 ) -> Iterator[Struct]:
-    has_quorum = len(ballots) >= study.min_votes
+    has_quorum = len(ballots) >= study.votes_needed
     kept = kept_facts(reply)
     words = kept["words"] if kept else word_count(reply.text)
     row = rows.ScoredAsk(call=reply.id, status="unscored", words=words, panel=panel, valid_votes=len(ballots))
@@ -92,7 +96,8 @@ def _score_reply(
             decision = decide(field, stances)
             known[name] = Known(decision.values, commonest_words(decision, list(held.values())))
             verdict = _verdict(reply, position, name, known[name], "majority" if decision.by_majority else "middle")
-            verdict.agreed, verdict.votes = stances.count(decision.values), len(stances)
+            verdict.votes = len(stances)
+            verdict.agreed = stances.count(decision.values) if len(stances) > 1 else None
             yield verdict
     for position, (name, fact) in enumerate(study.facts.items(), len(study.fields)):
         known[name] = Known(tuple(kept["found"][name])) if kept else extract(fact, reply)

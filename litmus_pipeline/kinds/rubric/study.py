@@ -96,8 +96,8 @@ class RubricStudy(Study):
     """The output limit of a vote."""
     min_votes: int = Field(default=3, ge=1)
     """A reply with fewer valid votes is unscored."""
-    fields: dict[str, JudgedField] = Field(min_length=1)
-    """What each judge reports of a reply, by name."""
+    fields: dict[str, JudgedField] = {}
+    """What each judge reports of a reply, by name. A rubric that uses only `facts` has none, and needs no judge."""
     facts: dict[str, Fact] = {}
     """What code reads off a reply, by name."""
     checks: list[Check] = Field(min_length=1)
@@ -128,6 +128,10 @@ class RubricStudy(Study):
     @property
     def live_judges(self) -> list[str]:
         return self.live(self.judges)
+
+    @property
+    def votes_needed(self) -> int:
+        return self.min_votes if self.fields else 0
 
     @property
     def errors_stand(self) -> bool:

@@ -1,4 +1,4 @@
-"""A ledger's drift rates and intervals, each model's usual answers, and the tests behind "disagree" and "flipped"."""
+"""A ledger's drift rates, each model's usual answers, and the tests behind "disagree" and "flipped"."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,43 +10,35 @@ from math import comb
 import numpy as np
 from msgspec import Struct
 
-from litmus_pipeline.kinds.estimates import bounds
-from litmus_pipeline.kinds.ledger.facts import Habit, Noise, Shift
+from litmus_pipeline.kinds.ledger.facts import DriftRate, Shift, UsualAnswer
 from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.study import Ledger
+from litmus_pipeline.kinds.measures import RepeatWorth
 from litmus_pipeline.reading.yes_no import ANSWERS
 from litmus_pipeline.statistics.drift import daily_drifts
-from litmus_pipeline.statistics.intervals import DIGITS, Interval, clustered_mean, wilson
+from litmus_pipeline.statistics.intervals import DIGITS, clustered_share, wilson
 from litmus_pipeline.statistics.marks import leaders_differ
-from litmus_pipeline.statistics.numbers import Floats, Ints
+from litmus_pipeline.statistics.numbers import Ints
 from litmus_pipeline.statistics.shifts import NO, YES
 from litmus_pipeline.statistics.spells import count_switches, worth
 
 
-def estimates_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> Iterator[Struct]:
+def steadiness_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> Iterator[Struct]:
     drifts, compared = daily_drifts(replies.series, replies.answers, replies.skipped())
+    drifts, compared = (np.bincount(replies.series, values, len(replies.subject_of)) for values in (drifts, compared))
+    counted = np.array([item not in study.replaced for item, _, _ in replies.past.series]) & (compared > 0)
     worths = [worth(count_switches(replies.grid(subject)).strength()) for subject in range(len(replies.subjects))]
-    said_yes, each = (replies.answers == YES) * 1.0, np.ones(len(replies.answers))
-
-    def interval(own: Ints, hits: Floats, counts: Floats) -> Interval | None:
-        sums, sizes = (np.bincount(replies.series[own], values[own]) * 1.0 for values in (hits, counts))
-        if np.count_nonzero(sizes) != 1:
-            return clustered_mean(sums, sizes)
-        return wilson(min(sums.sum() / sizes.sum(), 1), sizes.sum() * worths[replies.subject[own[0]]])
-
     for subject, key in enumerate(replies.subjects):
-        own = np.flatnonzero(replies.subject == subject)
-        rate = round(min(float(drifts[own].sum() / compared[own].sum()), 1), DIGITS) if compared[own].any() else None
-        yield Noise(key[0], key[1], worths[subject], rate)
-        yield from bounds("drift", key, interval(own, drifts, compared))
-        yield from bounds("yes", key, interval(own, said_yes, each))
-    for number, version in enumerate(replies.past.sightings):
-        yield from bounds("version_yes", version, interval(np.flatnonzero(replies.sightings == number), said_yes, each))
-    yield from _habits(study, replies, shifts, worths)
+        yield RepeatWorth(*key, worths[subject])
+        if (own := counted & (replies.subject_of == subject)).any():
+            rate = min(float(drifts[own].sum() / compared[own].sum()), 1)
+            interval = clustered_share(drifts[own], compared[own]) or wilson(rate, compared[own].sum() * worths[subject])
+            yield DriftRate(*key, round(rate, DIGITS), *interval)
+    yield from _usual_answers(study, replies, shifts, worths)
 
 
-def _habits(study: Ledger, replies: Replies, shifts: Sequence[Shift], worths: Sequence[float]) -> Iterator[Habit]:
-    current = {(model, study.roster[model].route) for model in study.models if not study.roster[model].retired}
+def _usual_answers(study: Ledger, replies: Replies, shifts: Sequence[Shift], worths: Sequence[float]) -> Iterator[UsualAnswer]:
+    current = study.current
     usual: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
     counts = _present_tallies(replies, shifts)
     weighed = np.round(counts * np.array(worths)[replies.subject_of, None]).astype(int)
@@ -69,7 +61,7 @@ def _habits(study: Ledger, replies: Replies, shifts: Sequence[Shift], worths: Se
         for subject, answer in answers.items():
             opposite = {answer, usual.get(original or "", {}).get(subject)} == {YES, NO}
             flipped = opposite and differ(tallies[item, subject], tallies[original or "", subject])
-            yield Habit(item, *subject, ANSWERS[answer], subject in apart, flipped)
+            yield UsualAnswer(item, *subject, ANSWERS[answer], subject in apart, flipped)
 
 
 def _present_tallies(replies: Replies, shifts: Sequence[Shift]) -> Ints:
