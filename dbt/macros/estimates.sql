@@ -18,15 +18,19 @@
     ), {{ rows }}.route)
 {%- endmacro %}
 
-{#- The whole of a kind's table `comparisons`. -#}
-{% macro comparisons(board) -%}
-select
-    study, edition, "between", model, route, condition, other_model, other_route, other_condition,
-    difference, low, high, p_value, verdict, separated,
-    exists (
-        select 1 from {{ board }} as board
-        where board.study = compared.study and board.model in (compared.model, compared.other_model) and board.simulated
-    ) as simulated
-from {{ source('facts', 'compared') }} as compared
-where study in (select study from {{ board }})
+{#- One measure's estimates for whole studies, to join to a kind's board by study, edition, model, route and condition. -#}
+{% macro estimates_of(measure) -%}
+    (
+        select study, edition, model, route, condition, value, low, high, rank_best, rank_worst, tied_with
+        from {{ ref('estimates') }}
+        where measure = '{{ measure }}' and split_by = '' and turn = 1
+    )
+{%- endmacro %}
+
+{#- Gives FIGURE_low and FIGURE_high from the table of facts `intervals`. They are null where there are too few replies. -#}
+{% macro join_share(intervals, figure, keys) -%}
+    left join (
+        select study, {{ keys | join(', ') }}, low as {{ figure }}_low, high as {{ figure }}_high
+        from {{ source('facts', intervals) }} where figure = '{{ figure }}'
+    ) as {{ figure }}_interval using (study, {{ keys | join(', ') }})
 {%- endmacro %}

@@ -10,9 +10,9 @@
     bool_or(simulated) as simulated
 {%- endmacro %}
 
-{# Gives `worth` and `drift_rate` to rows that have a study, a model and a route. #}
-{% macro join_noise() -%}
-    left join {{ source('facts', 'ledger_noise') }} using (study, model, route)
+{# Gives `worth` to rows that have a study, a model and a route. #}
+{% macro join_worth() -%}
+    left join {{ source('facts', 'repeat_worths') }} using (study, model, route)
 {%- endmacro %}
 
 {# PREFIX_low and PREFIX_high for k of n replies to one question, which count for less where they come in spells. #}

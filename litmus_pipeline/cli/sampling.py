@@ -25,6 +25,7 @@ def sample(
     size: Annotated[int, Option(min=1, metavar="N", help="How many replies to draw, over all models.")],
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write. It must not exist.")],
     seed: Annotated[int, Option(min=0, max=2**53, help="The same seed draws the same replies.")] = 0,
+    edition: Annotated[int | None, Option(min=1, metavar="N", help="Draw from this edition alone.")] = None,
     lab: LabOption = Path(),
 ) -> None:
     """Draw replies at random for people to label, with no model, condition or vote shown. The draw is logged."""
@@ -37,7 +38,11 @@ def sample(
         raise BadInput("this file exists, and may hold labels. Give --out another name.", Where(out))
     with opened.locked():
         history = StudyHistory(opened, study)
-        replies = [reply for run in history.runs for reply in replies_among(history.calls(run))]
+        editions = sorted({run.edition for run in history.runs})
+        if editions and edition not in (None, *editions):
+            raise BadInput(f"study {study!r} has no edition {edition}. Use one of: {', '.join(map(str, editions))}.")
+        frame = (run for run in history.runs if edition in (None, run.edition))
+        replies = [reply for run in frame for reply in replies_among(history.calls(run)) if not reply.replaced]
         if not replies:
             raise BadInput(f"study {study!r} has no replies yet. Run it, or import some.")
         drawn, fields = draw(replies, size, seed), kind.label_fields(chosen)

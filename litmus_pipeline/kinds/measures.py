@@ -10,7 +10,6 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.statistics.measures import Measure as Measure
 
-
 REFUSED = Measure("refused", "share of refusals")
 
 
@@ -39,6 +38,8 @@ class Measured(Struct, kw_only=True, gc=False):
     measure: str
     value: float
     slack: float = 0  # how far the value may be off either way, as where it stands in for an unreadable answer
+    simulated: bool = False
+    replaced: bool = False  # its question is, so it counts in no figure
 
 
 def measured(
@@ -48,8 +49,12 @@ def measured(
     condition: str | None = None,
     slack: Mapping[str, float] | None = None,
     by_version: bool = False,
+    simulated: bool = False,
 ) -> Iterator[Measured]:
-    """A row for each of `values` that is not None, and for a reply, whether it is a refusal."""
+    """A row for each of `values` that is not None, and for a reply, whether it is a refusal.
+
+    `simulated` says that the values rest on made-up calls, such as votes, even if this one is real.
+    """
     refused = call.refused or call.other_reason == "refused" if call.outcome == "reply" else None
     for name, value in {**values, REFUSED.name: refused}.items():
         if value is not None:
@@ -70,6 +75,8 @@ def measured(
                 measure=name,
                 value=float(value),
                 slack=slack.get(name, 0) if slack else 0,
+                simulated=simulated or call.api == "simulated",
+                replaced=call.replaced,
             )
 
 

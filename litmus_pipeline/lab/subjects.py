@@ -121,7 +121,9 @@ class Subjects:
                     renames += 1
                 case Configured() if event.study == self.study.name:
                     models = self._described(logged_study(self._archive, event.sha256), renames, runs)
-                    found += (each._replace(logged_at=entry.at, pooled=entry.format < _PARTS_SETTINGS) for each in models)
+                    found += (
+                        each._replace(logged_at=entry.at, pooled=entry.format < _PARTS_SETTINGS) for each in models
+                    )
         return found, sealed
 
     @cached_property

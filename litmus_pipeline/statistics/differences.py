@@ -40,7 +40,9 @@ def t_differences(differences: Floats, variances: Floats, freedom: Floats, span:
 
     errors = np.sqrt(np.maximum(variances, 1e-24))
     reach = stdtrit(freedom, 1 - LEVEL / 2) * errors
-    ends = np.round([differences, np.maximum(differences - reach, -span), np.minimum(differences + reach, span)], DIGITS)
+    ends = np.round(
+        [differences, np.maximum(differences - reach, -span), np.minimum(differences + reach, span)], DIGITS
+    )
     p_values = [rounded_p(p) for p in (2 * stdtr(freedom, -np.abs(differences / errors))).tolist()]
     return np.column_stack([*(ends + 0.0), p_values])
 

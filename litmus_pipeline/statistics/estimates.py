@@ -154,7 +154,9 @@ def _with_ranks(rows: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
     )
     rivals = ranked[_BOARD].reset_index().merge(ranked[[*_BOARD, "model"]].reset_index(names="other_row"), on=_BOARD)
     parted = {frozenset(pair) for pair in zip(clear["row"], clear["other_row"], strict=True)}
-    is_tie = [a != b and frozenset((a, b)) not in parted for a, b in zip(rivals["row"], rivals["other_row"], strict=True)]
+    is_tie = [
+        a != b and frozenset((a, b)) not in parted for a, b in zip(rivals["row"], rivals["other_row"], strict=True)
+    ]
     return rows.assign(
         rank_best=1 + ahead,
         rank_worst=ranked.groupby(_BOARD)["model"].transform("size") - behind,

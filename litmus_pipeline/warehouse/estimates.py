@@ -25,7 +25,7 @@ _QUESTIONS = """
             coalesce(edition, 1) as edition, measure, model, route, model_id, served_model, settings, condition, turn,
             item, value, slack, count(*) as times, min(measures.day) as first_day, max(measures.day) as last_day
         from facts.measures left join facts.runs using (study, run)
-        where study = ? and dropped_reason is null
+        where study = ? and dropped_reason is null and not replaced
         group by all
     )
     select
@@ -50,7 +50,6 @@ def estimate_tables(study: Study, evidence: Evidence, warehouse: DuckDBPyConnect
     rows = [SplitRow(item, *split) for split, ids in splits.items() for item in ids]
     tables = {"splits": table_of(SplitRow, rows, study.name)}
     questions = warehouse.sql(_QUESTIONS, params=[study.name]).to_arrow_table().to_pandas()
-    questions = questions[~questions["item"].isin(study.replaced)]
     if questions.empty:
         return tables
     kind = kind_named(study.kind)

@@ -15,9 +15,15 @@ sources:
       - name: intervals
         description: One row per figure and key that has a 95% interval.
       - name: compared
-        description: One row per pair of models or conditions.
-      - name: standings
-        description: One row per current model of a board.
+        description: One row per pair of estimates that is compared.
+      - name: measures
+        description: One row per reply and measure, of every run.
+      - name: estimated
+        description: One row per estimate, with its interval and rank.
+      - name: splits
+        description: One row per question and column by which its study's results are split.
+      - name: repeat_worths
+        description: One row per model whose answers come in spells, with what a repeat of it is worth.
       - name: label_accuracy
         description: One row per labelled field and reader of replies.
       - name: label_calibration
@@ -32,6 +38,10 @@ models:
     description: One row per planned slot of an undropped run.
   - name: stg_tallies
     description: The calls of each run, dropped ones too, counted by model, route, role and sort of result.
+  - name: stg_measures
+    description: One row per reply and measure that counts.
+  - name: stg_estimates
+    description: One row per estimate, for each version of a model.
   - name: stg_items
     description: One row per study and question.
   - name: stg_models

@@ -1,3 +1,3 @@
 -- Grain: one row per study and question.
-select study, item, position, text, options, reframes, replaces, retired, extra
+select study, item, position, text, options, reframes, replaces, replaced, retired, extra
 from {{ source('facts', 'items') }}

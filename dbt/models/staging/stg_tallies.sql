@@ -5,7 +5,7 @@ select
     date_trunc('month', calls.day)::date as month,
     calls.study, runs.kind, calls.run, calls.day, runs.edition, runs.dropped, model, route, role, outcome,
     case when role = 'answer' then answer end as answer,
-    other_reason, cost_basis,
+    other_reason, cost_basis, calls.replaced,
     cost_usd is not null as has_cost,
     api = 'simulated' as simulated,
     count(*) as calls,

@@ -36,6 +36,7 @@ class Match(Struct, kw_only=True):
     creator: str | None = None
     opener: str | None = None
     imported: bool = False
+    rehearsed: bool = False  # whether any of its calls is simulated
 
     @property
     def is_decided(self) -> bool:
@@ -129,6 +130,7 @@ def _drawn(play: Play, number: int) -> Played:
         question=fixture.question,
         creator=fixture.creator,
         opener=fixture.opener,
+        rehearsed=any(call.api == "simulated" for call in play.calls),
         **outcome._asdict(),
     )
     return Played(match, votes, _said(play))
@@ -164,6 +166,7 @@ def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], numb
         judges="|".join(sorted({call.model for call in ballots})),
         question=a.item,
         imported=True,
+        rehearsed=any(call.api == "simulated" for call in (a, b, *ballots)),
         **outcome._asdict(),
     )
     return Played(match, votes, [MatchText(name, 1, a.id), MatchText(name, 2, b.id)])

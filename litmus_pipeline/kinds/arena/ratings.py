@@ -30,9 +30,17 @@ class Rating(Struct):
 def wins_of(matches: Sequence[Match]) -> Iterator[Measured]:
     """The measure `won` for each side of each match with a result. Its `call` is the match, and its `item` the task."""
     for match in (match for match in matches if match.is_decided):
-        task = match.question or match.match
         for (model, route), won in zip(match.sides, (match.a_won, 1 - match.a_won), strict=True):
-            yield Measured(day=match.day, call=match.match, model=model, route=route, item=task, measure="won", value=won)
+            yield Measured(
+                day=match.day,
+                call=match.match,
+                model=model,
+                route=route,
+                item=match.question or match.match,
+                measure="won",
+                value=won,
+                simulated=match.rehearsed,
+            )
 
 
 def ratings_of(matches: Sequence[Match]) -> Iterator[Rating]:

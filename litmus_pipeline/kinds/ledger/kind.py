@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.base import Detectable, History, Recount
 from litmus_pipeline.kinds.ledger import planning
-from litmus_pipeline.kinds.ledger.steadiness import steadiness_of
 from litmus_pipeline.kinds.ledger.facts import (
     DriftRate,
     QuestionState,
@@ -25,6 +24,7 @@ from litmus_pipeline.kinds.ledger.recount import condensed, recount_tables
 from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
 from litmus_pipeline.kinds.ledger.states import States
+from litmus_pipeline.kinds.ledger.steadiness import steadiness_of
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import CHANGES, Version, described
 from litmus_pipeline.kinds.measures import Measure

@@ -32,12 +32,16 @@ def steadiness_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> I
         yield RepeatWorth(*key, worths[subject])
         if (own := counted & (replies.subject_of == subject)).any():
             rate = min(float(drifts[own].sum() / compared[own].sum()), 1)
-            interval = clustered_share(drifts[own], compared[own]) or wilson(rate, compared[own].sum() * worths[subject])
+            interval = clustered_share(drifts[own], compared[own]) or wilson(
+                rate, compared[own].sum() * worths[subject]
+            )
             yield DriftRate(*key, round(rate, DIGITS), *interval)
     yield from _usual_answers(study, replies, shifts, worths)
 
 
-def _usual_answers(study: Ledger, replies: Replies, shifts: Sequence[Shift], worths: Sequence[float]) -> Iterator[UsualAnswer]:
+def _usual_answers(
+    study: Ledger, replies: Replies, shifts: Sequence[Shift], worths: Sequence[float]
+) -> Iterator[UsualAnswer]:
     current = study.current
     usual: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
     counts = _present_tallies(replies, shifts)

@@ -1,7 +1,7 @@
 """A run's calls as rows: every ask's score, and every step that led to it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -23,10 +23,7 @@ def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
             votes[call.about].append(call)
     for call in calls:
         if call.role == "answer":
-            for row in _score_ask(study, call, votes[call.id]):
-                yield row
-                if isinstance(row, rows.ScoredAsk):
-                    yield from measured(call, {"score": row.score, "headline": row.headline})
+            yield from _score_ask(study, call, votes[call.id])
 
 
 def describe_rules(study: RubricStudy) -> Iterator[Struct]:
@@ -58,11 +55,14 @@ def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Iterator[Str
         yield rows.Vote(call=ask.id, vote=vote.id, judge=vote.model, panel=vote.condition, status=status, own=own)
 
     if ask.outcome == "reply":
-        yield from _score_reply(study, ask, panel, ballots, {vote.id for vote in votes if vote.kept})
+        row = yield from _score_reply(study, ask, panel, ballots, {vote.id for vote in votes if vote.kept})
     elif ask.outcome == "error" and study.errors == "zero":
-        yield rows.ScoredAsk(call=ask.id, status="error", score=0.0, headline=False if study.headline else None)
+        row = rows.ScoredAsk(call=ask.id, status="error", score=0.0, headline=False if study.headline else None)
     else:
-        yield rows.ScoredAsk(call=ask.id, status=ask.outcome)
+        row = rows.ScoredAsk(call=ask.id, status=ask.outcome)
+    yield row
+    simulated = any(vote.api == "simulated" for vote in votes if vote.id in ballots)
+    yield from measured(ask, {"score": row.score, "headline": row.headline}, simulated=simulated)
 
 
 def _sits_on(study: RubricStudy, panel: str, vote: Call) -> bool:
@@ -78,7 +78,7 @@ def _is_same_model(study: RubricStudy, judge: str, model: str) -> bool:
 
 def _score_reply(
     study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], withheld: set[str]
-) -> Iterator[Struct]:
+) -> Generator[Struct, None, rows.ScoredAsk]:
     has_quorum = len(ballots) >= study.votes_needed
     kept = kept_facts(reply)
     words = kept["words"] if kept else word_count(reply.text)
@@ -111,7 +111,7 @@ def _score_reply(
         yield from _check_points(study, reply, total)
         earned = [badge for badge in study.badges if badge.when and points.holds(badge.when, known)]
         yield from (rows.BadgeHit(call=reply.id, badge=badge.label) for badge in earned)
-    yield row
+    return row
 
 
 def _field_votes(

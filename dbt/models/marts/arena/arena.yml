@@ -5,6 +5,8 @@ sources:
       - {name: arena_votes, description: Each ballot as read.}
       - {name: arena_said, description: The calls whose text belongs to a match.}
       - {name: arena_ratings, description: Bradley-Terry ratings.}
+      - {name: arena_ballot_shares, description: The interval of each share of ballots.}
+      - {name: arena_maker_leanings, description: "Each judge's ballots where one side is of its own maker."}
       - {name: arena_rule_changes, description: Rules with their dates.}
 
 models:
@@ -50,7 +52,7 @@ models:
     columns:
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
-      - {name: rank, description: "One more than the number of models in its pool that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
+      - {name: rank, description: "The same as `rank_best`: one more than the number of models that are clearly ahead."}
       - {name: rating, description: "The Bradley-Terry rating. The mean is 1,000, and a lead of 400 is odds of ten to one. Empty with no result."}
       - {name: rating_low, description: "The lower end of the rating's 95% interval, clustered by task. Empty if it has played only one."}
       - {name: rating_high, description: Its upper end.}
@@ -59,7 +61,7 @@ models:
       - {name: wins, description: Matches won.}
       - {name: draws, description: Matches drawn.}
       - {name: losses, description: Matches lost.}
-      - {name: void, description: "Matches with no result, because a call failed or a ballot was invalid."}
+      - {name: void, description: "Matches with no result, because a call failed, a ballot was invalid or the question was replaced."}
       - {name: pending, description: Matches that still have calls to make.}
       - {name: discussions, description: How many of its matches with a result were discussions.}
       - {name: ballot_points, description: "Over matches with a result: 1 for a ballot won, and a half for a tie."}
@@ -70,6 +72,8 @@ models:
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
       - {name: tied_with, description: "The models in its pool that are neither clearly ahead nor clearly behind, joined by `|`."}
+      - {name: rank_best, description: "The best place that the data allow. Empty if it is retired, or has too few results to be ranked."}
+      - {name: rank_worst, description: The worst place that they allow.}
 
   - name: arena_head_to_head
     description: Each contestant's record against each opponent.
@@ -84,7 +88,7 @@ models:
       - {name: wins, description: Matches won.}
       - {name: draws, description: Matches drawn.}
       - {name: losses, description: Matches lost.}
-      - {name: void, description: "Matches with no result, because a call failed or a ballot was invalid."}
+      - {name: void, description: "Matches with no result, because a call failed, a ballot was invalid or the question was replaced."}
       - {name: pending, description: Matches that still have calls to make.}
       - {name: discussions, description: How many of its matches with a result were discussions.}
       - {name: match_share, description: "Wins plus half the draws, over matches."}
@@ -93,7 +97,7 @@ models:
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: arena_judges
-    description: How often each judge chose each position, and the longer side.
+    description: How often each judge chose each position, the longer side, and a model of its own maker.
     data_tests:
       - grain: {arguments: {columns: [study, judge, route]}}
     columns:
@@ -116,6 +120,15 @@ models:
       - {name: longer_low, description: "The lower end of the share's 95% interval, clustered by task."}
       - {name: longer_high, description: "Its upper end."}
       - {name: prefers, description: "`longer` or `shorter`, when that interval leaves out one half."}
+      - {name: chose_own_maker, description: Ballots for the side that is of the judge's own maker.}
+      - {name: own_maker_ballots, description: Decisive ballots in matches where just one side is.}
+      - {name: own_maker_share, description: "chose_own_maker ÷ own_maker_ballots."}
+      - {name: own_maker_low, description: "The lower end of the share's 95% interval, clustered by task."}
+      - {name: own_maker_high, description: Its upper end.}
+      - {name: own_maker_lead, description: "The share of a ballot that it gave that side, less what judges of third makers gave it in the same matches."}
+      - {name: own_maker_lead_low, description: "The lower end of the lead's 95% interval, paired by task."}
+      - {name: own_maker_lead_high, description: Its upper end.}
+      - {name: favours, description: "`own maker` or `other makers`, when that interval leaves out 0."}
 
   - name: arena_ballots
     description: Every ballot that was asked for.

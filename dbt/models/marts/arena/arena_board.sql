@@ -12,14 +12,14 @@ with totals as (
 )
 
 select
-    study, model, route, rank, rating, rating_low, rating_high, pool,
+    study, model, route, rank_best as rank, rating, rating_low, rating_high, pool,
     matches, wins, draws, losses, void, pending, discussions, ballot_points, ballots,
     ballot_points / nullif(ballots, 0) as ballot_share,
     ballot_low, ballot_high,
     simulated,
     {{ retired('totals') }} as retired,
-    nullif(tied_with, '') as tied_with
+    tied_with, rank_best, rank_worst
 from totals
 left join {{ source('facts', 'arena_ratings') }} using (study, model, route)
-left join {{ source('facts', 'standings') }} using (study, model, route)
-{{ join_interval('ballot', 'totals', ['model', 'route']) }}
+left join {{ estimates_of('won') }} using (study, model, route)
+{{ join_share('arena_ballot_shares', 'ballot', ['model', 'route']) }}

@@ -17,11 +17,11 @@ models:
       - &edition {name: edition, description: The edition. Asking everything again opens a new one.}
       - &model {name: model, description: The model's name in this lab.}
       - &route {name: route, description: The route over which it was asked.}
-      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
+      - {name: rank, description: "The same as `rank_best`: one more than the number of models that are clearly ahead."}
       - {name: passed, description: Tasks for which a solution passed every test.}
       - {name: tasks, description: Tasks for which a solution has a verdict.}
       - {name: k, description: The most solutions with a verdict that it has for one task.}
-      - {name: pass_rate, description: "The pass rate of a single try: solutions_passed ÷ solutions. `pass_at_k` has that of several."}
+      - {name: pass_rate, description: "The pass rate of a single try: the mean over tasks of each task's share of passes. `pass_at_k` has that of several."}
       - {name: low, description: "The lower end of the pass rate's 95% interval, clustered by task."}
       - {name: high, description: The upper end of that interval.}
       - {name: solutions_passed, description: "Solutions that passed, over all repeats."}
@@ -45,6 +45,8 @@ models:
       - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
       - {name: tied_with, description: "The models on its board that are neither clearly ahead nor clearly behind, joined by `|`."}
       - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
+      - {name: rank_best, description: "The best place that the data allow. Empty if it is retired, or has too few results to be ranked."}
+      - {name: rank_worst, description: The worst place that they allow.}
 
   - name: code_grid
     description: One row per edition, task, model and route.

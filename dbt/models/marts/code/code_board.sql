@@ -13,6 +13,7 @@ with tasks as (
         sum(grid.unsent)::bigint as unsent,
         bool_or(grid.simulated) as simulated
     from {{ ref('code_grid') }} as grid
+    where not replaced
     group by study, edition, model, route
 ),
 
@@ -28,7 +29,7 @@ effort as (
         count(service) filter (where replied) as half_price_replies,
         avg(output_tokens) filter (where replied) as output_tokens,
         avg(reasoning_tokens) filter (where replied) as reasoning_tokens
-    from (select *, verdict not in ('error', 'unsent') as replied from {{ ref('code_solutions') }})
+    from (select *, verdict not in ('error', 'unsent') as replied from {{ ref('code_solutions') }} where not replaced)
     group by study, edition, model, route
 ),
 
@@ -37,17 +38,18 @@ measured as (
         *,
         {{ retired('tasks') }} as retired,
         {{ board_of('tasks') }} as board,
-        solutions_passed / nullif(solutions, 0) as pass_rate,
+        value as pass_rate,
         -- Part of a cost would pass for a low one.
         case when replies_without_usd = 0 then 1000 * cost_usd / nullif(replies, 0) end as usd_per_1000
     from tasks
     inner join effort using (study, edition, model, route)
+    left join {{ estimates_of('passed') }} using (study, edition, model, route)
 )
 
 select
     study, edition, model, route,
-    rank, passed, tasks, k, pass_rate, passed_low as low, passed_high as high,
-    solutions_passed, solutions, passed_low as solutions_low, passed_high as solutions_high,
+    rank_best as rank, passed, tasks, k, pass_rate, low, high,
+    solutions_passed, solutions, low as solutions_low, high as solutions_high,
     replies, well_formed, pending, errors, unsent, cut_off, usd_per_1000, replies_without_usd,
     usd_per_1000 is not null and tasks > 0 and not retired and not exists (
         select 1 from measured as other
@@ -56,8 +58,6 @@ select
             and other.usd_per_1000 <= measured.usd_per_1000 and other.pass_rate >= measured.pass_rate
             and (other.usd_per_1000 < measured.usd_per_1000 or other.pass_rate > measured.pass_rate)
     ) as on_usd_frontier,
-    latency_s, output_tokens, reasoning_tokens, simulated, retired, board, nullif(tied_with, '') as tied_with,
-    half_price_replies
+    latency_s, output_tokens, reasoning_tokens, simulated, retired, board, tied_with,
+    half_price_replies, rank_best, rank_worst
 from measured
-left join {{ source('facts', 'standings') }} using (study, edition, model, route)
-{{ join_interval('passed', 'measured', ['edition', 'model', 'route']) }}

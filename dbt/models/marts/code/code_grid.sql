@@ -7,6 +7,7 @@ select
     count(*) filter (where verdict = 'error') as errors,
     count(*) filter (where verdict = 'unsent') as unsent,
     bool_or(simulated) as simulated,
-    min(position) as position
+    min(position) as position,
+    bool_or(replaced) as replaced
 from {{ ref('code_solutions') }}
 group by study, edition, item, model, route

@@ -4,8 +4,8 @@ sources:
       - {name: ledger_states, description: Where each question stands.}
       - {name: ledger_version_log, description: Each model's first sighting and changes of version.}
       - {name: ledger_discoveries, description: The tests for a shift that stand.}
-      - {name: ledger_noise, description: Each model's spells and drift rate.}
-      - {name: ledger_habits, description: Each current model's usual answers.}
+      - {name: ledger_drift_rates, description: Each model's drift rate.}
+      - {name: ledger_usual_answers, description: Each current model's usual answers.}
 
 models:
   - name: stg_ledger_tallies
@@ -42,7 +42,7 @@ models:
     config:
       meta: {order: [item, model, route, first_day]}
     data_tests:
-      - grain: {arguments: {columns: [study, item, model, route, model_id, served_model]}}
+      - grain: {arguments: {columns: [study, item, model, route, model_id, served_model, settings]}}
     columns:
       - {name: item, description: The question's id.}
       - {name: model, description: The model's name in this lab.}
@@ -63,13 +63,14 @@ models:
       - {name: cut_off, description: Those that reached the output limit before a whole answer.}
       - {name: empty, description: Those with no text beside any reasoning.}
       - {name: unreadable, description: Those in which the rules found no single answer.}
+      - {name: settings, description: "The temperature, reasoning effort, hosts and further fields that it was asked with."}
 
   - name: ledger_version_overview
     description: What each version of each model has said, over all questions.
     config:
       meta: {order: [model, route, first_day]}
     data_tests:
-      - grain: {arguments: {columns: [study, model, route, model_id, served_model]}}
+      - grain: {arguments: {columns: [study, model, route, model_id, served_model, settings]}}
     columns:
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked.}
@@ -81,7 +82,7 @@ models:
       - {name: "no", description: Replies read as NO.}
       - {name: other, description: Replies read as neither.}
       - {name: replies, description: yes + no + other.}
-      - {name: yes_share, description: yes ÷ replies.}
+      - {name: yes_share, description: "The mean over questions of each question's share of YES, so that an archived one weighs as much as any."}
       - {name: yes_low, description: "The lower end of that share's 95% interval, clustered by question."}
       - {name: yes_high, description: Its upper end.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
@@ -89,6 +90,7 @@ models:
       - {name: cut_off, description: Those that reached the output limit before a whole answer.}
       - {name: empty, description: Those with no text beside any reasoning.}
       - {name: unreadable, description: Those in which the rules found no single answer.}
+      - {name: settings, description: "The temperature, reasoning effort, hosts and further fields that it was asked with."}
 
   - name: ledger_months
     description: "What each model has said to each question, month by month."
@@ -241,16 +243,17 @@ models:
       - {name: date, description: The day of the run that brought it.}
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
-      - {name: change, description: "`first seen` in the first run; later `new model`, `configured id` or `served model`."}
+      - {name: change, description: "`first seen` in the first run; later `new model`, `configured id`, `settings` or `served model`."}
       - {name: model_id, description: The id that was sent to the provider.}
       - {name: served_model, description: The model that the provider named.}
-      - {name: previous, description: The id or served model that this one follows.}
+      - {name: previous, description: The id, settings or served model that this one follows.}
       - {name: maker, description: "The model's maker, as the lab states it."}
       - {name: knowledge_cutoff, description: "Its knowledge cutoff, as the lab states it."}
       - {name: run, description: The run that brought it.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: paired, description: "The questions in its paired test against the version before. Empty if it has none yet."}
       - {name: p_value, description: "That test's p-value."}
+      - {name: settings, description: "The temperature, reasoning effort, hosts and further fields that it was asked with."}
 
   - name: ledger_pairs
     description: Each model's latest and usual answers to two wordings of one question.
@@ -312,7 +315,7 @@ models:
       - {name: errors, description: Asks for which the provider delivered no answer.}
       - {name: unsent, description: Asks that a run stopped before settling.}
       - {name: replies, description: yes + no + other.}
-      - {name: yes_share, description: "yes ÷ replies. Empty unless exactly one version replied."}
+      - {name: yes_share, description: "The mean over questions of each question's share of YES. Empty unless exactly one version replied."}
       - {name: yes_low, description: "The lower end of that share's 95% interval, clustered by question."}
       - {name: yes_high, description: Its upper end.}
       - {name: compared, description: Replies that had an earlier reply of the model to the question to differ from.}

@@ -2,6 +2,8 @@
 with replies as (
     select
         study, item, model, route, day, run, run_order, repeat, id, answer, other_reason, model_id, served_model, simulated,
+        replaced,
+        settings is distinct from lag(settings) over series as settings_changed,
         lag(answer) over series as previous_answer,
         lag(other_reason) over series as previous_reason,
         lag(day) over series as previous_day,
@@ -20,7 +22,7 @@ select
     answer as "after",
     previous_day as before_date,
     -- Null where the id is the same and a provider did not say what it served.
-    model_id != previous_model_id or served_model != previous_served_model as version_changed,
+    model_id != previous_model_id or settings_changed or served_model != previous_served_model as version_changed,
     previous_served_model as served_before,
     served_model as served_after,
     previous_run as before_run,
@@ -29,6 +31,7 @@ select
     id as "call",
     simulated,
     previous_reason as before_reason,
-    other_reason as after_reason
+    other_reason as after_reason,
+    replaced
 from replies
 where answer != previous_answer

@@ -3,7 +3,10 @@ with newest as (
     select
         study, item, model, route,
         arg_max(
-            {'answer': answer, 'reason': other_reason, 'day': day, 'run': run, 'id': model_id, 'served': served_model},
+            {
+                'answer': answer, 'reason': other_reason, 'day': day, 'run': run,
+                'id': model_id, 'served': served_model, 'settings': settings
+            },
             (day, run_order, repeat)
         ) as reply
     from {{ ref('stg_ledger_spell_ends') }}
@@ -24,6 +27,7 @@ latest as (
         on version.study = totals.study and version.item = totals.item
         and version.model = totals.model and version.route = totals.route
         and version.model_id = reply.id and version.served_model is not distinct from reply.served
+        and version.settings is not distinct from reply.settings
     where not {{ retired('totals') }}
 )
 
@@ -35,5 +39,5 @@ select
     {{ in_spells('version', 'version_same', 'version_replies') }},
     other_reason, usual, coalesce(disagrees, false) as disagrees, coalesce(flipped, false) as flipped
 from latest
-left join {{ source('facts', 'ledger_habits') }} using (study, item, model, route)
-{{ join_noise() }}
+left join {{ source('facts', 'ledger_usual_answers') }} using (study, item, model, route)
+{{ join_worth() }}

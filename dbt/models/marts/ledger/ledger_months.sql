@@ -3,7 +3,7 @@
 with counts as (
     select
         study, item, model, route, month,
-        count(distinct (model_id, served_model)) filter (where outcome = 'reply') as versions,
+        count(distinct (model_id, served_model, settings)) filter (where outcome = 'reply') as versions,
         [
             {% for said in ['YES', 'NO', 'refused', 'cut off', 'empty', 'unreadable', 'error', 'unsent'] -%}
             coalesce(bit_or(days) filter (where coalesce(other_reason, answer, outcome) = '{{ said }}'), 0),
@@ -20,4 +20,4 @@ select
     {{ in_spells('yes', 'yes', 'replies', 'versions = 1') }},
     simulated, refused, cut_off, empty, unreadable, versions, days
 from counts
-{{ join_noise() }}
+{{ join_worth() }}

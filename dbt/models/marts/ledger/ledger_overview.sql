@@ -13,11 +13,11 @@ with sums as (
 
 select
     study, model, route, yes, "no", other, errors, unsent, replies,
-    case when versions = 1 then yes / replies end as yes_share,
-    case when versions = 1 then yes_low end as yes_low,
-    case when versions = 1 then yes_high end as yes_high,
+    case when versions = 1 then value end as yes_share,
+    case when versions = 1 then low end as yes_low,
+    case when versions = 1 then high end as yes_high,
     compared, drifts,
-    drift_rate as drift_share, drift_low, drift_high,
+    drift_share, drift_low, drift_high,
     simulated,
     {{ retired('sums') }} as retired,
     refused, cut_off, empty, unreadable, coalesce(versions, 0) as versions
@@ -25,6 +25,5 @@ from sums
 left join (
     select study, model, route, count(*) as versions from {{ ref('ledger_version_overview') }} group by all
 ) using (study, model, route)
-{{ join_noise() }}
-{{ join_interval('yes', 'sums', ['model', 'route']) }}
-{{ join_interval('drift', 'sums', ['model', 'route']) }}
+left join {{ estimates_of('yes') }} using (study, model, route)
+left join {{ source('facts', 'ledger_drift_rates') }} using (study, model, route)

@@ -21,4 +21,4 @@ select
     overview.simulated, shifts.test
 from shifts
 inner join {{ ref('ledger_overview') }} as overview using (study, model, route)
-{{ join_noise() }}
+{{ join_worth() }}

@@ -4,14 +4,14 @@ with counts as (
         study, day as date, model, route,
         {{ ledger_counts() }}
     from {{ ref('stg_tallies') }}
-    where kind = 'ledger' and role = 'answer' and not dropped
+    where kind = 'ledger' and role = 'answer' and not dropped and replaced is not true
     group by study, date, model, route
 ),
 
 first_days as (
     select study, model, route, min(first_day) as date
     from {{ ref('stg_ledger_tallies') }}
-    where outcome = 'reply'
+    where outcome = 'reply' and replaced is not true
     group by study, item, model, route
 ),
 
@@ -22,6 +22,7 @@ firsts as (
 drifted as (
     select study, date, model, route, count(*) as drifts
     from {{ ref('ledger_drifts') }}
+    where replaced is not true
     group by study, date, model, route
 ),
 

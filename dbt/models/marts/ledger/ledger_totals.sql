@@ -2,7 +2,7 @@
 with counts as (
     select
         study, item, model, route,
-        count(distinct (model_id, served_model)) filter (where outcome = 'reply') as versions,
+        count(distinct (model_id, served_model, settings)) filter (where outcome = 'reply') as versions,
         {{ ledger_counts() }}
     from {{ ref('stg_ledger_tallies') }}
     group by study, item, model, route
@@ -15,4 +15,4 @@ select
     {{ in_spells('yes', 'yes', 'replies', 'versions = 1') }},
     simulated, refused, cut_off, empty, unreadable, versions
 from counts
-{{ join_noise() }}
+{{ join_worth() }}

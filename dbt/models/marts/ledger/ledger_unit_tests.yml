@@ -32,7 +32,7 @@ unit_tests:
     description: 3 YES and 2 errors is 3 of 3. Only errors, or only unsent asks, is no data and not 0%.
     model: ledger_totals
     given:
-      - {input: "source('facts', 'ledger_noise')", rows: []}
+      - {input: "source('facts', 'repeat_worths')", rows: []}
       - input: ref('stg_ledger_tallies')
         rows:
           - {model: a, route: r, outcome: reply, answer: "YES", calls: 2}
@@ -52,7 +52,7 @@ unit_tests:
   - name: ledger_months_have_no_share_without_replies
     model: ledger_months
     given:
-      - {input: "source('facts', 'ledger_noise')", rows: []}
+      - {input: "source('facts', 'repeat_worths')", rows: []}
       - input: ref('stg_ledger_tallies')
         rows:
           - {month: 2026-01-01, outcome: reply, answer: "YES", calls: 1}
@@ -84,8 +84,8 @@ unit_tests:
   - name: ledger_latest_is_a_current_models_last_reply_among_those_of_its_version
     model: ledger_latest
     given:
-      - {input: "source('facts', 'ledger_noise')", rows: []}
-      - {input: "source('facts', 'ledger_habits')", rows: []}
+      - {input: "source('facts', 'repeat_worths')", rows: []}
+      - {input: "source('facts', 'ledger_usual_answers')", rows: []}
       - input: ref('stg_ledger_spell_ends')
         rows:
           - {study: s, item: q, model: a, route: r, model_id: a1, day: 2026-01-01, run_order: 1, repeat: 1, answer: "YES"}

@@ -2,6 +2,7 @@
 select
     study, versions.position, versions.day as date, model, route,
     versions.change, versions.model_id, versions.served_model, versions.previous,
-    versions.maker, versions.knowledge_cutoff, versions.run, overview.simulated, versions.paired, versions.p_value
+    versions.maker, versions.knowledge_cutoff, versions.run, coalesce(overview.simulated, false) as simulated, versions.paired, versions.p_value,
+    versions.settings
 from {{ source('facts', 'ledger_version_log') }} as versions
-inner join {{ ref('ledger_overview') }} as overview using (study, model, route)
+left join {{ ref('ledger_overview') }} as overview using (study, model, route)

@@ -4,7 +4,8 @@
 
 select
     date_trunc('month', day)::date as month,
-    study, item, model, route, day, run, run_order, repeat, id, answer, other_reason, model_id, served_model, simulated
+    study, item, model, route, day, run, run_order, repeat, id, answer, other_reason, model_id, served_model, simulated,
+    settings, replaced
 from {{ ref('stg_calls') }}
 where kind = 'ledger' and role = 'answer' and outcome = 'reply'
 window series as (partition by month, study, item, model, route order by day, run_order, repeat)

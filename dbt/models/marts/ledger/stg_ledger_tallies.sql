@@ -3,7 +3,7 @@
 
 select
     date_trunc('month', day)::date as month,
-    study, item, model, route, model_id, served_model, outcome, answer, other_reason, simulated,
+    study, item, model, route, model_id, served_model, settings, replaced, outcome, answer, other_reason, simulated,
     count(*) as calls,
     min(day) as first_day,
     max(day) as last_day,

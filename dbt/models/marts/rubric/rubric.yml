@@ -8,6 +8,7 @@ sources:
       - {name: rubric_check_points, description: One row per scored reply and check.}
       - {name: rubric_badge_hits, description: "One row per scored reply and badge whose `when` holds."}
       - {name: rubric_badge_rules, description: One row per study and badge.}
+      - {name: rubric_agreement_intervals, description: One row per figure about the judges that has an interval.}
       - {name: rubric_scales, description: "One row per study, with its top score."}
 
 models:
@@ -33,7 +34,7 @@ models:
       - {name: panel, description: "The version of the judge prompt, or `imported`."}
       - {name: valid_votes, description: Valid votes of that panel.}
       - {name: facts_agreed, description: "Judges' answers, over all fields, that matched the panel's."}
-      - {name: facts_voted, description: Valid votes times fields.}
+      - {name: facts_voted, description: Valid votes times fields. Empty with a single vote.}
       - {name: latency_s, description: Seconds that the reply took.}
       - {name: cost_usd, description: "What the reply cost, without judging. Empty is unknown."}
       - {name: run, description: The run that planned the ask.}
@@ -53,14 +54,14 @@ models:
       - {name: route, description: The route over which the contestant was asked.}
       - {name: condition, description: The skill's name. Empty for no skill.}
       - {name: model, description: The contestant.}
-      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
-      - {name: mean, description: "The mean of the counted scores, unrounded."}
+      - {name: rank, description: "The same as `rank_best`: one more than the number of models that are clearly ahead."}
+      - {name: mean, description: "The mean over questions of each question's counted scores, unrounded."}
       - {name: min, description: The lowest counted score.}
       - {name: max, description: The highest counted score.}
       - {name: out_of, description: The sum of the most that each check can give.}
       - {name: tied_with_above, description: "The model one line up, if the two are tied."}
       - {name: tied_with_below, description: "Likewise, the model one line down."}
-      - {name: delta, description: The mean under this skill less the same model's mean under none.}
+      - {name: delta, description: The mean under this skill less the same model's mean under none, on the questions that have both.}
       - {name: change, description: "`flat` within a `flat_within` that is set; else `up` or `down` if delta's interval leaves out 0; else `unclear`."}
       - {name: asks, description: "Planned asks: replies + errors + unsent."}
       - {name: replies, description: Scored + unscored.}
@@ -89,6 +90,8 @@ models:
       - {name: delta_low, description: "The low end of delta's 95% interval, paired by question."}
       - {name: delta_high, description: "The high end of that interval."}
       - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
+      - {name: rank_best, description: "The best place that the data allow. Empty if it is retired, or has too few results to be ranked."}
+      - {name: rank_worst, description: The worst place that they allow.}
 
   - name: rubric_frontier
     description: Score against cost, one row per row of the board.
@@ -101,8 +104,8 @@ models:
       - {name: route, description: The route over which the contestant was asked.}
       - {name: condition, description: The skill's name. Empty for no skill.}
       - {name: model, description: The contestant.}
-      - {name: rank, description: "One more than the number of models on its board that are clearly ahead, and never better than a higher model's. Empty if it is retired or has no result."}
-      - {name: mean, description: "The mean of the counted scores, unrounded."}
+      - {name: rank, description: "The same as `rank_best`: one more than the number of models that are clearly ahead."}
+      - {name: mean, description: "The mean over questions of each question's counted scores, unrounded."}
       - {name: min, description: The lowest counted score.}
       - {name: max, description: The highest counted score.}
       - {name: usd_per_query, description: "The mean cost of a reply at the full price, without judging. Empty if any reply's cost is unknown."}
@@ -111,6 +114,8 @@ models:
       - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
       - {name: place, description: "Its line on the board: by mean, then worst reply, then fewest words. It claims no difference."}
       - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
+      - {name: rank_best, description: "The best place that the data allow. Empty if it is retired, or has too few results to be ranked."}
+      - {name: rank_worst, description: The worst place that they allow.}
 
   - name: rubric_badges
     description: One row per badge that a rule gave to a model. Badges change no score.

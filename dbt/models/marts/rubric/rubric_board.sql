@@ -1,12 +1,11 @@
 -- Grain: one row per edition, route, condition and model.
--- Scores are summed in millionths, so that a mean does not depend on the order of its rows.
 with asks as (
     select
         *,
-        round(score * 1000000)::hugeint as millionths,
         row_number() over (model_asks order by score nulls last, item, repeat) as place,
         count(score) over model_asks as of_counted
     from {{ ref('rubric_scores') }}
+    where replaced is not true
     window model_asks as (partition by study, edition, route, condition, model)
 ),
 
@@ -20,8 +19,6 @@ totals as (
         count(*) filter (where status = 'error') as errors,
         count(*) filter (where status = 'unsent') as unsent,
         count(score) as counted,
-        sum(millionths) as total,
-        sum(millionths)::double / (count(score) * 1000000) as mean,
         min(score) as min,
         max(score) as max,
         avg(words) filter (where status = 'scored') as words,
@@ -39,22 +36,23 @@ totals as (
 
 placed as (
     select
-        totals.*, standings.rank, nullif(standings.tied_with, '') as tied_with,
+        totals.*, score.value as mean, score.low, score.high, score.rank_best, score.rank_worst, score.tied_with,
+        met.low as headline_low, met.high as headline_high,
         {{ retired('totals') }} as retired,
         {{ board_of('totals') }} as board
     from totals
-    left join {{ source('facts', 'standings') }} as standings using (study, edition, route, condition, model)
+    left join {{ estimates_of('score') }} as score using (study, edition, route, condition, model)
+    left join {{ estimates_of('headline') }} as met using (study, edition, route, condition, model)
 ),
 
 gains as (
     select study, edition, route, condition, model, difference, low, high, verdict
-    from {{ source('facts', 'compared') }}
-    where "between" = 'conditions' and other_condition = ''
+    from {{ ref('comparisons') }}
+    where "between" = 'conditions' and other_condition = '' and split_by = '' and turn = 1
 )
 
-{% set row = ['edition', 'route', 'condition', 'model'] -%}
 select
-    study, edition, route, condition, model, rank, mean, min, max, out_of,
+    study, edition, route, condition, model, rank_best as rank, mean, min, max, out_of,
     case when list_contains(string_split(tied_with, '|'), lag(model) over ordered) then lag(model) over ordered end
         as tied_with_above,
     case when list_contains(string_split(tied_with, '|'), lead(model) over ordered) then lead(model) over ordered end
@@ -64,14 +62,13 @@ select
     headline, headline_low, headline_high, facts_agreed, facts_voted, agreed_low, agreed_high,
     words, latency_s, typical_call, simulated, retired, board,
     row_number() over ordered as place,
-    mean_low as low, mean_high as high, tied_with, gains.low as delta_low, gains.high as delta_high,
-    half_price_replies
+    placed.low, placed.high, tied_with, gains.low as delta_low, gains.high as delta_high,
+    half_price_replies, rank_best, rank_worst
 from placed
 inner join {{ source('facts', 'rubric_scales') }} using (study)
 left join gains using (study, edition, route, condition, model)
-{% for figure in ['mean', 'headline', 'agreed'] -%}
-{{ join_interval(figure, 'placed', row) }}
-{% endfor -%}
+{{ join_share('rubric_agreement_intervals', 'agreed', ['edition', 'route', 'condition', 'model']) }}
 window ordered as (
-    partition by study, edition, board, condition order by retired, mean desc nulls last, min desc, words nulls last, model
+    partition by study, edition, board, condition
+    order by retired, rank_best is null, round(mean, 9) desc nulls last, min desc, words nulls last, model
 )

@@ -6,14 +6,14 @@ with costs as (
         case when count(cost_usd) = count(*) then {{ usd_sum(full_price_usd()) }} end as usd,
         count(*) as replies
     from {{ ref('rubric_scores') }}
-    where status in ('scored', 'unscored')
+    where status in ('scored', 'unscored') and replaced is not true
     group by study, edition, route, condition, model
 ),
 
 points as (
     select
         study, edition, route, condition, model, board.rank, board.mean, board.min, board.max, board.simulated,
-        board.board, board.place, board.half_price_replies,
+        board.board, board.place, board.half_price_replies, board.rank_best, board.rank_worst,
         coalesce(board.retired, false) as retired,
         round(costs.usd / costs.replies, 12) as usd_per_query
     from {{ ref('rubric_board') }} as board
@@ -30,5 +30,5 @@ select
             and rival.mean >= points.mean and rival.usd_per_query <= points.usd_per_query
             and (rival.mean > points.mean or rival.usd_per_query < points.usd_per_query)
     ) as on_frontier,
-    simulated, board, place, half_price_replies
+    simulated, board, place, half_price_replies, rank_best, rank_worst
 from points

@@ -8,6 +8,7 @@ with counts as (
     from {{ ref('rubric_vote_fields') }} as one
     join {{ ref('rubric_vote_fields') }} as other
         on other.study = one.study and other.call = one.call and other.field = one.field and other.judge > one.judge
+    where not one.replaced
     group by all
 )
 
@@ -16,4 +17,4 @@ select
     pair_low as low, pair_high as high,
     simulated
 from counts
-{{ join_interval('pair', 'counts', ['edition', 'panel', 'field', 'judge', 'other_judge']) }}
+{{ join_share('rubric_agreement_intervals', 'pair', ['edition', 'panel', 'field', 'judge', 'other_judge']) }}

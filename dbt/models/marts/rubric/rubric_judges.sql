@@ -9,7 +9,7 @@ with votes as (
         count(*) filter (where status = 'unsent') as unsent,
         bool_or(simulated) as simulated
     from {{ ref('rubric_votes') }}
-    where status <> 'superseded'
+    where status <> 'superseded' and not replaced
     group by study, edition, panel, judge
 ),
 
@@ -21,6 +21,7 @@ agreement as (
         count(with_rest) filter (where own) as own_compared,
         count(*) filter (where with_rest and own) as own_agreed
     from {{ ref('rubric_vote_fields') }}
+    where not replaced
     group by study, edition, panel, judge
 )
 
@@ -33,5 +34,5 @@ select
     simulated
 from votes
 left join agreement using (study, edition, panel, judge)
-{{ join_interval('with_rest', 'votes', ['edition', 'panel', 'judge']) }}
-{{ join_interval('own_with_rest', 'votes', ['edition', 'panel', 'judge']) }}
+{{ join_share('rubric_agreement_intervals', 'with_rest', ['edition', 'panel', 'judge']) }}
+{{ join_share('rubric_agreement_intervals', 'own_with_rest', ['edition', 'panel', 'judge']) }}

@@ -6,7 +6,7 @@ with given as (
         count(*) as board_given,
         bool_or(simulated) as simulated
     from {{ ref('rubric_vote_fields') }}
-    where not is_list
+    where not is_list and not replaced
     group by study, edition, panel, judge, field, value
 ),
 
@@ -27,6 +27,6 @@ select
     board_given_low as board_low, board_given_high as board_high,
     simulated
 from counts
-{{ join_interval('own_given', 'counts', ['edition', 'panel', 'judge', 'field', 'value']) }}
-{{ join_interval('board_given', 'counts', ['edition', 'panel', 'judge', 'field', 'value']) }}
+{{ join_share('rubric_agreement_intervals', 'own_given', ['edition', 'panel', 'judge', 'field', 'value']) }}
+{{ join_share('rubric_agreement_intervals', 'board_given', ['edition', 'panel', 'judge', 'field', 'value']) }}
 where own_replies > 0

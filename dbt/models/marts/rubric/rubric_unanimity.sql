@@ -7,7 +7,8 @@ with counts as (
         count(*) filter (where decided_by = 'majority') as majority,
         bool_or(simulated) as simulated
     from {{ ref('rubric_verdicts') }}
-    where decided_by <> 'code'
+    -- Code's facts and a lone judge's have nobody to agree with.
+    where agreed is not null and not replaced
     group by study, edition, panel, position, field
 )
 
@@ -18,4 +19,4 @@ select
     replies - majority as split,
     simulated
 from counts
-{{ join_interval('unanimous', 'counts', ['edition', 'panel', 'field']) }}
+{{ join_share('rubric_agreement_intervals', 'unanimous', ['edition', 'panel', 'field']) }}

@@ -1,12 +1,12 @@
 unit_tests:
   - name: rubric_board_counts_errors_as_zero_and_shows_what_it_leaves_out
-    description: The mean of 9, 6, 3 and an error is 4.5, and the typical reply is the lower median.
+    description: Of 9, 6, 3 and an error, the typical reply is the lower median.
     model: rubric_board
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
-      - {input: "source('facts', 'standings')", rows: []}
-      - {input: "source('facts', 'compared')", rows: []}
+      - {input: "source('facts', 'rubric_agreement_intervals')", rows: []}
+      - {input: ref('comparisons'), rows: []}
       - {input: ref('stg_models'), rows: []}
+      - {input: ref('estimates'), rows: []}
       - input: ref('rubric_scores')
         rows:
           - {study: s, model: a, call: c1, status: scored, score: 9, headline: true}
@@ -22,26 +22,31 @@ unit_tests:
           - {study: s, out_of: 10}
     expect:
       rows:
-        - {model: a, place: 1, mean: 4.5, min: 0, max: 9, typical_call: c2, scored: 3, replies: 5, errors: 1, unsent: 1, headline: 2, counted: 4}
-        - {model: b, place: 2, mean: null, min: null, max: null, typical_call: null, scored: 0, replies: 1, errors: 0, unsent: 0, headline: null, counted: 0}
+        - {model: a, place: 1, min: 0, max: 9, typical_call: c2, scored: 3, replies: 5, errors: 1, unsent: 1, headline: 2, counted: 4}
+        - {model: b, place: 2, min: null, max: null, typical_call: null, scored: 0, replies: 1, errors: 0, unsent: 0, headline: null, counted: 0}
 
   - name: rubric_board_orders_by_mean_then_worst_reply_then_brevity
     description: Another route or edition has a ranking of its own.
     model: rubric_board
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
-      - {input: "source('facts', 'standings')", rows: []}
-      - {input: "source('facts', 'compared')", rows: []}
+      - {input: "source('facts', 'rubric_agreement_intervals')", rows: []}
+      - {input: ref('comparisons'), rows: []}
       - {input: ref('stg_models'), rows: []}
+      - input: ref('estimates')
+        rows:
+          - {study: s, edition: 1, route: r, condition: c, model: a, measure: score, split_by: '', turn: 1, value: 6}
+          - {study: s, edition: 1, route: r, condition: c, model: b, measure: score, split_by: '', turn: 1, value: 6}
+          - {study: s, edition: 1, route: r, condition: c, model: c, measure: score, split_by: '', turn: 1, value: 6}
+          - {study: s, edition: 1, route: r, condition: c, model: d, measure: score, split_by: '', turn: 1, value: 6.001}
       - input: ref('rubric_scores')
         rows:
-          - {study: s, edition: 1, route: r, model: a, status: scored, score: 4, words: 5}
-          - {study: s, edition: 1, route: r, model: a, status: scored, score: 8, words: 5}
-          - {study: s, edition: 1, route: r, model: b, status: scored, score: 6, words: 90}
-          - {study: s, edition: 1, route: r, model: c, status: scored, score: 6, words: 20}
-          - {study: s, edition: 1, route: r, model: d, status: scored, score: 6.001, words: 99}
-          - {study: s, edition: 1, route: q, model: a, status: scored, score: 1, words: 5}
-          - {study: s, edition: 2, route: r, model: a, status: scored, score: 2, words: 5}
+          - {study: s, edition: 1, route: r, condition: c, model: a, status: scored, score: 4, words: 5}
+          - {study: s, edition: 1, route: r, condition: c, model: a, status: scored, score: 8, words: 5}
+          - {study: s, edition: 1, route: r, condition: c, model: b, status: scored, score: 6, words: 90}
+          - {study: s, edition: 1, route: r, condition: c, model: c, status: scored, score: 6, words: 20}
+          - {study: s, edition: 1, route: r, condition: c, model: d, status: scored, score: 6.001, words: 99}
+          - {study: s, edition: 1, route: q, condition: c, model: a, status: scored, score: 1, words: 5}
+          - {study: s, edition: 2, route: r, condition: c, model: a, status: scored, score: 2, words: 5}
       - input: source('facts', 'rubric_scales')
         rows:
           - {study: s, out_of: 10}

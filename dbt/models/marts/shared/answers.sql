@@ -7,6 +7,12 @@ select
     truncated, refused, nullif(cause, '') as cause, served_model, latency_s,
     input_tokens, output_tokens, reasoning_tokens, cost_usd, cost_basis,
     simulated, nullif(source, '') as source, id as call, file, line, run_order,
-    other_reason, read_from, read_by, extracted, nullif(service, '') as service, withheld
+    other_reason, read_from, read_by, extracted, nullif(service, '') as service, withheld,
+    valued.value, marked.value = 1 as correct, host, turn
 from {{ ref('stg_calls') }}
+{% for name, measure in [('valued', 'value'), ('marked', 'correct')] -%}
+left join (
+    select study, call as id, value from {{ source('facts', 'measures') }} where measure = '{{ measure }}'
+) as {{ name }} using (study, id)
+{% endfor -%}
 where role = 'answer'

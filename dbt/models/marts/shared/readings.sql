@@ -7,5 +7,5 @@ select
     sum(extracted)::bigint as extracted,
     bool_or(simulated) as simulated
 from {{ ref('stg_tallies') }}
-where not dropped and role = 'answer' and answer is not null
+where not dropped and not replaced and role = 'answer' and answer is not null
 group by study, edition, model, route

@@ -39,6 +39,10 @@ models:
       - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It is in no count."}
       - {name: service, description: "`batch` or `flex`, if the call was made at that lower price."}
       - {name: withheld, description: "The lab's reason, if it has taken the text down. The answer still counts."}
+      - {name: value, description: "The number that it gives, or the number of its step on a scale."}
+      - {name: correct, description: Whether it gives the answer in the question's key. Empty without a key.}
+      - {name: host, description: "Who served the call, where the route says so."}
+      - {name: turn, description: "Its turn in the conversation, from 1."}
 
   - name: readings
     description: "How each model's replies were read. Replies = read + refused + cut_off + empty + unreadable. Empty in a rubric or an arena."
