@@ -78,6 +78,11 @@ def _recounts(store: RunStore, connection: duckdb.DuckDBPyConnection, study: Stu
         Recount("costs", ["model", "route"], costs),
     ):
         yield recount, f"({_SHARED[recount.table]})"
+    # The intervals and ranks were worked out around these means, without dbt.
+    keys = ["edition", "measure", "model", "route", "condition", "turn", "split_by", "split_value"]
+    means = f"select {', '.join(keys)}, value, questions, replies from facts.estimated"
+    estimated = connection.sql(f"{means} where study = ? and is_latest_version", params=[study.name])
+    yield Recount("estimates", keys, estimated.to_arrow_table().to_pandas()), "estimates"
     for name in kind.facts:
         facts = connection.sql(f'from facts."{name}" where study = ?', params=[study.name])
         own[name] = facts.to_arrow_table().to_pandas()

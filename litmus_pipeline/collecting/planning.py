@@ -135,8 +135,12 @@ class Planner:
     def _places(self, run: Run) -> Iterator[tuple[tuple[Any, ...], bool]]:
         """The place of each of the run's calls but its reviews, and whether it is done with."""
         errors_stand, batched = self.study.errors_stand, self._batched(run)
-        for row in self.history.columns(run, "id", "outcome", "transient", "settled", *_PLACE):
-            yield row[4:], row[0] in batched or _is_done(row[1], row[2] and not errors_stand, row[3])
+        columns = ("id", "outcome", "transient", "settled", "stands_for", *_PLACE)
+        for call, outcome, transient, settled, stands_for, *place in self.history.columns(run, *columns):
+            is_done = call in batched or _is_done(outcome, transient and not errors_stand, settled)
+            if stands_for and is_done:
+                place[_PLACE.index("model")] = stands_for
+            yield tuple(place), is_done
 
     def _batched(self, run: Run) -> set[str]:
         """The ids of the run's calls that wait in an open batch. They are paid for, so they are not due."""

@@ -61,7 +61,8 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
         if call.role == "execution" and (reply := by_id.get(call.about)):  # it stands under the author of the code
             call.model, call.route = reply.model, reply.route
         elif call.outcome != "unsent":
-            call.model = subjects.shown((call.model, call.route), call.model_id)
+            subjects.identify(call)
+        call.replaced = call.item in study.replaced
         if call.outcome == "reply" and not call.withheld:
             call.answer, call.other_reason, words = kind.read(study, call)
             call.read_from, call.read_by = words or None, None if call.answer is None else "rules"

@@ -144,7 +144,9 @@ class Call(Struct, kw_only=True, gc=False):
     cause: str = ""
     api: str = ""
     model_id: str = ""
-    settings: str = ""  # those that change its answers, in words, where its name has been asked under several
+    settings: str = ""  # for an answer: those that change a model's answers, in words
+    stands_for: str = ""  # the present model whose ask it settled before a change of settings parted the two
+    replaced: bool = False  # whether another question replaces its own, so that it counts in no figure
     served_model: str | None = None
     host: str | None = None  # who served it, where the route says so
     turn: int = 1  # its place in a conversation

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _ANSWERS = """
     select id as call, edition, item, model, route, condition, "order", answer
     from facts.calls inner join facts.runs using (study, run)
-    where study = ? and role = 'answer' and dropped_reason is null
+    where study = ? and role = 'answer' and dropped_reason is null and not replaced
     order by all
 """
 
@@ -36,7 +36,8 @@ class LoadedEvidence:
 
     def replies(self) -> tuple[dict[str, Call], dict[str, int]]:
         runs = self._history.runs
-        replies = {reply.id: reply for run in runs for reply in replies_among(self._history.calls(run))}
+        calls = (call for run in runs for call in self._history.calls(run) if not call.replaced)
+        replies = {reply.id: reply for reply in replies_among(calls)}
         return replies, {run.id: run.edition for run in runs}
 
     def _frame(self, query: str) -> "DataFrame":

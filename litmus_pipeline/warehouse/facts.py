@@ -83,15 +83,14 @@ def _drop_everything(warehouse: DuckDBPyConnection) -> None:
 
 
 def _run_files(store: RunStore) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """By run: a fingerprint of its calls, its measures and the replaced questions. By table: other scored rows' files."""
+    """By run: a fingerprint of its calls and measures. By table: the files of other scored rows."""
     digests, files = {}, defaultdict(list)
     for run in (run for study in store.studies for run in store.archive.runs_of(study)):
         parsed, scored = store.stamp(run, "parsed"), store.stamp(run, "scored")
         if parsed is None or scored is None:
             raise CheckFailed(f"run {run.id} has changed since it was scored. Run `litmus publish`.")
         # A dropped run's calls are loaded so that the run can be listed; staging leaves them out.
-        replaced = sorted(store.studies[run.study].replaced)
-        digests[run.id] = fingerprint([parsed.tables[CALLS], scored.tables.get(MEASURES), replaced])
+        digests[run.id] = fingerprint([parsed.tables[CALLS], scored.tables.get(MEASURES)])
         for name in () if run.id in store.archive.dropped else sorted(scored.tables.keys() - KEPT):
             files[name].append(str(store.path(run, name)))
     return digests, files
@@ -178,7 +177,10 @@ def _models(store: RunStore, study: Study, warehouse: DuckDBPyConnection) -> Ite
         present = study.roster.get(model)
         is_current = present is not None and present.route == route and not present.retired
         ids = {model: asked.get(name, latest.id)}
-        ids |= {shown: id_ for (shown, over), id_ in asked.items() if (shown, over) == (former_name(model, id_), route)}
+        former = subjects.former_names(name)
+        for (shown, over), id_ in asked.items():
+            if over == route and (shown in former or shown == former_name(model, id_)):
+                ids[shown] = id_
         for shown, model_id in ids.items():
             member = subjects.member(name, model_id) or latest
             yield ModelRow(

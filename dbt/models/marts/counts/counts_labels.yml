@@ -37,6 +37,7 @@ models:
       - *high
       - {name: labels, description: Those of the replies that were drawn at random and labelled.}
       - *simulated
+      - {name: differs, description: "Whether the corrected share's interval leaves out `share`. If not, `share` is the better figure to quote."}
 
   - name: counts_labellers
     description: How often two labellers gave the same reply the same label.
