@@ -254,7 +254,7 @@ class Kind(ABC, Generic[S]):
                 yield from measured(call, self.measure(study, call), by_version=self.follows_names)
 
     def rules(self, study: S) -> object:
-        """All that `parse`, `measure` and `score` read of the study. While it stays the same, their cached results stand."""
+        """All that `parse`, `measure` and `score` read of the study. Their results are cached while it stands."""
         return study.model_dump(mode="json")
 
     def summarise(self, study: S, history: History[S]) -> Iterable[Struct | Finding]:

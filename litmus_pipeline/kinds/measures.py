@@ -5,7 +5,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from litmus_pipeline.kinds import kind_named
+from litmus_pipeline import kinds  # its registry imports this module
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.statistics.measures import Measure as Measure
@@ -15,7 +15,7 @@ REFUSED = Measure("refused", "share of refusals")
 
 def declared(study: Study) -> list[Measure]:
     """The measures of the study's kind, the main one first, and then `refused`, which every study has."""
-    return [*kind_named(study.kind).measures(study), REFUSED]
+    return [*kinds.kind_named(study.kind).measures(study), REFUSED]
 
 
 class Measured(Struct, kw_only=True, gc=False):
@@ -95,4 +95,4 @@ SHARED_FACTS: dict[str, type[Struct]] = {MEASURES: Measured, "repeat_worths": Re
 
 def fact_names(study: Study) -> dict[type[Struct], str]:
     """The table to which each type of row that the study's kind may give belongs."""
-    return {row_type: name for name, row_type in {**SHARED_FACTS, **kind_named(study.kind).facts}.items()}
+    return {row_type: name for name, row_type in {**SHARED_FACTS, **kinds.kind_named(study.kind).facts}.items()}

@@ -111,7 +111,7 @@ class Study(Settings):
     """Further columns of the questions to publish. Any other that Litmus does not use stays private."""
 
     split_by: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = []
-    """Columns of the questions, such as a topic, for each of whose values results are also given. They are published."""
+    """Columns of the questions, such as a topic. Each is published, and results are given for each of its values."""
 
     # Filled in by the loader: the folder's name, and every model that `named_models` gives.
     name: SkipJsonSchema[str] = ""

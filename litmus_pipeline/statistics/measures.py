@@ -20,7 +20,7 @@ class Measure(NamedTuple):
     can_collapse: bool = False
     """Whether a rare event, such as a cap, can take a reply far below its usual value."""
     fixed_questions: int | None = None
-    """For an index: its number of questions. They are no sample, so its interval is of the repeats, and it needs all."""
+    """For an index: its number of questions. It needs them all, and its interval comes from the repeats."""
     tied_within: float | None = None
     """Models that differ by no more than this are never separated."""
     flat_within: float | None = None

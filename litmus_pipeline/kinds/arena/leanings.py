@@ -1,4 +1,4 @@
-"""The intervals of an arena's shares of ballots, and each judge's leaning to its own maker. All are clustered by task."""
+"""An arena's shares of ballots, and each judge's leaning to its own maker, with intervals clustered by task."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

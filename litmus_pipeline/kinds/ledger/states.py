@@ -25,7 +25,7 @@ class QuestionProgress(NamedTuple):
 
 
 class States:
-    """Each question's progress after `past`, and after any change of models that the configuration holds but no run has met."""
+    """Each question's progress after `past`, and after any change of models that no run has met yet."""
 
     def __init__(self, study: Ledger, past: Past) -> None:
         self.study = study
