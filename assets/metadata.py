@@ -1,10 +1,13 @@
 """What Dagster shows of a materialization and of dbt's tests: counts, errors, dollars and a preview."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import dagster as dg
+import msgspec
 
 from litmus_pipeline.checks.call_rows import VOTE_ROLES
 from litmus_pipeline.checks.evaluation import days_in_words
@@ -44,6 +47,18 @@ def of_work(before: Report, after: Report) -> Metadata:
         "requests_in_this_step": after.requests - before.requests,
         "budget_reached": after.budget_reached,
     }
+
+
+def column_schema(declared: dg.TableSchema | None, types: Mapping[str, str]) -> dg.TableSchema:
+    """Every column that DuckDB has, with its type and its description from the dbt model, or else from columns.yaml."""
+    own = {column.name: column.description for column in (declared.columns if declared else ())}
+    columns = [dg.TableColumn(name, sql, own.get(name) or _common_columns().get(name)) for name, sql in types.items()]
+    return dg.TableSchema(columns)
+
+
+@cache
+def _common_columns() -> dict[str, str]:
+    return msgspec.yaml.decode(Path(__file__).with_name("columns.yaml").read_bytes(), type=dict[str, str])
 
 
 def describe_dbt_test(node: Mapping[str, Any]) -> str:

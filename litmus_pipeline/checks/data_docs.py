@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,9 @@ def _render(template: str, validation: Any = None, **values: object) -> bytes:
     from great_expectations.render import RenderedDocumentContent
     from great_expectations.render.renderer import ValidationResultsPageRenderer
 
+    for each in validation.results if validation else ():
+        # Only the counts: the library would list every row at fault, and write their values as unescaped HTML.
+        each.result = {name: value for name, value in each.result.items() if isinstance(value, Number)}
     renderer: Any = ValidationResultsPageRenderer()
     document = renderer.render(validation) if validation else RenderedDocumentContent(sections=[])
     return str(_view().render(document, template=template, **values)).encode()

@@ -130,4 +130,4 @@ def _cells(connection: duckdb.DuckDBPyConnection, study: Study, recount: Recount
                 on r.key = p.key and r.copy = p.copy)"""
     connection.register("recounted", pa.Table.from_pandas(recount.rows, preserve_index=False, nthreads=1))
     parameters = {"study": study.name, "table": f"table {study.name}/{recount.table}"}
-    return connection.execute(query, parameters).to_arrow_table()
+    return connection.sql(query, params=parameters).to_arrow_table()
