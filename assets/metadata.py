@@ -139,7 +139,7 @@ def _first_calls(store: RunStore, runs: Sequence[Run], is_own: Callable[[str], b
 def _from_originals(store: RunStore, run: Run) -> list[_CallTotals]:
     """Four assets show these before anything is parsed, so they are kept."""
     archive, entry = store.archive, f"original totals/{run.id}"
-    inputs = [each.sha256 for each in (*archive.plans[run.id], *archive.segments[run.id])]
+    inputs = [archive.plans[run.id], archive.segments[run.id]]
     if (totals := store.cache.get(entry, inputs, list[_CallTotals])) is None:
         calls: dict[Slot, tuple[str, str, float | None]] = dict.fromkeys(archive.slots(run.id), ("unsent", "", None))
         for record in (record for sealed in archive.segments[run.id] for record in archive.originals(sealed)):

@@ -65,8 +65,8 @@ def write(root: Path, result: CheckResult, now: datetime) -> str:
 
 
 def _render(template: str, validation: Any = None, **values: object) -> bytes:
-    from great_expectations.render import RenderedDocumentContent
-    from great_expectations.render.renderer import ValidationResultsPageRenderer
+    from great_expectations.render.components import RenderedDocumentContent
+    from great_expectations.render.renderer.page_renderer import ValidationResultsPageRenderer
 
     for each in validation.results if validation else ():
         # Only the counts: the library would list every row at fault, and write their values as unescaped HTML.
@@ -78,7 +78,7 @@ def _render(template: str, validation: Any = None, **values: object) -> bytes:
 
 @cache
 def _view() -> Any:
-    from great_expectations.render.view import DefaultJinjaPageView
+    from great_expectations.render.view.view import DefaultJinjaPageView
 
     return DefaultJinjaPageView(custom_views_directory=Path(__file__).with_name("templates"))
 

@@ -92,7 +92,8 @@ def only_fault(store, check, *words, **options):
 
 def test_a_fault_shows_until_it_is_mended_and_only_new_days_are_read(tmp_path, provider):
     root, clock, check = small_ledger(tmp_path, provider.url, 1, 3), Calendar(), NAMED["originals_as_sealed"]
-    assert faults(store := scored(root, clock)) == {}
+    store = scored(root, clock)
+    assert faults(store) == {}
     path = min(store.archive.root.glob("runs/*/*-0001.jsonl"))
     sound = path.read_bytes()
     path.write_bytes(sound.replace(b"YES", b"NO!"))
