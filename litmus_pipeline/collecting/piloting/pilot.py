@@ -161,7 +161,7 @@ class _Rounds:
         names = ("run", "role", "item", "model", "route", "condition", "repeat", "about")
         call = replace(found.call, id=slot.id, **{name: getattr(slot, name) for name in names})
         if call.outcome == "reply":
-            call.answer, call.other_reason, words = self._kind.read(self._study, call)
+            call.answer, call.other_reason, words, call.spelling = self._kind.read(self._study, call)
             call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
         self.tried[slot] = PilotCall(call, ask, found.record, call.outcome != "unsent" and filed.item not in self._sent)
 
