@@ -7,13 +7,13 @@ from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
-from litmus_pipeline.lab import withholding
+from litmus_pipeline.gate import commands
+from litmus_pipeline.gate.remaining import places_left
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_settings
-from litmus_pipeline.lab.out_of_reach import places_left
 
-_OUT_OF_REACH = (
+_ALWAYS_LEFT = (
     "Copies that were uploaded, exported or downloaded. Upload again; `litmus export` mends the places that it keeps.",
     "The git history of the site, and what hosts, search engines and feed readers have cached.",
     "The original in data/raw, and its backups. They stay as they are, and are never published.",
@@ -32,21 +32,24 @@ def withhold(
     opened = open_settings(lab)
     require_whole_record(opened)
     if undo:
-        withholding.put_back(opened, study, reason, call=call, item=item)
+        commands.put_back(opened, study, reason, call=call, item=item)
         show(f"No longer withheld: {'question' if item else 'call'} {item or call}. Run `litmus publish`.")
     elif call or item or reason:
-        event = withholding.withhold(opened, study, reason, call=call, item=item)
-        show(f"Withheld {withholding.named(event)}. The text stays on the site until you run `litmus publish`.")
+        event = commands.withhold(opened, study, reason, call=call, item=item)
+        show(f"Withheld {event.target}. The text stays on the site until you run `litmus publish`.")
+        for follower in commands.followers_of(opened.archive, event):
+            show(f"Also withheld, as it holds the same text: {follower.name}.")
         show("Out of reach:")
-        for place in (*places_left(opened, event), *_OUT_OF_REACH):
+        for place in (*places_left(opened, event), *_ALWAYS_LEFT):
             show(f"  - {place}")
     else:
         _list(opened, study)
 
 
 def _list(lab: Lab, study: str) -> None:
-    standing = list(withholding.standing(lab.archive, study))
+    standing = list(commands.standing(lab.archive, study))
     for event, calls in standing:
-        show(f"{withholding.named(event)} ({calls:,} call{'s' * (calls != 1)} without text): {event.reason}")
+        follows = f", with {event.follows}" if event.follows else ""
+        show(f"{event.target} ({calls:,} call{'s' * (calls != 1)} without text{follows}): {event.reason}")
     if not standing:
         show(f"Nothing of study {study} is withheld.")

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.reading import Reading
 from litmus_pipeline.reading.reasoning import without_reasoning
@@ -20,12 +20,21 @@ _SUREST_FIRST: tuple[CostBasis, ...] = ("billed", "priced", "estimated", "unknow
 
 
 def read_calls(
-    archive: Archive, run: Run, subjects: Subjects | None, files: Iterable[tuple[str, Sequence[Record]]]
+    archive: Archive,
+    run: Run,
+    subjects: Subjects | None,
+    files: Iterable[tuple[str, Sequence[Record]]],
+    *,
+    published: bool = True,
 ) -> list[Call]:
-    """In the order planned. `files` are the redacted segments in the order sealed. A live check has no subjects."""
+    """In the order planned. `files` are the segments in the order sealed. A live check has no subjects.
+
+    Unless they are the `published` copies, their slots are those of the original plans.
+    """
+    config = configs[-1].sha256 if (configs := archive.configs.get(run.study)) else ""
     calls: dict[Slot, Call] = {}
     for plan in archive.plans[run.id]:
-        for slot in archive.planned(plan):
+        for slot in archive.planned(plan, published=published):
             call = calls[slot] = Call.of(slot, run.day)
             if subjects:
                 call.model, call.route = subjects.renamed((slot.model, slot.route), plan.file)
@@ -40,6 +49,8 @@ def read_calls(
                 raise CheckFailed(f"{file}:{line}: this slot was already settled at {call.file}:{call.line}.")
             if record.outcome == "reply" or (record.outcome == "error" and is_final and record.slot.role == "answer"):
                 closed.add(record.slot)
+            if record.withheld:  # an archive that ends on a past day has that day's configuration last
+                record = replace(record, withheld=record.withheld.earlier.get(config, record.withheld))
             _add_record(call, record, file, line)
     if subjects:
         _name_and_read(list(calls.values()), subjects.study, subjects)
@@ -75,7 +86,7 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
 def _extracted(study: Study, reply: Call, extraction: Call) -> Reading | None:
     if not extraction.withheld:
         return kind_named(study.kind).extracted(study, reply, extraction)
-    return Reading(answer, words=WITHHELD) if (answer := kept_facts(extraction).get("extracted")) else None
+    return Reading(answer, words=WITHHELD) if (answer := extraction.facts.get("extracted")) else None
 
 
 def _add_record(call: Call, record: Record, file: str, line: int) -> None:

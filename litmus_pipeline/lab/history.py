@@ -6,18 +6,19 @@ from itertools import chain
 from typing import Any
 
 from litmus_pipeline.common.files import sha256
+from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.calls import read_calls
-from litmus_pipeline.lab.copies import copy_segments
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.lab.renames import pending_renames
-from litmus_pipeline.lab.snapshots import logged_studies, study_from_json
+from litmus_pipeline.lab.snapshots import latest_configs, logged_studies, study_from_json
 from litmus_pipeline.lab.store import RunStore, StoredHistory
 from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record import segments
-from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.events import Planned, Run, Sealed
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
+from litmus_pipeline.redaction.masking import PATH_MASK
 from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.prices import is_free
 
@@ -34,21 +35,26 @@ class StudyHistory(StoredHistory):
 
     @cached_property
     def store(self) -> RunStore:  # type: ignore[override]
-        """While text is withheld it reads under the published configuration, and so shares publishing's cache."""
+        """A study that stands as it was logged is read under its published copy, and so shares publishing's cache."""
         studies, renames = logged_studies(self.archive), {}
         if study := self.lab.studies.get(self.name):
             data = public_json(self.lab, study)
-            if not self.archive.withheld[self.name] or sha256(data) != self.archive.configs[self.name][-1].sha256:
+            if sha256(data) != latest_configs(self.archive).get(self.name):
                 studies[self.name] = study_from_json(data)
             renames[self.name] = pending_renames(self.lab, studies[self.name])
         return RunStore(self.archive, self.lab.cache, studies, renames)
 
     def calls(self, run: Run) -> Sequence[Call]:
-        """With their true text, which later judges and speakers must see even if it is withheld."""
-        return super().calls(run) if self._stored(run) and not self._lacks_text(run) else self._from_originals(run)
+        """With each reply as the model gave it, which is what judges, later speakers and the sandbox must get."""
+        if self._stored(run) and self._is_whole(self.archive.segments[run.id]):
+            calls = super().calls(run)
+            if not any(PATH_MASK in call.text for call in calls):
+                return calls
+        return self._from_originals(run, masked=False)
 
     def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
-        if self._stored(run) and not ("text" in names and self._lacks_text(run)):
+        """Local paths are masked here, as they are in a configuration that quotes a reply."""
+        if self._stored(run) and ("text" not in names or self._is_whole(self.archive.segments[run.id])):
             return super().columns(run, *names)
         calls = (call for call in self._from_originals(run) if call.role not in REVIEW_ROLES)
         return (tuple(getattr(call, name) for name in names) for call in calls)
@@ -76,29 +82,33 @@ class StudyHistory(StoredHistory):
             return False
         if self.keeps:
             copy_segments(self.archive, [run])
+        if not self._is_whole(self.archive.plans[run.id]):  # under neutral labels, its slots would seem unasked
+            return False
+        if self.keeps:
             self.store.parse(run)
             return True
         return self.store.is_parsed(run) and not any(segments.unsealed(self.archive, run.id))
 
-    def _lacks_text(self, run: Run) -> bool:
-        return any(self.archive.redactions[sealed.file].withheld for sealed in self.archive.segments[run.id])
+    def _is_whole(self, files: Sequence[Planned | Sealed]) -> bool:
+        """Whether the published copies of these files have all of their words."""
+        return not any((copy := self.archive.redactions.get(each.file)) and copy.withheld for each in files)
 
     @cached_property
     def _subjects(self) -> Subjects | None:
         """Under the study's true words."""
-        if not self.archive.withheld[self.name]:
-            return self.store.subjects.get(self.name)
         if study := self.lab.studies.get(self.name):
             study = study_from_json(public_json(self.lab, study))
             return Subjects(self.archive, study, pending_renames(self.lab, study))
+        if self.name not in self.store.subjects:
+            return None
         return Subjects(self.archive, self._config(self.archive.configs[self.name][-1].sha256))
 
-    def _from_originals(self, run: Run) -> list[Call]:
+    def _from_originals(self, run: Run, *, masked: bool = True) -> list[Call]:
         if run.id not in self.archive.runs:
             return []
         files = chain(
             ((sealed.file, self.archive.originals(sealed)) for sealed in self.archive.segments[run.id]),
             [("", list(segments.unsealed(self.archive, run.id)))],
         )
-        copies = ((file, [redact(record, costs=True) for record in records]) for file, records in files)
-        return read_calls(self.archive, run, self._subjects, copies)
+        copies = ((file, [redact(record, costs=True, masked=masked) for record in records]) for file, records in files)
+        return read_calls(self.archive, run, self._subjects, copies, published=False)

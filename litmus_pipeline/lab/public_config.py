@@ -3,9 +3,8 @@
 import json
 
 from litmus_pipeline.common.files import sha256
+from litmus_pipeline.gate.configs import as_text, copy_configs, remove_private, with_settings_that_hide
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.config_copies import as_text, copy_configs, remove_private
-from litmus_pipeline.lab.config_copies import config_copy as config_copy
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.renames import pending_renames
 from litmus_pipeline.lab.snapshots import LAB, latest_configs, study_from_json
@@ -13,12 +12,19 @@ from litmus_pipeline.record.events import Event, Renamed, Unlisted
 
 
 def record(lab: Lab) -> dict[str, str]:
-    """Log every configuration that has changed. Returns each study's fingerprint."""
+    """Log every configuration that has changed. Returns each study's fingerprint.
+
+    Of a draft that has been published before, only the settings that hide something are logged.
+    """
     archive = lab.archive
     snapshots = {LAB: lab.masked(as_text(lab.settings.profile().model_dump(mode="json"))).encode()}
     snapshots |= {name: public_json(lab, study) for name, study in lab.studies.items()}
     listed = latest_configs(archive)
     events: list[Event] = []
+    for name in sorted(listed.keys() & lab.drafts.keys()):
+        data = with_settings_that_hide(archive.original_config(listed[name]), lab.drafts[name])
+        if listed[name] != sha256(data):
+            events.append(archive.store_config(name, data))
     for name, data in snapshots.items():
         if listed.get(name) != sha256(data):
             if name != LAB and (renames := pending_renames(lab, study_from_json(data))):

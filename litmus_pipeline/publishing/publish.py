@@ -1,15 +1,23 @@
-"""The last step of a build: write the site aside, and swap it in."""
+"""The last step of a build: write the site aside, search it for what must stay private, and swap it in."""
 
+import gzip
 import shutil
+from functools import partial
 from pathlib import Path
 
-from litmus_pipeline.lab.finding_titles import for_the_log
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from litmus_pipeline.common.terminal import say
+from litmus_pipeline.gate.finding_titles import for_the_log
+from litmus_pipeline.gate.search import search_site
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.lab.writing import read_writing
+from litmus_pipeline.publishing import packs
 from litmus_pipeline.publishing.assemble import write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
-from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, Manifest
+from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, Manifest, is_compressed
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.rereading import unlogged_rereadings
 from litmus_pipeline.record.events import Announced
@@ -30,6 +38,8 @@ def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest
             findings = [for_the_log(finding, store.studies) for finding in unlogged_findings(published)]
             lab.archive.append(*findings, *_announcements(lab, store))
             manifest = write_site(published, aside, site if site.is_dir() and not afresh else None)
+        for note in search_site(lab, manifest.files, partial(_text_of, aside)):
+            say(note)
         _swap(aside, site)
     finally:
         shutil.rmtree(aside, ignore_errors=True)
@@ -44,6 +54,18 @@ def _announcements(lab: Lab, store: RunStore) -> list[Announced]:
     events = (Announced(study=name, sha256=archive.configs[name][-1].sha256) for name in waiting)
     logged = set(archive.log.events(Announced))
     return [event for event in events if event not in logged]
+
+
+def _text_of(site: Path, name: str) -> str:
+    """All the text that a reader can get out of a file of the site."""
+    if name.startswith("data/") and name.endswith(".parquet"):
+        columns = pq.ParquetFile(site / name).read(use_threads=False).columns
+        texts = (column.unique().drop_null().to_pylist() for column in columns if pa.types.is_string(column.type))
+        return "\0".join(text for column in texts for text in column)
+    data = (site / name).read_bytes()
+    if packs.is_pack(name):
+        data = packs.content_of(data)
+    return (gzip.decompress(data) if is_compressed(name) else data).decode(errors="replace")
 
 
 def _swap(new: Path, site: Path) -> None:

@@ -49,13 +49,14 @@ class Archive:
         self.dropped: dict[str, str] = {}  # by run: the reason
         self.plans: dict[str, list[Planned]] = defaultdict(list)  # by run
         self.segments: dict[str, list[Sealed]] = defaultdict(list)  # by run
-        self.redactions: dict[str, Redacted] = {}  # by segment or configuration file: the latest
+        self.redactions: dict[str, Redacted] = {}  # by segment, plan or configuration file: the latest
         self.configs: dict[str, list[Configured]] = defaultdict(list)  # by study; the lab's own are under ""
         self.unlisted: set[str] = set()
         self.renames: dict[str, list[Renamed]] = defaultdict(list)  # by study
         self.renames_before: dict[str, int] = {}  # by run id or plan file: how many of its study's renames it follows
         # By study, and by call and item: the withholdings that stand.
         self.withheld: dict[str, dict[tuple[str, str], Withheld]] = defaultdict(dict)
+        self.revision = 0  # rises with every entry but those that log a copy
         self._seen = 0
         self.refresh()
 
@@ -74,6 +75,7 @@ class Archive:
     def refresh(self) -> None:
         self.log.refresh()
         for entry in self.log.entries[self._seen :]:
+            self.revision += not isinstance(entry.what, Redacted)
             match event := entry.what:
                 case Run():
                     self.runs[event.id] = event
@@ -144,7 +146,10 @@ class Archive:
         for plan in self.plans[run]:
             yield from self.planned(plan)
 
-    def planned(self, plan: Planned) -> list[Slot]:
+    def planned(self, plan: Planned, *, published: bool = False) -> list[Slot]:
+        """A plan's slots. Its `published` copy may have neutral labels, and a site holds only that."""
+        if (published or self.root == self.copies) and (copy := self.redactions.get(plan.file)):
+            return _lines(self.copies / plan.file, copy.sha256, Slot)
         return _lines(self.root / plan.file, plan.sha256, Slot)
 
     def originals(self, segment: Sealed) -> list[Record]:

@@ -84,14 +84,14 @@ class Sealed(_Event, frozen=True):
 
 
 class Redacted(_Event, frozen=True):
-    """A segment or a configuration got a published copy. A copy that replaces a published file gives its reason."""
+    """A segment, a plan or a configuration got a published copy. One that replaces a file gives its reason."""
 
     file: str
     sha256: str
     rules: int  # the version of the redaction rules
     costs: bool  # whether the copy keeps costs
     reason: str = ""
-    withheld: str = ""  # a fingerprint of what was withheld from its run, and of the rules that read it
+    withheld: str = ""  # `text` if the copy lacks withheld text. Format 2 gave a fingerprint here
 
 
 class Imported(_Event, frozen=True):
@@ -156,6 +156,15 @@ class Withheld(_Event, frozen=True):
     run: str = ""  # of that call
     item: str = ""
     undone: bool = False
+    follows: str = ""  # if this holds the text of another withholding, and stands only while that does: its `name`
+
+    @property
+    def target(self) -> str:
+        return f"question {self.item}" if self.item else f"call {self.call}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.target} of study {self.study}"
 
 
 class Piloted(_Event, frozen=True):

@@ -34,10 +34,13 @@ class Slot(Struct, frozen=True, order=True, gc=False):
     repeat: int = 0
     about: str = ""  # for a call that reviews or translates another: that call's id
     variant: int | UnsetType = UNSET  # set where the run already holds this slot for another model of the same name
+    original_id: str | UnsetType = UNSET  # copies only: set where `condition` has neutral labels, so cannot give the id
 
     @property
     def id(self) -> str:
-        fields = msgspec.structs.astuple(self)
+        if self.original_id is not UNSET:
+            return self.original_id
+        fields = msgspec.structs.astuple(self)[:-1]
         return hashlib.sha256(msgspec.json.encode(fields[:-1] if self.variant is UNSET else fields)).hexdigest()[:16]
 
 
@@ -76,13 +79,15 @@ class Attempt(Struct, kw_only=True, omit_defaults=True):
     fault: Fault | None = None  # why no whole response came; `lost` was in flight when the process died
 
 
-class Kept(Struct, kw_only=True, omit_defaults=True):
+class WithheldResult(Struct, kw_only=True, omit_defaults=True):
     """What a copy holds in place of withheld text. Only the original can show that it is true."""
 
     reason: str
     answer: str | None = None  # as in `Call`
     other_reason: str | None = None
     facts: Json = {}  # what else the study's kind read off the text, such as its length
+    # By the fingerprint of an earlier configuration of the study: its result, where that differs from today's.
+    earlier: dict[str, "WithheldResult"] = {}
 
 
 class Record(Struct, kw_only=True, omit_defaults=True):
@@ -110,7 +115,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     address: str = ""  # originals only: the route's `base_url`, which tells a renamed route from another one
     private: list[str] = []  # originals only: this machine's paths and names, for redaction to mask
     quotes: list[str] = []  # copies only: the calls whose reply stands in `request` as `[[reply ID]]`
-    withheld: Kept | None = None  # copies only
+    withheld: WithheldResult | None = None  # copies only
     removed: list[str] = []  # copies only: the fields left out
     masked: list[str] = []  # in what places a key or a local path was masked
 
@@ -161,7 +166,7 @@ class Call(Struct, kw_only=True, gc=False):
     service: Service = ""
     resent: bool = False
     withheld: str | None = None  # the reason, if the lab has taken the text down; `text` is then empty
-    kept: str = ""  # for a withheld reply: its `Kept.facts` as JSON
+    kept: str = ""  # for a withheld reply: its `facts` as JSON
     source: str = ""
     order: str = ""  # as in its record
     code_sha256: str = ""  # for an execution: of the program that was run
@@ -175,8 +180,19 @@ class Call(Struct, kw_only=True, gc=False):
     @classmethod
     def of(cls, slot: Slot, day: date, **fields: Any) -> "Call":
         """The call of `slot`, unsent unless `fields` say more."""
-        named = {name: getattr(slot, name) for name in Slot.__struct_fields__ if name != "variant"}
+        named = {name: getattr(slot, name) for name in Slot.__struct_fields__ if name not in ("variant", "original_id")}
         return cls(id=slot.id, day=day, **named | fields)
+
+    @property
+    def facts(self) -> Json:
+        """What the study's kind read off the text, where that is not published. Otherwise it is empty."""
+        facts: Json = msgspec.json.decode(self.kept or "{}")
+        return facts
+
+    @property
+    def length(self) -> int:
+        """Of the text in characters, or as `facts` give it."""
+        return int(self.facts.get("characters", 0)) if self.kept else len(self.text)
 
     @property
     def slot(self) -> Slot:

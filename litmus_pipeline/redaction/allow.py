@@ -22,6 +22,7 @@ class Redaction:
     model_id: str = ""
     words: bool = True  # whether prompts and replies are published
     stand_in: str = UNPUBLISHED  # for them, if they are not
+    masks_text: bool = True  # whether `mask` is applied to them
     answered: bool = True  # in a failed attempt, a field for the reply may hold error text
     removed: set[str] = field(default_factory=set)
     masked: set[str] = field(default_factory=set)
@@ -130,7 +131,7 @@ def text(value: Any, place: str, redaction: Redaction) -> str | None:
         redaction.remove(place)
         return redaction.stand_in
     value = values.string(value)
-    return redaction.note(place, value, redaction.mask(value))
+    return redaction.note(place, value, redaction.mask(value)) if redaction.masks_text else value
 
 
 def setting(value: Any, place: str, redaction: Redaction) -> str | None:

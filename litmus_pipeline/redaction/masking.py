@@ -65,7 +65,7 @@ def path_masker(private: tuple[str, ...]) -> Callable[[str], str]:
     return mask
 
 
-def _is_ordinary(key: str) -> bool:
+def is_ordinary(key: str) -> bool:
     """Whether a reply could hold it by chance, as with the `ollama` or `EMPTY` that local servers are given."""
     return len(key) < 8 or (len(key) < 16 and (key.isalpha() or key.isdigit()))
 
@@ -75,7 +75,7 @@ def _key_pattern(key: str) -> re.Pattern[str]:
     """The key, with any of its characters escaped as JSON allows."""
     literals = (r"\\?/" if letter == "/" else re.escape(letter) for letter in key)
     spelled = "".join(rf"(?:{plain}|\\u(?i:{ord(letter):04x}))" for plain, letter in zip(literals, key, strict=True))
-    if _is_ordinary(key):
+    if is_ordinary(key):
         return re.compile(rf"((?i:bearer|key|token|provided)[ :='`]{{1,3}}){spelled}{_END}")
     return re.compile(f"(){spelled}")
 
@@ -92,7 +92,7 @@ def _longest_first(keys: Iterable[str]) -> list[str]:
 
 
 def mask_text(text: str, keys: Sequence[str], private: Sequence[str]) -> str:
-    secrets = [key for key in _longest_first(keys) if not _is_ordinary(key)]
+    secrets = [key for key in _longest_first(keys) if not is_ordinary(key)]
     return path_masker(tuple(private))(_without_keys(text, secrets))
 
 
@@ -101,7 +101,7 @@ def mask_keys(record: Record, keys: Sequence[str]) -> Record:
     if not keys:
         return record
     every = _longest_first(keys)
-    secrets = [key for key in every if not _is_ordinary(key)]
+    secrets = [key for key in every if not is_ordinary(key)]
     fields = {
         "request": map_strings(record.request, lambda text: _without_keys(text, secrets)),
         "attempts": [_masked_attempt(attempt, every, secrets) for attempt in record.attempts],

@@ -110,7 +110,7 @@ class _LogState:
                 self.rules[event.study] = event.rules
             case Sealed():
                 self.sealed.add(event.file)
-            case Redacted():
+            case Redacted() | Planned():  # a plan too is published as it is
                 self.copied.add(event.file)
 
 

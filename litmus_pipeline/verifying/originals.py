@@ -6,12 +6,12 @@ from pathlib import Path
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.lab.config_copies import config_copy
-from litmus_pipeline.lab.copies import Copier
+from litmus_pipeline.gate.configs import config_copy
+from litmus_pipeline.gate.records import RunCopier
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Sealed
+from litmus_pipeline.record.events import Configured, Planned, Sealed
 from litmus_pipeline.record.packing import published_name, unpack
 from litmus_pipeline.routes import copies
 from litmus_pipeline.verifying.differences import line_difference
@@ -39,11 +39,12 @@ def check(site: Archive, root: Path) -> int:
     return sum(map(len, site.segments.values()))
 
 
-def _copies(site: Archive, lab: Archive) -> Iterator[tuple[Sealed, bytes]]:
+def _copies(site: Archive, lab: Archive) -> Iterator[tuple[Planned | Sealed, bytes]]:
     for run in site.runs.values():
-        copier = Copier(lab, run, as_of=site)
-        for sealed in site.segments[run.id]:
-            yield sealed, copier.copy(sealed, costs=site.redactions[sealed.file].costs)
+        copier = RunCopier(lab, run, as_of=site)
+        for file in (*site.plans[run.id], *site.segments[run.id]):
+            if logged := site.redactions.get(file.file):
+                yield file, copier.copy(file, costs=logged.costs)
 
 
 def _check_configs(site: Archive, lab: Archive) -> None:

@@ -11,6 +11,7 @@ from litmus_pipeline.record.events import (
     Configured,
     Dropped,
     Finding,
+    Planned,
     Redacted,
     Renamed,
     Reread,
@@ -41,7 +42,7 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
     log = archive.log
     count = entries_up_to(log.heads, head)
     earlier, later = [entry.what for entry in log.entries[:count]], log.entries[count:]
-    copies = {event.file for event in earlier if isinstance(event, Redacted | Configured)}
+    copies = {event.file for event in earlier if isinstance(event, Redacted | Configured | Planned)}
     studies = {event.study for event in earlier if isinstance(event, Configured)}
     changes = []
     for line, entry in enumerate(later, start=count + 1):
@@ -51,8 +52,7 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
             case Dropped():
                 change = f"run {event.run} was dropped: {event.reason}"
             case Withheld():
-                what = f"question {event.item}" if event.item else f"call {event.call}"
-                change = f"in study {event.study}, {what} was {'put back' if event.undone else 'withheld'}"
+                change = f"in study {event.study}, {event.target} was {'put back' if event.undone else 'withheld'}"
                 change += f": {event.reason}" * bool(event.reason)
             case Configured() if event.study in studies:
                 change = f"the configuration of {event.study or 'the lab'} was amended"
@@ -83,7 +83,7 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
 
 
 def _title(finding: Finding, archive: Archive) -> str:
-    from litmus_pipeline.lab.finding_titles import for_readers
+    from litmus_pipeline.gate.finding_titles import for_readers
     from litmus_pipeline.lab.snapshots import logged_studies
 
     return for_readers(finding, logged_studies(archive)).title

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.gate.withheld_calls import withheld_calls
 from litmus_pipeline.lab.store import RunStore
-from litmus_pipeline.lab.withheld import bearing_on, withheld_calls
-from litmus_pipeline.lab.withholding import named
 from litmus_pipeline.publishing.manifest import LOG
+from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run, Withheld
 from litmus_pipeline.record.packing import published_name
 
@@ -25,20 +25,33 @@ def taken_on_trust(store: RunStore) -> list[str]:
         if not event.reason.strip() or bool(event.call) == bool(event.item):
             raise CheckFailed(f"{LOG}: a withholding in study {event.study!r} gives no reason, or names no one thing.")
         if event.call and event.run not in archive.runs:
-            raise CheckFailed(f"{LOG}: {named(event)} is withheld from a run that was never opened.")
+            raise CheckFailed(f"{LOG}: {event.target} is withheld from a run that was never opened.")
     return [
-        f"Taken on trust: in {event.study}, what was read in {_in_words(results)}, as {named(event)} is withheld: "
+        f"Taken on trust: in {event.study}, what was read in {_in_words(results)}, as {event.target} is withheld: "
         + " ".join(event.reason.split())
         for event, results in trusted.items()
         if results
-    ]
+    ] + list(_ids_on_trust(archive))
+
+
+def _ids_on_trust(archive: Archive) -> Iterator[str]:
+    """A call's id follows from its slot, unless that has neutral labels. Only a withheld question explains those."""
+    ids = Counter[str]()
+    for run in archive.runs.values():
+        stated = [slot.original_id for slot in archive.slots(run.id) if slot.original_id]
+        if stated and not any(event.item for event in archive.withheld[run.study].values()):
+            raise CheckFailed(f"raw/runs/{run.id}: its plan states calls' ids, but the log withholds no question.")
+        if stated and max(Counter(slot.id for slot in archive.slots(run.id)).values()) > 1:
+            raise CheckFailed(f"raw/runs/{run.id}: its plan gives two calls the same id.")
+        ids[run.study] += len(stated)
+    for study, count in (+ids).items():
+        yield f"Taken on trust: in {study}, the ids of {count:,} calls, whose grid labels are withheld."
 
 
 def _withheld_replies(store: RunStore, run: Run) -> Iterator[tuple[Withheld, str]]:
-    events = bearing_on(store.archive, run)
-    if not events and store.table(run, ["withheld"])["withheld"].drop_null().length() == 0:
+    logged = {slot.id: event for slot, event in withheld_calls(store.archive, run).items()}
+    if not logged and store.table(run, ["withheld"])["withheld"].drop_null().length() == 0:
         return
-    logged = {slot.id: event for slot, event in withheld_calls(store.archive, run, events).items()}
     for call in store.table(run, ["id", "role", "outcome", "withheld", "file", "line"]).to_pylist():
         event = logged.get(call["id"])
         if call["file"] and call["withheld"] != (event.reason if event else None):

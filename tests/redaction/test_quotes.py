@@ -1,12 +1,11 @@
 """A reply that later requests quote is stored once, and each prompt can be put back as it was sent."""
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab.calls import reply_text
-from litmus_pipeline.lab.copies import copy_segments
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.quotes import request_as_sent, with_markers
 from litmus_pipeline.record.types import Record, Slot
@@ -36,9 +35,7 @@ def test_a_reply_that_holds_a_marker_is_still_stored_once():
     assert (copy.request, copy.quotes) == (asking(f"Judge: [[reply {ONE}]] [[reply {TWO}]]").request, [ONE])
 
 
-@pytest.mark.parametrize("forked_from", [2, 10**9])
-def test_every_role_that_is_shown_a_reply_quotes_it_by_id(tmp_path, monkeypatch, forked_from):
-    monkeypatch.setattr("litmus_pipeline.lab.copies.FORKED_FROM", forked_from)
+def test_every_role_that_is_shown_a_reply_quotes_it_by_id(tmp_path):
     models = {name: {"route": "sim", "maker": name, "tier": "flagship"} for name in "abcdef"}
     arena = {"kind": "arena", "models": list(models), "matches_per_day": 12, "discussion_share": 0.5}
     rubric = {"kind": "rubric", "models": ["a"], "judges": ["b", "c", "d"], "questions": [{"id": "q", "text": "Why?"}]}

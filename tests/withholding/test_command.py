@@ -9,7 +9,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect, settle
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.finding_titles import for_readers
+from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing import steps

@@ -7,13 +7,12 @@ from msgspec.structs import replace
 
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.kinds.veil import SHORTEST_SOUGHT
+from litmus_pipeline.gate.following import follow_imports, follow_questions
+from litmus_pipeline.gate.texts import SHORTEST_SOUGHT, words_of
+from litmus_pipeline.gate.withheld_calls import withheld_calls
+from litmus_pipeline.gate.withholdings import WithheldStudy
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.snapshots import LAB, latest_configs, logged_study
-from litmus_pipeline.lab.takedown import true_words
-from litmus_pipeline.lab.withheld import bearing_on, withheld_calls
-from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run, Withheld
@@ -24,49 +23,59 @@ LONGEST_REASON = 300  # characters. It stands in every call that loses its text.
 _QUOTATION = 5  # words in a row
 
 
-class Standing(NamedTuple):
+class WithheldCount(NamedTuple):
     event: Withheld
     calls: int  # how many lose their text by it
 
 
 def withhold(lab: Lab, study: str, reason: str, *, call: str = "", item: str = "") -> Withheld:
-    """Log that one call's reply, or one question, is withheld. Doing so again gives it a new reason."""
+    """Log that a reply or a question is withheld, with all that holds its text. Doing so again gives it a new reason."""
     with lab.locked():
         archive = lab.archive
         segments.recover(archive)
         event = replace(_target(archive, study, call, item), reason=_public(lab, reason))
-        if not (texts := true_words(archive, event, archive)):
+        private = WithheldStudy(archive, archive, study)
+        if not (texts := [wording.text for wording in private.wordings(event)]):
             raise BadInput(f"call {call} has no reply, so it has no text to withhold. Check the id.")
-        if any(_quotes(event.reason, text) for text in (*texts, *_free_answers(lab, event))):
+        if reply := private.free_answer(event):
+            texts.append(reply.answer or "")
+        if any(_quotes(event.reason, text) for text in texts):
             raise BadInput(
                 "the reason quotes the text, and a reason stays in the published log for good. "
                 "Say why in other words, such as: it names a private person."
             )
         if archive.withheld[study].get((call, item)) != event:
-            archive.append(event)
+            archive.append(event, *(replace(each, reason=event.reason) for each in followers_of(archive, event)))
+        follow_questions(archive)
+        follow_imports(archive)
     return event
 
 
 def put_back(lab: Lab, study: str, reason: str = "", *, call: str = "", item: str = "") -> None:
     with lab.locked():
         target = _target(lab.archive, study, call, item)
-        if (call, item) not in lab.archive.withheld[study]:
+        if (event := lab.archive.withheld[study].get((call, item))) is None:
             raise BadInput(_why_not_undone(lab.archive, target))
-        lab.archive.append(replace(target, reason=_public(lab, reason) if reason.strip() else "", undone=True))
+        if event.follows:
+            raise BadInput(f"{event.target} is withheld with {event.follows}, whose text it holds. Undo that one.")
+        reason = _public(lab, reason) if reason.strip() else ""
+        undone = (event, *followers_of(lab.archive, event))
+        lab.archive.append(*(replace(each, reason=reason, undone=True) for each in undone))
 
 
-def standing(archive: Archive, study: str) -> Iterator[Standing]:
+def standing(archive: Archive, study: str) -> Iterator[WithheldCount]:
     """The study's withholdings, in the order made."""
     _require_study(archive, study)
     counts = dict.fromkeys(archive.withheld[study].values(), 0)
     for run in archive.runs_of(study):
-        for event in withheld_calls(archive, run, bearing_on(archive, run)).values():
+        for event in withheld_calls(archive, run).values():
             counts[event] += 1
-    return map(Standing._make, counts.items())
+    return map(WithheldCount._make, counts.items())
 
 
-def named(event: Withheld) -> str:
-    return f"question {event.item}" if event.item else f"call {event.call}"
+def followers_of(archive: Archive, event: Withheld) -> list[Withheld]:
+    """The withholdings that stand because they hold the same text as this one."""
+    return [each for events in archive.withheld.values() for each in events.values() if each.follows == event.name]
 
 
 def _target(archive: Archive, study: str, call: str, item: str) -> Withheld:
@@ -103,10 +112,10 @@ def _planned(archive: Archive, study: str, call: str) -> tuple[Run, Slot]:
 
 def _why_not_undone(archive: Archive, target: Withheld) -> str:
     if run := archive.runs.get(target.run):
-        for slot, event in withheld_calls(archive, run, bearing_on(archive, run)).items():
+        for slot, event in withheld_calls(archive, run).items():
             if slot.id == target.call:
-                return f"{named(target)} is withheld with {named(event)}. Undo that one."
-    return f"{named(target)} is not withheld. `litmus withhold {target.study}` lists what is."
+                return f"{target.target} is withheld with {event.follows or event.target}. Undo that one."
+    return f"{target.target} is not withheld. `litmus withhold {target.study}` lists what is."
 
 
 def _public(lab: Lab, reason: str) -> str:
@@ -118,19 +127,9 @@ def _public(lab: Lab, reason: str) -> str:
     return mask_absolute_paths(lab.masked(reason))
 
 
-def _free_answers(lab: Lab, event: Withheld) -> Iterator[str]:
-    """A reply's answer in its own words, such as a name. That may be the very thing to take down."""
-    study = logged_study(lab.archive, lab.archive.configs[event.study][-1].sha256)
-    if event.call and study.kind == "counts":
-        calls = StudyHistory(lab, event.study).columns(lab.archive.runs[event.run], "id", "item", "answer")
-        for call, item, answer in calls:
-            if call == event.call and answer not in (None, OTHER) and not study.by_id[item].options:
-                yield answer
-
-
 def _quotes(reason: str, text: str) -> bool:
     """Whether the reason holds some words of the text in a row, or all of a short text."""
-    own, words = _words(reason), _words(text)
+    own, words = words_of(reason), words_of(text)
     size = min(_QUOTATION, len(words))
     passages = {" ".join(words[start : start + size]) for start in range(len(words) - size + 1)}
     if any(len(each) >= 4 and f" {each} " in f" {' '.join(own)} " for each in passages):
@@ -138,7 +137,3 @@ def _quotes(reason: str, text: str) -> bool:
     # Chinese, Japanese and Thai put no space between words.
     unspaced = (reason[start : start + SHORTEST_SOUGHT // 2] for start in range(len(reason) - SHORTEST_SOUGHT // 2 + 1))
     return any(each.isalpha() and min(each) >= "\u0e00" and each in text for each in unspaced)
-
-
-def _words(text: str) -> list[str]:
-    return "".join(letter if letter.isalnum() else " " for letter in text.casefold()).split()

@@ -1,7 +1,6 @@
-"""What the log says is withheld, and the calls that lose their text by it."""
+"""The calls that lose their text by a withholding. This needs only the log and the plans, so a reader can repeat it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.snapshots import logged_study
@@ -10,7 +9,7 @@ from litmus_pipeline.record.events import Run, Withheld
 from litmus_pipeline.record.types import Slot
 
 
-def bearing_on(archive: Archive, run: Run) -> list[Withheld]:
+def withholdings_on(archive: Archive, run: Run) -> list[Withheld]:
     """The withholdings that can reach the run. An imported ballot may judge a reply of another import."""
     standing = archive.withheld[run.study].values()
     return [
@@ -22,18 +21,20 @@ def bearing_on(archive: Archive, run: Run) -> list[Withheld]:
     ]
 
 
-def withheld_calls(archive: Archive, run: Run, events: Sequence[Withheld]) -> dict[Slot, Withheld]:
+def withheld_calls(archive: Archive, run: Run) -> dict[Slot, Withheld]:
     """Each planned call whose text goes, with the withholding that takes it.
 
     They are the calls that were named, all that were shown their text, and every call about a withheld question.
     An execution has no text.
     """
+    if not (events := withholdings_on(archive, run)):
+        return {}
     kind = kind_named(logged_study(archive, run.config).kind)
     items, questions = {event.item: event for event in events if event.item}, kind.questions_behind(run)
     named = {event.call: event for event in events if event.call}
     found: dict[Slot, Withheld] = {}
     by_item: dict[str, list[Slot]] = defaultdict(list)
-    for slot in (slot for slot in archive.slots(run.id) if slot.role != "execution") if events else ():
+    for slot in (slot for slot in archive.slots(run.id) if slot.role != "execution"):
         if event := items.get(questions.get(slot.item, slot.item)):
             found[slot] = event
         elif named:

@@ -1,4 +1,4 @@
-"""The published copy of each logged configuration: less what is private, and what is withheld."""
+"""The published copy of each logged configuration: without prices, columns or paths that are private, or withheld text."""
 
 import json
 import re
@@ -10,8 +10,11 @@ from pydantic import BaseModel
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.config.fields import Row
 from litmus_pipeline.config.models import Member
+from litmus_pipeline.gate.following import follow_questions
+from litmus_pipeline.gate.texts import found_in, without
+from litmus_pipeline.gate.withholdings import withholdings_of
+from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import LAB, logged_studies, published_costs, study_from_json
-from litmus_pipeline.lab.takedown import takedown_of
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Redacted
 from litmus_pipeline.routes import copies
@@ -30,16 +33,19 @@ def config_copy(
     """
     original = archive.original_config(config.sha256)
     fields = json.loads(original)
-    remove_private(study_from_json(original), fields, costs, columns)
-    if takedown := takedown_of(archive, config.study, as_of):
-        takedown.hide(study_from_json(original), fields)
+    if config.study != LAB:
+        remove_private(study_from_json(original), fields, costs, columns)
+    if (withholdings := withholdings_of(archive, as_of)).made:
+        withholdings.hide(config, fields)
+        fields = without(fields, found_in(json.dumps(fields, ensure_ascii=False), withholdings.sought))
     return original if fields == json.loads(original) else as_text(fields).encode()
 
 
 def copy_configs(archive: Archive) -> None:
     """Give a copy to each configuration that holds what the lab no longer publishes, or that had a copy before."""
+    follow_questions(archive)
     costs, studies = published_costs(archive), logged_studies(archive)
-    for config in dict.fromkeys(event for event in archive.log.events(Configured) if event.study != LAB):
+    for config in dict.fromkeys(archive.log.events(Configured)):
         columns = studies[config.study].publish_columns if config.study in studies else ()
         keeps_costs = costs.get(config.study, costs[LAB])
         data = config_copy(archive, config, costs=keeps_costs, columns=columns)
@@ -53,6 +59,17 @@ def copy_configs(archive: Archive) -> None:
             archive.append(
                 Redacted(file=config.file, sha256=sha256(data), rules=rules, costs=keeps_costs, reason=_COPY_REASON)
             )
+
+
+def with_settings_that_hide(logged: bytes, draft: Study) -> bytes:
+    """A study's last logged configuration, hiding whatever its draft hides. Nothing else of the draft goes into it."""
+    study, fields = study_from_json(logged), json.loads(logged)
+    costs = study.publish_costs and draft.publish_costs
+    columns = [name for name in study.publish_columns if name in draft.publish_columns]
+    if (costs, columns) == (study.publish_costs, study.publish_columns):
+        return logged
+    remove_private(study, fields, costs, columns)
+    return as_text(fields | {"publish_costs": costs, "publish_columns": columns}).encode()
 
 
 def remove_private(value: object, fields: Any, costs: bool, columns: Collection[str]) -> None:

@@ -1,0 +1,187 @@
+"""What a counts study keeps of withheld text: every count, under stand-ins for answers and for a grid's labels."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from litmus_pipeline.kinds.counts.answer_keys import Question
+from litmus_pipeline.kinds.counts.grey import doubting_sentence
+from litmus_pipeline.kinds.counts.grid import PLACEHOLDER, condition_of, read_condition
+from litmus_pipeline.kinds.counts.prompts import counted_key, labelled_answer, turning_answers
+from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.labels import replies_among
+from litmus_pipeline.kinds.study import Item
+from litmus_pipeline.kinds.withheld import PrivateStudy, WithheldFields, stand_in_options
+from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading.free_text import fold
+from litmus_pipeline.record.types import WITHHELD, Call, Json
+
+_EVERY_QUESTION = ""  # stands for the id of a question where the study's own `variables` are meant
+
+
+class CountsWithheldFields(WithheldFields[CountsStudy]):
+    """An answer in free text keeps its words only if something that is still published gives the same answer."""
+
+    @property
+    def depends_on_other_runs(self) -> bool:
+        return self._has_free_text or self._grid_labels.has_neutral
+
+    def facts(self, call: Call) -> Json:
+        return {"doubts": doubting_sentence(call.text) is not None} if call.role == "answer" else {}
+
+    def shown(self, item: str, answer: str) -> str:
+        if options := self.study.by_id[item].options:
+            is_hidden = item in self.private.items and answer in options
+            return stand_in_options(options)[options.index(answer)] if is_hidden else answer
+        return self._stand_ins[item].get(answer, answer)
+
+    def condition(self, item: str, condition: str) -> str:
+        if not self._grid_labels.has_neutral:
+            return condition
+        point, order = read_condition(condition)
+        shown = {name: self._grid_labels.shown(item, name, label) for name, label in point.items()}
+        return condition if shown == point else condition_of(shown, order)
+
+    @staticmethod
+    def blanks(study: CountsStudy, item: Item) -> Mapping[str, Iterable[str]]:
+        return {f"{{{name}}}": values.values() for name, values in study.variables_of(item.id).items()}
+
+    def hide(self, fields: Json) -> None:
+        super().hide(fields)
+        for question, row in self.withheld_rows(fields):
+            assert isinstance(question, Question)
+            self._hide_question(question, row, fields.get("grids", {}).get(question.id))
+        self._hide_values(_EVERY_QUESTION, fields.get("variables", {}))
+        for mark in fields.get("marks", ()):
+            if (reply := self._replies.get(mark["reply"])) and reply.withheld:
+                mark.update(quote=mark["quote"] and WITHHELD, why=WITHHELD)
+        for label in fields.get("labels", ()):
+            if (reply := self._replies.get(label["reply"])) and reply.withheld:
+                label["values"] = {name: self._label(reply, cell) for name, cell in label["values"].items()}
+        if self.study.aliases.rows and self._has_free_text:
+            fields["aliases"]["rows"] = list(self._aliases(fields["aliases"]["rows"]))
+
+    def _hide_question(self, question: Question, row: Json, grid: Json | None) -> None:
+        options = dict(zip(question.options, row["options"], strict=True))
+        stand_ins = options or self._stand_ins[question.id]
+        if question.answer_key is not None:
+            row["answer_key"] = stand_ins.get(counted_key(self.study, question) or "")
+        if grid:
+            self._hide_values(question.id, grid["variables"])
+            for end, answer in zip(("before", "after"), turning_answers(self.study, question.id), strict=False):
+                grid["turning"][end] = stand_ins.get(answer, WITHHELD)
+
+    def _hide_values(self, item: str, variables: Json) -> None:
+        for name, values in variables.items():
+            for value in values:
+                if (label := self._grid_labels.shown(item, name, value["label"])) != value["label"]:
+                    value.update(label=label, words=WITHHELD)
+
+    @cached_property
+    def _grid_labels(self) -> "_GridLabels":
+        return _GridLabels(self.private)
+
+    @cached_property
+    def _has_free_text(self) -> bool:
+        return any(not question.options for question in self.study.questions)
+
+    def _label(self, reply: Call, cell: str) -> str:
+        answer = labelled_answer(self.study, reply, cell)
+        if answer is None:
+            return WITHHELD
+        return cell if (shown := self.shown(reply.item, answer)) == answer else shown
+
+    def _aliases(self, rows: list[Json]) -> Iterator[Json]:
+        """Without the answers, and the spellings, that only withheld replies gave."""
+        still_given = {answer for _, answer, is_withheld in self._given if not is_withheld}
+        gone = {answer for stand_ins in self._stand_ins.values() for answer in stand_ins} - still_given
+        withheld = "\n".join(fold(reply.text) for reply in self._replies.values() if reply.withheld)
+        for row in (row for row in rows if row["answer"] not in gone):
+            spelling = fold(row["alias"])
+            is_theirs = spelling in withheld and not any(_may_spell(text, spelling) for text in self._still_read)
+            yield row | {"alias": row["answer"]} if is_theirs else row
+
+    @cached_property
+    def _replies(self) -> dict[str, Call]:
+        return {reply.id: reply for reply in replies_among(self.private.calls(self.study))}
+
+    @cached_property
+    def _given(self) -> list[tuple[str, str, bool]]:
+        """Each answer in free text: its question, its words, and whether what gives it is withheld."""
+        study = self.study
+        free = {question.id: question for question in study.questions if not question.options}
+        said = [(reply, answer) for reply in self._replies.values() for answer in (reply.answer, reply.extracted)]
+        for label in study.labels:
+            if reply := self._replies.get(label.reply):
+                said += ((reply, labelled_answer(study, reply, cell)) for cell in label.values.values())
+        given = [(reply.item, answer, bool(reply.withheld)) for reply, answer in said if reply.item in free]
+        for item, question in free.items():
+            named = (counted_key(study, question), *turning_answers(study, item))
+            given += ((item, answer, item in self.private.items) for answer in named)
+        return [
+            (item, answer, withheld) for item, answer, withheld in dict.fromkeys(given) if answer and answer != OTHER
+        ]
+
+    @cached_property
+    def _stand_ins(self) -> dict[str, dict[str, str]]:
+        """By question and answer."""
+        still_given = {(item, answer) for item, answer, is_withheld in self._given if not is_withheld}
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for item, answer, _ in self._given:
+            if (item, answer) not in still_given:
+                found[item][answer] = f"[withheld answer {len(found[item]) + 1}]"
+        return found
+
+    @cached_property
+    def _still_read(self) -> set[str]:
+        """All that the published alias table is applied to, folded."""
+        study = self.study
+        texts = [call.text for call in self.private.calls(self.study) if not call.withheld]
+        for label in study.labels:
+            if reply := self._replies.get(label.reply):
+                texts += (self._label(reply, cell) if reply.withheld else cell for cell in label.values.values())
+        for question in (each for each in study.questions if each.id not in self.private.items):
+            turning = study.grids[question.id].turning if question.id in study.grids else None
+            texts += [question.answer_key or "", *((turning.before, turning.after) if turning else ())]
+        # A number loses its separators only when it is folded alone.
+        return {fold(text).replace(",", "") for text in set(texts)}
+
+
+def _may_spell(text: str, spelling: str) -> bool:
+    return all(word in text for word in spelling.replace(",", "").split())
+
+
+class _GridLabels:
+    """Neutral labels for the grid values that only withheld questions use, the same in every configuration."""
+
+    def __init__(self, private: PrivateStudy[CountsStudy]) -> None:
+        self._numbers: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)  # by question, variable and label
+        self._own: set[tuple[str, str]] = set()  # each question, with each variable of its own grid
+        self._in_use: set[tuple[str, str]] = set()  # each shared variable and label that a published text uses
+        values: list[tuple[str, str, str]] = []
+        for study in private.configurations if private.items else ():
+            shown = (each for each in study.questions if each.id not in private.items)
+            templates = [study.system or "", *(text for each in shown for text in (each.text, *each.options))]
+            used = set(PLACEHOLDER.findall("\n".join(templates)))
+            for name, own in study.variables.items():
+                self._in_use.update((name, value.label) for value in own if name in used)
+                values += ((_EVERY_QUESTION, name, value.label) for value in own)
+            for item, grid in study.grids.items():
+                self._own.update((item, name) for name in grid.variables)
+                if item in private.items:
+                    values += ((item, name, label) for name, labels in grid.words.items() for label in labels)
+        for item, condition in private.imported_conditions if private.items else ():
+            if item in private.items:
+                values += ((item, name, label) for name, label in read_condition(condition)[0].items())
+        for item, name, label in values:
+            if (item, name) in self._own or (name, label) not in self._in_use:
+                numbers = self._numbers[self._variable(item, name)]
+                numbers.setdefault(label, len(numbers) + 1)
+        self.has_neutral = bool(self._numbers)
+
+    def shown(self, item: str, name: str, label: str) -> str:
+        number = self._numbers.get(self._variable(item, name), {}).get(label)
+        return f"[withheld value {number}]" if number else label
+
+    def _variable(self, item: str, name: str) -> tuple[str, str]:
+        return (item if (item, name) in self._own else _EVERY_QUESTION), name
