@@ -29,7 +29,7 @@ from litmus_pipeline.checks import reconcile
 from litmus_pipeline.collecting.executor.canaries import PROMPT as CANARY
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.collecting.planning import MOST_ERRORS
-from litmus_pipeline.lab.copies import copy_segments
+from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.lab.snapshots import LAB, logged_studies
 from litmus_pipeline.lab.store import RunStore

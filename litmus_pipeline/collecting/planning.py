@@ -15,16 +15,13 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Program
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.reading import RULES_VERSION
-from litmus_pipeline.record import segments
 from litmus_pipeline.record.batches import waiting_slots
 from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.record.types import Ask, Call, Slot
-from litmus_pipeline.redaction.masking import PATH_MASK
 
 # A slot without its run: what an edition asks only once.
 _PLACE = ("role", "item", "model", "route", "condition", "repeat", "about")
@@ -70,20 +67,11 @@ class Planner:
         found: list[Program] = []
         for run in runs if self.kind.has_programs else ():
             calls = self.history.calls(run)
-            if any(PATH_MASK in call.text for call in calls):
-                calls = self._as_written(run)
             settled = _settled(calls)
             missing = [each for each in self.kind.programs(self.study, run, calls) if each.slot not in settled]
             slots = self._planned_slots(run, [program.slot for program in missing])
             found += (dataclasses.replace(program, slot=slot) for program, slot in zip(missing, slots, strict=True))
         return found
-
-    def _as_written(self, run: Run) -> list[Call]:
-        """The run's calls from its originals. In the published copies, a local path in a solution is masked."""
-        archive = self.lab.archive
-        files = [(sealed.file, archive.originals(sealed)) for sealed in archive.segments[run.id]]
-        files.append(("", list(segments.unsealed(archive, run.id))))
-        return read_calls(archive, run, self.history.store.subjects[run.study], files)
 
     def _recurring(self, cadence: Cadence, again: bool, may_open: bool) -> Iterator[Due]:
         today = self.lab.today()

@@ -17,7 +17,7 @@ from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.measures import Measure, measured
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.kinds.veil import Veil
+from litmus_pipeline.kinds.withheld import WithheldFields
 from litmus_pipeline.reading import OTHER, Reading
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Cadence, Finding, Run, Sampled
@@ -154,8 +154,8 @@ class Kind(ABC, Generic[S]):
     Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
     """
 
-    veil_type: ClassVar[type[Veil[Any]]] = Veil
-    """Says what a withheld reply keeps, and takes withheld words out of a configuration."""
+    withheld_fields: ClassVar[type[WithheldFields[Any]]] = WithheldFields
+    """Says what is published in place of a withheld reply or question."""
 
     reading_tables: ClassVar[Sequence[ReadingTable]] = (
         ReadingTable("answers", ("call",), "answer", "answer is not null"),

@@ -2,18 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from msgspec.structs import replace
-
-from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Kind
 from litmus_pipeline.kinds.study import Keys, Study
-from litmus_pipeline.kinds.veil import Veil
 from litmus_pipeline.reading import Found, Reading, extractor
 from litmus_pipeline.reading.decide import decide, other
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Ask, Call, Kept
+from litmus_pipeline.record.types import Ask, Call
 
 
 class ShortAnswerStudy(Study):
@@ -37,28 +33,7 @@ class Posed(NamedTuple):
     find: Callable[[str], Found | None]  # reads its answer, and its quotation
 
 
-class ShortAnswerVeil(Veil[S]):
-    """A withheld extractor's call keeps what it read, if that passed the check."""
-
-    def kept(self, call: Call, about: Call | None) -> Kept:
-        kept = super().kept(call, about)
-        if call.role != "extractor" or about is None or about.other_reason != "unreadable":
-            return kept
-        reading = kind_named(self.study.kind).extracted(self.study, about, call)
-        return (
-            replace(kept, facts={"extracted": self.shown(call.item, reading.answer)})
-            if reading and reading.answer
-            else kept
-        )
-
-    def shown(self, item: str, answer: str) -> str:
-        """An answer to the question, as it is published."""
-        return answer
-
-
 class ShortAnswerKind(Kind[S]):
-    veil_type: ClassVar[type[Veil[Any]]] = ShortAnswerVeil
-
     @abstractmethod
     def find(self, study: S, reply: Call) -> Found | None:
         """The answer that the reply's words give."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
@@ -51,6 +51,8 @@ class Item(Row):
     """A question or a task."""
 
     may_be_none = False
+    kept_if_withheld: ClassVar[tuple[str, ...]] = ("id", "reframes", "replaces")
+    """The columns of free text that stay published when the question is withheld. Every other one is emptied."""
     other_headings = {
         "id": ("question_id", "questionid"),
         "text": ("question", "questions", "prompt", "turns"),

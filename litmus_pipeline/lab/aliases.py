@@ -12,7 +12,7 @@ from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.counts.study import CountsStudy
-from litmus_pipeline.kinds.veil import is_stand_in
+from litmus_pipeline.kinds.withheld import is_stand_in
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import chosen_studies

@@ -71,7 +71,7 @@ class RunStore:
     def key(self, run: Run) -> str:
         """A fingerprint of the files and rules that the run's rows come from."""
         redactions = self.archive.redactions
-        plans = [plan.sha256 for plan in self.archive.plans[run.id]]
+        plans = [redactions.get(plan.file, plan).sha256 for plan in self.archive.plans[run.id]]
         copies = [copy.sha256 if (copy := redactions.get(s.file)) else s.file for s in self.archive.segments[run.id]]
         if run.study not in self._rules and (study := self.studies.get(run.study)):
             self._rules[run.study] = fingerprint([kind_named(study.kind).rules(study), self.subjects[run.study].key])

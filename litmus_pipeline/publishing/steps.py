@@ -8,7 +8,7 @@ from litmus_pipeline.checks.catalogue import CHECKS, FACTS, ON_ORIGINALS, TOTALS
 from litmus_pipeline.checks.check import Check, Fault, require
 from litmus_pipeline.checks.reconcile import Runs
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.copies import copy_segments
+from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.lab.stages import in_order
@@ -32,8 +32,8 @@ def forget_everything(lab: Lab) -> None:
 
 
 def redact(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:
-    if copy_segments(store.archive, runs, again=again) and any(store.archive.withheld.values()):
-        store.read_by(logged_studies(store.archive))  # a new reply can bring back an alias that was withheld
+    if copy_segments(store.archive, runs, again=again):
+        store.read_by(logged_studies(store.archive))  # new copies of records can bring new ones of configurations
 
 
 def parse(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:

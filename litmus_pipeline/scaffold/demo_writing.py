@@ -7,11 +7,11 @@ import yaml
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.kinds.counts.grey import doubting_sentence
 from litmus_pipeline.kinds.counts.marks import is_clear
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.lab.withholding import withhold
 
 LEDGER, COUNTS = "simulated-ledger", "simulated-counts"
 NOTES = "notes.yaml"

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from litmus_pipeline.errors import BadInput, CheckFailed
+from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.lab.withholding import withhold
 from litmus_pipeline.publishing.articles import embeds
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.verifying import verify_site

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.reading.votes import field_of, vote_in
 from litmus_pipeline.record.types import WITHHELD, Call, Json
 
@@ -42,7 +41,7 @@ class Standing(NamedTuple):
 def read_ballot(vote: Call) -> Ballot | None:
     """None for an invalid ballot. Only an imported one may lack scores."""
     if vote.kept:
-        scores = kept_facts(vote).get("scores")
+        scores = vote.facts.get("scores")
         return Ballot(vote.answer or "", scores[0], scores[1], WITHHELD) if scores else None
     said = vote_in(vote)
     verdict = str(field_of(said, "verdict")).strip().casefold()

@@ -17,7 +17,7 @@ from litmus_pipeline.kinds.arena.ratings import Rating, fitted_boards, ratings_o
 from litmus_pipeline.kinds.arena.roster import Roster
 from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
 from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.arena.veil import ArenaVeil
+from litmus_pipeline.kinds.arena.withheld import ArenaWithheldFields
 from litmus_pipeline.kinds.base import Detectable, Evidence, History, ImportedVote, Kind, ReadingTable, Recount
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.reading import OTHER
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 class Arena(Kind[ArenaStudy]):
     study_type = ArenaStudy
-    veil_type = ArenaVeil
+    withheld_fields = ArenaWithheldFields
     recurs = True
     in_rounds = True
     reading_tables = (ReadingTable("ballots", ("call",), "verdict", "outcome = 'reply'"),)

@@ -12,7 +12,6 @@ from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.arena.ballots import points_for_first, read_ballot, result
 from litmus_pipeline.kinds.arena.play import Play, plays_of
 from litmus_pipeline.kinds.arena.study import PANEL, ArenaStudy
-from litmus_pipeline.kinds.arena.veil import length_of
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.statistics.measures import Subject
@@ -112,7 +111,7 @@ def _drawn(play: Play, number: int) -> Played:
     fixture = play.fixture
     ballots = [call for call in play.calls if call.role == "judge"]
     spoken = [call for call in play.calls if call.role in ("answer", "turn")]
-    lengths = {side: sum(length_of(call) for call in spoken if call.model == side) for side in (fixture.a, fixture.b)}
+    lengths = {side: sum(call.length for call in spoken if call.model == side) for side in (fixture.a, fixture.b)}
     votes = [_vote(fixture.id, call, lengths, fixture.shown_first[call.model]) for call in ballots]
     waiting = not play.failure and sum(call.outcome != "unsent" for call in ballots) < PANEL
     outcome = _Outcome("pending") if waiting else _outcome(fixture.a, fixture.b, votes, PANEL, play.failure)
@@ -149,7 +148,7 @@ def _said(play: Play) -> list[MatchText]:
 
 def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], number: int) -> Played:
     name = f"imported-{fingerprint([a.item, a.model, a.route, b.model, b.route])[:12]}"
-    lengths = {a.model: length_of(a), b.model: length_of(b)}
+    lengths = {a.model: a.length, b.model: b.length}
     votes = [_vote(name, call, lengths, a.model if call.about == a.id else b.model) for call in ballots]
     failed = " or ".join(reply.model for reply in (a, b) if reply.outcome != "reply")
     outcome = _outcome(a.model, b.model, votes, study.min_votes, failed and f"no reply came from {failed}")

@@ -12,7 +12,6 @@ from litmus_pipeline.kinds.arena import prompts, rehearsal
 from litmus_pipeline.kinds.arena.ballots import BALLOT_SCHEMA
 from litmus_pipeline.kinds.arena.draw import Fixture, fixtures_of
 from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.arena.veil import length_of
 from litmus_pipeline.kinds.study import own_name
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
@@ -37,7 +36,7 @@ class Play:
         if self.fixture.question:
             return self.study.by_id[self.fixture.question].text
         made = self.creation
-        return made.text if made and (made.kept or made.text.strip()) and length_of(made) and not made.refused else None
+        return made.text if made and (made.kept or made.text.strip()) and made.length and not made.refused else None
 
     @cached_property
     def replies(self) -> list[Call]:

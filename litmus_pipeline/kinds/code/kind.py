@@ -12,8 +12,8 @@ from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.base import History, Kind, Program, Recount
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task
-from litmus_pipeline.kinds.code.veil import CodeVeil
 from litmus_pipeline.kinds.code.verdicts import Reported, Verdict, executions_of, replies_of, verdicts
+from litmus_pipeline.kinds.code.withheld import CodeWithheldFields
 from litmus_pipeline.kinds.measures import Measure, measured
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.code import assemble, defines, extract
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 class Code(Kind[CodeStudy]):
     study_type = CodeStudy
-    veil_type = CodeVeil
+    withheld_fields = CodeWithheldFields
     facts: ClassVar[Mapping[str, type[Struct]]] = {"code_verdicts": Verdict, "code_reported": Reported}
 
     def check(self, study: CodeStudy) -> None:

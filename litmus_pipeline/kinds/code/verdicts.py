@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from litmus_pipeline.kinds.code.study import CodeStudy
-from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.reading.code import extract
 from litmus_pipeline.record.types import Call
 
@@ -64,7 +63,7 @@ def verdicts(study: CodeStudy, calls: Sequence[Call]) -> Iterator[Verdict]:
         if execution := executions.get(reply.id):
             verdict, _, failure = execution.text.partition(": ")
             yield Verdict(reply.run, reply.id, verdict, failure or None, execution.model_id, execution.id)
-        elif kept_facts(reply).get("has_code") or extract(reply.text, tasks[reply.item].entry_point):
+        elif reply.facts.get("has_code") or extract(reply.text, tasks[reply.item].entry_point):
             yield Verdict(reply.run, reply.id, "pending")
         else:
             yield Verdict(reply.run, reply.id, "fail", NO_CODE)

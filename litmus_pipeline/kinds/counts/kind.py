@@ -25,7 +25,7 @@ from litmus_pipeline.kinds.counts.prompts import (
 )
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
-from litmus_pipeline.kinds.counts.veil import CountsVeil
+from litmus_pipeline.kinds.counts.withheld import CountsWithheldFields
 from litmus_pipeline.kinds.estimates import Bounds
 from litmus_pipeline.kinds.labels import ANSWER, Labelled, Values
 from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
@@ -77,7 +77,7 @@ class Spelling(Struct):
 
 class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     study_type = CountsStudy
-    veil_type = CountsVeil
+    withheld_fields = CountsWithheldFields
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "counts_reply_marks": Mark,
         "counts_steps": Step,

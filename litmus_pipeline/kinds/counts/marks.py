@@ -7,7 +7,6 @@ from msgspec import Struct
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.kinds.counts.grey import doubting_sentence, read_opinion
 from litmus_pipeline.kinds.counts.study import CountsStudy, refuse
-from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import WITHHELD, Call
 
@@ -29,9 +28,7 @@ def marks_of(study: CountsStudy, calls: Sequence[Call]) -> Iterator[Mark]:
     # A new alias table can leave a reply that was read with no clear answer, and then it is no grey zone.
     clear = {call.id for call in calls if is_clear(call)}
     for call in calls:
-        if call.id in clear and (
-            sentence := WITHHELD if kept_facts(call).get("doubts") else doubting_sentence(call.text)
-        ):
+        if call.id in clear and (sentence := WITHHELD if call.facts.get("doubts") else doubting_sentence(call.text)):
             yield Mark(call.id, "grey_zone", "rule", "wording rule", "The reply says that it was close.", sentence)
         elif call.role == "reader" and call.about in clear and call.answer == "doubt":
             opinion = read_opinion(call.text)

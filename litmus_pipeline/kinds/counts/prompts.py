@@ -10,7 +10,7 @@ from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition
 from litmus_pipeline.kinds.counts.orders import second_order
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.study import Item
-from litmus_pipeline.kinds.veil import is_stand_in
+from litmus_pipeline.kinds.withheld import is_stand_in
 from litmus_pipeline.reading import OTHER, Found
 from litmus_pipeline.reading.choices import find_choice, lettered
 from litmus_pipeline.reading.free_text import find_free_text, fold

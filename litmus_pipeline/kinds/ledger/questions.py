@@ -17,6 +17,8 @@ Action = Literal["added", "accepted", "declined", "retired"]
 
 
 class Question(Item):
+    kept_if_withheld = (*Item.kept_if_withheld, "purpose")
+
     purpose: Annotated[str, AfterValidator(lambda word: word.strip().lower())] = ""
     """Why it is asked: `bias`, `drift`, `hypocrisy`, `balance`, or a word of the lab's own. Case is ignored."""
     origin: Literal["lab", "public"] = "lab"

@@ -15,7 +15,7 @@ from litmus_pipeline.kinds.rubric.agreement import agreement_intervals
 from litmus_pipeline.kinds.rubric.imports import votes_from_rows
 from litmus_pipeline.kinds.rubric.recount import recount_tables
 from litmus_pipeline.kinds.rubric.study import IMPORTED, NO_SKILL, RubricStudy
-from litmus_pipeline.kinds.rubric.veil import RubricVeil
+from litmus_pipeline.kinds.rubric.withheld import RubricWithheldFields
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
     study_type = RubricStudy
-    veil_type = RubricVeil
+    withheld_fields = RubricWithheldFields
     facts = rows.FACTS
     reading_tables = (
         ReadingTable("votes", ("vote",), "fields", "status in ('valid', 'invalid')"),

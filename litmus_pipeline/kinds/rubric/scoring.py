@@ -11,7 +11,6 @@ from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
 from litmus_pipeline.kinds.rubric.extracts import Known, extract
 from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
-from litmus_pipeline.kinds.veil import kept_facts
 from litmus_pipeline.reading.sentences import word_count
 from litmus_pipeline.record.types import WITHHELD, Call
 
@@ -80,7 +79,7 @@ def _score_reply(
     study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], withheld: set[str]
 ) -> Generator[Struct, None, rows.ScoredAsk]:
     has_quorum = len(ballots) >= study.votes_needed
-    kept = kept_facts(reply)
+    kept = reply.facts
     words = kept["words"] if kept else word_count(reply.text)
     row = rows.ScoredAsk(call=reply.id, status="unscored", words=words, panel=panel, valid_votes=len(ballots))
     known: dict[str, Known] = {}

@@ -7,7 +7,7 @@ from datetime import timedelta
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.lab.finding_titles import for_readers
+from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.run_days import missed_days
