@@ -29,7 +29,7 @@ class WithheldCount(NamedTuple):
 
 
 def withhold(lab: Lab, study: str, reason: str, *, call: str = "", item: str = "") -> Withheld:
-    """Log that a reply or a question is withheld, with all that holds its text. Doing so again gives it a new reason."""
+    """Log that a reply or a question is withheld, with all that holds its text. A repeat changes the reason."""
     with lab.locked():
         archive = lab.archive
         segments.recover(archive)

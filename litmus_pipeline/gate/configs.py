@@ -1,4 +1,4 @@
-"""The published copy of each logged configuration: without prices, columns or paths that are private, or withheld text."""
+"""The published copy of each logged configuration: without hidden prices and columns, paths or withheld text."""
 
 import json
 import re

@@ -96,9 +96,9 @@ class _SiteSearch:
 
     def _places(self, name: str, wording: Wording) -> Iterator[str]:
         """The replies, writing or lines of the log in a file that hold the text, which the gate leaves as they are."""
-        if name.startswith(("raw/log.", "raw/authored/")) or name in self._own_files:
-            if _has_words(self._text_of(name), wording):
-                yield "the lab's articles or notes" if name.startswith("raw/authored/") else name
+        is_written = name.startswith(("raw/log.", "raw/authored/")) or name in self._own_files
+        if is_written and _has_words(self._text_of(name), wording):
+            yield "the lab's articles or notes" if name.startswith("raw/authored/") else name
         for record in self._records(name):
             if not record.withheld and any(_has_words(attempt.body, wording) for attempt in record.attempts):
                 yield f"call {record.slot.id} of study {record.slot.study}"

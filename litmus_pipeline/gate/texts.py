@@ -49,7 +49,8 @@ class Wording:
     @cached_property
     def _clues(self) -> list[set[str]]:
         words = sorted({word for piece in self._pieces[::2] for word in re.findall(r"\w+", piece)}, key=len)
-        return [{word.lower(), json.dumps(word)[1:-1].lower()} for word in reversed(words[-_CLUES:])]
+        # Where JSON has escaped a word, the first escape stands for it.
+        return [{word.lower(), *re.findall(r"\\u\w{4}", json.dumps(word))[:1]} for word in reversed(words[-_CLUES:])]
 
 
 def found_in(text: str, wordings: Iterable[Wording]) -> list[Wording]:

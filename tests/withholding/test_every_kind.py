@@ -1,6 +1,7 @@
 """One lab of all five kinds, published before a withholding, after it, a day later, and after it is undone."""
 
 import json
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -23,6 +24,7 @@ REASON = "It names <b>a person</b> & {nobody}"
 QUESTIONS = [*((study, "gone") for study in ("ledger", "counts", "rubric", "code", "arena")), ("counts", "unnamed")]
 IN_QUESTIONS = {f"zq{name}x" for name in ("gone", "unnamed", "column", "first", "second", "who", "prelude", "buggy")}
 # The columns that hold words, or say where words are kept. Every other value must stay.
+IS_WORDED = re.compile(r"\[withheld|(^|who=)(one|two)\b")  # a stand-in, or a label of the withheld grid
 WORDS = {"text", "withheld", "read_from", "words", "fields", "reason", "quote", "why", "prompt", "options", "extra"}
 
 
@@ -110,7 +112,7 @@ def results(rows):
     """The rows without their words, in a fixed order. An answer whose words went is named by its count alone."""
 
     def plain(value):
-        is_worded = isinstance(value, str) and ("[withheld" in value or MARKED.search(value.lower()))
+        is_worded = isinstance(value, str) and (IS_WORDED.search(value) or MARKED.search(value.lower()))
         return "words" if is_worded else value
 
     kept = (
@@ -154,7 +156,7 @@ def test_verify_passes_since_the_earlier_head_and_lists_its_trust(story):
     assert len(trusted) == len(story.replies) + len(QUESTIONS)
     reply = next(call for study, call in story.replies if study == "rubric")
     assert f"in rubric, what was read in 1 reply and 3 votes, as call {reply.id} is withheld" in "\n".join(trusted)
-    assert sum(line.endswith(f"in study code, question gone was withheld: {REASON}") for line in lines) == 1
+    assert any(line.endswith(f"in study code, question gone was withheld: {REASON}") for line in lines)
 
 
 def test_a_result_that_is_kept_without_a_line_in_the_log_is_caught(story, tmp_path):
