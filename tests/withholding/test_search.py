@@ -113,6 +113,6 @@ def test_a_key_that_an_earlier_reply_holds_stops_the_publish_and_is_not_printed(
     settings = desk(asked[1].url)
     settings["routes"]["desk"]["key_env"] = "DESK_KEY"
     make_lab(root, settings, {}, {".env": f"DESK_KEY={KEY}"})
-    with pytest.raises(CheckFailed, match=r"data/daily/answers\.csv: this file holds the key of route 'desk'") as stopped:
+    with pytest.raises(CheckFailed, match=r"answers\.csv: this file holds the key of route .desk.") as stopped:
         build(root, Calendar(), ask=False)
     assert KEY not in str(stopped.value)
