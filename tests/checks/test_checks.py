@@ -17,8 +17,8 @@ from litmus_pipeline.checks.evaluation import Check, Part, evaluate
 from litmus_pipeline.checks.registry import CHECKS, evaluate_unchecked, require_passed
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab import store as store_module
-from litmus_pipeline.lab.copies import copy_segments
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.steps import store_of
 from litmus_pipeline.record import segments
