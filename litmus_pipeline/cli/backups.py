@@ -16,7 +16,7 @@ def backup(
     file: Annotated[Path, Argument(metavar="FILE", help="The backup to write, such as lab.tar.gz.")],
     lab: LabOption = Path(),
 ) -> None:
-    """Check every original, and write the lab to one file. It holds the originals, so keep it private."""
+    """Check every original, pilot and batch, and write the lab to one file. Keep that file private."""
     files = backups.back_up(opened := open_settings(lab), file.resolve())
     show(f"Wrote {file}: {len(opened.archive.runs):,} runs in {files:,} files. Keys are not in it.")
 
@@ -27,7 +27,7 @@ def restore(
         Path, Argument(metavar="DIR", help="A new folder, or a lab whose record is damaged, missing or behind.")
     ],
 ) -> None:
-    """Make a lab from a backup, or put back the originals that a lab has lost. Every fingerprint is checked."""
+    """Make a lab from a backup, or put back what a lab's record has lost. Every fingerprint is checked."""
     file, root = file.resolve(), folder.resolve()
     if not file.is_file():
         raise BadInput("there is no such file. Name one that `litmus backup` wrote.", Where(file))
@@ -49,10 +49,15 @@ def _mend(file: Path, root: Path) -> None:
         fix = "Restore the backup into a new folder, and keep this one: it may hold later runs."
         raise BadInput(f"the log is missing or damaged, so nothing can be mended. {fix}", Where(root)) from None
     mended = backups.mend(file, lab)
-    for name in mended:
-        show(f"Put back data/raw/{name}")
-    if left := backups.damaged(lab.archive):
+    for path in mended.files:
+        show(f"Put back {path.relative_to(root)}")
+    if left := backups.damaged(lab.archives):
+        first = left[0].relative_to(root)
+        raise CheckFailed(f"{first} is damaged, and not in this backup ({len(left):,} in all). Try a later one.")
+    if mended.parted:
         raise CheckFailed(
-            f"data/raw/{left[0]} is damaged, and not in this backup ({len(left):,} in all). Try a later one."
+            f"the logs have parted: {mended.parted[0].relative_to(root)} and the backup's each hold entries that the "
+            "other lacks. Two logs cannot be merged, so the calls and batches that only the backup's knows were not "
+            "added. To go on from the backup, restore it into a new folder."
         )
-    show("Every original is as the log sealed it." + ("" if mended else " Nothing was changed."))
+    show("Every original is as the log sealed it." + ("" if mended.files else " Nothing was changed."))

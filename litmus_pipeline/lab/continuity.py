@@ -6,6 +6,7 @@ from litmus_pipeline.common.files import NO_CONVERSION, sha256, write_whole
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
+from litmus_pipeline.record.events import Withheld
 
 MARKER = "litmus.record"
 _EXPLANATION = "# This lab has a record, data/raw. Keep this file in git, so that a clone without it is refused.\n"
@@ -18,13 +19,11 @@ class _Manifest(msgspec.Struct):
 
 def require_whole_record(lab: Lab) -> None:
     """The log must hold the head of the lab's site, and the one in its marker file."""
-    marker = lab.root / MARKER
-    marked = marker.read_text(encoding="utf-8-sig").split()[-1:] if marker.is_file() else []
     # The site is read first: another process may be publishing, and the log only grows.
-    heads = [(lab.site, head) for head in [_site_head(lab)] if head] + [(marker, head) for head in marked]
+    heads = [(lab.site, _site_head(lab)), (lab.root / MARKER, _marked_head(lab))]
     log = lab.archive.log
     lab.archive.refresh()
-    if lacking := [path for path, head in heads if head not in log.heads]:
+    if lacking := [path for path, head in heads if head and head not in log.heads]:
         state = "is missing" if not log.entries else f"is older than {lacking[0].name}, or is another lab's"
         raise BadInput(
             f"the lab's record {state}. Going on would pay for past calls again, and replace the published history. "
@@ -34,15 +33,26 @@ def require_whole_record(lab: Lab) -> None:
 
 
 def mark_record(lab: Lab) -> None:
-    """Once more than a rehearsal has run, leave a note of the record among the files that users keep in git."""
+    """Once more than a rehearsal has run, leave a note of the record among the files that users keep in git.
+
+    The note moves on with each withholding, so that a record restored from before it cannot publish the text again.
+    """
     archive = lab.archive
     if not (attributes := archive.root / ".gitattributes").exists():
         write_whole(attributes, NO_CONVERSION)
-    if (lab.root / MARKER).exists():
-        return
-    asked = (study for name, study in logged_studies(archive).items() if archive.runs_of(name))
-    if any(member.api != "simulated" for study in asked for member in study.roster.values()):
+    if marked := _marked_head(lab):
+        later = archive.log.entries[archive.log.heads.index(marked) + 1 :] if marked in archive.log.heads else []
+        is_due = any(isinstance(entry.what, Withheld) for entry in later)
+    else:
+        asked = (study for name, study in logged_studies(archive).items() if archive.runs_of(name))
+        is_due = any(member.api != "simulated" for study in asked for member in study.roster.values())
+    if is_due:
         write_whole(lab.root / MARKER, f"{_EXPLANATION}{archive.log.head}\n".encode())
+
+
+def _marked_head(lab: Lab) -> str | None:
+    marker = lab.root / MARKER
+    return next(reversed(marker.read_text(encoding="utf-8-sig").split()), None) if marker.is_file() else None
 
 
 def _site_head(lab: Lab) -> str | None:

@@ -31,6 +31,10 @@ def pilots_of(root: Path) -> Path:
     return root / "data" / "raw" / "pilots"
 
 
+def pilots_archive(root: Path, clock: Clock = utc_now) -> Archive:
+    return Archive(pilots_of(root), pilots_of(root), clock)
+
+
 @dataclass(frozen=True)
 class Lab:
     root: Path
@@ -52,8 +56,7 @@ class Lab:
         return (other, self.archive) if self.piloting else (self.archive, other)
 
     def _archive_of(self, *, piloting: bool) -> Archive:
-        folder = pilots_of(self.root)
-        return Archive(folder, folder, self.clock) if piloting else Archive.of_lab(self.root, self.clock)
+        return pilots_archive(self.root, self.clock) if piloting else Archive.of_lab(self.root, self.clock)
 
     @property
     def cache(self) -> Path:

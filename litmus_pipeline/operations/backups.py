@@ -4,17 +4,20 @@ import gzip
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 # The standard tarfile has no extraction filters before Python 3.11.4.
 from backports import tarfile  # type: ignore[attr-defined]
 
 from litmus_pipeline.common.files import sha256_of_file, sync_folder, write_whole
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
-from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.continuity import require_whole_record
+from litmus_pipeline.lab.drafts import holds
+from litmus_pipeline.lab.folder import Lab, pilots_archive, pilots_of
 from litmus_pipeline.record import batches, segments
-from litmus_pipeline.record.archive import Archive, read_checked
+from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Planned, Sealed
 
 SUFFIX = ".tar.gz"
@@ -22,14 +25,17 @@ _REBUILT = {"site", ".site.new", ".site.old", "data/cache", "data/dagster", "dat
 
 
 def back_up(lab: Lab, target: Path) -> int:
-    """Refuses a lab whose originals are damaged, so that a bad backup never replaces a good one. Returns the files."""
+    """Refuses a lab whose record is damaged, so that a bad backup never replaces a good one. Returns the files."""
     if not target.name.endswith(SUFFIX):
         raise BadInput(f"a backup's name must end in {SUFFIX}.", Where(target))
+    require_whole_record(lab)
     target.parent.mkdir(parents=True, exist_ok=True)
     with lab.locked(), tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
-        segments.recover(lab.archive)
-        for name, digest in _logged_files(lab.archive):
-            read_checked(lab.archive.root / name, digest)
+        for archive in lab.archives:
+            segments.recover(archive)
+        if lost := damaged(lab.archives):
+            fault = "has changed since it was logged" if lost[0].exists() else "is missing"
+            raise CheckFailed(f"{Where(lost[0])}: this file {fault}. Restore it from an earlier backup.")
         files = [path for path in _files_to_back_up(lab.root, lab.root) if path.parent != Path(scratch)]
         aside = Path(scratch) / target.name
         aside.touch(mode=0o600)
@@ -55,38 +61,73 @@ def restore(backup: Path, root: Path) -> Archive:
     return Archive.of_lab(root)
 
 
-def mend(backup: Path, lab: Lab) -> list[str]:
-    """Put back the logged files that are missing or changed, and the end of a log that stops short of the backup's.
+class Mended(NamedTuple):
+    files: list[Path]  # that were put back
+    parted: list[Path]  # the lab's logs that hold other entries than the backup's, from some line on
 
-    So too a batch that is open in the backup, unless the lab has closed it. Nothing else is touched.
-    Returns the names of the files.
+
+def mend(backup: Path, lab: Lab) -> Mended:
+    """Put back what the lab's record has lost or damaged: originals, pilots, drafts' holds, batches, a log's end.
+
+    Later work is never touched. Where a log has parted from the backup's, only the files that it lists are mended.
     """
     with lab.locked(), tempfile.TemporaryDirectory(dir=lab.root / "data", prefix=".restore-") as scratch:
-        saved, mended = _unpack(backup, Path(scratch)), []
-        heads = lab.archive.log.heads
-        is_behind = len(heads) < len(saved.log.heads) and saved.log.heads[: len(heads)] == heads
-        for name, digest in _logged_files(saved if is_behind else lab.archive):
-            path = lab.archive.root / name
-            if not _is_intact(path, digest) and _is_intact(saved.root / name, digest):
-                if path.is_file():
-                    path.replace(path.with_suffix(".damaged"))
-                write_whole(path, (saved.root / name).read_bytes())
-                mended.append(name)
-        mended += batches.copy_lost(saved, lab.archive)
-        if is_behind:
-            write_whole(lab.archive.log.path, saved.log.path.read_bytes())
-            lab.archive.refresh()
-            mended.append(lab.archive.log.path.name)
+        saved = _unpack(backup, Path(scratch))
+        _set_damaged_pilots_log_aside(lab, saved[1])
+        mended = Mended(_mend_holds(Path(scratch), saved[0], lab), [])
+        for theirs, ours in zip(saved, lab.archives, strict=True):
+            shared = min(len(theirs.log.heads), len(ours.log.heads))
+            if theirs.log.heads[:shared] != ours.log.heads[:shared]:
+                mended.parted.append(ours.log.path)
+            is_behind = ours.log.path not in mended.parted and shared < len(theirs.log.heads)
+            for name, digest in _logged_files(theirs if is_behind else ours):
+                if not _is_intact(ours.root / name, digest) and _is_intact(theirs.root / name, digest):
+                    mended.files.append(_put_back(theirs.root / name, ours.root / name))
+            if is_behind:
+                write_whole(ours.log.path, theirs.log.path.read_bytes())
+                ours.refresh()
+                mended.files.append(ours.log.path)
+            if ours.log.path not in mended.parted:
+                mended.files.extend(batches.copy_lost(theirs, ours))
     return mended
 
 
-def damaged(archive: Archive) -> list[str]:
-    """The logged files that are missing or changed."""
-    return [name for name, digest in _logged_files(archive) if not _is_intact(archive.root / name, digest)]
+def damaged(archives: Iterable[Archive]) -> list[Path]:
+    """The logged files that are missing or changed, and the files of batches that cannot be read."""
+    found: list[Path] = []
+    for archive in archives:
+        logged = ((archive.root / name, digest) for name, digest in _logged_files(archive))
+        found += [path for path, digest in logged if not _is_intact(path, digest)]
+        found += batches.damaged_files(archive)
+    return found
 
 
-def _unpack(backup: Path, folder: Path) -> Archive:
-    """Extract the backup's ordinary files into `folder`, and check every original against the log."""
+def _mend_holds(folder: Path, saved: Archive, lab: Lab) -> list[Path]:
+    """A draft of the backup in `folder` is a draft again, unless the lab has run it since."""
+    run_since = {run.study for run in lab.archive.runs.values() if saved.runs.get(run.id) != run}
+    settled = run_since | holds(lab.root).keys()
+    lost = (path for study, path in holds(folder).items() if study not in settled)
+    return [_put_back(path, lab.root / path.relative_to(folder)) for path in lost]
+
+
+def _set_damaged_pilots_log_aside(lab: Lab, saved: Archive) -> None:
+    """It would stop every run, and nothing published rests on it. So the backup's takes its place."""
+    try:
+        pilots_archive(lab.root)
+    except CheckFailed:
+        log = pilots_of(lab.root) / saved.log.path.name
+        log.replace(log.with_suffix(".damaged"))
+
+
+def _put_back(saved: Path, path: Path) -> Path:
+    if path.is_file():
+        path.replace(path.with_suffix(".damaged"))
+    write_whole(path, saved.read_bytes())
+    return path
+
+
+def _unpack(backup: Path, folder: Path) -> tuple[Archive, Archive]:
+    """Extract the backup's ordinary files into `folder`. Returns its record and its pilots' record, both checked."""
     try:
         with gzip.open(backup) as stream, tarfile.open(fileobj=stream, mode="r|") as contents:
             contents.extractall(folder, (member for member in contents if member.isfile()), filter="data")
@@ -96,13 +137,13 @@ def _unpack(backup: Path, folder: Path) -> Archive:
     if not (folder / "litmus.yaml").is_file():
         raise BadInput("this file holds no lab. Name one that `litmus backup` wrote.", Where(backup))
     try:
-        archive = Archive.of_lab(folder)
+        archives = Archive.of_lab(folder), pilots_archive(folder)
     except CheckFailed:
         message = "the log in this backup is damaged, or from a newer Litmus. Use another backup, or upgrade."
         raise BadInput(message, Where(backup)) from None
-    if lost := damaged(archive):
-        raise BadInput(f"data/raw/{lost[0]} is damaged in this backup. Use another one.", Where(backup))
-    return archive
+    if lost := damaged(archives):
+        raise BadInput(f"{lost[0].relative_to(folder)} is damaged in this backup. Use another one.", Where(backup))
+    return archives
 
 
 def _logged_files(archive: Archive) -> Iterator[tuple[str, str]]:

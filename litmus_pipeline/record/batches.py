@@ -134,22 +134,45 @@ def clear_leftovers(archive: Archive) -> None:
             path.unlink()
 
 
-def copy_lost(backup: Archive, archive: Archive) -> list[str]:
-    """Put back the files of a backup's open batches that the lab has lost and not closed. Returns their names."""
-    closed, copied = {batch.name for batch in closed_batches(archive)}, []
-    for batch in (batch for batch in open_batches(backup) if batch.name not in closed):
-        for file in (_asks_file, _file):
-            if not _is_readable(path := file(archive, batch), Entry if file is _asks_file else Batch):
-                write_whole(path, file(backup, batch).read_bytes())
-                copied.append(f"{FOLDER}/{path.name}")
-    return copied
+def damaged_files(archive: Archive) -> Iterator[Path]:
+    """The files of batches that cannot be read whole."""
+    for path in sorted((archive.root / FOLDER).rglob("*.json")):
+        if not (found := _lines(path, Batch)):
+            yield path
+        elif path.parent.name == FOLDER and len(_lines(asks := _asks_file(archive, found[0]), Entry)) != found[0].asks:
+            yield asks
 
 
-def _is_readable(path: Path, line_type: type) -> bool:
+def copy_lost(backup: Archive, archive: Archive) -> list[Path]:
+    """Put back the files of a backup's batches that the lab has lost, and return them. The logs must not have parted.
+
+    A batch that either side has closed stays closed, so that it is not collected twice.
+    """
+    lost = [path.relative_to(backup.root) for path in sorted((backup.root / FOLDER).glob("closed/*"))]
+    lost = [name for name in lost if not (archive.root / name).is_file() or _is_damaged(archive.root / name)]
+    for batch in open_batches(backup):
+        if not (archive.root / FOLDER / "closed" / f"{batch.name}.json").is_file():
+            if len(_lines(asks := _asks_file(archive, batch), Entry)) != batch.asks:
+                lost.append(asks.relative_to(archive.root))
+            if _is_damaged(path := _file(archive, batch)):
+                lost.append(path.relative_to(archive.root))
+    for name in lost:
+        write_whole(archive.root / name, (backup.root / name).read_bytes())
+    for batch in closed_batches(backup):
+        _file(archive, batch).unlink(missing_ok=True)
+    return [archive.root / name for name in lost]
+
+
+def _is_damaged(path: Path) -> bool:
+    return path.suffix == ".json" and not _lines(path, Batch)
+
+
+def _lines(path: Path, line_type: type[T]) -> list[T]:
+    """Nothing, if the file is missing or damaged."""
     try:
-        return bool(msgspec.json.Decoder(line_type).decode_lines(path.read_bytes()))
+        return msgspec.json.Decoder(line_type).decode_lines(path.read_bytes())
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        return False
+        return []
 
 
 def _read_all(folder: Path) -> Iterator[Batch]:
@@ -163,11 +186,7 @@ def _read_all(folder: Path) -> Iterator[Batch]:
 
 
 def _asks(archive: Archive, batch: Batch, line_type: type[T]) -> list[T]:
-    path = _asks_file(archive, batch)
-    try:
-        lines = msgspec.json.Decoder(line_type).decode_lines(path.read_bytes())
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        lines = []
+    lines = _lines(path := _asks_file(archive, batch), line_type)
     if len(lines) != batch.asks and _file(archive, batch).exists():
         raise _damaged(path)
     return lines
