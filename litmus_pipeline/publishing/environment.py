@@ -13,7 +13,7 @@ from litmus_pipeline.common.files import sha256
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
-from litmus_pipeline.kinds.pagekit import formats, links, tables, text
+from litmus_pipeline.kinds.pagekit import comparisons, formats, links, results, tables, text
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page
 from litmus_pipeline.publishing.identity import Identity
 from litmus_pipeline.reading import RULES_VERSION
@@ -79,9 +79,11 @@ def environment(profile: Profile, head: str, *, has_articles: bool = False) -> E
         quote_limit=QuoteLimit(),
     )
     env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
+    env.globals.update(results=results, comparisons=comparisons)
     env.globals.update(has_articles=has_articles, identity=Identity(profile))
     env.globals["editor"] = env.get_template("editor.html").module
     env.globals["ui"] = env.get_template("ui.html").module
+    env.globals["tables"] = env.get_template("result_tables.html").module
     return env
 
 

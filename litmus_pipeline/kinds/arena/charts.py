@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from litmus_pipeline.kinds.arena.ratings import MIDDLE
 from litmus_pipeline.kinds.arena.study import ArenaStudy
-from litmus_pipeline.kinds.pagekit import Axis, StudyView, charts, grouped
+from litmus_pipeline.kinds.pagekit import Axis, StudyView, charts, formats, grouped
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart
 from litmus_pipeline.kinds.pagekit.tables import Row, with_subjects
 
@@ -44,6 +44,7 @@ def ratings(view: View) -> Chart:
         high="rating_high",
         axis=Axis("Rating", range=(MIDDLE - reach, MIDDLE + reach), places=0),
         dots=True,
+        note=lambda row: formats.plural(row["matches"], "match", "matches"),
         link=lambda row: matches_link(view, row, decided=1),
     )
     caveat = (

@@ -7,9 +7,22 @@ from functools import partial
 from litmus_pipeline.kinds.arena import charts, prompts
 from litmus_pipeline.kinds.arena.charts import View, side
 from litmus_pipeline.kinds.arena.ratings import MIDDLE, PRIOR_POINTS
-from litmus_pipeline.kinds.pagekit import CrossTable, Fragment, Page, ReplyFacts, Row, Rows, claims, grid, grouped
+from litmus_pipeline.kinds.pagekit import (
+    CrossTable,
+    Fragment,
+    Page,
+    ReplyFacts,
+    Row,
+    Rows,
+    formats,
+    grid,
+    grouped,
+    results,
+)
 from litmus_pipeline.kinds.pagekit.page import paged_from_end
+from litmus_pipeline.kinds.pagekit.results import EMPTY
 from litmus_pipeline.kinds.pagekit.tables import with_subjects
+from litmus_pipeline.kinds.pagekit.view import OtherItem
 from litmus_pipeline.record.events import Run
 
 catalogue = charts.catalogue
@@ -23,20 +36,59 @@ _WORDS = "select id, text, cause, withheld from stg_calls where study = $1 and i
 def pages(view: View) -> Iterator[Page]:
     matches = _newest_first(view.table("matches"))
     yield _board_page(view, matches[:_RECENT])
-    title = "Do the judges favour a position, or length?"
+    title = "Do the judges favour a position, length, or their own maker?"
     ballots = partial(charts.ballots_link, view)
     yield view.page(view.path("judges"), "arena/judges.html", title, chart=charts.leaning(view), ballots=ballots)
-    yield from claims.comparison_pages(view, "rating points", places=0)
     rules = [rule for of_run in reversed(view.grouped("rules", "run").values()) for rule in of_run]
     for part in paged_from_end(view.path("rules"), rules):
         yield view.page(part.path, "arena/rules.html", "Rules and their changes", part=part)
-    for part in paged_from_end(view.path("matches"), [_with_filters(view, match) for match in matches]):
-        yield view.page(part.path, "arena/matches.html", "Matches", part=part)
+    listed, splits = results.with_groups(view, [_with_filters(view, match) for match in matches], "question")
+    for part in paged_from_end(view.path("matches"), listed):
+        yield view.page(part.path, "arena/matches.html", "Matches", part=part, splits=splits)
     yield from _match_pages(view, matches)
 
 
-def sections(view: View) -> list[tuple[str, str]]:
-    return [(label, view.path(label.lower())) for label in ("Comparisons", "Matches", "Judges", "Rules")]
+def sections(view: View) -> list[tuple[str, ...]]:
+    tabs = {"Matches": "Replies", "Judges": "Method", "Rules": "Method"}
+    return [(label, view.path(label.lower()), tab) for label, tab in tabs.items()]
+
+
+def finding(view: View) -> str:
+    if not (rated := [row for row in with_subjects(_pools(view)[0]) if row["rating"] is not None]):
+        return "No match has been decided yet."
+    return results.ranking(view, rated, "rating", lambda row: formats.number(row["rating"]))
+
+
+def item_noun(view: View) -> tuple[str, str]:
+    return "match", "matches"
+
+
+def other_items(view: View) -> dict[str, OtherItem]:
+    """A call's item is its match, so the viewer heads it with who played, at what, and who won."""
+    return {
+        row["match"]: OtherItem(_match_title(view, row), view.path("matches", row["match"]), row["question"])
+        for row in view.table("matches")
+    }
+
+
+def replies_behind(view: View, row: Row) -> dict[str, object]:
+    return {"edition": None, "condition": None, "role": ["answer", "turn"], "outcome": "reply"}
+
+
+def replies_counted(view: View, row: Row) -> dict[str, object]:
+    return {}
+
+
+def estimate_link(view: View, row: Row) -> str:
+    """A share of matches won leads to those matches, and not to replies."""
+    group = {f"by{view.study.split_by.index(row['split_by'])}": row["split_value"] or EMPTY} if row["split_by"] else {}
+    return charts.matches_link(view, row, decided=1, **group)
+
+
+def _match_title(view: View, match: Row) -> str:
+    result = f"{match['winner']} won" if match["status"] == "won" else match["status"]
+    task = f": {view.items[match['question']].text}" if match["question"] in view.items else ""
+    return f"{match['a']} against {match['b']}, {formats.day(match['day'])} ({result}), a {match['type']}{task}"
 
 
 def teaser(view: View) -> Fragment:
@@ -54,20 +106,23 @@ def method(view: View) -> Fragment:
 
 
 def reply_facts(view: View, run: Run) -> ReplyFacts:
-    return {row["call"]: _ballot_facts(row) for row in view.grouped("ballots", "run").get(run.id, ())}
+    return {row["call"]: _ballot_facts(view, row) for row in view.grouped("ballots", "run").get(run.id, ())}
 
 
-def _ballot_facts(ballot: Row) -> dict[str, str | None]:
+def _ballot_facts(view: View, ballot: Row) -> dict[str, str | None]:
     verdict = ballot["verdict"]
     if verdict is None:
         return {"Ballot": "invalid" if ballot["outcome"] == "reply" else None}
     is_decisive = verdict != "tie"
+    maker = {role: view.members.get(ballot[role], {}).get("maker") for role in ("judge", "first", "second")}
+    own = [side for side in ("first", "second") if maker["judge"] and maker[side] == maker["judge"]]
     length = "longer" if verdict == ballot["longer"] else "shorter"
     return {
         "Ballot": "valid",
         "Shown first": ballot["first"],
         "Chose": verdict,
         "Ranked higher": ballot[verdict] if is_decisive else None,
+        "Chose its own maker": ("yes" if verdict in own else "no") if is_decisive and len(own) == 1 else None,
         "Chose the side that is": length if is_decisive and ballot["longer"] else None,
     }
 

@@ -49,7 +49,7 @@ def solutions(
 ) -> str:
     """The replies of a row of the board or of the grid. `pages.reply_facts` gives the facts."""
     filters = {name: row.get(name) for name in ("edition", "item", "model", "route")}
-    return view.replies(**filters, facts={"Verdict": verdict, **(facts or {})}, **more)
+    return view.counted_replies(**filters, facts={"Verdict": verdict, **(facts or {})}, **more)
 
 
 def passed(view: View, row: Row, count: int) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from litmus_pipeline.kinds.code import charts
 from litmus_pipeline.kinds.code.charts import View, board, edition_path, editions
 from litmus_pipeline.kinds.code.verdicts import FAILURES
-from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, claims, grid, grouped, paged
+from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, grid, grouped, paged
 from litmus_pipeline.record.events import Run
 
 catalogue = charts.catalogue
@@ -35,12 +35,22 @@ def pages(view: View) -> Iterator[Page]:
         yield view.page(view.item(task.id), "code/task.html", task.id, **context)
     for edition in editions(view) or [1]:
         yield from _edition_pages(view, edition, by_edition.get(edition, []))
-    yield from claims.comparison_pages(view, "points of pass rate", 100)
 
 
 def sections(view: View) -> list[tuple[str, str]]:
-    earlier = [(f"Edition {edition}", edition_path(view, edition)) for edition in editions(view)[1:]]
-    return [("Comparisons", view.path("comparisons")), *earlier]
+    return [(f"Edition {edition}", edition_path(view, edition)) for edition in editions(view)[1:]]
+
+
+def item_noun(view: View) -> tuple[str, str]:
+    return "task", "tasks"
+
+
+def replies_behind(view: View, row: Row) -> dict[str, object]:
+    return {"condition": None, "facts": {"Verdict": ["pass", "fail"]}}
+
+
+def replies_counted(view: View, row: Row) -> dict[str, object]:
+    return {"facts": {"Verdict": "pass"}}
 
 
 def teaser(view: View) -> Fragment:

@@ -63,7 +63,8 @@ def drifted(view: View, name: Names) -> Chart:
     )
     caveat = (
         "Each reply is compared with the model's previous reply to the same question, and an archived question weighs "
-        "as much as a daily one. Lines are 95% intervals. Errors are left out."
+        "as much as a daily one, so a rate can differ from its plain count. "
+        "Lines are 95% intervals. Errors are left out."
     )
     return Chart("drifted", "How often each model changed its answer", figure, "overview", view.index, caveat)
 
@@ -91,9 +92,9 @@ def daily(view: View, name: Names) -> Chart:
 
 
 def _drifts(view: View, row: Row, **filters: Any) -> str:
-    """The replies that drifted; or all, if none did."""
-    which: dict[str, Any] = {"facts": DRIFTED} if row["drifts"] else {"outcome": "reply"}
-    return view.replies(model=row["model"], route=row["route"], **filters, **which)
+    """The replies that drifted. No filter selects just those that were compared, so a count of none has no link."""
+    link = view.counted_replies(model=row["model"], route=row["route"], facts=DRIFTED, **filters)
+    return link if row["drifts"] else ""
 
 
 def _drift_axis(shares: Iterable[float]) -> Axis:

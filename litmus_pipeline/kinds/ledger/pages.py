@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from litmus_pipeline.kinds.ledger import charts
 from litmus_pipeline.kinds.ledger.charts import DRIFTED, Names, View
 from litmus_pipeline.kinds.ledger.question_charts import QuestionCharts
 from litmus_pipeline.kinds.ledger.study import Pattern
-from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, Rows, grouped, paged
+from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, Rows, formats, grouped, paged, results
+from litmus_pipeline.kinds.pagekit.catalogue import chart_id
 from litmus_pipeline.kinds.pagekit.page import paged_from_end
 from litmus_pipeline.kinds.pagekit.selection import query
-from litmus_pipeline.record.events import Run
+from litmus_pipeline.kinds.pagekit.text import clip
+from litmus_pipeline.record.events import Finding, Run
 
 catalogue = charts.catalogue
 
@@ -57,19 +61,61 @@ def pages(view: View) -> Iterator[Page]:
     )
     for table in ("shifts", "versions"):
         for part in paged_from_end(view.path(table), view.table(table), _LOG_ROWS_A_PAGE // 2):
-            yield view.page(part.path, f"ledger/{table}.html", table.capitalize(), part=part, name=name)
+            yield view.page(
+                part.path,
+                f"ledger/{table}.html",
+                table.capitalize(),
+                part=part,
+                name=name,
+                version_link=partial(_version_link, view),
+            )
     if pairs:
         for some in paged(view.path("pairs"), pairs, size // 2):
             yield view.page(some.path, "ledger/pairs.html", "Reframed pairs", part=some, name=name)
 
 
-def sections(view: View) -> list[tuple[str, str]]:
-    entries = [("Drift log", "drifts"), ("Shifts", "shifts"), ("Versions", "versions")]
-    return [
-        (label, view.path(page))
-        for label, page in [*entries, ("Pairs", "pairs")]
-        if page != "pairs" or view.table(page)
-    ]
+def sections(view: View) -> list[tuple[str, ...]]:
+    changes = [("Shifts", "shifts"), ("Versions", "versions"), ("Drift log", "drifts")]
+    pairs = [("Reframed pairs", view.path("pairs"))] if view.table("pairs") else []
+    return [*pairs, *((label, view.path(page), "Changes") for label, page in changes)]
+
+
+def finding(view: View) -> str | None:
+    asked = [row for row in view.table("questions") if row["replies"] and row["state"] != "retired"]
+    if not asked:
+        return None
+    questions, disputed = formats.plural(len(asked), "question"), sum(bool(row["disagree"]) for row in asked)
+    if sum(not row["retired"] for row in view.table("overview")) > 1:
+        opening = f"The models clearly disagree on {disputed or 'none'} of {questions}"
+    else:
+        opening = f"One model has been asked {questions}"
+    if not (shifts := view.table("shifts")):
+        return f"{opening}, and no answer has changed by more than noise explains."
+    last = max(shifts, key=lambda row: row["date"])
+    where = f"on “{clip(view.items[last['item']].text, 90)}”" if last["item"] else "across all questions"
+    return (
+        f"{opening}, and from {formats.day(last['date'])} {Names(view)(last)} shifted towards {last['towards']} {where}"
+        + "." * (not last["item"])
+    )
+
+
+def finding_path(view: View, found: Finding) -> str | None:
+    """The change itself: the chart of a question's shift, or the model's rows in a log."""
+    if found.item:
+        return f"{view.item(found.item)}#{chart_id('timeline', found.item)}" if found.item in view.items else None
+    log = "versions" if found.topic == "version" else "shifts"
+    return f"{view.path(log)}?{urlencode({f'{log}.model': found.model})}"
+
+
+def replies_behind(view: View, row: Row) -> dict[str, object]:
+    """An estimate covers the model's current version."""
+    versions = view.grouped("version_overview", "model", "route")[row["model"], row["route"]]
+    latest = max(versions, key=lambda each: (each["last_day"], each["first_day"]))
+    return {"edition": None, "condition": None, "outcome": "reply", **(_version(latest) if versions[1:] else {})}
+
+
+def replies_counted(view: View, row: Row) -> dict[str, object]:
+    return {"answer": "YES"}
 
 
 def teaser(view: View) -> Fragment:
@@ -82,7 +128,9 @@ def model_section(view: View, model: str) -> Fragment | None:
     if model not in view.grouped("overview", "model"):
         return None
     rows = {table: view.grouped(table, "model").get(model, []) for table in ("overview", "shifts", "versions")}
-    return view.fragment("ledger/model.html", name=Names(view), model=model, **rows)
+    return view.fragment(
+        "ledger/model.html", name=Names(view), model=model, version_link=partial(_version_link, view), **rows
+    )
 
 
 def method(view: View) -> Fragment:
@@ -102,6 +150,20 @@ def facts_stamps(view: View) -> dict[str, str]:
     return {row["run"]: row["stamp"] for row in view.published.query(_DRIFT_STAMPS, [view.name])}
 
 
+def _version_link(view: View, row: Row) -> str | None:
+    """The last replies of the old version beside the first of the new, so that no other change looks like its doing."""
+    if not (column := {"configured id": "model_id", "served model": "served_model"}.get(row["change"])):
+        return None
+    new = {column: row[column] or "", "until": row["date"] + timedelta(days=1)}
+    return view.compare(
+        {column: row["previous"] or "", "until": row["date"]}, new, model=row["model"], route=row["route"]
+    )
+
+
+def _version(row: Row) -> dict[str, str]:
+    return {name: row[name] or "" for name in ("model_id", "served_model", "settings")}
+
+
 def _latest_drifts(view: View, count: int) -> Rows:
     return view.published.query(_LATEST_DRIFTS, [view.name, count])
 
@@ -111,10 +173,12 @@ def _drift_count(view: View) -> int:
 
 
 def _question_lists(view: View, name: Names, size: int) -> Iterator[Page]:
-    questions = view.table("questions")
+    shifted = view.grouped("shifts", "item")
+    questions: Rows = sorted(view.table("questions"), key=lambda row: (row["item"] not in shifted, not row["disagree"]))
     states = Counter(row["state"] for row in questions)
     context = {"name": name, "chart": charts.drifted(view, name), "states": states, "drifts": _drift_count(view)}
     context["of_version"] = partial(_latest_version, view)
+    questions, context["splits"] = results.with_groups(view, questions)
     for part in paged(view.index, questions, size):
         yield view.page(part.path, "ledger/index.html", view.title, part=part, **context)
 
@@ -125,7 +189,7 @@ def _latest_version(view: View, latest: Row) -> str:
         latest["item"], latest["model"], latest["route"]
     ]
     own = max(versions, key=lambda row: (row["last_day"], row["replies"] == latest["version_replies"]))
-    return "&" + query({"model_id": own["model_id"], "served_model": own["served_model"] or ""})
+    return "&" + query(_version(own))
 
 
 def _question_pages(view: View, name: Names, pairs: list[Pair]) -> Iterator[Page]:

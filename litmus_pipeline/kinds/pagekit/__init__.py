@@ -56,7 +56,7 @@ as its page is written. Classes for a template's own use: `muted`, `small`, `lea
 `verbatim`, `nowrap`, and `wide` for a table cell that holds a sentence.
 """
 
-from litmus_pipeline.kinds.pagekit import charts, formats, links
+from litmus_pipeline.kinds.pagekit import charts, formats, links, results
 from litmus_pipeline.kinds.pagekit.charts import SHARE, Axis, Plot
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page, Part, paged
 from litmus_pipeline.kinds.pagekit.tables import CrossTable, Row, Rows, grid, grouped
@@ -80,4 +80,5 @@ __all__ = [
     "grouped",
     "links",
     "paged",
+    "results",
 ]

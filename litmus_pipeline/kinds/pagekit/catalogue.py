@@ -59,5 +59,6 @@ def find_chart(view: StudyView[Any], name: str) -> Chart | None:
 
 
 def _catalogue(view: StudyView[Any]) -> Catalogue:
-    offer: Callable[[StudyView[Any]], Catalogue] | None = getattr(view.kind, "catalogue", None)
-    return offer(view) if offer else {}
+    from litmus_pipeline.kinds.pagekit import results  # it draws its charts with this module
+
+    return {**results.catalogue(view), **(view.hook("catalogue") or {})}

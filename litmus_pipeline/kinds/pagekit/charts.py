@@ -63,12 +63,13 @@ class _Values:
         self.axis, self.value, self.counts, self.link = axis, value, counts, link
         self.ends = [end for end in ends if end] if all(ends) else []
         self.columns = [*(counts or ()), value, *self.ends]
+        self.note: Callable[[Row], str] | None = None
         self._link_numbers: dict[int, int] = {}
 
     def label(self, row: Row) -> str:
         """The value with its counts. A weighted share is not the quotient of its counts, and then they follow it."""
         if not self.counts:
-            return self.axis.show(row[self.value])
+            return self.axis.show(row[self.value]) + (f" ({self.note(row)})" if self.note else "")
         count, total = (row[column] for column in self.counts)
         return formats.estimate(row[self.value], count, total)
 
@@ -124,13 +125,16 @@ def bars(
     series: str | None = None,
     counts: tuple[str, str] | None = None,
     dots: bool = False,
+    note: Callable[[Row], str] | None = None,
     link: Link | None = None,
 ) -> Plot:
     """Horizontal bars, top down, each labelled with its value.
 
-    `counts` names a share's two counts. `dots` suits a scale with no zero.
+    `counts` names a share's two counts, and `note` says what any other value rests on.
+    `dots` suits a scale with no zero.
     """
     values, names = _Values(axis, value, (low, high), counts, link), [label, *([series] if series else [])]
+    values.note = note
     places = {name: index for index, name in enumerate(grouped(rows, label))}
     groups = _series(rows, series)
 
@@ -314,7 +318,7 @@ def _plot(
 
 
 def _heading(column: str) -> str:
-    return column.replace("_", " ").capitalize()
+    return "Model" if column == "subject" else column.replace("_", " ").capitalize()
 
 
 def _plain(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The pages that several kinds share: the comparisons behind a board, and judges against labels."""
+"""The page that sets judges, or the reading script, against labels."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,12 +8,6 @@ from litmus_pipeline.kinds.pagekit.tables import Row
 from litmus_pipeline.kinds.pagekit.view import StudyView
 
 _ROWS_A_PAGE = 600
-
-
-def comparison_pages(view: StudyView[Any], unit: str, scale: float = 1, places: int = 1) -> Iterator[Page]:
-    """From the table `comparisons`. A difference times `scale` is in `unit`."""
-    for part in paged(view.path("comparisons"), view.table("comparisons"), _ROWS_A_PAGE):
-        yield view.page(part.path, "comparisons.html", "Comparisons", part=part, unit=unit, scale=scale, places=places)
 
 
 def label_pages(
@@ -28,5 +22,5 @@ def label_pages(
         yield view.page(part.path, "calibration.html", title, part=part, whose=whose, behind=behind, label=label)
 
 
-def label_section(view: StudyView[Any]) -> list[tuple[str, str]]:
-    return [("Labels", view.path("labels"))] if view.study.labels else []
+def label_section(view: StudyView[Any]) -> list[tuple[str, ...]]:
+    return [("Labels", view.path("labels"), "Method")] if view.study.labels else []

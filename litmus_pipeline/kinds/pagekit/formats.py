@@ -1,5 +1,6 @@
 """Numbers and dates as readers see them. Halves round up, and what is missing is a dash, never a zero."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
@@ -45,19 +46,19 @@ def percent(fraction: Number | None, places: int = 0) -> str:
 
 
 @_remembered
-def share(count: int | None, total: int | None) -> str:
+def share(count: Number | None, total: int | None) -> str:
     """`7 of 10 (70%)`."""
     if count is None or not total:
         return "no data"
-    return f"{number(count)} of {number(total)} ({percent(Decimal(count) / Decimal(total))})"
+    return f"{brief(count, 1)} of {number(total)} ({percent(Decimal(count) / Decimal(total))})"
 
 
-def estimate(fraction: Number | None, count: int | None, total: int | None) -> str:
+def estimate(fraction: Number | None, count: Number | None, total: int | None) -> str:
     """As `share`, but for a weighted share that differs from its plain count: `66% (unweighted 7 of 10)`."""
     plain = share(count, total)
     if fraction is None or not total or count is None or plain.endswith(f"({percent(fraction)})"):
         return plain
-    return f"{percent(fraction)} (unweighted {number(count)} of {number(total)})"
+    return f"{percent(fraction)} (unweighted {brief(count, 1)} of {number(total)})"
 
 
 @_remembered
@@ -94,6 +95,12 @@ def day(value: date | str | None) -> str:
         return DASH
     when = date.fromisoformat(value[:10]) if isinstance(value, str) else value
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 4 more`."""
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def month(value: str) -> str:

@@ -13,6 +13,7 @@ DATA = "/data.html"
 FINDINGS = "/findings.html"
 SEARCH = "/search.html"
 SUBMIT = "/submit.html"
+NOT_FOUND = "/404.html"
 FEED = "/feed.xml"
 
 _PLAIN = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")

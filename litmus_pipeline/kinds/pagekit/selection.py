@@ -8,8 +8,11 @@ from urllib.parse import quote_plus
 FILTERS = frozenset(
     {
         *("run", "edition", "cadence", "since", "until"),  # of the run; the last two are days, inclusive
-        *("item", "model", "route", "model_id", "served_model", "condition", "role"),
-        *("outcome", "answer", "other_reason", "extracted"),
+        *("item", "model", "route", "model_id", "served_model", "settings", "condition", "role"),
+        *("outcome", "answer", "other_reason", "extracted", "withheld", "truncated"),
+        "mentions",  # one of the names or options that an answer lists
+        "has",  # a column in which the call has any value, such as `fact.Score`
+        "questions",  # {column: value}, for a column of `split_by`
         "call",  # an id
         "q",  # words, or a phrase in quotes, in the reply, its question or its model's name
         "facts",  # {label: value}, from the kind's `reply_facts`
@@ -31,8 +34,8 @@ def _pair(name: str, value: str) -> str:
 
 def _pairs(filters: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
     for name, value in filters.items():
-        if name == "facts":
-            yield from _pairs({f"fact.{label}": wanted for label, wanted in (value or {}).items()})
+        if name in ("facts", "questions"):
+            yield from _pairs({f"{name[:-1]}.{label}": wanted for label, wanted in (value or {}).items()})
         elif isinstance(value, (list, tuple)):
             yield from ((name, "" if each is None else each) for each in value)
         elif value is not None:

@@ -1,14 +1,16 @@
 """One study, as its pages see it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Generic, Protocol, TypeVar, cast
+from types import ModuleType
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds import kind_named
-from litmus_pipeline.kinds.pagekit import links
+from litmus_pipeline.kinds.measures import Measure
+from litmus_pipeline.kinds.pagekit import formats, links
 from litmus_pipeline.kinds.pagekit.amendments import ConfigHistory, config_history
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page
 from litmus_pipeline.kinds.pagekit.selection import query
@@ -20,6 +22,15 @@ from litmus_pipeline.record.types import Call
 
 S = TypeVar("S", bound=Study)
 ReplyFacts = Mapping[str, Mapping[str, str | int | None]]  # by a call's id, then by label
+
+_MEASURED = "select call, value from stg_measures where study = $1 and run = $2 and measure = $3"
+_CUT_OFF = """
+    select model, route, count(*) as replies, count(*) filter (truncated) as cut_off
+    from stg_calls where study = $1 and role = 'answer' and outcome = 'reply'
+    group by model, route having 2 * cut_off >= replies order by model, route
+"""
+# Two tables' names are easily taken for each other, so pages say what they hold.
+_TABLE_TITLES = {"accuracy": "agreement with the labels", "correct": "results against the answer key"}
 
 
 class PublishedData(Protocol):
@@ -36,14 +47,19 @@ class PublishedData(Protocol):
     def study_at(self, sha256: str) -> Study: ...
 
 
-class KindPages(Protocol):
-    """A kind's `pages` module. It may also have `reply_facts`, and with that `facts_stamps`."""
+class OtherItem(NamedTuple):
+    """An item of a study's calls that is none of its questions, such as an arena's match."""
 
-    def pages(self, view: "StudyView[Any]") -> Iterable[Page]: ...
-    def sections(self, view: "StudyView[Any]") -> Sequence[tuple[str, str]]: ...
-    def teaser(self, view: "StudyView[Any]") -> Fragment: ...
-    def model_section(self, view: "StudyView[Any]", model: str) -> Fragment | None: ...
-    def method(self, view: "StudyView[Any]") -> Fragment: ...
+    title: str
+    path: str
+    question: str | None  # the one that it belongs to
+
+
+class Tab(NamedTuple):
+    """One of a study's tabs, with the label and path of each of its pages. The tab opens the first."""
+
+    label: str
+    pages: list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -54,6 +70,10 @@ class Downloads:
     files: Sequence[tuple[str, str]]  # format and path; empty for a table in parts
     columns: str
     in_parts: bool  # the parts are listed with the columns
+
+    @property
+    def title(self) -> str:
+        return _TABLE_TITLES.get(self.name, self.name.replace("_", " "))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +98,19 @@ class StudyView(Generic[S]):
         return self.published.profile.publish_costs and self.study.publish_costs
 
     @cached_property
-    def kind(self) -> KindPages:
-        return cast(KindPages, kind_named(self.study.kind).pages)
+    def kind(self) -> ModuleType | None:
+        """The kind's `pages` module, if it has one."""
+        return kind_named(self.study.kind).pages
+
+    def hook(self, name: str, *arguments: object) -> Any:
+        """Call a function of the kind's `pages` module with this view. None if the kind has no such function."""
+        function = getattr(self.kind, name, None)
+        return function(self, *arguments) if function else None
+
+    @cached_property
+    def measure(self) -> Measure | None:
+        """The study's main measure. A study of plain questions has none."""
+        return next(iter(kind_named(self.study.kind).measures(self.study)), None)
 
     @cached_property
     def items(self) -> dict[str, Item]:
@@ -147,10 +178,36 @@ class StudyView(Generic[S]):
         return sorted({run.source for run in self.runs if run.source})
 
     @cached_property
-    def menu(self) -> list[tuple[str, str]]:
-        replies = [("Replies", links.replies(self.name)), ("Compare", links.compare(self.name))]
-        shared = [("Runs", self.path("runs")), ("Data", links.data(self.name)), ("Method", links.method(self.name))]
-        return [("Results", self.index), *self.kind.sections(self), *replies, *shared]
+    def cut_off(self) -> Rows:
+        """The current models of which at least half the replies stopped at the output limit."""
+        rows = self.published.query(_CUT_OFF, [self.name])
+        return [row for row in rows if not self.members[row["model"]]["retired"]]
+
+    @cached_property
+    def tabs(self) -> list[Tab]:
+        """At most five. A kind's `sections` go inside them, so that no kind adds a tab."""
+        splits = [(f"By {column}", self.path("by", column)) for column in self.study.split_by if self.measure]
+        pages = {
+            "Results": [("Overview", self.index), *splits],
+            "Changes": [],
+            "Compare": [("Compare", links.compare(self.name))],
+            "Replies": [("Replies", links.replies(self.name))],
+            "Method": [("Method", self.path("method"))],
+        }
+        for label, path, *tab in self.hook("sections") or ():
+            pages[tab[0] if tab else "Results"].append((label, path))
+        pages["Replies"].append(("Runs", self.path("runs")))
+        pages["Method"] += [("Amendments", self.path("amendments")), ("Data", links.data(self.name))]
+        return [Tab(label, own) for label, own in pages.items() if own]
+
+    def tab_of(self, path: str) -> Tab:
+        """The tab that lists this page, its first part or its folder. Any other page is among the results."""
+        starts = ((tab, each.removesuffix(".html")) for tab in self.tabs for _, each in tab.pages)
+        return next((tab for tab, start in starts if path.startswith((f"{start}.", f"{start}/"))), self.tabs[0])
+
+    def question(self, item: str, condition: str | None = None) -> str:
+        """A question's words for a heading, or with a call's `condition`, as that call was asked."""
+        return str(self.hook("question_text", item, condition) or self.items[item].text)
 
     def table(self, name: str) -> Rows:
         """A published table's rows, read once."""
@@ -180,7 +237,7 @@ class StudyView(Generic[S]):
     def path(self, *names: object) -> str:
         """A page of the kind's own, such as `path("matches", 7)`.
 
-        `runs`, `replies`, `compare`, `amendments` and `data` are taken.
+        `runs`, `replies`, `compare`, `by`, `method`, `amendments` and `data` are taken.
         """
         return links.study(self.name, *map(str, names))
 
@@ -205,21 +262,37 @@ class StudyView(Generic[S]):
         parts = query(left, "a."), query(right, "b."), query(filters)
         return f"{links.compare(self.name)}?{'&'.join(filter(None, parts))}".removesuffix("?")
 
+    def counted_replies(self, **filters: Any) -> str:
+        """As `replies`, less those to a question that another replaces, which count in no figure."""
+        if self.replacements and not filters.get("item"):
+            filters["questions"] = {**(filters.get("questions") or {}), "replaced": "no"}
+        return self.replies(**filters)
+
+    @property
+    def measure_fact(self) -> str | None:
+        """The fact that gives each reply's main measure, unless the kind has its own way to select what it counts."""
+        return self.measure.name.capitalize() if self.measure and not hasattr(self.kind, "replies_counted") else None
+
     @property
     def has_reply_facts(self) -> bool:
-        return hasattr(self.kind, "reply_facts")
+        return hasattr(self.kind, "reply_facts") or self.measure_fact is not None
 
     @cached_property
     def facts_stamps(self) -> Mapping[str, str] | None:
         """By run: what changes whenever its facts may, apart from its own calls. None if the kind does not say."""
-        stamps = getattr(self.kind, "facts_stamps", None)
-        return cast(Mapping[str, str], stamps(self)) if stamps else None
+        return cast(Mapping[str, str] | None, self.hook("facts_stamps"))
 
     def reply_facts(self, run: Run) -> ReplyFacts:
         """What the kind makes of a run's calls. A dropped run is in no table, so it has none."""
-        if not self.has_reply_facts or run.id in self.published.archive.dropped:
+        if run.id in self.published.archive.dropped:
             return {}
-        return cast(ReplyFacts, cast(Any, self.kind).reply_facts(self, run))
+        facts = dict(self.hook("reply_facts", run) or {})
+        if self.measure and self.measure_fact:
+            words = {0: "no", 1: "yes"} if self.measure.is_share else {}
+            for row in self.published.query(_MEASURED, [self.name, run.id, self.measure.name]):
+                value = words.get(row["value"]) or formats.brief(row["value"], 6)
+                facts[row["call"]] = {self.measure_fact: value, **facts.get(row["call"], {})}
+        return facts
 
     def page(self, path: str, template: str, title: str, /, **context: object) -> Page:
         return Page(path, template, title, {"view": self, **context})

@@ -47,18 +47,31 @@ def has_imported_panel(view: View) -> bool:
 def asks(view: View, row: Row, facts: Mapping[str, object] | None = None, **filters: Any) -> str:
     """The asks behind a row of the board. `reply_facts` gives the facts."""
     own = {name: row[name] for name in ("edition", "model", "route", "condition")}
-    return view.replies(**own, facts=facts, **filters)
+    return view.counted_replies(**own, facts=facts, **filters)
 
 
 def counted(view: View, row: Row) -> str:
     """The asks whose scores make a row's mean."""
-    return asks(view, row, {"Status": ["scored", "error"] if view.study.errors == "zero" else "scored"})
+    return asks(view, row, counted_facts(view))
+
+
+def counted_facts(view: View) -> dict[str, object]:
+    return {"Status": ["scored", "error"] if view.study.errors == "zero" else "scored"}
 
 
 def _scores(view: View, name: str, key: BoardKey) -> Chart:
     rows, study = view.grouped("board", *RANKED)[key], view.study
     link = partial(counted, view)
-    figure = charts.bars(rows, label="model", value="mean", low="low", high="high", axis=_SCORE, link=link)
+    figure = charts.bars(
+        rows,
+        label="model",
+        value="mean",
+        low="low",
+        high="high",
+        axis=_SCORE,
+        link=link,
+        note=lambda row: formats.plural(row["counted"], "reply", "replies"),
+    )
     caveat = (
         f"Lines are 95% intervals{', for this one question' if len(study.questions) == 1 else ''}. An error "
         f"{'counts as 0' if study.errors == 'zero' else 'is left out'}. Unscored replies and unsent asks are left out."
@@ -110,7 +123,7 @@ def _asked(view: View) -> str:
         f"{questions}, asked {formats.plural(study.repeats, 'time')} of each model"
         + ("" if study.temperature is None else f" at temperature {formats.brief(study.temperature)}")
         + (f" ({exceptions})" if exceptions else "")
-        + f", and {formats.plural(len(study.judges), 'judge')}"
+        + (f", and {formats.plural(len(study.judges), 'judge')}" if study.judges else ", and scored by code alone")
     )
 
 

@@ -19,7 +19,7 @@ _TEASER_ROWS = 4
 
 
 @dataclass(frozen=True)
-class Board:
+class RubricBoard:
     rows: Rows
     charts: list[Chart]  # the scores, and then any costs
     usd_per_query: Mapping[str, float | None]  # by model; empty where the lab publishes no costs
@@ -40,7 +40,6 @@ def pages(view: View) -> Iterator[Page]:
             **helpers,
         )
     yield from cards(view, **helpers)
-    yield from claims.comparison_pages(view, "points", places=2)
     label = facts.Labels(view.study)
     yield from claims.label_pages(view, "The judges", partial(_judged_so, view, label), label)
     panels = sorted(view.grouped("judges", "edition", "panel"), key=lambda key: (-key[0], key[1]))
@@ -49,11 +48,22 @@ def pages(view: View) -> Iterator[Page]:
     yield view.page(view.path("rubric"), "rubric/rubric.html", "The rubric and the judge prompt", **prompts, **helpers)
 
 
-def sections(view: View) -> list[tuple[str, str]]:
-    return [
-        *((name, view.path(name.lower())) for name in ("Comparisons", "Panel", "Rubric")),
-        *claims.label_section(view),
-    ]
+def sections(view: View) -> list[tuple[str, ...]]:
+    earlier = [(f"Edition {edition}", edition_path(view, edition)) for edition in editions(view)[1:]]
+    method = [(name, view.path(name.lower()), "Method") for name in ("Rubric", "Panel")]
+    return [*earlier, *method, *claims.label_section(view)]
+
+
+def condition_name(view: View, condition: str) -> str:
+    return f"with {condition}" if condition else "no skill"
+
+
+def replies_behind(view: View, row: Row) -> dict[str, object]:
+    return {"facts": charts.counted_facts(view)}
+
+
+def replies_counted(view: View, row: Row) -> dict[str, object]:
+    return {}
 
 
 def teaser(view: View) -> Fragment:
@@ -87,11 +97,11 @@ def _judged_so(view: View, label: facts.Labels, row: Row) -> str:
     return charts.asks(view, row, {label(row["field"]): row["value"]} if is_whole else {"Status": "scored"})
 
 
-def _tabs(view: View, edition: int) -> dict[str, list[Board]]:
-    tabs: dict[str, list[Board]] = {}
+def _tabs(view: View, edition: int) -> dict[str, list[RubricBoard]]:
+    tabs: dict[str, list[RubricBoard]] = {}
     for key, rows in view.grouped("board", *RANKED).items():
         if key[0] == edition:
             drawn = [draw() for draw in charts.of_board(view, key).values()]
             costs = {row["model"]: row["usd_per_query"] for row in charts.frontier(view, key)}
-            tabs.setdefault(key[2] or "No skill", []).append(Board(rows, drawn, costs))
+            tabs.setdefault(key[2] or "No skill", []).append(RubricBoard(rows, drawn, costs))
     return tabs

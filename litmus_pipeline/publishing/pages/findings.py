@@ -30,6 +30,7 @@ def latest_news(published: "Published", views: Sequence[StudyView[Any]], written
     for finding, at, reread in published.findings:
         view = by_name[finding.study]
         path = view.item(finding.item) if finding.item and view.item(finding.item) in written else view.index
+        path = view.hook("finding_path", finding) or path
         simulated = finding.model in view.simulated if finding.model else bool(view.simulated)
         detail = re.sub(rf"(?<![\w-]){finding.day}(?![\w-])", formats.day(finding.day), finding.detail)
         news.append(News(replace(finding, detail=detail), at, view.title, path, simulated, reread))

@@ -1,4 +1,4 @@
-"""The front page, which says what the lab does, and then what it has written and found."""
+"""The front page, which opens with what changed, and then gives each study's finding."""
 
 from collections.abc import Sequence
 from datetime import date

@@ -31,6 +31,7 @@ def write_lab(published: "Published", writer: Writer, views: Sequence[StudyView[
         lab_pages(profile, views), article_pages(articles), model_pages(views, news), findings_pages(news)
     ):
         writer.page(page)
+    writer.file(links.NOT_FOUND, writer.env.get_template("404.html").render().encode())
     writer.file(links.FEED, feed(profile, published.archive.log, news, articles))
     if not profile.social_card:
         writer.file(look.CARD, look.social_card(profile.accent))

@@ -3,16 +3,21 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from litmus_pipeline.kinds.pagekit import Page, StudyView, formats, links
+from litmus_pipeline.kinds.columns import questions_by
+from litmus_pipeline.kinds.pagekit import Page, StudyView, formats, links, paged
+from litmus_pipeline.kinds.pagekit.view import OtherItem
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
 from litmus_pipeline.publishing.packs import SUFFIX, encoded
+from litmus_pipeline.publishing.viewer.comparisons import listed_comparisons, write_comparisons
 from litmus_pipeline.publishing.viewer.writing import RunPacks, StudyPacker, write_pack
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 
 if TYPE_CHECKING:
     from litmus_pipeline.publishing.published import Published
+
+_COMPARISONS_A_PAGE = 600
 
 
 class RawFile(NamedTuple):
@@ -34,7 +39,7 @@ def write_replies(
         entry = _entry(run, packs, packer.questions(run.config))
         context = {"run": run, "packs": packs, "dropped": archive.dropped.get(run.id), "files": [*_files(archive, run)]}
         # With no version in the address of `about`, a run's page stays the same when that changes.
-        source = {"about": about, "runs": [entry]}
+        source: dict[str, Any] = {"about": about, "runs": [entry]}
         writer.page(Page(links.run(run.id), "run.html", f"Run {run.id}", {"view": view, "source": source, **context}))
         if run.id not in archive.dropped:
             listed.append(entry)
@@ -42,7 +47,9 @@ def write_replies(
     write_pack(writer, _path(view, "runs"), encoded(listed))
     source = {"about": about, "list": _path(view, "runs")}
     writer.page(view.page(links.replies(view.name), "replies.html", "Replies", source=source))
-    writer.page(view.page(links.compare(view.name), "compare.html", "Compare", source=source))
+    source["measured"] = write_comparisons(view, writer)
+    for part in paged(links.compare(view.name), listed_comparisons(view), _COMPARISONS_A_PAGE):
+        writer.page(view.page(part.path, "compare.html", "Compare", source=source, part=part))
     return {version for entry in listed for version in entry["versions"]}
 
 
@@ -75,12 +82,29 @@ def _about(published: "Published", view: StudyView[Any], writer: Writer) -> dict
     notes = [
         note for note in published.notes if note.study in (view.name, "") and (note.item or note.model or note.call)
     ]
+    items = {item: OtherItem(view.question(item), view.item(item), item) for item in view.items}
+    items |= view.hook("other_items") or {}
+    groups = {column: questions_by(view.study, column) for column in view.study.split_by}
+    if view.replacements:
+        groups["replaced"] = {"no": [item for item in view.items if item not in view.replacements]}
     return {
         "replies": links.replies(view.name),
         "compare": links.compare(view.name),
-        "items": [(item, path) for item in view.items if (path := view.item(item)) in writer.paths],
+        "items": [(item, own.path) for item, own in items.items() if own.path in writer.paths],
+        # Most questions are headed by their own words, which the viewer has already.
+        "titles": [
+            (item, own.title)
+            for item, own in items.items()
+            if item not in view.items or own.title != view.items[item].text
+        ],
+        "groups": [(column, _group_of_each(items, by_value)) for column, by_value in groups.items()],
         "notes": [(note.item, note.model, note.call, str(editor.notes([note]))) for note in notes],
     }
+
+
+def _group_of_each(items: dict[str, OtherItem], by_value: dict[str, list[str]]) -> list[tuple[str, str]]:
+    values = {question: value for value, questions in by_value.items() for question in questions}
+    return [(item, values[own.question]) for item, own in items.items() if own.question in values]
 
 
 def _files(archive: Archive, run: Run) -> Iterator[RawFile]:

@@ -1,10 +1,12 @@
-"""The index of the search page: studies, models and their versions, articles, findings and questions."""
+"""The index of the search page: studies, models and their versions, articles, findings, questions and the method."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from litmus_pipeline.kinds.pagekit import StudyView, formats, links
+from markupsafe import Markup
+
+from litmus_pipeline.kinds.pagekit import Page, StudyView, formats, links
 from litmus_pipeline.kinds.pagekit.text import markdown
 from litmus_pipeline.publishing.environment import Writer
 from litmus_pipeline.publishing.packs import SUFFIX, encoded
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from litmus_pipeline.publishing.published import Published
 
 _REFERENCE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+_SECTION = re.compile(r'<h2 id="([^"]+)"[^>]*>(.*?)</h2>(.*?)(?=<h2 |$)', re.DOTALL)
 
 Versions = Mapping[str, Iterable[tuple[str, str]]]  # by study: each model, with each name that it was served under
 
@@ -34,6 +37,7 @@ def write_search_index(
     """Each group has packs of its own, so that a new finding does not rewrite the questions."""
     groups = {
         "lab": [*_studies(views), *_models(views), *_versions(views, versions)],
+        "pages": list(_reference_pages(writer, published, views)),
         "articles": list(_articles(published.articles)),
         "findings": list(_findings(news)),
         **{f"questions.{links.slug(view.name)}": list(_questions(view, writer.paths)) for view in views},
@@ -69,6 +73,20 @@ def _versions(views: Sequence[StudyView[Any]], versions: Versions) -> Iterator[S
                 yield SearchEntry(served, about, view.replies(model=model, served_model=served, role=None))
 
 
+def _reference_pages(writer: Writer, published: "Published", views: Sequence[StudyView[Any]]) -> Iterator[SearchEntry]:
+    """Each section of the Method page, and each table with what its columns mean."""
+    html = writer.rendered(Page(links.METHOD, "method.html", "Method", {"views": views})).decode()
+    for anchor, title, text in _SECTION.findall(html.partition("</main>")[0]):
+        yield SearchEntry(Markup(title).striptags(), "Method", f"{links.METHOD}#{anchor}", Markup(text).striptags())
+    about = "Download every table and raw file, and verify the site: litmus verify, the lab log, fingerprints."
+    yield SearchEntry("Data and verification", "Data", links.DATA, about)
+    for view in views:
+        for table in published.tables(view.name):
+            files, columns = view.downloads(table.name), (f"{name}: {text}" for name, text in table.columns.items())
+            title, text = files.title.capitalize(), " ".join([table.name, table.description, *columns])
+            yield SearchEntry(title, _line("Data", view.title), files.columns, text)
+
+
 def _articles(articles: Sequence[Article]) -> Iterator[SearchEntry]:
     for article in articles:
         about = _line("Article", formats.day(article.date), article.by)
@@ -90,7 +108,7 @@ def _findings(news: Sequence[News]) -> Iterator[SearchEntry]:
 def _questions(view: StudyView[Any], written: Container[str]) -> Iterator[SearchEntry]:
     for item in view.items.values():
         path = view.item(item.id) if view.item(item.id) in written else view.replies(item=item.id)
-        yield SearchEntry(item.text, _line(view.title, item.id, simulated=view.simulated), path)
+        yield SearchEntry(view.question(item.id), _line(view.title, item.id, simulated=view.simulated), path)
 
 
 def _line(*facts: str | None, simulated: object = False) -> str:

@@ -6,7 +6,39 @@ const STATIC = new URL(".", document.currentScript.src);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const inSite = (path) => new URL(`..${path}`, STATIC).href; // from a path that starts at the site's root
 const recall = (key) => new URLSearchParams(location.search).get(key) ?? "";
-const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);
+const PHONE = matchMedia("(max-width: 40rem)");
+
+// Every search and filter matches words whatever their case, accents, spacing, or style of quote and dash.
+function plainly(text) {
+  return text
+    .replace(/[‘’‚‛ʼ′]/g, "'")
+    .replace(/[“”„‟«»″]/g, '"')
+    .replace(/[‐-―−]/g, "-")
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase()
+    .replace(/\s+/g, " ");
+}
+
+/** What must occur in a text: each phrase in quotes, and each other word. */
+function termsOf(query) {
+  const terms = [...plainly(query).matchAll(/"([^"]*)"|[^ "]+/g)];
+  return terms.map(([word, phrase]) => (phrase ?? word).trim()).filter(Boolean);
+}
+
+// A term must begin a word, and one of two letters must be the word: "AI" is not in "daily" or "aim". Scripts that are
+// written without spaces have no such edges.
+const patterns = new Map();
+function patternOf(term) {
+  if (!patterns.has(term)) {
+    const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}]";
+    const start = new RegExp(`^${letter}`, "u").test(term) ? `(?<!${letter})` : "";
+    patterns.set(term, new RegExp(start + term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&") + (start && term.length < 3 ? `(?!${letter})` : ""), "u"));
+  }
+  return patterns.get(term);
+}
+const occurs = (term, plainText) => patternOf(term).test(plainText);
+const hasAll = (plainText, terms) => terms.every((term) => occurs(term, plainText));
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -97,8 +129,8 @@ function listing(list) {
   function test(field) {
     const value = valueOf(field);
     if (field.type !== "search") return (row) => row.getAttribute(`data-f-${field.name}`)?.split("\n").includes(value);
-    const words = wordsOf(value);
-    return (row) => words.every((word) => row.textContent.toLowerCase().includes(word));
+    const terms = termsOf(value);
+    return (row) => hasAll(plainly([...(row.cells ?? [row])].map((part) => part.textContent).join(" ")), terms);
   }
 
   // What is missing comes last either way.
@@ -157,7 +189,19 @@ function listing(list) {
     more.addEventListener("click", () => apply((most += MOST_ROWS)));
     for (const event of ["pointerenter", "focusin"]) controls?.addEventListener(event, gathered);
   }
-  if (order || fields.some(valueOf)) apply();
+  // A link to a filtered list promises that list, wherever it stands on the page.
+  if (order || fields.some(valueOf)) apply().then(() => location.hash || scrollTo(0, scrollY + list.getBoundingClientRect().top - 90));
+}
+
+// On a phone, a table that is too wide shows each row as a block of labelled values, so that no column is out of sight.
+function stackWhenNarrow(box) {
+  const table = box.querySelector("table");
+  all("thead th", table).forEach((heading, at) => table.style.setProperty(`--label-${at + 1}`, `"${CSS.escape(heading.textContent.trim())}"`));
+  let width;
+  new ResizeObserver(() => width !== (width = box.clientWidth) && requestAnimationFrame(() => {
+    table.classList.remove("stacked");
+    table.classList.toggle("stacked", PHONE.matches && box.scrollWidth > box.clientWidth + 1);
+  })).observe(box);
 }
 
 function tabbing(tabs) {
@@ -196,7 +240,7 @@ function tabbing(tabs) {
 // An anchor may lie in a closed tab or a closed <details>.
 function reveal() {
   const target = document.getElementById(location.hash.slice(1));
-  if (!target?.closest("[data-tab], details")) return;
+  if (!target) return;
   target.dispatchEvent(new Event("reveal", { bubbles: true }));
   for (let node = target; node; node = node.parentElement) if (node.tagName === "DETAILS") node.open = true;
   target.scrollIntoView();
@@ -205,7 +249,7 @@ function reveal() {
 // `?embed=ID` shows that chart alone, for a frame on another site. New data may have moved it to a later page or edition.
 async function embed(id) {
   const figure = document.getElementById(id);
-  const editions = all('main a[href*="editions/"], .menu a[href*="editions/"]').map((link) => link.href);
+  const editions = all('main a[href*="editions/"]').map((link) => link.href);
   const isPaged = document.querySelector("[data-pager]");
   const home = element("a", { href: location.pathname }, "Open its page");
   const main = element("main", {}, figure ?? element("p", {}, "This chart is no longer here. ", home));
@@ -222,8 +266,9 @@ addEventListener("hashchange", reveal);
 addEventListener("DOMContentLoaded", async () => {
   if (recall("embed")) await embed(recall("embed"));
   all("[data-list]").forEach(listing);
+  all("[data-list] > .scroll").forEach(stackWhenNarrow);
   all("[data-tabs]").forEach(tabbing);
-  for (const values of all("details.values")) values.open = false;
+  for (const values of all(PHONE.matches ? "details.values, details.about" : "details.values")) values.open = false;
   carryQuery();
   reveal();
   all("[data-copy]").forEach((text) => text.after(copyButton(() => text.textContent)));

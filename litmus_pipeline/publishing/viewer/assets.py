@@ -5,7 +5,7 @@ from pathlib import Path
 from litmus_pipeline.publishing.environment import Writer
 
 FOLDER = Path(__file__).parent
-SCRIPTS = ("dom", "packs", "words", "runs", "selection", "markdown", "reply", "controls", "list", "compare", "search")
+SCRIPTS = ("dom", "packs", "runs", "selection", "markdown", "reply", "controls", "list", "compare", "search")
 
 
 def write_assets(writer: Writer) -> None:

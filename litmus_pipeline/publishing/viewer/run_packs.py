@@ -88,8 +88,12 @@ def _texts(call: Call, prompt: SentPrompt) -> list[str]:
 
 def _filters(calls: Sequence[Call], facts: ReplyFacts) -> dict[str, list[Any]]:
     """Every value is text, as in a link, and empty where a call has none."""
-    columns = {name: column(getattr(call, name) or "" for call in calls) for name in (*FILTERED, "extracted")}
+    columns = {
+        name: column(getattr(call, name) or "" for call in calls) for name in (*FILTERED, "settings", "extracted")
+    }
     columns["answer"] = column(map(_answer, calls))
+    columns["withheld"] = column("" if call.withheld is None else "yes" for call in calls)
+    columns["truncated"] = column("yes" if call.truncated else "" for call in calls)
     own = [facts.get(call.id, {}) for call in calls]
     for label in dict.fromkeys(label for each in own for label in each):
         columns[f"fact.{label}"] = column("" if each.get(label) is None else str(each[label]) for each in own)

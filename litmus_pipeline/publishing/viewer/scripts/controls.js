@@ -4,12 +4,16 @@ const LABELS = {
   model: "Model", served_model: "Version", item: "Question", answer: "Answer", outcome: "Outcome", role: "Role",
   condition: "Condition", other_reason: "Why OTHER", extracted: "Extracted", route: "Route", model_id: "Asked as",
   edition: "Edition", cadence: "Cadence", run: "Run", call: "Call", since: "From", until: "To", q: "Search",
+  settings: "Settings", withheld: "Withheld", truncated: "Reached the output limit", mentions: "Mentions", has: "Has",
 };
-const FIRST_FILTERS = ["q", "model", "item", "answer"]; // the others show once they are set, or asked for
+// The others show once they are set, or asked for.
+const isShownAtFirst = (name) => ["q", "model", "item", "answer", "withheld", "fact.Grey zone"].includes(name) || name.startsWith("question.");
+// A mark that only some calls have is worth choosing even though it has one value.
+const isMark = (name) => ["withheld", "truncated"].includes(name) || name.startsWith("fact.");
 const MOST_CHOICES = 2_500;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-const labelOf = (name) => LABELS[name] ?? name.slice("fact.".length);
+const labelOf = (name) => LABELS[name] ?? name.replace(/^\w+\.(.?)/, (_, first) => first.toUpperCase());
 const currentQuery = () => new URLSearchParams(location.search);
 const withQuery = (query) => new URL(String(query) ? `?${query}` : location.pathname, location.href).href;
 
@@ -47,7 +51,7 @@ function typed(name) {
 /** A list to choose from. `key` is its name in the address, and `clears` are those that a new choice makes void. */
 class Picker {
   constructor(name, { key = name, any = "All", clears = [], always = false } = {}) {
-    Object.assign(this, { key, any, always });
+    Object.assign(this, { name, key, any, always });
     const onchange = () => {
       const value = this.offered[this.select.selectedIndex];
       if (value !== undefined) choose({ ...Object.fromEntries(clears.map((each) => [each, null])), [key]: value });
@@ -58,15 +62,17 @@ class Picker {
 
   /** Offers these values and the chosen one. It is hidden while there is nothing to choose. */
   show(values, chosen, nameOf = (value) => value) {
-    const text = (value) => (value === "" ? "(none)" : clip(nameOf(value), 70));
-    const some = [...values].sort(byName).slice(0, MOST_CHOICES);
+    const text = (value) => clip(nameOf(value) || "(none)", 70);
+    const keyOf = (value) => (IN_ANY_CASE.includes(this.name) ? value.toLowerCase() : value);
+    const distinct = new Map([...values, ...chosen].map((value) => [keyOf(value), value]));
+    const some = [...distinct.values()].sort(byName).slice(0, MOST_CHOICES);
     this.offered = [null, ...new Set([...some, ...chosen])];
     const texts = [this.any, ...this.offered.slice(1).map(text)];
     if (chosen.length > 1) texts.push(clip(chosen.map(text).join(" or "), 70));
     if (String(texts) !== this.texts) this.select.replaceChildren(...texts.map((each) => new Option(each)));
     this.texts = String(texts);
     this.select.selectedIndex = chosen.length > 1 ? texts.length - 1 : this.offered.indexOf(chosen[0] ?? null);
-    this.element.hidden = !this.always && !chosen.length && some.length < 2;
+    this.element.hidden = !this.always && !chosen.length && some.length < (isMark(this.name) ? 1 : 2);
   }
 }
 
@@ -80,6 +86,11 @@ class Filters {
     this.more = button("More filters", () => this.unfold());
     this.element = tag("div.controls.filters", search, this.choices, days, this.more);
     for (const name of offered) this.picker(name);
+    for (const [name, byItem] of study.about.groups) {
+      if (name === "question.replaced") continue;
+      this.picker(name);
+      this.values.set(name, new Set(byItem.values()));
+    }
     for (const entry of study.runs) {
       this.add("model", entry.versions.map(([model]) => model));
       this.add("served_model", entry.versions.map(([, served]) => served).filter(Boolean));
@@ -110,7 +121,7 @@ class Filters {
   async learn(run) {
     if (this.opened.has(run)) return;
     this.opened.add(run);
-    for (const name of ["item", "answer", "other_reason", "route"]) this.add(name, run.column(name).values.filter(Boolean));
+    for (const name of ["item", "answer", "other_reason", "route", "withheld", "truncated"]) this.add(name, run.column(name).values.filter(Boolean));
     this.add("condition", run.conditions());
     for (const name of this.offered.includes("answer") ? run.labels : []) {
       this.picker(name);
@@ -124,11 +135,11 @@ class Filters {
     for (const field of this.fields) if (field !== document.activeElement) field.value = selection.get(field.name) ?? "";
     for (const name of namesIn(selection)) if (!this.fields.some((field) => field.name === name)) this.picker(name);
     for (const [name, picker] of this.pickers) {
-      const nameOf = name === "item" ? (item) => this.wording[0]?.(item) ?? item : undefined;
+      const nameOf = name === "item" ? (item) => this.study.about.titles.get(item) ?? this.wording[0]?.(item) ?? item : undefined;
       picker.show(this.values.get(name) ?? [], selection.getAll(name), nameOf);
     }
     for (const { name, parentElement: label } of this.element.querySelectorAll("[name]")) {
-      label.classList.toggle("spare", !FIRST_FILTERS.includes(name) && !selection.has(name) && !label.contains(document.activeElement));
+      label.classList.toggle("spare", !isShownAtFirst(name) && !selection.has(name) && !label.contains(document.activeElement));
     }
     this.more.hidden = this.element.matches(".unfolded") || !this.element.querySelector(".spare:not([hidden])");
   }

@@ -1,13 +1,14 @@
 // A selection of calls, newest run first. The first page shows while older runs are still being counted.
 
 const CALLS_PER_PAGE = 25;
-const LIST_FILTERS = ["model", "served_model", "item", "condition", "answer", "other_reason", "outcome", "role", "route", "edition"];
+const LIST_FILTERS = ["model", "served_model", "item", "condition", "answer", "other_reason", "outcome", "role", "route", "edition", "withheld", "truncated"];
 
 function listView(study, root) {
   const filters = new Filters(study, LIST_FILTERS);
   const [status, ways, results, below] = [tag("p.found", { role: "status", tabIndex: -1 }), tag("p.ways"), tag("div.results"), tag("div")];
   root.append(filters.element, tag("div.summary", status, ways), results, below);
 
+  let isFirst = true;
   return async (isCurrent) => {
     const query = queryOfTheAddress();
     const selection = filtersIn(query);
@@ -28,7 +29,7 @@ function listView(study, root) {
       }
     }
 
-    for await (const { run, rows, done, total } of selected(study.runs, selection)) {
+    for await (const { run, rows, done, total } of selected(study, selection)) {
       await filters.learn(run);
       if (!isCurrent()) return;
       if (done === 1) filters.show(selection);
@@ -47,7 +48,9 @@ function listView(study, root) {
     status.replaceChildren(...counted(count, replies, study.list ? found.length : 0));
     ways.replaceChildren(...waysOn(study, selection, found).filter(Boolean));
     below.replaceChildren(pager(query, page, last));
-    if (location.hash.startsWith("#c-")) root.scrollIntoView();
+    // On a run's page the calls lie below its heading and totals, and a link to some of them promises those.
+    if (location.hash.startsWith("#c-") || (isFirst && !location.hash && namesIn(selection).length)) root.scrollIntoView();
+    isFirst = false;
   };
 }
 

@@ -17,7 +17,7 @@ function notesOn(about, { item = "", model = "", call = "" }) {
 }
 
 async function questionHeading(about, run, item) {
-  const text = (await run.wording())(item);
+  const text = about.titles.get(item) ?? (await run.wording())(item);
   const title = clip(text ?? item, 400);
   const path = about.items.get(item);
   return [tag(title.length > 150 ? "h2.asked.long" : "h2.asked", path ? link(path, title) : title, text && [" ", tag("small", clip(item, 80))]), ...notesOn(about, { item })];

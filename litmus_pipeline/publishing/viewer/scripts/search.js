@@ -20,7 +20,7 @@ async function searchView(source, root) {
     const found = terms.length ? entries.filter((entry) => hasAll(entry.plain, terms)) : [];
     const inOrder = (entry) => entry.plain.replaceAll('"', "").includes(terms.join(" "));
     const best = [...found.filter(inOrder), ...found.filter((entry) => !inOrder(entry))].slice(0, MOST_RESULTS);
-    const hint = "Finds studies, models, versions, questions, findings and articles.";
+    const hint = "Finds studies, models, versions, questions, findings, articles, and the Method and Data pages.";
     status.textContent = terms.length ? `${number(found.length)} found${found.length > best.length ? `; the first ${MOST_RESULTS} are shown` : ""}.` : hint;
     results.replaceChildren(...best.map((entry) => result(entry, terms)));
     const inReplies = studies.map(([title, path]) => link(`${path}?${new URLSearchParams({ q: field.value })}`, clip(title, 80)));
@@ -30,7 +30,7 @@ async function searchView(source, root) {
 
 function result({ title, about, path, text }, terms) {
   const shown = clip(title, 400);
-  const unseen = terms.find((term) => !plainly(`${shown} ${about}`).includes(term));
+  const unseen = terms.find((term) => !occurs(term, plainly(`${shown} ${about}`)));
   return tag("div.entry", link(path, shown), tag("p.small.muted", about), unseen && tag("p.small", excerpt(`${title} ${text}`, unseen)));
 }
 
@@ -38,7 +38,7 @@ function result({ title, about, path, text }, terms) {
 function excerpt(text, term) {
   const words = text.trim().split(/\s+/);
   const plain = words.map(plainly).join(" ");
-  const at = Math.max(0, plain.indexOf(term));
+  const at = Math.max(0, plain.search(patternOf(term)));
   const wordAt = (place) => plain.slice(0, Math.max(0, place)).split(" ").length - 1;
   const [start, end] = [wordAt(at - AROUND), wordAt(at + term.length + AROUND) + 1];
   return clip(`${start ? "… " : ""}${words.slice(start, end).join(" ")}${end < words.length ? " …" : ""}`, 600);

@@ -1,11 +1,12 @@
 // Which calls a link selects. A selection is a URLSearchParams, written as in pagekit/selection.py.
 
 const OF_A_RUN = { run: "id", edition: "edition", cadence: "cadence" };
-const OF_A_CALL = ["item", "model", "route", "model_id", "served_model", "condition", "role", "outcome", "answer", "other_reason", "extracted"];
+const OF_A_CALL = ["item", "model", "route", "model_id", "served_model", "settings", "condition", "role", "outcome", "answer", "other_reason", "extracted", "withheld", "truncated"];
+const IN_ANY_CASE = ["answer", "extracted", "mentions"];
 const AT_ONCE = 12;
 
 const isOfACall = (name) => OF_A_CALL.includes(name) || name.startsWith("fact.");
-const isFilter = (name) => isOfACall(name) || Object.hasOwn(OF_A_RUN, name) || ["since", "until", "call", "q"].includes(name);
+const isFilter = (name) => isOfACall(name) || Object.hasOwn(OF_A_RUN, name) || name.startsWith("question.") || ["since", "until", "call", "q", "mentions", "has"].includes(name);
 const namesIn = (selection) => [...new Set(selection.keys())];
 const filtersIn = (query) => new URLSearchParams([...query].filter(([name]) => isFilter(name)));
 
@@ -32,12 +33,23 @@ function mayHold(entry, selection) {
   );
 }
 
-async function rowsOf(run, selection) {
+/** Each filter that a run's index can settle, as the column that it reads and a test of that column's values. */
+function* testsOf(study, selection) {
+  for (const name of namesIn(selection)) {
+    const fold = (value) => (IN_ANY_CASE.includes(name) ? value.toLowerCase() : value);
+    const wanted = selection.getAll(name).map(fold);
+    if (isOfACall(name)) yield [name, (value) => wanted.includes(fold(value))];
+    if (name === "mentions") yield ["answer", (answer) => fold(answer).split(" | ").some((part) => wanted.includes(part))];
+    if (name === "has") for (const column of wanted) yield [column, Boolean];
+    if (name.startsWith("question.")) yield ["item", (item) => wanted.includes(study.about.groups.get(name)?.get(item))];
+  }
+}
+
+async function rowsOf(study, run, selection) {
   let rows = new Uint32Array(run.size).map((_, row) => row);
-  for (const name of namesIn(selection).filter(isOfACall)) {
+  for (const [name, test] of testsOf(study, selection)) {
     const column = run.column(name);
-    const wanted = selection.getAll(name);
-    const passes = column.values.map((value) => wanted.includes(value));
+    const passes = column.values.map(test);
     if (!passes.every(Boolean)) rows = rows.filter((row) => passes[column.code(row)]);
   }
   if (selection.has("call")) rows = await withIds(run, rows, selection.getAll("call"));
@@ -54,7 +66,7 @@ async function withWords(run, rows, terms) {
   const question = await run.wording();
   const missingFrom = (text) => {
     const plain = plainly(text);
-    return terms.filter((term) => !plain.includes(term));
+    return terms.filter((term) => !occurs(term, plain));
   };
   const [items, models] = [run.column("item"), run.column("model")];
   const notInItem = items.values.map((item) => missingFrom(`${question(item) ?? ""} ${item}`));
@@ -78,12 +90,12 @@ async function keptBy(run, rows, name, test) {
 }
 
 /** Yields `{run, rows, done, total}` for each run that may hold some of the selection, in order, loading a few ahead. */
-async function* selected(entries, selection) {
-  const needed = entries.filter((entry) => mayHold(entry, selection));
+async function* selected(study, selection) {
+  const needed = study.runs.filter((entry) => mayHold(entry, selection));
   const ahead = [];
   for (let done = 1; done <= needed.length; done++) {
     for (const entry of needed.slice(done - 1 + ahead.length, done - 1 + AT_ONCE)) {
-      ahead.push(openRun(entry).then(async (run) => ({ run, rows: await rowsOf(run, selection) })));
+      ahead.push(openRun(entry).then(async (run) => ({ run, rows: await rowsOf(study, run, selection) })));
       ahead.at(-1).catch(() => {}); // it is reported when its turn comes
     }
     yield { ...(await ahead.shift()), done, total: needed.length };

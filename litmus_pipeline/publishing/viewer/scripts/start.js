@@ -2,7 +2,8 @@
 
 async function studyOf(source) {
   const [about, runs] = await Promise.all([unpack(source.about), source.runs ?? unpack(source.list)]);
-  return { list: source.list, runs, about: { ...about, items: new Map(about.items) } };
+  const groups = new Map(about.groups.map(([column, byItem]) => [`question.${column}`, new Map(byItem)]));
+  return { list: source.list, measured: source.measured, runs, about: { ...about, groups, items: new Map(about.items), titles: new Map(about.titles) } };
 }
 
 async function start(root, source) {
@@ -13,7 +14,7 @@ async function start(root, source) {
 
   async function redraw() {
     // A jump to another part of the page, such as the list of files, leaves the calls as they are.
-    const isElsewhere = location.hash && !/^#(c|item)-/.test(location.hash);
+    const isElsewhere = location.hash && !location.hash.startsWith("#c-");
     if (isElsewhere && drawnFor === location.search) return;
     const own = ++latest;
     const isCurrent = () => own === latest;
