@@ -1,7 +1,6 @@
 """Jinja, set up for the site, and the writing of pages."""
 
 import json
-from importlib import metadata
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,7 +8,7 @@ from jinja2 import ChoiceLoader, Environment, FileSystemBytecodeCache, FileSyste
 from markupsafe import Markup
 from platformdirs import user_cache_path
 
-from litmus_pipeline.common.files import sha256
+from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
@@ -46,8 +45,7 @@ def _compact_json(value: object, **options: Any) -> str:
 
 def _bytecode_cache() -> FileSystemBytecodeCache:
     """Jinja compiles a template again if its text has changed, but not if Jinja or these settings have."""
-    settings = sha256(Path(__file__).read_bytes() + metadata.version("jinja2").encode())[:16]
-    (folder := user_cache_path("litmus") / "templates" / settings).mkdir(parents=True, exist_ok=True)
+    (folder := user_cache_path("litmus") / "templates" / code_fingerprint()[:16]).mkdir(parents=True, exist_ok=True)
     return FileSystemBytecodeCache(str(folder))
 
 

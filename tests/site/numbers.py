@@ -15,8 +15,6 @@ def count_in(text, address):
     """The number of calls that a link's text promises: its count, or for a count of none its total."""
     if not (found := _COUNT.fullmatch(text.strip())) or ("%" in text and _OF_FIELDS.search(address)):
         return None
-    if text.startswith("0 of") and address.endswith("outcome=reply") and "until=" in address:
-        return None  # a day with no drift leads to all of its replies, and a first reply is compared with none
     count, total = (int(each.replace(",", "")) if each else None for each in found.groups())
     is_score = total is None and "fact.Status=" in address
     return None if is_score else count or total

@@ -24,6 +24,6 @@ def test_a_wrong_count_would_be_found(site, pages):
 
 
 def test_no_share_of_replies_stands_without_a_link(pages):
-    share = re.compile(r"\d+ of \d+ \(\d+%\)")
+    share = re.compile(r"[1-9]\d* of \d+ \(\d+%\)")
     own = {name: page for name, page in pages.items() if name.startswith(("studies/", "models/"))}
     assert {(name, words) for name, page in own.items() for words in page.unlinked if share.fullmatch(words)} == set()

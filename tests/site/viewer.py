@@ -28,6 +28,7 @@ def calls_of(site, entry):
     """A run's calls in the viewer's order, each a dict of its columns. A fact's column is `fact.LABEL`."""
     index, folder = pack(site, entry["index"]), entry["page"].rpartition("/")[0]
     columns = {name: _cells(column, index["rows"]) for name, column in index["columns"].items()}
+    del columns["withheld"]  # the parts have the reason
     ends = [part["start"] for part in index["parts"][1:]] + [index["rows"]]
     for part, end in zip(index["parts"], ends, strict=False):
         for name, column in (part.get("columns") or pack(site, f"{folder}/{part['file']}")).items():
@@ -41,7 +42,9 @@ def calls_of(site, entry):
 def _calls_on(site, path, stamp):
     html = (site / path).read_text(encoding="utf-8")
     source = json.loads(html.partition('id="viewer-source">')[2].partition("</script>")[0])
-    return [call for entry in source.get("runs") or pack(site, source["list"]) for call in calls_of(site, entry)]
+    calls = [call for entry in source.get("runs") or pack(site, source["list"]) for call in calls_of(site, entry)]
+    groups = {f"question.{column}": dict(by_item) for column, by_item in pack(site, source["about"])["groups"]}
+    return [call | {name: by_item.get(call["item"]) for name, by_item in groups.items()} for call in calls]
 
 
 def leads_to_viewer(page, address):
@@ -60,8 +63,19 @@ def selected(site, page, address):
     (since,), (until,) = filters.pop("since", [""]), filters.pop("until", ["9999"])
     calls = _calls_on(site, path.lstrip("/"), (site / "manifest.json").stat().st_mtime_ns)
     for name, wanted in filters.items():
-        calls = [call for call in calls if call.get(name, "") in wanted]
+        calls = [call for call in calls if _passes(call, name, wanted)]
     return [call for call in calls if since <= call["day"] <= until]
+
+
+def _passes(call, name, wanted):
+    if name == "has":
+        return all(call.get(column) for column in wanted)
+    if name in ("answer", "extracted", "mentions"):
+        own = call["answer"].lower().split(" | ") if name == "mentions" else [call[name].lower()]
+        return any(each.lower() in own for each in wanted)
+    if name in ("withheld", "truncated"):
+        return ("yes" if call[name] else "") in wanted
+    return call.get(name, "") in wanted
 
 
 def settled(page):

@@ -152,12 +152,12 @@ def facts_stamps(view: View) -> dict[str, str]:
 
 def _version_link(view: View, row: Row) -> str | None:
     """The last replies of the old version beside the first of the new, so that no other change looks like its doing."""
-    if not (column := {"configured id": "model_id", "served model": "served_model"}.get(row["change"])):
+    if row["previous"] is None:
         return None
-    new = {column: row[column] or "", "until": row["date"] + timedelta(days=1)}
-    return view.compare(
-        {column: row["previous"] or "", "until": row["date"]}, new, model=row["model"], route=row["route"]
-    )
+    old, new = {"until": row["date"] - timedelta(days=1)}, {**_version(row), "until": row["date"] + timedelta(days=1)}
+    if column := {"configured id": "model_id", "served model": "served_model"}.get(row["change"]):
+        old, new = {column: row["previous"], "until": row["date"]}, {column: row[column] or "", "until": new["until"]}
+    return view.compare(old, new, model=row["model"], route=row["route"])
 
 
 def _version(row: Row) -> dict[str, str]:

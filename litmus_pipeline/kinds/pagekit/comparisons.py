@@ -74,7 +74,8 @@ def sentence(view: StudyView[Any], row: Row) -> tuple[str, str]:
 
 def link(view: StudyView[Any], row: Row) -> str:
     """The Compare page, with the questions that make this difference."""
-    first, second = ({**side_of(row, prefix), "turn": None} for prefix in ("", "other_"))
+    telling = [name for name in SIDE if name == "model" or len(view.grouped("estimates", name)) > 1]
+    first, second = ({name: row[prefix + name] for name in telling} for prefix in ("", "other_"))
     return view.compare(first, second, questions={row["split_by"]: row["split_value"]} if row["split_by"] else None)
 
 

@@ -97,6 +97,11 @@ def day(value: date | str | None) -> str:
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}"
 
 
+def capital(words: str) -> str:
+    """With a capital first letter, and the others as they are."""
+    return words[:1].upper() + words[1:]
+
+
 def listed(names: Sequence[str], most: int = 3) -> str:
     """`a, b and c`, or `a, b, c and 4 more`."""
     shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else list(names)
@@ -120,4 +125,20 @@ def dash(value: object) -> object:
     return DASH if value is None or value == "" else value
 
 
-FILTERS = (number, brief, signed, percent, share, estimate, interval, span, usd, seconds, plural, day, moment, dash)
+FILTERS = (
+    number,
+    brief,
+    signed,
+    percent,
+    share,
+    estimate,
+    interval,
+    span,
+    usd,
+    seconds,
+    plural,
+    day,
+    moment,
+    dash,
+    capital,
+)

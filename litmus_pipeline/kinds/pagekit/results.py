@@ -60,6 +60,7 @@ def condition_name(view: View, condition: str) -> str:
 def replies(view: View, row: Row, **filters: Any) -> str:
     """The link to all the replies behind a row of `estimates`."""
     own = {name: row[name] for name in ("edition", "model", "route", "condition")}
+    own["turn"] = row["turn"] if len(view.grouped("estimates", "turn")) > 1 else None
     own["questions"] = {row["split_by"]: row["split_value"]} if row["split_by"] else None
     own["has"] = view.measure_fact and f"fact.{view.measure_fact}"
     return view.counted_replies(**own | (view.hook("replies_behind", row) or {}) | filters)
@@ -101,8 +102,8 @@ def splits(view: View) -> list[Split]:
 
 
 def with_groups(view: View, rows: Rows, item: str = "item") -> tuple[Rows, list[Choice]]:
-    """The rows with their question's value in each column of `split_by`, as `by0`, `by1`…, and the filters for those."""
-    filters = [Choice(f"by{number}", column.capitalize()) for number, column in enumerate(view.study.split_by)]
+    """The rows with their question's value in each column of `split_by`, as `by0` and so on, and a filter for each."""
+    filters = [Choice(f"by{number}", formats.capital(column)) for number, column in enumerate(view.study.split_by)]
     for choice, column in zip(filters, view.study.split_by, strict=True):
         values = {each: value or EMPTY for value, ids in questions_by(view.study, column).items() for each in ids}
         rows = [{**row, choice.column: values.get(row[item])} for row in rows]
@@ -134,7 +135,7 @@ def finding(view: View) -> str:
     describe = ranking if view.measure.ranked else _spread
     sentence = describe(view, rows, view.measure.label, partial(with_counts, view.measure))
     label = _board_label(view, key)
-    return f"{sentence[:-1]} ({clip(label, 80)})." if label else sentence
+    return f"{formats.capital(clip(label, 80))}: {sentence}" if label else sentence
 
 
 def ranking(view: View, rows: Rows, label: str, value: Callable[[Row], str]) -> str:
@@ -251,7 +252,7 @@ def _bars(view: View, rows: Rows, label: str, series: str | None = None) -> char
         value="value",
         low="low",
         high="high",
-        axis=Axis(measure.label[:1].upper() + measure.label[1:], "share" if measure.is_share else "number"),
+        axis=Axis(formats.capital(measure.label), "share" if measure.is_share else "number"),
         counts=("total", "replies") if measure.is_share else None,
         note=lambda row: formats.plural(row["replies"] or 0, "reply", "replies"),
         dots=measure.least != 0,

@@ -92,6 +92,7 @@ def _filters(calls: Sequence[Call], facts: ReplyFacts) -> dict[str, list[Any]]:
         name: column(getattr(call, name) or "" for call in calls) for name in (*FILTERED, "settings", "extracted")
     }
     columns["answer"] = column(map(_answer, calls))
+    columns["turn"] = column(str(call.turn) for call in calls)
     columns["withheld"] = column("" if call.withheld is None else "yes" for call in calls)
     columns["truncated"] = column("yes" if call.truncated else "" for call in calls)
     own = [facts.get(call.id, {}) for call in calls]

@@ -9,7 +9,6 @@ import msgspec
 from msgspec import Struct
 
 from litmus_pipeline.common.files import fingerprint, sha256
-from litmus_pipeline.kinds import source_fingerprint
 from litmus_pipeline.kinds.pagekit import StudyView, links
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
@@ -58,17 +57,17 @@ class StudyPacker:
 
     def run(self, run: Run) -> RunPacks:
         inputs = [self.published.stamp(run), self.view.costs, self._wording(run.config), self._behind_facts(run)]
-        return self._kept(f"calls of {run.id}", inputs, partial(self._write_run, run), RunPacks)
+        return self._cached(f"calls of {run.id}", inputs, partial(self._write_run, run), RunPacks)
 
     def questions(self, config: str) -> list[str]:
         """The addresses of a configuration's questions. All the runs that opened with it share them."""
         if config not in self._questions:
             write, name = partial(self._write_questions, config), f"questions of {self.view.name} in {config}"
-            self._questions[config] = self._kept(name, self._wording(config), write, Packs).addresses
+            self._questions[config] = self._cached(name, self._wording(config), write, Packs).addresses
         return self._questions[config]
 
-    def _kept(self, name: str, inputs: object, write: Callable[[], P], note_type: type[P]) -> P:
-        key = fingerprint([source_fingerprint(), inputs])
+    def _cached(self, name: str, inputs: object, write: Callable[[], P], note_type: type[P]) -> P:
+        key = fingerprint(inputs)
         if note := self.cache.reuse(name, key):
             packs = msgspec.json.decode(note, type=note_type)
             self.writer.paths.update(_paths(packs))

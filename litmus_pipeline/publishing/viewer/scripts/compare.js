@@ -177,6 +177,7 @@ async function sideBySide(study, { item, condition, latest, results }, sides) {
     const { total, replies } = results[place] ?? {};
     const shifts = replies ? side.measured.pack.shifts.filter((each) => each[0] === item && each[1] === side.measured.model) : [];
     const figure = !replies ? [all("All its replies")]
+      : replies === 1 ? [tag("strong", study.measured.is_share ? `${Math.round(100 * total)}%` : number(total)), ". ", all("Its replies")]
       : study.measured.is_share ? [tag("strong", number(total)), " of ", all(plural(replies, "reply", "replies"))]
       : [tag("strong", number(Number((total / replies).toFixed(2)))), " over ", all(plural(replies, "reply", "replies"))];
     const label = replies && `${study.measured.label.replace(/^./, (first) => first.toUpperCase())}: `;
