@@ -68,7 +68,7 @@ def broken_links(site, pages):
     broken = set()
     for name, document in pages.items():
         for address in set(document.values("href", "src")):
-            if urlsplit(address).scheme:
+            if urlsplit(address).scheme or (name, address) == ("404.html", "/"):  # it is served at any depth
                 continue
             path, anchor = resolve(name, address)
             is_there = not path.startswith(("/", "..")) and (site / path).is_file()

@@ -93,7 +93,7 @@ def _filters(calls: Sequence[Call], facts: ReplyFacts) -> dict[str, list[Any]]:
     }
     columns["answer"] = column(map(_answer, calls))
     columns["turn"] = column(str(call.turn) for call in calls)
-    columns["withheld"] = column("" if call.withheld is None else "yes" for call in calls)
+    columns["withheld"] = column("" if call.withheld is None else "yes" for call in calls)  # a part has the reason
     columns["truncated"] = column("yes" if call.truncated else "" for call in calls)
     own = [facts.get(call.id, {}) for call in calls]
     for label in dict.fromkeys(label for each in own for label in each):
@@ -110,8 +110,9 @@ def _part(
     calls: Sequence[Call], prompts: Sequence[SentPrompt], rows: Mapping[str, int], content: RunContent
 ) -> dict[str, list[Any]]:
     columns = {name: column(map(attrgetter(name), calls)) for name in _SHOWN}
-    columns |= {name: column(map(attrgetter(name), prompts)) for name in ("system", "messages", "settings", "removed")}
+    columns |= {name: column(map(attrgetter(name), prompts)) for name in ("system", "messages", "removed")}
     return columns | {
+        "parameters": column(prompt.settings for prompt in prompts),
         "quotes": column(tuple((id, rows[id]) for id in prompt.quotes if id in rows) for prompt in prompts),
         "labels": column(map(_labels, calls)),
         "why": column(map(_why, calls)),

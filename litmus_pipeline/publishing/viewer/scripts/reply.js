@@ -101,8 +101,8 @@ async function promptOf(run, call) {
   return tag(
     "div.prompt",
     turns.map(([role, pieces]) => [tag("p.kicker", SPEAKERS[role] ?? role), tag("pre", whole(pieces))]),
-    call.settings.length > 0 && [tag("p.kicker", "Settings"), pairs(call.settings.map(([name, value]) => [name, tag("code", whole([value]))]))],
-    !turns.length && !call.settings.length && tag("p.small.muted", "The record holds no request for this call."),
+    call.parameters.length > 0 && [tag("p.kicker", "Settings"), pairs(call.parameters.map(([name, value]) => [name, tag("code", whole([value]))]))],
+    !turns.length && !call.parameters.length && tag("p.small.muted", "The record holds no request for this call."),
     call.removed.length > 0 && tag("p.small.muted", `Sent too, but not published: ${call.removed.join(", ")}.`),
   );
 }
