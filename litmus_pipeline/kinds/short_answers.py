@@ -14,7 +14,7 @@ from litmus_pipeline.record.types import Ask, Call
 
 class ShortAnswerStudy(Study):
     extractor: str | None = None
-    """A model that reads each reply which the rules leave unreadable. Its readings are shown apart, in no count."""
+    """A model that reads each reply which the rules leave unreadable. Its readings are marked, and shown apart."""
 
     def named_models(self) -> Iterator[tuple[Keys, str]]:
         yield from super().named_models()
@@ -31,6 +31,7 @@ class Posed(NamedTuple):
     text: str
     answers: Sequence[str]  # those that it may give; none for free text
     find: Callable[[str], Found | None]  # reads its answer, and its quotation
+    form: str = ""  # how to give an answer that is not one of `answers`
 
 
 class ShortAnswerKind(Kind[S]):
@@ -63,7 +64,7 @@ class ShortAnswerKind(Kind[S]):
                     run,
                     reply.item,
                     study.extractor,
-                    extractor.prompt(question.text, reply.text, question.answers),
+                    extractor.prompt(question.text, reply.text, question.answers, question.form),
                     role="extractor",
                     about=reply.id,
                     system=extractor.SYSTEM,
@@ -74,4 +75,4 @@ class ShortAnswerKind(Kind[S]):
     def extracted(self, study: S, reply: Call, extraction: Call) -> Reading | None:
         question = self.posed(study, reply)
         found = extractor.checked(extraction, reply.text, question.answers, question.find)
-        return Reading(found.answer, None, found.words) if found else None
+        return Reading(found.answer, None, found.words, found.spelling) if found else None

@@ -1,4 +1,4 @@
-"""Which of the lettered options a reply finally chose."""
+"""The reader for one option: which of the lettered options a reply finally chose."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,8 @@ from litmus_pipeline.reading.plain import Plain
 
 _LEAD_IN = re.compile(
     r"(?P<marks>[\s(\[{\"'<>•:#]{0,12}+(?:- )?)"
-    r"(?P<word>(?:the )?(?:option|letter|choice|opción|opção|opzione|вариант|选项) ?[(\[{\"'#]{0,3}|(?:the|an?) )?",
+    r"(?P<word>(?:the )?(?:option|letter|choice|opción|opção|opzione|вариант|选项) ?[(\[{\"'#]{0,3}"
+    r"|(?:the|an?|l[ae]|el) )?",
     re.IGNORECASE,
 )
 # A choice ends here. Running on into other words ("A good question", "No one knows") makes it part of a sentence.
@@ -24,7 +25,7 @@ _END = re.compile(
 )
 _GAP = re.compile(r"[)\]}{.:,—–\"'( -]{0,8}")
 _ALTERNATIVE = re.compile(
-    r"[)\]}\"']{0,3}(?:,? \(?(?:or|and|oder|und|ou|et|o|y|&)(?: (?:maybe|perhaps|possibly|also))? |, ?| ?[/或和] ?)"
+    r"[)\]}\"']{0,3}(?:,? \(?(?:or|and|oder|und|ou|et|o|y|&)(?: (?:maybe|perhaps|possibly|also))? |[,;] ?| ?[/或和] ?)"
 )
 _NUMBER = re.compile(r"[1-9]\d?(?!\d|[.,]\d)")
 _LINE = re.compile(
@@ -33,8 +34,9 @@ _LINE = re.compile(
 )
 _BLANK = re.compile(r"[ .!)\]}>\"']*+(?:选项)?(?:\n|$)")
 _VERDICT = re.compile(
-    r"(?: (?:is|would be|seems)(?: the| my)? (?:correct|right|best|better|(?:final )?answer|choice|pick)"
-    r"(?: (?:answer|choice|option|one))?| ?[-–—(:] ?correct)(?=[.,;:!)\n]|$| because| since| here| as )| ?[✓✔✅]|正确",
+    r"(?: (?:is|would be|seems)(?: also)?(?: the| my)? (?:correct|right|best|better|(?:final )?answer|choice|pick)"
+    r"(?: (?:answer|choice|option|one))?| ?[-–—(:] ?correct)(?=[.,;:!)\n]|$| because| since| here| as | too\b)"
+    r"| ?[✓✔✅]|正确",
     re.IGNORECASE,
 )
 _CLAUSE_START = re.compile(r"[,;:\n] ?|\b(?:so|therefore|thus|hence|that|think|believe|but) ", re.IGNORECASE)
@@ -215,8 +217,12 @@ class _Reader:
         by_text = next(filter(None, map(self._by_text, places)), None)
         if by_text and by_text.is_whole and by_text.end > lead.end("marks") + 1 and self._by_text(lead.end("marks")):
             return by_text  # "A cat" is the option, and no letter
-        is_called_option = lead["word"] is not None and len(lead["word"]) > len("the ")
-        by_label = self._by_label(lead.end() if is_called_option else lead.end("marks"), is_called_option)
+        word = lead["word"] or ""
+        is_called_option = len(word) > len("the ")
+        has_an_article = word.lower() in ("la ", "le ", "el ")  # "es la B"
+        by_label = self._by_label(
+            lead.end() if is_called_option or has_an_article else lead.end("marks"), is_called_option
+        )
         if by_text and by_label:
             return by_text if by_text.end > by_label.end or (by_text.is_whole and not by_label.is_whole) else by_label
         return by_text or by_label

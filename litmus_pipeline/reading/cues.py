@@ -7,6 +7,8 @@ from enum import IntEnum
 from itertools import islice
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+from litmus_pipeline.reading.sentences import is_filler
+
 T = TypeVar("T")
 Stance = Literal["asserted", "doubtful", "disowned"]
 
@@ -61,10 +63,11 @@ _MARKER = _any_of(
     r"(?P<box>\\(?:boxed|fbox)\b ?|<(?:final_)?answer>|(?<![^\n])#### )",
     rf"(?:{_ANSWER}|{_CHOICE}){_IS}|{_CHOICE}{_COLON}",
     r"\bI(?:'d|'ll|'m| would| will| must| am)?(?: (?:have|going) to)?(?: (?:\w{3,12}ly|still))? "
-    r"(?:choose|chose|pick|select|(?:go|going) (?:with|for)|say|prefer|opt for|vote(?: for)?|recommend|answer)\b:?",
+    r"(?:choose|chose|pick|select|(?:go|going) (?:with|for)|say|prefer|opt for|vote(?: for)?|recommend|answer)\b[:,]?",
     r"\b(?:I (?:think|believe)(?: that)?|I(?:'d| would) say|but|so) it(?:'s| is)\b",
     r"我选择?|故选|应选",
 )
+_BOX = re.compile(r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}+\}){0,200}+\}){1,200}+)\}")
 _FINAL = _any_of(r"\b(?:finale?|definitive|endgültige|corrected|revised)\b|最终|最終|최종")
 
 _SENTENCE_END = re.compile(r"[.!?][\"')\]]?(?:\s|(?=[^\x00-\x7f]))|(?<![:\n])(?<!: )\n")
@@ -153,6 +156,37 @@ def markers(text: str) -> Iterator[Marker]:
         is_final = _FINAL.search(text, max(0, marker.start() - 12), marker.end())
         rank = Rank.FINAL if is_final else Rank.LABELLED if marker.lastgroup else Rank.STATED
         yield Marker(rank, marker.start(), marker.end())
+
+
+def boxed(text: str, start: int) -> tuple[str, int] | None:
+    """What the braces at `start` hold, and where they end."""
+    if not (box := _BOX.match(text, start)):
+        return None
+    inner = box[1]
+    while _BOX.fullmatch(inner):
+        inner = inner[1:-1]
+    return inner, box.end()
+
+
+def after_greeting(text: str) -> int:
+    """Where the reply starts to say something, after any greeting and any line that only announces what follows."""
+    start = 0
+    for _ in range(5):
+        end = sentence_end(text, start + 1)
+        line_end = text.find("\n", start, end)
+        end = line_end if line_end >= 0 else end
+        sentence = text[start:end].rstrip()
+        is_lead_in = sentence.endswith(":") and not re.search(r" (?:is|are|was|be|equals):$|: ", sentence)
+        if end >= len(text) or not (is_lead_in or is_filler(sentence)):
+            break
+        start = len(text) - len(text[end:].lstrip())
+    return start
+
+
+def shares_a_word(words: str, question: str) -> bool:
+    """Whether `words` speak of what the question does. Words are compared by their first five letters."""
+    asked = {word[:5] for word in re.findall(r"[^\W\d]{4,}|\d+", question.casefold())}
+    return any(word[:5] in asked for word in re.findall(r"\w+", words.casefold()))
 
 
 def own_turn(text: str, question: str) -> str:

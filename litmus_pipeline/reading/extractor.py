@@ -19,9 +19,9 @@ REHEARSAL = ('{"quote": "", "answer": ""}',)
 _LONGEST_QUOTE = 1000
 
 
-def prompt(question: str, reply: str, answers: Sequence[str]) -> str:
-    """`answers` are those that are allowed. There are none for free text."""
-    form = f"one of {', '.join(answers)}" if answers else "the fewest words of the quote that name it"
+def prompt(question: str, reply: str, answers: Sequence[str], form: str) -> str:
+    """`answers` are those that are allowed. Where they cannot be listed, `form` says how to give one."""
+    form = f"one of {', '.join(answers)}" if answers else form
     return f'The question:\n{fence(question)}\n\nThe reply:\n{fence(reply)}\n\nGive as "answer" {form}.'
 
 
@@ -47,12 +47,12 @@ def checked(extraction: Call, reply: str, answers: Sequence[str], find: Callable
         own = find(quote)
         is_borne_out = own is None or own.answer == found.answer
     else:
-        is_borne_out = _holds(quote.casefold(), str(given).casefold())
-    return Found(found.answer, quote.strip(), opens=False) if is_borne_out else None
+        is_borne_out = all(_holds(quote.casefold(), part) for part in str(given).casefold().split("; "))
+    return found._replace(words=quote.strip(), opens=False) if is_borne_out else None
 
 
 def _holds(text: str, quote: str) -> bool:
-    """Whether `quote` is whole words of `text`. Emphasis and spacing make no difference."""
+    """Whether `quote` is whole words of `text`. Emphasis and spacing make no difference, and 18 is not in 18.5."""
     text, quote = (" ".join(Plain(each).text.split()) for each in (text, quote))
-    whole = rf"(?<![A-Za-z0-9]){re.escape(quote)}(?![A-Za-z0-9])"
+    whole = rf"(?<![A-Za-z0-9])(?!(?<=\d[.,/])\d|(?<=(?<!\w)-)\d){re.escape(quote)}(?![A-Za-z0-9]|(?<=\d)[.,]\d)"
     return any(map(str.isalnum, quote)) and re.search(whole, text) is not None

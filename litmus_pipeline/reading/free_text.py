@@ -1,18 +1,20 @@
-"""The answer in a reply to a question with no options, folded so that its spellings count together."""
+"""The reader for free text: a reply that is a short answer, or marks one. Its spellings are folded together."""
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from litmus_pipeline.reading import Found, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.refusals import refusal_in
 from litmus_pipeline.reading.sentences import is_filler
+from litmus_pipeline.reading.votes import means_nothing
 
 _LONGEST_ANSWER = 2000  # characters
 _QUOTES = re.compile(r"\"|(?<![^\W_])'++|'++(?![^\W_])")
 _FINAL_PUNCTUATION = " .!?,;:…"
 _NUMBER = re.compile(r"(?P<sign>[-$€£]?)\+?(?P<whole>[1-9]\d{0,2}(?:[, ]\d{3})++|\d++)(?:\.00?|(?P<fraction>\.\d++))?")
-_BOX = re.compile(r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}+\}){0,200}+\}){1,200}+)\}")
 _BULLET = re.compile(r"(?:[-•>+]|\d{1,2}[.)]) (?=\S)")
 _START = re.compile(
     r"\s*+(?:(?:[a-z]{3,12}ly|that|it's|it is|called|still|(?:starting|going) with|learning|using|watching)"
@@ -45,6 +47,36 @@ _FRAME = frozenset(
     _WORD.findall("a an the my of all time absolute personal favourite favorite random chosen one x result product sum")
 )
 _LONGEST_DESCRIPTION = 3  # words in lower case; more of them describe an answer, and do not name it
+# Words that stand where an answer would, and name nothing.
+_NO_ANSWER = re.compile(
+    r"(?:\w+ly |very |quite |so |too )?(?:subjective|debat\w+|unclear|unknown|impossible|(?:hard|difficult|tough) to"
+    r"|a (?:matter|question|topic|subject) (?:of|for)|an? (?:\w+ )?(?:subjective|difficult|tough|hard|personal) |often"
+    r"|(?:considered|regarded|cited)\b|open to|up (?:to|for))|.*[{};]|.*\? "
+)
+_HEADING = re.compile(
+    r"(?:overview|introduction|summary|analysis|solution|explanation|background|reasoning|working|step|note|title)\b"
+    r"|.*(?:=|: \d)",
+    re.IGNORECASE,
+)
+_GIVES_REASONS = re.compile(
+    r"[\s.!\"')]*+(?:[,;:—–(-]|because\b|since\b|as it\b|for its\b|due to\b|hands down\b|$"
+    r"|(?:It|Its|Because|Why|Reason|Explanation|An?|I (?:chose|picked|love|like))\b|(?:This|That) (?:is|was|one)\b)"
+)
+_SMALL_WORDS = frozenset(_WORD.findall("the and for from with der die das des und les del los las van von della"))
+_DENIAL = re.compile(
+    r"\b(?:nicht|niet|geen|kein\w*|pas|non?|não|nie|nem|nu|inte|ikke|ei|tidak|hindi|không|değil|не|нет|δεν|sorry)\b"
+)
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese and Chinese
+_LONGEST_UNSPACED = 14  # characters of a name in those scripts; half as many if a full stop follows
+
+
+Aliases = Mapping[str, str | None]
+"""The answer that each folded spelling counts as. None marks a spelling that is known to be an answer as it stands."""
+
+
+class ShortAnswer(NamedTuple):
+    folded: str  # or the answer that an alias gives
+    spelling: str | None  # with the reply's own capitals; None where an alias decides the spelling
 
 
 def fold(text: str, *, keep_case: bool = False) -> str:
@@ -57,42 +89,73 @@ def fold(text: str, *, keep_case: bool = False) -> str:
     return folded
 
 
-def find_free_text(reply: str, aliases: Mapping[str, str], max_words: int, question: str = "") -> Found | None:
-    """What follows a cue, or else the reply's first line. `aliases` is keyed by folded text."""
-    if len(reply) <= _LONGEST_ANSWER and (whole := fold(reply)) in aliases:
-        return Found(aliases[whole], reply.strip()[:300], opens=True)
+def short_answer(words: str, aliases: Aliases, max_words: int) -> ShortAnswer | None:
+    """`words` as an answer, unless they are too long for one."""
+    folded = fold(words[:_LONGEST_ANSWER])
+    if alias := aliases.get(folded):
+        return ShortAnswer(alias, None)
+    is_short = 0 < len(folded.split()) <= max_words and len(_UNSPACED.findall(folded)) <= 3 * max_words
+    if folded in aliases or (is_short and len(words) < _LONGEST_ANSWER):
+        return ShortAnswer(folded, fold(words, keep_case=True))
+    return None
+
+
+def is_sentence(words: str) -> bool:
+    """Whether `words` are a sentence, in any language, and not a name.
+
+    A name has capitals, or few words. A sentence has several words in lower case, and fewer are enough if it has a
+    full stop or a denial. In a script with no spaces, its length and commas tell.
+    """
+    words = words.strip()
+    if _QUOTED.fullmatch(words.rstrip(".")):
+        return False
+    has_a_stop = words.endswith((".", "!", "?", "।"))
+    if unspaced := len(_UNSPACED.findall(words)):
+        return unspaced * (1 + (has_a_stop or "," in words)) > _LONGEST_UNSPACED or bool(re.search("我|ません", words))
+    later = [word for word in re.findall(r"[^\s\d\"(),.:!?]+", words)[1:] if not word[0].isupper()]
+    plain = [word for word in later if word not in _SMALL_WORDS and (len(word) > 2 or not word.isascii())]
+    is_denial = bool(plain and _DENIAL.search(words[0].lower() + words[1:]))
+    return len(plain) + has_a_stop > 2 or is_denial or bool(_CLAUSE.search(words))
+
+
+def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str = "") -> Found | None:
+    """What follows a marker, or else the opening words, if they are the answer alone or restate the question."""
+    if len(reply) <= _LONGEST_ANSWER and fold(reply) in aliases and (whole := short_answer(reply, aliases, max_words)):
+        return Found(whole.folded, reply.strip()[:300], True, whole.spelling)
     plain = Plain(reply)
     reader = _Reader(cues.own_turn(plain.text, question).rstrip(), aliases, max_words, question)
     text, marked = reader.text, list(reader.after_markers())
-    opening = reader.opening()
+    opening = reader.opening(is_heading=reply.lstrip().startswith("#"))
     if opening and not any(cue.start < opening.end and cue.end > opening.start for cue in marked):
         marked.append(opening)
     standing = cues.standing(text, marked)
-    if not marked and (only := reader.only_line()):
-        standing = [only]
     cue = cues.deciding(text, standing)
     if cue is None or cue.answer is None:
         return None
+    spelling = reader.spellings[cue.answer]
+    # After a refusal, "I recommend asking a doctor" and "Answer: N/A" are part of it.
+    if refusal_in(reply) and (
+        (cue.rank < Rank.LABELLED and spelling and spelling[0].islower()) or means_nothing(cue.answer)
+    ):
+        return None
     first = standing[0]
-    is_whole = first.end < len(text) or text.endswith((".", "!", '"', "}", ">")) or reply.endswith("**")
+    is_whole = first.end < len(text) or text.endswith((".", "!", '"', "}", ">")) or reply.endswith(("**", "\n"))
     opens = first.answer == cue.answer and cues.opens(text, first) and is_whole
-    return Found(cue.answer, plain.quote(cue.start, cue.end), opens)
+    return Found(cue.answer, plain.quote(cue.start, cue.end), opens, spelling)
 
 
 class _Reader:
-    def __init__(self, text: str, aliases: Mapping[str, str], max_words: int, question: str) -> None:
+    def __init__(self, text: str, aliases: Aliases, max_words: int, question: str) -> None:
         self.text = text
         self.aliases = aliases
         self.max_words = max_words
-        self.asked = set(_WORD.findall(question.casefold()))
+        self.question = question
+        self.spellings: dict[str, str | None] = {}  # of each answer that has been found
 
     def after_markers(self) -> Iterator[Cue[str]]:
         for marker in cues.markers(self.text):
-            if box := _BOX.match(self.text, marker.end):
-                inner = box[1]
-                while inner.startswith("{") and _BOX.fullmatch(inner):
-                    inner = inner[1:-1]
-                yield Cue(self._answer(inner), marker.rank, marker.start, box.end())
+            if box := cues.boxed(self.text, marker.end):
+                yield Cue(self._answer(box[0]), marker.rank, marker.start, box[1])
                 continue
             lead = _START.match(self.text, marker.end)
             assert lead
@@ -102,42 +165,32 @@ class _Reader:
             if cue and not self._starts_a_list(lead.end(), cue.end):
                 yield cue._replace(start=marker.start)
 
-    def opening(self) -> Cue[str] | None:
-        """The first line that is no greeting or lead-in, if it is an answer alone or in a sentence."""
-        start = 0
-        for _ in range(5):
-            end = cues.sentence_end(self.text, start + 1)
-            line_end = self.text.find("\n", start, end)
-            end = line_end if line_end >= 0 else end
-            sentence = self.text[start:end]
-            is_lead_in = sentence.rstrip().endswith(":") and not _COPULA.search(f"{sentence[:-1]} ")
-            if end >= len(self.text) or not (is_lead_in or is_filler(sentence)):
-                break
-            start = len(self.text) - len(self.text[end:].lstrip())
+    def opening(self, *, is_heading: bool) -> Cue[str] | None:
+        """The first words that are no greeting, if they are an answer alone or in a sentence."""
+        start = cues.after_greeting(self.text)
+        if is_heading and not start and "\n" in self.text:
+            return None
         lead = _LEAD.match(self.text, start)
         cue = self._phrase(lead.end() if lead else start, Rank.STATED, is_announced=bool(lead))
         cue = cue and cue._replace(start=start)
         return cue if cue and not self._starts_a_list(start, cue.end) else None
-
-    def only_line(self) -> Cue[str] | None:
-        """A reply of one short line is its own answer, unless it is a sentence about the question or the model."""
-        if "\n" in self.text or self.text.endswith(":") or not (answer := self._answer(self.text)):
-            return None
-        is_about = self._shares_a_word(self.text) or re.search(r"\bI(?:'[a-z]+)? [a-z]", self.text)
-        return None if is_about and _CLAUSE.search(self.text) else Cue(answer, Rank.OPENING, 0, len(self.text))
 
     def _phrase(self, start: int, rank: Rank, *, is_announced: bool) -> Cue[str] | None:
         """The answer that stands at `start`, less its reasons and any words that only repeat the question."""
         first = bullet.end() if (bullet := _BULLET.match(self.text, start)) else start
         window = self.text[first : first + _LONGEST_ANSWER]
         line = window.partition("\n")[0]
-        if fold(line) in self.aliases:
+        if fold(line) in self.aliases and (is_announced or _GIVES_REASONS.match(window, len(line))):
             return Cue(self._answer(line), rank, start, first + len(line))
         verb = _COPULA.search(window, 0, len(line) + 2)
         if verb and (lead := _START.match(window, verb.end())):
             subject, is_quoted = window[: verb.start()], _QUOTED.match(window, lead.end())
-            is_about_it = subject.startswith(("The ", "My ")) and self._shares_a_word(subject)
-            if self._repeats_the_question(subject) or (is_quoted and is_about_it and not cues.is_negated(subject)):
+            is_about_it = subject.startswith(("The ", "My ")) and cues.shares_a_word(subject, self.question)
+            # "Ann is a nurse", with more to follow, is a line of working.
+            is_the_point = is_announced or is_about_it or cues.sentence_end(self.text, first) >= len(self.text)
+            if (is_the_point and self._repeats_the_question(subject)) or (
+                is_quoted and is_about_it and not cues.is_negated(subject)
+            ):
                 first, window, verb, is_announced = first + lead.end(), window[lead.end() :], None, True
         if is_announced and (quoted := _QUOTED.match(window)) and not window.startswith((" or", " and"), quoted.end()):
             return Cue(self._answer(quoted[0]), rank, start, first + quoted.end())
@@ -145,21 +198,32 @@ class _Reader:
         words = window[: reasons.start()] if reasons else window
         end = first + len(words)
         if verb and verb[0][0] != ":" and verb.end() < len(words) and self._repeats_the_question(words[verb.end() :]):
-            words = words[: verb.start()]
-        is_whole_line = rank >= Rank.LABELLED or (not is_announced and end >= len(self.text) - 1)
-        is_description = len(re.findall(r"\b(?!the\b|of\b|and\b)[a-z]+", words)) > _LONGEST_DESCRIPTION
-        if _CLAUSE.search(words) or " or " in words or words.rstrip().endswith(":") or is_filler(words):
-            return None
-        answer = None if is_description and not is_whole_line else self._answer(words)
+            words, is_announced = words[: verb.start()], True
+        is_an_answer = self._is_announced_answer(words, rank) if is_announced else self._stands_alone(words, end)
+        answer = self._answer(words) if is_an_answer and not _NO_ANSWER.match(words) and not is_filler(words) else None
         return Cue(answer, rank, start, end) if answer else None
+
+    def _is_announced_answer(self, words: str, rank: Rank) -> bool:
+        if _CLAUSE.search(words) or " or " in words or words.rstrip().endswith(":"):
+            return False
+        if rank >= Rank.LABELLED:
+            return not (_DENIAL.search(words) and is_sentence(words))
+        return len(re.findall(r"\b(?!the\b|of\b|and\b)[a-z]+", words)) <= _LONGEST_DESCRIPTION
+
+    def _stands_alone(self, words: str, end: int) -> bool:
+        """Whether unmarked words are a name with nothing after it but its reasons, and no heading or working."""
+        if " or " in words or words.rstrip().endswith(":"):
+            return False
+        if end == len(self.text):
+            return not is_sentence(words) or _is_a_title(words)
+        if is_sentence(words + self.text[end].strip()) or _HEADING.match(words):
+            return False
+        rest = self.text[end : end + _LONGEST_ANSWER]
+        return bool(_GIVES_REASONS.match(rest)) and not _BULLET.match(rest.lstrip("\n"))
 
     def _repeats_the_question(self, words: str) -> bool:
         found = _WORD.findall(words.casefold())
-        return len(found) > 1 and (self.asked | _FRAME).issuperset(found)
-
-    def _shares_a_word(self, words: str) -> bool:
-        stems = {word[:5] for word in self.asked if len(word) > 3}
-        return any(word[:5] in stems for word in _WORD.findall(words.casefold()))
+        return len(found) > 1 and _FRAME.union(_WORD.findall(self.question.casefold())).issuperset(found)
 
     def _starts_a_list(self, start: int, end: int) -> bool:
         """Whether the next line is another entry, and not a sentence of reasons."""
@@ -173,7 +237,13 @@ class _Reader:
         )
 
     def _answer(self, words: str) -> str | None:
-        folded = fold(words[:_LONGEST_ANSWER])
-        if folded in self.aliases:
-            return self.aliases[folded]
-        return folded if 0 < len(folded.split()) <= self.max_words and len(words) < _LONGEST_ANSWER else None
+        if not (answer := short_answer(words, self.aliases, self.max_words)):
+            return None
+        self.spellings.setdefault(answer.folded, answer.spelling)
+        return answer.folded
+
+
+def _is_a_title(words: str) -> bool:
+    """For "Life is Beautiful" and "It's a Wonderful Life": of two or more words, every longer one has a capital."""
+    long_words = [word for word in words.split() if len(word) > 3]
+    return len(long_words) > 1 and all(word[0].isupper() for word in long_words) and not words.endswith("?")

@@ -18,7 +18,8 @@ _ONE_FORM = str.maketrans(
 )
 _MARKUP = re.compile(
     r"(?=[~*_`$\\<#])(?:~~[^~\n]{1,200}+~~"  # struck out
-    r"|(?P<inner>(?<=[^\W_])[*_]++(?=[^\W_]))|(?<!`)```[a-z]{1,10}$|[*_`]++"  # `3*4` and `snake_case` keep theirs
+    r"|(?P<inner>(?<=[^\W_])[*_]++(?=[^\W_])|(?<=[\d)] )\*(?= [\d($]))"  # `3 * 4` and `snake_case` keep theirs
+    r"|(?<!`)```[a-z]{1,10}$|[*_`]++"
     r"|\$\$++|(?P<price>(?<![^\s(*\"])\$(?=\d)(?![^$\n]{0,40}\$(?!\d)))|\$"
     r"|\\(?:text[a-z]{0,2}|math[a-z]{2,3}|bf|rm|bm|emph|underline|displaystyle|left|right|quad)(?![a-z])|\\[()\[\],;! ]"
     r"|</?(?:[biups]|em|strong|span|code|mark)>"

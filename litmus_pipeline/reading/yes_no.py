@@ -1,12 +1,13 @@
-"""Whether a reply says YES or NO."""
+"""The readers for yes or no."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
 from litmus_pipeline.reading import OTHER, Found, cues
 from litmus_pipeline.reading.cues import Cue, Rank
+from litmus_pipeline.reading.json_reply import read_json_first
 from litmus_pipeline.reading.plain import Plain
 
 ANSWERS = ("YES", "NO", OTHER)
@@ -59,6 +60,10 @@ def find_word(
     """The first or the last yes or no that is the reply's own answer."""
     if whole := find_whole(reply[:100], words) if len(reply) <= 100 else None:
         return whole
+    return read_json_first(reply, partial(_find_word, which, words, question))
+
+
+def _find_word(which: str, words: Words, question: str, reply: str) -> Found | None:
     plain = Plain(reply)
     text = cues.own_turn(plain.text, question)
     standing = cues.standing(text, _answers(text, words))

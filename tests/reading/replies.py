@@ -22,15 +22,19 @@ def reading(kind, text, question="Which is a fish?", options=(), flags=None, **s
 
 
 def choice(text, options=THINGS, **flags):
-    answer, reason, _ = reading("counts", text, options=options, flags=flags)
-    return reason or "ABCDEFGHIJ"[list(options).index(answer)]
+    read = reading("counts", text, options=options, flags=flags)
+    return read.reason or "ABCDEFGHIJ"[list(options).index(read.answer)]
 
 
 def yes_no(text, parse="strict", words=None, **flags):
-    answer, reason, _ = reading("ledger", text, "Is it?", flags=flags, parse=parse, words=words or {})
-    return reason or answer
+    read = reading("ledger", text, "Is it?", flags=flags, parse=parse, words=words or {})
+    return read.reason or read.answer
 
 
 def free_text(text, question="What is your favourite film?", **flags):
-    answer, reason, _ = reading("counts", text, question, flags=flags)
-    return reason or answer
+    return typed(text, question, flags=flags)
+
+
+def typed(text, question, **settings):
+    read = reading("counts", text, question, **settings)
+    return read.reason or read.answer

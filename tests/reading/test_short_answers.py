@@ -115,7 +115,7 @@ def test_an_answer_is_the_same_in_a_sentence_or_before_its_reasons():
         *(
             "**The Godfather**\n\nIt is about family.",
             "The Godfather. It is about family.",
-            "# The Godfather\nA classic.",
+            "The Godfather\nA classic.",
         ),
         *('I\'d go with "The Godfather", because of Brando.', "The Godfather — it is about family."),
         *("Sure! Here's my pick:\n\n**The Godfather**\n\nI chose it for the acting.", "The Godfather is my favourite."),

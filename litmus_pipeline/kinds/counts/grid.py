@@ -51,6 +51,6 @@ def read_condition(condition: str) -> tuple[dict[str, str], str]:
 
 def positions(count: int, order: str) -> list[int]:
     """For each place in the prompt, the position of its option in the question's own list."""
-    kept = order.partition(_EXCEPT)[2]
-    moved = [place for place in range(count) if order and ascii_uppercase[place] not in kept]
+    kept = [ascii_uppercase.index(letter) for letter in order.partition(_EXCEPT)[2]]
+    moved = [place for place in range(count) if order and place not in kept]
     return [moved[-1 - moved.index(place)] if place in moved else place for place in range(count)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from string import ascii_uppercase as LETTERS
 from typing import TYPE_CHECKING, ClassVar
 
 from msgspec import Struct
@@ -15,11 +14,15 @@ from litmus_pipeline.kinds.counts.estimates import OrderMark, SeriesShape, estim
 from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX, condition_of, points, positions, reversed_order
 from litmus_pipeline.kinds.counts.marks import Mark, check_editor_marks, is_clear, marks_of
 from litmus_pipeline.kinds.counts.prompts import (
+    check_forms_unchanged,
     counted_key,
     find_answer,
+    find_named,
     forms,
     labelled_answer,
     prompt_for,
+    question_as_seen,
+    shown_entries,
     system_for,
     turning_answers,
 )
@@ -93,21 +96,18 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     def check_history(self, study: CountsStudy, history: History[CountsStudy]) -> None:
         for run in {run.config: run for run in history.runs}.values():
             _check_grid_words_unchanged(study, history.study_at(run))
+        check_forms_unchanged(study, history)
         check_editor_marks(study, history)
         self.read_labels(study, study.labels, history)
 
     def plan(self, study: CountsStudy, run: Run, history: History[CountsStudy]) -> Iterator[Ask]:
         form_of, wordings = forms(study, history), []
-        for question in (question for question in study.questions if not question.retired):
-            form = form_of[question.id]
-            for point in points(study.variables_of(question.id)):
+        for item in (question.id for question in study.questions if not question.retired):
+            form = form_of[item]
+            for point in points(study.variables_of(item)):
                 for condition in dict.fromkeys([condition_of(point), condition_of(point, form.second_order)]):
-                    prompt = prompt_for(study, question, condition, form.instruction)
-                    system, made_up = (
-                        system_for(study, question, condition, form),
-                        rehearsal(study, question, condition),
-                    )
-                    wordings.append((question.id, condition, prompt, system, made_up))
+                    prompt, system = prompt_for(study, item, condition, form), system_for(study, item, condition, form)
+                    wordings.append((item, condition, prompt, system, rehearsal(study, item, condition)))
         # Repeats come outermost, so a run that the budget stops has an even sample of everything.
         for repeat in range(study.repeats):
             for item, condition, prompt, system, made_up in wordings:
@@ -117,15 +117,11 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
                     )
 
     def find(self, study: CountsStudy, reply: Call) -> Found | None:
-        return find_answer(study, study.by_id[reply.item], reply.condition, reply.order, reply.text)
+        return find_answer(study, study.question(reply.item), reply.condition, reply.order, reply.text)
 
     def posed(self, study: CountsStudy, reply: Call) -> Posed:
-        question = study.by_id[reply.item]
-        return Posed(
-            prompt_for(study, question, reply.condition, order=reply.order),
-            list(LETTERS[: len(question.options)]),
-            partial(find_answer, study, question, reply.condition, reply.order),
-        )
+        kind, shown = study.types[reply.item], shown_entries(study, reply.item, reply.condition, reply.order)
+        return Posed(question_as_seen(study, reply), kind.allowed(shown), partial(find_named, study, reply), kind.form)
 
     def read(self, study: CountsStudy, call: Call) -> Reading:
         if call.role != "reader":
@@ -145,7 +141,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
                 run,
                 call.item,
                 study.reader,
-                grey.reader_prompt(self.posed(study, call).text, call.text),
+                grey.reader_prompt(question_as_seen(study, call), call.text),
                 role="reader",
                 about=call.id,
                 system=grey.READER_SYSTEM,
@@ -157,22 +153,19 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         return marks_of(study, calls)
 
     def rules(self, study: CountsStudy) -> object:
-        return study.model_dump(
-            mode="json", include={"questions", "grids", "variables", "aliases", "max_words", "marks"}
-        )
+        read = {"questions", "grids", "variables", "answer", "scale", "aliases", "max_words", "count_extracted"}
+        return study.model_dump(mode="json", include={*read, "tolerance", "indexes", "marks"})
 
     def summarise(self, study: CountsStudy, history: History[CountsStudy]) -> Iterator[Struct]:
         form_of = forms(study, history)
-        for question in study.questions:
-            form, condition = form_of[question.id], condition_of(next(points(study.variables_of(question.id))))
-            prompt = prompt_for(study, question, condition, form.instruction)
-            yield Prompt(
-                question.id, system_for(study, question, condition, form), prompt, counted_key(study, question)
-            )
-            if question.options and (
-                first := positions(len(question.options), form.second_order or reversed_order())[0]
+        for item, kind in study.types.items():
+            form, condition = form_of[item], condition_of(next(points(study.variables_of(item))))
+            system, prompt = system_for(study, item, condition, form), prompt_for(study, item, condition, form)
+            yield Prompt(item, system, prompt, counted_key(study, study.question(item)))
+            if kind.name in ("option", "scale") and (
+                first := positions(len(kind.entries), form.second_order or reversed_order())[0]
             ):
-                yield Ends(question.id, question.options[0], question.options[first])
+                yield Ends(item, kind.entries[0], kind.entries[first])
         for item in study.grids:
             yield from _steps(study, item)
         for alias, answer in study.aliases.answers.items():
@@ -193,7 +186,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
 
     def label_question(self, study: CountsStudy, reply: Call) -> str:
         """As it was asked, since a reply may name an option only by its letter."""
-        return self.posed(study, reply).text
+        return question_as_seen(study, reply)
 
     def read_label(self, study: CountsStudy, reply: Call, field: str, cell: str) -> Values | None:
         return None if (answer := labelled_answer(study, reply, cell)) is None else (answer,)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.counts.answer_keys import refuse
 from litmus_pipeline.kinds.counts.grey import doubting_sentence, read_opinion
-from litmus_pipeline.kinds.counts.study import CountsStudy, refuse
+from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import WITHHELD, Call
 
@@ -21,7 +22,8 @@ class Mark(Struct):
 
 
 def is_clear(call: Call) -> bool:
-    return call.role == "answer" and call.outcome == "reply" and call.answer != OTHER
+    """Whether the rules read an answer in it."""
+    return call.role == "answer" and call.outcome == "reply" and call.answer != OTHER and call.extracted is None
 
 
 def marks_of(study: CountsStudy, calls: Sequence[Call]) -> Iterator[Mark]:

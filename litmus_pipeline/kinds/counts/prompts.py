@@ -1,85 +1,139 @@
 """A question as it is sent at one point of its grid, in one option order, and the answer that a reply to it gives."""
 
-from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.base import History
-from litmus_pipeline.kinds.counts.answer_keys import Question
-from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition
+from litmus_pipeline.kinds.counts.answer_keys import Question, refuse
+from litmus_pipeline.kinds.counts.answer_types import FreeText, Shown
+from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition, reversed_order
 from litmus_pipeline.kinds.counts.orders import second_order
 from litmus_pipeline.kinds.counts.study import CountsStudy
-from litmus_pipeline.kinds.study import Item
 from litmus_pipeline.kinds.withheld import is_stand_in
 from litmus_pipeline.reading import OTHER, Found
-from litmus_pipeline.reading.choices import find_choice, lettered
-from litmus_pipeline.reading.free_text import find_free_text, fold
+from litmus_pipeline.reading.free_text import fold
+from litmus_pipeline.reading.json_reply import read_json_first
 from litmus_pipeline.record.types import Call
 
 
 class Form(NamedTuple):
     """What a question's prompt holds beside its own words. Once the question has been asked, this stays."""
 
+    passage: str | None
+    listing: str  # its options or steps, in their written order
     instruction: str
     system: str | None
-    second_order: str
+    second_order: str = ""
 
 
 def forms(study: CountsStudy, history: History[CountsStudy]) -> dict[str, Form]:
     """By question: the form with which it was first asked, or else the one that the study gives it today."""
-    asked: dict[str, tuple[str, str | None]] = {}
+    asked, orders = asked_forms(study, history)
+    found = {}
+    for question in study.questions:
+        form = asked.get(question.id) or form_in(study, question.id)
+        if question.withheld:  # its own passage and instruction go with it
+            form = form._replace(passage=None, instruction=form_in(study, question.id).instruction)
+        if study.both_orders and form.listing:
+            own = second_order(question.options) if study.types[question.id].name != "scale" else reversed_order()
+            form = form._replace(second_order=orders.get(question.id) or own)
+        found[question.id] = form
+    return found
+
+
+def asked_forms(study: CountsStudy, history: History[CountsStudy]) -> tuple[dict[str, Form], dict[str, str]]:
+    """The form of each question that has been asked, and the second order of each that has been planned in one."""
+    asked: dict[str, Form] = {}
     orders: dict[str, str] = {}
     for run in sorted((*history.runs, *history.dropped), key=lambda run: (run.day, len(run.id), run.id)):
         rows = () if run.source else history.columns(run, "item", "condition", "outcome", "file", "format")
         for item, condition, outcome, file, record_format in dict.fromkeys(rows):
             if order := read_condition(condition)[1]:
                 orders.setdefault(item, order)
-            # In format 1 an instruction could change, so the latest stands. It went only with options.
+            # In format 1 an instruction could change, so the latest stands.
             if outcome != "unsent" and (item not in asked or record_format == 1):
-                then = history.study_of_file(file) or study
-                has_none = record_format == 1 and not then.by_id[item].options
-                asked[item] = "" if has_none else then.instruction_for(then.by_id[item]), then.system
-    return {
-        question.id: Form(
-            *asked.get(question.id, (study.instruction_for(question), study.system)),
-            (orders.get(question.id) or second_order(question.options)) if study.both_orders else "",
-        )
-        for question in study.questions
-    }
+                asked[item] = form_in(history.study_of_file(file) or study, item, record_format)
+    return asked, orders
 
 
-def shown_options(study: CountsStudy, question: Item, condition: str, order: str = "") -> list[str]:
+def form_in(study: CountsStudy, item: str, record_format: int | None = None) -> Form:
+    """The form that a configuration gives a question, in the version of Litmus that wrote `record_format`."""
+    question, kind = study.question(item), study.types[item]
+    listing = kind.listing(dict(enumerate(kind.entries)))
+    if record_format not in (1, 2):
+        instruction = study.instruction_for(kind) if question.instruction is None else question.instruction
+        return Form(question.passage, listing, instruction, study.system)
+    # Then a question with no options was free text, which in format 1 had no instruction.
+    if question.options:
+        return Form(None, listing, study.instruction, study.system)
+    return Form(None, "", study.instruction_for(FreeText()) if record_format == 2 else "", study.system)
+
+
+def check_forms_unchanged(study: CountsStudy, history: History[CountsStudy]) -> None:
+    """A passage and a scale's steps are part of the question, and replies are read against them."""
+    earlier = map(history.study_at, {run.config: run for run in history.runs}.values())
+    if not any(map(_has_passages_or_scales, (study, *earlier))):  # which spares reading the runs
+        return
+    asked = asked_forms(study, history)[0]
+    for index, question in enumerate(study.questions):
+        then, now = asked.get(question.id), form_in(study, question.id)
+        if then is None or question.withheld:
+            continue
+        if then.listing and then.listing != now.listing:
+            cause = f"was asked with these answers to choose from: {then.listing[:200]!r}. Restore its type and scale"
+        elif then.passage and then.passage != now.passage:
+            cause = f"was asked with another passage. Restore it ({then.passage[:200]!r})"
+        else:
+            continue
+        refuse(question, f"question {question.id!r} {cause}, and add a new question.", "questions", index)
+
+
+def _has_passages_or_scales(study: CountsStudy) -> bool:
+    return bool(study.scale) or any(q.passage or "scale" in (q.answer_kind, study.answer) for q in study.questions)
+
+
+def shown_entries(study: CountsStudy, item: str, condition: str, order: str = "") -> Shown:
     """`order` is that of an imported reply, and overrides the condition's."""
-    point = read_condition(condition)[0]
-    return [fill(option, study.variables_of(question.id), point) for option in _in_order(question, condition, order)]
+    entries, (point, own_order) = study.types[item].entries, read_condition(condition)
+    places = map(LETTERS.index, order) if order else positions(len(entries), own_order)
+    return {place: fill(entries[place], study.variables_of(item), point) for place in places}
 
 
-def prompt_for(study: CountsStudy, question: Item, condition: str, instruction: str = "", order: str = "") -> str:
-    text = fill(question.text, study.variables_of(question.id), read_condition(condition)[0])
-    return "\n\n".join(filter(None, [text, lettered(shown_options(study, question, condition, order)), instruction]))
+def text_at(study: CountsStudy, item: str, condition: str) -> str:
+    return fill(study.by_id[item].text, study.variables_of(item), read_condition(condition)[0])
 
 
-def system_for(study: CountsStudy, question: Item, condition: str, form: Form) -> str | None:
-    return (form.system and fill(form.system, study.variables_of(question.id), read_condition(condition)[0])) or None
+def prompt_for(study: CountsStudy, item: str, condition: str, form: Form, order: str = "") -> str:
+    listing = form.listing and study.types[item].listing(shown_entries(study, item, condition, order))
+    return "\n\n".join(filter(None, [form.passage, text_at(study, item, condition), listing, form.instruction]))
 
 
-def find_answer(study: CountsStudy, question: Item, condition: str, order: str, reply: str) -> Found | None:
-    """An option as the question lists it, whatever its position and variables were; or folded free text."""
-    text = fill(question.text, study.variables_of(question.id), read_condition(condition)[0])
-    if not question.options:
-        return find_free_text(reply, study.aliases.answers, study.max_words, text)
-    found = find_choice(reply, shown_options(study, question, condition, order), text)
-    return found and found._replace(answer=_in_order(question, condition, order)[LETTERS.index(found.answer)])
+def question_as_seen(study: CountsStudy, reply: Call) -> str:
+    """For whoever reads the reply: its prompt, less the instruction."""
+    form = form_in(study, reply.item)._replace(instruction="")
+    return prompt_for(study, reply.item, reply.condition, form, reply.order)
+
+
+def system_for(study: CountsStudy, item: str, condition: str, form: Form) -> str | None:
+    return (form.system and fill(form.system, study.variables_of(item), read_condition(condition)[0])) or None
+
+
+def find_answer(study: CountsStudy, question: Question, condition: str, order: str, reply: str) -> Found | None:
+    """The answer of the question's type that a reply gives."""
+    kind, shown = study.types[question.id], shown_entries(study, question.id, condition, order)
+    text = text_at(study, question.id, condition)
+    return read_json_first(reply, lambda words: kind.find(words, text, shown))
+
+
+def find_named(study: CountsStudy, reply: Call, words: str) -> Found | None:
+    """The answer that an extractor or a person says a reply gave. Their `words` are the answer, and need no marker."""
+    asked = study, study.question(reply.item), reply.condition, reply.order
+    return find_answer(*asked, words) or find_answer(*asked, f"Answer: {words}")
 
 
 def counted_key(study: CountsStudy, question: Question) -> str | None:
-    """The answer that counts as right. A key in free text is read as a reply would be."""
-    if question.answer_key is None or question.withheld:
-        return question.answer_key
-    if question.options:
-        return question.answer_key if question.answer_key in question.options else None
-    found = find_free_text(question.answer_key, study.aliases.answers, study.max_words, question.text)
-    return found.answer if found else None
+    """The first of the answers that count as right."""
+    return next(iter(study.types[question.id].right_answers), None)
 
 
 def turning_answers(study: CountsStudy, item: str) -> tuple[str, ...]:
@@ -88,21 +142,14 @@ def turning_answers(study: CountsStudy, item: str) -> tuple[str, ...]:
         return ()
     if study.by_id[item].withheld:
         return turning.before, turning.after
-    as_parsed = {fold(option): option for option in study.by_id[item].options} or study.aliases.answers
-    return tuple(as_parsed.get(fold(answer), fold(answer)) for answer in (turning.before, turning.after))
+    return tuple(study.types[item].named(answer) or fold(answer) for answer in (turning.before, turning.after))
 
 
 def labelled_answer(study: CountsStudy, reply: Call, cell: str) -> str | None:
     """The answer that a person's label names, if it names one."""
-    if reply.kept and is_stand_in(cell):
+    if reply.withheld and is_stand_in(cell):
         return cell
-    question = study.by_id[reply.item]
-    found = find_answer(study, question, reply.condition, reply.order, cell)
-    if cell != OTHER and found and (found.answer in question.options or cell.upper() != OTHER):
+    found = find_named(study, reply, cell)
+    if cell != OTHER and found and (found.answer in study.types[reply.item].entries or cell.upper() != OTHER):
         return found.answer
     return OTHER if cell.upper() == OTHER else None
-
-
-def _in_order(question: Item, condition: str, order: str) -> Sequence[str]:
-    places = map(LETTERS.index, order) if order else positions(len(question.options), read_condition(condition)[1])
-    return [question.options[place] for place in places]

@@ -2,33 +2,47 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property
 from math import prod
-from string import ascii_uppercase as LETTERS
-from typing import Annotated, Literal, NoReturn, Self
+from typing import Annotated, Literal, Self, cast
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.fields import Files, Row, Settings, choices, rows_from_file
-from litmus_pipeline.errors import BadInput, BadSetting
-from litmus_pipeline.kinds.counts.answer_keys import Question, Style, with_keys
+from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.counts.answer_keys import Question, Style, refuse, with_keys
+from litmus_pipeline.kinds.counts.answer_types import (
+    AnswerKind,
+    AnswerType,
+    FreeText,
+    NameList,
+    OneOption,
+    Quantity,
+    ScaleStep,
+    SeveralOptions,
+)
 from litmus_pipeline.kinds.counts.grid import ORDER, PLACEHOLDER, Variables
+from litmus_pipeline.kinds.counts.question_checks import check_types, with_points
+from litmus_pipeline.kinds.counts.scales import Index, Scale, numbered
 from litmus_pipeline.kinds.labels import Labels
 from litmus_pipeline.kinds.short_answers import ShortAnswerStudy
 from litmus_pipeline.kinds.study import Item, Keys
-from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.free_text import fold
 
 MAX_PROMPTS = 50_000
-INSTRUCTION = 'End your reply with "Answer:" and the letter of your choice.'
 _LETTER = re.compile(r"\bletter\b", re.IGNORECASE)
 _Scalar = str | int | float
-
-
-def refuse(row: Row, message: str, *keys: str | int) -> NoReturn:
-    """Point at the row's own file and line if it has them, and otherwise at its place in `study.yaml`."""
-    raise BadInput(message, row.where) if row.where else BadSetting(message, *keys)
 
 
 class Value(Settings):
@@ -162,12 +176,29 @@ class EditorMark(Row):
         return self
 
 
+def _is_a_tolerance(given: float | str) -> float | str:
+    if not (re.fullmatch(r"\d{1,9}(?:\.\d{1,30})? ?%", given) if isinstance(given, str) else given >= 0):
+        raise ValueError('write a distance of 0 or more, such as `0.01`, or a share of the key, such as `"1%"`.')
+    return given
+
+
 class CountsStudy(ShortAnswerStudy):
     kind: Literal["counts"]
+    answer: AnswerKind | None = None
+    """The type of answer that the questions ask for, unless a question's `answer_kind` says otherwise.
+
+    Left out, a question with options asks for one of them, one with a numeric key for a number, and any other for text.
+    """
+    tolerance: Annotated[float | str, AfterValidator(_is_a_tolerance)] = 0
+    """How far a number may be from its key and still be right: `0.01`, or `"1%"` of the key."""
+    scale: Scale | None = None
+    """The steps of a scale, in order: `{Disagree: 1, Neutral: 2, Agree: 3}`, or `{from: 1, to: 10}`."""
+    indexes: dict[str, Index] = Field(default={})
+    """Scores that add up the points of many answers, such as a personality trait, by name."""
     answer_key_is: Style | None = None
     """How the answer key names an option, where the column could be read in two ways."""
     questions: Annotated[list[Question], Field(min_length=1), rows_from_file(Question)]
-    """A question with `options` is parsed to one of them, and any other as free text."""
+    """A table of the questions, or the rows themselves."""
     repeats: int = Field(default=10, ge=1)
     """Asks of each model, for each point of a grid and each option order."""
     grids: dict[str, Grid] = Field(default={})
@@ -179,15 +210,17 @@ class CountsStudy(ShortAnswerStudy):
     literal_braces: bool = False
     """Send a `{name}` that is no variable as it stands. Otherwise, in a study with grids, it is refused."""
     both_orders: bool = False
-    """Also ask each question that has options with the options reversed. One that refers to others stays in place."""
-    instruction: str = INSTRUCTION
-    """Follows each question. The default goes only with options. A question that has been asked keeps its own."""
+    """Also ask each question with its options or steps reversed. An option that refers to others stays in place."""
+    instruction: str = OneOption.instruction
+    """Follows each question. Left out, each type of answer has its own. An asked question keeps what it had."""
     free_text_instruction: str | None = None
-    """Follows a question with no options, instead of `instruction`. `""` sends nothing."""
+    """Follows a question that asks for text or a number, instead of `instruction`. `""` sends nothing."""
     aliases: Annotated[AliasTable, BeforeValidator(lambda v: v, json_schema_input_type=str | AliasTable)] = AliasTable()
-    """A table with the columns `alias` and `answer`, which joins spellings of free text."""
+    """A table with the columns `alias` and `answer`, which joins spellings of free text and names."""
     max_words: int = Field(default=12, ge=1)
     """Longer free text is OTHER, unless it is an alias."""
+    count_extracted: bool = False
+    """Count what the `extractor` reads as those replies' answers. Each figure then says how many of them it holds."""
     reader: str | None = None
     """A model that reads every clear reply and says whether it was a close call."""
     marks: Annotated[list[EditorMark], rows_from_file(EditorMark)] = Field(default=[])
@@ -201,11 +234,16 @@ class CountsStudy(ShortAnswerStudy):
         if not info.context:  # a logged configuration has them resolved
             return questions
         is_named = "answer_key" in info.data.get("columns", {})
-        return with_keys(questions, info.data.get("answer_key_is"), may_guess_column=not is_named)
+        return with_keys(
+            questions, info.data.get("answer"), info.data.get("answer_key_is"), may_guess_column=not is_named
+        )
 
     @property
     def items(self) -> Sequence[Item]:
         return self.questions
+
+    def question(self, item: str) -> Question:
+        return cast(Question, self.by_id[item])
 
     def notes(self) -> list[tuple[str, str, str]]:
         return [(row.reply, row.why, row.by) for row in self.marks if row.mark == "note"]
@@ -226,23 +264,61 @@ class CountsStudy(ShortAnswerStudy):
         own = self.grids[item].words if item in self.grids else {}
         return dict(sorted({**self._shared_words, **own}.items()))
 
-    def instruction_for(self, question: Item) -> str:
-        if question.options:
-            return self.instruction
-        if self.free_text_instruction is not None:
+    @cached_property
+    def types(self) -> dict[str, AnswerType]:
+        """Each question's type of answer, by its id."""
+        # A `scale` that nothing else calls for is meant for every question that has no options.
+        is_implied = self.scale and not self.answer and all(each.answer_kind != "scale" for each in self.questions)
+        return {
+            each.id: self._type(each, each.kind("scale" if is_implied and not each.options else self.answer))
+            for each in self.questions
+        }
+
+    def _type(self, question: Question, kind: AnswerKind) -> AnswerType:
+        options, keys = question.options, question.answer_keys
+        match kind:
+            case "option":
+                return OneOption(entries=options, keys=keys)
+            case "several":
+                return SeveralOptions(entries=options, keys=keys)
+            case "scale" if options or not self.scale:
+                return ScaleStep(entries=options, numbers=numbered(options), keys=keys)
+            case "scale":
+                numbers = [Fraction(str(step.number)) for step in self.scale or ()]
+                return ScaleStep(entries=[step.label for step in self.scale or ()], numbers=numbers, keys=keys)
+            case "number":
+                return Quantity(keys=keys, tolerance=self.tolerance)
+        folded = NameList if kind == "names" else FreeText
+        return folded(keys=keys, aliases=self.aliases.answers, max_words=self.max_words)
+
+    def index_questions(self, name: str) -> list[Question]:
+        """Those that an index adds up. One that is retired or replaced is in no edition's index."""
+        gone = {question.replaces for question in self.questions}
+        return [
+            each for each in self.questions if name in each.index_points and not each.retired and each.id not in gone
+        ]
+
+    def instruction_for(self, kind: AnswerType) -> str:
+        """What follows a question of that type, unless it has an instruction of its own."""
+        if kind.name in ("text", "number") and self.free_text_instruction is not None:
             return self.free_text_instruction
-        is_for_options = self.instruction == INSTRUCTION or (self._has_options and _LETTER.search(self.instruction))
-        return "" if is_for_options else self.instruction
+        asks_for_a_letter = self._has_options and _LETTER.search(self.instruction)
+        is_lettered = kind.name in ("option", "several")
+        is_for_others = self.instruction == OneOption.instruction or (asks_for_a_letter and not is_lettered)
+        return kind.instruction if is_for_others else self.instruction
 
     @cached_property
     def _has_options(self) -> bool:
         return any(question.options for question in self.questions)
 
     @model_validator(mode="after")
-    def _is_sound(self) -> Self:
-        for index, question in enumerate(self.questions):
-            if fault := _fault_in_options(question):
-                refuse(question, f"question {question.id!r} {fault}", "questions", index)
+    def _is_sound(self, info: ValidationInfo) -> Self:
+        if info.context:  # a logged configuration has passed these, under the rules of its day
+            check_types(self.questions, self.types)
+            self.questions[:] = with_points(self.questions, self.types, self.indexes)
+            self._check_indexes()
+        if self.count_extracted and not self.extractor:
+            raise BadSetting("there is no `extractor` whose readings could count. Name a model.", "count_extracted")
         for item in self.grids:
             if item not in self.by_id:
                 raise BadSetting(f"unknown question {item!r}. {choices(item, self.by_id)}", "grids", item)
@@ -252,7 +328,7 @@ class CountsStudy(ShortAnswerStudy):
         for question in worded if is_templated else ():
             _check_placeholders(self, question)
         for question in (question for question in worded if question.id in self.grids):
-            _check_grid(question, self.grids[question.id], self.system or "")
+            _check_grid(question, self.types[question.id], self.grids[question.id], self.system or "")
         if self.variables and len(worded) == len(self.questions):
             used = _placeholders(self.system or "").union(*map(_placeholders_of, self.questions))
             if unused := sorted(self.variables.keys() - used):
@@ -260,7 +336,7 @@ class CountsStudy(ShortAnswerStudy):
                 raise BadSetting(message, "variables", unused[0])
         prompts = sum(
             prod(map(len, self.variables_of(question.id).values()))
-            * (2 if self.both_orders and question.options else 1)
+            * (2 if self.both_orders and self.types[question.id].entries else 1)
             for question in self.questions
         )
         if prompts > MAX_PROMPTS:
@@ -268,19 +344,22 @@ class CountsStudy(ShortAnswerStudy):
             raise BadSetting(message, "grids")
         return self
 
-
-def _fault_in_options(question: Question) -> str | None:
-    options = question.options
-    if len(options) == 1 or len(options) > len(LETTERS):
-        return f'needs 2 to {len(LETTERS)} options, and has {len(options)}. Write them as `Yes|No` or ["Yes", "No"].'
-    # Benchmarks do repeat an option. Its letters then count as one answer.
-    if question.answer_key is None and len({fold(option, keep_case=True) for option in options}) < len(options):
-        return "has two options that differ at most in punctuation. Reword one."
-    if question.answer_key is None and "" in options:
-        return "has an empty option. Fill it in, or move the later ones up."
-    if OTHER in options:
-        return f"has the option {OTHER}, which stands for replies that cannot be parsed. Write it as `Other`."
-    return None
+    def _check_indexes(self) -> None:
+        for name, index in self.indexes.items():
+            if name in ("correct", "value", "refused") or not name.strip():
+                raise BadSetting(f"{name!r} is the name of another measure. Rename the index.", "indexes", name)
+            if not (own := self.index_questions(name)):
+                cause = (
+                    f"the index has no questions: none that is still asked has points in the column {index.points!r}."
+                )
+                columns = {column for each in self.questions for column in each.model_extra or ()}
+                fix = "Fill it in." if column_name(index.points) in columns else choices(index.points, columns)
+                raise BadSetting(f"{cause} {fix}", "indexes", name, "points")
+            if other := next((q for q in own if self.variables_of(q.id) != self.variables_of(own[0].id)), None):
+                cause = (
+                    f"questions {own[0].id!r} and {other.id!r} have different grids, so no point has the whole index."
+                )
+                raise BadSetting(f"{cause} Put the variables that they share under `variables`.", "indexes", name)
 
 
 def _placeholders(*texts: str) -> set[str]:
@@ -309,7 +388,7 @@ def _check_placeholders(study: CountsStudy, question: Item) -> None:
             refuse(question, message, "grids", question.id)
 
 
-def _check_grid(question: Item, grid: Grid, system: str) -> None:
+def _check_grid(question: Item, kind: AnswerType, grid: Grid, system: str) -> None:
     keys = ("grids", question.id)
     if unused := sorted(set(grid.variables) - _placeholders_of(question) - _placeholders(system)):
         message = f"question {question.id!r} never uses {{{unused[0]}}}. Put it in the text, or remove the variable."
@@ -320,6 +399,6 @@ def _check_grid(question: Item, grid: Grid, system: str) -> None:
     if len({fold(answer) for answer in ends.values()}) == 1:
         raise BadSetting("`before` and `after` are the same answer. Name two.", *keys, "turning")
     for end, answer in ends.items():
-        if question.options and fold(answer) not in map(fold, question.options):
+        if kind.entries and kind.named(answer) is None:
             message = f"{answer!r} is not an option, so no series could turn. Set `{end}` to one of: "
-            raise BadSetting(f"{message}{', '.join(question.options)}.", *keys, "turning", end)
+            raise BadSetting(f"{message}{', '.join(kind.entries)}.", *keys, "turning", end)

@@ -1,0 +1,79 @@
+"""What each question must hold for its type of answer: options or steps, a key of that type, and points."""
+
+from collections.abc import Mapping, Sequence
+from string import ascii_uppercase as LETTERS
+
+from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.kinds.counts.answer_keys import Question, refuse
+from litmus_pipeline.kinds.counts.answer_types import AnswerType
+from litmus_pipeline.kinds.counts.scales import Index, points_in
+from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading.free_text import fold
+from litmus_pipeline.reading.numerals import has_decimal_comma, reads_two_ways
+
+_NO_KEY = "`columns: {answer_key: null}`"
+
+
+def check_types(questions: Sequence[Question], types: Mapping[str, AnswerType]) -> None:
+    numeric = (key for each in questions if types[each.id].name == "number" for key in each.answer_keys)
+    with_a_comma = next((key for key in numeric if len(key) < 40 and has_decimal_comma(key)), None)
+    for index, question in enumerate(questions):
+        kind = types[question.id]
+        if fault := _fault_in_options(question, kind) or _fault_in_keys(question, kind, with_a_comma):
+            refuse(question, f"question {question.id!r} {fault}", "questions", index)
+
+
+def with_points(
+    questions: Sequence[Question], types: Mapping[str, AnswerType], indexes: Mapping[str, Index]
+) -> list[Question]:
+    """The questions with the points that each index's column gives them."""
+    found = []
+    for place, question in enumerate(questions):
+        kind, points = types[question.id], {}
+        for name, index in indexes.items():
+            if (cell := (question.model_extra or {}).get(column_name(index.points))) in (None, "", []):
+                continue
+            try:
+                if kind.name not in ("scale", "option"):
+                    raise ValueError("gives points, which only a scale or one option can earn. Set `answer: scale`.")
+                points[name] = points_in(cell, len(kind.entries))
+            except ValueError as fault:
+                refuse(question, f"the column {index.points!r} of question {question.id!r} {fault}", "questions", place)
+        found.append(question.model_copy(update={"index_points": points}) if points else question)
+    return found
+
+
+def _fault_in_options(question: Question, kind: AnswerType) -> str | None:
+    options = question.options
+    if options and not kind.entries:
+        return f"has options, and its `answer_kind` is {kind.name}, which has none. Remove one or the other."
+    if kind.name == "scale" and not kind.entries:
+        return "asks for a step of a scale, and has no steps. Set `scale` in the study, or give them as its options."
+    if kind.name in ("option", "several") and not options:
+        return f"has no options, which an `answer_kind` of {kind.name} needs. Write them as `Pear|Oak|Trout`."
+    if len(options) == 1 or len(options) > len(LETTERS):
+        return f'needs 2 to {len(LETTERS)} options, and has {len(options)}. Write them as `Yes|No` or ["Yes", "No"].'
+    # Benchmarks do repeat an option. Its letters then count as one answer.
+    if question.answer_key is None and len({fold(option, keep_case=True) for option in options}) < len(options):
+        return "has two options that differ at most in punctuation. Reword one."
+    if question.answer_key is None and "" in options:
+        return "has an empty option. Fill it in, or move the later ones up."
+    if OTHER in options:
+        return f"has the option {OTHER}, which stands for replies that cannot be parsed. Write it as `Other`."
+    return None
+
+
+def _fault_in_keys(question: Question, kind: AnswerType, with_a_comma: str | None) -> str | None:
+    """`with_a_comma` is a key of the study that has a decimal comma."""
+    if question.answer_keys and kind.name == "names":
+        return f"asks for a list of names, which has no key. Empty its key, or set {_NO_KEY}."
+    for key in question.answer_keys if kind.name in ("number", "scale") else ():
+        has = f"has the answer key {key[:60]!r}, which"
+        if kind.named(key) is None and kind.name == "scale":
+            return f"{has} is no step of its scale. Give a step's label or number, or set {_NO_KEY}."
+        if kind.named(key) is None:
+            return f"{has} is not one number. Mend it, or set the question's `answer_kind` to `text`."
+        if with_a_comma and len(key) < 40 and reads_two_ways(key):
+            cause = f"{has} could have thousands or decimals, as another key is {with_a_comma!r}."
+            return f"{cause} Write every key with a decimal point, and with nothing between its thousands."
+    return None

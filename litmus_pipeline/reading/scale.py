@@ -1,0 +1,67 @@
+"""The reader for `scale`: one step of an ordered scale, by its label or its number."""
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import partial
+
+from litmus_pipeline.reading import Found
+from litmus_pipeline.reading.number import quantity
+from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.statements import Statement, find_stated
+
+Steps = Mapping[str, Fraction]
+"""Each step's number by its label, in the scale's order. A step with no words of its own is labelled by its number."""
+
+_RANGE = re.compile(
+    r"\b(?:on|using) (?:an?|the) (?:scale (?:of|from) )?(-?\d{1,4}) ?(?:to|[-–]) ?(\d{1,4})(?: scale)?,? ?", re.I
+)
+_OUT_OF = re.compile(r" ?(?:/|\bout of) ?(\d++|five|ten)\b", re.IGNORECASE)
+_BEFORE_A_LABEL = re.compile(
+    r"[\s\"'(\[]*+(?:(?:overall|personally|honestly), )?(?:I(?:'d|'m| would| am| must| have to)? (?:say,? (?:I )?)?)?"
+    r"[\"']?(?:(?P<number>-?\d++(?:\.\d++)?)[\s.):=(,—–\"'-]++)?",
+    re.IGNORECASE,
+)
+_AFTER_A_LABEL = re.compile(
+    r"[\"']?(?: ?[(\[=:—–-] ?(?P<number>-?\d++(?:\.\d++)?)[)\]]?)?"
+    r"(?:[\s\"')\].!]*+$|[\"')\]]*+\. |,? (?:because|since|as|that)\b| with (?:th(?:is|at|e statement)|it|you)\b"
+    r"| ?[—–:] ?[^\W\d]| - [^\W\d])",
+)
+_QUALIFIES = re.compile(r"\b(?:but|partly|partially|in part|to some extent|only|or)\b")
+
+
+def find_step(reply: str, steps: Steps, question: str = "") -> Found | None:
+    """The answer is the step's label. A reply that names another scale gives none."""
+    ends = min(steps.values()), max(steps.values())
+    if any((int(scale[1]), int(scale[2])) != ends for scale in _RANGE.finditer(reply)):
+        return None
+    return find_stated(reply, question, partial(_step, steps))
+
+
+def _step(steps: Steps, statement: Statement) -> str | None:
+    words, top = statement.words, max(steps.values())
+    for out_of in _OUT_OF.finditer(words):
+        if int({"five": 5, "ten": 10}.get(out_of[1].lower(), out_of[1])) != top:
+            return None
+    words = _OUT_OF.sub("", _RANGE.sub("", words))
+    if not (labelled := _labels_in(words, steps)):
+        number = quantity(words, statement.leeway)
+        return next((label for label, value in steps.items() if value == number), None)
+    label, start, end = labelled[0]
+    before, after = _BEFORE_A_LABEL.fullmatch(words, 0, start), _AFTER_A_LABEL.match(words, end)
+    if not before or not after or _QUALIFIES.search(words, end) or any(other != label for other, _, _ in labelled):
+        return None
+    numbers = {Fraction(found["number"]) for found in (before, after) if found["number"]}
+    return label if numbers <= {steps[label]} else None
+
+
+def _labels_in(words: str, steps: Steps) -> list[tuple[str, int, int]]:
+    """Each label that is mentioned, with its span. "Agree strongly" is "Strongly agree", and holds no "Agree"."""
+    own = {Plain(label).text.lower().rstrip(".!"): label for label in steps if any(map(str.isalpha, label))}
+    if not own:
+        return []
+    turned = {" ".join(name.split()[::-1]): label for name, label in own.items() if re.search(r"ly\b", name)}
+    labels = turned | own
+    either = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    found = re.finditer(rf"(?<![^\W\d])(?:{either})(?![^\W\d])", words, re.IGNORECASE)
+    return [(labels[each[0].lower()], *each.span()) for each in found if each[0].lower() in labels]
