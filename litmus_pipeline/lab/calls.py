@@ -75,7 +75,7 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
             subjects.identify(call)
         call.replaced = call.item in study.replaced
         if call.outcome == "reply" and not call.withheld:
-            call.answer, call.other_reason, words = kind.read(study, call)
+            call.answer, call.other_reason, words, call.spelling = kind.read(study, call)
             call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
     for call in calls:
         reply = by_id.get(call.about) if call.role == "extractor" and call.outcome == "reply" else None

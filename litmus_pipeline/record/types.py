@@ -140,6 +140,7 @@ class Call(Struct, kw_only=True, gc=False):
     outcome: Outcome = "unsent"
     text: str = ""  # the answer as given, without reasoning; empty unless the outcome is a reply
     answer: str | None = None  # `Kind.read` of a reply; an extractor never changes it
+    spelling: str | None = None  # `answer` or `extracted` with the reply's own capitals, where that is folded text
     other_reason: str | None = None  # why the answer is OTHER: refused, cut off, empty or unreadable
     read_from: str | None = None  # the words of the reply that gave `answer`, `extracted` or a refusal
     read_by: str | None = None  # `rules`, or the name of the extractor that gave `extracted`

@@ -91,6 +91,6 @@ def refuse_mistyped_columns(filled: Mapping[str, Where | None], row_type: type[R
     """
     unused = row_type.model_fields.keys() - filled.keys()
     for name in sorted(filled.keys() - row_type.model_fields.keys()):
-        if near := get_close_matches(name, sorted(unused), n=1, cutoff=0.85):
+        if not name.endswith(("_id", "_index")) and (near := get_close_matches(name, sorted(unused), n=1, cutoff=0.85)):
             message = f"unknown column {quoted(name)}. Did you mean {near[0]!r}? If not, give it a less similar name."
             raise BadInput(message, filled[name])
