@@ -1,8 +1,10 @@
 """The lab log: one append-only file of events, each chained to the one before."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import count, takewhile
+from datetime import UTC, date
+from itertools import count, groupby, takewhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,7 +23,7 @@ E = TypeVar("E", bound=Event)
 _DECODER = msgspec.json.Decoder(Entry)
 
 
-class _Versioned(msgspec.Struct):
+class _LineFormat(msgspec.Struct):
     format: int
 
 
@@ -42,6 +44,21 @@ def earlier_parts(path: Path) -> list[Path]:
     return list(takewhile(Path.is_file, (earlier_part(path, number) for number in count(1))))
 
 
+def _in_order(days: list[date]) -> set[int]:
+    """The places of the longest subsequence that never goes back in time. Of two, it is the one that ends earlier."""
+    ends: list[int] = []  # for each length, the place at which the best subsequence of that length ends
+    previous: list[int | None] = []
+    for place, day in enumerate(days):
+        length = bisect_right(ends, day, key=days.__getitem__)
+        previous.append(ends[length - 1] if length else None)
+        ends[length : length + 1] = [place]
+    places, last = set(), ends[-1] if ends else None
+    while last is not None:
+        places.add(last)
+        last = previous[last]
+    return places
+
+
 class Log:
     def __init__(self, path: Path, clock: Clock = utc_now) -> None:
         self.path = path
@@ -60,6 +77,24 @@ class Log:
 
     def events(self, kind: type[E]) -> Iterator[E]:
         return (entry.what for entry in self.entries if isinstance(entry.what, kind))
+
+    def days(self) -> list[date]:
+        """The day of each entry, in UTC. These never go back, even if the machine's clock was once wrong.
+
+        The order of the entries is certain, and their times are not. So a day that is out of step with the others
+        gives way to the next day that is in step, or to the last.
+        """
+        stated = (entry.at.astimezone(UTC).date() for entry in self.entries)
+        groups = [(day, len(list(entries))) for day, entries in groupby(stated)]
+        trusted = _in_order([day for day, _ in groups])
+        days: list[date] = []
+        waiting = 0
+        for place, (day, entries) in enumerate(groups):
+            waiting += entries
+            if place in trusted:
+                days += [day] * waiting
+                waiting = 0
+        return days + days[-1:] * waiting
 
     def refresh(self) -> None:
         """Take in what has been appended since the last look, checking the chain."""
@@ -112,7 +147,7 @@ class Log:
     def _take(self, line: bytes) -> None:
         where = Where(self.path, len(self.entries) + 1)
         try:
-            if (found := msgspec.json.decode(line, type=_Versioned).format) > FORMAT:
+            if (found := msgspec.json.decode(line, type=_LineFormat).format) > FORMAT:
                 raise CheckFailed(
                     f"{where}: format {found} is newer than this Litmus reads ({FORMAT}). Upgrade Litmus."
                 )

@@ -1,5 +1,6 @@
 import resource
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -50,7 +51,7 @@ def test_writers_at_work_together_make_one_chain(tmp_path):
         (lambda a, b, c: [a, c, b], ":2: the chain breaks"),
         (lambda a, b, c: [a, b"<<<<<<< HEAD\n", b, c], ":2: this is not a log entry"),
         (lambda a, b, c: [a, b"\xff\xfe\n", c], ":2: this is not a log entry"),
-        (lambda a, b, c: [a, b, c.replace(b'"format":2', b'"format":3')], ":3: format 3 is newer"),
+        (lambda a, b, c: [a, b, c.replace(b'"format":3', b'"format":4')], ":3: format 4 is newer"),
     ],
 )
 def test_a_changed_log_is_refused_with_its_line(path, change, message):
@@ -91,3 +92,22 @@ def test_events_that_do_not_all_fit_on_the_disk_leave_no_trace(path):
     assert path.read_bytes() == before
     log.append(drop("f"))
     assert runs(Log(path)) == ["a", "b", "c", "f"]
+
+
+@pytest.mark.parametrize(
+    ("stated", "days"),
+    [
+        ([1, 1, 2, 5], [1, 1, 2, 5]),
+        ([1, 366, 366, 366, 2], [1, 2, 2, 2, 2]),  # the clock was a year fast
+        ([1, 366, 1, 2], [1, 1, 1, 2]),
+        ([1, 2, -365, -365, -365], [1, 2, 2, 2, 2]),  # or a year slow
+        ([1, 2, 3, -365, 4], [1, 2, 3, 4, 4]),
+        ([], []),
+    ],
+)
+def test_a_wrong_clock_moves_no_other_entry_to_another_day(tmp_path, stated, days):
+    start = datetime(2026, 3, 1, tzinfo=UTC)
+    times = (start + timedelta(days=day) for day in stated)
+    log = Log(tmp_path / "log.jsonl", lambda: next(times))
+    log.append(*(drop("a") for _ in stated))
+    assert [(day - start.date()).days for day in log.days()] == days

@@ -4,7 +4,9 @@ import re
 from xml.etree import ElementTree
 
 import pytest
+from msgspec.structs import replace
 
+from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.lab.loading import open_lab
@@ -83,8 +85,11 @@ def test_what_is_taken_down_later_leaves_it_and_a_stranger_recomputes_it(root):
     assert "since dropped: The clock was wrong." in story(root)
     assert any(line.startswith("Pages: all") for line in verify_site(root / "site"))
 
-    cache = root / "data" / "cache" / "embeds.json"
-    cache.write_bytes(cache.read_bytes().replace(b'"text":"3"', b'"text":"30"'))
+    cache = Cache(lab.cache)
+    made = cache.get("embeds", None, dict[str, embeds.Embed])
+    cache.put(
+        "embeds", None, {key: replace(each, text="30") if each.text == "3" else each for key, each in made.items()}
+    )
     build(root, on_day(1), ask=False)
     with pytest.raises(CheckFailed, match=r"articles.*\.html:\d+: the site has .*30 replies"):
         list(verify_site(root / "site"))

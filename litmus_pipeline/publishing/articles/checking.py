@@ -1,12 +1,14 @@
 """The faults in a lab's articles and notes that show without building its tables."""
 
 from collections.abc import Callable, Collection, Mapping
-from datetime import UTC, date
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds.pagekit import StudyView
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import LAB, logged_studies, logged_study
@@ -40,7 +42,9 @@ def check_writing(lab: Lab) -> list[str]:
     for article in articles:
         for reference in Body(article, lab.root, writing.files).references:
             study = check_study(reference, studies)
-            check_columns(reference, study, costs=lab.settings.publish_costs and study.publish_costs)
+            check_columns(reference, study)
+            if shows_costs(reference, study) and not (lab.settings.publish_costs and study.publish_costs):
+                remarks.append(f"{reference.where}: costs are private, so a notice will stand in place of this figure.")
             if reference.as_of < lab.today():  # today's run may be yet to come
                 check_day(reference, archive)
             refuse_the_future(reference, max(article.date, lab.today()))
@@ -70,28 +74,46 @@ def refuse_the_future(reference: Reference, today: date) -> None:
 
 
 def check_day(reference: Reference, archive: Archive) -> None:
-    opened = (each for each in archive.log.entries if isinstance(each.what, Run) and each.what.study == reference.study)
-    first: date | None = next((each.at.astimezone(UTC).date() for each in opened), None)
+    events = zip(archive.log.days(), (entry.what for entry in archive.log.entries), strict=True)
+    first = next((day for day, event in events if isinstance(event, Run) and event.study == reference.study), None)
     if first is None or first > reference.as_of:
         fix = f"Its record begins on {first}: use that date or a later one." if first else "Run it first."
         reference.refuse(f"study {reference.study} had no run by {reference.as_of}. {fix}")
 
 
-def check_columns(reference: Reference, study: Study, *, costs: bool) -> None:
+def check_columns(reference: Reference, study: Study) -> None:
     if reference.what not in ("table", "number"):
         return
     from litmus_pipeline.warehouse.tables import published_tables
 
-    tables = published_tables(study.kind, costs)
+    tables = published_tables(study.kind, costs=True)
     if reference.name not in tables:
         reference.refuse(f"study {study.name} has no table {quoted(reference.name)}. {choices(reference.name, tables)}")
     known = tables[reference.name].columns
     if not reference.columns:
         reference.refuse(f"name a column after the table. It has: {', '.join(known)}.")
-    named = [name for column in reference.columns for name in column[:2]]
-    for name in filter(None, [*named, *reference.filters, reference.options.get("sort", "").removeprefix("-")]):
+    for name in reference.named_columns:
         if name not in known:
-            reference.refuse(f"the table {reference.name} has no column {quoted(name)}. {choices(str(name), known)}")
+            reference.refuse(f"the table {reference.name} has no column {quoted(name)}. {choices(name, known)}")
+
+
+def shows_costs(reference: Reference, study: Study) -> bool:
+    """Whether it names a table or a column that is published only with the study's costs."""
+    if reference.what not in ("table", "number"):
+        return False
+    from litmus_pipeline.warehouse.tables import published_tables
+
+    table = published_tables(study.kind, costs=False).get(reference.name)
+    return table is None or any(name not in table.columns for name in reference.named_columns)
+
+
+def is_mistyped(reference: Reference, view: StudyView[Any]) -> bool:
+    """Whether it names a reply, a question or a model that the study lacks. Hiding a text takes none of these away."""
+    known = {"item": set(view.items), "model": _models_named(view.published.archive, view.study)}
+    for column in known.keys() & reference.filters.keys():
+        if set(reference.filters[column]) - known[column] - {row[column] for row in view.table(reference.name)}:
+            return True
+    return reference.what == "reply"
 
 
 def check_notes(

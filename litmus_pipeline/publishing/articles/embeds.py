@@ -1,28 +1,29 @@
 """Each reference made into HTML, from the record as it stood on its date. A daily build reuses what it made before."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from datetime import date
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
-import msgspec
 from jinja2 import Environment
 from msgspec import Struct
 
-from litmus_pipeline.common.files import fingerprint, write_whole
+from litmus_pipeline.common.cache import Cache
+from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.common.terminal import say
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.config.readers.text import quoted
-from litmus_pipeline.kinds import source_fingerprint
+from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.pagekit import Rows, formats
 from litmus_pipeline.kinds.pagekit.catalogue import chart_ids, find_chart
-from litmus_pipeline.publishing.articles.checking import check_columns, check_day, check_study
-from litmus_pipeline.publishing.articles.past import Past, PastView, as_it_stood, view_of
+from litmus_pipeline.publishing.articles.checking import check_columns, check_day, check_study, is_mistyped, shows_costs
+from litmus_pipeline.publishing.articles.past import PastView, StudyAsOf, as_it_stood, view_of
 from litmus_pipeline.publishing.articles.references import MOST_ROWS, Reference
 from litmus_pipeline.publishing.articles.rows import cell_text, chosen_rows, is_number, replies_link
-from litmus_pipeline.publishing.manifest import libraries
 from litmus_pipeline.publishing.published import Published
+
+_TEXT_IS_WITHHELD = "the lab has withheld text that it rests on"
+_COSTS_ARE_PRIVATE = "the lab keeps this study's costs private"
 
 
 class Embed(Struct):
@@ -30,6 +31,8 @@ class Embed(Struct):
     simulated: bool
     text: str = ""  # a number's
     link: str = ""  # to the replies behind a number
+    missing: str = ""  # for readers: why a notice stands in its place
+    fault: str = ""  # for the writer: what was not found
 
 
 class Embeds:
@@ -38,46 +41,40 @@ class Embeds:
     def __init__(self, published: Published, env: Environment, wanted: Iterable[tuple[str, Reference]]) -> None:
         self._published = published
         self._macros: Any = env.get_template("embeds.html").module
-        self._pasts: dict[tuple[str, date], Past] = {}
+        self._pasts: dict[tuple[str, date], StudyAsOf] = {}
         self._inputs: dict[tuple[str, date], str] = {}
-        self._made: dict[str, Embed] = {}
         by_key = {self._key(anchor, self._checked(reference)): (anchor, reference) for anchor, reference in wanted}
-        kept = _read(self._cache)
-        self._made = {key: kept[key] for key in by_key if key in kept}
-        missing = sorted(by_key.keys() - kept.keys(), key=lambda key: (by_key[key][1].as_of, by_key[key][1].where))
-        for day, keys in groupby(missing, lambda key: by_key[key][1].as_of):
+        cache = Cache(published.cache)
+        cached = cache.get("embeds", None, dict[str, Embed]) or {}
+        self._made = {key: cached[key] for key in by_key if key in cached}
+        new = sorted(by_key.keys() - cached.keys(), key=lambda key: (by_key[key][1].as_of, by_key[key][1].where))
+        for day, keys in groupby(new, lambda key: by_key[key][1].as_of):
             self._make(day, {key: by_key[key] for key in keys})
-            write_whole(self._cache, msgspec.json.encode(kept | self._made), durable=False)
-        if kept.keys() - by_key.keys():
-            write_whole(self._cache, msgspec.json.encode(self._made), durable=False)
+            cache.put("embeds", None, cached | self._made)  # a fault in a later reference must not lose this work
+        if cached.keys() - by_key.keys():
+            cache.put("embeds", None, self._made)
+        for key, (_, reference) in by_key.items():
+            if published.lab_folder and (embed := self._made[key]).missing:
+                say(f"{reference.where}: a notice stands in place of this {reference.what}: {embed.fault}", "yellow")
 
     def of(self, anchor: str, reference: Reference) -> Embed:
         return self._made[self._key(anchor, reference)]
 
-    def past(self, reference: Reference) -> Past:
+    def past(self, reference: Reference) -> StudyAsOf:
         if (when := (reference.study, reference.as_of)) not in self._pasts:
-            self._pasts[when] = Past(self._published.archive, *when)
+            self._pasts[when] = StudyAsOf(self._published.archive, *when)
         return self._pasts[when]
-
-    @property
-    def _cache(self) -> Path:
-        return self._published.cache / "embeds.json"
 
     def _checked(self, reference: Reference) -> Reference:
         study = check_study(reference, self._published.studies)
-        check_columns(reference, study, costs=self._published.costs[study.name])
+        check_columns(reference, study)
         check_day(reference, self._published.archive)
         return reference
 
     def _key(self, anchor: str, reference: Reference) -> str:
         if (when := (reference.study, reference.as_of)) not in self._inputs:
-            code = [
-                source_fingerprint(),
-                libraries(),
-                self._published.profile.model_dump(mode="json"),
-                self._published.costs[reference.study],
-            ]
-            self._inputs[when] = fingerprint([code, when, self.past(reference).inputs])
+            settings = [self._published.profile.model_dump(mode="json"), self._published.costs[reference.study]]
+            self._inputs[when] = fingerprint([settings, when, self.past(reference).inputs])
         asked = [reference.what, reference.name, reference.columns, reference.filters, reference.options]
         return fingerprint([self._inputs[when], anchor, asked])
 
@@ -88,7 +85,7 @@ class Embeds:
             views = {name: view_of(pasts[name], published) for name in studies}
             for key, (anchor, reference) in wanted.items():
                 if view := views.get(reference.study):
-                    self._made[key] = getattr(self, f"_{reference.what}")(reference, view, anchor)
+                    self._made[key] = self._embed(reference, view, anchor)
 
         # Today's tables are those of any study that has not moved since.
         moved = {name for name, past in pasts.items() if past.since}
@@ -96,6 +93,23 @@ class Embeds:
         if moved:
             with as_it_stood(self._published, day, moved) as published:
                 make_from(published, moved)
+
+    def _embed(self, reference: Reference, view: PastView, anchor: str) -> Embed:
+        """A reference that fails stops the publish, unless what the lab hides may be why. Hiding must always work."""
+        study = self._published.studies[reference.study]
+        if not view.costs and shows_costs(reference, study):
+            return _notice(_COSTS_ARE_PRIVATE, "costs are private.")
+        make = {"chart": self._chart, "table": self._table, "number": self._number, "reply": self._reply}
+        try:
+            return make[reference.what](reference, view, anchor)
+        except BadInput as fault:
+            if is_mistyped(reference, view):
+                raise
+            if reference.what == "chart" and not view.costs and not self._published.archive.withheld[study.name]:
+                return _notice(_COSTS_ARE_PRIVATE, fault.message)
+            if self.past(reference).has_lost_text:
+                return _notice(_TEXT_IS_WITHHELD, fault.message)
+            raise
 
     def _chart(self, reference: Reference, view: PastView, anchor: str) -> Embed:
         if (chart := find_chart(view, reference.name)) is None:
@@ -141,11 +155,9 @@ class Embeds:
         return Embed(str(self._macros.reply(view, call, anchor, reference.as_of, simulated, dropped)), simulated)
 
 
+def _notice(missing: str, fault: str) -> Embed:
+    return Embed("", simulated=False, text="[figure not shown]", missing=missing, fault=fault)
+
+
 def _is_simulated(view: PastView, rows: Rows) -> bool:
     return any(row.get("simulated", view.simulated) for row in rows)
-
-
-def _read(path: Path) -> dict[str, Embed]:
-    with suppress(FileNotFoundError, msgspec.DecodeError):
-        return msgspec.json.decode(path.read_bytes(), type=dict[str, Embed])
-    return {}

@@ -1,12 +1,12 @@
 """A lab's record as it stood at the end of a day, less whatever has been taken out of it since."""
 
-import shutil
 import tempfile
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
-from datetime import UTC, date
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ _DATED = (Configured, Unlisted, Renamed, Run, Planned, Sealed, Dropped, Sampled)
 
 
 @dataclass(frozen=True, eq=False)
-class Past:
+class StudyAsOf:
     """One study at the end of a day, in UTC."""
 
     archive: Archive
@@ -46,11 +46,11 @@ class Past:
 
     @cached_property
     def before(self) -> list[Event]:
-        return self._events(slice(_cut(self.archive, self.day)))
+        return self._events(slice(self._cut))
 
     @cached_property
     def since(self) -> list[Event]:
-        return self._events(slice(_cut(self.archive, self.day), None))
+        return self._events(slice(self._cut, None))
 
     @cached_property
     def runs(self) -> set[str]:
@@ -65,12 +65,22 @@ class Past:
         return [event for event in self.since if isinstance(event, Renamed)]
 
     @property
+    def has_lost_text(self) -> bool:
+        """Whether the lab withholds a text of the study, or has hidden a part of a configuration that it published."""
+        copied = (config.file in self.archive.redactions for config in self.archive.configs[self.study])
+        return bool(self.archive.withheld[self.study]) or any(copied)
+
+    @property
     def inputs(self) -> object:
         """All of the log that the study's past depends on. Further days leave it the same."""
-        files = {event.file for event in self.before if isinstance(event, Configured | Sealed)}
+        files = {event.file for event in self.before if isinstance(event, Configured | Planned | Sealed)}
         copies: list[Redacted] = [each for file, each in self.archive.redactions.items() if file in files]
         withheld = [event for event in self.archive.log.events(Withheld) if event.study == self.study]
-        return [self.before, bool(self.since), self.renames, copies, withheld]
+        return [self.before, bool(self.since), self.renames, copies, withheld, self.has_lost_text]
+
+    @cached_property
+    def _cut(self) -> int:
+        return _entries_by(self.archive, self.day)
 
     def _events(self, part: slice) -> list[Event]:
         events = (entry.what for entry in self.archive.log.entries[part])
@@ -81,7 +91,7 @@ class Past:
 class PastView(StudyView[Any]):
     """A study's past, with links that select the same replies on today's pages."""
 
-    past: Past | None = None
+    past: StudyAsOf | None = None
     has_costs: bool = False
 
     @property
@@ -103,7 +113,7 @@ class PastView(StudyView[Any]):
         return super().replies(run, item, model, **filters)
 
 
-def view_of(past: Past, published: Published) -> PastView:
+def view_of(past: StudyAsOf, published: Published) -> PastView:
     return PastView(published, published.studies[past.study], past=past, has_costs=published.costs[past.study])
 
 
@@ -114,10 +124,9 @@ def as_it_stood(present: Published, day: date, studies: Collection[str]) -> Iter
     with tempfile.TemporaryDirectory(dir=present.cache, prefix="past-") as scratch:
         chosen = {name: study for name, study in logged_studies(archive).items() if name in studies}
         store = RunStore(archive, Path(scratch), chosen)
+        todays = RunStore(present.archive, present.cache, present.studies)
         for run in (run for name in chosen for run in archive.runs_of(name)):
-            # Today's rows serve where their stamp says that they came from the same files and rules.
-            if (parsed := present.cache / store.folder.name / run.id).is_dir():
-                shutil.copytree(parsed, store.folder / run.id)
+            store.reuse(todays, run)
             store.parse(run)
             store.score(run)
         building.load(store)
@@ -130,7 +139,7 @@ def as_it_stood(present: Published, day: date, studies: Collection[str]) -> Iter
 
 class _ArchiveUntil(Archive):
     def __init__(self, present: Archive, day: date) -> None:
-        cut, self._past = _cut(present, day), copy(present.log)
+        cut, self._past = _entries_by(present, day), copy(present.log)
         kept = [at for at, entry in enumerate(present.log.entries) if at < cut or not _study_of(entry.what, present)]
         self._past.entries = [present.log.entries[at] for at in kept]
         self._past.heads = [present.log.heads[at] for at in kept]
@@ -142,10 +151,9 @@ class _ArchiveUntil(Archive):
         super().refresh()
 
 
-def _cut(archive: Archive, day: date) -> int:
+def _entries_by(archive: Archive, day: date) -> int:
     """How many entries were logged by the end of the day."""
-    entries = archive.log.entries
-    return next((at for at, entry in enumerate(entries) if entry.at.astimezone(UTC).date() > day), len(entries))
+    return bisect_right(archive.log.days(), day)
 
 
 def _study_of(event: Event, archive: Archive) -> str | None:

@@ -43,6 +43,12 @@ class Reference:
     as_of: date
     where: Where
 
+    @property
+    def named_columns(self) -> list[str]:
+        """Every column that it shows, filters or sorts by."""
+        shown = [name for column in self.columns for name in (column.name, column.total)]
+        return [name for name in (*shown, *self.filters, self.options.get("sort", "").removeprefix("-")) if name]
+
     def refuse(self, message: str) -> NoReturn:
         raise BadInput(message, self.where)
 
