@@ -13,7 +13,7 @@ from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.publishing.articles.checking import refuse_the_future
 from litmus_pipeline.publishing.articles.embeds import Embed, Embeds
 from litmus_pipeline.publishing.articles.markup import Body
-from litmus_pipeline.publishing.articles.past import Past
+from litmus_pipeline.publishing.articles.past import StudyAsOf
 from litmus_pipeline.publishing.articles.references import Reference
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.events import Dropped
@@ -28,7 +28,7 @@ class ArticleSource(NamedTuple):
     anchor: str
     reference: Reference
     embed: Embed
-    past: Past
+    past: StudyAsOf
     view: StudyView[Any]  # of today
 
 
