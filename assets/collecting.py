@@ -1,58 +1,60 @@
 """The assets that ask, judge and execute. They alone add to the originals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import partial
+from typing import Any
 
 import dagster as dg
 
 from litmus_pipeline.assets import metadata
-from litmus_pipeline.assets.history import require_every_day
+from litmus_pipeline.assets.checks import report, require_checks
 from litmus_pipeline.assets.partitions import Calendar, is_live, partitions_of
-from litmus_pipeline.assets.reporting import Events, blame, report, runs_of, stage
-from litmus_pipeline.checks import survey
-from litmus_pipeline.checks.check import require
+from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.errors import CheckFailed, Interrupted
 from litmus_pipeline.lab import run_days
+from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations import alerts
-from litmus_pipeline.publishing.steps import check_originals
-from litmus_pipeline.resources.lab import Collecting, LockedLab, OpenCollector
-from litmus_pipeline.resources.run_tags import OUTAGE
+from litmus_pipeline.resources.lab import LockedLab, OpenCollector
+from litmus_pipeline.resources.run_tags import OUTAGE, note_step_error
 
-Work = Callable[[Collecting], None]
+Work = Callable[[Collector], None]
 
 
 def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.AssetSpec]:
-    @stage(calendar.days, "ask")
+    collecting_asset = partial(
+        dg.asset, kinds={"python"}, backfill_policy=dg.BackfillPolicy.single_run(), hooks={note_step_error}
+    )
+
+    @collecting_asset(partitions_def=calendar.days, group_name="ask")
     def raw_asks(
         context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
-    ) -> Events:
+    ) -> Iterator[Any]:
         """Every ask of the day, with its whole response. Today's partition spends money; a past one asks nothing."""
         work = _ask_daily if is_live(context, "raw_asks", lab.day) else None
         yield from _collect(context, lab, collector, "raw_asks", work)
 
-    @stage(calendar.weeks, "ask")
+    @collecting_asset(partitions_def=calendar.weeks, group_name="ask")
     def archived_asks(
         context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
-    ) -> Events:
+    ) -> Iterator[Any]:
         """The week's asks of archived questions. This week's partition spends money, and hashes every original."""
-        survey.distrust(lab.folder.cache)
         work = _ask_weekly if is_live(context, "archived_asks", lab.day) else None
         yield from _collect(context, lab, collector, "archived_asks", work)
-        if work and context.selected_asset_keys:
-            blame(context, faults := check_originals(lab.store))
-            require(faults)
+        if work:
+            require_checks(context, lab, "redacted_asks", rehash=True)
 
-    @stage(calendar.days, "judge")
+    @collecting_asset(partitions_def=calendar.days, group_name="judge", deps=[raw_asks])
     def raw_votes(
         context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
-    ) -> Events:
+    ) -> Iterator[Any]:
         """Judges' and second readers' calls about the day's replies. A past day spends only with `catch_up`."""
         yield from _collect(context, lab, collector, "raw_votes", _follow_up(context, lab, _review))
 
-    @stage(calendar.days, "judge")
+    @collecting_asset(partitions_def=calendar.days, group_name="judge", deps=[raw_asks])
     def executions(
         context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab], collector: dg.ResourceParam[OpenCollector]
-    ) -> Events:
+    ) -> Iterator[Any]:
         """The day's solutions, run in a sandbox against hidden tests. A past day runs any only with `catch_up`."""
         yield from _collect(context, lab, collector, "executions", _follow_up(context, lab, _execute))
 
@@ -66,26 +68,26 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.Asset
     return [raw_asks, days_asked, archived_asks, raw_votes, executions]
 
 
-def _ask_daily(collector: Collecting) -> None:
+def _ask_daily(collector: Collector) -> None:
     collector.ask("daily")
     if collector.order.may_open:
         run_days.note_day_asked(collector.lab, collector.day)
 
 
-def _ask_weekly(collector: Collecting) -> None:
+def _ask_weekly(collector: Collector) -> None:
     collector.ask("weekly")
 
 
-def _review(collector: Collecting, days: Sequence[date] | None) -> None:
+def _review(collector: Collector, days: Sequence[date] | None) -> None:
     collector.review(days)
 
 
-def _execute(collector: Collecting, days: Sequence[date] | None) -> None:
+def _execute(collector: Collector, days: Sequence[date] | None) -> None:
     collector.execute(days)
 
 
 def _follow_up(
-    context: dg.AssetExecutionContext, lab: LockedLab, work: Callable[[Collecting, Sequence[date] | None], None]
+    context: dg.AssetExecutionContext, lab: LockedLab, work: Callable[[Collector, Sequence[date] | None], None]
 ) -> Work | None:
     if is_live(context, "raw_votes", lab.day):
         return lambda collector: work(collector, None)
@@ -95,21 +97,21 @@ def _follow_up(
 
 def _collect(
     context: dg.AssetExecutionContext, lab: LockedLab, collector: OpenCollector, name: str, work: Work | None
-) -> Events:
-    """A check that is run alone never spends."""
+) -> Iterator[Any]:
     spent = None
-    if work and context.selected_asset_keys:
+    if work:
         try:
             spent = _spend(context, collector(), work)
         except Interrupted:
             raise
         except CheckFailed:  # planning reads all of history, so have the checks name the damaged file
-            require_every_day(context, lab)
+            require_checks(context, lab, "redacted_asks")
             raise
-    yield from report(context, lab, name, check_originals(lab.store, runs_of(context, lab, name)), spent)
+        lab.store.read_by(logged_studies(lab.folder.archive))  # a new study is logged as it is first asked
+    yield from report(context, lab, name, spent)
 
 
-def _spend(context: dg.AssetExecutionContext, collector: Collecting, work: Work) -> metadata.Metadata:
+def _spend(context: dg.AssetExecutionContext, collector: Collector, work: Work) -> metadata.Metadata:
     before = collector.report
     work(collector)
     after = collector.report

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 import dagster as dg
 
 from litmus_pipeline.assets import metadata
-from litmus_pipeline.assets.history import require_facts
+from litmus_pipeline.assets.checks import require_checks
 from litmus_pipeline.publishing import steps
+from litmus_pipeline.publishing.publish import publish_site
 from litmus_pipeline.resources.lab import LockedLab
+from litmus_pipeline.warehouse import building
 
 
 def site_asset(marts: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
@@ -17,10 +19,12 @@ def site_asset(marts: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
     )
     def site(context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab]) -> dg.MaterializeResult[None]:
         """Pages, downloads and redacted files. It is built aside, and swapped in only once everything reconciles."""
-        # Dagster lets a user materialize this alone, past a failed check, so it relies on no earlier step.
-        require_facts(context, lab)
+        # Dagster lets a user materialize this alone, from stale inputs or past a failed check.
+        steps.require_redacted(lab.store)
+        building.require_built(lab.store)
+        require_checks(context, lab)
         lab.require_studies()
-        manifest = steps.publish(lab.folder, lab.store, afresh=lab.full)
+        manifest = publish_site(lab.folder, lab.store, afresh=lab.full)
         kinds = Counter(name.rpartition(".")[2] for name in manifest.files)
         return dg.MaterializeResult(
             metadata={

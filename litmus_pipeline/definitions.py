@@ -1,7 +1,8 @@
 """Dagster's entry point. It serves the lab in `LITMUS_LAB`, or else in the current folder."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -10,14 +11,23 @@ import dagster as dg
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.collecting import collecting_assets
 from litmus_pipeline.assets.exports import export_job, export_sensor, exports
-from litmus_pipeline.assets.marts import ColumnTypes, facts, mart_assets, totals_equal_a_recount
+from litmus_pipeline.assets.marts import (
+    ColumnTypes,
+    facts_asset,
+    mart_assets,
+    totals_equal_a_recount,
+    with_column_types,
+)
 from litmus_pipeline.assets.partitions import Calendar, first_day
 from litmus_pipeline.assets.refining import refining_assets
 from litmus_pipeline.assets.schedules import schedule_sensors, schedules
 from litmus_pipeline.assets.sensors import sensors
 from litmus_pipeline.assets.site import site_asset
+from litmus_pipeline.config.readers.documents import read_yaml
+from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.kinds import KIND_NAMES
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.resources.lab import LabResource, collector
 from litmus_pipeline.resources.run_tags import note_step_error
@@ -25,30 +35,46 @@ from litmus_pipeline.resources.warehouse import warehouse_of
 from litmus_pipeline.warehouse.database import published_column_types
 
 
-def build_definitions(root: Path, kinds: Iterable[str] = KIND_NAMES) -> dg.Definitions:
+def build_definitions(root: Path) -> dg.Definitions:
     """As the UI loads them: each run opens the lab for itself."""
     lab, types = operated_lab(root), published_column_types(root / "data" / "warehouse.duckdb")
-    return definitions_of(lab, lab.today(), kinds, {"lab": LabResource(root=str(root))}, types=types)
+    return definitions_of(lab, lab.today(), {"lab": LabResource(root=str(root))}, kinds=kinds_shown(lab), types=types)
+
+
+def kinds_shown(lab: Lab) -> frozenset[str]:
+    """The kinds of the studies in the lab's log or its folder. A fault in either is left for a run to report."""
+    kinds = set()
+    with suppress(BadInput, CheckFailed):
+        kinds = {study.kind for study in logged_studies(lab.archive).values()}
+    for path in lab.root.glob("studies/*/study.yaml"):
+        with suppress(BadInput):
+            kinds.add(str(read_yaml(path).data.get("kind")))
+    return frozenset(kinds).intersection(KIND_NAMES)
 
 
 def definitions_of(
     lab: Lab,
     today: date,
-    kinds: Iterable[str],
     resources: Mapping[str, object],
     executor: dg.ExecutorDefinition = dg.in_process_executor,
+    kinds: frozenset[str] | None = None,
     types: ColumnTypes | None = None,
 ) -> dg.Definitions:
-    """`resources` must have `lab`, and may replace the others."""
-    calendar = Calendar(first_day(lab.archive, today))
-    marts = mart_assets(kinds, types or {})
-    assets = [*collecting_assets(calendar), *refining_assets(calendar), facts, marts, site_asset(marts.keys), exports]
+    """`resources` must have `lab`. The dbt models are those of `kinds`, by default those of the logged studies."""
+    if kinds is None:
+        kinds = frozenset(study.kind for study in logged_studies(lab.archive).values())
+    calendar, marts = Calendar(first_day(lab.archive, today)), mart_assets(kinds)
+    assets = [
+        *refining_assets(calendar),
+        facts_asset(calendar),
+        with_column_types(marts, types) if types else marts,
+        totals_equal_a_recount,
+        site_asset(marts.keys),
+        exports,
+    ]
     return dg.Definitions(
-        assets=[
-            asset.with_hooks({note_step_error}) if isinstance(asset, dg.AssetsDefinition) else asset
-            for asset in [*assets, totals_equal_a_recount]
-        ],
-        jobs=[jobs.daily, jobs.weekly, jobs.publish, export_job],
+        assets=[*collecting_assets(calendar), *(asset.with_hooks({note_step_error}) for asset in assets)],
+        jobs=[jobs.daily, jobs.weekly, jobs.collect, jobs.publish, export_job],
         schedules=schedules(lab.settings.schedule),
         sensors=[*sensors(lab.root), *schedule_sensors(lab.settings.schedule), export_sensor(lab.root)],
         resources={"collector": collector, "warehouse": warehouse_of(lab.root), **resources},

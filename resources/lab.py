@@ -1,18 +1,16 @@
 """The resources `lab`, which every asset reads, and `collector`, which only the assets that spend may open."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Protocol
 
 import dagster as dg
 from pydantic import Field
 
 from litmus_pipeline.collecting.collector import Collector, Order, collecting, settle
-from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_lab, open_settings
@@ -20,31 +18,10 @@ from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.operations import alerts
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
 from litmus_pipeline.publishing.steps import store_of
-from litmus_pipeline.record.events import Cadence
 from litmus_pipeline.resources.liveness import alive
 from litmus_pipeline.resources.run_tags import note_error
 
-
-class Collecting(Protocol):
-    """What the assets that spend need of a `Collector`, which may be in another process."""
-
-    lab: Lab
-    day: date
-    order: Order
-
-    @property
-    def report(self) -> Report: ...
-
-    def has_due(self, cadence: Cadence) -> bool: ...
-
-    def ask(self, cadence: Cadence) -> None: ...
-
-    def review(self, days: Sequence[date] | None) -> None: ...
-
-    def execute(self, days: Sequence[date] | None) -> None: ...
-
-
-OpenCollector = Callable[[], Collecting]
+OpenCollector = Callable[[], Collector]
 
 
 @dataclass(frozen=True)
@@ -54,7 +31,7 @@ class LockedLab:
     folder: Lab
     day: date  # on which the run began
     order: Order = field(default_factory=Order)
-    full: bool = False  # run dbt itself, and take no page or download over from the last site
+    full: bool = False  # take no page or download over from the last site
     damage: CheckFailed | None = None  # what kept the studies from being read; sound days can still be worked on
 
     @cached_property
@@ -72,7 +49,9 @@ class LabResource(dg.ConfigurableResource[LockedLab]):
 
     root: str = Field(description="The lab's folder.")
     studies: list[str] = Field(default=[], description="The studies to ask. Empty means all.")
-    max_usd: float | None = Field(default=None, description="The most that this run may spend, in US dollars.")
+    max_usd: float | None = Field(
+        default=None, ge=0, allow_inf_nan=False, description="The most that this run may spend, in US dollars."
+    )
     catch_up: bool = Field(
         default=False, description="Judge and execute what the chosen past days left undone. Judging costs money."
     )

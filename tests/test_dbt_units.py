@@ -1,7 +1,5 @@
 """The dbt project's own unit tests, which a lab's build leaves out."""
 
-import json
-
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.steps import store_of
@@ -17,7 +15,7 @@ def test_every_dbt_unit_test_passes(tmp_path):
     # A unit test takes its column types from the models that it mocks, so those are built too, with no rows.
     results = marts.run_dbt(lab.cache, "build", "--exclude-resource-type", "test")
 
-    assert {result.unique_id: result.message for result in results if not result.passed} == {}
-    declared = json.loads(marts.manifest_path().read_bytes())["unit_tests"]
+    assert {result.name: result.message for result in results if not result.passed} == {}
+    declared = {test["name"] for test in marts.manifest()["unit_tests"].values()}
     assert declared
-    assert set(declared) <= {result.unique_id for result in results}
+    assert declared <= {result.name for result in results}

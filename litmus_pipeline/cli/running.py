@@ -1,7 +1,6 @@
 """`litmus run` and `litmus publish`."""
 
 import math
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from litmus_pipeline.checks import expectations
 from litmus_pipeline.cli.alerts import alerting
 from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
 from litmus_pipeline.cli.progress import describe, progress_bar
@@ -20,9 +18,8 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.lab.run_days import note_day_asked
 from litmus_pipeline.operations.alerts import conditions, post
-from litmus_pipeline.orchestration import background, freshness
+from litmus_pipeline.orchestration import commands
 from litmus_pipeline.orchestration.cluster import require_extra
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
 
@@ -46,7 +43,7 @@ def run_lab(lab: Lab, order: Order, *, cluster: bool = False) -> None:
     with _despite_invalid_studies(lab), progress_bar() as watcher, collecting(lab, order, watcher) as collector:
         with (_on_cluster if cluster else _here)(collector) as run_jobs:
             try:
-                run_jobs()
+                _warn(run_jobs())
             finally:
                 _summarise(report := collector.report, order)
         _published(lab)
@@ -55,34 +52,18 @@ def run_lab(lab: Lab, order: Order, *, cluster: bool = False) -> None:
 
 
 @contextmanager
-def _here(collector: Collector) -> Iterator[Callable[[], None]]:
+def _here(collector: Collector) -> Iterator[Callable[[], list[str]]]:
     _prepare(collector)
-    yield lambda: _run_jobs(collector)
-
-
-def _run_jobs(collector: Collector) -> None:
-    lab, has_work = collector.lab, collector.has_work()
-    if not has_work and _is_fresh(lab):
-        note_day_asked(lab, collector.day)
-    elif has_work and "dagster" not in sys.modules:
-        _built(lab, background.run(collector))
-    else:  # there is no waiting in which to load the libraries, or they are loaded
-        expectations.start()
-        from litmus_pipeline.orchestration import pipeline
-
-        with pipeline.opened(collector) as jobs:
-            jobs.run()
-        _built(lab, jobs.warnings)
+    yield lambda: commands.run(collector, second_process=True)
 
 
 @contextmanager
-def _on_cluster(collector: Collector) -> Iterator[Callable[[], None]]:
+def _on_cluster(collector: Collector) -> Iterator[Callable[[], list[str]]]:
     require_extra()
     from litmus_pipeline.orchestration.cluster.leader import leading
 
     with leading(collector) as leader:
         _prepare(collector)
-        expectations.start()
         yield leader.run_jobs
 
 
@@ -100,36 +81,12 @@ def publish(
     with alerting(lab), _despite_invalid_studies(opened := open_lab(lab, tolerant=True)):
         with collecting(opened, Order()) as collector:
             refuse_foreign_site(opened)
-            if full or not _is_fresh(opened):
-                _publish(collector, full)
+            _warn(commands.publish(opened, collector.day, full=full))
         _published(opened)
 
 
-def _publish(collector: Collector, full: bool) -> None:
-    expectations.start()
-    from litmus_pipeline.orchestration import pipeline
-    from litmus_pipeline.publishing.steps import forget_everything
-
-    if full:
-        forget_everything(collector.lab)
-    with pipeline.opened(collector, full=full) as jobs:
-        jobs.execute("publish")
-    _built(collector.lab, jobs.warnings)
-
-
-def _is_fresh(lab: Lab) -> bool:
-    """Whether the last build still stands. If so, its warnings are shown again."""
-    _warn(warnings := freshness.warnings_if_fresh(lab))
-    return warnings is not None
-
-
-def _built(lab: Lab, warnings: list[str]) -> None:
-    freshness.note_built(lab, warnings)
-    _warn(warnings)
-
-
-def _warn(lines: list[str] | None) -> None:
-    for line in lines or ():
+def _warn(lines: list[str]) -> None:
+    for line in lines:
         say(line, "yellow")
 
 

@@ -1,91 +1,100 @@
-"""Materialize the assets from the command line, recorded in a Dagster instance."""
+"""Run Dagster's jobs for a command that holds the lab's lock, recorded in a Dagster instance."""
 
 import uuid
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from datetime import date
+from importlib import import_module
 from pathlib import Path
 
 import dagster as dg
 
-from litmus_pipeline.assets.partitions import monday_of
-from litmus_pipeline.collecting.executor.executor import signals_to
-from litmus_pipeline.common.terminal import say
-from litmus_pipeline.definitions import definitions_of
+from litmus_pipeline.assets import jobs
+from litmus_pipeline.assets.collecting import collecting_assets
+from litmus_pipeline.assets.partitions import Calendar, first_day, monday_of
+from litmus_pipeline.collecting.collector import Collector
+from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.errors import Interrupted
+from litmus_pipeline.kinds import KIND_NAMES, kind_named
+from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.resources.instance import dagster_home, event_log_kept_open
-from litmus_pipeline.resources.lab import Collecting, LockedLab
+from litmus_pipeline.resources.lab import LockedLab
 from litmus_pipeline.resources.liveness import alive, fail_dead_runs
 from litmus_pipeline.resources.run_tags import COMMAND_LINE, STARTED_BY
+from litmus_pipeline.warehouse import marts
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 WARNINGS_SHOWN = 10
 
 
-class Pipeline:
-    """The jobs of a lab whose lock this process, or the one that started it, holds."""
-
-    def __init__(self, collector: Collecting, instance: dg.DagsterInstance, *, full: bool = False) -> None:
-        self.lab = lab = LockedLab(collector.lab, collector.day, collector.order, full)
-        self.kinds = sorted({study.kind for study in lab.store.studies.values()})
-        self._collector = collector
-        self.instance = instance
-        self.warnings: list[str] = []
-        resources = {"lab": lab, "collector": dg.ResourceDefinition.hardcoded_resource(lambda: collector)}
-        self._definitions = definitions_of(lab.folder, lab.day, self.kinds, resources)
-        fail_dead_runs(lab.folder, instance)
-
-    def run(self, only: Collection[str] = ()) -> None:
-        """Materialize all that is due, or of the daily job `only` some assets."""
-        if self._collector.has_due("weekly"):
-            # Daily and weekly partitions cannot share a run, so the daily job is split around the weekly one.
-            self.execute("daily", ["raw_asks"])
-            self.execute("weekly")
-            keys = self._definitions.resolve_job_def("daily").asset_layer.executable_asset_keys
-            only = {*(only or (key.path[-1] for key in keys))} - {"raw_asks"}
-        self.execute("daily", only)
-
-    def execute(self, job: str, only: Collection[str] = ()) -> None:
-        root, run_id = self.lab.folder.root, str(uuid.uuid4())
-        with alive(root, run_id), event_log_kept_open(Path(self.instance.root_directory), run_id):
-            result = self._definitions.resolve_job_def(job).execute_in_process(
-                run_config=QUIET,
-                instance=self.instance,
-                partition_key=str(monday_of(self.lab.day) if job == "weekly" else self.lab.day),
-                asset_selection=[dg.AssetKey(name) for name in only] or None,
-                tags={STARTED_BY: COMMAND_LINE},
-                run_id=run_id,
-            )
-        self.warnings += warnings_of(result.get_asset_check_evaluations())
+def instance_of(lab: Lab) -> dg.DagsterInstance:
+    """The lab's own, which the UI shows."""
+    return dg.DagsterInstance.from_config(str(dagster_home(lab.root)))
 
 
-@contextmanager
-def opened(collector: Collecting, *, full: bool = False) -> Iterator[Pipeline]:
-    """With the lab's own instance, which the UI shows."""
-    with dg.DagsterInstance.from_config(str(dagster_home(collector.lab.root))) as instance, interruptible():
-        yield Pipeline(collector, instance, full=full)
+def collect(collector: Collector, instance: dg.DagsterInstance) -> None:
+    """Run the jobs that spend. Only their assets are defined, so the first call does not wait for dbt to load."""
+    lab, day = collector.lab, collector.day
+    definitions = dg.Definitions(
+        assets=collecting_assets(Calendar(first_day(lab.archive, day))),
+        jobs=[jobs.collect, jobs.weekly],
+        resources={
+            "lab": LockedLab(lab, day, collector.order),
+            "collector": dg.ResourceDefinition.hardcoded_resource(lambda: collector),
+        },
+    )
+    job = definitions.resolve_job_def("collect")
+    if collector.has_due("weekly"):
+        # Days and weeks cannot share a run. The day's asks go first, as they can bring back an archived question.
+        _execute(job, lab, day, instance, only=["raw_asks"])
+        _execute(definitions.resolve_job_def("weekly"), lab, monday_of(day), instance)
+        _execute(job, lab, day, instance, only=["raw_votes", "executions"])
+    else:
+        _execute(job, lab, day, instance)
 
 
-def warnings_of(evaluations: Sequence[dg.AssetCheckEvaluation]) -> list[str]:
+def publish(lab: Lab, day: date, instance: dg.DagsterInstance, *, full: bool = False) -> list[str]:
+    """Run the job `publish`. Returns the checks' warnings."""
+    from litmus_pipeline.definitions import definitions_of
+
+    job = definitions_of(lab, day, {"lab": LockedLab(lab, day, full=full)}).resolve_job_def("publish")
+    return warnings_of(_execute(job, lab, day, instance))
+
+
+def load_ahead() -> None:
+    """Do the slow part of `publish` that needs no lab: import its libraries, and have dbt parse its project."""
+    from litmus_pipeline.checks import suites
+
+    for name in ("litmus_pipeline.definitions", "scipy.special", "pyarrow.dataset"):
+        import_module(name)
+    marts.parsed_project()
+    suites.load()
+    code_fingerprint()
+    for name in KIND_NAMES:
+        kind_named(name).pages  # noqa: B018
+
+
+def warnings_of(result: dg.ExecuteInProcessResult | dg.JobExecutionResult) -> list[str]:
     """Of a run that succeeded, so that any check that failed is a warning."""
-    lines = [line for each in evaluations if not each.passed for line in (each.description or "").splitlines()]
+    failed = (each for each in result.get_asset_check_evaluations() if not each.passed)
+    lines = [line for each in failed for line in (each.description or "").splitlines()]
     more = [f"{len(lines) - WARNINGS_SHOWN:,} more warnings are among the checks in Dagster's UI."]
     return [f"Warning: {line}" for line in lines[:WARNINGS_SHOWN]] + (more if len(lines) > WARNINGS_SHOWN else [])
 
 
-def show_warnings(evaluations: Sequence[dg.AssetCheckEvaluation]) -> None:
-    for line in warnings_of(evaluations):
-        say(line, "yellow")
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """Dagster leaves SIGTERM with SIGINT's handler, and a script's background job starts with SIGINT ignored."""
-    try:
-        with signals_to(_interrupt):
-            yield
-    except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
-        raise Interrupted from None
-
-
-def _interrupt() -> None:
-    raise KeyboardInterrupt
+def _execute(
+    job: dg.JobDefinition, lab: Lab, partition: date, instance: dg.DagsterInstance, only: Sequence[str] = ()
+) -> dg.ExecuteInProcessResult:
+    fail_dead_runs(lab, instance)
+    run_id = str(uuid.uuid4())
+    with alive(lab.root, run_id), event_log_kept_open(Path(instance.root_directory), run_id):
+        try:
+            return job.execute_in_process(
+                run_config=QUIET,
+                instance=instance,
+                partition_key=str(partition),
+                asset_selection=[dg.AssetKey(name) for name in only] or None,
+                tags={STARTED_BY: COMMAND_LINE},
+                run_id=run_id,
+            )
+        except dg.DagsterExecutionInterruptedError:
+            raise Interrupted from None

@@ -12,14 +12,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import dagster as dg
 import httpx
 
 from litmus_pipeline.assets.partitions import first_day
+from litmus_pipeline.checks import data_docs
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.config.operations import Schedule
+from litmus_pipeline.definitions import kinds_shown
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_settings
@@ -32,46 +35,59 @@ _WORKSPACE = f"load_from:\n  - python_module: {{module_name: litmus_pipeline.def
 _RELOAD = f'mutation {{ reloadRepositoryLocation(repositoryLocationName: "{LOCATION}") {{ __typename }} }}'
 
 
+class _LabFacts(NamedTuple):
+    """All that the definitions take from the lab when they load. The rest is read as each run starts."""
+
+    first_day: date
+    schedule: Schedule
+    kinds: frozenset[str]
+
+
 def supervise(lab: Lab, host: str, port: int) -> None:
     """Returns once a signal has asked it to stop."""
     home = dagster_home(lab.root)
-    with _sole_ui(home) as lock, dg.DagsterInstance.from_config(str(home)) as instance:
+    with _ui_lock(home) as lock, dg.DagsterInstance.from_config(str(home)) as instance:
         address, port = _free_address(host, port)
         fail_dead_runs(lab, instance, patience=timedelta(0))
-        loaded = _shape(lab)
-        with stop_signal() as stop, _dagster(lab.root, home, host, port, lock, stop) as process:
+        loaded = _lab_facts(lab)
+        with (
+            data_docs.serving(lab.root),
+            stop_signal() as stop,
+            _dagster(lab.root, home, host, port, lock, stop) as process,
+        ):
             show("Starting Dagster.")
-            ready, seen = False, _stamp(lab)
+            ready, seen = False, _modified(lab)
             while not stop.wait(_POLL_S):
                 if process.poll() is not None:
                     raise CheckFailed("Dagster stopped by itself. Its messages are above.")
                 if not ready:
                     if ready := _post(address, "{ version }"):
                         show(f"Dagster is at {address}/ until Ctrl-C. {_describe(lab.settings.schedule)}")
-                elif (stamp := _stamp(lab)) != seen:
-                    seen, loaded = stamp, _keep_current(lab.root, loaded, address)
+                elif (modified := _modified(lab)) != seen:
+                    seen, loaded = modified, _keep_current(lab.root, loaded, address)
             say(f"Stopping. A run that is at work has {GRACE_S} s to record its calls in flight.")
 
 
-def _shape(lab: Lab) -> tuple[date, Schedule]:
-    """All that the definitions take from the lab when they load. The rest is read as each run starts."""
-    return first_day(lab.archive, lab.today()), lab.settings.schedule
+def _lab_facts(lab: Lab) -> _LabFacts:
+    return _LabFacts(first_day(lab.archive, lab.today()), lab.settings.schedule, kinds_shown(lab))
 
 
-def _stamp(lab: Lab) -> list[int]:
-    return [path.stat().st_mtime_ns for path in (lab.root / "litmus.yaml", lab.archive.log.path) if path.exists()]
+def _modified(lab: Lab) -> list[int]:
+    paths = [lab.root / "litmus.yaml", lab.archive.log.path, *sorted(lab.root.glob("studies/*/study.yaml"))]
+    return [path.stat().st_mtime_ns for path in paths if path.exists()]
 
 
-def _keep_current(root: Path, loaded: tuple[date, Schedule], address: str) -> tuple[date, Schedule]:
+def _keep_current(root: Path, loaded: _LabFacts, address: str) -> _LabFacts:
     try:
-        first, times = _shape(open_settings(root))
+        now = _lab_facts(open_settings(root))
     except (BadInput, CheckFailed, OSError) as error:
         say(str(error), "yellow")
         return loaded
-    if (first >= loaded[0] and times == loaded[1]) or not _post(address, _RELOAD):
+    now = now._replace(first_day=min(now.first_day, loaded.first_day))
+    if now == loaded or not _post(address, _RELOAD):
         return loaded
-    show(f"Reloaded. Partitions begin on {first}. {_describe(times)}")
-    return first, times
+    show(f"Reloaded. Partitions begin on {now.first_day}. {_describe(now.schedule)}")
+    return now
 
 
 def _describe(times: Schedule) -> str:
@@ -88,7 +104,7 @@ def _post(address: str, query: str) -> bool:
 
 
 @contextmanager
-def _sole_ui(home: Path) -> Iterator[int]:
+def _ui_lock(home: Path) -> Iterator[int]:
     """Dagster inherits the lock, so that killing this process alone does not let a second daemon start."""
     with (home / ".ui.lock").open("w") as lock:
         try:

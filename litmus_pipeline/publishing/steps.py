@@ -1,24 +1,18 @@
-"""The work of each stage between the originals and the site, as plain functions. The caller holds the lab's lock."""
+"""The work of each asset between the originals and the site, as plain functions. The caller holds the lab's lock."""
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
-from litmus_pipeline.checks import recount
-from litmus_pipeline.checks.catalogue import CHECKS, FACTS, ON_ORIGINALS, TOTALS
-from litmus_pipeline.checks.check import Check, Fault, require
-from litmus_pipeline.checks.reconcile import Runs
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.lab.stages import in_order
 from litmus_pipeline.lab.store import RunStore
-from litmus_pipeline.publishing.manifest import Manifest
-from litmus_pipeline.publishing.publish import publish_site
-from litmus_pipeline.record.events import Run
-from litmus_pipeline.warehouse import building
+from litmus_pipeline.record.events import Announced, Authored, Finding, Reread, Run
+from litmus_pipeline.warehouse.building import out_of_date
 
-Step = Callable[[RunStore, Sequence[Run], bool], None]
+_REDACTED = "redacted copies"  # in the cache while every copy follows the log
+_CHANGE_NO_COPY = (Announced, Authored, Finding, Reread)
 
 
 def store_of(lab: Lab) -> RunStore:
@@ -28,7 +22,7 @@ def store_of(lab: Lab) -> RunStore:
 def forget_everything(lab: Lab) -> None:
     """Empty the cache, and make every copy again. A damaged original is left for the checks to name."""
     shutil.rmtree(lab.cache, ignore_errors=True)
-    _on_each(redact, store_of(lab), list(lab.archive.runs.values()), again=True)
+    redact_all(store_of(lab), again=list(lab.archive.runs.values()))
 
 
 def redact(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:
@@ -48,61 +42,48 @@ def score(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:
         store.score(run)
 
 
-# Each does what is missing or out of date, or all of it `again`. A run's votes are parsed with its answers.
-STEPS: Mapping[str, Step] = {
-    "redacted_asks": redact,
-    "parsed_answers": parse,
-    "judge_votes": parse,
-    "scored_replies": score,
-}
+def redact_all(store: RunStore, again: Sequence[Run] = ()) -> dict[str, str]:
+    store.cache.drop(_REDACTED)
+    if not (errors := _for_every_run(redact, store, again)):
+        store.cache.put(_REDACTED, _log_state(store), True)
+    return errors
 
 
-def refine(store: RunStore, runs: Runs = None, through: str = "scored_replies", again: bool = False) -> list[Fault]:
-    """Take `runs`, or all runs, through each stage and its blocking checks, up to `through`, which `again` redoes.
-
-    A run goes no further than its first fault, so that is the check to blame. The other runs go on.
-    """
-    faults = check_originals(store, runs)
-    stages = in_order(STEPS)
-    for stage in stages[: stages.index(through) + 1]:
-        checks = [check for check in CHECKS[stage] if check.blocking and check not in ON_ORIGINALS]
-        errors = _on_each(STEPS[stage], store, _sound(store, runs, faults), again and stage == through)
-        faults += [Fault(checks[0].name, run, message) for run, message in errors.items()]
-        faults = _screen(store, runs, checks, faults)
-    return faults
+def parse_all(store: RunStore, again: Sequence[Run] = ()) -> dict[str, str]:
+    return _for_every_run(parse, store, again)
 
 
-def check_originals(store: RunStore, runs: Runs = None) -> list[Fault]:
-    return _screen(store, runs, ON_ORIGINALS, [])
+def score_all(store: RunStore, again: Sequence[Run] = ()) -> dict[str, str]:
+    return _for_every_run(score, store, again)
 
 
-def publish(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest:
-    """Publish the loaded facts, once they and dbt's tables have passed their checks."""
-    require(FACTS.faults(store))
-    building.update(store)
-    if not recount.has_agreed(store):
-        require(TOTALS.faults(store, screen=True))
-    return publish_site(lab, store, afresh=afresh)
+def require_redacted(store: RunStore) -> None:
+    """A copy that is older than the log may hold what the lab has since withheld."""
+    if not store.cache.get(_REDACTED, _log_state(store), bool):
+        raise out_of_date("the asset `redacted_asks`")
 
 
-def _on_each(step: Step, store: RunStore, runs: Sequence[Run], again: bool) -> dict[str, str]:
-    """Returns why the step could not be done, for each run where it could not."""
-    try:
-        step(store, runs, again)
-    except CheckFailed as error:
-        if len(runs) == 1:
-            return {runs[0].id: str(error)}
-        return {name: cause for run in runs for name, cause in _on_each(step, store, [run], again).items()}
-    return {}
+def _log_state(store: RunStore) -> str:
+    """The log's head at the last entry that can change a copy."""
+    log = store.archive.log
+    backwards = zip(reversed(log.entries), reversed(log.heads), strict=False)
+    return next((head for entry, head in backwards if not isinstance(entry.what, _CHANGE_NO_COPY)), "")
 
 
-def _screen(store: RunStore, runs: Runs, checks: Sequence[Check], faults: list[Fault]) -> list[Fault]:
-    """`faults`, and the first fault of each run that has none yet."""
-    for check in checks:
-        faults = faults + check.faults(store, _sound(store, runs, faults) if faults else runs, screen=True)
-    return faults
+def _for_every_run(
+    step: Callable[[RunStore, Sequence[Run], bool], None], store: RunStore, again: Sequence[Run]
+) -> dict[str, str]:
+    """Redo the step for the runs `again`, and do it for any other that lacks it. Returns each failed run's error."""
 
+    def errors_of(runs: Sequence[Run], redo: bool) -> dict[str, str]:
+        try:
+            step(store, runs, redo)
+        except CheckFailed as error:
+            if len(runs) == 1:
+                return {runs[0].id: str(error)}
+            if each := {name: cause for run in runs for name, cause in errors_of([run], redo).items()}:
+                return each
+            raise
+        return {}
 
-def _sound(store: RunStore, runs: Runs, faults: Sequence[Fault]) -> list[Run]:
-    failed = {fault.run for fault in faults}
-    return [run for run in (store.archive.runs.values() if runs is None else runs) if run.id not in failed]
+    return errors_of(again, True) | errors_of(list(store.archive.runs.values()), False)

@@ -1,49 +1,54 @@
-"""Writes many pages on two cores: a forked helper starts at one end of the list, and this process at the other."""
+"""Writes many pages on two cores: a worker starts at one end of the list, and this process at the other."""
 
-import os
+import gc
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
-from litmus_pipeline.common.forks import forked
+from litmus_pipeline.common.workers import worker_pool
 from litmus_pipeline.kinds.pagekit import Page
 from litmus_pipeline.publishing.environment import Writer
 
-LEAST_PAGES = 100  # fewer do not repay a fork
+LEAST_PAGES = 100  # fewer do not repay a second process
+_PAGES_A_TASK = 10
 
-_Placed = tuple[Page, Path]
+# A page cannot be pickled, so the worker is forked with the function that writes them, and is sent only numbers.
+_write_in_worker: list[Callable[[int], None]] = []
 
 
 @contextmanager
 def pages_written(writer: Writer, pages: Iterable[Page], detach: Callable[[], None]) -> Iterator[None]:
     """The pages' paths are claimed at once, and all are written by the end of the block, which may do other work.
 
-    The helper calls `detach` to give up what a fork cannot use. If it fails, its pages are written here.
+    The worker calls `detach` to give up what a fork cannot use. A page that it fails to write is written here.
     """
-    rest, seen = list[_Placed](), set[object]()
+    rest, seen = list[tuple[Page, Path]](), set[object]()
     for page in pages:
         if (sort := (page.template, page.context.get("view"))) in seen:
             rest.append((page, writer.claim(page.path)))
-        else:  # this reads the tables that the template needs, which the helper could not
+        else:  # this reads the tables that the template needs, which the worker could not
             seen.add(sort)
             writer.page(page)
-    parent = os.getpid()
 
-    def from_the_start() -> bytes:
-        detach()
-        _write_until_met(writer, (each for each in rest if os.getppid() == parent))
-        return b""
-
-    with forked(from_the_start) if len(rest) >= LEAST_PAGES else nullcontext(bytes) as helped:
-        yield
-        _write_until_met(writer, reversed(rest))
-        for page, path in rest if helped() is None else ():
+    def write(start: int) -> None:
+        for page, path in rest[start : start + _PAGES_A_TASK]:
             path.write_bytes(writer.rendered(page))
 
+    def prepare() -> None:
+        gc.disable()  # a collection would copy the parent's memory, and could close its files
+        detach()
+        _write_in_worker.append(write)
 
-def _write_until_met(writer: Writer, pages: Iterable[_Placed]) -> None:
-    """Both may write the page at which they meet, with the same bytes."""
-    for page, path in pages:
-        if path.exists():
-            return
-        path.write_bytes(writer.rendered(page))
+    starts, pool = range(0, len(rest), _PAGES_A_TASK), worker_pool("fork", prepare)
+    try:
+        sent = {start: pool.submit(_call, start) for start in starts if len(rest) >= LEAST_PAGES}
+        yield
+        for start in reversed(starts):
+            if not sent or sent[start].cancel() or sent[start].exception():
+                write(start)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _call(start: int) -> None:
+    _write_in_worker[0](start)

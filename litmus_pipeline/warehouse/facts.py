@@ -9,9 +9,10 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.kinds import kind_named, source_fingerprint
+from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.measures import MEASURES
 from litmus_pipeline.kinds.study import Study, former_name
 from litmus_pipeline.lab.arrow import table_of
@@ -19,7 +20,6 @@ from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_table
 from litmus_pipeline.record.events import Finding, Run, Sampled
 from litmus_pipeline.warehouse.estimates import estimate_tables
 from litmus_pipeline.warehouse.evidence import LoadedEvidence
-from litmus_pipeline.warehouse.marts import manifest_path
 from litmus_pipeline.warehouse.schema import KEPT, BuildRow, ItemRow, LoadedRow, ModelRow, MonthRow, RunRow, emptying
 
 # The id that each subject was last asked as.
@@ -33,7 +33,8 @@ _ASKED = """
 
 def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]:
     """Load all of the facts or none. Returns the number of rows in each table."""
-    is_ours = (loaded_key(warehouse) or "").startswith(_program())
+    # Nothing is kept that other code or other models have built.
+    is_ours = (loaded_key(warehouse) or "").startswith(code_fingerprint())
     warehouse.begin()
     if not is_ours:
         _drop_everything(warehouse)
@@ -60,7 +61,7 @@ def build_key(store: RunStore) -> str:
     archive = store.archive
     configs = [archive.configs[name][-1].sha256 for name in store.studies]
     runs = {run.id: store.key(run) for run in archive.runs.values() if run.study in store.studies}
-    return _program() + fingerprint([configs, runs, archive.dropped, len(list(archive.log.events(Sampled)))])
+    return code_fingerprint() + fingerprint([configs, runs, archive.dropped, len(list(archive.log.events(Sampled)))])
 
 
 def loaded_key(warehouse: DuckDBPyConnection) -> str | None:
@@ -69,11 +70,6 @@ def loaded_key(warehouse: DuckDBPyConnection) -> str | None:
         return str(warehouse.execute("select key from facts.build").fetchall()[0][0])
     except duckdb.CatalogException:
         return None
-
-
-def _program() -> str:
-    """Nothing is kept that other code or other models have built."""
-    return fingerprint([source_fingerprint(), str(manifest_path())])[:16]
 
 
 def _drop_everything(warehouse: DuckDBPyConnection) -> None:

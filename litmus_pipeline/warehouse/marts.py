@@ -1,8 +1,7 @@
-"""Parse, compile and run the dbt project, with dbt in this process."""
+"""The dbt project: its manifest, and dbt's own runner for it, in this process."""
 
+import json
 import os
-import pickle
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -20,41 +19,56 @@ from litmus_pipeline.kinds import BUILT_IN, KIND_NAMES, kind_named
 from litmus_pipeline.warehouse.database import connect, working_file
 
 PROJECT = TOP_FOLDERS / "dbt"
-_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb")
-_PARSED = "parsed.pickle"  # what dbt's `parse` returned, which its runner takes in place of parsing again
-
-_COMPILED = ["staging", "marts.shared", *(f"marts.{kind}" for kind in BUILT_IN)]
 
 
 class NodeResult(NamedTuple):
-    unique_id: str
+    """What dbt reports of one model or test."""
+
+    name: str
     passed: bool
+    skipped: bool  # since something that it reads had failed
+    failures: int  # the rows that a test found
     message: str
     seconds: float
 
 
 @cache
-def manifest_path() -> Path:
-    """dbt's manifest. It is the same for every lab, so each version of the project is compiled once."""
+def manifest() -> dict[str, Any]:
+    """dbt's manifest.json. It is the same for every lab, so dbt is loaded for it only if the project has changed."""
+    path = _project() / "manifest.json"
+    if not path.is_file():
+        parsed_project()
+    found: dict[str, Any] = json.loads(path.read_bytes())
+    return found
+
+
+@cache
+def parsed_project() -> Any:
+    """The manifest as dbt's runner takes it. After the first time, dbt reads it from its own saved parse."""
+    project = _project()
+    with FileLock(project / ".lock"):
+        is_first = not (project / "manifest.json").is_file()
+        parsed = _invoke(project, None, "parse", "--write-json" if is_first else "--no-write-json")
+        if is_first:
+            (project / "dbt" / "manifest.json").replace(project / "manifest.json")
+    return parsed
+
+
+def selection_of(kinds: Iterable[str]) -> list[str]:
+    """dbt's selectors for the shared models and those of `kinds`, with all that they read. A kind may have none."""
+    folders = {"/".join(node["fqn"][1:3]) for node in manifest()["nodes"].values()}
+    return ["staging", *(f"+marts.{name}" for name in ("shared", *sorted(kinds)) if f"marts/{name}" in folders)]
+
+
+@cache
+def _project() -> Path:
+    """Litmus's dbt project joined with the plug-ins' models, in a folder that is named by those files."""
     sources = _sources()
-    key = fingerprint([*map(version, _LIBRARIES), _COMPILED, sources])
-    folder = user_cache_path("litmus") / "dbt" / key[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
-        if not (folder / "manifest.json").is_file():
-            for name, text in sources.items():
-                write_whole(folder / "project" / name, text.encode())
-            _compile(folder)
-    return folder / "manifest.json"
-
-
-def _compile(folder: Path) -> None:
-    with tempfile.TemporaryDirectory() as name, connect(scratch := Path(name)):
-        manifest = _invoke(folder / "project", scratch, None, "parse", "--no-write-json")
-        write_whole(folder / _PARSED, pickle.dumps(manifest.to_dict()))
-        options = ["--exclude", "test_type:unit", "--no-populate-cache", "--no-introspect", "--write-json"]
-        _invoke(folder / "project", scratch, manifest, "compile", "--select", *_COMPILED, *options)
-        write_whole(folder / "manifest.json", (scratch / "dbt" / "manifest.json").read_bytes())
+    folder = user_cache_path("litmus") / "dbt" / fingerprint([version("dbt-core"), version("dbt-duckdb"), sources])[:16]
+    if not (folder / "manifest.json").is_file():
+        for name, text in sources.items():
+            write_whole(folder / name, text.encode())
+    return folder
 
 
 def _sources() -> dict[str, str]:
@@ -70,34 +84,36 @@ def _sources() -> dict[str, str]:
 
 def require_passed(results: Iterable[NodeResult]) -> None:
     for result in results:
-        if not result.passed and result.message:
-            raise CheckFailed(f"dbt: {result.unique_id} failed: {result.message}")
+        if not (result.passed or result.skipped):
+            raise CheckFailed(f"dbt: {result.name} failed: {result.message}")
 
 
 def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
-    from dbt.contracts.graph.manifest import Manifest  # the type that dbt documents for its runner
-
-    manifest = Manifest.from_dict(pickle.loads(manifest_path().with_name(_PARSED).read_bytes()))
-    project = manifest_path().with_name("project")
+    """Run a dbt command on the warehouse in a lab's cache folder."""
     # While this is open, dbt shares it. Otherwise dbt opens the file, and checkpoints it, for every model and test.
     with connect(cache):
-        results = _invoke(project, cache, manifest, *arguments, "--no-write-json", "--no-populate-cache")
+        results = _invoke(cache, parsed_project(), *arguments, "--no-write-json")
     return [
         NodeResult(
-            result.node.unique_id, result.status in ("success", "pass"), result.message or "", result.execution_time
+            name=result.node.name,
+            passed=result.status in ("success", "pass", "warn"),
+            skipped=result.status == "skipped",
+            failures=result.failures or 0,
+            message=result.message or "",
+            seconds=result.execution_time,
         )
         for result in results
     ]
 
 
-def _invoke(project: Path, cache: Path, manifest: Any, *arguments: str) -> Any:
+def _invoke(cache: Path, parsed: Any, *arguments: str) -> Any:
     with _environment(LITMUS_WAREHOUSE=str(working_file(cache)), DO_NOT_TRACK="1"):
         from dbt.cli.main import dbtRunner
 
-        places = ["--project-dir", str(project), "--profiles-dir", str(project)]
+        places = ["--project-dir", str(_project()), "--profiles-dir", str(_project())]
         places += ["--target-path", str(cache / "dbt"), "--log-path", str(cache / "dbt")]
         quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
-        outcome = dbtRunner(manifest=manifest).invoke([*arguments, *places, *quiet])
+        outcome = dbtRunner(manifest=parsed).invoke([*arguments, *places, *quiet])
     if outcome.exception and not isinstance(outcome.exception, Exception):
         raise outcome.exception  # dbt catches even an interrupt
     if outcome.exception:

@@ -1,19 +1,18 @@
 """The tables of the warehouse's `facts` schema, which dbt reads as its sources."""
 
 from datetime import date, datetime
+from functools import cache
 
 import duckdb
 from msgspec import Struct
 
-from litmus_pipeline.common.files import write_whole
-from litmus_pipeline.kinds import KIND_NAMES, kind_named, source_fingerprint
+from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.measures import MEASURES, SHARED_FACTS
 from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.lab.store import CALLS
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.warehouse.estimate_rows import ESTIMATE_FACTS
-from litmus_pipeline.warehouse.marts import manifest_path
 
 
 class RunRow(Struct):
@@ -88,18 +87,13 @@ _SHARED: dict[str, type[Struct]] = {
 KEPT = (CALLS, MEASURES)  # the large tables, which are loaded run by run
 
 
+@cache
 def emptying() -> str:
-    """SQL that leaves every kind's tables there and empty, but keeps the calls.
-
-    It is kept beside dbt's manifest, as working it out imports every kind.
-    """
-    path = manifest_path().with_name(f"facts-{source_fingerprint()[:16]}.sql")
-    if not path.is_file():
-        tables = _SHARED | {name: row for kind in KIND_NAMES for name, row in kind_named(kind).facts.items()}
-        with duckdb.connect() as scratch:
-            statements = [_create(scratch, name, row_type) for name, row_type in tables.items()]
-        write_whole(path, ";\n".join(["create schema if not exists facts", *statements]).encode())
-    return path.read_text(encoding="utf-8")
+    """SQL that leaves every kind's tables there and empty, but keeps the rows of the large tables."""
+    tables = _SHARED | {name: row for kind in KIND_NAMES for name, row in kind_named(kind).facts.items()}
+    with duckdb.connect() as scratch:
+        statements = [_create(scratch, name, row_type) for name, row_type in tables.items()]
+    return ";\n".join(["create schema if not exists facts", *statements])
 
 
 def _create(scratch: duckdb.DuckDBPyConnection, name: str, row_type: type[Struct]) -> str:

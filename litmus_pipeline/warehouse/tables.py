@@ -1,10 +1,9 @@
 """Which dbt models are published, under what names and with what columns."""
 
-import json
 from functools import cache
 from typing import NamedTuple
 
-from litmus_pipeline.warehouse.marts import manifest_path
+from litmus_pipeline.warehouse.marts import manifest
 
 SHARED = "shared"
 
@@ -25,7 +24,7 @@ class TableSpec(NamedTuple):
 @cache
 def published_tables(kind: str, costs: bool) -> dict[str, TableSpec]:
     """The kind's own tables, then the shared ones."""
-    nodes = json.loads(manifest_path().read_bytes())["nodes"]
+    nodes = manifest()["nodes"]
     grains = {
         node["attached_node"]: node["test_metadata"]["kwargs"]["columns"]
         for node in nodes.values()

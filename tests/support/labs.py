@@ -6,18 +6,19 @@ import signal
 import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from unittest.mock import patch
 
 import pyarrow.parquet as pq
 import yaml
 from typer.testing import CliRunner
 
 from litmus_pipeline.cli import app
-from litmus_pipeline.collecting.collector import Order, collect, collecting
+from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.lab.stages import run_in_order
+from litmus_pipeline.orchestration import commands
 from litmus_pipeline.publishing import packs
+from litmus_pipeline.publishing.site_folder import refuse_foreign_site
 
 COMMAND = [sys.executable, "-m", "litmus_pipeline"]
 
@@ -61,31 +62,19 @@ def in_background():
 
 
 def build(root, clock=utc_now, ask=True, full=False):
-    """The stages of `litmus run` without Dagster and Great Expectations, which are slow to start."""
-    from litmus_pipeline.checks import reconcile, recount
-    from litmus_pipeline.publishing import steps
-    from litmus_pipeline.publishing.publish import publish_site
-    from litmus_pipeline.publishing.site_folder import refuse_foreign_site
-    from litmus_pipeline.warehouse import building
+    """What `litmus run` does, or `litmus publish` without `ask`, on the test's clock.
 
-    def publish():
-        for figures in (reconcile.originals, reconcile.copies, reconcile.outcomes, reconcile.scores, recount.totals):
-            reconcile.require(figures(store))
-        publish_site(lab, store, afresh=full)
+    Dagster keeps its history in memory, since writing it to disk would be half of the time.
+    """
+    import dagster as dg
 
-    if ask:
-        collect(open_lab(root, clock))
-    with collecting(lab := open_lab(root, clock), Order()):
+    in_memory = patch("litmus_pipeline.orchestration.pipeline.instance_of", lambda lab: dg.DagsterInstance.ephemeral())
+    with in_memory, collecting(lab := open_lab(root, clock), Order()) as collector:
         refuse_foreign_site(lab)
-        if full:
-            steps.forget_everything(lab)
-        store, runs = steps.store_of(lab), list(lab.archive.runs.values())
-        run_in_order(
-            **{stage: partial(step, store, runs) for stage, step in steps.STEPS.items()},
-            facts=lambda: building.load(store),
-            marts=lambda: building.update(store),
-            site=publish,
-        )
+        if ask:
+            commands.run(collector)
+        if full or not ask:
+            commands.publish(lab, collector.day, full=full)
     return root
 
 

@@ -17,7 +17,6 @@ import msgspec
 from celery import Celery, signals
 from dagster_celery import celery_executor
 
-from litmus_pipeline.assets.jobs import SPENDING
 from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor import Report, Watcher, check_cap
 from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside
@@ -27,12 +26,13 @@ from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.definitions import definitions_of
 from litmus_pipeline.errors import BadInput, CheckFailed, Interrupted
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.orchestration import pipeline
 from litmus_pipeline.orchestration.cluster import folder_of
 from litmus_pipeline.orchestration.cluster.asking import Task, hand_out
 from litmus_pipeline.orchestration.cluster.lease import Lease, lend
 from litmus_pipeline.orchestration.cluster.services import ASK, BROKER, services_of, workers
 from litmus_pipeline.orchestration.cluster.shares import divide
-from litmus_pipeline.orchestration.pipeline import QUIET, Pipeline, interruptible, show_warnings
+from litmus_pipeline.orchestration.commands import interruptible
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.types import Ask
 from litmus_pipeline.resources import run_tags
@@ -52,7 +52,7 @@ def leading(collector: Collector) -> Iterator["Leader"]:
     """Until the block ends, what `collector` asks is asked by the workers."""
     services = services_of(lab := collector.lab)
     with services.celery() as app, services.instance(lab.root) as instance, lend(lab) as lease, interruptible():
-        leader = Leader(app, lease, Pipeline(collector, instance))
+        leader = Leader(app, lease, collector, instance)
         collector.open_executor = leader.open_executor
         try:
             yield leader
@@ -68,21 +68,23 @@ class Leader:
 
     budget: Budget
 
-    def __init__(self, app: Celery, lease: Lease, pipeline: Pipeline) -> None:
+    def __init__(self, app: Celery, lease: Lease, collector: Collector, instance: dg.DagsterInstance) -> None:
         self.report = Report()
-        self._app, self._lease, self._pipeline, self._lab = app, lease, pipeline, pipeline.lab.folder
+        self._app, self._lease, self._instance = app, lease, instance
+        self._collector, self._lab = collector, collector.lab
         self._heard: dict[str, float] = {}  # by worker: when it last answered
         self._max_usd: float | None = None
         self._watcher: Watcher | None = None
         if not any(self._live() for _ in range(3)):
             raise BadInput("this lab has no worker. Start one on each machine with `litmus cluster worker`.")
 
-    def run_jobs(self) -> None:
-        """The assets that spend plan and log under the lab's lock, so they run here. The rest run on a worker."""
-        self._pipeline.run(SPENDING)
+    def run_jobs(self) -> list[str]:
+        """Collecting needs the lab's lock, so it runs here. Publishing runs on a worker, and gives the warnings."""
+        pipeline.collect(self._collector, self._instance)
         with signals_to(self._lease.interrupt):
-            self._publish()
+            result = self._publish()
         self._lab.archive.refresh()
+        return pipeline.warnings_of(result)
 
     @contextmanager
     def open_executor(self, lab: Lab, *, max_usd: float | None, watcher: Watcher | None) -> Iterator["Leader"]:
@@ -134,25 +136,25 @@ class Leader:
                     del sent[share]
             yield
 
-    def _publish(self) -> None:
-        for tries in range(1, TRIES + 1):
+    def _publish(self) -> dg.JobExecutionResult:
+        tries = 0
+        while True:
             # Always the first, so that only one worker has to load dbt and Great Expectations.
             result = self._publish_on(worker := self._await_workers()[0])
             if result.success:
-                show_warnings(result.get_asset_check_evaluations())
-                return
+                return result
             if self._lease.interrupts():
                 raise Interrupted
             if worker in self._live():
-                run = self._pipeline.instance.get_run_by_id(result.run_id) or result.dagster_run
-                cause = run_tags.cause_of_failure(self._pipeline.instance, run)
+                run = self._instance.get_run_by_id(result.run_id) or result.dagster_run
+                cause = run_tags.cause_of_failure(self._instance, run)
                 raise run_tags.refusal(run) or CheckFailed(f"publishing failed on worker {worker}: {cause}")
-            self._give_up_on(worker, "the publishing", tries)
+            self._give_up_on(worker, "the publishing", tries := tries + 1)
 
     def _publish_on(self, worker: str) -> dg.JobExecutionResult:
         """dagster-celery would wait for ever for a lost worker's step, so such a step is marked as failed."""
-        pipeline, steps = self._pipeline, list[str]()
-        arguments: Any = (*self._lease, day := str(pipeline.lab.day), *pipeline.kinds)
+        steps = list[str]()
+        arguments: Any = (*self._lease, day := str(self._collector.day))
         # Dagster imports from that folder, so it must not be one that holds the user's Python files.
         job = dg.build_reconstructable_job(__name__, "publish_job", arguments, None, str(folder_of(self._lab.root)))
         celery = {
@@ -160,7 +162,7 @@ class Leader:
             "backend": {"env": BROKER},
             "config_source": {"task_default_queue": worker},
         }
-        config = QUIET | {"execution": {"config": celery}}
+        config = pipeline.QUIET | {"execution": {"config": celery}}
         tags = {run_tags.STARTED_BY: run_tags.COMMAND_LINE, run_tags.PARTITION: day}
 
         def note_step(headers: dict[str, str], **details: Any) -> None:
@@ -168,7 +170,7 @@ class Leader:
 
         signals.after_task_publish.connect(note_step)  # weakly, so until this returns
         with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(dg.execute_job, job, pipeline.instance, config, tags)
+            running = pool.submit(dg.execute_job, job, self._instance, config, tags)
             while not running.done():
                 if worker not in self._live() and steps:
                     self._app.backend.mark_as_failure(steps[-1], CheckFailed(f"worker {worker} was lost."))
@@ -204,7 +206,7 @@ class Leader:
         say(f"Worker {worker} has stopped, so {task} goes to another.", "yellow")
 
 
-def publish_job(root: str, name: str, day: str, *kinds: str) -> dg.JobDefinition:
+def publish_job(root: str, name: str, day: str) -> dg.JobDefinition:
     """The lab's `publish` job on dagster-celery's executor. The command and the worker each build it from these."""
     lease, today = Lease(root, name), date.fromisoformat(day)
 
@@ -216,4 +218,4 @@ def publish_job(root: str, name: str, day: str, *kinds: str) -> dg.JobDefinition
                 raise Interrupted
             yield LockedLab(folder, today)
 
-    return definitions_of(lease.lab(), today, kinds, {"lab": lab}, celery_executor).resolve_job_def("publish")
+    return definitions_of(lease.lab(), today, {"lab": lab}, celery_executor).resolve_job_def("publish")
