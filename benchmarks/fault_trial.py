@@ -25,7 +25,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from litmus_pipeline.checks import reconcile
+from litmus_pipeline.checks.registry import evaluate_unchecked
 from litmus_pipeline.collecting.executor.canaries import PROMPT as CANARY
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.collecting.planning import MOST_ERRORS
@@ -360,9 +360,8 @@ class Audit:
         for run in archive.runs.values():
             store.parse(run)
             store.score(run)
-        for check in (reconcile.originals, reconcile.copies, reconcile.outcomes, reconcile.scores):
-            if mismatch := reconcile.mismatch(check(store)):
-                yield mismatch
+        for _, result in evaluate_unchecked(store, "scored_replies"):
+            yield from result.faults
         given = {
             (record.slot.item, record.slot.model): (
                 ("reply", _text(self.log[_number(record.attempts[-1])])) if record.outcome == "reply" else ("error", "")

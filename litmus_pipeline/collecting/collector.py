@@ -23,7 +23,6 @@ from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies
-from litmus_pipeline.lab.stages import run_in_order
 from litmus_pipeline.lab.writing import record_writing
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.batches import Batch, clear_leftovers, open_batches
@@ -56,14 +55,12 @@ class Asker(Protocol):
 
 
 def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None) -> Report:
-    """Do all that is due, without publishing."""
+    """Do all that is due, without Dagster and without publishing. The demo makes its simulated past this way."""
     with collecting(lab, Order(studies, again, max_usd)) as collector:
-        run_in_order(
-            raw_asks=lambda: collector.ask("daily"),
-            archived_asks=lambda: collector.ask("weekly"),
-            raw_votes=collector.review,
-            executions=collector.execute,
-        )
+        collector.ask("daily")
+        collector.ask("weekly")
+        collector.review()
+        collector.execute()
         return collector.report
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.lab.stages import run_in_order
 from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.assemble import write_derived
 from litmus_pipeline.publishing.findings import unlogged_findings
@@ -37,19 +36,12 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
             with _blaming(f"raw/runs/{run.id}"):
                 work(run)
 
-    withheld: list[str] = []
-
-    def parse() -> None:
-        each_run(store.parse)
-        withheld.extend(taken_on_trust(store))
-
     with _blaming("raw"):
-        run_in_order(
-            parsed_answers=parse,
-            scored_replies=lambda: each_run(store.score),
-            facts=lambda: building.load(store),
-            marts=lambda: building.update(store),
-        )
+        each_run(store.parse)
+        withheld = list(taken_on_trust(store))
+        each_run(store.score)
+        building.load(store)
+        building.update(store)
         with database.connect(cache) as connection:
             published = Published(store, connection)
             _check_findings(published)

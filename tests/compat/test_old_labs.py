@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from litmus_pipeline.checks import reconcile
+from litmus_pipeline.checks.evaluation import evaluate
+from litmus_pipeline.checks.registry import COPIES
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.lab.loading import open_lab
@@ -115,6 +116,6 @@ def test_the_originals_alone_give_the_same_copies(old, tmp_path):
     root = shutil.copytree(old / "lab", tmp_path / "lab", ignore=shutil.ignore_patterns("redacted"))
     with collecting(lab := open_lab(root, YEARS_LATER), Order()):
         store = steps.store_of(lab)
-        assert reconcile.mismatch(reconcile.copies(store))
+        assert not evaluate(COPIES, store).passed
         steps.redact(store, list(lab.archive.runs.values()))
-        reconcile.require(reconcile.copies(store))
+        assert evaluate(COPIES, store).passed

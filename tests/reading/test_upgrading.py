@@ -6,7 +6,6 @@ import pytest
 
 from litmus_pipeline.collecting.importing import import_files, intake
 from litmus_pipeline.kinds.ledger.kind import LedgerKind
-from litmus_pipeline.lab import store
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.alerts.conditions import in_the_record
 from litmus_pipeline.publishing import rereading
@@ -40,7 +39,7 @@ def upgraded(tmp_path_factory):
     root = make_lab(tmp_path_factory.mktemp("upgrade"), settings, {"daily": study})
     with pytest.MonkeyPatch.context() as earlier:
         earlier.setattr(LedgerKind, "read", lambda _, study, call: Reading("OTHER" if "!" in call.text else call.text))
-        earlier.setattr(store, "source_fingerprint", lambda: "earlier")
+        earlier.setattr("litmus_pipeline.common.cache.code_fingerprint", lambda: "earlier")
         for module in (intake, rereading):
             earlier.setattr(module, "RULES_VERSION", 1)
         take_in(root, 0, 1)
