@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 import dagster as dg
 
+from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.resources.lab import LockedLab
@@ -17,15 +18,25 @@ _CADENCES = {"raw_asks": "daily", WEEKLY: "weekly"}
 
 @dataclass(frozen=True)
 class Calendar:
+    """The partitions from a lab's first day up to and including its today."""
+
     first_day: date
+    end_offset: int = 1
+
+    @classmethod
+    def of(cls, archive: Archive, today: date) -> "Calendar":
+        """Dagster counts from this machine's clock, which the lab's may be ahead of."""
+        return cls(first_day(archive, today), 1 + max(0, (today - utc_now().date()).days))
 
     @property
     def days(self) -> dg.DailyPartitionsDefinition:
-        return dg.DailyPartitionsDefinition(start_date=str(self.first_day), end_offset=1)
+        return dg.DailyPartitionsDefinition(start_date=str(self.first_day), end_offset=self.end_offset)
 
     @property
     def weeks(self) -> dg.WeeklyPartitionsDefinition:
-        return dg.WeeklyPartitionsDefinition(start_date=str(monday_of(self.first_day)), end_offset=1, day_offset=1)
+        return dg.WeeklyPartitionsDefinition(
+            start_date=str(monday_of(self.first_day)), end_offset=self.end_offset, day_offset=1
+        )
 
 
 def first_day(archive: Archive, today: date) -> date:

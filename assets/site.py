@@ -14,9 +14,7 @@ from litmus_pipeline.warehouse import building
 
 
 def site_asset(marts: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
-    @dg.asset(
-        deps=[key for key in marts if not key.path[-1].startswith("stg_")], group_name="publish", kinds={"plotly"}
-    )
+    @dg.asset(deps=list(marts), group_name="publish", kinds={"plotly"})
     def site(context: dg.AssetExecutionContext, lab: dg.ResourceParam[LockedLab]) -> dg.MaterializeResult[None]:
         """Pages, downloads and redacted files. It is built aside, and swapped in only once everything reconciles."""
         # Dagster lets a user materialize this alone, from stale inputs or past a failed check.

@@ -18,7 +18,7 @@ from litmus_pipeline.assets.marts import (
     totals_equal_a_recount,
     with_column_types,
 )
-from litmus_pipeline.assets.partitions import Calendar, first_day
+from litmus_pipeline.assets.partitions import Calendar
 from litmus_pipeline.assets.refining import refining_assets
 from litmus_pipeline.assets.schedules import schedule_sensors, schedules
 from litmus_pipeline.assets.sensors import sensors
@@ -63,7 +63,7 @@ def definitions_of(
     """`resources` must have `lab`. The dbt models are those of `kinds`, by default those of the logged studies."""
     if kinds is None:
         kinds = frozenset(study.kind for study in logged_studies(lab.archive).values())
-    calendar, marts = Calendar(first_day(lab.archive, today)), mart_assets(kinds)
+    calendar, marts = Calendar.of(lab.archive, today), mart_assets(kinds)
     assets = [
         *refining_assets(calendar),
         facts_asset(calendar),

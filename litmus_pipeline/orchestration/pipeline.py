@@ -10,7 +10,7 @@ import dagster as dg
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.collecting import collecting_assets
-from litmus_pipeline.assets.partitions import Calendar, first_day, monday_of
+from litmus_pipeline.assets.partitions import Calendar, monday_of
 from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.errors import Interrupted
@@ -35,7 +35,7 @@ def collect(collector: Collector, instance: dg.DagsterInstance) -> None:
     """Run the jobs that spend. Only their assets are defined, so the first call does not wait for dbt to load."""
     lab, day = collector.lab, collector.day
     definitions = dg.Definitions(
-        assets=collecting_assets(Calendar(first_day(lab.archive, day))),
+        assets=collecting_assets(Calendar.of(lab.archive, day)),
         jobs=[jobs.collect, jobs.weekly],
         resources={
             "lab": LockedLab(lab, day, collector.order),

@@ -25,6 +25,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.orchestration import pipeline
 from litmus_pipeline.orchestration.cluster import local
 from litmus_pipeline.orchestration.cluster.services import Services, local_link, services_of
 from tests.arena.world import NAMES, ballot
@@ -278,11 +279,12 @@ def test_the_tables_are_those_of_one_machine(world, killed, tmp_path):
 
 
 def test_sigterm_between_jobs_stops_a_command_that_a_script_put_in_the_background(world, killed, monkeypatch):
-    def terminated_after_one(pipeline, only):
-        pipeline.execute("daily", ["raw_asks"])
+    def terminated_after_one(*arguments):
+        collect_on_workers(*arguments)
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr("litmus_pipeline.orchestration.pipeline.Pipeline.run", terminated_after_one)
+    collect_on_workers = pipeline.collect
+    monkeypatch.setattr(pipeline, "collect", terminated_after_one)
     with in_background():
         result = litmus(world.root, "run", "--cluster")
     assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output

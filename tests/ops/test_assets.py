@@ -6,17 +6,18 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
-from litmus_pipeline.checks.catalogue import CHECKS
+from litmus_pipeline.checks.registry import CHECKS
 from litmus_pipeline.definitions import build_definitions
 from litmus_pipeline.lab.loading import open_settings
-from litmus_pipeline.lab.stages import UPSTREAM
+from litmus_pipeline.orchestration.pipeline import QUIET
 from litmus_pipeline.warehouse import database
-from tests.support.labs import table
+from tests.support.labs import litmus, table
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("assets"), pytest.mark.slow]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("assets")]
 
 OLD_LAB = Path(__file__).parents[1] / "compat" / "format-1" / "lab"
-DAY_ASSETS = [name for name in UPSTREAM if name in CHECKS and name != "archived_asks"]
+REFINING = ["redacted_asks", "parsed_answers", "judge_votes", "scored_replies"]
+DAY_ASSETS = ["raw_asks", "raw_votes", "executions", *REFINING]
 
 
 class Operator:
@@ -35,12 +36,21 @@ class Operator:
         job = self.job.get_subset(asset_selection=keys, asset_check_selection=checks)
         days = {"dagster/asset_partition_range_start": first, "dagster/asset_partition_range_end": last}
         return job.execute_in_process(
-            run_config={"loggers": {"console": {"config": {"log_level": "ERROR"}}}},
+            run_config=QUIET,
             instance=self.instance,
             partition_key=None if last else first,
             tags=days if last else None,
             raise_on_error=False,
         )
+
+    def publish(self):
+        """The whole job, for one day."""
+        job = self.definitions.resolve_job_def("publish")
+        return job.execute_in_process(QUIET, self.instance, self.days[0], raise_on_error=False)
+
+    def cause(self, result):
+        assert not result.success
+        return self.instance.get_run_by_id(result.run_id).tags["litmus/cause"]
 
     def verdicts(self, result):
         logs = self.instance.all_logs(result.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
@@ -80,9 +90,8 @@ def downloads(root):
 
 @pytest.fixture(scope="module")
 def operator(tmp_path_factory):
-    """It begins with the site alone, so nothing upstream has ever been materialized."""
     operator = Operator(tmp_path_factory.mktemp("assets"))
-    assert operator.run(["site"]).success
+    assert operator.publish().success
     assert table(operator.root, "rubric", "board")
     return operator
 
@@ -131,8 +140,9 @@ def test_the_columns_have_types_and_study_before_and_after_a_materialization(ope
 def test_each_check_runs_alone(operator):
     """dbt's tests all take one path, so one stands for them."""
     keys = sorted(operator.graph.asset_check_keys)
-    own = [key for key in keys if key.asset_key.path[-1] in UPSTREAM or key.name == "totals_equal_a_recount"]
-    assert len(own) == sum(map(len, CHECKS.values())) + 2
+    names = {check.name for checks in CHECKS.values() for check in checks}
+    own = [key for key in keys if key.name in names]
+    assert len(own) == len(names)
     for key in [*own, next(key for key in keys if key.name.startswith("grain"))]:
         result = operator.run([], {key})
         assert (result.success, shown(result)) == (True, {}), key
@@ -158,24 +168,43 @@ def assert_blamed(damaged, result):
     assert all(f"{damaged.file}: its SHA-256 should be" in each.description for each in failed)
 
 
-def test_a_backfill_over_a_damaged_day_turns_only_that_day_red(damaged):
-    assert_blamed(damaged, damaged.run(DAY_ASSETS, first=damaged.days[0], last=damaged.days[-1]))
-    expected = dict.fromkeys(damaged.days, "MATERIALIZED") | {damaged.day: "FAILED"}
-    assert {name: damaged.colours(name) for name in DAY_ASSETS} == dict.fromkeys(DAY_ASSETS, expected)
-
-
-@pytest.mark.parametrize("name", ["raw_asks", "redacted_asks", "scored_replies"])
-def test_alone_a_sound_day_passes_and_the_damaged_one_names_its_file(damaged, name):
-    assert damaged.run([name], first=damaged.days[0]).success
-    assert_blamed(damaged, damaged.run([name], first=damaged.day))
+def test_a_backfill_over_a_damaged_day_names_its_file_and_turns_only_that_day_red(damaged):
+    assert_blamed(damaged, damaged.run(["redacted_asks"], first=damaged.days[0], last=damaged.days[-1]))
+    assert damaged.colours("redacted_asks") == dict.fromkeys(damaged.days, "MATERIALIZED") | {damaged.day: "FAILED"}
 
 
 def test_a_check_run_alone_covers_every_day(damaged):
-    key = dg.AssetCheckKey(dg.AssetKey("raw_asks"), "originals_as_sealed")
+    key = dg.AssetCheckKey(dg.AssetKey("redacted_asks"), "originals_as_sealed")
     assert_blamed(damaged, damaged.run([], {key}))
 
 
-@pytest.mark.parametrize("name", ["facts", "site"])
-def test_no_site_is_published_past_a_damaged_day(damaged, name):
-    assert_blamed(damaged, damaged.run([name]))
+def test_no_site_is_published_past_a_damaged_day(damaged):
+    assert_blamed(damaged, damaged.publish())
+    assert [damaged.run([name]).success for name in ("facts", "site")] == [False, False]
     assert not (damaged.root / "site").exists()
+
+
+def test_the_site_alone_refuses_stale_inputs_and_a_failed_check_and_no_asset_does_anothers_step(tmp_path):
+    def refusal():
+        cause = operator.cause(operator.run(["site"]))
+        assert downloads(operator.root) == published
+        return cause
+
+    operator = Operator(tmp_path)
+    assert "`facts` must be brought up to date" in operator.cause(operator.run(["answers"]))
+    assert operator.publish().success
+    published = downloads(operator.root)
+
+    assert litmus(operator.root, "drop", "ledger-2026-03-02-1", "--reason", "A slip.").exit_code == 0
+    assert "`redacted_asks` must be brought up to date" in refusal()
+    assert operator.run(REFINING, first=operator.days[0]).success
+    assert "`facts` must be brought up to date" in refusal()
+    assert operator.run(["facts"]).success
+    assert operator.run(["runs"]).success
+    assert "the dbt models and their tests must be brought up to date" in refusal()
+    assert operator.publish().success
+    published = downloads(operator.root)
+
+    with database.connect(operator.root / "data" / "cache") as connection:
+        connection.execute("update ledger_totals set yes = yes + 1")
+    assert "ledger/totals" in refusal()

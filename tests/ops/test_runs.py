@@ -40,7 +40,7 @@ def instance(tmp_path):
 
 def materialize(root, instance, names, day=None, tags=None, **settings):
     """As a run that the UI launched."""
-    job = build_definitions(root, ["ledger"]).resolve_job_def("daily")
+    job = build_definitions(root).resolve_job_def("daily")
     return job.execute_in_process(
         run_config={"resources": {"lab": {"config": {"root": str(root), **settings}}}},
         instance=instance,
@@ -123,7 +123,7 @@ def test_the_next_command_fails_a_killed_run_and_tells_of_it_and_of_the_budget(t
     assert instance.get_run_by_id(killed.run_id).status == Status.FAILURE
     budget, death = webhook.texts
     assert "a budget was reached\n```\n4 unsent" in budget
-    assert f"{killed.run_id[:8]} (daily): Its process died." in death
+    assert f"{killed.run_id[:8]} (collect): Its process died." in death
 
 
 def test_the_watchdog_fails_a_run_that_never_came_up_only_after_a_wait(tmp_path, provider, instance):
@@ -157,6 +157,11 @@ def test_a_scheduled_run_that_was_refused_is_not_started_again(tmp_path, provide
     root = ledger(tmp_path, provider)
     assert not materialize(root, instance, ["raw_asks"], tags=scheduled(), studies=["no-such-study"]).success
     assert requested(instance, "finish_cut_short_runs") == []
+
+
+def test_a_run_from_the_ui_refuses_a_negative_cap(tmp_path, provider, instance):
+    assert not materialize(ledger(tmp_path, provider), instance, ["raw_asks"], max_usd=-1).success
+    assert provider.requests == []
 
 
 def test_a_scheduled_run_that_met_an_outage_is_tried_again_until_it_is_whole(tmp_path, provider, instance):
@@ -271,8 +276,9 @@ def test_a_backfill_shows_each_days_own_figures_and_leaves_a_missed_day_a_gap(tm
 
 def test_a_run_brings_up_to_date_the_days_that_dagster_has_not_seen_once(tmp_path, provider, instance):
     collect(open_lab(root := ledger(tmp_path, provider), Calendar()))
-    results = [materialize(root, instance, ["facts"]) for _ in range(2)]
-    assert [len(result.get_asset_materialization_events()) for result in results] == [1 + 7, 1]
+    assets = ["redacted_asks", "parsed_answers", "judge_votes", "scored_replies", "facts"]
+    results = [materialize(root, instance, assets) for _ in range(2)]
+    assert [len(result.get_asset_materialization_events()) for result in results] == [5 + 7, 5]
     assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02"}
     assert results[1].asset_materializations_for_node("facts")[0].metadata["dagster/row_count"].value == 4
 

@@ -1,12 +1,15 @@
-"""`litmus run` as a real process: it asks while a second process loads the pipeline, and skips a needless build."""
+"""`litmus run` as a real process: it asks while a worker loads what publishing needs, and skips a needless build."""
 
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
+import dagster as dg
 import pytest
 
+from litmus_pipeline.resources.instance import dagster_home
 from tests.executor.world import Gate, until
 from tests.support.labs import COMMAND, litmus, small_ledger, table
 
@@ -34,18 +37,32 @@ def asking(tmp_path, provider):
     provider.respond = gate = Gate()
     with started(small_ledger(tmp_path, provider.url, 1, 4)) as command:
         gate.holding(4)
-        [pipeline] = children(command.pid)
+        [pipeline] = (
+            pid for pid in children(command.pid) if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()
+        )
         yield command, pipeline, gate
         gate.open()
         command.kill()
 
 
 def test_a_killed_command_leaves_no_process_behind(asking):
-    command, pipeline, _ = asking
-    until(lambda: children(pipeline))
-    [checks] = children(pipeline)
+    command, _, _ = asking
+    processes = children(command.pid)
     command.kill()
-    until(lambda: has_ended(pipeline) and has_ended(checks))
+    until(lambda: all(map(has_ended, processes)))
+
+
+def test_ctrl_c_while_the_worker_publishes_stops_it_and_is_logged(asking, tmp_path):
+    command, pipeline, gate = asking
+    gate.open()
+    until((tmp_path / "data" / "redacted" / "runs").exists)
+    command.send_signal(signal.SIGINT)
+    output = command.communicate()[0]
+    assert (command.returncode, "was interrupted" in output, "Traceback" in output) == (1, True, False), output
+    assert has_ended(pipeline)
+    assert not (tmp_path / "site").exists()
+    with dg.DagsterInstance.from_config(str(dagster_home(tmp_path))) as instance:
+        assert all(run.is_finished for run in instance.get_runs())
 
 
 def test_replies_are_kept_when_the_pipelines_process_dies(asking, tmp_path, provider):
@@ -56,6 +73,13 @@ def test_replies_are_kept_when_the_pipelines_process_dies(asking, tmp_path, prov
     assert (command.returncode, "Every reply is kept" in output, "Traceback" in output) == (1, True, False)
     assert litmus(tmp_path, "run").exit_code == 0
     assert len(table(tmp_path, "daily", "answers")) == len(provider.requests) == 4
+
+
+def test_the_worker_imports_no_file_of_the_users(tmp_path, provider):
+    root = small_ledger(tmp_path, provider.url, 1, 1)
+    (root / "signal.py").write_text("raise SystemExit('imported')")
+    done = subprocess.run([Path(sys.executable).with_name("litmus"), "run"], cwd=root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def test_ctrl_c_lets_the_calls_in_flight_finish(asking, tmp_path, provider):

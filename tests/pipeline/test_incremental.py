@@ -1,4 +1,4 @@
-"""A daily build runs dbt's compiled SQL on what has changed. It must equal a build from nothing by dbt itself."""
+"""A daily build works only on what has changed. It must equal a build from nothing."""
 
 import json
 import random

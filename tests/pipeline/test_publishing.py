@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.orchestration.pipeline import Pipeline
+from litmus_pipeline.orchestration import pipeline
 from tests.support.labs import build, in_background, litmus, make_lab, small_ledger, table
 
 pytestmark = [pytest.mark.xdist_group("pipeline"), pytest.mark.slow]
@@ -40,7 +40,7 @@ def test_ctrl_c_in_a_build_ends_with_a_message_and_a_removed_study_stays(tmp_pat
     shutil.rmtree(root / "studies")
     steps = {
         "dbt.task.build.BuildTask.run": ("publish", "--full"),
-        "litmus_pipeline.warehouse.compiled._build": ("run",),
+        "litmus_pipeline.warehouse.building.load_facts": ("run",),
         "litmus_pipeline.publishing.publish.write_site": ("run",),
     }
     for step, command in steps.items():
@@ -59,13 +59,13 @@ def test_a_lab_with_no_study_publishes_a_site(tmp_path):
 
 
 def test_sigterm_between_jobs_stops_a_run_that_a_script_put_in_the_background(tmp_path, provider, monkeypatch):
-    run = Pipeline.run
+    run = pipeline.collect
 
     def then_terminated(*arguments):
         run(*arguments)
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr(Pipeline, "run", then_terminated)
+    monkeypatch.setattr(pipeline, "collect", then_terminated)
     with in_background():
         result = litmus(small_ledger(tmp_path, provider.url, 1, 1), "run")
     assert (result.exit_code, "was interrupted" in result.output) == (1, True), result.output

@@ -71,15 +71,17 @@ def test_status_and_check_agree_with_the_run(capped):
 
 def test_the_run_is_in_the_labs_dagster_instance_with_its_counts_and_checks(capped):
     root = capped[0]
-    assert dagster_runs(root) == [("daily", "SUCCESS")]
+    assert dagster_runs(root) == [("collect", "SUCCESS"), ("publish", "SUCCESS")]
     with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance:
         shown = instance.get_latest_materialization_event(dg.AssetKey("raw_asks")).asset_materialization.metadata
         events = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
         assert instance.telemetry_enabled is False
-    assert (shown["replies"].value, shown["unsent"].value, shown["spent_usd"].value) == (8, 12, 0.008)
-    checks = {event.dagster_event.event_specific_data.check_name for event in events}
+    assert (shown["replies"].value, shown["unsent"].value, shown["cost_usd"].value) == (8, 12, 0.008)
+    evaluated = [event.dagster_event.event_specific_data.check_name for event in events]
+    assert len(evaluated) == len(checks := set(evaluated))
     assert {"originals_as_sealed", "raw_equals_redacted", "outcomes_add_up", "totals_equal_a_recount"} < checks
     assert any(name.startswith("grain_ledger_totals") for name in checks)
+    assert not any("arena" in name for name in checks)
 
 
 @pytest.mark.slow
@@ -94,7 +96,7 @@ def test_an_invalid_study_is_named_and_stops_no_other_and_warnings_are_shown(tmp
         result = litmus(root, command)
         assert (result.exit_code, "Published" in result.output) == (2, True), result.output
         assert "study.yaml:1: unknown kind 'legder'" in result.output
-        assert "1 of 2 replies (50%) of m0 were unreadable" in result.output
+        assert "model m0: 1 of 2 replies were unreadable" in result.output
     assert len(table(root, "daily", "answers")) == len(provider.requests) == 2
 
 
@@ -109,7 +111,7 @@ def test_archived_questions_are_asked_by_the_weekly_job(tmp_path, provider):
 
     assert litmus(root, "run").exit_code == 0
     assert len(provider.requests) == before + 2
-    assert dagster_runs(root) == [("daily", "SUCCESS"), ("weekly", "SUCCESS"), ("daily", "SUCCESS")]
+    assert dagster_runs(root) == [(job, "SUCCESS") for job in ("collect", "weekly", "collect", "publish")]
     assert table(root, "daily", "runs")[-1]["cadence"] == "weekly"
     assert {row["state"] for row in table(root, "daily", "questions")} == {"archived"}
 
