@@ -116,6 +116,8 @@ def test_the_originals_alone_give_the_same_copies(old, tmp_path):
     root = shutil.copytree(old / "lab", tmp_path / "lab", ignore=shutil.ignore_patterns("redacted"))
     with collecting(lab := open_lab(root, YEARS_LATER), Order()):
         store = steps.store_of(lab)
-        assert not evaluate(COPIES, store).passed
+        before = evaluate(COPIES, store).counts["records"]
         steps.redact(store, list(lab.archive.runs.values()))
-        assert evaluate(COPIES, store).passed
+        after = evaluate(COPIES, store)
+        assert after.passed
+        assert after.counts["records"] > before
