@@ -5,7 +5,6 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
 
-from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.base import Kind
 
@@ -20,6 +19,3 @@ def kind_named(name: str) -> Kind[Any]:
         raise BadInput(f"the record holds a study of the kind {name!r}. Install the package that adds this kind.")
     kind: Kind[Any] = import_module(f"{__name__}.{name}").KIND if name in BUILT_IN else _PLUGINS[name].load()
     return kind
-
-
-source_fingerprint = code_fingerprint
