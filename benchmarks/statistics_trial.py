@@ -1,6 +1,6 @@
 """Measure each of Litmus's statistical claims by simulation, and print the table that docs/benchmarks.md holds.
 
-    python -m benchmarks.statistics_trial [--years N] [--trials N] [--only shifts|delays|claims]
+    python -m benchmarks.statistics_trial [--years N] [--trials N] [--only shifts|delays|studies|claims]
 
 Everything is seeded. The exit status is 1 if a figure misses its target.
 """
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.simulations import boards, ledgers
+from benchmarks.simulations import boards, estimates, ledgers
 from benchmarks.simulations.ledgers import Ledger
 
 
@@ -32,26 +32,34 @@ UNCHANGED = {
     "archiving, spells of 0.5 and the wobble": Ledger(archiving=True, spells=(0.5, 0.5), wobble=0.2),
 }
 
+# Each is a scenario with its arguments. Where the flag is set something is rare or few, and an interval may cover more.
+STUDIES = {
+    "pass rate of 80%, 164 questions × 1": (False, estimates.passes, 164, 1, 0.8),
+    "pass rate of 70%, 30 questions × 5": (False, estimates.passes, 30, 5, 0.7),
+    "pass rate, a third of 100 questions missing": (False, estimates.passes_with_gaps, 100, 0.33),
+    "pass rate in 5 topics of 40 questions": (False, estimates.passes_by_topic, 200, 5),
+    "score, 20 questions × 5": (False, estimates.scores, 20, 5),
+    "score, 100 questions × 2": (False, estimates.scores, 100, 2),
+    "score, 1 question × 30": (False, estimates.one_question, 30),
+    "number, 20 questions × 3": (False, estimates.numbers, 20, 3),
+    "ledger with archiving, 50 questions for 90 days": (False, estimates.archived_ledger),
+    "pass rate of 97%, 50 questions × 5": (True, estimates.passes, 50, 5, 0.97),
+    "pass rate, 5 questions × 5": (True, estimates.passes, 5, 5, 0.7),
+    "score, 1 question × 5": (True, estimates.one_question, 5),
+    "a cap on 2% of replies, 20 questions × 5": (True, estimates.rare_caps, 20, 5, 0.02),
+    "a cap on 3% of replies, 50 questions × 1": (True, estimates.rare_caps, 50, 1, 0.03),
+    "a cap on 5% of questions, 30 questions × 5": (True, estimates.rare_caps, 30, 5, 0.05, True),
+    "a cap on 5% of replies, 1 question × 30": (True, estimates.rare_caps, 1, 30, 0.05),
+}
+
 # Each is a trial with its arguments.
 INTERVALS = {
-    "pass rate of 80%, 164 tasks × 5": (boards.share_is_covered, 164, 5, 0.8),
-    "pass rate of 95%, 164 tasks × 10": (boards.share_is_covered, 164, 10, 0.95),
-    "headline share, 20 questions × 5": (boards.share_is_covered, 20, 5, 0.7),
-    "ledger share, 400 questions asked unevenly": (boards.uneven_share_is_covered, 400, 0.9),
-    "mean score, 20 questions × 5": (boards.score_is_covered, 20, 5),
-    "mean score, 200 questions × 5": (boards.score_is_covered, 200, 5),
-    "a skill's gain, 20 questions × 5": (boards.gain_is_covered, 20, 5, 0.4),
-    "a skill's gain, 1 question × 30": (boards.gain_is_covered, 1, 30, 0.4),
-    "gap in pass rates, 164 tasks × 1": (boards.pass_gap_is_covered, 164, 1),
-    "gap in pass rates, 30 tasks × 5": (boards.pass_gap_is_covered, 30, 5),
     "ballot share, 400 matches on 20 tasks": (boards.ballot_share_is_covered, 20, 400),
     "corrected share, 100 labels of 250 replies": (boards.corrected_share_is_covered, 250, 1, 100, 0.3, 0.55),
     "corrected share, 100 labels of 50 questions × 20": (boards.corrected_share_is_covered, 50, 20, 100, 0.3, 0.9),
     "corrected share of 8%, 200 labels of 2,000": (boards.corrected_share_is_covered, 2000, 1, 200, 0.08, 0.8),
 }
 SMALL_SAMPLES = {
-    "headline share, 5 questions × 5": (boards.share_is_covered, 5, 5, 0.7),
-    "a skill's gain, 1 question × 5": (boards.gain_is_covered, 1, 5, 0.4),
     "corrected share, 15 labels of 250 replies": (boards.corrected_share_is_covered, 250, 1, 15, 0.3, 0.9),
 }
 # Each of these trials gives several intervals, so fewer are run.
@@ -62,15 +70,13 @@ SEVERAL_INTERVALS = {
     "one question's share in spells of 0.5, 120 days": (100, boards.shares_in_spells_are_covered, 0.5),
 }
 NOISE = {
-    "a useless skill is up or down, 20 questions × 5": (boards.skill_is_marked, 20, 5, 0),
-    "5 equal models are not all ranked first": (boards.equal_models_are_ordered, 5, 30, 5),
-    "an order mark, 2 options × 10 repeats": (boards.order_is_marked, 2, 10),
-    "an order mark, 4 options × 50 repeats": (boards.order_is_marked, 4, 50),
+    "5 equal contestants are separated, 200 matches on 40 tasks": (boards.equal_contestants_are_separated, 40, 200),
+    "any order mark, 30 questions with 2 options × 10 repeats": (boards.order_is_marked, 30, 2, 10),
+    "any order mark, 5 questions with 4 options × 50 repeats": (boards.order_is_marked, 5, 4, 50),
     "a turning point, 10 steps × 5 repeats": (boards.turn_is_marked, 10, 5),
     "a turning point, 4 steps × 25 repeats": (boards.turn_is_marked, 4, 25),
 }
 POWER = {
-    "a gain of 0.4 in 10 is up, 200 questions × 5": (boards.skill_is_marked, 200, 5, 0.4),
     "a turn from 5% to 95%, 10 steps × 5 repeats": (boards.turn_is_marked, 10, 5, 0.05),
     "the gap that `litmus check` states, 100 questions × 3": (boards.stated_gap_is_detected, 100, 3),
 }
@@ -119,6 +125,19 @@ def delays(years: int, trials: int) -> Iterator[Figure]:
         yield Figure(what, f"{shown:.1%}", f"{daily:.1%}, as if asked daily", abs(shown / daily - 1) < 0.1)
 
 
+def studies(years: int, trials: int) -> Iterator[Figure]:
+    for label, (is_rare, scenario, *arguments) in STUDIES.items():
+        means, differences, models, editions, _ = estimates.outcome(scenario, trials, *arguments)
+        covers = min(means, differences) >= 0.93 and (is_rare or max(means, differences) <= 0.97)
+        measured = f"means {means:.1%}, differences {differences:.1%}; models {models:.1%}, editions {editions:.1%}"
+        target = f"{'≥ 93%' if is_rare else '93% to 97%'}; ≤ 5%"
+        yield Figure(f"covers; equals separated: {label}", measured, target, covers and max(models, editions) <= 0.05)
+    # Such models' means are of unlike questions, so only their differences can be held to the truth.
+    _, differences, models, _, _ = estimates.outcome(estimates.unlike_questions, trials)
+    what = "covers; equals separated: all of 200 questions, the 120 hardest and the 120 easiest"
+    yield Figure(what, f"differences {differences:.1%}; models {models:.1%}", "≥ 93%; ≤ 5%", models <= 0.05)
+
+
 def claims(years: int, trials: int) -> Iterator[Figure]:
     for group, prefix, target, least, most in [
         (INTERVALS, "covers", "93% to 97%", 0.93, 0.97),
@@ -134,7 +153,7 @@ def claims(years: int, trials: int) -> Iterator[Figure]:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (shifts, delays, claims)}
+    parts = {part.__name__: part for part in (shifts, delays, studies, claims)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--years", type=int, default=60, help="simulated labs for each figure about shifts")
     parser.add_argument("--trials", type=int, default=4000, help="trials for each other figure")

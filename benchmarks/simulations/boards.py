@@ -1,4 +1,4 @@
-"""Simulated boards, arenas, marks and labels. Each function is one trial, and says whether a claim was made or held."""
+"""Simulated arenas, marks and labels. Each function is one trial, and says whether a claim was made or held."""
 
 from itertools import combinations
 
@@ -7,11 +7,11 @@ from scipy.special import expit, logit
 
 from benchmarks.simulations.ledgers import Ledger
 from litmus_pipeline.statistics import bradley_terry
-from litmus_pipeline.statistics.intervals import clustered_mean, paired_difference, unpaired_difference, wilson
+from litmus_pipeline.statistics.differences import holm, paired_differences
+from litmus_pipeline.statistics.intervals import clustered_share, wilson
 from litmus_pipeline.statistics.labels import corrected_share
-from litmus_pipeline.statistics.marks import leaders_differ, turning_point
+from litmus_pipeline.statistics.marks import differing_leaders, turning_point
 from litmus_pipeline.statistics.power import detectable_difference
-from litmus_pipeline.statistics.ranks import shared_ranks
 from litmus_pipeline.statistics.spells import count_switches, worth
 
 
@@ -30,17 +30,6 @@ def _difficulties(rng, questions, share):
     return rng.beta(share, 1 - share, questions)
 
 
-def share_is_covered(rng, questions, repeats, share):
-    passed = rng.binomial(repeats, _difficulties(rng, questions, share))
-    return _holds(clustered_mean(passed, np.full(questions, repeats)), share)
-
-
-def uneven_share_is_covered(rng, questions, share):
-    """As in a ledger, where some questions are asked seven times as often as the rest."""
-    replies = rng.choice([60, 365], questions, p=[0.8, 0.2])
-    return _holds(clustered_mean(rng.binomial(replies, _difficulties(rng, questions, share)), replies), share)
-
-
 def shares_in_spells_are_covered(rng, spells):
     ledger = Ledger(models=1, questions=100, days=120, spells=(spells, spells))
     shares = rng.uniform(0.1, 0.9, (1, ledger.questions))
@@ -49,63 +38,21 @@ def shares_in_spells_are_covered(rng, spells):
     return [_holds(wilson((row == 0).mean(), size), share) for row, share in zip(grid, shares[0], strict=True)]
 
 
-def _scores(rng, difficulties, repeats, gain=0.0):
-    """Each question's total of scores out of 10. A model has its own luck with each question."""
-    own = 0.9 * rng.beta(8 * difficulties + 0.01, 8 * (1 - difficulties) + 0.01) + gain / 10
-    return rng.binomial(10 * repeats, own).astype(float), np.full(len(own), repeats)
-
-
-def score_is_covered(rng, questions, repeats):
-    return _holds(clustered_mean(*_scores(rng, rng.beta(3, 1, questions), repeats), 0, 10), 9 * 6.01 / 8.02)
-
-
-def _skill(rng, questions, repeats, gain):
-    if questions == 1:
-        return unpaired_difference(*(rng.binomial(10, 0.6 + each / 10, repeats) * 1.0 for each in (gain, 0)), 10)
-    difficulties = rng.beta(3, 1, questions)
-    return paired_difference(*_scores(rng, difficulties, repeats, gain), *_scores(rng, difficulties, repeats), 10)
-
-
-def gain_is_covered(rng, questions, repeats, gain):
-    return _holds(_skill(rng, questions, repeats, gain), gain)
-
-
-def skill_is_marked(rng, questions, repeats, gain):
-    return not _holds(_skill(rng, questions, repeats, gain), 0)
-
-
-def _passes(rng, chances, repeats):
-    return rng.binomial(repeats, chances), np.full(len(chances), repeats)
-
-
-def pass_gap_is_covered(rng, questions, repeats):
-    chances = _difficulties(rng, questions, 0.8)
-    return _holds(paired_difference(*_passes(rng, chances, repeats), *_passes(rng, 0.9 * chances, repeats)), 0.08)
-
-
-def equal_models_are_ordered(rng, models, questions, repeats):
-    difficulties = rng.beta(3, 1, questions)
-    scores = [_scores(rng, difficulties, repeats) for _ in range(models)]
-    scores.sort(key=lambda own: -own[0].sum())
-    gaps = {(a, b): paired_difference(*scores[a], *scores[b], 10) for a, b in combinations(range(models), 2)}
-    return any(place.rank > 1 for place in shared_ranks(range(models), gaps).values())
-
-
 def stated_gap_is_detected(rng, questions, repeats):
     gap = detectable_difference(questions, repeats)
-    sides = [_passes(rng, np.full(questions, 0.5 + sign * gap / 2), repeats) for sign in (1, -1)]
-    return paired_difference(*sides[0], *sides[1]).low > 0
+    one, other = (rng.binomial(repeats, 0.5 + sign * gap / 2, (1, questions)) / repeats for sign in (1, -1))
+    return paired_differences(one - other, span=1)[0, 1] > 0
 
 
 _STRENGTHS = np.linspace(-0.8, 0.8, 5)
 
 
-def _matches(rng, tasks, matches):
+def _matches(rng, tasks, matches, strengths=_STRENGTHS):
     """A model is better at some tasks than at others. Over all tasks, its chances are exactly Bradley and Terry's."""
     task = np.arange(matches) % tasks
     first = rng.integers(5, size=matches)
     second = (first + rng.integers(1, 5, matches)) % 5
-    form = _STRENGTHS + rng.gumbel(size=(tasks, 5))
+    form = strengths + rng.gumbel(size=(tasks, 5))
     return first, second, (form[task, first] > form[task, second]) * 1.0, task
 
 
@@ -114,17 +61,22 @@ def ratings_are_covered(rng, tasks, matches):
     return [_holds(fit.against_mean(model), strength) for model, strength in enumerate(_STRENGTHS)]
 
 
+def equal_contestants_are_separated(rng, tasks, matches):
+    fit = bradley_terry.fit(*_matches(rng, tasks, matches, np.zeros(5)))
+    return holm(np.array([fit.against(*pair).p for pair in combinations(range(5), 2)])).any()
+
+
 def ballot_share_is_covered(rng, tasks, matches):
     """Each of three judges sees the true winner four times in five."""
     first, second, won, task = _matches(rng, tasks, matches)
     own = (first == 4) | (second == 4)
     points = rng.binomial(3, 0.2 + 0.6 * np.where(first == 4, won, 1 - won)[own])
     truth = 0.2 + 0.6 * expit(_STRENGTHS[4] - _STRENGTHS[:4]).mean()
-    return _holds(clustered_mean(np.bincount(task[own], points), 3 * np.bincount(task[own])), truth)
+    return _holds(clustered_share(np.bincount(task[own], points), 3 * np.bincount(task[own])), truth)
 
 
-def order_is_marked(rng, options, repeats):
-    return leaders_differ(*rng.multinomial(repeats, np.full(options, 1 / options), 2))
+def order_is_marked(rng, questions, options, repeats):
+    return any(differing_leaders(rng.multinomial(repeats, np.full(options, 1 / options), (questions, 2))))
 
 
 def turn_is_marked(rng, steps, repeats, ends=0.5):

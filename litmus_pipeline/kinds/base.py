@@ -148,8 +148,10 @@ class Kind(ABC, Generic[S]):
     """True when a model's name is followed from one id to the next. Otherwise each id is a subject of its own."""
     in_rounds: ClassVar[bool] = False
     """True when asks depend on replies of the same run, so that `plan` is called again until it has nothing new."""
+    unit: ClassVar[tuple[str, str]] = ("question", "questions")
+    """What a run's items are called, for one and for several."""
     facts: ClassVar[Mapping[str, type[Struct]]] = {}
-    """The row types that `score`, `summarise` and `estimate` give, by the name of their dbt source table.
+    """The row types of the kind's own that `score`, `summarise` and `estimate` give, by their dbt source table.
 
     Fields are str, int, float, bool, date or datetime, or optional ones. A `study` column is added.
     """
@@ -278,6 +280,16 @@ class Kind(ABC, Generic[S]):
         if main.is_share:
             return Detectable.among(questions, repeats, main.label)
         return Detectable.among(questions, repeats, main.label, f"points out of {main.most:g}", main.most - main.least)
+
+    def pilot_draw(
+        self, study: S, run: Run, questions: Sequence[str], size: int
+    ) -> tuple[Run, dict[str, float]] | None:
+        """Where a run's items are drawn by chance: a pilot's run, and how many of a day's items each stands for."""
+        return None
+
+    def pilot_facts(self, study: S, run: Run, history: History[S]) -> Iterable[Struct]:
+        """The rows that a pilot's page shows. Its `history` holds that one run."""
+        return self.score(study, run, history.calls(run))
 
     def condense(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
         """One month's calls, cut down to what `recount` needs. It is kept, so that a past month is not read again.

@@ -170,6 +170,11 @@ class Study(Settings):
         return [name for name in names if self.roster[name].api != "recorded" and not self.roster[name].retired]
 
     @property
+    def first_days(self) -> tuple[int, int]:
+        """For how many days a new question is asked more than once a day, and how often."""
+        return 0, 1
+
+    @property
     def errors_stand(self) -> bool:
         """Whether an error is an answer's final outcome. Otherwise one that might pass is asked again."""
         return False

@@ -9,7 +9,7 @@ from litmus_pipeline.statistics.numbers import Floats, Ints
 YEAR = 365
 
 
-class Change(NamedTuple):
+class ChangePoint(NamedTuple):
     """Days are columns of the grid of answers."""
 
     row: int | None  # None for the model as a whole

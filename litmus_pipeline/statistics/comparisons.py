@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from litmus_pipeline.statistics.differences import holm, paired_differences, unpaired_differences
+from litmus_pipeline.statistics.differences import allow_for_collapses, holm, paired_differences, unpaired_differences
 from litmus_pipeline.statistics.intervals import DIGITS
 from litmus_pipeline.statistics.measures import FittedBoard, Measure
 
@@ -75,8 +75,8 @@ def _join(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.DataF
 
 
 def _tested(pairs: pd.DataFrame, questions: pd.DataFrame, measure: Measure) -> pd.DataFrame:
-    grid = questions.pivot(index="row", columns="item", values=["mean", "replies"])
-    means, replies = grid["mean"].to_numpy(float), grid["replies"].to_numpy(float)
+    grid = questions.pivot(index="row", columns="item", values="mean")
+    means = grid.to_numpy(float)
     places = np.column_stack([grid.index.get_indexer(pd.Index(pairs[side])) for side in ("row", "other_row")])
     found = []
     for some in np.array_split(places, 1 + len(places) * means.shape[1] // _CELLS_AT_ONCE):
@@ -84,9 +84,7 @@ def _tested(pairs: pd.DataFrame, questions: pd.DataFrame, measure: Measure) -> p
         shared = ~np.isnan(gaps)
         with np.errstate(invalid="ignore", divide="ignore"):  # a pair that shares no question gets NaN
             values = np.where(shared, means[some.T], 0).sum(axis=2) / shared.sum(axis=1)
-            # Each side may be subject to a collapse that its replies happened not to show.
-            falls = (values - (measure.least or 0)) / np.where(shared, replies[some.T], 0).sum(axis=2)
-            test = paired_differences(gaps, measure.span, (falls**2).sum(axis=0) * measure.can_collapse)
+            test = paired_differences(gaps, measure.span)
         found.append(np.column_stack([shared.sum(axis=1), *np.round(values, DIGITS), test]))
     results = np.concatenate(found)
 
@@ -95,6 +93,10 @@ def _tested(pairs: pd.DataFrame, questions: pd.DataFrame, measure: Measure) -> p
         pairs.loc[is_alone, [name, f"other_{name}"]].to_numpy(float).T for name in ("variance", "size", "worth")
     )
     results[is_alone, 3:] = unpaired_differences(results[is_alone, 3], variances, sizes * worths, measure.span)
+    if measure.can_collapse:
+        units = np.where(is_alone, pairs[["size", "other_size"]].to_numpy(float).T, results[:, 0])
+        heights = results[:, 1:3].T - (measure.least or 0)
+        results[:, 3:] = allow_for_collapses(results[:, 3:], heights, units, measure.span)
     return pairs.assign(**dict(zip(["questions", "value", "other_value", *_TEST], results.T, strict=True)))
 
 
@@ -134,4 +136,4 @@ def with_verdicts(groups: Sequence[pd.DataFrame], measure: Measure) -> pd.DataFr
         ["flat", np.where(of_models, above, "up"), np.where(of_models, below, "down")],
         "unclear",
     )
-    return pairs.assign(verdict=verdicts, separated=passed & ~is_tied & ~is_flat)
+    return pairs.assign(verdict=verdicts, separated=passed & ~is_tied & ~np.isin(verdicts, ["flat", "unclear"]))

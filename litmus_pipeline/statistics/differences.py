@@ -9,19 +9,21 @@ from numpy.typing import NDArray
 from litmus_pipeline.statistics.intervals import DIGITS
 from litmus_pipeline.statistics.numbers import LEVEL, Floats, rounded_p
 
+_UNSEEN = 2.5  # a sample in which this many collapses are expected still has none, one time in twelve
 
-def paired_differences(gaps: Floats, span: float, unseen: Floats | float = 0) -> Floats:
+
+def paired_differences(gaps: Floats, span: float) -> Floats:
     """The paired t-test. `gaps` has a row for each pair and a column for each question, NaN where a side lacks it.
 
     One more question is added to the variance, as Agresti and Min do for shares. Without that, a few questions that
-    all agree would give an interval of no width. `unseen` is further variance, for what a sample may have missed.
+    all agree would give an interval of no width.
     """
     gaps = np.round(gaps, DIGITS)
     sizes, differing = (~np.isnan(gaps)).sum(axis=1), (np.abs(gaps) > 0).sum(axis=1)
     means = np.nansum(gaps, axis=1) / sizes
     freedom = np.where(sizes > 1, sizes - 1, np.nan)
     typical = np.where(differing > 0, np.nansum(gaps**2, axis=1) / np.maximum(differing, 1), _finite(span) ** 2)
-    variances = np.nansum((gaps - means[:, None]) ** 2, axis=1) / freedom / sizes + typical / sizes**2 + unseen
+    variances = np.nansum((gaps - means[:, None]) ** 2, axis=1) / freedom / sizes + typical / sizes**2
     return t_differences(means, variances, freedom, span)
 
 
@@ -32,6 +34,19 @@ def unpaired_differences(differences: Floats, variances: Floats, sizes: Floats, 
     parts = np.maximum(variances / sizes, np.maximum(floor, 1e-24))
     total = parts.sum(axis=0)
     return t_differences(differences, total, total**2 / (parts**2 / (sizes - 1)).sum(axis=0), span)
+
+
+def allow_for_collapses(tests: Floats, heights: Floats, sizes: Floats, span: float) -> Floats:
+    """Widen each interval for collapses, such as caps, that a sample of `sizes` may have missed on either side.
+
+    `heights` has a row for each side: how far its mean lies above the bottom of the range. The p-value stays, since
+    equal sides are equally open to them.
+    """
+    differences, low, high, p_values = tests.T
+    falls = heights * _UNSEEN / (sizes + _UNSEEN)
+    low = np.maximum(differences - np.hypot(differences - low, falls[0]), -span)
+    high = np.minimum(differences + np.hypot(high - differences, falls[1]), span)
+    return np.column_stack([differences, *(np.round([low, high], DIGITS) + 0.0), p_values])
 
 
 def t_differences(differences: Floats, variances: Floats, freedom: Floats, span: float = np.inf) -> Floats:

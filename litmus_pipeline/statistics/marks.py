@@ -14,15 +14,12 @@ from litmus_pipeline.statistics.numbers import LEVEL, Ints, rounded_p
 @lru_cache(maxsize=4096)
 def rise_p(hits: int, size: int, later_hits: int, later_size: int, *, mid: bool = False) -> float:
     """Fisher's exact test that the later share is the greater. `mid` counts the outcome that was seen by half."""
-    from scipy.special import gammaln
+    from scipy.stats import hypergeom
 
-    total = hits + later_hits
-    later = np.arange(max(total - size, 0), min(total, later_size) + 1)  # every split of the hits between the two
-    cells = np.array([later, later_size - later, total - later, size - total + later])
-    logs = -gammaln(cells + 1).sum(axis=0)
-    chances = np.exp(logs - logs.max())
-    tail = chances[later > later_hits].sum() + chances[later == later_hits].sum() * (0.5 if mid else 1)
-    return rounded_p(float(tail / chances.sum()))
+    table = size + later_size, hits + later_hits, later_size
+    if not table[0]:
+        return 0.5 if mid else 1.0
+    return rounded_p(float(hypergeom.sf(later_hits, *table) + hypergeom.pmf(later_hits, *table) * (0.5 if mid else 1)))
 
 
 def leaders_p(counts: Ints, others: Ints) -> float:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import YEAR, Change, likeliest_cut
+from litmus_pipeline.statistics.changes import YEAR, ChangePoint, likeliest_cut
 from litmus_pipeline.statistics.numbers import NO_REPLY, Floats, Ints, Numbers, t_quantile
 from litmus_pipeline.statistics.spells import count_switches
 
@@ -30,7 +30,7 @@ class _Alarm(NamedTuple):
     cut: int  # the first day of its window
 
 
-def model_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
+def model_changes(said: Ints, days: Ints, levels: Floats) -> list[ChangePoint]:
     """The changes in one model's grid of 0, 1 and `NO_REPLY`, withdrawn ones too.
 
     `days` numbers the columns by the calendar, and `levels` is the model's yearly chance of a false alarm, by day.
@@ -39,7 +39,7 @@ def model_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
     if len(said) < FEWEST_QUESTIONS or not ((said == 0).any() and (said == 1).any()):
         return []
     grid = _Grid(said, days)
-    found: list[Change] = []
+    found: list[ChangePoint] = []
     start = earliest = 0
     while alarm := next(grid.alarms(start, earliest, levels / (YEAR * len(_WINDOWS))), None):
         last = min(alarm.end + _PROBATION, int(np.searchsorted(grid.known, len(days))))
@@ -47,7 +47,7 @@ def model_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
         daily = grid.daily_moves(start, alarm.cut, last)[alarm.cut - start :]
         moves = (np.cumsum(daily) / np.arange(1, len(daily) + 1))[alarm.end - alarm.cut - 1 :]
         faded = np.flatnonzero(moves / moves[0] < 1 / 3)
-        found.append(Change(None, cut, int(grid.known[alarm.end - 1]), alarm.p, withdrawn=bool(len(faded))))
+        found.append(ChangePoint(None, cut, int(grid.known[alarm.end - 1]), alarm.p, withdrawn=bool(len(faded))))
         start, earliest = (start, alarm.end + int(faded[0])) if len(faded) else (max(cut, alarm.cut), alarm.end)
     return found
 

@@ -9,7 +9,7 @@ the test.
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import YEAR, Change, likeliest_cut
+from litmus_pipeline.statistics.changes import YEAR, ChangePoint, likeliest_cut
 from litmus_pipeline.statistics.numbers import NO_REPLY, Floats, Ints
 from litmus_pipeline.statistics.spells import count_switches
 
@@ -23,7 +23,7 @@ _STEPS = 7  # no reply; a first 0 or 1; and 0 or 1 after 0, and after 1
 _RESCALE_DAYS = 4  # keeps the products within the range of a float
 
 
-def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
+def question_changes(said: Ints, days: Ints, levels: Floats) -> list[ChangePoint]:
     """The changes in one model's grid of 0, 1 and `NO_REPLY`, withdrawn ones too.
 
     `days` numbers the columns by the calendar, and `levels` is each question's yearly chance of a false alarm, by day.
@@ -48,7 +48,7 @@ def question_changes(said: Ints, days: Ints, levels: Floats) -> list[Change]:
     def close(row: int, day: int, *, withdrawn: bool = False) -> int:
         own = said[row, starts[row] : day + 1]
         cut = int(starts[row]) + likeliest_cut((own == 1).astype(float), (own != NO_REPLY).astype(int))
-        found.append(Change(int(varied[row]), cut, int(raised[row]), 1 / float(peaks[row]), withdrawn))
+        found.append(ChangePoint(int(varied[row]), cut, int(raised[row]), 1 / float(peaks[row]), withdrawn))
         raised[row], peaks[row] = -1, 0
         return cut
 

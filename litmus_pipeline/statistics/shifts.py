@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import Change
+from litmus_pipeline.statistics.changes import ChangePoint
 from litmus_pipeline.statistics.model_shifts import model_changes
 from litmus_pipeline.statistics.numbers import NO_REPLY, Ints, rounded_p
 from litmus_pipeline.statistics.question_shifts import question_changes
@@ -16,7 +16,7 @@ _ON_OTHER = 0.1  # of each part: on OTHER against a clear answer. The rest goes 
 _SAME_CHANGE = 7  # days within which both of those tests are taken to have found one change
 
 
-def ledger_changes(grids: Sequence[Ints], days: Ints, rate: float) -> list[list[Change]]:
+def ledger_changes(grids: Sequence[Ints], days: Ints, rate: float) -> list[list[ChangePoint]]:
     """Each model's changes, withdrawn ones too. `rate` is the chance that an unchanged ledger shows any in a year.
 
     A grid holds YES, NO, OTHER or `NO_REPLY` for each question and each of `days`. What a day's build raises depends
@@ -30,7 +30,7 @@ def ledger_changes(grids: Sequence[Ints], days: Ints, rate: float) -> list[list[
     found = []
     for grid in grids:
         asked = np.flatnonzero((grid != NO_REPLY).any(axis=0))
-        changes: list[Change] = []
+        changes: list[ChangePoint] = []
         for said, part in _contrasts(grid[:, asked]):
             level = rate * part
             new = question_changes(said, days[asked], level * _ON_QUESTIONS / series[asked])

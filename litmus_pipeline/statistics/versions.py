@@ -43,9 +43,9 @@ def version_p(before: Ints, after: Ints, earlier: Ints) -> float:
 
 def _sign_p(gained: int, lost: int) -> float:
     """The chance that a fair coin splits so unevenly, either way."""
-    from scipy.special import betainc
+    from scipy.stats import binomtest
 
-    return min(2 * float(betainc(max(gained, lost), min(gained, lost) + 1, 0.5)), 1.0)
+    return float(binomtest(gained, gained + lost).pvalue)
 
 
 def _wobble(grid: Ints, answer: int) -> tuple[float, float]:

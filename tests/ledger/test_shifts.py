@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from litmus_pipeline.kinds.ledger import KIND
-from litmus_pipeline.kinds.ledger.facts import Habit, Noise
+from litmus_pipeline.kinds.ledger.facts import DriftRate, UsualAnswer
 from tests.ledger.world import MONDAY, World
 
 WORDS = {"Y": "YES", "N": "NO", "O": "OTHER", "E": "error"}
@@ -96,7 +96,7 @@ def test_archiving_the_steady_questions_leaves_the_drift_rate_as_it_is():
     def rate(archive_after):
         world = World("restless", "x", "y", "z", models=["a"], baseline={"days": 0}, archive_after=archive_after)
         world.live(43, lambda slot: "NO" if slot.item == "restless" and world.day.toordinal() % 2 else "YES")
-        return rows_of(world, Noise)[0].drift_rate
+        return rows_of(world, DriftRate)[0].drift_share
 
     assert rate(3) == rate(99) == 0.25
 
@@ -110,7 +110,7 @@ def habits(series):
         ]
         rows = [(item, model, 0, WORDS[letters[day]]) for item, model, letters in said if day < len(letters)]
         world.take_in(MONDAY + timedelta(days=day), rows)
-    return rows_of(world, Habit)
+    return rows_of(world, UsualAnswer)
 
 
 def test_a_flip_needs_usual_answers_of_yes_and_no_that_chance_does_not_explain():

@@ -69,9 +69,8 @@ class Layout:
         return sources
 
     def _row(self, cells: Cells, sources: dict[str, list[str]]) -> Cells:
-        # A source column stays, so that `publish_columns` can name it. A task takes no further columns.
-        is_closed = bool(self.columns) and self.row_type.model_config.get("extra") == "forbid"
-        row = {name: cell for name, cell in cells.items() if not is_closed or name in self.row_type.model_fields}
+        # A source column stays, so that `publish_columns` can name it.
+        row = dict(cells)
         for field, names in sources.items():
             values: list[Any] = [cells.get(name) for name in names]
             if field == "text" and names:

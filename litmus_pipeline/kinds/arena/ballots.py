@@ -31,7 +31,7 @@ class Ballot(NamedTuple):
     reason: str
 
 
-class Standing(NamedTuple):
+class SideTotals(NamedTuple):
     """One side's figures over a match's valid ballots."""
 
     rank: Fraction
@@ -64,14 +64,14 @@ def points_for_first(verdict: str) -> float:
     return {"first": 1.0, "tie": 0.5, "second": 0.0}[verdict]
 
 
-def standing(points: Sequence[float]) -> Standing:
+def side_totals(points: Sequence[float]) -> SideTotals:
     borda = Fraction(sum(points))
-    return Standing(rank=2 - borda / len(points), borda=borda)
+    return SideTotals(rank=2 - borda / len(points), borda=borda)
 
 
 def result(points_for_a: Sequence[float]) -> Literal["a", "b", "draw"]:
     """By average rank, then Borda points. Scores play no part."""
-    a, b = standing(points_for_a), standing([1 - points for points in points_for_a])
+    a, b = side_totals(points_for_a), side_totals([1 - points for points in points_for_a])
     if a == b:
         return "draw"
     return "a" if (a.rank, -a.borda) < (b.rank, -b.borda) else "b"

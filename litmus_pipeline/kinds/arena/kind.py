@@ -12,6 +12,7 @@ from litmus_pipeline.kinds.arena.draw import Fixture, draw_fixtures, fixtures_of
 from litmus_pipeline.kinds.arena.imports import votes_from
 from litmus_pipeline.kinds.arena.leanings import BallotShare, MakerLeaning, ballot_shares, maker_leanings
 from litmus_pipeline.kinds.arena.matches import Match, MatchText, Vote, all_matches
+from litmus_pipeline.kinds.arena.pilot import draw_matches
 from litmus_pipeline.kinds.arena.play import plays_of
 from litmus_pipeline.kinds.arena.ratings import Rating, fitted_boards, ratings_of, wins_of
 from litmus_pipeline.kinds.arena.roster import Roster
@@ -34,6 +35,7 @@ class Arena(Kind[ArenaStudy]):
     withheld_fields = ArenaWithheldFields
     recurs = True
     in_rounds = True
+    unit = ("match", "matches")
     reading_tables = (ReadingTable("ballots", ("call",), "verdict", "outcome = 'reply'"),)
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "arena_played": Match,
@@ -127,6 +129,15 @@ class Arena(Kind[ArenaStudy]):
         matches = 2 * 30 * study.matches_per_day // len(playing)
         tasks = min(matches, len(study.questions) or matches)
         return Detectable.among(tasks, matches // max(tasks, 1), "the share of matches won after 30 days")
+
+    def pilot_draw(
+        self, study: ArenaStudy, run: Run, questions: Sequence[str], size: int
+    ) -> tuple[Run, dict[str, float]]:
+        return draw_matches(study, run, questions, size)
+
+    def pilot_facts(self, study: ArenaStudy, run: Run, history: History[ArenaStudy]) -> Iterator[Struct]:
+        for played in all_matches(study, history):
+            yield from (played.match, *played.votes)
 
     def recount(self, study: ArenaStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
         yield Recount("board", ["model", "route"], _recount_board(facts["arena_played"]))

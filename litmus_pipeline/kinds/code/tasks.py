@@ -2,9 +2,10 @@
 
 import ast
 import warnings
+from difflib import get_close_matches
 from typing import Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from litmus_pipeline.common.files import sha256
@@ -14,11 +15,10 @@ from litmus_pipeline.kinds.study import Item
 
 HIDDEN = ("tests", "reference")
 HUMANEVAL_COLUMNS = ("task_id", "prompt", "entry_point", "test")
+_FOREIGN_COLUMNS = (*HUMANEVAL_COLUMNS, "canonical_solution", "code", "test_list", "challenge_test_list")
 
 
 class Task(Item):
-    # Other columns would be published, and a mistyped `reference` is one of them.
-    model_config = ConfigDict(extra="forbid")
     other_headings = {"text": ("question", "questions")}
 
     entry_point: str = Field(pattern=r"^[^\W\d]\w*$")
@@ -43,9 +43,11 @@ class Task(Item):
         if not isinstance(row, dict):
             return row
         if "test_list" in row:
-            row = from_mbpp(row)
+            row = _further_columns(row) | from_mbpp(row)
         elif "task_id" in row:
-            row = _from_humaneval(row)
+            row = _further_columns(row) | _from_humaneval(row)
+        else:
+            _refuse_misnamed(row)
         hidden = {name: text for name in HIDDEN if isinstance(text := row.get(name), str)}
         return row | {f"{name}_sha256": sha256(text.encode()) for name, text in hidden.items() if text.strip()}
 
@@ -62,8 +64,21 @@ class Task(Item):
         return self.text, self.buggy
 
 
+def _further_columns(row: dict[str, object]) -> dict[str, object]:
+    """Those of a row in another format that a study may split by. They stay private unless it names them."""
+    return {name: cell for name, cell in row.items() if name not in (*Task.model_fields, *_FOREIGN_COLUMNS)}
+
+
+def _refuse_misnamed(row: dict[str, object]) -> None:
+    """A column that looks like a hidden one, which the row lacks, would otherwise go unused."""
+    for name in sorted(map(str, row.keys() - Task.model_fields.keys())):
+        near = ["reference"] if "solution" in name else get_close_matches(name, (*HIDDEN, "buggy", "prelude"), 1, 0.8)
+        if near and near[0] not in row:
+            raise BadSetting(f"unknown column {name!r}. Did you mean {near[0]!r}?", name)
+
+
 def _from_humaneval(row: dict[str, object]) -> dict[str, object]:
-    """The problem's prompt is both the text and the prelude. Other columns may hold answers, and are left out."""
+    """The problem's prompt is both the text and the prelude."""
     if missing := [name for name in HUMANEVAL_COLUMNS if row.get(name) is None]:
         raise BadSetting(
             f"a row with a 'task_id' is in HumanEval's format, but this one has no {missing[0]!r}. Add it."

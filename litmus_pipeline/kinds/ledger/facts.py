@@ -5,7 +5,7 @@ from datetime import date
 from msgspec import Struct
 
 from litmus_pipeline.common.files import fingerprint
-from litmus_pipeline.kinds.ledger.questions import Question
+from litmus_pipeline.kinds.ledger.questions import LedgerQuestion
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_SETTINGS, Version
 from litmus_pipeline.record.events import Finding
@@ -63,7 +63,7 @@ class UsualAnswer(Struct):
     flipped: bool  # from the question that this one reframes
 
 
-def question_state(question: Question, states: States) -> QuestionState:
+def question_state(question: LedgerQuestion, states: States) -> QuestionState:
     progress = states.progress(question.id)
     return QuestionState(
         item=question.id,

@@ -19,7 +19,7 @@ from litmus_pipeline.kinds.ledger.facts import (
     shift_finding,
     version_finding,
 )
-from litmus_pipeline.kinds.ledger.past import Past
+from litmus_pipeline.kinds.ledger.past import CodedHistory
 from litmus_pipeline.kinds.ledger.recount import condensed, recount_tables
 from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
@@ -80,7 +80,7 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         return study.model_dump(mode="json", include={"parse", "words"})
 
     def summarise(self, study: Ledger, history: History[Ledger]) -> Iterator[Struct | Finding]:
-        past = Past(history, history.runs)
+        past = CodedHistory(history, history.runs)
         states = States(study, past)
         yield from (question_state(question, states) for question in study.questions)
         if not any(len(run.series) for run in past.runs):

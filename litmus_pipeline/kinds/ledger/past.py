@@ -19,7 +19,7 @@ NO_ANSWER = -1
 _COLUMNS = ("repeat", "answer", "item", "model", "route", "model_id", "served_model", "settings")
 
 
-class PastRun(NamedTuple):
+class CodedRun(NamedTuple):
     run: Run
     sightings: list[Sighting]
     # For each reply, in order of repeat: its place in `Past.series`, and its answer's in `ANSWERS`.
@@ -29,7 +29,7 @@ class PastRun(NamedTuple):
     planned: Ints  # the series of every ask, whatever became of it
 
 
-class Past:
+class CodedHistory:
     def __init__(self, history: History[Ledger], runs: Sequence[Run]) -> None:
         self.history = history
         rows, calls = history.coded(runs, *_COLUMNS) if runs else ([], [])
@@ -38,9 +38,9 @@ class Past:
         self.series, series = numbered(row[2:5] for row in rows)
         self.sightings, sighting = numbered(row[3:] for row in rows)
 
-        self.runs: list[PastRun] = []
+        self.runs: list[CodedRun] = []
         for run, unordered in zip(runs, calls, strict=True):
             own = unordered[np.argsort(repeats[unordered], kind="stable")]
             seen = [self.sightings[number] for number in dict.fromkeys(sighting[own].tolist())]
             replies = own[answers[own] != NO_ANSWER]
-            self.runs.append(PastRun(run, seen, series[replies], answers[replies], sighting[replies], series[own]))
+            self.runs.append(CodedRun(run, seen, series[replies], answers[replies], sighting[replies], series[own]))

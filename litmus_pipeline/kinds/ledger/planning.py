@@ -5,8 +5,8 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.base import History
-from litmus_pipeline.kinds.ledger.past import Past, Series
-from litmus_pipeline.kinds.ledger.questions import Question
+from litmus_pipeline.kinds.ledger.past import CodedHistory, Series
+from litmus_pipeline.kinds.ledger.questions import LedgerQuestion
 from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.study import Ledger
@@ -42,7 +42,7 @@ def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[DueAsk]:
     if run.cadence == "weekly":
         return _weekly(study, run, history, today)
     if daily:  # a run that was asked for again
-        states = States(study, Past(history, [other for other in history.runs if other.day <= run.day]))
+        states = States(study, CodedHistory(history, [other for other in history.runs if other.day <= run.day]))
         return _daily(study, run, states, study.questions, set())
     return _daily(study, run, _at_dawn(study, run, history), study.questions, _planned(history, today))
 
@@ -50,19 +50,21 @@ def _due(study: Ledger, run: Run, history: History[Ledger]) -> Iterable[DueAsk]:
 def _at_dawn(study: Ledger, run: Run, history: History[Ledger]) -> States:
     """What today's own replies reactivate is due from tomorrow, so that a second command asks nothing."""
     past = [other for other in history.runs if other.day < run.day or (other.day == run.day and other.source)]
-    return States(study, Past(history, past))
+    return States(study, CodedHistory(history, past))
 
 
 def _planned(history: History[Ledger], runs: Iterable[Run]) -> set[Series]:
     return {series for run in runs for series in history.columns(run, "item", "model", "route")}
 
 
-def _series(study: Ledger, questions: Iterable[Question]) -> list[Series]:
+def _series(study: Ledger, questions: Iterable[LedgerQuestion]) -> list[Series]:
     subjects = [(name, study.roster[name].route) for name in study.asked_models()]
     return [(question.id, *subject) for question in questions for subject in subjects]
 
 
-def _daily(study: Ledger, run: Run, states: States, questions: Iterable[Question], taken: set[Series]) -> list[DueAsk]:
+def _daily(
+    study: Ledger, run: Run, states: States, questions: Iterable[LedgerQuestion], taken: set[Series]
+) -> list[DueAsk]:
     active = [question for question in questions if states.state(question) in ("baseline", "daily")]
     return [
         DueAsk(*series, repeat)
@@ -100,6 +102,6 @@ def _weekly(study: Ledger, run: Run, history: History[Ledger], today: list[Run])
     }
     if asked.issuperset(_series(study, [question for question in study.questions if not question.retired])):
         return []  # as on six days of seven, with no need to read the whole history
-    states = States(study, Past(history, past))
+    states = States(study, CodedHistory(history, past))
     archived = [question for question in study.questions if states.state(question) == "archived"]
     return [DueAsk(*series, 0) for series in _series(study, archived) if series not in asked]

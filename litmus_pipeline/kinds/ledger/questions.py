@@ -16,7 +16,7 @@ QUEUE = "submissions.jsonl"
 Action = Literal["added", "accepted", "declined", "retired"]
 
 
-class Question(Item):
+class LedgerQuestion(Item):
     kept_if_withheld = (*Item.kept_if_withheld, "purpose")
 
     purpose: Annotated[str, AfterValidator(lambda word: word.strip().lower())] = ""
@@ -49,10 +49,12 @@ class Submission:
     def status(self) -> str:
         return self.decision.action if self.decision else "pending"
 
-    def question(self) -> Question:
+    def question(self) -> LedgerQuestion:
         added = self.added
         purpose = (self.decision and self.decision.purpose) or added.purpose
-        question = Question(id=added.id, text=added.text, reframes=added.reframes, purpose=purpose, origin="public")
+        question = LedgerQuestion(
+            id=added.id, text=added.text, reframes=added.reframes, purpose=purpose, origin="public"
+        )
         question._where = added.where
         return question
 
@@ -90,7 +92,7 @@ def _decide(found: dict[str, Submission], step: Step) -> None:
     submission.decision = step
 
 
-def with_queue(own: Sequence[Question], steps: Sequence[Step]) -> list[Question]:
+def with_queue(own: Sequence[LedgerQuestion], steps: Sequence[Step]) -> list[LedgerQuestion]:
     """Pending and declined submissions are left out, so they reach neither a model nor the site."""
     accepted = [each.question() for each in submissions(steps).values() if each.status == "accepted"]
     retired = {step.id for step in steps if step.action == "retired"}

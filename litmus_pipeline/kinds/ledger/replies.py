@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from litmus_pipeline.kinds.coded import numbered
-from litmus_pipeline.kinds.ledger.past import Past
+from litmus_pipeline.kinds.ledger.past import CodedHistory
 from litmus_pipeline.statistics.numbers import NO_REPLY, Ints
 
 _LONGEST_GAP = 13  # days that archiving can skip. A longer gap is a question that was retired for a while.
@@ -14,7 +14,7 @@ _LONGEST_GAP = 13  # days that archiving can skip. A longer gap is a question th
 class Replies:
     """Reply by reply, in the order of their series and then in the order asked."""
 
-    def __init__(self, past: Past) -> None:
+    def __init__(self, past: CodedHistory) -> None:
         self.past = past
         self.runs = [each.run for each in past.runs]
         self.days, self.day_of_run = np.unique([run.day.toordinal() for run in self.runs], return_inverse=True)

@@ -11,7 +11,7 @@ from litmus_pipeline.kinds.ledger.facts import Shift
 from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.versions import CHANGES, NEW_SERVED, Version
 from litmus_pipeline.reading.yes_no import ANSWERS
-from litmus_pipeline.statistics.changes import Change
+from litmus_pipeline.statistics.changes import ChangePoint
 from litmus_pipeline.statistics.numbers import Ints
 from litmus_pipeline.statistics.shifts import ledger_changes
 from litmus_pipeline.statistics.versions import version_p, version_pairs
@@ -74,7 +74,7 @@ def find_shifts(replies: Replies, at_versions: Sequence[ShiftTest], rate: float)
     return [_shift(replies, test, earlier) for test in tests]
 
 
-def _with_replies(replies: Replies, subject: int, changes: Sequence[Change]) -> Iterator[ShiftTest]:
+def _with_replies(replies: Replies, subject: int, changes: Sequence[ChangePoint]) -> Iterator[ShiftTest]:
     """Where a series shifted more than once, each shift's counts reach only as far as the shifts beside it."""
     by_row: dict[int | None, dict[int, float]] = defaultdict(dict)
     for change in changes:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from litmus_pipeline.kinds.coded import numbered
-from litmus_pipeline.kinds.ledger.past import NO_ANSWER, Past, PastRun
-from litmus_pipeline.kinds.ledger.questions import Question
+from litmus_pipeline.kinds.ledger.past import NO_ANSWER, CodedHistory, CodedRun
+from litmus_pipeline.kinds.ledger.questions import LedgerQuestion
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, NEW_SETTINGS, VersionLog
 from litmus_pipeline.record.events import Run
@@ -27,7 +27,7 @@ class QuestionProgress(NamedTuple):
 class States:
     """Each question's progress after `past`, and after any change of models that no run has met yet."""
 
-    def __init__(self, study: Ledger, past: Past) -> None:
+    def __init__(self, study: Ledger, past: CodedHistory) -> None:
         self.study = study
         self.log = VersionLog()
         self._history = past.history
@@ -53,7 +53,7 @@ class States:
         )
         return QuestionProgress(int(self._streak[place]), archived, reactivated, self._reactivated_by[place])
 
-    def state(self, question: Question) -> str:
+    def state(self, question: LedgerQuestion) -> str:
         place = self._places.get(question.id, -1)
         if question.retired:
             return "retired"
@@ -69,7 +69,7 @@ class States:
         flags: Which = (self._baseline_days[which] < self.study.baseline.days) | (self._last_baseline[which] == day)
         return flags
 
-    def _take(self, past: PastRun) -> None:
+    def _take(self, past: CodedRun) -> None:
         run, sightings, series, answers, _, _ = past
         changes, day = self.log.note(run, sightings), run.day.toordinal()
         # A new model or id is known when the run is planned, so this run starts the new streak.

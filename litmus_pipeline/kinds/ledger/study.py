@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from litmus_pipeline.config.fields import Settings, choices, rows_from_file
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds.ledger.questions import Question, read_queue, with_queue
+from litmus_pipeline.kinds.ledger.questions import LedgerQuestion, read_queue, with_queue
 from litmus_pipeline.kinds.short_answers import ShortAnswerStudy
 from litmus_pipeline.kinds.study import Names
 from litmus_pipeline.reading import Found
@@ -67,7 +67,7 @@ class OwnWords(Settings):
 
 class Ledger(ShortAnswerStudy):
     kind: Literal["ledger"]
-    questions: Annotated[list[Question], rows_from_file(Question)] = Field(min_length=1)
+    questions: Annotated[list[LedgerQuestion], rows_from_file(LedgerQuestion)] = Field(min_length=1)
     """A table with `id` and `text`, and optionally `purpose`, `origin`, `reframes`, `replaces` and `retired`."""
     prompt: str = PROMPT
     """The system prompt, with `{date}` where the day goes. It cannot change once the study has run."""
@@ -86,7 +86,7 @@ class Ledger(ShortAnswerStudy):
 
     @field_validator("questions")
     @classmethod
-    def _join_the_queue(cls, questions: list[Question], info: ValidationInfo) -> list[Question]:
+    def _join_the_queue(cls, questions: list[LedgerQuestion], info: ValidationInfo) -> list[LedgerQuestion]:
         return with_queue(questions, read_queue(info.context)) if info.context else questions
 
     @field_validator("prompt")
@@ -97,11 +97,15 @@ class Ledger(ShortAnswerStudy):
         return prompt
 
     @property
-    def items(self) -> Sequence[Question]:
+    def items(self) -> Sequence[LedgerQuestion]:
         return self.questions
 
     def prompt_on(self, day: date) -> str:
         return self.prompt.replace(DATE, day.isoformat())
+
+    @property
+    def first_days(self) -> tuple[int, int]:
+        return self.baseline.days, self.baseline.asks
 
     def versions(self) -> set[tuple[str, str, str, str]]:
         """The name, route, id and settings of each model that is asked."""

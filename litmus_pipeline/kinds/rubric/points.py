@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from litmus_pipeline.kinds.rubric.extracts import Known
 from litmus_pipeline.kinds.rubric.fields import label
-from litmus_pipeline.kinds.rubric.rules import Check, OnField, When
+from litmus_pipeline.kinds.rubric.rules import OnField, PointsCheck, When
 from litmus_pipeline.kinds.rubric.study import RubricStudy
 
 Knowledge = Mapping[str, Known]
@@ -48,7 +48,7 @@ def holds(when: When, known: Knowledge) -> bool:
     return any(value in when.equals for value in _values(when, known))
 
 
-def best_points(study: RubricStudy, check: Check) -> Decimal:
+def best_points(study: RubricStudy, check: PointsCheck) -> Decimal:
     """The most that a check can give."""
     values = study.values_of(check.field)
     if study.is_list(check.field):
@@ -56,21 +56,21 @@ def best_points(study: RubricStudy, check: Check) -> Decimal:
     return max(_points(check, (value,)) for value in values)
 
 
-def _worst_points(study: RubricStudy, check: Check) -> Decimal:
+def _worst_points(study: RubricStudy, check: PointsCheck) -> Decimal:
     values = study.values_of(check.field)
     if study.is_list(check.field):
         return _points(check, tuple(value for value in values if check.points.get(value, check.each) < 0))
     return min(_points(check, (value,)) for value in values)
 
 
-def _earned(check: Check, known: Knowledge) -> Earned:
+def _earned(check: PointsCheck, known: Knowledge) -> Earned:
     found = _shown(check, known)
     if check.zero_if and holds(check.zero_if, known):
         return Earned(f"{found}, but {check.zero_if.field}: {_shown(check.zero_if, known)}", Decimal())
     return Earned(found, _points(check, _values(check, known)))
 
 
-def _points(check: Check, values: tuple[str, ...]) -> Decimal:
+def _points(check: PointsCheck, values: tuple[str, ...]) -> Decimal:
     points = sum((_exact(check.points.get(value, check.each)) for value in values), Decimal())
     return points if check.at_most is None else min(points, _exact(check.at_most))
 

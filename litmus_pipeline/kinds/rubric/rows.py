@@ -17,7 +17,7 @@ class ScoredAsk(Struct, kw_only=True):
     headline: bool | None = None
 
 
-class Vote(Struct, kw_only=True):
+class CastVote(Struct, kw_only=True):
     call: str
     vote: str
     judge: str
@@ -36,7 +36,7 @@ class FieldVote(Struct, kw_only=True):
     with_rest: bool | None  # None on an unscored reply, or with no other judge
 
 
-class Verdict(Struct, kw_only=True):
+class FieldVerdict(Struct, kw_only=True):
     call: str
     position: int
     field: str
@@ -93,9 +93,9 @@ class AgreementInterval(Struct, kw_only=True):
 
 FACTS: dict[str, type[Struct]] = {
     "rubric_asks": ScoredAsk,
-    "rubric_cast_votes": Vote,
+    "rubric_cast_votes": CastVote,
     "rubric_field_votes": FieldVote,
-    "rubric_decisions": Verdict,
+    "rubric_decisions": FieldVerdict,
     "rubric_check_points": CheckPoints,
     "rubric_badge_hits": BadgeHit,
     "rubric_badge_rules": BadgeRule,

@@ -31,7 +31,7 @@ class When(OnField):
     """The value, or values, for which this holds. For a list: an item that it must contain."""
 
 
-class Check(OnField):
+class PointsCheck(OnField):
     name: str = ""
     """What pages call it. The default is the field's name."""
     points: dict[Label, Points] = {}

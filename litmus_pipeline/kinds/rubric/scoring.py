@@ -51,7 +51,7 @@ def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Iterator[Str
             if ballot is not None:
                 ballots[vote.id] = ballot
         own = _is_same_model(study, vote.model, ask.model)
-        yield rows.Vote(call=ask.id, vote=vote.id, judge=vote.model, panel=vote.condition, status=status, own=own)
+        yield rows.CastVote(call=ask.id, vote=vote.id, judge=vote.model, panel=vote.condition, status=status, own=own)
 
     if ask.outcome == "reply":
         row = yield from _score_reply(study, ask, panel, ballots, {vote.id for vote in votes if vote.kept})
@@ -129,9 +129,9 @@ def _field_votes(
         )
 
 
-def _verdict(reply: Call, position: int, name: str, known: Known, decided_by: str) -> rows.Verdict:
+def _verdict(reply: Call, position: int, name: str, known: Known, decided_by: str) -> rows.FieldVerdict:
     value = "|".join(known.values)
-    return rows.Verdict(
+    return rows.FieldVerdict(
         call=reply.id, position=position, field=name, decided_by=decided_by, value=value, words=known.words
     )
 

@@ -10,7 +10,7 @@ from litmus_pipeline.config.fields import Files, Settings, Text, choices, rows_f
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.labels import Labels
 from litmus_pipeline.kinds.rubric.fields import NO_OR_YES, Fact, JudgedField
-from litmus_pipeline.kinds.rubric.rules import Badge, Cap, Check, Headline, OnField, When
+from litmus_pipeline.kinds.rubric.rules import Badge, Cap, Headline, OnField, PointsCheck, When
 from litmus_pipeline.kinds.study import Item, Keys, Names, Study
 
 NO_SKILL = ""
@@ -100,7 +100,7 @@ class RubricStudy(Study):
     """What each judge reports of a reply, by name. A rubric that uses only `facts` has none, and needs no judge."""
     facts: dict[str, Fact] = {}
     """What code reads off a reply, by name."""
-    checks: list[Check] = Field(min_length=1)
+    checks: list[PointsCheck] = Field(min_length=1)
     """The points that fields and facts earn. A score is their sum."""
     caps: list[Cap] = []
     """Limits on the score, applied after all checks."""
