@@ -15,6 +15,7 @@ from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
 
 Keys = tuple[str | int, ...]
+PRIVATE_EXTRA = "private extra"  # among a model's settings
 _WITHHELD = "[Withheld: "
 
 
@@ -146,6 +147,7 @@ class Study(Settings):
             "effort": member.reasoning_effort,
             "hosts": "+".join(sorted(member.hosts)),
             **{name: json.dumps(value, sort_keys=True) for name, value in sorted(member.extra.items())},
+            PRIVATE_EXTRA: member.extra_digest,
         }
         return {name: f"{name} {value}" for name, value in settings.items() if value}
 

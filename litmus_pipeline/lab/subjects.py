@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds import kind_named
-from litmus_pipeline.kinds.study import Study, former_name
+from litmus_pipeline.kinds.study import PRIVATE_EXTRA, Study, former_name
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Rename, Renamed, Run, Sealed
@@ -158,8 +158,10 @@ class Subjects:
         """Whether they are those that its id was last given."""
         last = next(each for each in reversed(self._versions[asked.name]) if each.member.id == asked.member.id)
         differing = {setting for setting, _ in asked.settings.items() ^ last.settings.items()}
-        # An upgrade may learn that a model ignores its temperature, and send none.
-        return differing <= ({"temperature"} if asked.pooled and last.member.temperature == "none" else set())
+        if asked.pooled:
+            # Older versions kept no digest, and an upgrade may learn that a model ignores its temperature.
+            differing -= {PRIVATE_EXTRA, "temperature"} if last.member.temperature == "none" else {PRIVATE_EXTRA}
+        return not differing
 
     def _with_settings(self, asked: ConfiguredModel) -> str | None:
         """The name of a subject whose settings have since changed. It shows those that ever differed."""
