@@ -28,7 +28,7 @@ def test_the_import_contract_fails_on_a_module_that_it_does_not_place(tmp_path):
 @pytest.mark.slow
 def test_a_lab_of_another_packages_kind_runs_verifies_and_follows_edits_to_it(tmp_path):
     options = ["--offline", "--no-cache", "--python", sys.executable, "--target", tmp_path / "packages"]
-    example = ROOT / "docs" / "examples" / "litmus-estimate"
+    example = ROOT / "docs" / "examples" / "litmus-lipogram"
     subprocess.run([sys.executable, "-m", "uv", "pip", "install", *options, example], check=True)
     environment = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{tmp_path / 'packages'}"}
     lab = tmp_path / "trial"
@@ -37,30 +37,38 @@ def test_a_lab_of_another_packages_kind_runs_verifies_and_follows_edits_to_it(tm
         done = subprocess.run([*COMMAND, *arguments], env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
-    command("init", lab, "--kind", "estimate")
+    command("init", lab, "--kind", "lipogram")
     command("run", "--lab", lab)
     command("verify", lab / "site")
-    answers = table(lab, "estimate", "answers")
-    close = sum((row["item"], row["answer"]) in {("legs", "8"), ("bones", "200")} for row in answers)
-    board = table(lab, "estimate", "board")
-    assert (sum(row["close"] for row in board), sum(row["replies"] for row in board)) == (close, 4)
-    assert "Close" in (lab / "site/studies/estimate/index.html").read_text()
+    letters = {"sea": "e", "night": "a"}
+    clean = sum(letters[row["item"]] not in row["text"] for row in table(lab, "lipogram", "answers"))
+    board = [row for row in table(lab, "lipogram", "estimates") if row["measure"] == "clean"]
+    assert (sum(row["total"] for row in board), sum(row["replies"] for row in board)) == (clean, 4)
+    assert [(row["rank_best"], row["rank_worst"]) for row in board] == [(1, 2)] * 2
+    assert "sentences without the letter" in (lab / "site/studies/lipogram/index.html").read_text()
 
     # An edit to the package's SQL, a template or a script that a template includes shows at the next publish.
-    package, page = tmp_path / "packages" / "litmus_estimate", lab / "site/studies/estimate/index.html"
-    sql, template = package / "models" / "estimate_board.sql", package / "templates" / "board.html"
-    sql.write_text(f"select * replace (replies * 10 as replies) from (\n{sql.read_text()}\n)")
-    command("publish", "--lab", lab)
-    assert sum(row["replies"] for row in table(lab, "estimate", "board")) == 40
-    (script := package / "templates" / "note.js").write_text("first();")
-    template.write_text(template.read_text() + '<script>{% include "estimate/note.js" %}</script>')
-    command("publish", "--lab", lab)
-    assert "first();" in page.read_text()
-    script.write_text("second();")
-    command("publish", "--lab", lab)
-    assert "second();" in page.read_text()
+    files = {
+        "models/lipogram.yml": """models: [{name: lipogram_size, description: Its size., columns: [{name: size,
+            description: Replies.}], data_tests: [{grain: {arguments: {columns: [study]}}}]}]""",
+        "models/lipogram_size.sql": "select study, count(*) as size from {{ ref('stg_calls') }} group by study",
+        "pages.py": "def teaser(view):\n    return view.fragment('lipogram/teaser.html')",
+        "templates/teaser.html": '<script>{% include "lipogram/note.js" %}</script>',
+        "templates/note.js": "first();",
+    }
+    for edit, size, script in (
+        (files, 4, "first();"),
+        ({"models/lipogram_size.sql": files["models/lipogram_size.sql"].replace("(*)", "(*) * 10")}, 40, "first();"),
+        ({"templates/note.js": "second();"}, 40, "second();"),
+    ):
+        for name, text in edit.items():
+            (path := tmp_path / "packages" / "litmus_lipogram" / name).parent.mkdir(exist_ok=True)
+            path.write_text(text)
+        command("publish", "--lab", lab)
+        assert table(lab, "lipogram", "size") == [{"size": size}]
+        assert script in (lab / "site/index.html").read_text()
 
     # This process has no such package.
     for arguments in (["check"], ["verify", lab / "site"]):
-        assert "'estimate'" in (result := litmus(lab, *arguments)).output
+        assert "'lipogram'" in (result := litmus(lab, *arguments)).output
         assert result.exit_code

@@ -3,7 +3,7 @@
 from calendar import monthrange
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,9 +16,6 @@ from litmus_pipeline.collecting.planning import Due, Planner
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.record.types import Ask
-
-if TYPE_CHECKING:
-    from litmus_pipeline.kinds.ledger.study import Ledger
 
 
 class Month(Struct):
@@ -89,9 +86,9 @@ def _pace(planner: Planner, *, room: bool = False) -> _Pace:
         return _Pace()
     today, margin = planner.lab.today(), MARGIN if room else 1
     asks, extra, days = _asks_on(planner, today + timedelta(days=1), "daily"), list[Ask](), 0
-    if planner.study.kind == "ledger":
+    if first_days := planner.study.first_days[0]:
         asks, extra = [ask for ask in asks if not ask.slot.repeat], [ask for ask in asks if ask.slot.repeat]
-        days = max(1, cast("Ledger", planner.study).baseline.days - 1)
+        days = max(1, first_days - 1)
     weekly = _asks_on(planner, today + timedelta(days=7 - today.weekday()), "weekly")
     daily = cost_of(planner, asks) + cost_of(planner, weekly) * (1 / 7)
     return _Pace(daily * margin, cost_of(planner, extra) * margin, days)

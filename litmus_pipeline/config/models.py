@@ -155,6 +155,7 @@ class Member(Model):
     id: str
     api: str
     board: str | None = None
+    extra_digest: str = ""  # where some of `extra` is not published: enough to see a change, too short to reveal it
 
 
 def check_name(name: str) -> None:

@@ -76,6 +76,8 @@ def remove_private(value: object, fields: Any, costs: bool, columns: Collection[
     """Take what is private out of `fields`, which is the JSON of `value`."""
     if isinstance(value, Member):
         public = copies.public_member(value, costs=costs).model_dump(mode="json")
+        if public["extra"] != value.extra:
+            fields["extra_digest"] = sha256(json.dumps(value.extra, sort_keys=True).encode())[:4]
         fields.update({name: public[name] for name in ("id", "extra", "price")})
     elif isinstance(value, Row):
         for column in (value.model_extra or {}).keys() - set(columns):

@@ -78,9 +78,12 @@ class WithheldFields(Generic[S]):
 
     def hide(self, fields: Json) -> None:
         """Take the withheld questions out of `fields`, which is the JSON of `study`."""
+        shown = [item.model_extra or {} for item in self.study.items if item.id not in self.private.items]
         for item, row in self.withheld_rows(fields):
-            for column in item.model_extra or ():
-                row.pop(column, None)
+            for column, cell in (item.model_extra or {}).items():
+                # It stays in a group of results that a published question is in too.
+                if column not in self.study.split_by or all(other.get(column) != cell for other in shown):
+                    row.pop(column, None)
             for column, field in type(item).model_fields.items():
                 if (
                     _is_text(row.get(column))

@@ -150,16 +150,16 @@ def test_rewording_one_of_an_arenas_questions_replays_only_its_matches(lab, prov
 
 
 def test_a_plug_ins_kind_is_piloted_with_its_facts(lab, provider, tmp_path):
-    shutil.copytree(ROOT / "docs/examples/litmus-estimate/src", packages := tmp_path / "packages")
-    (info := packages / "litmus_estimate-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: litmus-estimate\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[litmus.kinds]\nestimate = litmus_estimate:KIND\n")
-    provider.respond = playing(lambda request: "8")
-    root = lab({"kind": "estimate", "models": ["alpha"], "questions": [{"id": "legs", "text": "Legs?", "truth": 8}]})
+    shutil.copytree(ROOT / "docs/examples/litmus-lipogram/src", packages := tmp_path / "packages")
+    (info := packages / "litmus_lipogram-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: litmus-lipogram\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[litmus.kinds]\nlipogram = litmus_lipogram:KIND\n")
+    provider.respond = playing(lambda request: "It is salty.")
+    root = lab({"kind": "lipogram", "models": ["alpha"], "questions": [{"id": "sea", "text": "seas", "letter": "e"}]})
     environment = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{packages}"}
     done = subprocess.run([*COMMAND, "pilot", "trial", "--lab", root], env=environment, capture_output=True, text=True)
     assert (done.returncode, len(provider.requests)) == (0, 1), done.stderr
-    assert "<caption>estimate_guesses" in (root / "data" / "pilots" / "trial.html").read_text()
+    assert "<caption>Measures" in (root / "data" / "pilots" / "trial.html").read_text()
 
 
 def test_an_unknown_cost_is_not_free_and_a_price_given_later_uses_the_kept_tokens(lab, provider):

@@ -1,7 +1,7 @@
 """What a pilot's calls came to: each model's flaws and results, and the facts about each reply."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ _TABLES: dict[str, tuple[str, tuple[str, ...]] | None] = {
     "rubric_field_votes": None,
     "code_verdicts": ("Verdict", ("verdict", "failure")),
     "counts_reply_marks": ("Marks", ("mark", "author", "why", "quote")),
+    "measures": ("Measures", ("measure", "value")),
     "arena_played": ("Result", ("type", "a", "b", "status", "winner", "why")),
     "arena_votes": ("Ballots", ("judge", "first", "verdict", "a_score", "b_score", "reason")),
 }
@@ -131,15 +132,6 @@ def share(count: int, out_of: int) -> str:
 
 
 def _facts(pilot: Pilot) -> Iterable[Struct]:
-    if pilot.study.kind == "arena":
-        return _matches(pilot)
-    return kind_named(pilot.study.kind).score(pilot.study, pilot.sample.run, pilot.calls)
-
-
-def _matches(pilot: Pilot) -> Iterator[Struct]:
-    from litmus_pipeline.kinds.arena.matches import all_matches
-
     history: Any = Imagined(pilot.study)
     history.runs, history.replies = [pilot.sample.run], {call.id: call for call in pilot.calls}
-    for played in all_matches(history.study, history):
-        yield from (played.match, *played.votes)
+    return kind_named(pilot.study.kind).pilot_facts(pilot.study, pilot.sample.run, history)

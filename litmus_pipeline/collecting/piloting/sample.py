@@ -31,11 +31,9 @@ def draw_sample(planner: Planner, size: int, seed: int) -> Sample:
     """`size` questions, each asked once of every model under each of its conditions."""
     study, kind = planner.study, planner.kind
     run = Run(id=f"{study.name}-pilot", study=study.name, day=planner.lab.today(), config="", seed=seed)
-    if study.kind == "arena":
-        from litmus_pipeline.collecting.piloting.matches import draw_matches
-
-        questions = in_order(study, [item.id for item in study.items if not item.retired], seed)
-        return Sample(*draw_matches(study, run, questions[:size], size))
+    questions = in_order(study, [item.id for item in study.items if not item.retired], seed)
+    if drawn := kind.pilot_draw(study, run, questions[:size], size):
+        return Sample(*drawn)
     run = replace(run, draw=kind.draw(study, run, Imagined(study)))
     slots = [ask.slot for ask in planner.askable(kind.plan(study, run, Imagined(study)))]
     conditions: dict[str, set[str]] = defaultdict(set)
@@ -45,8 +43,8 @@ def draw_sample(planner: Planner, size: int, seed: int) -> Sample:
     most, keys = max(CONDITIONS, size // max(len(items), 1)), _keys(study)
     chosen = {item: _some(conditions[item], most, seed, keys.get(item, item)) for item in items}
     asked = {slot for slot in slots if not slot.repeat and slot.condition in chosen.get(slot.item, ())}
-    # A ledger repeats a question only on its first days.
-    whole = Counter(slot.item for slot in slots if not (slot.repeat and study.kind == "ledger"))
+    # Repeats that end after a question's first days are no part of a usual day.
+    whole = Counter(slot.item for slot in slots if not (slot.repeat and study.first_days[0]))
     sampled, scale = Counter(slot.item for slot in asked), whole.total() / max(sum(whole[item] for item in items), 1)
     weights = {item: scale * whole[item] / sampled[item] for item in items if sampled[item]}
     return Sample(run, weights, frozenset(slot for slot in slots if slot.item in chosen and slot not in asked))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from litmus_pipeline.collecting.costs import Cost
 from litmus_pipeline.collecting.piloting.pilot import Pilot
 from litmus_pipeline.collecting.piloting.projection import Projection, project
 from litmus_pipeline.collecting.piloting.results import Flaws, Results, Table, share
+from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.folder import Lab
 
 
@@ -35,7 +35,7 @@ class Summary:
     def opening(self) -> Iterator[str]:
         pilot, asks = self.pilot, self.asks
         items, spent = len(pilot.sample.weights), Cost(pilot.report.spent_usd, pilot.report.unknown_costs)
-        unit = ("match", "matches") if pilot.study.kind == "arena" else ("question", "questions")
+        unit = kind_named(pilot.study.kind).unit
         words = {"new": "sent now", "reused": "from earlier pilots", "shared": "equal to another", "unsent": "unsent"}
         parts = ", ".join(f"{asks[name]:,} {each}" for name, each in words.items() if asks[name] or name == "new")
         yield f"{items:,} {unit[items != 1]}, {asks['asks']:,} asks: {parts}. Spent: {spent}."
@@ -65,12 +65,12 @@ class Summary:
         if not (whole := self.projection):
             yield f"No cost is projected while {self.pilot.unsent:,} of the pilot's calls are unsent. Pilot again."
             return
-        study: Any = self.pilot.study
+        first_days, times = self.pilot.study.first_days
         line = f"{'A day of the' if whole.per == 'day' else 'The whole'} study: {whole.calls:,} calls, {whole.total}"
         yield f"{line} (answering {whole.answering}; judging {whole.judging})."
-        if study.kind == "ledger" and study.baseline.days and study.baseline.asks > 1:
-            days = f"its first {study.baseline.days} days" if study.baseline.days > 1 else "its first day"
-            yield f"A new question costs {study.baseline.asks} times as much on {days}, and less once it is archived."
+        if first_days and times > 1:
+            days = f"its first {first_days} days" if first_days > 1 else "its first day"
+            yield f"A new question costs {times} times as much on {days}, and less once it is archived."
         if saving := whole.total.batch_saving_usd:
             yield f"With `batch: true`: {Cost(whole.total.usd - saving, whole.total.unpriced)}."
         if whole.total.unpriced:

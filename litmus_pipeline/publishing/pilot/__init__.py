@@ -11,6 +11,7 @@ from litmus_pipeline.collecting.piloting.pilot import PilotCall
 from litmus_pipeline.collecting.piloting.results import is_refused, is_unreadable
 from litmus_pipeline.collecting.piloting.summary import Summary
 from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.publishing.viewer.prompts import SentPrompt, prompt_of
 from litmus_pipeline.record.types import Call
@@ -27,7 +28,7 @@ class _Shown(NamedTuple):
 def write_page(lab: Lab, summary: Summary) -> Path:
     pilot = summary.pilot
     # A match's ballots are about all of its replies, so they follow those and stand under none.
-    nests = pilot.study.kind != "arena"
+    nests = not kind_named(pilot.study.kind).in_rounds
     under: dict[tuple[str, str], list[_Shown]] = defaultdict(list)
     for tried in pilot.tried:
         under[tried.call.item, tried.call.about if nests else ""].append(_shown(tried))
