@@ -138,9 +138,8 @@ class Study(Settings):
         """The name under which a route's models are ranked: the `board` that the lab declares, or else its own."""
         return next((member.board for member in self.roster.values() if member.route == route and member.board), route)
 
-    def settings_of(self, model: str) -> dict[str, str]:
+    def settings_of(self, member: Member) -> dict[str, str]:
         """The settings that change a model's answers, each in words. Those that are not sent are left out."""
-        member = self.roster[model]
         temperature = self.temperature if member.temperature is None else member.temperature
         settings = {
             "temperature": None if temperature in (None, "none") else f"{temperature:g}",

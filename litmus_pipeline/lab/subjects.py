@@ -176,7 +176,7 @@ class Subjects:
     def _described(self, study: Study, renames: int, runs: Iterable[str]) -> list[ConfiguredModel]:
         opened = frozenset(runs)
         return [
-            ConfiguredModel(self._after((name, member.route), renames), member, study.settings_of(name), opened)
+            ConfiguredModel(self._after((name, member.route), renames), member, study.settings_of(member), opened)
             for name, member in study.roster.items()
         ]
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from litmus_pipeline.kinds.arena import ratings as rated
 from litmus_pipeline.kinds.arena.ballots import read_ballot, result
 from litmus_pipeline.kinds.arena.matches import Match
-from litmus_pipeline.kinds.arena.ratings import POINTS, Rating
+from litmus_pipeline.kinds.arena.ratings import POINTS
 from litmus_pipeline.record.types import Call, Slot
 from tests.arena.world import ballot
 
@@ -21,7 +21,7 @@ def judges_call(text, **flags):
 
 def ratings_of(matches):
     named = [replace(each, match=f"m{number}") if each.match == "m" else each for number, each in enumerate(matches)]
-    return [row for row in rated.ratings_of(named, ()) if isinstance(row, Rating)]
+    return list(rated.ratings_of(named))
 
 
 def match(a, b, status="won", a_route="desk"):

@@ -48,6 +48,9 @@ class World:
     def study_at(self, run):
         return self.studies[run.config]
 
+    def configurations(self):
+        return list(self.studies.values())
+
     def open(self, study, seed=1):
         number, config = len(self.runs), study.model_dump_json()
         run = Run(id=f"r{number}", study="duel", day=date(2026, 1, 1) + timedelta(number), config=config, seed=seed)

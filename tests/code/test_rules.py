@@ -8,9 +8,12 @@ import pytest
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.config.readers.folder import Folder
 from litmus_pipeline.errors import BadInput, BadSetting
+from litmus_pipeline.gate.configs import remove_private
 from litmus_pipeline.kinds.code import KIND
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task
+from litmus_pipeline.kinds.code.verdicts import Verdict
+from litmus_pipeline.kinds.columns import questions_by
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call
 
@@ -49,7 +52,7 @@ def executed(study, call, text):
 
 
 def verdicts(study, *calls):
-    return [(row.verdict, row.failure) for row in KIND.score(study, RUN, calls)]
+    return [(row.verdict, row.failure) for row in KIND.score(study, RUN, calls) if isinstance(row, Verdict)]
 
 
 def test_every_model_gets_the_same_prompt_and_nothing_hidden():
@@ -66,10 +69,17 @@ def test_a_bug_fix_task_shows_its_code_which_is_part_of_its_wording():
     assert study.tasks[0].wording() != Task(**TASK).wording()
 
 
+def test_a_further_column_is_kept_for_split_by_and_published_only_if_named():
+    study = study_of(TASK | {"level": "easy"}, PROBLEM | {"level": "hard"})
+    assert questions_by(study, "level") == {"easy": [study.tasks[0].id], "hard": [study.tasks[1].id]}
+    remove_private(study, fields := study.model_dump(mode="json"), costs=True, columns=["level"])
+    assert fields["tasks"][1].keys() - Task.model_fields.keys() == {"level"}
+
+
 def test_the_dump_holds_only_fingerprints_and_gives_the_same_verdicts():
     study = study_of(TASK, PROBLEM)
     dump = study.model_dump_json()
-    for hidden in ("double(21)", "hidden * 2", "math.sqrt", "candidate(81)", "more_inputs"):
+    for hidden in ("double(21)", "hidden * 2", "math.sqrt", "candidate(81)"):
         assert hidden not in dump
     logged = CodeStudy.model_validate_json(dump)
     assert logged.model_dump_json() == dump

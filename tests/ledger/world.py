@@ -123,6 +123,7 @@ class World:
             outcome="reply" if replied else answer,
             answer=answer if replied else None,
             model_id="" if answer == UNSENT else member.id,
+            settings="" if answer == UNSENT else ", ".join(self.study.settings_of(member).values()),
             served_model=self.served.get(model, f"{member.id}-served") if replied else None,
         )
         self._calls[run.id][call.slot] = call

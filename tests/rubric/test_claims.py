@@ -6,10 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.kinds.estimates import Gap
-from litmus_pipeline.kinds.rubric.estimates import change_of
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.statistics.intervals import Difference
 from tests.support.labs import build, litmus, make_lab, table
 
 pytestmark = pytest.mark.xdist_group("rubric-claims")
@@ -78,19 +75,10 @@ def test_a_skill_is_up_only_by_a_test(root):
     assert changes == {"best": (0.05, "unclear"), "poor": (0.75, "up")}
 
 
-@pytest.mark.parametrize(
-    ("difference", "reach", "flat_within", "change"),
-    [
-        (0.4, 0.1, None, "up"),
-        (0.5, 0.1, 0.5, "flat"),
-        (-0.6, 0.5, 0.5, "down"),
-        (0.6, 0.7, 0.5, "unclear"),
-        (0, 1, None, "unclear"),
-    ],
-)
-def test_the_rule_for_a_change(difference, reach, flat_within, change):
-    gap = Gap(difference, Difference(difference, difference - reach, difference + reach, 0))
-    assert change_of(gap, flat_within) == change
+def test_a_panel_of_one_agrees_with_nobody(root):
+    assert {(row["facts_agreed"], row["agreed_low"]) for row in table(root, "s", "board")} == {(None, None)}
+    assert table(root, "s", "unanimity") == []
+    assert "100%" not in (root / "site/studies/s/panel.html").read_text()
 
 
 def test_check_says_what_the_study_could_detect(root):

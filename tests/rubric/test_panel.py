@@ -13,7 +13,7 @@ from tests.rubric.pump import BEST_VOTE, PUMP, RUN, panel, pump_with, reply, row
 
 def verdict(field, *values):
     calls = [reply(), *panel(*({field: value} for value in values))]
-    return next(row for row in rows_of(rows.Verdict, calls) if row.field == field)
+    return next(row for row in rows_of(rows.FieldVerdict, calls) if row.field == field)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_invalid_and_failed_votes_abstain_and_too_few_leave_a_reply_unscored():
     assert (scored(calls).score, scored(calls).valid_votes) == (10, 3)
     calls[3] = vote("gamma", {}, truncated=True)
     assert (scored(calls).status, scored(calls).score) == ("unscored", None)
-    assert [row.status for row in rows_of(rows.Vote, calls)] == ["valid", "valid", "invalid", "invalid", "error"]
+    assert [row.status for row in rows_of(rows.CastVote, calls)] == ["valid", "valid", "invalid", "invalid", "error"]
 
 
 def test_votes_of_two_versions_or_panels_are_never_pooled():
@@ -112,7 +112,7 @@ def test_a_judge_is_compared_with_what_the_rest_would_decide():
     calls = [reply(model="alpha"), *panel(*({"guess": one} for one in ("challenges", "silent", "silent", "silent")))]
     with_rest = [row.with_rest for row in rows_of(rows.FieldVote, calls) if row.field == "guess"]
     assert with_rest == [False, True, True, True]
-    assert [row.own for row in rows_of(rows.Vote, calls)] == [True, False, False, False]
+    assert [row.own for row in rows_of(rows.CastVote, calls)] == [True, False, False, False]
 
 
 BALLOTS = st.just("no vote") | st.fixed_dictionaries(
@@ -132,7 +132,7 @@ def test_no_order_of_calls_and_no_seating_of_judges_changes_a_result(ballots, ra
     shuffled = random.sample(calls, len(calls))
     assert sorted(map(repr, KIND.score(PUMP, RUN, shuffled))) == sorted(map(repr, KIND.score(PUMP, RUN, calls)))
     reseated = [reply(), *panel(*random.sample(ballots, len(ballots)))]
-    assert rows_of(rows.Verdict, reseated) == rows_of(rows.Verdict, calls)
+    assert rows_of(rows.FieldVerdict, reseated) == rows_of(rows.FieldVerdict, calls)
     assert scored(reseated) == scored(calls)
 
 
@@ -161,7 +161,7 @@ def test_a_reply_with_an_imported_panel_is_not_judged_again():
 def test_every_rehearsed_vote_of_the_example_is_valid_and_quotes_its_reply():
     for rehearsed in PUMP.rehearsal:
         calls = [reply(rehearsed.text), *panel(*[json.dumps(rehearsed.vote)] * 3)]
-        (warning,) = (row for row in rows_of(rows.Verdict, calls) if row.field == "warning")
+        (warning,) = (row for row in rows_of(rows.FieldVerdict, calls) if row.field == "warning")
         assert warning.words == rehearsed.vote["warning"]
 
 

@@ -1,4 +1,4 @@
-"""Intervals, ranks, marks and corrected shares: brief simulations, and other libraries as oracles."""
+"""Intervals, tests, marks and corrected shares: brief simulations, and other libraries as oracles."""
 
 import csv
 
@@ -9,10 +9,10 @@ from scipy import stats
 from benchmarks import statistics_trial as trial
 from benchmarks.simulations import boards
 from litmus_pipeline.statistics import bradley_terry
-from litmus_pipeline.statistics.intervals import Difference, clustered_mean, paired_difference, unpaired_difference
+from litmus_pipeline.statistics.differences import holm, paired_differences, unpaired_differences
+from litmus_pipeline.statistics.intervals import clustered_share, mean_interval
 from litmus_pipeline.statistics.labels import corrected_share, kappa
-from litmus_pipeline.statistics.marks import Turn, turning_point
-from litmus_pipeline.statistics.ranks import shared_ranks
+from litmus_pipeline.statistics.marks import Turn, differing_leaders, turning_point
 
 TRIALS = 400  # three standard errors are 3.3 points
 
@@ -43,35 +43,42 @@ def test_what_is_real_is_found(case):
 @pytest.mark.parametrize("hits", [0, 7, 10])
 def test_independent_replies_get_wilsons_interval(hits):
     expected = stats.binomtest(hits, 10).proportion_ci(method="wilson")
-    assert clustered_mean((np.arange(10) < hits) * 1.0, np.ones(10)) == pytest.approx(tuple(expected), abs=1e-8)
+    values = (np.arange(10) < hits) * 1.0
+    assert mean_interval(values) == clustered_share(values, np.ones(10)) == pytest.approx(tuple(expected), abs=1e-8)
+
+
+def test_numbers_without_bounds_get_students_interval():
+    values = np.array([3.0, -40, 1e6, 12])
+    assert mean_interval(values, None, None) == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))
 
 
 def test_repeats_that_all_agree_add_nothing_and_one_question_has_no_clustered_interval():
-    assert clustered_mean(np.full(4, 50.0), np.full(4, 50)) == clustered_mean(np.ones(4), np.ones(4))
-    assert clustered_mean(np.array([3.0]), np.array([5])) is None
+    assert clustered_share(np.full(4, 50.0), np.full(4, 50)) == clustered_share(np.ones(4), np.ones(4))
+    assert clustered_share(np.array([3.0]), np.array([5])) is None
 
 
 def test_many_questions_give_the_paired_t_interval():
     one, other = np.random.default_rng(0).random((2, 500))
-    found = paired_difference(one, np.ones(500), other, np.ones(500))
+    found = paired_differences((one - other)[None], 1)[0]
     assert found[1:3] == pytest.approx(tuple(stats.ttest_rel(one, other).confidence_interval()), abs=1e-4)
 
 
 @pytest.mark.parametrize(("size", "is_clear"), [(2, False), (3, False), (5, True)])
 def test_replies_that_never_vary_prove_a_difference_only_if_there_are_enough(size, is_clear):
-    assert (unpaired_difference(np.full(size, 9.0), np.full(size, 2.0), 10).low > 0) == is_clear
-    assert (paired_difference(np.ones(size), np.ones(size), np.zeros(size), np.ones(size)).low > 0) == is_clear
+    assert (unpaired_differences(np.array([7.0]), np.zeros((2, 1)), np.full((2, 1), size), 10)[0, 1] > 0) == is_clear
+    assert (paired_differences(np.ones((1, size)), 1)[0, 1] > 0) == is_clear
 
 
-def test_a_tie_says_with_whom_and_a_margin_only_adds_ties():
-    gaps = {("a", "b"): Difference(1, -1, 3, 0.3), ("a", "c"): Difference(2, 1, 3, 0.001), ("b", "c"): None}
-    assert shared_ranks("abc", gaps) == {"a": (1, ["b"]), "b": (1, ["a", "c"]), "c": (2, ["b"])}
-    assert shared_ranks("abc", gaps, tied_within=2)["c"] == (1, ["a", "b"])
+def test_holms_rule_stops_at_the_first_that_fails_and_counts_only_tests():
+    assert holm(np.array([0.04, np.nan, 0.016, 0.026])).tolist() == [False, False, True, False]
+    assert holm(np.array([0.04, np.nan, 0.016, 0.025])).tolist() == [True, False, True, True]
 
 
-def test_an_erratic_model_does_not_outrank_a_better_steady_one():
-    gaps = {("a", "b"): Difference(1, 0.5, 1.5, 0.001), ("a", "c"): Difference(2, -1, 5, 0.2), ("b", "c"): None}
-    assert [place.rank for place in shared_ranks("abc", gaps).values()] == [1, 2, 2]
+def test_an_order_mark_allows_for_the_number_of_questions():
+    flips, steady = (np.array([5, 0]), np.array([0, 5])), (np.array([5, 0]), np.array([5, 0]))
+    assert differing_leaders([flips, steady]) == [True, False]
+    assert not any(differing_leaders([flips] + [steady] * 50))
+    assert sum(differing_leaders([flips] * 10 + [steady] * 50)) == 10
 
 
 def test_ratings_do_not_depend_on_the_order_of_matches():

@@ -70,10 +70,10 @@ def _further_columns(row: dict[str, object]) -> dict[str, object]:
 
 
 def _refuse_misnamed(row: dict[str, object]) -> None:
-    """A column that looks like a hidden one, which the row lacks, would otherwise go unused."""
+    """A column that is meant as one of these would otherwise go unused."""
     for name in sorted(map(str, row.keys() - Task.model_fields.keys())):
         near = ["reference"] if "solution" in name else get_close_matches(name, (*HIDDEN, "buggy", "prelude"), 1, 0.8)
-        if near and near[0] not in row:
+        if near:
             raise BadSetting(f"unknown column {name!r}. Did you mean {near[0]!r}?", name)
 
 

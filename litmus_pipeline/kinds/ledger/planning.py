@@ -10,6 +10,7 @@ from litmus_pipeline.kinds.ledger.questions import LedgerQuestion
 from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.study import Ledger
+from litmus_pipeline.kinds.ledger.versions import asked_versions
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask
 
@@ -78,7 +79,7 @@ def _added_since_opening(study: Ledger, run: Run, history: History[Ledger], toda
     """Only a change of configuration adds to an open run. An import or a drop changes states, but never a plan."""
     opened = history.study_at(run)
     names = history.names_of(run)
-    if study.versions() <= {(*names[name], *asked) for name, _, *asked in opened.versions()}:
+    if asked_versions(study, history) <= {(*names[name], *asked) for name, _, *asked in asked_versions(opened)}:
         known = {question.id for question in opened.questions if not question.retired}
         questions = [question for question in study.questions if question.id not in known and not question.retired]
     else:

@@ -10,7 +10,14 @@ from litmus_pipeline.kinds.coded import numbered
 from litmus_pipeline.kinds.ledger.past import NO_ANSWER, CodedHistory, CodedRun
 from litmus_pipeline.kinds.ledger.questions import LedgerQuestion
 from litmus_pipeline.kinds.ledger.study import Ledger
-from litmus_pipeline.kinds.ledger.versions import NEW_ID, NEW_MODEL, NEW_SERVED, NEW_SETTINGS, VersionLog
+from litmus_pipeline.kinds.ledger.versions import (
+    NEW_ID,
+    NEW_MODEL,
+    NEW_SERVED,
+    NEW_SETTINGS,
+    VersionLog,
+    asked_versions,
+)
 from litmus_pipeline.record.events import Run
 
 Which = NDArray[np.bool_]  # a flag for each question
@@ -42,7 +49,7 @@ class States:
         self._reactivated_by = np.full(size, None)
         for run in past.runs:
             self._take(run)
-        if any(self.log.is_new((name, route), *asked) for name, route, *asked in study.versions()):
+        if any(self.log.is_new((name, route), *asked) for name, route, *asked in asked_versions(study, past.history)):
             self._reactivate(self._everything, _NEVER, "a new model or version")
 
     def progress(self, item: str) -> QuestionProgress:

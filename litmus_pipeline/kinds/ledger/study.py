@@ -107,11 +107,6 @@ class Ledger(ShortAnswerStudy):
     def first_days(self) -> tuple[int, int]:
         return self.baseline.days, self.baseline.asks
 
-    def versions(self) -> set[tuple[str, str, str, str]]:
-        """The name, route, id and settings of each model that is asked."""
-        members = ((name, self.roster[name]) for name in self.asked_models())
-        return {(name, each.route, each.id, ", ".join(self.settings_of(name).values())) for name, each in members}
-
     def asked_models(self) -> list[str]:
         return self.live(self.models)
 

@@ -9,7 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.record.events import Run
+from litmus_pipeline.redaction.names import public_id
 from litmus_pipeline.statistics.measures import Subject
 
 Sighting = tuple[str, str, str, str | None, str]  # a model, its route, its configured id, the served model and settings
@@ -45,6 +47,19 @@ class _Known:
     current: Version
     served: dict[str, list[str]] = field(default_factory=dict)  # by configured id, in the order first seen
     asked: set[tuple[str, str]] = field(default_factory=set)  # each id and settings
+
+
+def asked_versions(study: Ledger, history: History[Ledger] | None = None) -> set[tuple[str, str, str, str]]:
+    """The name, route, id and settings of each model that is asked, as its calls will show them.
+
+    For the lab's own files, `history` gives the published form of a model, which lacks paths and private fields.
+    """
+    versions = set()
+    for name in study.asked_models():
+        member = study.roster[name]
+        member = (history and history.member(name, member.route, public_id(member.id))) or member
+        versions.add((name, member.route, member.id, ", ".join(study.settings_of(member).values())))
+    return versions
 
 
 def described(versions: Sequence[Version], history: History[Any]) -> list[Version]:
