@@ -142,8 +142,9 @@ class Subjects:
         sent_at = call.asked_at if call.service == "batch" and not call.source else None  # its file is sealed later
         if (key := (name, call.model_id, call.file, sent_at)) not in self._found:
             past, sealed = self._logged
-            own = [each for each in past[: sealed.get(call.file or "")] if each.name == name]
-            own = [each for each in own if each.member.id == call.model_id]
+            # A file that was sealed after the log was read is this command's, and so of the present configuration.
+            known = self.described[: sealed.get(call.file)] if call.file else past or self.described
+            own = [each for each in known if each.name == name and each.member.id == call.model_id]
             in_time = [each for each in own if sent_at and each.logged_at and each.logged_at <= sent_at]
             asked = next(reversed(in_time or own), None)
             if asked and asked.member.api == "recorded":  # no setting applied, so it goes with the first that did

@@ -18,7 +18,7 @@ QUESTIONS[1] |= {"reframes": "steady", "purpose": "bias"}
 DOWN = [{"id": "q", "text": "Down?"}, {"id": "again", "text": "Down again?", "reframes": "q"}]
 BARREN = {
     "down": {"kind": "ledger", "models": ["a"], "questions": DOWN},
-    "unasked": {"kind": "ledger", "models": ["old"], "questions": DOWN},
+    "unasked": {"kind": "ledger", "models": ["old"], "questions": DOWN, "draft": False},
 }
 
 
