@@ -83,6 +83,7 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         past = CodedHistory(history, history.runs)
         states = States(study, past)
         yield from (question_state(question, states) for question in study.questions)
+        past.leave_out(study.replaced)
         if not any(len(run.series) for run in past.runs):
             yield from described(states.log.versions, history)
             return

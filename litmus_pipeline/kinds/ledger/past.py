@@ -1,6 +1,6 @@
 """A ledger's history as arrays of numbers, so that a million calls are read once and never looped over in Python."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,3 +44,12 @@ class CodedHistory:
             seen = [self.sightings[number] for number in dict.fromkeys(sighting[own].tolist())]
             replies = own[answers[own] != NO_ANSWER]
             self.runs.append(CodedRun(run, seen, series[replies], answers[replies], sighting[replies], series[own]))
+
+    def leave_out(self, items: Collection[str]) -> None:
+        """Forget the replies to these questions."""
+        counts = np.array([item not in items for item, _, _ in self.series], dtype=bool)
+        for place, run in enumerate(self.runs if items else ()):
+            kept = counts[run.series]
+            self.runs[place] = run._replace(
+                series=run.series[kept], answers=run.answers[kept], sighted=run.sighted[kept]
+            )

@@ -26,11 +26,10 @@ from litmus_pipeline.statistics.spells import count_switches, worth
 def steadiness_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> Iterator[Struct]:
     drifts, compared = daily_drifts(replies.series, replies.answers, replies.skipped())
     drifts, compared = (np.bincount(replies.series, values, len(replies.subject_of)) for values in (drifts, compared))
-    counted = np.array([item not in study.replaced for item, _, _ in replies.past.series]) & (compared > 0)
     worths = [worth(count_switches(replies.grid(subject)).strength()) for subject in range(len(replies.subjects))]
     for subject, key in enumerate(replies.subjects):
         yield RepeatWorth(*key, worths[subject])
-        if (own := counted & (replies.subject_of == subject)).any():
+        if (own := (compared > 0) & (replies.subject_of == subject)).any():
             rate = min(float(drifts[own].sum() / compared[own].sum()), 1)
             interval = clustered_share(drifts[own], compared[own]) or wilson(
                 rate, compared[own].sum() * worths[subject]
