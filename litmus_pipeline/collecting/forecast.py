@@ -6,20 +6,16 @@ from itertools import chain
 from statistics import fmean
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from litmus_pipeline.collecting.costs import Cost, full_cost
 from litmus_pipeline.collecting.planning import Due, Planner
-from litmus_pipeline.collecting.preflight import preflight
+from litmus_pipeline.collecting.preflight import GUESSED_TOKENS, follow_ups, preflight
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Ask, Call
+from litmus_pipeline.record.types import Ask
 from litmus_pipeline.routes import prices
 
-GUESSED_TOKENS = 500  # the length of a reply that has no limit
 MARGIN = 1.1  # a day may cost somewhat more than the one before
 
 
@@ -48,7 +44,7 @@ def forecast_of(planner: Planner, *, again: bool = False, refuses: bool = False)
     answers = [*planner.answers("daily", again=again), *planner.answers("weekly")]
     found = [*answers, *planner.reviews(planner.history.runs)]
     if refuses:
-        preflight(planner.lab, found, None, [planner.study])
+        preflight(planner, found, None, executes=True)
     asks, following = _asks(planner, answers, found)
     cost = cost_of(planner, [*asks, *following]).rounded()
     detectable = planner.kind.detectable(planner.study)
@@ -84,39 +80,6 @@ def _asks(planner: Planner, answers: Sequence[Due], found: Sequence[Due]) -> tup
     return asks, [ask for due in answers for ask in follow_ups(planner, due) if ask.slot not in known]
 
 
-class _Imagined(StudyHistory):
-    """The history with one run's asks all answered."""
-
-    def __init__(self, planner: Planner, run: Run) -> None:
-        super().__init__(planner.lab, planner.study.name)
-        self.run = run
-        self.settled = {call.slot: call for call in planner.history.calls(run) if call.outcome != "unsent"}
-
-    def calls(self, run: Run) -> Sequence[Call]:
-        return list(self.settled.values()) if run.id == self.run.id else super().calls(run)
-
-
-def follow_ups(planner: Planner, due: Due) -> list[Ask]:
-    """The votes, turns and translations that replies to these asks would bring."""
-    kind, study = planner.kind, planner.study
-    if not (kind.in_rounds or kind.has_reviews):
-        return []
-    history, following, asks = _Imagined(planner, due.run), [], due.asks
-    while asks:
-        history.settled |= {ask.slot: _imagined_reply(planner, ask) for ask in asks}
-        planned = planner.askable(kind.plan(study, due.run, history)) if kind.in_rounds else []
-        following += (asks := [ask for ask in planned if ask.slot not in history.settled])
-    reviews = planner.askable(kind.review(study, due.run, history.calls(due.run)))
-    return following + [ask for ask in reviews if ask.slot not in history.settled]
-
-
-def _imagined_reply(planner: Planner, ask: Ask) -> Call:
-    text = ask.rehearsal[0] if ask.rehearsal else "word " * min(ask.max_tokens or GUESSED_TOKENS, GUESSED_TOKENS)
-    call = Call.of(ask.slot, ask.day, outcome="reply", text=text)
-    call.answer = planner.kind.parse(planner.study, call)
-    return call
-
-
 def cost_of(planner: Planner, asks: Sequence[Ask]) -> Cost:
     """What such calls cost in the study's last run; failing that, their input and whole output limit at list price."""
     settings, past = planner.lab.settings, defaultdict(list)
@@ -133,8 +96,7 @@ def cost_of(planner: Planner, asks: Sequence[Ask]) -> Cost:
             return 0.0
         if (key := (slot.model, slot.route, slot.role)) in usual:
             return usual[key]
-        limited = msgspec.structs.replace(ask, max_tokens=ask.max_tokens or GUESSED_TOKENS)
-        return prices.most(limited, price_list.price(slot.model))
+        return prices.estimate(ask, price_list.price(slot.model), ask.max_tokens or GUESSED_TOKENS)
 
     alike = Counter((ask.slot.model, cost(ask)) for ask in asks)
     return sum((Cost.of_call(settings, model, usd) * calls for (model, usd), calls in alike.items()), Cost())

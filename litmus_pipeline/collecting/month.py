@@ -2,6 +2,7 @@
 
 from calendar import monthrange
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -11,8 +12,10 @@ from msgspec.structs import replace
 from litmus_pipeline.collecting.costs import Cost
 from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, SetAside
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
-from litmus_pipeline.collecting.forecast import MARGIN, Forecast, cost_of, follow_ups, forecast_of, money_needed
+from litmus_pipeline.collecting.forecast import MARGIN, Forecast, cost_of, forecast_of, money_needed
 from litmus_pipeline.collecting.planning import Due, Planner
+from litmus_pipeline.collecting.preflight import follow_ups
+from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.record.types import Ask
@@ -63,11 +66,12 @@ def set_aside(lab: Lab, planners: Sequence[Planner], had_turn: Collection[str] =
         return NOTHING_ASIDE
     today = later = 0.0
     for planner in planners:
-        usd, is_whole = money_needed(planner)
-        # A study of unknown cost that has not had its turn may need all that is left.
-        today += usd if is_whole or planner.study.name in had_turn else float("inf")
-        if monthly_cap is not None and (days := _days_left(lab.today())):
-            later += _pace(planner, room=True).over(days).usd
+        with suppress(BadInput):  # a study that cannot be run needs no money, and must not stop the others
+            usd, is_whole = money_needed(planner)
+            # A study of unknown cost that has not had its turn may need all that is left.
+            today += usd if is_whole or planner.study.name in had_turn else float("inf")
+            if monthly_cap is not None and (days := _days_left(lab.today())):
+                later += _pace(planner, room=True).over(days).usd
     return SetAside(min(today, daily_cap or 0.0), min(today + later, monthly_cap or 0.0))
 
 

@@ -4,12 +4,11 @@ import dataclasses
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from litmus_pipeline.collecting.executor import MAX_ASKS_PER_RUN
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
@@ -25,6 +24,7 @@ from litmus_pipeline.record.types import Ask, Call, Slot
 
 # A slot without its run: what an edition asks only once.
 _PLACE = ("role", "item", "model", "route", "condition", "repeat", "about")
+MAX_ASKS_PER_RUN = 200_000
 MOST_ERRORS = 3  # a slot that has ended in this many errors is not asked again
 
 
@@ -50,17 +50,20 @@ class Planner:
         return [due for due in found if due.asks]
 
     def reviews(self, runs: Iterable[Run], *, only_planned: bool = False) -> list[Due]:
-        """`only_planned` finishes the votes that were begun, and starts no others."""
+        """`only_planned` finishes the votes that were begun, and starts no others.
+
+        Replies that are there are always judged: past the limit on a run, a part of their votes at a time.
+        """
         found = []
         for run in runs if self.kind.is_reviewed(self.study) else ():
             calls = self.history.calls(run)
             batched = self._batched(run)
             settled = _settled(calls) | {call.slot for call in calls if call.id in batched}
-            asks = [ask for ask in self.askable(self.kind.review(self.study, run, calls)) if ask.slot not in settled]
+            asks = (ask for ask in self.live(self.kind.review(self.study, run, calls)) if ask.slot not in settled)
             if only_planned:
                 planned = {call.slot for call in calls}
-                asks = [ask for ask in asks if ask.slot in planned]
-            found.append(self._filed(run, asks))
+                asks = (ask for ask in asks if ask.slot in planned)
+            found.append(self._filed(run, list(islice(asks, MAX_ASKS_PER_RUN))))
         return [due for due in found if due.asks]
 
     def programs(self, runs: Iterable[Run]) -> list[Program]:
@@ -150,19 +153,21 @@ class Planner:
             variants = chain([slot], (replace(slot, variant=number) for number in count(1)))
             yield planned.get(slot) or next(variant for variant in variants if variant not in taken)
 
+    def live(self, asks: Iterable[Ask]) -> Iterator[Ask]:
+        """The asks, less those of recorded and retired models."""
+        models = set(self.study.live(self.study.roster))
+        return (ask for ask in asks if ask.slot.model in models)
+
     def askable(self, asks: Iterable[Ask]) -> list[Ask]:
-        """Without recorded and retired models. Stops early at the limit, as a grid can be vast."""
-        live, askable = set(self.study.live(self.study.roster)), []
-        for ask in asks:
-            if ask.slot.model in live:
-                askable.append(ask)
-            if len(askable) > MAX_ASKS_PER_RUN:
-                raise BadInput(
-                    f"a run of this study would make more than {MAX_ASKS_PER_RUN:,} asks, which is the limit. "
-                    "Use fewer questions, models or repeats, or split the study.",
-                    Where(self.lab.root / "studies" / self.study.name / "study.yaml"),
-                )
-        return askable
+        """The `live` asks, refused if they are too many for a run. It stops early, as a grid can be vast."""
+        found = list(islice(self.live(asks), MAX_ASKS_PER_RUN + 1))
+        if len(found) > MAX_ASKS_PER_RUN:
+            raise BadInput(
+                f"a run of this study would make more than {MAX_ASKS_PER_RUN:,} asks, which is the limit. "
+                "Use fewer questions, models, judges or repeats, or split the study.",
+                Where(self.lab.root / "studies" / self.study.name / "study.yaml"),
+            )
+        return found
 
 
 def _place(slot: Slot) -> tuple[Any, ...]:

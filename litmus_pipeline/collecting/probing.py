@@ -42,17 +42,17 @@ class Probed(NamedTuple):
     stops: list[str]  # why some were not sent, each with its fix
 
 
-class _Trial(NamedTuple):
+class _LiveCheck(NamedTuple):
     study: Study | None
     ask: Ask  # as the study would make it
 
 
 def probe(lab: Lab, studies: Sequence[Study], *, unused_models: bool = True) -> Probed:
     """Try every model of `studies` in each of its roles, and the `unused_models` with one plain ask."""
-    trials = [_Trial(study, ask) for study in studies for ask in sample_asks(study, lab.today())]
+    trials = [_LiveCheck(study, ask) for study in studies for ask in sample_asks(study, lab.today())]
     if unused_models:
         tried = {trial.ask.slot.model for trial in trials}
-        trials += [_Trial(None, _plain_ask(lab, name)) for name in lab.settings.models if name not in tried]
+        trials += [_LiveCheck(None, _plain_ask(lab, name)) for name in lab.settings.models if name not in tried]
     trials = [trial for trial in trials if _is_asked(lab, trial.ask.slot.model)]
     ready = {number: trial for number, trial in enumerate(trials) if not _missing_key(lab, trial)}
     records, report = _ask(lab, ready) if ready else ({}, Report())
@@ -87,12 +87,12 @@ def _plain_ask(lab: Lab, name: str) -> Ask:
     )
 
 
-def _missing_key(lab: Lab, trial: _Trial) -> str | None:
+def _missing_key(lab: Lab, trial: _LiveCheck) -> str | None:
     route = trial.ask.slot.route
     return None if lab.key(route) else lab.settings.routes[route].key_env
 
 
-def _ask(lab: Lab, trials: dict[int, _Trial]) -> tuple[dict[int, Record], Report]:
+def _ask(lab: Lab, trials: dict[int, _LiveCheck]) -> tuple[dict[int, Record], Report]:
     """The records, by the numbers of their trials."""
     with lab.locked():
         archive = lab.archive
@@ -115,20 +115,20 @@ def _new_run(lab: Lab) -> Run:
     return Run(id=name, study=snapshots.LAB, day=day, config=archive.configs[snapshots.LAB][-1].sha256, seed=0)
 
 
-def _slot(run: Run, trial: _Trial, number: int) -> Slot:
+def _slot(run: Run, trial: _LiveCheck, number: int) -> Slot:
     """Redaction leaves out the prompt and the reply of a probe that has a condition."""
     real = trial.ask.slot
     condition = real.role if trial.study else ""  # the plan is published, and the study may be a draft
     return Slot(run.study, run.id, "probe", "probe", real.model, real.route, condition, number)
 
 
-def _result(lab: Lab, trial: _Trial, record: Record | None) -> Probe:
+def _result(lab: Lab, trial: _LiveCheck, record: Record | None) -> Probe:
     slot = trial.ask.slot
     ok, detail = _verdict(lab, trial, record)
     return Probe(slot.model, slot.route, ok, detail, *((slot.study, slot.role) if trial.study else ("", "")))
 
 
-def _verdict(lab: Lab, trial: _Trial, record: Record | None) -> tuple[bool, str]:
+def _verdict(lab: Lab, trial: _LiveCheck, record: Record | None) -> tuple[bool, str]:
     if variable := _missing_key(lab, trial):
         return False, f"{variable} is not set. Export it, or add it to the lab's .env file."
     if record is None or record.outcome != "reply":

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager, suppress
 
 from litmus_pipeline.collecting.executor.batches import Batcher
 from litmus_pipeline.collecting.executor.batches.accounts import Accounts
-from litmus_pipeline.collecting.executor.batches.past import Past
+from litmus_pipeline.collecting.executor.batches.earlier import EarlierRecords
 from litmus_pipeline.collecting.executor.batches.sending import label_of
 from litmus_pipeline.collecting.executor.batches.tracking import Tracker
 from litmus_pipeline.collecting.executor.budget import Budget
@@ -72,7 +72,7 @@ def identify(lab: Lab, name: str, batch_id: str) -> None:
 def give_up(lab: Lab, name: str, *, was_sent: bool) -> None:
     """Free a batch's asks. If it was or may have been sent, its reservation counts as spent."""
     with _working(lab) as budget, Accounts(lab) as accounts:
-        batch, tracker = _unsettled(lab, name), Tracker(lab, budget, accounts, Past(lab.archive))
+        batch, tracker = _unsettled(lab, name), Tracker(lab, budget, accounts, EarlierRecords(lab.archive))
         if was_sent:
             tracker.give_up(batch)
         else:

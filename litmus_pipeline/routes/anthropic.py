@@ -7,7 +7,7 @@ from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
 from litmus_pipeline.routes.batching.anthropic import AnthropicBatches
 from litmus_pipeline.routes.batching.base import BatchApi
-from litmus_pipeline.routes.bodies import count, mapping, string, text_of_blocks, trimmed
+from litmus_pipeline.routes.bodies import count, mapping, mappings, string, text_of_blocks, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.requests import merged, schema_for, turns, without_unset
 
@@ -16,16 +16,20 @@ DEFAULT_MAX_TOKENS = 16_000  # this API demands a limit, and thinking counts aga
 # What a token that is written to the cache costs on top of the input price, as a share of that price.
 _CACHE_SURCHARGE = 0.25
 _HOUR_CACHE_SURCHARGE = 1.0
+_USD_PER_SEARCH = 0.01
 
-STOPS = ("end_turn", "stop_sequence", "max_tokens", "model_context_window_exceeded", "refusal", "tool_use")
-SAFE_STOP_REASON = allow.one_of(*STOPS, "pause_turn", "schema_enforcement_failed")
+_STOPS = (
+    *("end_turn", "stop_sequence", "max_tokens", "model_context_window_exceeded", "refusal", "tool_use"),
+    *("pause_turn", "schema_enforcement_failed"),
+)
+_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+SAFE_STOP_REASON = allow.one_of(*_STOPS)
 SAFE_USAGE = allow.counts(
-    "input_tokens",
-    "output_tokens",
-    "cache_creation_input_tokens",
-    "cache_read_input_tokens",
+    *_COUNTS,
     cache_creation=allow.counts("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"),
     output_tokens_details=allow.counts("thinking_tokens"),
+    server_tool_use=allow.counts("web_search_requests"),
+    iterations=allow.list_of(allow.counts(*_COUNTS)),
 )
 _SAFE_REQUEST = allow.fields(
     **chat.REQUEST,
@@ -74,7 +78,9 @@ class Anthropic(HostedApi):
         return merged(body, model.extra)
 
     def failure_in_reply(self, body: Json) -> str | None:
-        return None if isinstance(body.get("content"), list) or body.get("stop_reason") == "refusal" else "unreadable"
+        if (stop := string(body.get("stop_reason"))) and stop not in _STOPS:
+            return "provider"
+        return None if isinstance(body.get("content"), list) or stop == "refusal" else "unreadable"
 
     def reply(self, body: Json) -> Reading:
         return read_message(body, text_of_blocks(body.get("content")), string(body.get("model")))
@@ -83,8 +89,8 @@ class Anthropic(HostedApi):
 def read_message(message: Json, text: str, model: str) -> Reading:
     """A reply with Anthropic's `stop_reason` and `usage`."""
     stop, usage = message.get("stop_reason"), mapping(message.get("usage"))
-    fresh, cached = count(usage.get("input_tokens")), count(usage.get("cache_read_input_tokens"))
-    written = count(usage.get("cache_creation_input_tokens"))
+    fresh, cached, written, output = (_total(usage, name) for name in _COUNTS)
+    searches = count(mapping(usage.get("server_tool_use")).get("web_search_requests")) or 0
     for_an_hour = min(count(mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0, written or 0)
     return Reading(
         verdict="reply",
@@ -95,9 +101,17 @@ def read_message(message: Json, text: str, model: str) -> Reading:
         input_tokens=None if fresh is None else fresh + (cached or 0) + (written or 0),
         cached_tokens=cached,
         surcharge_tokens=((written or 0) - for_an_hour) * _CACHE_SURCHARGE + for_an_hour * _HOUR_CACHE_SURCHARGE,
-        output_tokens=count(usage.get("output_tokens")),
+        fees_usd=searches * _USD_PER_SEARCH,
+        output_tokens=output,
         reasoning_tokens=count(mapping(usage.get("output_tokens_details")).get("thinking_tokens")),
     )
+
+
+def _total(usage: Json, name: str) -> int | None:
+    """`iterations` lists every step that is billed, while the top-level count leaves some out, such as a compaction."""
+    stated = count(usage.get(name))
+    steps = sum(count(step.get(name)) or 0 for step in mappings(usage.get("iterations")))
+    return steps if steps > (stated or 0) else stated
 
 
 API = Anthropic()

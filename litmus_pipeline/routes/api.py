@@ -10,7 +10,7 @@ from litmus_pipeline.record.types import Ask, Attempt, Json
 from litmus_pipeline.redaction.allow import SafeFields
 from litmus_pipeline.routes.base import Reading, Send
 from litmus_pipeline.routes.batching.base import BatchApi
-from litmus_pipeline.routes.bodies import loads, mapping, string
+from litmus_pipeline.routes.bodies import first, loads, mapping, string
 from litmus_pipeline.routes.failures import FAILURES, error_in, fix_for, message_of, retry_after_s
 
 FAILURE_FIELD = "litmus_failure"
@@ -74,6 +74,10 @@ class Api(ABC):
         """Whether the route has a batch API that Litmus speaks. Of an unknown server, only a request can show it."""
         return False
 
+    def discounts_flex(self, route: Route) -> bool:
+        """Whether the route's flex tier costs half."""
+        return True
+
     def served_flex(self, attempt: Attempt) -> bool:
         """For a call that asked for the flex tier: False if the response names another."""
         return True
@@ -105,7 +109,8 @@ class Api(ABC):
     # Reading
 
     def parse(self, body: str) -> Json:
-        return mapping(loads(body))
+        """Google's OpenAI-compatible API wraps an error in a list."""
+        return mapping(value := loads(body)) or first(value)
 
     @abstractmethod
     def reply(self, body: Json) -> Reading:
@@ -132,14 +137,13 @@ class Api(ABC):
             return reading
         reading.failure, reading.verdict = failure, FAILURES[failure].verdict
         reading.text, reading.truncated, reading.refused = None, failure == "cut_off", failure == "moderation"
-        if reading.verdict != "reply":
-            reading.retry_after_s = retry_after_s(attempt.headers, body)
-            reading.cause = public_cause(failure, attempt)
-            # A refusal of a key often repeats part of it.
-            words = "" if failure == "bad_key" else self.explanation(attempt, body)
-            reading.cause += f": {quoted}" if (quoted := _shortened(words)) else ""
-            if fix := fix_for(failure, body):
-                reading.cause = f"{reading.cause.rstrip('.')}. {fix}"
+        reading.retry_after_s = retry_after_s(attempt.headers, body)
+        reading.cause = public_cause(failure, attempt)
+        # A refusal of a key often repeats part of it.
+        words = "" if failure == "bad_key" else self.explanation(attempt, body)
+        reading.cause += f": {quoted}" if (quoted := _shortened(words)) else ""
+        if fix := fix_for(failure, body):
+            reading.cause = f"{reading.cause.rstrip('.')}. {fix}"
         return reading
 
 

@@ -13,10 +13,11 @@ Verdict = Literal[
     "reply",  # the model answered, even if with nothing, a refusal or a moderation block
     "retry",  # no answer, and another try may bring one
     "wait",  # a rate limit
-    "error",  # this ask can never succeed
-    "stop_model",  # an unknown model or a rejected setting: this model's asks stay unsent
-    "stop_route",  # a bad key or no credit: the route's asks stay unsent
+    "error",  # the request was rejected, and the same request would be again
+    "stop_model",  # it reads as an unknown model or a spent quota
+    "stop_route",  # it reads as a bad key or no credit
 ]
+"""What a response says of itself. Whether a failure is the ask's own is decided by the executor, from other calls."""
 
 
 class Reading(Struct, kw_only=True):
@@ -26,7 +27,7 @@ class Reading(Struct, kw_only=True):
     text: str | None = None  # stripped; reasoning that came in a field of its own is left out
     truncated: bool = False
     refused: bool = False
-    cause: str = ""  # for any verdict but a reply; read from an original, it may quote the provider
+    cause: str = ""  # of a failure; read from an original, it may quote the provider
     failure: str | None = None  # a key of `failures.FAILURES`, when no answer came
     retry_after_s: float | None = None
     served_model: str | None = None
@@ -35,7 +36,18 @@ class Reading(Struct, kw_only=True):
     surcharge_tokens: float = 0  # what writing to a cache adds to the bill, in tokens at the input price
     output_tokens: int | None = None  # reasoning included
     reasoning_tokens: int | None = None
+    fees_usd: float = 0  # what the bill holds besides tokens, such as searches
     billed_usd: float | None = None
+
+    @property
+    def rejected(self) -> bool:
+        """Whether the provider turned the request away, or blocked it. Waiting would not change that."""
+        return self.failure is not None and self.verdict not in ("retry", "wait")
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same request might get a reply later, once the provider or the account has recovered."""
+        return self.verdict not in ("reply", "error")
 
 
 Send = Callable[[Ask, Json], Awaitable[Attempt]]

@@ -1,5 +1,9 @@
-"""Why no answer came: a closed list of categories, so that no provider's error text need ever be published."""
+"""Why no answer came: a closed list of categories, so that no provider's error text need ever be published.
 
+The wordings here choose a message, and tell a block from an error. They never settle an ask.
+"""
+
+import json
 import re
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
@@ -28,15 +32,23 @@ FAILURES = {
     "batch_failed": Failure("retry", "the provider failed its whole batch"),
     "rate_limit": Failure("wait", "the rate limit was reached"),
     "moderation": Failure("reply", "moderation blocked the ask"),
-    "cut_off": Failure("reply", "the output limit was reached, and no text was given"),
+    "cut_off": Failure("reply", "the output limit was reached, and no text was given", "Raise `max_tokens`"),
     "too_large": Failure("error", f"the response was larger than {MAX_REPLY_BYTES // 2**20} MiB"),
     "too_long": Failure("error", "the prompt is too long for the model"),
+    "prompt_cut": Failure(
+        "error", "the server left out part of the prompt", "Raise OLLAMA_CONTEXT_LENGTH where the server runs"
+    ),
+    "setting": Failure("error", "the provider rejected a setting"),
+    "forbidden": Failure("error", "the account may not use the model"),
     "bad_request": Failure("error", "the provider rejected the request"),
     "imported": Failure("error", "the imported row is an error"),
     "simulated": Failure("error", "a simulated outage"),
     "unknown_model": Failure("stop_model", "the provider does not know the model"),
-    "setting": Failure("stop_model", "the provider rejected a setting"),
-    "forbidden": Failure("stop_model", "the account may not use the model"),
+    "responses_only": Failure(
+        "stop_model",
+        "the provider serves the model through its Responses API, and not as a chat",
+        "Ask it over an `openrouter` route",
+    ),
     "quota": Failure("stop_model", "the model's quota for the day is used up"),
     "bad_key": Failure("stop_route", "the key or login was refused"),
     "no_credit": Failure("stop_route", "the account has no credit left or has reached its usage limit"),
@@ -58,14 +70,18 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 _NO_CREDIT = _any_of(
     r"insufficient[_ ](quota|balance|credits|funds)|credit[_ ]balance|billing_(error|hard_limit|not_active)",
     r"(spend|spending|usage)[_ ](limit|cap)|key limit exceeded|(used all|out of|have any|no) (available )?credits",
-    r"prepayment credits|credits are depleted",
+    r"prepayment credits|credits are depleted|openrouter_(guardrail_budget|workspace_budget|key_limit)",
 )
-_ON_HOLD = _any_of(r"organization_on_hold|organization has been (disabled|suspended)|account_deactivated")
+_ON_HOLD = _any_of(
+    r"organization_on_hold|organization has been (disabled|suspended)|account_deactivated|organization_restricted"
+)
+_RESPONSES_ONLY = _any_of(r"only (supported|available) (in|on|through) .{0,10}responses|not a chat model")
 _NO_WORKSPACE = _any_of(r"anthropic-workspace-id")
 _CUT_OFF = _any_of(r"could not finish the message because max_tokens")
 _BAD_KEY = _any_of(
     r"api_key_invalid|authentication_error|(invalid|incorrect|missing)[_ ](x-)?api[_ -]?key|consumer_suspended",
     r"api key (not valid|expired|was reported)|has been suspended|unregistered callers|/login|not logged in",
+    r"pass a valid api key",
 )
 _MODERATION = _any_of(
     r"content[_ ](exists risk|policy|filter|management policy|violates)|moderation|\bflagged\b|guardrail",
@@ -84,12 +100,16 @@ _SETTING = _any_of(
     r"temperature|top_[pk]|max_?(completion_|output_?)?tokens|reasoning|thinking|effort|response_format|schema",
 )
 _NO_HOST = _any_of(r"no endpoints found that (can handle|support) .{0,30}parameter")
+_UNKNOWN_FIELD = r"(?=.*(unsupported|not support|unrecognized|unknown|extra.(inputs|forbidden|param)))"
 _FIXES_OF_SETTINGS = {
     _NO_HOST: (
         "Run `litmus models`, which learns what each model takes, or give the model `temperature: none` "
         "(a judge may need `structured_output: false`) in litmus.yaml"
     ),
-    _any_of(r"use .?max_completion_tokens"): "Give the route `limit_field: max_completion_tokens` in litmus.yaml",
+    _any_of(r"use .{0,2}max_completion_tokens", rf"^{_UNKNOWN_FIELD}(?!.*max_completion_tokens).*max_tokens"): (
+        "Give the route `limit_field: max_completion_tokens` in litmus.yaml"
+    ),
+    _any_of(rf"^{_UNKNOWN_FIELD}.*max_completion_tokens"): "Give the route `limit_field: max_tokens` in litmus.yaml",
     _any_of(r"temperature"): "Give the model `temperature: none` in litmus.yaml",
     _any_of(r"response_?format|json_?schema|structured output|output_config\.format"): (
         "Give the model `structured_output: false` in litmus.yaml"
@@ -109,6 +129,8 @@ def category(status: int, words: str) -> str:
         return "rate_limit" if "openrouter_in_flight_budget" in words else "no_credit"
     if status in (408, 504):
         return "timeout"
+    if status == 498:  # Groq's flex tier is full
+        return "rate_limit"
     if status >= 500:
         return "too_long" if _TOO_LONG.search(words) else "provider"
     if _NO_CREDIT.search(words):
@@ -127,6 +149,8 @@ def _rejection(status: int, words: str) -> str:
         return "workspace"
     if _CUT_OFF.search(words):
         return "cut_off"
+    if _RESPONSES_ONLY.search(words):
+        return "responses_only"
     if _NO_HOST.search(words):
         return "setting"
     if status in (404, 410) or _UNKNOWN_MODEL.search(words):
@@ -146,7 +170,10 @@ def fix_for(failure: str, body: Json) -> str:
     """What the lab's owner can do about a failure, if that is known."""
     if failure != "setting":
         return FAILURES[failure].fix
-    words = words_of(error_in(body) or body)
+    error = error_in(body) or body
+    # A validation error names its field only in a list of details.
+    places = [[each.get("type"), each.get("loc")] for each in mappings(error.get("detail"))]
+    words = " ".join(f"{words_of(error)} {json.dumps(places)[:_MOST_WORDS]}".split())
     return next((fix for named, fix in _FIXES_OF_SETTINGS.items() if named.search(words)), "")
 
 

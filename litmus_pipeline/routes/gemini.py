@@ -20,7 +20,6 @@ BLOCKED = (
     *("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "SPII", "BLOCKLIST", "LANGUAGE", "IMAGE_SAFETY", "OTHER"),
     *("ESCALATION", "MODEL_ARMOR", "JAILBREAK"),
 )
-FAILED = {"PUP_LIMITED_DISABLED": "account", "MALFORMED_RESPONSE": "provider"}  # finish reason: category of failure
 _ROLES = {"user": "user", "assistant": "model"}
 
 _SAFE_CONTENT = allow.fields(role=allow.one_of("user", "model"), parts=allow.list_of(allow.fields(text=allow.text)))
@@ -52,7 +51,8 @@ _SAFE_BODY = allow.fields(
     ),
     promptFeedback=allow.fields(blockReason=allow.one_of(*BLOCKED)),
     usageMetadata=allow.counts(
-        "promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount", "cachedContentTokenCount", "totalTokenCount"
+        *("promptTokenCount", "toolUsePromptTokenCount", "cachedContentTokenCount"),
+        *("candidatesTokenCount", "thoughtsTokenCount", "totalTokenCount"),
     ),
 )
 
@@ -98,7 +98,10 @@ class Gemini(HostedApi):
 
     def failure_in_reply(self, body: Json) -> str | None:
         if mappings(body.get("candidates")):
-            return FAILED.get(string(first(body["candidates"]).get("finishReason")))
+            finish = string(first(body["candidates"]).get("finishReason"))
+            if finish in ("", "STOP", *CUT_OFF, *BLOCKED):
+                return None
+            return "account" if finish == "PUP_LIMITED_DISABLED" else "provider"
         return "moderation" if mapping(body.get("promptFeedback")).get("blockReason") else "unreadable"
 
     def reply(self, body: Json) -> Reading:
@@ -112,7 +115,7 @@ class Gemini(HostedApi):
             truncated=candidate.get("finishReason") in CUT_OFF,
             refused=candidate.get("finishReason") in BLOCKED,
             served_model=string(body.get("modelVersion")) or None,
-            input_tokens=prompt,
+            input_tokens=None if prompt is None else prompt + (count(usage.get("toolUsePromptTokenCount")) or 0),
             cached_tokens=count(usage.get("cachedContentTokenCount")),
             # A count of zero is left out, so it is unknown only when nothing was counted.
             output_tokens=None if prompt is None and written is None else (written or 0) + (thoughts or 0),

@@ -33,6 +33,10 @@ class HostedApi(Api):
     def failure(self, attempt: Attempt, body: Json) -> str | None:
         return http_failure(attempt.status or 200, attempt.headers, body) or self.failure_in_reply(body)
 
+    def cut_the_prompt(self, ask: Ask, attempt: Attempt) -> bool:
+        """Whether a reply shows that the server read only part of the prompt, and so answered another question."""
+        return False
+
     def takes_temperature(self, route: Route, model: Member) -> bool:
         return known_models.takes_temperature(model.id, model.reasoning_effort)
 
@@ -59,6 +63,9 @@ class HostedApi(Api):
         async with connection(base, headers, route.concurrency) as exchange:
 
             async def send(ask: Ask, request: Json) -> Attempt:
-                return await exchange(self.url(base, request), request)
+                attempt = await exchange(self.url(base, request), request)
+                if not attempt.fault and self.cut_the_prompt(ask, attempt):
+                    attempt.fault = "prompt_cut"
+                return attempt
 
             yield send

@@ -1,5 +1,6 @@
 """OpenAI's chat completions, and the many servers that speak them."""
 
+import re
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
@@ -11,10 +12,15 @@ from litmus_pipeline.routes.batching.openai import OpenAiBatches
 from litmus_pipeline.routes.bodies import count, dollars, first, mapping, string, text_of_blocks, trimmed
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.known_models import is_openai_reasoner
-from litmus_pipeline.routes.openai_fields import SAFE
+from litmus_pipeline.routes.openai_fields import BLOCKED, CUT_OFF, FINISHES, SAFE
 from litmus_pipeline.routes.requests import merged, requires_all, schema_for, turns, without_unset
 
 _TICKS_PER_USD = 10**10
+_CACHE_SURCHARGE = 0.25  # what a token that is written to the cache costs on top of the input price, as a share of it
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Chinese characters
+# A word, or two characters of a script without spaces. Tokenizers need at least about one token for each.
+_TOKEN_OR_MORE = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}][^\s{_UNSPACED}]{{0,11}}")
+_LEAST_TOKENS_EACH = 0.75
 _AZURE = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 # These take OpenAI's calls, but have no batches or a protocol of their own for them.
 _OTHER_BATCHES = (
@@ -54,9 +60,20 @@ class OpenAi(HostedApi):
     def batches(self, route: Route, key: str | None) -> BatchApi:
         return OpenAiBatches(self.base(route), self.checked_headers(route, key))
 
+    def discounts_flex(self, route: Route) -> bool:
+        return self.host(route) != "api.groq.com"
+
     def served_flex(self, attempt: Attempt) -> bool:
-        """Only a response that says so was: a server that has no such tier ignores the field."""
-        return self.parse(attempt.body).get("service_tier") == "flex"
+        """Only a response that says so was: a server that has no such tier ignores the field. Groq's is full price."""
+        body = self.parse(attempt.body)
+        return body.get("service_tier") == "flex" and "x_groq" not in body
+
+    def cut_the_prompt(self, ask: Ask, attempt: Attempt) -> bool:
+        """Ollama cuts a prompt that overflows its context to about half of that, and says so only by its count."""
+        if "fp_ollama" not in attempt.body or not (counted := self.read(attempt).input_tokens):
+            return False
+        text = " ".join([ask.system or "", *(message.content for message in ask.messages)])
+        return counted < _LEAST_TOKENS_EACH * len(_TOKEN_OR_MORE.findall(text))
 
     def state_cost(self, copy: Json, usd: float | None) -> None:
         """One figure in dollars stands for the provider's own, whose parts show how the account is billed."""
@@ -93,30 +110,30 @@ class OpenAi(HostedApi):
 
     def failure_in_reply(self, body: Json) -> str | None:
         choice = first(body.get("choices"))
-        finish = choice.get("finish_reason")
-        if finish in ("error", "insufficient_system_resource"):
-            return "provider"
-        if finish in ("stop", "length", "model_length", "content_filter", "tool_calls"):
-            return None
-        # With no known reason to finish, only an answer or a refusal shows that the model ran at all.
+        if finish := string(choice.get("finish_reason")).lower():
+            # Text beside any other reason, such as `network_error`, may be only the start of an answer.
+            return None if finish in FINISHES else "provider"
+        # With no reason to finish, only an answer or a refusal shows that the model ran at all.
         message = mapping(choice.get("message"))
         return None if _content(message) or string(message.get("refusal")) else "unreadable"
 
     def reply(self, body: Json) -> Reading:
         choice = first(body.get("choices"))
-        message, finish = mapping(choice.get("message")), choice.get("finish_reason")
+        message, finish = mapping(choice.get("message")), string(choice.get("finish_reason")).lower()
         usage = mapping(body.get("usage"))
-        cached = count(mapping(usage.get("prompt_tokens_details")).get("cached_tokens"))
+        details = mapping(usage.get("prompt_tokens_details"))
+        cached = (details.get("cached_tokens"), usage.get("prompt_cache_hit_tokens"), usage.get("num_cached_tokens"))
         reasoning = count(mapping(usage.get("completion_tokens_details")).get("reasoning_tokens"))
         return Reading(
             verdict="reply",
             text=trimmed(_content(message)),
-            truncated=finish in ("length", "model_length"),
-            refused=finish == "content_filter" or bool(string(message.get("refusal"))),
+            truncated=finish in CUT_OFF,
+            refused=finish in BLOCKED or bool(string(message.get("refusal"))),
             served_model=string(body.get("model")) or None,
             input_tokens=count(usage.get("prompt_tokens")),
-            cached_tokens=count(usage.get("prompt_cache_hit_tokens")) if cached is None else cached,
-            output_tokens=_output_tokens(usage, reasoning or 0),
+            cached_tokens=max((each for each in map(count, cached) if each is not None), default=None),
+            surcharge_tokens=(count(details.get("cache_write_tokens")) or 0) * _CACHE_SURCHARGE,
+            output_tokens=_output_tokens(usage),
             reasoning_tokens=reasoning,
             billed_usd=_billed(usage),
         )
@@ -133,13 +150,10 @@ def _content(message: Json) -> str:
     return string(content) or text_of_blocks(content)
 
 
-def _output_tokens(usage: Json, reasoning: int) -> int | None:
-    completion = count(usage.get("completion_tokens"))
-    if completion is None:
-        return None
-    # xAI counts reasoning beside the completion, not within it; its total gives that away.
-    apart = count(usage.get("total_tokens")) == (count(usage.get("prompt_tokens")) or 0) + completion + reasoning
-    return completion + reasoning if apart else completion
+def _output_tokens(usage: Json) -> int | None:
+    """xAI and Google leave reasoning out of the completion's count, but not out of the total."""
+    prompt, completion, total = (count(usage.get(f"{part}_tokens")) for part in ("prompt", "completion", "total"))
+    return completion if prompt is None or total is None else max(completion or 0, total - prompt)
 
 
 def _billed(usage: Json) -> float | None:

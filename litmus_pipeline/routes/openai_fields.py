@@ -1,17 +1,35 @@
 """What may be published of OpenAI's protocol, in the forms that its many servers give it."""
 
 from litmus_pipeline.redaction import allow
-from litmus_pipeline.routes import anthropic, gemini
 from litmus_pipeline.routes import chat_fields as chat
+from litmus_pipeline.routes import gemini
 
+# OpenRouter's hosts. Any other name may be a gateway's word for a private deployment.
 _HOSTS = """
-    AI21|AionLabs|Alibaba|Amazon Bedrock|Anthropic|AtlasCloud|Azure|BaseTen|Cerebras|Chutes|Cloudflare|Cohere|Crusoe|
-    DeepInfra|DeepSeek|Featherless|Fireworks|Friendli|GMICloud|Google|Google AI Studio|Google Vertex|Groq|Hyperbolic|
-    Inception|Inflection|Lambda|Liquid|Meta|Minimax|Mistral|Moonshot AI|Nebius|Novita|Nvidia|OpenAI|Parasail|Perplexity|
-    Phala|SambaNova|SiliconFlow|Together|Venice|WandB|xAI|Z.AI
+    AI21|AionLabs|AkashML|Alibaba|Amazon Bedrock|Amazon Nova|Ambient|Ant Digital|Anthropic|AnyScale|Arcee AI|
+    AssemblyAI|AtlasCloud|Avian|Azure|Baidu|BaseTen|Black Forest Labs|BytePlus|Celeris|Cerebras|Chutes|Cirrascale|
+    Clarifai|Claude Platform on AWS|Cloudflare|Cohere|Confidential AI|CoreWeave|Cosine|Crucible|Crusoe|Darkbloom|
+    Databricks|Decart|Deepgram|DeepInfra|DeepSeek|DekaLLM|DigitalOcean|Doubleword|ElevenLabs|FakeProvider|Fal|
+    Featherless|Fireworks|Fish Audio|Friendli|GMICloud|Google|Google AI Studio|Google Vertex|Groq|HeyGen|Hyperbolic|
+    Inception|Inceptron|Inferact vLLM|InferenceNet|Infermatic|Inflection|Io Net|Ionstream|Krea|KT|Lambda|LangChain|
+    Liquid|Makora|Mancer 2|Mara|Meta|Minimax|Mistral|Modal|ModelRun|Modular|Moonshot AI|Morph|Near AI|Nebius|Nex AGI|
+    NextBit|Novita|Nscale|Nvidia|Ollama|OpenAI|OpenInference|Parallel|Parasail|Pareto Inference|ParetoAlpha|
+    Particle AI|Pearl Research|Perceptron|Perplexity|Phala|Poolside|PrimaLabs|PrimeIntellect|Quiver|Recraft|Recursive|
+    Reka|Relace|Respan|River|Runway|Sail Research|Sakana AI|SambaNova|ScaleDown|Seed|SiliconFlow|Sourceful|Speechify|
+    Stealth|StepFun|StreamLake|Switchpoint|Tencent|Tenstorrent|Thinking Machines|Together|TypeSafe|Unbiased|Upstage|
+    Venice|VoyageAI by MongoDB|Wafer|WandB|xAI|Xiaomi|Z.AI
 """
-_FINISHES = ("stop", "length", "model_length", "content_filter", "tool_calls", "error", "insufficient_system_resource")
-_NATIVE_FINISHES = (*_FINISHES, *anthropic.STOPS, *gemini.CUT_OFF, *gemini.BLOCKED, "STOP", "completed")
+# The reasons for which a model's reply ends, in lower case. Gateways pass on their hosts' own words.
+CUT_OFF = ("length", "model_length", "model_context_window_exceeded", *map(str.lower, gemini.CUT_OFF))
+BLOCKED = (
+    *("content_filter", "content_filtered", "sensitive", "guardrail_intervened", "refusal", "error_toxic"),
+    *(reason.lower() for reason in gemini.BLOCKED if reason != "OTHER"),
+)
+FINISHES = (
+    *("stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "completed"),
+    *("tool_calls", "tool_use", "function_call", *CUT_OFF, *BLOCKED),
+)
+_FINISH = allow.matching(f"(?i){'|'.join(FINISHES)}|other|error|network_error|insufficient_system_resource")
 _SAMPLING = ("seed", "min_p", "top_a", "frequency_penalty", "presence_penalty", "repetition_penalty", "repeat_penalty")
 _SLUGS = allow.list_of(allow.matching(r"(?!.*[ /]/)[A-Za-z0-9][\w ./-]{0,39}"))
 
@@ -60,8 +78,8 @@ _BODY = allow.fields(
     choices=allow.list_of(
         allow.fields(
             index=allow.count,
-            finish_reason=allow.one_of(*_FINISHES),
-            native_finish_reason=allow.one_of(*_NATIVE_FINISHES),
+            finish_reason=_FINISH,
+            native_finish_reason=_FINISH,
             message=_message,
         )
     ),
@@ -71,6 +89,7 @@ _BODY = allow.fields(
         "total_tokens",
         "prompt_cache_hit_tokens",
         "prompt_cache_miss_tokens",
+        "num_cached_tokens",
         prompt_tokens_details=allow.counts("cached_tokens", "cache_write_tokens", "audio_tokens"),
         completion_tokens_details=allow.counts("reasoning_tokens", "audio_tokens"),
         cost=allow.cost,

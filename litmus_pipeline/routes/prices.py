@@ -1,6 +1,8 @@
 """What a call cost, and the most that an ask can cost."""
 
+import json
 import math
+import unicodedata
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +15,9 @@ from litmus_pipeline.routes.base import Reading
 CHARACTERS_PER_TOKEN = 4
 HALF = 0.5  # what a batch and the flex tier cost, at every provider that has them
 _TOKENS_PER_MESSAGE = 4  # the chat template's own
+# For an upper bound: what a template may add to each message, and a provider to the whole prompt.
+_MOST_PER_MESSAGE, _MOST_PER_PROMPT = 16, 256
+_CACHE_WRITE = 1.25  # times the input price. A provider may write any prompt to its cache unasked
 
 
 class PriceList:
@@ -51,7 +56,9 @@ def batch_share(settings: LabSettings, model_name: str) -> float | None:
 def share(settings: LabSettings, model_name: str) -> float:
     """The share of its price that a model pays as the lab is configured."""
     route = settings.routes[settings.models[model_name].route]
-    return (batch_share(settings, model_name) or 1.0) if route.batch else HALF if route.flex else 1.0
+    if route.batch:
+        return batch_share(settings, model_name) or 1.0
+    return HALF if route.flex and api_named(route.api).discounts_flex(route) else 1.0
 
 
 def scaled(price: Price | None, share: float) -> Price | None:
@@ -66,13 +73,14 @@ def is_free(api: str) -> bool:
 
 
 def estimated_tokens(text: str) -> int:
-    return math.ceil(len(text) / CHARACTERS_PER_TOKEN)
+    """Four ASCII characters to a token, and a token for each other character."""
+    plain = len(text.encode("ascii", "ignore"))
+    return math.ceil(plain / CHARACTERS_PER_TOKEN) + len(text) - plain
 
 
 def input_tokens(ask: Ask) -> int:
     """An estimate."""
-    texts = [*([ask.system] if ask.system else []), *(message.content for message in ask.messages)]
-    return sum(estimated_tokens(text) + _TOKENS_PER_MESSAGE for text in texts)
+    return sum(estimated_tokens(text) + _TOKENS_PER_MESSAGE for text in _messages(ask))
 
 
 def cost_of(reading: Reading, ask: Ask, price: Price | None, api: str) -> tuple[float | None, CostBasis]:
@@ -82,7 +90,7 @@ def cost_of(reading: Reading, ask: Ask, price: Price | None, api: str) -> tuple[
     answered = reading.failure is None and reading.verdict == "reply"
     if price is not None and reading.input_tokens is not None and reading.output_tokens is not None:
         charged = reading.input_tokens + reading.surcharge_tokens
-        return _usd(price, charged, reading.output_tokens, reading.cached_tokens or 0), "priced"
+        return _usd(price, charged, reading.output_tokens, reading.cached_tokens or 0) + reading.fees_usd, "priced"
     if price is not None and answered:
         given = input_tokens(ask) if reading.input_tokens is None else reading.input_tokens
         written = estimated_tokens(reading.text or "") if reading.output_tokens is None else reading.output_tokens
@@ -90,12 +98,30 @@ def cost_of(reading: Reading, ask: Ask, price: Price | None, api: str) -> tuple[
     return (0.0, "priced") if is_free(api) else (None, "unknown")
 
 
+def estimate(ask: Ask, price: Price | None, output_tokens: int) -> float | None:
+    """About what an ask costs with a reply of that length. None without a price."""
+    return _usd(price, input_tokens(ask) + estimated_tokens(_schema(ask)), output_tokens) if price else None
+
+
 def most(ask: Ask, price: Price | None) -> float | None:
-    """The ask's input plus its whole output limit. None without a price or a limit."""
+    """An upper bound on an ask's cost, in any script. None without a price or an output limit."""
     if price is None or (ask.max_tokens is None and price.output > 0):
         return None
-    schema = estimated_tokens(str(ask.schema)) if ask.schema else 0
-    return _usd(price, input_tokens(ask) + schema, ask.max_tokens or 0)
+    tokens = sum(_most_tokens(text) + _MOST_PER_MESSAGE for text in (*_messages(ask), _schema(ask)))
+    return _usd(price, (tokens + _MOST_PER_PROMPT) * _CACHE_WRITE, ask.max_tokens or 0)
+
+
+def _most_tokens(text: str) -> int:
+    """No token is shorter than a byte. Some tokenizers normalize first, which can make one character many."""
+    return max(len(text.encode()), len(unicodedata.normalize("NFKC", text).encode()))
+
+
+def _messages(ask: Ask) -> list[str]:
+    return [*([ask.system] if ask.system else []), *(message.content for message in ask.messages)]
+
+
+def _schema(ask: Ask) -> str:
+    return json.dumps(ask.schema) if ask.schema else ""
 
 
 def _usd(price: Price, given: float, written: int, cached: int = 0) -> float:

@@ -12,7 +12,7 @@ FAILURE_CLASS = re.compile(r"[A-Za-z][A-Za-z_ -]{0,39}")
 _SHA256 = allow.matching(r"[0-9a-f]{64}")
 
 
-class Sandbox(Recorded):
+class SandboxApi(Recorded):
     safe = allow.SafeFields(
         request=allow.fields(
             sandbox=allow.matching(r"[\w. -]{1,40}"), code_sha256=_SHA256, tests_sha256=_SHA256, cpu_s=allow.number
@@ -30,4 +30,4 @@ class Sandbox(Recorded):
         return Reading(verdict="reply", text=f"fail: {failure if FAILURE_CLASS.fullmatch(failure) else 'other'}")
 
 
-API = Sandbox()
+API = SandboxApi()

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from litmus_pipeline.collecting.executor import Executor, check_cap
-from litmus_pipeline.collecting.executor.budget import Budget, Refused
+from litmus_pipeline.collecting.executor.budget import Budget, CapReached
 from litmus_pipeline.errors import BadInput, CheckFailed
 from tests.executor.world import PRICE, Gate, asks, failure, in_turn, lab_at, question, records, run, ticks_pass
 from tests.support.provider import Response, completion
@@ -251,7 +251,7 @@ def test_a_parked_reservation_counts_and_nothing_waits_for_it(tmp_path):
     with closing(Budget(lab, 0.0025, "")) as budget:
         budget.park(hold := budget.reserve(first, share=0.5))
         budget.release(budget.resume(earlier, lab.today(), hold.amount))  # another command's, so it frees nothing here
-        with pytest.raises(Refused):
+        with pytest.raises(CapReached):
             budget.reserve(second)
         budget.settle(budget.resume(first, hold.day, hold.amount), 0.0005)
         assert budget.reserve(third)
@@ -274,7 +274,7 @@ def test_no_order_of_events_passes_a_cap_or_refuses_a_call_that_fits(cap, steps)
                 try:
                     hold = budget.reserve(asks(1, max_tokens=tokens)[0])
                     assert hold or any(flying), "told to wait with nothing to wait for"
-                except Refused:
+                except CapReached:
                     hold = None
                     assert not any(flying), "refused while money could still come back"
                 assert bool(hold) == (committed + tokens <= cap)

@@ -4,6 +4,4 @@ from litmus_pipeline.collecting.executor.budget import check_cap
 from litmus_pipeline.collecting.executor.executor import Executor
 from litmus_pipeline.collecting.executor.report import Report, Watcher
 
-MAX_ASKS_PER_RUN = 200_000
-
-__all__ = ["MAX_ASKS_PER_RUN", "Executor", "Report", "Watcher", "check_cap"]
+__all__ = ["Executor", "Report", "Watcher", "check_cap"]

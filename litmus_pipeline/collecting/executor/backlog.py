@@ -1,7 +1,8 @@
 """Which of a model's asks goes next, and whether a failure was the ask's own or an outage's.
 
-A failure is held until a call that was sent after it gets a reply. Only then does it count against the ask. A streak
-of failures pauses the model, and one probe goes at a time until there is a reply or the wait is over.
+A response that is not a model's reply is held, whatever it says, until a call that was sent after it gets a reply.
+Only then does it count against the ask, as an error or a refusal. A streak of failures pauses the model, and one
+probe goes at a time until there is a reply or the wait is over.
 
 This does no input or output. Times are seconds on a monotonic clock.
 """
@@ -15,28 +16,29 @@ from operator import attrgetter
 import msgspec
 
 from litmus_pipeline.collecting.executor.canaries import canary_for
-from litmus_pipeline.collecting.executor.draft import Draft
+from litmus_pipeline.collecting.executor.pending import PendingRecord
 from litmus_pipeline.record.types import Ask
 from litmus_pipeline.routes.base import Reading
 
 TRIES = 2
 RETRY_PAUSE_S = 0.25
 LONGEST_PROBE_GAP_S = 15.0
-# Rejections that may be of one prompt, or of the model. Another try would change neither.
-REJECTIONS = ("forbidden", "setting")
 # A streak is this many calls, sent one after another, that all failed. Time-outs are slow and may be charged,
 # and a failed connection is never an ask's fault, so some failures count as several.
 STREAK = 4
-WEIGHTS = {"unreachable": STREAK, "timeout": 2} | dict.fromkeys(REJECTIONS, 2)
+WEIGHTS = {"unreachable": STREAK, "timeout": 2}
+# A rejection's weight halves whenever a streak of them proves to be the asks' own, so that a study whose every
+# question is blocked pays for few canaries.
+FIRST_REJECTION_WEIGHT, LEAST_REJECTION_WEIGHT = 2.0, 1 / 16
 EARLY_CANARIES = 2
-REJECTED_PROBES = 3
 # So that a server which comes and goes cannot keep one ask going for ever.
 MOST_EXCUSES = 5
 
 
 def settings_of(ask: Ask) -> Hashable:
     """A reply vouches only for asks that share these: a model may reject one study's temperature and not another's."""
-    return ask.slot.model, ask.temperature, ask.max_tokens, ask.schema and msgspec.json.encode(ask.schema)
+    schema = ask.schema and msgspec.json.encode(ask.schema)
+    return ask.slot.model, ask.temperature, ask.max_tokens, schema, ask.system is None
 
 
 @dataclass(slots=True, eq=False)
@@ -47,7 +49,7 @@ class Job:
     order: int
     failed_before: bool = False  # in an earlier command
     canary: bool = False
-    draft: Draft | None = None
+    pending: PendingRecord | None = None
     number: int = 0  # of its latest call, among the backlog's
     not_before: float = -math.inf
     failure: Reading | None = None  # the latest
@@ -64,7 +66,7 @@ class Job:
 
     @property
     def rejected(self) -> bool:
-        return self.failure is not None and self.failure.failure in REJECTIONS
+        return self.failure is not None and self.failure.rejected
 
 
 @dataclass(slots=True)
@@ -89,9 +91,10 @@ class Backlog:
 
     model: str
     outage_wait_s: Callable[[], float]
+    settings: Hashable = ""
     in_flight: dict[Job, float] = field(default_factory=dict)  # with when each was sent, oldest first
     pause: Pause | None = None
-    errors: list[Job] = field(default_factory=list)  # found to have failed on their own, for the caller to take
+    own_failures: list[Job] = field(default_factory=list)  # shown to have failed on their own, for the caller to take
     given_up: Reading | None = None  # the failure that ended the waiting
     heard_at: float = -math.inf
     limited_since: float = math.inf
@@ -99,9 +102,9 @@ class Backlog:
     _retries: list[Job] = field(default_factory=list)
     _held: list[Job] = field(default_factory=list)
     _sent: int = 0
-    _failed_calls: dict[int, int] = field(default_factory=dict)  # by number: the weight
+    _failed_calls: dict[int, float] = field(default_factory=dict)  # by number: the weight
     _outage_until: int = 0  # the last call that was sent before an outage was known to be over
-    _has_replied: bool = False
+    _rejection_weight: float = FIRST_REJECTION_WEIGHT
 
     def add(self, job: Job) -> None:
         self._untried.append(job)
@@ -134,7 +137,7 @@ class Backlog:
         job.number, self.in_flight[job] = self._sent, now
 
     def replied(self, job: Job, now: float) -> None:
-        self._has_replied, self.limited_since = True, math.inf
+        self.limited_since = math.inf
         if self.pause and job.number > self.pause.after:
             self._resume(self.pause)
         probe = self.pause.probe if self.pause else None
@@ -176,29 +179,23 @@ class Backlog:
             self.pause.probe = None
         if self.finished:
             self.pause = None
-        elif self._held and not (self.pause or self._untried or self._retries or self.in_flight):
-            self._nothing_left_to_send(now)
+        elif not (self.pause or self._untried or self._retries or self.in_flight or self._first_retries()):
+            self._begin_pause(self._held[-1], now, streak=False)  # no other call is left to give evidence
 
     def _first_retries(self) -> list[Job]:
         """When no other call will show whether the model works, an ask's first failure is simply retried."""
         newest = max((job.number for job in self.in_flight), default=0) if self._held else 0
         return [job for job in self._held if job.failures == 1 and not job.rejected and job.failed_after >= newest]
 
-    def _nothing_left_to_send(self, now: float) -> None:
-        one_question = len({job.question for job in self._held}) == 1
-        if self._has_replied and one_question and all(job.rejected for job in self._held):
-            self.errors += self._held
-            self._held = []
-        elif not self._first_retries():
-            self._begin_pause(self._held[-1], now, streak=False)
-
     def _count_failure(self, job: Job) -> None:
+        assert job.failure
         job.tries_used += 1
-        (self.errors if job.rejected or job.tries_used >= TRIES else self._retries).append(job)
+        (self._retries if job.failure.may_pass and job.tries_used < TRIES else self.own_failures).append(job)
 
     def _ends_streak(self, number: int, reading: Reading) -> bool:
         """Calls are taken in the order of sending, since failures often come back sooner than replies."""
-        weight = self._failed_calls[number] = WEIGHTS.get(reading.failure or "", 1)
+        weight = self._rejection_weight if reading.rejected else WEIGHTS.get(reading.failure or "", 1)
+        self._failed_calls[number] = weight
         for step in (-1, 1):
             neighbour = number + step
             while neighbour in self._failed_calls and weight < STREAK:
@@ -218,6 +215,8 @@ class Backlog:
         outage = pause.failed_probes > 0
         if outage:
             self._outage_until = self._sent
+        elif pause.failure.rejected:
+            self._rejection_weight = max(self._rejection_weight / 2, LEAST_REJECTION_WEIGHT)
         for job in list(self._held):
             assert job.failure
             allowed = MOST_EXCUSES if outage else int(pause.streak and not job.rejected)
@@ -240,16 +239,15 @@ class Backlog:
         failure = pause.failure.failure
         if failure == "unreachable":
             return least_tried
-        if failure == "timeout" or (pause.rejected_probes and self._has_replied):
+        if failure == "timeout" or pause.rejected_probes:
             return Job(canary_for(least_tried.ask), least_tried.order, canary=True)
         suspect = {job.question for job in tried}
         if others := [job for job in self._untried if not job.failed_before and job.question not in suspect]:
             # Steps of the golden ratio spread the probes over the backlog, for neighbouring prompts tend to be alike.
-            probes = pause.failed_probes + pause.rejected_probes
-            return others[int((probes + 1) * 0.618 % 1 * len(others))]
+            return others[int((pause.failed_probes + 1) * 0.618 % 1 * len(others))]
         if least_tried.failures == 1 and not (pause.failed_probes or pause.probe_is_last or least_tried.rejected):
             return least_tried  # its ordinary retry
-        if pause.canaries < EARLY_CANARIES or pause.probe_is_last or failure in REJECTIONS:
+        if pause.canaries < EARLY_CANARIES or pause.probe_is_last or pause.failure.rejected:
             return Job(canary_for(least_tried.ask), least_tried.order, canary=True)
         return least_tried
 
@@ -257,14 +255,12 @@ class Backlog:
         changed, pause.failure = reading.failure != pause.failure.failure, reading
         if job.rejected:
             pause.rejected_probes += 1
-            hopeless = pause.rejected_probes >= REJECTED_PROBES and not self._has_replied
-        else:
-            pause.failed_probes += 1
-            gap_s = min(RETRY_PAUSE_S * 2.0 ** min(pause.failed_probes, 16), LONGEST_PROBE_GAP_S)
-            pause.next_probe_at = min(max(now + gap_s, job.not_before), pause.ends_at)
-            hopeless = now >= pause.ends_at if job.canary else pause.probe_is_last
-            if hopeless and changed and not (job.canary or pause.extended):
-                # The model may be back, and this ask one that fails on its own.
-                hopeless, pause.extended = False, True
-        if hopeless:
-            self.given_up = reading
+            return
+        pause.failed_probes += 1
+        gap_s = min(RETRY_PAUSE_S * 2.0 ** min(pause.failed_probes, 16), LONGEST_PROBE_GAP_S)
+        pause.next_probe_at = min(max(now + gap_s, job.not_before), pause.ends_at)
+        if now >= pause.ends_at if job.canary else pause.probe_is_last:
+            if changed and not (job.canary or pause.extended):
+                pause.extended = True  # the model may be back, and this ask one that fails on its own
+            else:
+                self.given_up = reading

@@ -18,12 +18,12 @@ from litmus_pipeline.routes import api_named, prices
 UNBILLED_REPLIES = 3
 
 
-class Refused(Exception):
+class CapReached(Exception):
     """A cap forbids this model's calls. The message gives the cause and the fix."""
 
 
 @dataclass(frozen=True, slots=True)
-class Hold:
+class Reservation:
     """A reservation, in picodollars. A free call's has no day."""
 
     ask: Ask
@@ -63,7 +63,7 @@ def check_cap(lab: Lab, asks: Iterable[Ask], max_usd: float | None) -> None:
 
 def _no_price(model: str, route: str) -> str:
     return (
-        f"a spending cap cannot hold for model {model!r}: it has no price, and route {route!r} does not say what a "
+        f"a spending cap cannot reservation for model {model!r}: it has no price, and route {route!r} does not say what a "
         "call costs. Give the model `price: {input: X, output: Y}` in litmus.yaml, in US dollars per million tokens, "
         "or run without a cap."
     )
@@ -101,59 +101,64 @@ class Budget:
         if self._spending:
             self._spending.close()
 
-    def reserve(self, ask: Ask, share: float = 1.0) -> Hold | None:
+    def reserve(self, ask: Ask, share: float = 1.0) -> Reservation | None:
         """Set money aside for one attempt, at `share` of its price. None means "not until a call has settled"."""
         if prices.is_free(self._route(ask).api):
-            return Hold(ask)
+            return Reservation(ask)
         day = self._lab.today()
         spending = self._open()
         with spending.locked():
-            hold = self._size(ask, share, day, spending.dearest)
-            if hold.measures_cost and self._measuring_cost:
+            reservation = self._size(ask, share, day, spending.dearest)
+            if reservation.measures_cost and self._measuring_cost:
                 return None
-            if hold.measures_cost:
+            if reservation.measures_cost:
                 self._refuse_unknown_cost(ask)
-            if shortage := self._shortage(hold, day, spending):
+            if shortage := self._shortage(reservation, day, spending):
                 if spending.any_in_flight():
                     return None
                 self.reached = True
-                raise Refused(shortage)
-            spending.add(day, 1, hold.amount)
-        self._measuring_cost |= hold.measures_cost
-        if not hold.bounded:
+                raise CapReached(shortage)
+            spending.add(day, 1, reservation.amount)
+        self._measuring_cost |= reservation.measures_cost
+        if not reservation.bounded:
             self._guessed[ask.slot.model] = self._route(ask).concurrency
-        return hold
+        return reservation
 
-    def park(self, hold: Hold) -> None:
+    def park(self, reservation: Reservation) -> None:
         """Leave a reservation with an open batch: it still counts, but no call waits for it to settle."""
-        self._parked.add(hold.ask.recorded_slot)
-        self._end(hold, 0)
+        self._parked.add(reservation.ask.recorded_slot)
+        self._end(reservation, 0)
 
-    def resume(self, ask: Ask, day: date, amount: int) -> Hold:
+    def resume(self, ask: Ask, day: date, amount: int) -> Reservation:
         """Take up a parked reservation, to settle, keep or release it. The record must still show its batch as open."""
         spending = self._open()
         with spending.locked():
             spending.add(day, 1, 0)
-        return Hold(ask, day, amount, bounded=False, resumed=True, own=ask.recorded_slot in self._parked)
+        return Reservation(ask, day, amount, bounded=False, resumed=True, own=ask.recorded_slot in self._parked)
 
-    def settle(self, hold: Hold, usd: float) -> None:
+    def settle(self, reservation: Reservation, usd: float) -> None:
         """Replace a reservation by what the attempt cost."""
-        cost, model = pico(usd), hold.ask.slot.model
-        if hold.bounded and hold.day and cost > hold.amount:
+        cost, model = pico(usd), reservation.ask.slot.model
+        if reservation.bounded and reservation.day and cost > reservation.amount:
             self._underpriced.add(model)
-            self._guessed[model] = self._route(hold.ask).concurrency
+            self._guessed[model] = self._route(reservation.ask).concurrency
         # What a one-line probe or a batch costs says nothing of the model's other calls.
-        self._end(hold, cost - hold.amount, "" if hold.resumed or hold.ask.slot.role == "probe" else model, cost)
+        self._end(
+            reservation,
+            cost - reservation.amount,
+            "" if reservation.resumed or reservation.ask.slot.role == "probe" else model,
+            cost,
+        )
 
-    def keep(self, hold: Hold, *, answered: bool) -> None:
+    def keep(self, reservation: Reservation, *, answered: bool) -> None:
         """Count a reservation as spent, for an attempt that may have been charged."""
-        self._kept += hold.amount
-        self._unbilled[hold.ask.slot.route] += hold.measures_cost and answered
-        self._end(hold, 0)
+        self._kept += reservation.amount
+        self._unbilled[reservation.ask.slot.route] += reservation.measures_cost and answered
+        self._end(reservation, 0)
 
-    def release(self, hold: Hold) -> None:
+    def release(self, reservation: Reservation) -> None:
         """Give a reservation back, for an attempt that was turned away or never sent."""
-        self._end(hold, -hold.amount)
+        self._end(reservation, -reservation.amount)
 
     def notes(self) -> list[str]:
         if not self._capped or not self._spending:
@@ -170,27 +175,29 @@ class Budget:
                 )
         return notes
 
-    def _size(self, ask: Ask, share: float, day: date, dearest: dict[str, int]) -> Hold:
+    def _size(self, ask: Ask, share: float, day: date, dearest: dict[str, int]) -> Reservation:
         model = ask.slot.model
         price = self.price(model)
         if price and (most := prices.most(ask, price)) is not None:
-            return Hold(ask, day, max(pico(most * share), dearest.get(model, 0) if model in self._underpriced else 0))
+            return Reservation(
+                ask, day, max(pico(most * share), dearest.get(model, 0) if model in self._underpriced else 0)
+            )
         if model in dearest:
-            return Hold(ask, day, dearest[model], bounded=False)
-        return Hold(ask, day, max(dearest.values(), default=0), bounded=False, measures_cost=self._capped)
+            return Reservation(ask, day, dearest[model], bounded=False)
+        return Reservation(ask, day, max(dearest.values(), default=0), bounded=False, measures_cost=self._capped)
 
     def _refuse_unknown_cost(self, ask: Ask) -> None:
         route = self._route(ask)
         allowed = UNBILLED_REPLIES if api_named(route.api).bills(route) else 1
         if self._unbilled[ask.slot.route] >= allowed and not self.price(ask.slot.model):
             message = _no_price(ask.slot.model, ask.slot.route)
-            raise Refused(message[0].upper() + message[1:])
+            raise CapReached(message[0].upper() + message[1:])
 
-    def _shortage(self, hold: Hold, day: date, spending: Spending) -> str:
-        """Which cap has no room for `hold`, if any."""
-        if not hold.amount and not hold.measures_cost:
+    def _shortage(self, reservation: Reservation, day: date, spending: Spending) -> str:
+        """Which cap has no room for `reservation`, if any."""
+        if not reservation.amount and not reservation.measures_cost:
             return ""  # known to cost nothing
-        needed, this_month = max(hold.amount, 1), spending.by_month[day.year, day.month]
+        needed, this_month = max(reservation.amount, 1), spending.by_month[day.year, day.month]
         if self._cap is not None and spending.under_cap + needed > self._cap:
             cap, fix = f"The cap of {_usd(self._cap)}", "Run again with a higher --max-usd, or with none."
         elif self._monthly_cap is not None and this_month + self._aside_month + needed > self._monthly_cap:
@@ -205,17 +212,17 @@ class Budget:
                 fix = f"{_usd(self._aside_today)} of it is kept for today's ledgers and arenas. {fix}"
         else:
             return ""
-        size = f", which reserves {_usd(hold.amount)}" if hold.amount else ""
-        size += " for its input and its max_tokens" if hold.bounded else ""
-        return f"{cap} has no room for the next call to {hold.ask.slot.model!r}{size}. {fix}"
+        size = f", which reserves {_usd(reservation.amount)}" if reservation.amount else ""
+        size += " for its input and its max_tokens" if reservation.bounded else ""
+        return f"{cap} has no room for the next call to {reservation.ask.slot.model!r}{size}. {fix}"
 
-    def _end(self, hold: Hold, amount: int, model: str = "", cost: int = 0) -> None:
-        if hold.measures_cost:
+    def _end(self, reservation: Reservation, amount: int, model: str = "", cost: int = 0) -> None:
+        if reservation.measures_cost:
             self._measuring_cost = False
-        if hold.day:
+        if reservation.day:
             spending = self._open()
             with spending.locked():
-                spending.add(hold.day, -1, amount, model, cost, own=hold.own)
+                spending.add(reservation.day, -1, amount, model, cost, own=reservation.own)
 
     def _open(self) -> Spending:
         if self._spending is None:

@@ -1,6 +1,7 @@
 """What has been stopped and why, and waiting in a way that a stop cuts short."""
 
 import asyncio
+from collections.abc import Hashable
 from contextlib import suppress
 
 # Other processes cannot wake us, so a wait for their calls to settle looks again this often.
@@ -14,20 +15,23 @@ class Stopped(Exception):
 class Control:
     def __init__(self) -> None:
         self.messages: list[str] = []
-        self._causes: dict[tuple[str, str], str] = {}
+        self._causes: dict[tuple[str, Hashable], str] = {}
         self._changed = asyncio.Event()
 
-    def stop(self, cause: str, message: str, *, route: str = "", model: str = "") -> None:
-        """Stop a model, a route, or with neither everything. `cause` is for records, `message` for the user."""
-        if (route, model) not in self._causes:
-            self._causes[route, model] = cause
+    def stop(self, cause: str, message: str, *, route: str = "", part: Hashable = "") -> None:
+        """Stop everything, a route, or a `part` of one: a model, or a model's asks with certain settings.
+
+        `cause` is for records, and `message` for the user.
+        """
+        if (route, part) not in self._causes:
+            self._causes[route, part] = cause
             self.messages.append(message)
 
-    def cause(self, route: str, model: str) -> str | None:
-        """Why a model has been stopped, if it has."""
+    def cause(self, route: str, model: str, settings: Hashable) -> str | None:
+        """Why a model's asks with these settings have been stopped, if they have."""
         if not self._causes:
             return None
-        scopes = ((route, model), (route, ""), ("", ""))
+        scopes = ((route, settings), (route, model), (route, ""), ("", ""))
         return next((self._causes[scope] for scope in scopes if scope in self._causes), None)
 
     def wake(self) -> None:

@@ -17,11 +17,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, check_cap
-from litmus_pipeline.collecting.executor.canaries import Canaries
+from litmus_pipeline.collecting.executor.canaries import Canaries, canary_for
 from litmus_pipeline.collecting.executor.control import Control
-from litmus_pipeline.collecting.executor.lane import Lane
-from litmus_pipeline.collecting.executor.recorder import Recorder
+from litmus_pipeline.collecting.executor.recorder import CallRecorder
 from litmus_pipeline.collecting.executor.report import Report, Watcher
+from litmus_pipeline.collecting.executor.workers import RouteWorkers
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.types import Ask
@@ -32,7 +32,10 @@ STOPPING = "Stopping once the calls in flight have finished. Press Ctrl-C again 
 
 
 class Executor:
-    """`max_usd` caps this executor's spend; executors that name the same `shared_cap` share that cap."""
+    """`max_usd` caps this executor's spend; executors that name the same `shared_cap` share that cap.
+
+    Given a `budget`, it spends from that one, and leaves it open.
+    """
 
     def __init__(
         self,
@@ -41,25 +44,27 @@ class Executor:
         max_usd: float | None = None,
         watcher: Watcher | None = None,
         shared_cap: str = "",
+        budget: Budget | None = None,
     ) -> None:
         self._lab = lab
         self._max_usd = max_usd
         self._watcher = watcher
         self._control = Control()
-        self.budget = Budget(lab, max_usd, shared_cap)
-        self._recorder = Recorder(lab, self._control)
-        self._canaries = Canaries(lab, self._recorder)
-        self._lanes: dict[str, Lane] = {}
+        self.budget = budget or Budget(lab, max_usd, shared_cap)
+        self._recorder = CallRecorder(lab, self._control)
+        self._canaries = Canaries(lab)
+        self._workers: dict[str, RouteWorkers] = {}
         self._interrupts = 0
         self._asking_s = 0.0
         self._in_round = False
         self._exits = ExitStack()
+        if budget is None:
+            self._exits.callback(self.budget.close)
 
     def __enter__(self) -> Self:
         _allow_open_files()
-        self._exits.callback(self.budget.close)
         self._loop = self._exits.enter_context(_background_loop())
-        self._exits.callback(lambda: asyncio.run_coroutine_threadsafe(self._close_lanes(), self._loop).result())
+        self._exits.callback(lambda: asyncio.run_coroutine_threadsafe(self._close_routes(), self._loop).result())
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -72,17 +77,17 @@ class Executor:
     @property
     def report(self) -> Report:
         """The totals of every round so far."""
-        lanes = list(self._lanes.values())
+        routes = list(self._workers.values())
         own = Report(
-            unsent=sum(len(lane.unsettled) for lane in lanes),
+            unsent=sum(len(workers.unsettled) for workers in routes),
             asking_s=self._asking_s,
             stops=self._control.messages,
             notes=[] if self._in_round else self.budget.notes() + self._recorder.notes() + self._canaries.notes(),
-            paused=[model for lane in lanes for model in lane.paused()],
+            paused=[model for workers in routes for model in workers.paused()],
             budget_reached=self.budget.reached,
             interrupted=self.interrupted,
         )
-        return sum((lane.report for lane in lanes), own)
+        return sum((workers.report for workers in routes), own)
 
     def interrupt(self) -> None:
         """Start no more calls. The second time, abandon those in flight too. Any thread may call this."""
@@ -101,9 +106,9 @@ class Executor:
         by_route = defaultdict[str, list[Ask]](list)
         for ask in asks:
             by_route[ask.slot.route].append(ask)
-        work = {self._lane(route): its_asks for route, its_asks in by_route.items()}
-        for lane, its_asks in work.items():
-            lane.unsettled.update(ask.slot for ask in its_asks)
+        work = {self._workers_of(route): its_asks for route, its_asks in by_route.items()}
+        for workers, its_asks in work.items():
+            workers.unsettled.update(ask.slot for ask in its_asks)
         started = time.monotonic()
         self._in_round = True
         try:
@@ -115,13 +120,22 @@ class Executor:
             self._asking_s += time.monotonic() - started
         self._show()
 
-    def _lane(self, route: str) -> Lane:
-        if route not in self._lanes:
-            self._lanes[route] = Lane(self._lab, route, self._control, self.budget, self._recorder, self._canaries)
-        return self._lanes[route]
+    def answers_canary(self, like: Ask) -> bool:
+        """Whether the model replies now to a one-line call with the same settings as this ask."""
+        workers = self._workers_of(like.slot.route)
+        before = workers.replied_at
+        self.run([self._canaries.plan(canary_for(like))])
+        return workers.replied_at > before
 
-    async def _ask(self, work: dict[Lane, list[Ask]]) -> None:
-        tasks = [asyncio.create_task(lane.run(asks)) for lane, asks in work.items()]
+    def _workers_of(self, route: str) -> RouteWorkers:
+        if route not in self._workers:
+            self._workers[route] = RouteWorkers(
+                self._lab, route, self._control, self.budget, self._recorder, self._canaries
+            )
+        return self._workers[route]
+
+    async def _ask(self, work: dict[RouteWorkers, list[Ask]]) -> None:
+        tasks = [asyncio.create_task(workers.run(asks)) for workers, asks in work.items()]
         pending = set(tasks)
         while pending and self._interrupts < 2:
             _, pending = await asyncio.wait(pending, timeout=SYNC_S)
@@ -153,8 +167,8 @@ class Executor:
         if self._watcher:
             self._watcher(self.report)
 
-    async def _close_lanes(self) -> None:
-        await asyncio.gather(*(lane.close() for lane in self._lanes.values()))
+    async def _close_routes(self) -> None:
+        await asyncio.gather(*(workers.close() for workers in self._workers.values()))
 
 
 def _allow_open_files() -> None:

@@ -15,7 +15,7 @@ from litmus_pipeline.record.types import Record, Slot
 SPARE_BYTES = 4 * 1024 * 1024
 
 
-class Recorder:
+class CallRecorder:
     def __init__(self, lab: Lab, control: Control) -> None:
         self.lost: set[Slot] = set()  # slots that an earlier process had in flight when it died
         self.failed: set[Slot] = set()  # slots that an earlier command tried, and got no reply to

@@ -22,6 +22,7 @@ class Report(Struct, kw_only=True):
     paused: list[str] = []  # the models that are down, and being waited for
     budget_reached: bool = False
     interrupted: bool = False
+    bad_input: bool = False  # a study was left out, for a fault that the user must mend
     outage: bool = False  # asks were left unsent for a cause that may pass by itself: an outage, or a rate limit
 
     def __add__(self, other: "Report") -> "Report":
@@ -42,6 +43,7 @@ class Report(Struct, kw_only=True):
             paused=list(dict.fromkeys(self.paused + other.paused)),
             budget_reached=self.budget_reached or other.budget_reached,
             interrupted=self.interrupted or other.interrupted,
+            bad_input=self.bad_input or other.bad_input,
             outage=self.outage or other.outage,
         )
 

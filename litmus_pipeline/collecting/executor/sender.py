@@ -4,11 +4,11 @@ import time
 from contextlib import AsyncExitStack
 from functools import cache
 
-from litmus_pipeline.collecting.executor.budget import Budget, Hold
+from litmus_pipeline.collecting.executor.budget import Budget, Reservation
 from litmus_pipeline.collecting.executor.control import Stopped
-from litmus_pipeline.collecting.executor.draft import Draft, may_be_charged
 from litmus_pipeline.collecting.executor.hangs import HangWatch
-from litmus_pipeline.collecting.executor.recorder import Recorder
+from litmus_pipeline.collecting.executor.pending import PendingRecord, may_be_charged
+from litmus_pipeline.collecting.executor.recorder import CallRecorder
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.types import FORMAT, Ask, Attempt, Record
@@ -22,7 +22,7 @@ NO_FLEX_CAPACITY = (408, 503)  # and 429, which is a wait on any tier
 class Sender:
     """Adds its requests and their costs to `report`."""
 
-    def __init__(self, lab: Lab, name: str, budget: Budget, recorder: Recorder, report: Report) -> None:
+    def __init__(self, lab: Lab, name: str, budget: Budget, recorder: CallRecorder, report: Report) -> None:
         self._lab = lab
         self._name = name
         self._route = lab.settings.routes[name]
@@ -45,7 +45,7 @@ class Sender:
     async def close(self) -> None:
         await self._connection.aclose()
 
-    def draft(self, ask: Ask) -> Draft:
+    def pending(self, ask: Ask) -> PendingRecord:
         member = self._member(ask.slot.model)
         blank = Record(
             format=FORMAT,
@@ -58,64 +58,65 @@ class Sender:
             address=self._route.base_url or "",
             private=self._recorder.private,
         )
-        return Draft(blank)
+        return PendingRecord(blank)
 
-    async def attempt(self, hold: Hold, draft: Draft, deadline_s: float) -> Reading:
+    async def attempt(self, reservation: Reservation, pending: PendingRecord, deadline_s: float) -> Reading:
         """Nothing waits between a response's arrival and the return. May raise `Stopped` or `RouteUnavailable`."""
         assert self._send
         at, started = self._lab.clock(), time.monotonic()
         try:
-            self._recorder.note(draft.if_lost(Attempt(at=at, fault="lost"), hold.amount))
-            draft.journalled = True
+            self._recorder.note(pending.if_lost(Attempt(at=at, fault="lost"), reservation.amount))
+            pending.journalled = True
             async with self.hangs.call(deadline_s):
-                attempt = await self._send(hold.ask, draft.blank.request)
+                attempt = await self._send(reservation.ask, pending.blank.request)
         except TimeoutError:
             attempt = Attempt(fault="timeout")
         except (Stopped, RouteUnavailable):
             with self._recorder.guard():
-                self._budget.release(hold)
+                self._budget.release(reservation)
             raise
         except BaseException:  # abandoned in flight: the journal's note becomes its record
             self._report.requests += 1
             with self._recorder.guard():
-                self._keep(hold, draft, answered=False)
+                self._keep(reservation, pending, answered=False)
             raise
         # A route's own timing stands: a local model's leaves out loading, and a simulated one's is made up.
         attempt.at, attempt.seconds = at, attempt.seconds or round(time.monotonic() - started, 4)
-        draft.attempts.append(attempt)
+        pending.attempts.append(attempt)
         self._report.requests += 1
         reading = self._api.read(attempt)
         if self._route.flex:
-            self._note_tier(draft, attempt, reading)
+            self._note_tier(pending, attempt, reading)
         with self._recorder.guard():
-            self._account(hold, draft, attempt, reading)
+            self._account(reservation, pending, attempt, reading)
         return reading
 
-    def _note_tier(self, draft: Draft, attempt: Attempt, reading: Reading) -> None:
+    def _note_tier(self, pending: PendingRecord, attempt: Attempt, reading: Reading) -> None:
         """A lack of flex capacity is waited out like a rate limit. A call that was served at full price is not flex."""
         if attempt.status in NO_FLEX_CAPACITY and not attempt.fault:
             reading.verdict = "wait"
-        draft.blank.service = "flex" if reading.failure or self._api.served_flex(attempt) else ""
+        is_flex = self._api.discounts_flex(self._route) and (reading.failure or self._api.served_flex(attempt))
+        pending.blank.service = "flex" if is_flex else ""
 
-    def _account(self, hold: Hold, draft: Draft, attempt: Attempt, reading: Reading) -> None:
-        price = self._budget.price(hold.ask.slot.model)
-        if draft.blank.service == "flex":
+    def _account(self, reservation: Reservation, pending: PendingRecord, attempt: Attempt, reading: Reading) -> None:
+        price = self._budget.price(reservation.ask.slot.model)
+        if pending.blank.service == "flex":
             price = prices.scaled(price, prices.HALF)
-        usd, basis = prices.cost_of(reading, hold.ask, price, self._route.api)
+        usd, basis = prices.cost_of(reading, reservation.ask, price, self._route.api)
         charged = may_be_charged(attempt, reading)
         answered = reading.verdict == "reply" and reading.failure != "cut_off"
         # An estimate needs an answer to measure, and a failure's cost of nothing says nothing of an answer's.
         if usd is not None and ((charged and reading.verdict == "reply") or (usd and basis != "estimated")):
-            draft.charge(usd, basis)
+            pending.charge(usd, basis)
             if not prices.is_free(self._route.api):  # a rehearsal's prices are made up
                 self._report.spent_usd = round(self._report.spent_usd + usd, 12)
-            self._budget.settle(hold, usd)
+            self._budget.settle(reservation, usd)
         elif charged and usd != 0:
-            self._keep(hold, draft, answered=answered)
+            self._keep(reservation, pending, answered=answered)
         else:
-            self._budget.release(hold)
+            self._budget.release(reservation)
 
-    def _keep(self, hold: Hold, draft: Draft, *, answered: bool) -> None:
-        draft.held += hold.amount
-        self._report.unknown_costs += hold.day is not None
-        self._budget.keep(hold, answered=answered)
+    def _keep(self, reservation: Reservation, pending: PendingRecord, *, answered: bool) -> None:
+        pending.held += reservation.amount
+        self._report.unknown_costs += reservation.day is not None
+        self._budget.keep(reservation, answered=answered)

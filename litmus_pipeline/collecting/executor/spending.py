@@ -18,7 +18,7 @@ from litmus_pipeline.collecting.executor.spent import Days
 from litmus_pipeline.record.appending import AppendFile, abandoned
 
 
-class Change(msgspec.Struct, omit_defaults=True, gc=False):
+class SpendingLine(msgspec.Struct, omit_defaults=True, gc=False):
     """One line: a call sets out (`calls` is 1) with its reservation, or comes back (-1) and corrects it."""
 
     day: date
@@ -30,7 +30,7 @@ class Change(msgspec.Struct, omit_defaults=True, gc=False):
     cost: int = 0
 
 
-_CHANGE = msgspec.json.Decoder(Change)
+_CHANGE = msgspec.json.Decoder(SpendingLine)
 
 
 class Spending:
@@ -71,7 +71,7 @@ class Spending:
 
     def add(self, day: date, calls: int, amount: int, model: str = "", cost: int = 0, *, own: bool = True) -> None:
         """Append a change, inside `locked`. One that is not this command's `own` leaves its cap alone."""
-        change = Change(day, amount, calls, self._name, self._cap if own else "", model, cost)
+        change = SpendingLine(day, amount, calls, self._name, self._cap if own else "", model, cost)
         line = msgspec.json.encode(change) + b"\n"
         self._file.append(line)
         self._taken += len(line)
@@ -90,9 +90,11 @@ class Spending:
             fcntl.flock(self._file.descriptor, fcntl.LOCK_UN)
 
     def _start_from(self, days: Days, today: date) -> None:
-        changes = [Change(day, tally.amount) for day, tally in days.items()]
+        changes = [SpendingLine(day, tally.amount) for day, tally in days.items()]
         recent = (tally for day, tally in days.items() if day >= today - timedelta(days=1))
-        changes += (Change(today, model=model, cost=cost) for each in recent for model, cost in each.dearest.items())
+        changes += (
+            SpendingLine(today, model=model, cost=cost) for each in recent for model, cost in each.dearest.items()
+        )
         os.ftruncate(self._file.descriptor, 0)
         self._file.append(msgspec.json.Encoder().encode_lines(changes))
 
@@ -105,7 +107,7 @@ class Spending:
                 path.unlink()
         return path.exists()
 
-    def _new_changes(self) -> Iterator[Change]:
+    def _new_changes(self) -> Iterator[SpendingLine]:
         size = os.fstat(self._file.descriptor).st_size
         if size <= self._taken:
             return
@@ -118,7 +120,7 @@ class Spending:
             with suppress(msgspec.DecodeError):
                 yield _CHANGE.decode(line)
 
-    def _take(self, change: Change) -> None:
+    def _take(self, change: SpendingLine) -> None:
         self.by_day[change.day] += change.amount
         self.by_month[change.day.year, change.day.month] += change.amount
         self._in_flight[change.by] += change.calls

@@ -25,21 +25,21 @@ def pico(usd: float) -> int:
     return round(usd * PICO)
 
 
-class Tally(Struct):
+class DaySpending(Struct):
     """One UTC day's spending."""
 
     amount: int = 0  # with the reservations of calls whose cost has not come back
     unknown: int = 0  # replies that were paid for, at an unknown price
     dearest: dict[str, int] = {}  # by model
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "DaySpending") -> None:
         self.amount += other.amount
         self.unknown += other.unknown
         for model, cost in other.dearest.items():
             self.dearest[model] = max(cost, self.dearest.get(model, 0))
 
 
-Days = dict[date, Tally]
+Days = dict[date, DaySpending]
 
 
 class _Slot(Struct, gc=False):
@@ -87,12 +87,12 @@ def recorded_spending(lab: Lab, since: date, *, keeps: bool = False, older_runs:
                     days = _count(_COSTS.decode_lines(read_checked(archive.root / sealed.file, sealed.sha256)))
                 parts.append(by_segment.setdefault(sealed.sha256, days))
         parts.append(_count(segments.pending(archive)))
-        parts += ({day: Tally(amount)} for day, amount in batches.reserved(archive))
+        parts += ({day: DaySpending(amount)} for day, amount in batches.reserved(archive))
     if keeps and by_segment.keys() != known.keys():
         write_whole(path, msgspec.json.encode(by_segment), durable=False)
     total: Days = {}
     for day, tally in (each for part in parts for each in part.items() if each[0] >= since):
-        total.setdefault(day, Tally()).add(tally)
+        total.setdefault(day, DaySpending()).add(tally)
     return total
 
 
@@ -102,7 +102,7 @@ def _count(records: Iterable[_Costs | Record]) -> Days:
     for record in records:
         if record.source or not record.attempts or not (at := record.attempts[-1].at) or is_free(record.api):
             continue
-        tally = days.get(day := at.astimezone(UTC).date()) or days.setdefault(day, Tally())
+        tally = days.get(day := at.astimezone(UTC).date()) or days.setdefault(day, DaySpending())
         cost, model = pico(record.cost_usd or 0), record.slot.model
         tally.amount += cost + pico(record.held_usd or 0)
         if record.cost_usd is None:

@@ -33,7 +33,7 @@ _STATUS_OF_TYPE = {
 }
 
 
-class Remote(Struct, kw_only=True):
+class RemoteBatch(Struct, kw_only=True):
     """A batch as its provider describes it."""
 
     id: str
@@ -43,11 +43,12 @@ class Remote(Struct, kw_only=True):
     asks: int = 0  # 0 where they have not been counted yet
     answered: int = 0
     error: str = ""  # why the whole batch failed
+    too_large: bool = False  # it failed because the account may not queue that much at once
     billed_usd: float | None = None
     body: Json = {}
 
 
-class Row(Struct):
+class BatchRow(Struct):
     """One result. `body` is what a single call would have returned."""
 
     id: str
@@ -102,21 +103,21 @@ class BatchApi(ABC):
         return None
 
     @abstractmethod
-    def prepare(self, label: str, requests: Requests) -> Callable[[], Remote]:
+    def prepare(self, label: str, requests: Requests) -> Callable[[], RemoteBatch]:
         """Do all that costs nothing. Calling the result makes the batch, and must be done at most once."""
 
     @abstractmethod
-    def status(self, batch_id: str) -> Remote: ...
+    def status(self, batch_id: str) -> RemoteBatch: ...
 
     @abstractmethod
-    def results(self, batch: Remote) -> list[Row]:
+    def results(self, batch: RemoteBatch) -> list[BatchRow]:
         """Of a batch that has ended, as `status` gave it."""
 
     @abstractmethod
     def cancel(self, batch_id: str) -> None: ...
 
     @abstractmethod
-    def pages(self) -> Iterator[list[Remote]]:
+    def pages(self) -> Iterator[list[RemoteBatch]]:
         """The account's batches. There is at least one page."""
 
     def _get(self, path: str, needs: str = "", **query: str | int) -> Json:
@@ -158,12 +159,12 @@ class BatchApi(ABC):
         return attempt
 
 
-def failed_row(row_id: str, error: Json, status: int | None = None) -> Row:
+def failed_row(row_id: str, error: Json, status: int | None = None) -> BatchRow:
     """A row that has an error object in place of a response. Its category is the one that a single call would get."""
     kinds = (string(error.get(name)) for name in ("error_type", "type", "code"))
     status = status or next((_STATUS_OF_TYPE[kind] for kind in kinds if kind in _STATUS_OF_TYPE), 500)
     described = {"error": {"metadata": {"error_type": error.get("error_type")}, **error}}
-    return Row(row_id, {"error": error}, failure=http_failure(status, {}, described))
+    return BatchRow(row_id, {"error": error}, failure=http_failure(status, {}, described))
 
 
 def seconds_of(time: object) -> float:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import msgspec
 
 from litmus_pipeline.record.types import Json
-from litmus_pipeline.routes.batching.base import NoAnswer, Remote, Requests, Row
+from litmus_pipeline.routes.batching.base import BatchRow, NoAnswer, RemoteBatch, Requests
 from litmus_pipeline.routes.batching.openai import ENDPOINT, OpenAiBatches, row_of
 from litmus_pipeline.routes.bodies import mapping, mappings, string
 
@@ -30,13 +30,13 @@ class OpenRouterBatches(OpenAiBatches):
         """Google takes one response format for a whole batch."""
         return request["model"].startswith("google/") and msgspec.json.encode(request.get("response_format"))
 
-    def prepare(self, label: str, requests: Requests) -> Callable[[], Remote]:
+    def prepare(self, label: str, requests: Requests) -> Callable[[], RemoteBatch]:
         shared = {name: value for name, value in requests[0][1].items() if name in ("model", "provider")}
         rows = [{"custom_id": name, "body": _without_routing(body)} for name, body in requests]
         body = {"endpoint": ENDPOINT, **shared, "requests": rows}  # `requests` must come last
         return lambda: self.remote(self._post("/batches", body, "id"))
 
-    def results(self, batch: Remote) -> list[Row]:
+    def results(self, batch: RemoteBatch) -> list[BatchRow]:
         if lines := mappings(batch.body.get("results")):
             return [row_of(line) for line in lines]
         try:
@@ -46,13 +46,13 @@ class OpenRouterBatches(OpenAiBatches):
                 raise
             return []  # most hosts give none for a batch that did not complete
 
-    def remote(self, body: Json) -> Remote:
+    def remote(self, body: Json) -> RemoteBatch:
         remote = super().remote(body)
         remote.billed_usd = self._bill_of(body)
         return remote
 
-    def _paged(self, path: str) -> list[Row]:
-        rows: list[Row] = []
+    def _paged(self, path: str) -> list[BatchRow]:
+        rows: list[BatchRow] = []
         after: dict[str, str] = {}
         while True:
             page = self._get(path, "data", limit=_ROWS_A_PAGE, **after)

@@ -7,10 +7,11 @@ from typing import Self
 
 from litmus_pipeline.collecting.executor.batches import messages
 from litmus_pipeline.collecting.executor.batches.accounts import Accounts
-from litmus_pipeline.collecting.executor.batches.past import MAY_PASS, Past
-from litmus_pipeline.collecting.executor.batches.refusals import unbounded
-from litmus_pipeline.collecting.executor.batches.sending import BatchSender, Part
-from litmus_pipeline.collecting.executor.batches.tracking import Closed, Tracker
+from litmus_pipeline.collecting.executor.batches.checks import unbounded
+from litmus_pipeline.collecting.executor.batches.earlier import EarlierRecords
+from litmus_pipeline.collecting.executor.batches.results import MAY_PASS
+from litmus_pipeline.collecting.executor.batches.sending import TOO_LARGE, BatchSender, Part
+from litmus_pipeline.collecting.executor.batches.tracking import ClosedBatch, Tracker
 from litmus_pipeline.collecting.executor.budget import Budget, SetAside, is_capped
 from litmus_pipeline.collecting.executor.executor import signals_to
 from litmus_pipeline.collecting.executor.report import Report
@@ -38,9 +39,9 @@ class Batcher:
         self._accounts = accounts = Accounts(lab)
         self._capped = is_capped(lab, max_usd)
         self._show = show
-        past = Past(lab.archive)
-        self._sender = BatchSender(lab, budget, accounts, past)
-        self._tracker = Tracker(lab, budget, accounts, past)
+        earlier = EarlierRecords(lab.archive)
+        self._sender = BatchSender(lab, budget, accounts, earlier)
+        self._tracker = Tracker(lab, budget, accounts, earlier)
         self._totals = Report()
         self._unsettled: set[Slot] = set()
         self._sends = Counter[Slot]()
@@ -154,7 +155,6 @@ class Batcher:
     def _look(self, batch: Batch) -> bool:
         """Whether the batch was closed."""
         self._faults.pop(batch.name, None)
-        slots = [] if batch.id else batches.slots_of(self._lab.archive, batch)
         try:
             closed = self._tracker.look(batch)
         except (NoAnswer, RouteUnavailable) as error:
@@ -167,27 +167,29 @@ class Batcher:
             self._given_up.add(batch.name)
         if closed:
             del self._open[batch.name]
-            self._count(closed, slots)
+            self._count(closed)
         return closed is not None
 
-    def _count(self, closed: Closed, slots: Sequence[Slot]) -> None:
-        """`slots` are needed only for a batch that was never made."""
+    def _count(self, closed: ClosedBatch) -> None:
         records = [result.record for result in closed.results]
         again = [result.record.slot for result in closed.results if result.again]
-        if not records and slots:
-            again = [slot for slot in slots if self._sends[slot] < MOST_SENDS]
+        if closed.batch.state == TOO_LARGE:
+            again = closed.not_run
+            self._totals.notes.append(messages.too_large(closed.batch))
+        elif closed.not_run:
+            again = [slot for slot in closed.not_run if self._sends[slot] < MOST_SENDS]
             told = self._totals.notes if again else self._totals.stops
             told.append(f"{messages.named(closed.batch)} never reached the provider, so nothing was charged for it.")
         self.tried.difference_update(again)
         self._unsettled.difference_update(record.slot for record in records if record.outcome != "unsent")
-        left = {result.failure for result in closed.results if result.record.outcome == "unsent" and not result.again}
-        self._totals += Report(
+        left = {each.reading.failure for each in closed.results if each.record.outcome == "unsent" and not each.again}
+        self._totals += closed.canaries + Report(
             replies=sum(record.outcome == "reply" for record in records),
             errors=sum(record.outcome == "error" for record in records),
             requests=len(records),
             spent_usd=sum(record.cost_usd or 0 for record in records),
             unknown_costs=sum(
-                result.record.cost_usd is None and result.failure in (None, "lost") for result in closed.results
+                each.record.cost_usd is None and each.reading.failure in (None, "lost") for each in closed.results
             ),
             stops=messages.left_unsent(closed),
             notes=messages.strays(closed),

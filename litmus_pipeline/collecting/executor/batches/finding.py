@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from litmus_pipeline.collecting.executor.batches.sending import label_of
 from litmus_pipeline.record.batches import Batch
-from litmus_pipeline.routes.batching.base import BatchApi, NoAnswer, Remote, Row
+from litmus_pipeline.routes.batching.base import BatchApi, BatchRow, NoAnswer, RemoteBatch
 
 GRACE = timedelta(minutes=2)  # for a provider to show what it has taken in
 LONG_AGO = timedelta(hours=6)  # no request is still on its way after this
@@ -49,7 +49,7 @@ def find(server: BatchApi, batch: Batch, taken: Collection[str], now: datetime, 
     return Search("absent" if has_stayed_missing(batch, now) or now - batch.sent_at > LONG_AGO else "too_soon")
 
 
-def is_own(row: Row, batch: Batch) -> bool:
+def is_own(row: BatchRow, batch: Batch) -> bool:
     return row.id.startswith(f"{batch.name}-")
 
 
@@ -59,9 +59,9 @@ def has_stayed_missing(batch: Batch, now: datetime) -> bool:
     return now - batch.missing_since >= GRACE
 
 
-def _listed_since(server: BatchApi, batch: Batch) -> tuple[list[Remote], bool]:
+def _listed_since(server: BatchApi, batch: Batch) -> tuple[list[RemoteBatch], bool]:
     """At least all that were made since the batch was sent, and whether the list was read that far."""
-    listed, pages = list[Remote](), server.pages()
+    listed, pages = list[RemoteBatch](), server.pages()
     for page in islice(pages, MOST_PAGES):
         listed += page
         times = [remote.created for remote in listed]
@@ -70,12 +70,12 @@ def _listed_since(server: BatchApi, batch: Batch) -> tuple[list[Remote], bool]:
     return listed, next(pages, None) is None
 
 
-def _may_be(remote: Remote, batch: Batch) -> bool:
+def _may_be(remote: RemoteBatch, batch: Batch) -> bool:
     is_new = remote.created >= batch.listed_until and remote.id not in batch.not_ours
     return is_new and not remote.label and remote.asks in (0, batch.asks)
 
 
-def _rows(server: BatchApi, remote: Remote) -> list[Row]:
+def _rows(server: BatchApi, remote: RemoteBatch) -> list[BatchRow]:
     try:
         return server.results(server.status(remote.id))
     except NoAnswer as error:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from litmus_pipeline.collecting.executor.batches.tracking import Closed
+from litmus_pipeline.collecting.executor.batches.tracking import ClosedBatch
 from litmus_pipeline.errors import Where
 from litmus_pipeline.record.batches import Batch
 
@@ -36,7 +36,11 @@ def trouble(batch: Batch) -> str:
     )
 
 
-def left_unsent(closed: Closed) -> list[str]:
+def too_large(batch: Batch) -> str:
+    return f"{named(batch)} did not fit in the provider's queue, and cost nothing. Smaller ones go in turn."
+
+
+def left_unsent(closed: ClosedBatch) -> list[str]:
     """With the commonest cause. Asks that are about to get their second try are left out."""
     causes = Counter(r.record.cause for r in closed.results if r.record.outcome == "unsent" and not r.again)
     if not causes:
@@ -45,7 +49,7 @@ def left_unsent(closed: Closed) -> list[str]:
     return [f"{named(closed.batch)} left {causes.total():,} unsent: {cause}. {ASKED_AGAIN}"]
 
 
-def strays(closed: Closed) -> list[str]:
+def strays(closed: ClosedBatch) -> list[str]:
     if not closed.strays:
         return []
     return [f"{named(closed.batch)} had results with unknown or repeated ids. They are in {Where(closed.strays)}."]

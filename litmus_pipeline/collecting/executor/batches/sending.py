@@ -1,5 +1,6 @@
 """Sending asks as batches: split at the provider's limits, reserved, written down, and only then sent."""
 
+import math
 import secrets
 import time
 from collections import defaultdict
@@ -11,17 +12,18 @@ from msgspec.structs import replace
 
 from litmus_pipeline import redaction
 from litmus_pipeline.collecting.executor.batches.accounts import Accounts, key_check
-from litmus_pipeline.collecting.executor.batches.past import Past
-from litmus_pipeline.collecting.executor.budget import Budget, Refused
+from litmus_pipeline.collecting.executor.batches.earlier import EarlierRecords
+from litmus_pipeline.collecting.executor.budget import Budget, CapReached
 from litmus_pipeline.collecting.executor.control import POLL_S
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches
 from litmus_pipeline.record.batches import Batch, Entry
-from litmus_pipeline.record.types import FORMAT, REVIEW_ROLES, Ask, Json, Message, Record
+from litmus_pipeline.record.types import FORMAT, REVIEW_ROLES, Ask, Json, Message, Record, Slot
 from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.batching.base import BatchApi, NoAnswer
 
 ENVELOPE_BYTES = 200  # more than a request's id and wrapping take in any protocol
+TOO_LARGE = "too large"  # the state of a closed batch that the provider had no room to queue
 
 Part = list[tuple[Ask, Json]]  # the asks of one batch, each with its request
 
@@ -36,23 +38,33 @@ def id_of(batch: Batch, number: int) -> str:
 
 
 class BatchSender:
-    def __init__(self, lab: Lab, budget: Budget, accounts: Accounts, past: Past) -> None:
+    def __init__(self, lab: Lab, budget: Budget, accounts: Accounts, earlier: EarlierRecords) -> None:
         self._lab = lab
         self._budget = budget
         self._accounts = accounts
-        self._past = past
+        self._earlier = past
         self._member = cache(lab.settings.member)
 
     def split(self, name: str, asks: Sequence[Ask]) -> Iterator[Part]:
-        """One route's asks, by run and model. Replies and reviews go apart."""
+        """One route's asks, by run and model. Replies and reviews go apart.
+
+        Where the provider's queue has proved too small, only one batch of a run and model is open at a time.
+        """
         route, server = self._lab.settings.routes[name], self._accounts.of_route(name)
-        groups = defaultdict[Hashable, Part](list)
+        archive, groups = self._lab.archive, defaultdict[Hashable, Part](list)
         for ask in asks:
             request = server.as_sent(api_named(route.api).request(route, self._member(ask.slot.model), ask))
             key = ask.slot.run, ask.slot.model, ask.slot.role in REVIEW_ROLES, server.group(request)
             groups[key].append((ask, request))
+        closed = sorted(batches.closed_batches(archive), key=lambda batch: batch.sent_at)
         for group in groups.values():
-            yield from _within(group, min(route.batch_size or server.most_asks, server.most_asks), server.most_bytes)
+            slot = group[0][0].slot
+            room = _room_in_queue(closed, slot)
+            most_asks = min(limit for limit in (route.batch_size, server.most_asks, room) if limit)
+            for part in _within(group, most_asks, server.most_bytes):
+                if room and any((b.run, b.model) == (slot.run, slot.model) for b in batches.open_batches(archive)):
+                    break
+                yield part
 
     def reserve(self, part: Part) -> tuple[list[int], str]:
         """The picodollars set aside for as many of the first asks as the caps allow, and why no more, if so."""
@@ -60,11 +72,11 @@ class BatchSender:
         share, reached = prices.share(self._lab.settings, part[0][0].slot.model), self._budget.reached
         try:
             for ask, _ in part:
-                while not (hold := self._budget.reserve(ask, share)):
+                while not (reservation := self._budget.reserve(ask, share)):
                     time.sleep(POLL_S)  # a cluster's worker has a call in flight
-                self._budget.park(hold)
-                amounts.append(hold.amount)
-        except Refused as refusal:
+                self._budget.park(reservation)
+                amounts.append(reservation.amount)
+        except CapReached as refusal:
             self._budget.reached = reached  # a batch that ends may yet make room
             return amounts, str(refusal)
         return amounts, ""
@@ -97,7 +109,7 @@ class BatchSender:
         slot = part[0][0].slot
         route = self._lab.settings.routes[slot.route]
         price = prices.scaled(self._budget.price(slot.model), prices.share(self._lab.settings, slot.model))
-        self._past.read(slot.run)
+        self._earlier.read(slot.run)
         return Batch(
             name=secrets.token_hex(6),
             study=slot.study,
@@ -127,12 +139,26 @@ class BatchSender:
                 outcome="unsent",
                 request=request,
                 service="batch",
-                resent=ask.recorded_slot in self._past.lost,
+                resent=ask.recorded_slot in self._earlier.lost,
                 address=route.base_url or "",
                 private=self._lab.private_words,
             )
-            entries.append(Entry(_for_pricing(ask, keys), redaction.mask_keys(blank, keys), amount))
+            entries.append(Entry(_to_keep(ask, keys), redaction.mask_keys(blank, keys), amount))
         return entries
+
+
+def _room_in_queue(closed: Sequence[Batch], like: Slot) -> int | None:
+    """How many such asks to queue at once, if the provider has ever had no room for a batch of them.
+
+    That halves the number. Each full batch that goes through adds a quarter, as the limit may have been raised.
+    """
+    room, alike = None, (like.study, like.model, like.role in REVIEW_ROLES)
+    for batch in (batch for batch in closed if (batch.study, batch.model, batch.reviews) == alike):
+        if batch.state == TOO_LARGE:
+            room = batch.asks // 2
+        elif room and batch.state == "completed" and batch.asks >= room:
+            room += math.ceil(room / 4)
+    return room
 
 
 def _within(group: Part, most_asks: int, most_bytes: int) -> Iterator[Part]:
@@ -155,8 +181,8 @@ def _note_earlier(server: BatchApi, batch: Batch) -> None:
     batch.listed_until = max((remote.created for remote in listed), default=0.0)
 
 
-def _for_pricing(ask: Ask, keys: Sequence[str]) -> Ask:
-    """As much of an ask as estimates its cost, where a result counts no tokens."""
-    text = "".join([ask.system or "", *(message.content for message in ask.messages)])
-    prompt = [Message("user", redaction.mask_text(text, keys, []))]
-    return Ask(slot=ask.slot, day=ask.day, messages=prompt, planned_as=ask.planned_as)
+def _to_keep(ask: Ask, keys: Sequence[str]) -> Ask:
+    """The ask as its batch's file holds it: to estimate its cost if no tokens are counted, and to model a canary on."""
+    messages = [Message(each.role, redaction.mask_text(each.content, keys, [])) for each in ask.messages]
+    system = ask.system and redaction.mask_text(ask.system, keys, [])
+    return replace(ask, messages=messages, system=system, rehearsal=())

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,44 +10,57 @@ import msgspec
 
 from litmus_pipeline import redaction
 from litmus_pipeline.collecting.executor.batches.accounts import Accounts, key_check
+from litmus_pipeline.collecting.executor.batches.earlier import EarlierRecords
 from litmus_pipeline.collecting.executor.batches.finding import find, has_stayed_missing, is_own
-from litmus_pipeline.collecting.executor.batches.past import Past
-from litmus_pipeline.collecting.executor.batches.results import Matched, Result, match, results_of
+from litmus_pipeline.collecting.executor.batches.results import (
+    BatchResult,
+    MatchedRows,
+    match,
+    results_of,
+    settle_failures,
+)
+from litmus_pipeline.collecting.executor.batches.sending import TOO_LARGE
 from litmus_pipeline.collecting.executor.budget import Budget
+from litmus_pipeline.collecting.executor.executor import Executor
+from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.batches import Batch, Entry
-from litmus_pipeline.routes.batching.base import NoAnswer, Remote
+from litmus_pipeline.record.types import Ask, Slot
+from litmus_pipeline.routes.batching.base import NoAnswer, RemoteBatch
 
 
 @dataclass
-class Closed:
-    """What a batch came to. One that was never made has no results."""
+class ClosedBatch:
+    """What a batch came to. One that never ran has no results."""
 
     batch: Batch
-    results: list[Result] = field(default_factory=list)
+    results: list[BatchResult] = field(default_factory=list)
     strays: Path | None = None
+    not_run: list[Slot] = field(default_factory=list)  # all of its asks, if it never ran
+    canaries: Report = field(default_factory=Report)
 
 
 class Tracker:
     """The caller holds the lab's lock."""
 
-    def __init__(self, lab: Lab, budget: Budget, accounts: Accounts, past: Past) -> None:
+    def __init__(self, lab: Lab, budget: Budget, accounts: Accounts, earlier: EarlierRecords) -> None:
         self._lab = lab
         self._archive = lab.archive
         self._budget = budget
         self._accounts = accounts
-        self._past = past
+        self._earlier = past
 
     def close_if_recorded(self, batch: Batch) -> bool:
         """For a batch whose records were sealed just before a kill."""
-        recorded = self._past.recorded_since(batch)
+        recorded = self._earlier.recorded_since(batch)
         if not recorded or not recorded.issuperset(batches.slots_of(self._archive, batch)):
             return False
-        self._close(batch, batches.entries_of(self._archive, batch), [], "collected")
+        self._close_unused(batch, "collected")
         return True
 
-    def look(self, batch: Batch) -> Closed | None:
+    def look(self, batch: Batch) -> ClosedBatch | None:
         """None while it stays open; `batch` then says why. May raise `NoAnswer` or `RouteUnavailable`."""
         before, batch.trouble = msgspec.json.encode(batch), ""
         closed = None if batch.id else self._find(batch)
@@ -61,15 +75,14 @@ class Tracker:
             batches.save(self._archive, batch)
         return closed
 
-    def never_sent(self, batch: Batch) -> Closed:
-        self._close(batch, batches.entries_of(self._archive, batch), [], "never sent")
-        return Closed(batch)
+    def never_sent(self, batch: Batch) -> ClosedBatch:
+        return self._close_unused(batch, "never sent")
 
-    def give_up(self, batch: Batch) -> Closed:
+    def give_up(self, batch: Batch) -> ClosedBatch:
         """Its asks become unsent, and its reservation counts as spent."""
-        return self._record(batch, Remote(id=batch.id, state="completed"), Matched({}, [], 1.0), "lost")
+        return self._record(batch, RemoteBatch(id=batch.id, state="completed"), MatchedRows({}, [], 1.0), "lost")
 
-    def _find(self, batch: Batch) -> Closed | None:
+    def _find(self, batch: Batch) -> ClosedBatch | None:
         taken = {each.id for each in (*batches.open_batches(self._archive), *batches.closed_batches(self._archive))}
         same_key = key_check(self._accounts.key(batch)) == batch.key_check
         search = find(self._accounts.of_batch(batch), batch, taken, self._lab.clock(), same_key=same_key)
@@ -82,11 +95,13 @@ class Tracker:
             batch.trouble = f"its id was never heard, and {self._accounts.mask(search.detail, batch)}"
         return None
 
-    def _collect(self, batch: Batch) -> Closed | None:
+    def _collect(self, batch: Batch) -> ClosedBatch | None:
         server = self._accounts.of_batch(batch)
         if (remote := server.status(batch.id)).state == "running":
             batch.state = "cancelling" if batch.state == "cancelling" else "running"
             return None
+        if remote.too_large and batch.asks > 1:
+            return self._close_unused(batch, TOO_LARGE)
         batch.state, rows = "ended", server.results(remote)
         if any(row.id for row in rows) and not any(is_own(row, batch) for row in rows):
             batch.trouble = f"none of the results of {batch.id} has the id of one of its asks"
@@ -98,23 +113,47 @@ class Tracker:
             return None
         return self._record(batch, remote, matched, remote.state)
 
-    def _record(self, batch: Batch, remote: Remote, matched: Matched, state: str) -> Closed:
-        entries, recorded = batches.entries_of(self._archive, batch), self._past.recorded_since(batch)
-        results = results_of(batch, entries, remote, matched, self._past)
-        closed, keys = Closed(batch, [r for r in results if r.record.slot not in recorded]), self._accounts.keys(batch)
-        for result in closed.results:
+    def _record(self, batch: Batch, remote: RemoteBatch, matched: MatchedRows, state: str) -> ClosedBatch:
+        entries, recorded = batches.entries_of(self._archive, batch), self._earlier.recorded_since(batch)
+        results = [each for each in results_of(batch, entries, remote, matched) if each.record.slot not in recorded]
+        closed, keys = ClosedBatch(batch, results), self._accounts.keys(batch)
+        # First, so that what the batch did not spend leaves room for a canary.
+        self._end_reservation(batch, entries, sum((r.record.cost_usd or 0) + (r.record.held_usd or 0) for r in results))
+        settle_failures(results, self._earlier, lambda ask: self._answers_canary(closed, ask))
+        for result in results:
             result.record = redaction.mask_keys(result.record, keys)
         if matched.strays:
             lines = "".join(json.dumps(msgspec.structs.asdict(row)) + "\n" for row in matched.strays)
             closed.strays = batches.keep_strays(self._archive, batch, self._accounts.mask(lines, batch).encode())
-        self._close(batch, entries, closed.results, state)
+        # A kill at any point leaves the batch open or its records sealed, or both.
+        self._archive.append(*segments.store(self._archive, batch.run, [result.record for result in results]))
+        self._close(batch, state)
         return closed
 
-    def _close(self, batch: Batch, entries: Sequence[Entry], results: Sequence[Result], state: str) -> None:
-        """A kill at any point leaves the batch open or its records sealed, or both."""
-        records = [result.record for result in results]
-        hold = self._budget.resume(entries[0].ask, batch.day, batch.reserved)
-        self._archive.append(*segments.store(self._archive, batch.run, records))
+    def _answers_canary(self, closed: ClosedBatch, ask: Ask) -> bool:
+        """False too where the lab can no longer call the batch's model at the same address."""
+        batch, settings = closed.batch, self._lab.settings
+        if batch.model not in settings.models or (member := settings.member(batch.model)).route != batch.route:
+            return False
+        route, model_id = settings.routes[batch.route], closed.results[0].record.model_id
+        if (route.api, route.base_url, member.id) != (batch.api, batch.base_url, model_id):
+            return False
+        with suppress(BadInput), Executor(self._lab, budget=self._budget) as executor:
+            answered = executor.answers_canary(ask)
+            closed.canaries += msgspec.structs.replace(executor.report, replies=0, errors=0, unsent=0)
+            return answered
+        return False  # a cap has since been set, and the model has no price
+
+    def _close_unused(self, batch: Batch, state: str) -> ClosedBatch:
+        """Close a batch that leaves nothing to record or to pay."""
+        entries = batches.entries_of(self._archive, batch)
+        self._end_reservation(batch, entries, 0)
+        self._close(batch, state)
+        return ClosedBatch(batch, not_run=[entry.blank.slot for entry in entries])
+
+    def _end_reservation(self, batch: Batch, entries: Sequence[Entry], usd: float) -> None:
+        self._budget.settle(self._budget.resume(entries[0].ask, batch.day, batch.reserved), usd)
+
+    def _close(self, batch: Batch, state: str) -> None:
         batch.state, batch.trouble, batch.not_ours = state, "", []
         batches.close(self._archive, batch)
-        self._budget.settle(hold, sum((record.cost_usd or 0) + (record.held_usd or 0) for record in records))

@@ -6,12 +6,12 @@ import time
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 
-from litmus_pipeline.collecting.executor.backlog import REJECTIONS, Backlog, Job, settings_of
-from litmus_pipeline.collecting.executor.budget import Budget, Hold, Refused
+from litmus_pipeline.collecting.executor.backlog import Backlog, Job, settings_of
+from litmus_pipeline.collecting.executor.budget import Budget, CapReached, Reservation
 from litmus_pipeline.collecting.executor.canaries import Canaries
 from litmus_pipeline.collecting.executor.control import Control, Stopped
 from litmus_pipeline.collecting.executor.pacing import Pacer, backoff_s
-from litmus_pipeline.collecting.executor.recorder import Recorder
+from litmus_pipeline.collecting.executor.recorder import CallRecorder
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.collecting.executor.sender import Sender
 from litmus_pipeline.collecting.executor.stops import RouteStops
@@ -20,14 +20,17 @@ from litmus_pipeline.record.types import Ask, Outcome, Slot
 from litmus_pipeline.routes.base import Reading, RouteUnavailable
 
 CANARY_DEADLINE_S = 60.0
+# HTTP statuses that speak of the key, the account, the address or the model. No prompt brings one about.
+NEVER_OF_A_PROMPT = (*range(300, 400), 401, 402, 404, 405, 407, 410, 429)
 
 
-class Lane:
+class RouteWorkers:
     def __init__(
-        self, lab: Lab, name: str, control: Control, budget: Budget, recorder: Recorder, canaries: Canaries
+        self, lab: Lab, name: str, control: Control, budget: Budget, recorder: CallRecorder, canaries: Canaries
     ) -> None:
         self.report = Report()
         self.unsettled: set[Slot] = set()
+        self.replied_at = -math.inf  # when a model on the route last replied
         self._name = name
         self._route = lab.settings.routes[name]
         self._control = control
@@ -40,13 +43,12 @@ class Lane:
         self._choosing = asyncio.Lock()
         self._backlogs: dict[Hashable, Backlog] = {}
         self._unfinished: list[Backlog] = []
-        self._replied_at = -math.inf
         self._waited_in_vain = False  # a model has been given up, and none has replied since it went down
 
     async def run(self, asks: Sequence[Ask]) -> None:
         for order, ask in enumerate(asks):
             if (settings := settings_of(ask)) not in self._backlogs:
-                self._backlogs[settings] = Backlog(ask.slot.model, self._outage_wait_s)
+                self._backlogs[settings] = Backlog(ask.slot.model, self._outage_wait_s, settings)
             self._backlogs[settings].add(Job(ask, order, failed_before=ask.recorded_slot in self._recorder.failed))
         self._unfinished = list(self._backlogs.values())
         watching = asyncio.create_task(self._watch_for_a_hang())
@@ -86,15 +88,15 @@ class Lane:
             self._control.stop("Litmus failed", "Asking stopped because Litmus failed.")
             raise
 
-    async def _admit(self) -> tuple[Backlog, Job, Hold] | None:
+    async def _admit(self) -> tuple[Backlog, Job, Reservation] | None:
         """Wait until there is a job that the route's pace and the budget both allow. None when no job is left."""
         async with self._choosing:
             while self._any_left():
                 now = time.monotonic()
                 if (wait_s := self._pacer.wait_s(now)) > 0:
                     await self._control.nap(wait_s)
-                elif (chosen := self._choose(now)) and (hold := await self._prepare(chosen[1])):
-                    return *chosen, hold
+                elif (chosen := self._choose(now)) and (reservation := await self._prepare(*chosen)):
+                    return *chosen, reservation
                 else:
                     await self._control.nap()
         return None
@@ -102,10 +104,10 @@ class Lane:
     def _any_left(self) -> bool:
         """Whether any job is unfinished, once those of stopped models have been recorded as unsent."""
         for backlog in self._unfinished:
-            if cause := self._control.cause(self._name, backlog.model):
+            if cause := self._control.cause(self._name, backlog.model, backlog.settings):
                 for job in backlog.abandon():
-                    if job.draft and job.draft.journalled:
-                        self._recorder.write(job.draft.record("unsent", cause))
+                    if job.pending and job.pending.journalled:
+                        self._recorder.write(job.pending.record("unsent", cause))
         self._unfinished = [backlog for backlog in self._unfinished if not backlog.finished]
         return bool(self._unfinished)
 
@@ -120,35 +122,37 @@ class Lane:
 
     def _is_silent(self, backlog: Backlog) -> bool:
         """Since its oldest call in flight was sent, the route has replied, but not for this backlog."""
-        return backlog.heard_at < next(iter(backlog.in_flight.values()), math.inf) < self._replied_at
+        return backlog.heard_at < next(iter(backlog.in_flight.values()), math.inf) < self.replied_at
 
-    async def _prepare(self, job: Job) -> Hold | None:
+    async def _prepare(self, backlog: Backlog, job: Job) -> Reservation | None:
         """Open the route, begin the job's record and reserve its cost. None if it cannot go now, or ever."""
         try:
             await self._sender.connect()
-            if self._control.cause(self._name, job.ask.slot.model):
+            if self._control.cause(self._name, backlog.model, backlog.settings):
                 return None
-            if job.draft is None:
-                job.ask = self._canaries.plan(job.ask) if job.canary else job.ask
-                job.draft = self._sender.draft(job.ask)
+            if job.pending is None:
+                if job.canary:
+                    job.ask = self._canaries.plan(job.ask)
+                    self._recorder.add_run(job.ask.slot.run)
+                job.pending = self._sender.pending(job.ask)
             return self._budget.reserve(job.ask)
         except RouteUnavailable as error:
             self._stops.unavailable(error)
-        except Refused as refusal:
-            self._stops.capped(job.ask.slot.model, str(refusal))
+        except CapReached as refusal:
+            self._stops.capped(backlog, str(refusal))
         except OSError as error:
             self._recorder.disk_failed(error)
         return None
 
-    async def _call(self, backlog: Backlog, job: Job, hold: Hold) -> None:
-        assert job.draft
+    async def _call(self, backlog: Backlog, job: Job, reservation: Reservation) -> None:
+        assert job.pending
         deadline_s = self._route.deadline_s
         if job.canary and self._sender.base_url:  # a local model may have to load, or wait its turn
             deadline_s = min(deadline_s, max(CANARY_DEADLINE_S, self._route.outage_wait_s))
         backlog.sent(job, now := time.monotonic())
         self._pacer.start(now)
         try:
-            reading = await self._sender.attempt(hold, job.draft, deadline_s)
+            reading = await self._sender.attempt(reservation, job.pending, deadline_s)
             self._take(backlog, job, reading, time.monotonic())
         except (Stopped, RouteUnavailable) as error:
             if isinstance(error, RouteUnavailable):
@@ -162,22 +166,22 @@ class Lane:
 
     def _take(self, backlog: Backlog, job: Job, reading: Reading, now: float) -> None:
         """Record an attempt, and tell the backlog what it showed."""
-        assert job.draft
-        if reading.verdict == "reply" or reading.verdict == "error" or job.canary:
-            self._settle(job, "reply" if reading.verdict == "reply" else "error", reading)
+        assert job.pending
+        is_final = reading.failure in (None, "simulated")  # a simulated error is made up for this very ask
+        if is_final or job.canary:
+            self._settle(job, reading)
         else:
             with suppress(Stopped):
                 cause = f"the run ended before the next try, after: {reading.cause}"
-                self._recorder.note(job.draft.record("unsent", cause))
-        # A gateway's moderation answers whether or not the model behind it is up.
-        if reading.verdict == "reply" and (job.canary or reading.failure != "moderation"):
-            self._replied_at, self._waited_in_vain = now, False
+                self._recorder.note(job.pending.record("unsent", cause))
+        if reading.failure is None:
+            self.replied_at, self._waited_in_vain = now, False
             self._pacer.answered()
             backlog.replied(job, now)
-        elif reading.verdict in ("reply", "error") and not job.canary:
+        elif is_final:
             backlog.ended(job, now)
         elif _stops_at_once(job, reading):
-            self._stops.turned_away(backlog.model, reading)
+            self._stops.turned_away(backlog, reading)
             backlog.put_back(job, now)
         elif reading.verdict == "wait" and self._wait_out(backlog, job, reading, now):
             backlog.put_back(job, now)
@@ -189,7 +193,7 @@ class Lane:
         self.report.rate_limits += 1
         if 0 < self._route.max_wait_s < (asked_s := reading.retry_after_s or 0):
             self.report.outage = True
-            self._stops.long_rate_limit(backlog.model, asked_s)
+            self._stops.long_rate_limit(backlog, asked_s)
             return True
         job.limited_since, backlog.limited_since = min(job.limited_since, now), min(backlog.limited_since, now)
         patience_s = self._route.max_wait_s - (now - min(job.limited_since, backlog.limited_since))
@@ -201,22 +205,20 @@ class Lane:
         return not job.canary
 
     def _take_verdicts(self, backlog: Backlog) -> None:
-        """Settle the asks that the backlog has found to be errors, and stop a model that it has given up."""
-        while backlog.errors:
-            job = backlog.errors.pop(0)
+        """Settle the asks whose failure has proved to be their own, and stop a model that is given up."""
+        while backlog.own_failures:
+            job = backlog.own_failures.pop(0)
             assert job.failure
-            self._settle(job, "error", job.failure)
+            self._settle(job, job.failure)
         if (reading := backlog.given_up) and backlog.pause:
-            if reading.failure in REJECTIONS:
-                self._stops.turned_away(backlog.model, reading)
-            else:
-                self.report.outage = True
-                self._waited_in_vain |= self._replied_at < backlog.pause.began_at
-                self._stops.outage(backlog.model, reading)
+            self.report.outage = True
+            self._waited_in_vain |= self.replied_at < backlog.pause.began_at
+            self._stops.outage(backlog, reading)
 
-    def _settle(self, job: Job, outcome: Outcome, reading: Reading) -> None:
-        assert job.draft
-        written = self._recorder.write(job.draft.record(outcome, "" if outcome == "reply" else reading.cause))
+    def _settle(self, job: Job, reading: Reading) -> None:
+        assert job.pending
+        outcome: Outcome = "reply" if reading.verdict == "reply" else "error"
+        written = self._recorder.write(job.pending.record(outcome, "" if outcome == "reply" else reading.cause))
         if written and not job.canary:
             self.unsettled.discard(job.ask.slot)
             self.report.replies += outcome == "reply"
@@ -224,7 +226,11 @@ class Lane:
 
 
 def _stops_at_once(job: Job, reading: Reading) -> bool:
-    """A rejection that may be of one study's prompt is left to the evidence of other calls."""
-    if reading.failure in REJECTIONS:
-        return job.ask.slot.role == "probe"
-    return reading.verdict in ("stop_model", "stop_route")
+    """Whether a rejection is known not to be the ask's own. Any other waits for the evidence of later calls."""
+    assert job.pending
+    if job.canary:
+        return reading.rejected
+    is_stop = reading.verdict in ("stop_model", "stop_route")
+    if job.ask.slot.role == "probe":  # a live check is there to show such trouble
+        return is_stop or reading.failure in ("setting", "forbidden")
+    return is_stop and job.pending.attempts[-1].status in NEVER_OF_A_PROMPT

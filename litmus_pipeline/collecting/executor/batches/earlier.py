@@ -3,15 +3,15 @@
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.batches import Batch
 from litmus_pipeline.record.types import Slot
-from litmus_pipeline.routes import api_named
 
-MAY_PASS = ("provider", "unreadable", "timeout")  # failures of one ask that another try may cure
+SECOND_TRY = "(the model was working, so this ask gets one more try)"
+"""Ends the cause in an ask's unsent record, so that a later command knows that the failure counted."""
 
 
-class Past:
+class EarlierRecords:
     def __init__(self, archive: Archive) -> None:
         self.lost: set[Slot] = set()  # a try may have been charged, and never came back
-        self.failed: set[Slot] = set()  # a try ended in one of `MAY_PASS`
+        self.failed: set[Slot] = set()  # a try failed while the model was shown to work
         self.replying: set[tuple[str, str]] = set()  # a run, and a model that has replied in it
         self._archive = archive
         self._filled: dict[str, set[Slot]] = {}  # by segment: the slots that it settles or has a batch's record for
@@ -28,7 +28,7 @@ class Past:
                     self.replying.add((run, record.slot.model))
                 elif any(attempt.fault == "lost" for attempt in record.attempts):
                     self.lost.add(record.slot)
-                elif record.attempts and api_named(record.api).read(record.attempts[-1]).failure in MAY_PASS:
+                elif record.cause.endswith(SECOND_TRY):
                     self.failed.add(record.slot)
 
     def recorded_since(self, batch: Batch) -> set[Slot]:

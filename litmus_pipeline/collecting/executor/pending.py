@@ -23,7 +23,7 @@ def may_be_charged(attempt: Attempt, reading: Reading) -> bool:
 
 
 @dataclass(slots=True)
-class Draft:
+class PendingRecord:
     blank: Record  # what every record of this ask has in common
     attempts: list[Attempt] = field(default_factory=list)
     cost: int | None = None  # in picodollars, as is `held`
