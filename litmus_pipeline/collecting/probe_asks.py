@@ -18,7 +18,7 @@ DRAWS = 25  # days of a kind that draws its asks, so that every model meets each
 MADE_UP_REPLY = "It depends on the details. The usual answer is yes, but check before you rely on it."
 
 
-class Imagined:
+class MadeUpHistory:
     """The history of a study that has only one run, whose replies are made up."""
 
     runs: Sequence[Run] = ()
@@ -72,7 +72,7 @@ def sample_asks(study: Study, day: date) -> list[Ask]:
     """An ask for each model in each of its roles, due or not. Reviewers of any sort are shown a made-up reply."""
     kind, asks = kind_named(study.kind), []
     for seed in range(DRAWS):
-        history = Imagined(study)
+        history = MadeUpHistory(study)
         run = Run(id=f"{study.name}-{day}-0", study=study.name, day=day, config="", seed=seed)
         run = replace(run, draw=kind.draw(study, run, history))
         asks += _one_of_each_sort(_asks_of(study, run, history))
@@ -81,7 +81,7 @@ def sample_asks(study: Study, day: date) -> list[Ask]:
     return _one_of_each_sort(asks)
 
 
-def _asks_of(study: Study, run: Run, history: Imagined) -> Iterator[Ask]:
+def _asks_of(study: Study, run: Run, history: MadeUpHistory) -> Iterator[Ask]:
     kind = kind_named(study.kind)
     while fresh := [ask for ask in kind.plan(study, run, history) if ask.slot.id not in history.replies]:
         yield from fresh

@@ -4,13 +4,12 @@ Amounts are whole picodollars, so that sums never drift.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, date, datetime
 
 import msgspec
 from msgspec import Struct
 
-from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.archive import read_checked
@@ -72,9 +71,8 @@ def recorded_spending(lab: Lab, since: date, *, keeps: bool = False, older_runs:
 
     Without `older_runs` it leaves out the runs of earlier days, such as an import, which may have spent since.
     """
-    path, known = lab.cache / "spent.json", dict[str, Days]()
-    with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
-        known = msgspec.json.decode(path.read_bytes(), type=dict[str, Days])
+    cache = Cache(lab.cache)
+    known = cache.get("spending", None, dict[str, Days]) or {}
     by_segment, parts = dict[str, Days](), list[Days]()
     for archive in lab.archives:
         archive.refresh()
@@ -89,7 +87,7 @@ def recorded_spending(lab: Lab, since: date, *, keeps: bool = False, older_runs:
         parts.append(_count(segments.pending(archive)))
         parts += ({day: DaySpending(amount)} for day, amount in batches.reserved(archive))
     if keeps and by_segment.keys() != known.keys():
-        write_whole(path, msgspec.json.encode(by_segment), durable=False)
+        cache.put("spending", None, by_segment)
     total: Days = {}
     for day, tally in (each for part in parts for each in part.items() if each[0] >= since):
         total.setdefault(day, DaySpending()).add(tally)
