@@ -27,6 +27,7 @@ COMMANDS = {
     "status": "status:status",
     "batches": "batches:batches",
     "drop": "dropping:drop",
+    "reopen": "reopening:reopen",
     "withhold": "withholding:withhold",
     "serve": "serving:serve",
     "ui": "serving:ui",

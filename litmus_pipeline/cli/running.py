@@ -48,7 +48,7 @@ def run_lab(lab: Lab, order: Order, *, cluster: bool = False) -> None:
                 _summarise(report := collector.report, order)
         _published(lab)
     if report.unsent or report.stops:
-        raise Exit(1)
+        raise Exit(2 if report.bad_input else 1)
 
 
 @contextmanager

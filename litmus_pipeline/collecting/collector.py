@@ -12,12 +12,13 @@ from typing import Protocol
 
 from litmus_pipeline.collecting.executor import Executor, Watcher
 from litmus_pipeline.collecting.executor.batches import Batcher
-from litmus_pipeline.collecting.executor.batches.refusals import check_batch_apis
+from litmus_pipeline.collecting.executor.batches.checks import check_batch_apis
 from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, is_capped
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.collecting.month import can_wait, set_aside
-from litmus_pipeline.collecting.planning import Due, Planner
+from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
+from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.edits import refuse_edits
@@ -93,7 +94,8 @@ class Collector:
         self.open_executor: Callable[..., AbstractContextManager[Asker]] = Executor
         self._watcher = watcher
         self._stack = stack
-        self._executed = Report()
+        self._totals = Report()  # of executions, and of the studies that were left out
+        self._left_out: set[str] = set()
         self._executor: Asker | None = None
         self._batcher: Batcher | None = None
         self._tried: set[Slot] = set()  # as single calls
@@ -103,18 +105,22 @@ class Collector:
 
     @property
     def report(self) -> Report:
-        return sum((part.report for part in (self._executor, self._batcher) if part), self._executed)
+        return sum((part.report for part in (self._executor, self._batcher) if part), self._totals)
 
     def prepare(self) -> None:
-        """Refuse what would go wrong later, and open the executor. The first stage that spends calls this."""
+        """Leave out each study that would go wrong later, and open the executor. The first stage to spend calls it."""
         if self._executor:
             return
-        reviews = self._reviews(self._planners, None)
-        executing = [planner.study for planner in self._planners if planner.programs(self._runs(planner, None))]
-        due = [*self._opening["daily"], *self._opening["weekly"], *reviews]
-        preflight(self.lab, due, self.order.max_usd, executing)
-        studies = [self.lab.studies[name] for name in {each.run.study for each in due}]
-        check_batch_apis(self.lab, {study.roster[name].route for study in studies for name in study.live(study.roster)})
+        answers, due = [*self._opening["daily"], *self._opening["weekly"]], list[Due]()
+        for planner in list(self._planners):
+            study = planner.study
+            with self._leaving_out_at_fault(planner):
+                own = [each for each in answers if each.run.study == study.name] + self._reviews([planner], None)
+                preflight(planner, own, self.order.max_usd, executes=bool(planner.programs(self._runs(planner, None))))
+                check_batch_apis(self.lab, {study.roster[name].route for name in study.live(study.roster) if own})
+                due += own
+        for found in self._opening.values():
+            found[:] = [each for each in found if each.run.study not in self._left_out]
         self._make_public(each.run for each in due)
         executor = self.open_executor(self.lab, max_usd=self.order.max_usd, watcher=self._watcher and self._show)
         self._executor = self._stack.enter_context(executor)
@@ -151,9 +157,11 @@ class Collector:
             if any(map(wanted, open_batches(self.lab.archive))):
                 self.prepare()
                 self._collect(wanted, wait=False)
-            if found := self._reviews(planners, days):
+            if self._reviews(planners, days):
                 self.prepare()
-                self._send(found)
+                found = self._reviews(planners, days)
+                while self._send(found) and any(len(due.asks) == MAX_ASKS_PER_RUN for due in found):
+                    found = self._reviews(planners, days)
             while self._collect(wanted, wait=True):
                 self._send(self._reviews(planners, days))
 
@@ -163,11 +171,27 @@ class Collector:
             from litmus_pipeline.collecting.solutions import run_programs
 
             self._log_plans((), [program.slot for program in programs])
-            self._executed += run_programs(self.lab, programs, self._watcher)
+            self._totals += run_programs(self.lab, programs, self._watcher)
 
     @cached_property
     def _opening(self) -> dict[Cadence, list[Due]]:
-        return {"daily": self._due(self._planners, "daily"), "weekly": self._due(self._planners, "weekly")}
+        daily, weekly = list[Due](), list[Due]()
+        for planner in list(self._planners):
+            with self._leaving_out_at_fault(planner):
+                daily, weekly = daily + self._due([planner], "daily"), weekly + self._due([planner], "weekly")
+        return {"daily": daily, "weekly": weekly}
+
+    @contextmanager
+    def _leaving_out_at_fault(self, planner: Planner) -> Iterator[None]:
+        """One study's bad input stops no other study. It is raised only if none is left."""
+        try:
+            yield
+        except BadInput as fault:
+            if self._planners == [planner]:
+                raise
+            self._planners.remove(planner)
+            self._left_out.add(planner.study.name)
+            self._totals += Report(stops=[f"Study {planner.study.name} was left out. {fault}"], bad_input=True)
 
     def _batches_of(self, planners: Sequence[Planner], also: Wanted = lambda batch: True) -> Wanted:
         """If the order names no study, those of a study that is invalid, held back or removed are collected too."""
@@ -207,7 +231,7 @@ class Collector:
 
     def _reviews(self, planners: Sequence[Planner], days: Sequence[date] | None) -> list[Due]:
         found = []
-        for planner in planners:
+        for planner in (each for each in planners if each.study.name not in self._left_out):
             found += planner.reviews(runs := self._runs(planner, days))
             if days is None:
                 covered = {run.id for run in runs}
@@ -218,7 +242,7 @@ class Collector:
         """How much of the lab's caps `studies` must leave for what its more urgent ones still have due."""
         planners = [Planner(self.lab, study, keeps=True) for study in self.lab.studies.values()]
         own = min(can_wait(planner) for planner in planners if planner.study.name in studies)
-        urgent = [planner for planner in planners if can_wait(planner) < own]
+        urgent = [each for each in planners if can_wait(each) < own and each.study.name not in self._left_out]
         return set_aside(self.lab, urgent, {planner.study.name for planner in self._planners})
 
     def _runs(self, planner: Planner, days: Sequence[date] | None) -> list[Run]:

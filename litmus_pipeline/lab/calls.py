@@ -40,10 +40,20 @@ def read_calls(
                 call.model, call.route = subjects.renamed((slot.model, slot.route), plan.file)
     is_final = subjects is not None and kind_named(subjects.study.kind).bound_to_day
     closed: set[Slot] = set()
+    reopened: set[Slot] = set()  # until the model replies
     for file, records in files:
         for line, record in enumerate(records, start=1):
             if record.slot not in calls:
                 raise CheckFailed(f"{file}:{line}: this call is not in the plan of run {run.id}.")
+            if record.reopens:
+                reopened.add(record.slot)
+                _make_unsent(calls, closed, record.slot)
+            elif record.slot in reopened and record.outcome == "reply" and subjects and _is_models_own(record):
+                # What judges said of the refusal stands if it is refused again, but not of a reply.
+                reopened.remove(record.slot)
+                was_shown = kind_named(subjects.study.kind).was_shown
+                for later in [s for s in calls if s.item == record.slot.item and was_shown(s, record.slot)]:
+                    _make_unsent(calls, closed, later)
             call = calls[record.slot]
             if record.slot in closed:
                 raise CheckFailed(f"{file}:{line}: this slot was already settled at {call.file}:{call.line}.")
@@ -55,6 +65,17 @@ def read_calls(
     if subjects:
         _name_and_read(list(calls.values()), subjects.study, subjects)
     return list(calls.values())
+
+
+def _is_models_own(record: Record) -> bool:
+    return api_named(record.api).read(record.attempts[-1]).failure is None
+
+
+def _make_unsent(calls: dict[Slot, Call], closed: set[Slot], slot: Slot) -> None:
+    """The call keeps only its names, its counts of records and what it has cost."""
+    kept = ("model", "route", "records", "settled", "cost_usd", "cost_basis", "held_usd", "withheld")
+    calls[slot] = Call.of(slot, calls[slot].day, **{name: getattr(calls[slot], name) for name in kept})
+    closed.discard(slot)
 
 
 def reply_text(record: Record) -> str:
@@ -112,7 +133,8 @@ def _take_outcome(call: Call, record: Record) -> None:
     # The stored body decides, not the verdict of the day, so a mended reader corrects history.
     attempt = record.attempts[-1]
     reading = api_named(record.api).read(attempt)
-    call.model_id, call.transient = record.model_id, reading.verdict in ("retry", "wait")
+    # What was recorded as a reply is asked again only once it has been reopened, however it reads today.
+    call.model_id, call.transient = record.model_id, reading.may_pass and record.outcome == "error"
     call.asked_at, call.latency_s, call.served_model = attempt.at, attempt.seconds, reading.served_model
     call.input_tokens, call.output_tokens = reading.input_tokens, reading.output_tokens
     call.reasoning_tokens = reading.reasoning_tokens

@@ -15,7 +15,8 @@ Json = dict[str, Any]
 Outcome = Literal["reply", "error", "unsent"]
 CostBasis = Literal["billed", "priced", "estimated", "unknown"]
 Service = Literal["", "batch", "flex"]  # the last two cost less, and may wait in the provider's queue
-Fault = Literal["timeout", "connection", "unreachable", "too_large", "lost"]  # `unreachable` sent nothing
+# `unreachable` sent nothing. With `prompt_cut`, the server answered only a part of the prompt.
+Fault = Literal["timeout", "connection", "unreachable", "too_large", "lost", "prompt_cut"]
 
 # Every role but these is planned by `Kind.plan` and belongs to the answering stage.
 REVIEW_ROLES = frozenset({"judge", "reader", "extractor", "execution"})
@@ -110,6 +111,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     held_usd: float | None = None  # the reservation kept for attempts whose cost never came back
     service: Service = ""
     resent: bool = False  # an earlier try at this slot was lost in flight, and may have been charged
+    reopens: bool = False  # it makes the slot unsent again, since its refusal or error was settled without evidence
     source: str = ""  # for an imported call: the name of its file
     order: str = ""  # for an imported call: the question's options as they were shown, such as CABD
     address: str = ""  # originals only: the route's `base_url`, which tells a renamed route from another one

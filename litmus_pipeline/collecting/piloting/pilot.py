@@ -12,7 +12,7 @@ from litmus_pipeline.collecting.month import set_aside
 from litmus_pipeline.collecting.piloting.cache import PilotCache
 from litmus_pipeline.collecting.piloting.sample import Sample, draw_sample
 from litmus_pipeline.collecting.planning import Planner
-from litmus_pipeline.collecting.probe_asks import Imagined
+from litmus_pipeline.collecting.probe_asks import MadeUpHistory
 from litmus_pipeline.collecting.solutions import check_references, run_programs
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.base import Program
@@ -117,7 +117,7 @@ class _Rounds:
         self._sent: set[str] = set()
 
     def run(self, watcher: Watcher | None) -> Report:
-        history, study, run = Imagined(self._study), self._study, self._sample.run
+        history, study, run = MadeUpHistory(self._study), self._study, self._sample.run
         while self._ask(ask for ask in self._kind.plan(study, run, history) if self._sample.holds(ask.slot)):
             if not self._kind.in_rounds:
                 break

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from litmus_pipeline.collecting.piloting.pilot import Pilot
-from litmus_pipeline.collecting.probe_asks import Imagined
+from litmus_pipeline.collecting.probe_asks import MadeUpHistory
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.measures import fact_names
 from litmus_pipeline.reading import OTHER
@@ -132,6 +132,6 @@ def share(count: int, out_of: int) -> str:
 
 
 def _facts(pilot: Pilot) -> Iterable[Struct]:
-    history: Any = Imagined(pilot.study)
+    history: Any = MadeUpHistory(pilot.study)
     history.runs, history.replies = [pilot.sample.run], {call.id: call for call in pilot.calls}
     return kind_named(pilot.study.kind).pilot_facts(pilot.study, pilot.sample.run, history)

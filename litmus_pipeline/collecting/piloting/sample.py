@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from litmus_pipeline.collecting.planning import Planner
-from litmus_pipeline.collecting.probe_asks import Imagined
+from litmus_pipeline.collecting.probe_asks import MadeUpHistory
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.readers.rows import id_from
 from litmus_pipeline.kinds.study import Study
@@ -34,8 +34,8 @@ def draw_sample(planner: Planner, size: int, seed: int) -> Sample:
     questions = in_order(study, [item.id for item in study.items if not item.retired], seed)
     if drawn := kind.pilot_draw(study, run, questions[:size], size):
         return Sample(*drawn)
-    run = replace(run, draw=kind.draw(study, run, Imagined(study)))
-    slots = [ask.slot for ask in planner.askable(kind.plan(study, run, Imagined(study)))]
+    run = replace(run, draw=kind.draw(study, run, MadeUpHistory(study)))
+    slots = [ask.slot for ask in planner.askable(kind.plan(study, run, MadeUpHistory(study)))]
     conditions: dict[str, set[str]] = defaultdict(set)
     for slot in slots:
         conditions[slot.item].add(slot.condition)
