@@ -21,15 +21,15 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: test "$(gh api "repos/$GITHUB_REPOSITORY" --jq .private)" = true
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.ref }} # the branch as it is now, with the replies of a job that this one waited for
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.SITE_REPOSITORY }}
           ssh-key: ${{ secrets.SITE_DEPLOY_KEY }}
           path: site
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
           cache: pip
@@ -52,7 +52,7 @@ jobs:
           git push
       - name: Keep them as an artifact if the push failed
         if: always() && steps.keep.outcome == 'failure'
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: originals
           path: data/raw

@@ -49,7 +49,7 @@ def play(items, concurrency, fate, failed_before=False):
         else:
             played.replies += [] if job.canary else [job.ask.slot.item]
             backlog.replied(job, now)
-    played.errors = [job.ask.slot.item for job in backlog.errors]
+    played.errors = [job.ask.slot.item for job in backlog.own_failures]
     played.seconds, played.given_up = now, backlog.given_up is not None
     return played
 
