@@ -36,6 +36,8 @@ def reopen(
     rows = [(*group, len(each), each[-1]) for group, each in causes.items()]
     show_table(["run", "model", "recorded as", "calls", "last cause"], rows)
     if acts:
-        show("These are now unsent. `litmus run` asks them again, except those of a ledger's past day or an old edition.")
+        show(
+            "These are now unsent. `litmus run` asks them again, except those of a ledger's past day or an old edition."
+        )
     else:
         show("To make them unsent, run `litmus reopen RUN` for a run, or `litmus reopen --all`.")

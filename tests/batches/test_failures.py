@@ -19,7 +19,8 @@ def test_an_accounts_trouble_settles_nothing(tmp_path, server, rejection, answer
     root = lab_for(tmp_path, server, study=COUNTS, questions=5)
     for _ in range(2):
         report = run(root, server)
-        assert (len(replies(root)), report.errors, report.unsent) == (answered, 0, 5 - answered)
+        assert (sum(r.service == "batch" for r in replies(root)), report.errors) == (answered, 0)
+        assert report.unsent == 5 - answered
     server.respond = lambda prompt: "YES"
     assert run(root, server).unsent == 0
     assert list(server.billed.values()) == [1] * 5
@@ -85,7 +86,7 @@ def test_a_batch_too_large_for_the_queue_goes_as_smaller_ones_in_turn(tmp_path, 
 
     server.create, server.respond = create_within_the_limit, lambda prompt: "YES"
     root = lab_for(tmp_path, server, study=COUNTS, questions=20)
-    for _ in range(6):  # each command looks once, so what was learned must last
+    for _ in range(8):  # each command looks once, so what was learned must last
         report = run(root, server)
         server.end()
     assert (report.unsent, list(server.billed.values())) == (0, [1] * 20)

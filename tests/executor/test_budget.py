@@ -41,7 +41,7 @@ def test_ten_cents_buy_a_hundred_calls_at_most(tmp_path, provider, price, max_to
 
 def test_calls_in_flight_count_at_their_input_plus_their_output_limit(tmp_path, provider):
     provider.respond = gate = Gate()
-    price = {"input": 200, "output": 10}  # 5 tokens in and 100 out: $0.002
+    price = {"input": 2.5, "output": 10}  # at most 290 tokens in, as cache writes, and 100 out: $0.0019
     lab = lab_at(tmp_path, provider.url, route={"concurrency": 64}, model={"price": price})
     shown = []
     with ThreadPoolExecutor() as pool:
@@ -213,7 +213,9 @@ def test_the_monthly_cap_counts_every_day_of_the_month_and_starts_afresh_in_the_
 
 
 @pytest.mark.parametrize("cap", ["max_usd_per_day", "max_usd_per_month"])
-@pytest.mark.parametrize("harm", [shutil.rmtree, lambda folder: [f.write_text('{"da') for f in folder.iterdir()]])
+@pytest.mark.parametrize(
+    "harm", [shutil.rmtree, lambda folder: [f.write_text('{"da') for f in folder.rglob("*") if f.is_file()]]
+)
 def test_nothing_outside_the_record_resets_a_cap(tmp_path, provider, cap, harm):
     def replies(items):
         return run(lab_at(tmp_path, provider.url, clock=on_day(20), **{cap: 0.01}), asks(items)).replies

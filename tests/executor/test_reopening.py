@@ -67,7 +67,7 @@ def test_only_the_doubtful_calls_and_the_votes_on_changed_replies_are_asked_agai
     # "Blocked 0?" had evidence. "Blocked 3?" had none and is blocked again, so the vote on it stands.
     answers = ["Unpaid 1?", "Argue 0?", "Unpaid 2?", "Blocked 3?", "Unbilled 1?"]
     assert asked(provider) - Counter([CANARY]) == Counter([*answers, "gamma", "gamma", "delta", "epsilon"])
-    pilot(root, "--size", 1)
+    pilot(root)
     assert asked(provider) == {"Unpaid 0?": 1}
     assert "No refusal or error lacks evidence" in litmus(root, "reopen").stdout
     assert collect(open_lab(root, clock)).requests == 0

@@ -68,7 +68,7 @@ def test_an_answer_or_a_hopeless_ask_is_sent_once(tmp_path, provider, response, 
     provider.respond = in_turn(response, "YES")
     lab = lab_at(tmp_path, provider.url)
     run(lab, asks(1))
-    assert (outcomes(lab), len(provider.requests)) == ({outcome: 1}, 1)
+    assert (outcomes(lab), list(map(question, provider.requests)).count("q0")) == ({outcome: 1}, 1)
 
 
 def test_a_call_that_hangs_ends_at_the_deadline(tmp_path, provider):
@@ -99,9 +99,9 @@ def test_the_deadline_covers_a_response_that_never_stops_trickling(tmp_path):
 
 
 def test_a_response_past_the_size_limit_is_an_error_at_once_and_is_not_stored(tmp_path, provider):
-    provider.respond = lambda request: "x" * (MAX_REPLY_BYTES if request["model"] == "alpha" else 1_000_000)
-    lab = lab_at(tmp_path, provider.url)
-    run(lab, asks(1) + asks(1, "beta"))
+    provider.respond = lambda request: "x" * (MAX_REPLY_BYTES if question(request) == "q0" else 1_000_000)
+    lab = lab_at(tmp_path, provider.url, route={"concurrency": 1})
+    run(lab, asks(2))
     large, allowed = sorted(records(lab), key=lambda record: record.slot)
     assert (large.outcome, large.cause) == ("error", "the response was larger than 4 MiB")
     assert [attempt.body for attempt in large.attempts] == [""]

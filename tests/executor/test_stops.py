@@ -37,7 +37,7 @@ def test_a_bad_key_or_an_empty_balance_stops_that_route_alone(tmp_path, provider
 
 @pytest.mark.parametrize(
     ("response", "requests"),
-    [(failure(404, "The model does not exist"), 1), (TEMPERATURE, 5), (FORBIDDEN, 5)],
+    [(failure(404, "The model does not exist"), 1), (TEMPERATURE, 4), (FORBIDDEN, 4)],
     ids=["unknown", "setting", "forbidden"],
 )
 def test_a_model_that_is_turned_away_on_every_ask_stops_early_and_alone(tmp_path, provider, response, requests):
@@ -53,8 +53,8 @@ def test_a_model_that_is_turned_away_on_every_ask_stops_early_and_alone(tmp_path
 @pytest.mark.parametrize(("odd", "concurrency"), [(0, 1), (9, 1), (19, 1), (0, 64)])
 def test_one_prompt_that_is_turned_away_is_an_error_at_once(tmp_path, provider, response, odd, concurrency):
     provider.respond = lambda request: response if question(request) == f"q{odd}" else "YES"
-    report = run(lab_at(tmp_path, provider.url, route={"concurrency": concurrency}), asks(20))
-    assert (report.replies, report.errors, report.requests, report.stops) == (19, 1, 20, [])
+    report = run(lab := lab_at(tmp_path, provider.url, route={"concurrency": concurrency}), asks(20))
+    assert (report.replies, report.errors, report.requests - len(canaries(lab)), report.stops) == (19, 1, 20, [])
 
 
 @pytest.mark.parametrize("barred", [range(6), range(14, 20), range(20)[::3]], ids=["first", "last", "scattered"])
@@ -71,7 +71,7 @@ def test_a_canary_decides_when_the_only_ask_is_turned_away(tmp_path, provider, a
     report = run(lab, asks(1, system="Private words.", temperature=0))
     assert (report.errors, report.unsent, report.requests) == (errors, 1 - errors, 2)
     (canary,) = canaries(lab)
-    assert (canary.request["temperature"], len(canary.request["messages"])) == (0, 1)
+    assert (canary.request["temperature"], "Private" in str(canary.request)) == (0, False)
 
 
 def test_access_that_ends_during_a_run_makes_no_error(tmp_path, provider):

@@ -61,7 +61,9 @@ def test_a_unit_can_download_models_and_no_failure_bars_the_next_day(unit):
 @pytest.fixture
 def program(tmp_path):
     """A stand-in for `npx` or `litmus`, which prints its arguments and any netlify.toml beside it."""
-    (path := tmp_path / "npx").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n! test -f netlify.toml || cat netlify.toml\n')
+    (path := tmp_path / "npx").write_text(
+        '#!/bin/sh\nprintf "%s\\n" "$@"\n! test -f netlify.toml || cat netlify.toml\n'
+    )
     path.chmod(0o755)
     return path
 

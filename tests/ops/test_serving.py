@@ -39,7 +39,7 @@ def ui(root):
 def at_a_terminal(command, typed):
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(command, **streams, start_new_session=True) as process, open(ours, "r+b", 0) as terminal:
+    with subprocess.Popen(command, **streams, start_new_session=True) as process, os.fdopen(ours, "r+b", 0) as terminal:
         os.close(theirs)
         terminal.write(typed)
         shown = b""
@@ -52,7 +52,9 @@ def at_a_terminal(command, typed):
 @pytest.mark.parametrize("typed", [b"n\n", b"\n", b"\x04"], ids=["no", "enter", "end of input"])
 def test_at_a_terminal_it_shows_the_cost_and_starts_nothing_unless_told_to(ui, root, provider, typed):
     status, shown = at_a_terminal(ui, typed)
-    assert shown.index("Calls due: 2; estimated cost: $0.0200. The UI may start today's run at once") < shown.index(QUESTION)
+    assert shown.index("Calls due: 2; estimated cost: $0.0200. The UI may start today's run at once") < shown.index(
+        QUESTION
+    )
     assert (status, provider.requests, (root / "data" / "dagster").exists()) == (1, [], False)
 
 
@@ -80,7 +82,9 @@ def test_a_wrong_address_at_any_depth_gets_the_sites_own_page(root):
     (root / "site").mkdir()
     for name in ("index.html", "404.html"):
         (root / "site" / name).write_text(f"<p>100% {name}</p>")
-    with subprocess.Popen([*COMMAND, "serve", "--lab", root, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [*COMMAND, "serve", "--lab", root, "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             response = httpx.get(server.stdout.readline().split()[4] + "no/such/page", trust_env=False)
         finally:

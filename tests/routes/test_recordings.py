@@ -74,18 +74,19 @@ def test_refusals_and_blocks_are_flagged(recordings, records):
 
 
 def test_each_recorded_failure_has_its_consequence(root, records):
+    """A canary gets the same recording, so none is shown to be the question's own."""
     outcomes = {row["model"]: row["outcome"] for row in table(root, "daily", "answers")}
     readings = {name: reading_of(record) for name, record in records.items()}
     failures = {name: (each.failure, outcomes[name]) for name, each in readings.items() if outcomes[name] != "reply"}
     assert failures == {
-        "anthropic-400-too-long": ("too_long", "error"),
+        "anthropic-400-too-long": ("too_long", "unsent"),
         "gemini-400-bad-key": ("bad_key", "unsent"),
         "gemini-429-retry-info": ("rate_limit", "unsent"),
         "openai-400-max-tokens": ("setting", "unsent"),
         "openai-401-key-echo": ("bad_key", "unsent"),
         "openai-429-insufficient-quota": ("no_credit", "unsent"),
         "openai-azure-429-retry-after": ("rate_limit", "unsent"),
-        "openrouter-400-context": ("too_long", "error"),
+        "openrouter-400-context": ("too_long", "unsent"),
         "openrouter-429-upstream": ("rate_limit", "unsent"),
     }
     assert int(readings["gemini-429-retry-info"].retry_after_s) == 48

@@ -42,7 +42,7 @@ class BatchSender:
         self._lab = lab
         self._budget = budget
         self._accounts = accounts
-        self._earlier = past
+        self._earlier = earlier
         self._member = cache(lab.settings.member)
 
     def split(self, name: str, asks: Sequence[Ask]) -> Iterator[Part]:

@@ -50,7 +50,7 @@ class Tracker:
         self._archive = lab.archive
         self._budget = budget
         self._accounts = accounts
-        self._earlier = past
+        self._earlier = earlier
 
     def close_if_recorded(self, batch: Batch) -> bool:
         """For a batch whose records were sealed just before a kill."""
