@@ -114,7 +114,7 @@ def test_an_invalid_vote_fails(tmp_path, provider, kind, role):
 
 
 def test_probes_count_towards_the_daily_cap(lab, provider):
-    root = lab({"alpha": {"price": {"input": 5, "output": 5}, "max_tokens": 10}}, max_usd_per_day=0.0011)
+    root = lab({"alpha": {"price": {"input": 1, "output": 5}, "max_tokens": 10}}, max_usd_per_day=0.0011)
     first, second = live(root), live(root)
     assert (first["probes"][0]["ok"], second["probes"][0]["ok"], len(provider.requests)) == (True, False, 1)
     assert "cap" in second["stops"][0]

@@ -63,7 +63,7 @@ def check_cap(lab: Lab, asks: Iterable[Ask], max_usd: float | None) -> None:
 
 def _no_price(model: str, route: str) -> str:
     return (
-        f"a spending cap cannot reservation for model {model!r}: it has no price, and route {route!r} does not say what a "
+        f"a spending cap cannot hold for model {model!r}: it has no price, and route {route!r} does not say what a "
         "call costs. Give the model `price: {input: X, output: Y}` in litmus.yaml, in US dollars per million tokens, "
         "or run without a cap."
     )
