@@ -157,9 +157,9 @@ class Collector:
             if any(map(wanted, open_batches(self.lab.archive))):
                 self.prepare()
                 self._collect(wanted, wait=False)
-            if self._reviews(planners, days):
+            if found := self._reviews(planners, days):
                 self.prepare()
-                found = self._reviews(planners, days)
+                found = [due for due in found if due.run.study not in self._left_out]
                 while self._send(found) and any(len(due.asks) == MAX_ASKS_PER_RUN for due in found):
                     found = self._reviews(planners, days)
             while self._collect(wanted, wait=True):

@@ -53,6 +53,7 @@ def read_calls(
                 reopened.remove(record.slot)
                 was_shown = kind_named(subjects.study.kind).was_shown
                 for later in [s for s in calls if s.item == record.slot.item and was_shown(s, record.slot)]:
+                    reopened.add(later)
                     _make_unsent(calls, closed, later)
             call = calls[record.slot]
             if record.slot in closed:
