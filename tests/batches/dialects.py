@@ -94,7 +94,7 @@ class OpenAi(Dialect):
 
     def described(self, job):
         ended, total = job.state not in ("running", "failed"), len(job.requests)
-        fault = {"code": "token_limit_exceeded", "message": f"Enqueued token limit reached by {job.id}."}
+        fault = {"code": job.fault, "message": f"{job.id} could not be run."}
         return {
             "id": job.id,
             "object": "batch",

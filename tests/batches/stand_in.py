@@ -33,6 +33,7 @@ class Job:
     created: float
     label: str = ""
     state: str = "running"
+    fault: str = "invalid_request"  # OpenAI's code for it, if it fails whole
     rows: list = field(default_factory=list)  # each an id and a text, a `Refusal`, or None if it was not run
     answered: int = 0
     sent: dict = field(default_factory=dict)  # the request that made it

@@ -19,7 +19,7 @@ def test_an_accounts_trouble_settles_nothing(tmp_path, server, rejection, answer
     root = lab_for(tmp_path, server, study=COUNTS, questions=5)
     for _ in range(2):
         report = run(root, server)
-        assert (sum(r.service == "batch" for r in replies(root)), report.errors) == (answered, 0)
+        assert (len(replies(root)), report.errors) == (answered, 0)
         assert report.unsent == 5 - answered
     server.respond = lambda prompt: "YES"
     assert run(root, server).unsent == 0
@@ -34,7 +34,7 @@ def test_an_account_that_is_mended_before_the_batch_is_collected_gets_its_asks_a
     server.end()
     server.prompt, server.respond = True, lambda prompt: "YES"
     run(root, server)
-    assert [record.attempts[-1].status for record in replies(root) if record.service] == [200] * 3
+    assert [record.attempts[-1].status for record in replies(root)] == [200] * 3
 
 
 @pytest.mark.parametrize(("questions", "batches"), [(1, 2), (3, 1)])
@@ -81,6 +81,7 @@ def test_a_batch_too_large_for_the_queue_goes_as_smaller_ones_in_turn(tmp_path, 
     def create_within_the_limit(*details):
         job = create(*details)
         if sum(len(each.requests) for each in server.jobs if each.state == "running") > 6:
+            job.fault = "token_limit_exceeded"
             server.end(job, "failed", run=0)
         return job
 
@@ -89,6 +90,7 @@ def test_a_batch_too_large_for_the_queue_goes_as_smaller_ones_in_turn(tmp_path, 
     for _ in range(8):  # each command looks once, so what was learned must last
         report = run(root, server)
         server.end()
+        server.clock.advance(minutes=1)
     assert (report.unsent, list(server.billed.values())) == (0, [1] * 20)
     assert [len(job.requests) for job in server.jobs][:3] == [20, 10, 5]
     assert len(records(root)) == 20

@@ -223,8 +223,8 @@ def test_a_batch_that_is_turned_away_costs_and_holds_nothing(tmp_path, server):
 @one_protocol
 @pytest.mark.parametrize("cap", ["max_usd_per_day", "max_usd_per_month"])
 def test_a_reservation_holds_across_commands_until_its_batch_is_collected(tmp_path, server, cap):
-    # An ask reserves a little over $0.0005, and costs $0.0001.
-    root = lab_for(tmp_path, server, study=COUNTS, questions=5, **{cap: 0.0013})
+    # An ask reserves about $0.0007, and costs $0.0001.
+    root = lab_for(tmp_path, server, study=COUNTS, questions=5, **{cap: 0.0016})
     for _ in range(2):
         report = run(root, server)
         assert (report.batched, report.unsent, report.budget_reached) == (2, 5, True)

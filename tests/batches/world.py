@@ -60,7 +60,8 @@ def records(root):
 
 
 def replies(root):
-    return [record for record in records(root) if record.outcome == "reply"]
+    """Canaries are left out."""
+    return [record for record in records(root) if record.outcome == "reply" and record.slot.role != "probe"]
 
 
 def still_open(root):

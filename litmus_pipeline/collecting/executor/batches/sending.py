@@ -56,7 +56,7 @@ class BatchSender:
             request = server.as_sent(api_named(route.api).request(route, self._member(ask.slot.model), ask))
             key = ask.slot.run, ask.slot.model, ask.slot.role in REVIEW_ROLES, server.group(request)
             groups[key].append((ask, request))
-        closed = sorted(batches.closed_batches(archive), key=lambda batch: batch.sent_at)
+        closed = sorted(batches.closed_batches(archive), key=lambda batch: (batch.sent_at, -batch.asks))
         for group in groups.values():
             slot = group[0][0].slot
             room = _room_in_queue(closed, slot)
