@@ -16,6 +16,9 @@ from litmus_pipeline.routes.base import Reading
 
 FIRST_FORMAT_WITH_EVIDENCE = 3
 
+_Round = tuple[str, str, str]  # one command's calls to a model, in one role
+_Moment = tuple[datetime, int]  # a time, and then a line of the file
+
 
 class DoubtfulCall(NamedTuple):
     run: str  # the run's id, or `pilot/STUDY`
@@ -26,7 +29,7 @@ class DoubtfulCall(NamedTuple):
 
 def doubtful_calls(lab: Lab, runs: Sequence[str] = ()) -> list[DoubtfulCall]:
     """Those of the named runs, or of every run and pilot that counts."""
-    found = []
+    found: list[DoubtfulCall] = []
     for archive, prefix in zip(lab.archives, ("", "pilot/"), strict=True):
         archive.refresh()
         for run in list(archive.segments):
@@ -58,8 +61,8 @@ def _without_evidence(archive: Archive, run: str) -> Iterator[tuple[Record, str]
 
     A reply in another round proves nothing, since the account may have been mended by then.
     """
-    failures: dict[Slot, tuple[Record, Reading, tuple[str, ...], tuple[datetime, int]]] = {}
-    last_reply: dict[tuple[str, ...], tuple[datetime, int]] = {}
+    failures: dict[Slot, tuple[Record, Reading, _Round, _Moment]] = {}
+    last_reply: dict[_Round, _Moment] = {}
     for sealed in archive.segments[run]:
         for line, record in enumerate(archive.originals(sealed)):
             if record.reopens or record.outcome != "unsent":
