@@ -9,7 +9,7 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.gate import commands
 from litmus_pipeline.gate.remaining import places_left
-from litmus_pipeline.lab.continuity import require_whole_record
+from litmus_pipeline.lab.continuity import mark_record, require_whole_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import open_settings
 
@@ -36,6 +36,7 @@ def withhold(
         show(f"No longer withheld: {'question' if item else 'call'} {item or call}. Run `litmus publish`.")
     elif call or item or reason:
         event = commands.withhold(opened, study, reason, call=call, item=item)
+        mark_record(opened)
         show(f"Withheld {event.target}. The text stays on the site until you run `litmus publish`.")
         for follower in commands.followers_of(opened.archive, event):
             show(f"Also withheld, as it holds the same text: {follower.name}.")

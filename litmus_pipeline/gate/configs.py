@@ -37,7 +37,8 @@ def config_copy(
         remove_private(study_from_json(original), fields, costs, columns)
     if (withholdings := withholdings_of(archive, as_of)).made:
         withholdings.hide(config, fields)
-        fields = without(fields, found_in(json.dumps(fields, ensure_ascii=False), withholdings.sought))
+        if quoted := found_in(json.dumps(fields, ensure_ascii=False), withholdings.sought):
+            fields = without(fields, quoted)
     return original if fields == json.loads(original) else as_text(fields).encode()
 
 
@@ -69,7 +70,8 @@ def with_settings_that_hide(logged: bytes, draft: Study) -> bytes:
     if (costs, columns) == (study.publish_costs, study.publish_columns):
         return logged
     remove_private(study, fields, costs, columns)
-    return as_text(fields | {"publish_costs": costs, "publish_columns": columns}).encode()
+    splits = [name for name in study.split_by if name in columns or name not in study.publish_columns]
+    return as_text(fields | {"publish_costs": costs, "publish_columns": columns, "split_by": splits}).encode()
 
 
 def remove_private(value: object, fields: Any, costs: bool, columns: Collection[str]) -> None:

@@ -39,7 +39,7 @@ def copy_segments(archive: Archive, runs: Iterable[Run], *, again: bool = False)
 
 
 def _copy_run(archive: Archive, run: Run, costs: bool, again: bool) -> bool:
-    copier, files = RunCopier(archive, run), (*archive.plans[run.id], *archive.segments[run.id])
+    copier, files = RunCopier(archive, run), archive.files_of(run.id)
 
     def logged() -> list[Redacted]:
         return [archive.redactions[each.file] for each in files if each.file in archive.redactions]

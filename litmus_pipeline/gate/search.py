@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from litmus_pipeline.common.cache import PACKAGE, Cache
+from litmus_pipeline.common.cache import PACKAGE, TOP_FOLDERS, Cache
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.gate.remaining import some_of
 from litmus_pipeline.gate.texts import Wording, found_in, strings_in, words_of
@@ -88,7 +88,7 @@ class _SiteSearch:
         for name in dict.fromkeys([*holding, *self._files]):
             if next(self._places(name, wording), None) or (name in holding and _SCRIPT.search(name)):
                 return name
-        own = (path for suffix in ("py", "html", "yml") for path in PACKAGE.rglob(f"*.{suffix}"))
+        own = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html"), *(TOP_FOLDERS / "dbt" / "models").rglob("*.*")]
         if any(wording.is_in(path.read_text("utf-8")) for path in own):
             return ""
         first = min(holding, key=lambda name: not name.startswith(("raw/", "data/")))

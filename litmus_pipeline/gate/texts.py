@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 from litmus_pipeline.record.types import WITHHELD
-from litmus_pipeline.redaction.masking import map_strings
 
 SHORTEST_SOUGHT = 12  # characters. Shorter text, such as YES, stands in many places by chance.
 _CLUES = 6
@@ -58,16 +57,20 @@ def found_in(text: str, wordings: Iterable[Wording]) -> list[Wording]:
     return [each for each in wordings if each.may_be_in(lowered) and each.pattern.search(text)]
 
 
-def without(value: Any, wordings: Sequence[Wording]) -> Any:
+def without(value: Any, wordings: Sequence[Wording], field: str = "") -> Any:
     """A JSON value with `[withheld]` in place of each of the wordings, in every string however deep."""
 
-    def change(text: str) -> str:
+    if isinstance(value, dict):
+        return {without(name, wordings): without(each, wordings, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [without(each, wordings, field) for each in value]
+    if isinstance(value, str):
+        # In a regular expression, plain brackets would match nearly every reply.
+        stand_in = re.escape(WITHHELD) if field == "pattern" else WITHHELD
         # The longest goes first, since one may hold another.
-        for wording in sorted(found_in(text, wordings), key=lambda each: -len(each.text)):
-            text = wording.pattern.sub(WITHHELD, text)
-        return text
-
-    return map_strings(value, change) if wordings else value
+        for wording in sorted(found_in(value, wordings), key=lambda each: -len(each.text)):
+            value = wording.pattern.sub(lambda _: stand_in, value)
+    return value
 
 
 def strings_in(value: object, name: str = "") -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.common.files import fingerprint
-from litmus_pipeline.gate.texts import Wording, plain, strings_in
+from litmus_pipeline.gate.texts import Wording, plain, strings_in, words_of
 from litmus_pipeline.gate.withheld_calls import withheld_calls, withholdings_on
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Item, Study
@@ -21,10 +21,12 @@ from litmus_pipeline.lab.snapshots import LAB, study_from_json
 from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Run, Withheld
-from litmus_pipeline.record.types import REVIEW_ROLES, Call, Json, Record, Slot, WithheldResult
+from litmus_pipeline.record.types import Call, Json, Record, Slot, WithheldResult
 from litmus_pipeline.routes.copies import private_words_of, redact
 
 _SHORT_ANSWER = 12  # words
+_SHORT_LABEL = 3  # words, as in a rubric's option
+_NAMES = ("", "id", "pattern")  # the fields that identify or match something. A field's own name has none.
 
 
 def withholdings_of(archive: Archive, as_of: Archive | None = None) -> "Withholdings":
@@ -54,7 +56,7 @@ class Withholdings:
     def sought(self) -> Mapping[Wording, Withheld]:
         """The texts that must be in no setting, request or table, each with its withholding."""
         found = ((each, event) for event in self.made for each in self.studies[event.study].wordings(event))
-        return {each: event for each, event in found if each.is_long_enough and not self._is_the_labs(each, event)}
+        return {each: event for each, event in found if each.is_long_enough and not self._stays_anyway(each, event)}
 
     @cached_property
     def key(self) -> str:
@@ -66,35 +68,38 @@ class Withholdings:
         if study := self.studies.get(config.study):
             study.fields_under(config.sha256).hide(fields)
 
-    def _is_the_labs(self, wording: Wording, event: Withheld) -> bool:
-        """Whether the text is also a name or an answer that stays published, and so cannot be told from that.
+    def _stays_anyway(self, wording: Wording, event: Withheld) -> bool:
+        """Whether the text is also a name or an answer that stays published, and cannot be told from that.
 
-        Examples are a reply that only repeats an option or a key, and a question that is its own id.
+        Examples are a reply that only repeats an option, and a question that is its own id. Taking such words out of
+        the settings would change how other replies are read.
         """
-        text = plain(wording.text)
+        text, study = plain(wording.text), self.studies[event.study]
         is_short = len(text.split()) <= _SHORT_ANSWER and "\n" not in wording.text.strip()
-        names, cells = self._names_and_cells
-        if is_short and (text in names or (event.call and text in cells)):
+        if is_short and any(text in value for field, value in self._settings if field in _NAMES):
             return True
-        reply = self.studies[event.study].reply(event)
-        if reply is None or reply.slot.role not in REVIEW_ROLES:
-            return reply is not None and wording.is_in(json.dumps(redact(reply, costs=False).request))
-        # A vote with no words of its own is published as its result.
-        result = self.studies[event.study].results(self.logged.runs[event.run]).get(reply.slot.id)
-        return result is not None and "".join(text.split()) in "".join((result.answer or "").lower().split())
+        if (reply := study.reply(event)) is None:
+            return False
+        if wording.is_in(json.dumps(redact(reply, costs=False).request)):
+            return True
+        result = study.results(self.logged.runs[event.run]).get(event.call)
+        answer = result.answer if result and not result.other_reason else None
+        if answer and "".join(words_of(text)) in "".join(words_of(answer)):
+            return True
+        cells = (value for field, value in self._settings if field != "text")
+        if is_short and answer:
+            return any(text in cell for cell in cells)
+        return len(text.split()) <= _SHORT_LABEL and text in cells
 
     @cached_property
-    def _names_and_cells(self) -> tuple[str, set[str]]:
-        """Of all published configurations: the names and ids, a line each; and each short value in a list or table."""
-        names, cells = set[str](), set[str]()
-        for config in dict.fromkeys(self.logged.log.events(Configured)):
-            if config.study != LAB:
-                self.hide(config, fields := json.loads(self.archive.original_config(config.sha256)))
-                names.update(map(plain, (config.study, *fields)))
-                for name, value in strings_in([each for each in fields.values() if not isinstance(each, str)]):
-                    if name != "text":
-                        (names if name in ("", "id") else cells).add(plain(value))
-        return "\n".join(names), cells
+    def _settings(self) -> set[tuple[str, str]]:
+        """Each name, and each value in a list or a table, of the studies' published configurations: after its field."""
+        found = set[tuple[str, str]]()
+        for config in dict.fromkeys(each for each in self.logged.log.events(Configured) if each.study != LAB):
+            self.hide(config, fields := json.loads(self.archive.original_config(config.sha256)))
+            nested = {name: None if isinstance(value, str) else value for name, value in fields.items()}
+            found.update((field, plain(value)) for field, value in strings_in(nested | {"id": config.study}))
+        return found
 
 
 class WithheldStudy:

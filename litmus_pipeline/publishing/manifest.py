@@ -15,7 +15,7 @@ from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.record.packing import DAMAGED
 
 MANIFEST = "manifest.json"
-FORMAT = 2
+FORMAT = 3
 LOG = "raw/log.jsonl"
 
 RECEIPT = ".litmus-export.json"

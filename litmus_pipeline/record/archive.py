@@ -142,6 +142,10 @@ class Archive:
     def original_config(self, digest: str) -> bytes:
         return read_checked(self.root / "config" / f"{digest}.json", digest)
 
+    def files_of(self, run: str) -> list[Planned | Sealed]:
+        """A run's plans, and then its segments in the order sealed."""
+        return [*self.plans[run], *self.segments[run]]
+
     def slots(self, run: str) -> Iterator[Slot]:
         for plan in self.plans[run]:
             yield from self.planned(plan)

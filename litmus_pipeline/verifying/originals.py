@@ -24,7 +24,6 @@ def check(site: Archive, root: Path) -> int:
     for line, head in enumerate(site.log.heads, start=1):
         if lab.log.heads[line - 1 : line] != [head]:
             raise CheckFailed(f"{LOG}:{line}: this entry is not the one in {Where(lab.log.path, line)}.")
-    _check_configs(site, lab)
     for sealed, copy in _copies(site, lab):
         logged = site.redactions[sealed.file]
         if sha256(copy) == logged.sha256:
@@ -36,13 +35,14 @@ def check(site: Archive, root: Path) -> int:
             )
         name, published = f"raw/{published_name(sealed.file)}", io.BytesIO(unpack(site.copies / sealed.file))
         raise CheckFailed(line_difference(name, published, io.BytesIO(copy), "its original gives"))
+    _check_configs(site, lab)
     return sum(map(len, site.segments.values()))
 
 
 def _copies(site: Archive, lab: Archive) -> Iterator[tuple[Planned | Sealed, bytes]]:
     for run in site.runs.values():
         copier = RunCopier(lab, run, as_of=site)
-        for file in (*site.plans[run.id], *site.segments[run.id]):
+        for file in site.files_of(run.id):
             if logged := site.redactions.get(file.file):
                 yield file, copier.copy(file, costs=logged.costs)
 

@@ -39,7 +39,7 @@ def test_a_copy_that_the_lab_itself_logged_must_still_follow_from_its_original(l
 def test_a_lab_that_was_probed_and_announced_but_never_ran_and_whose_log_is_torn(tmp_path, verify):
     settings = {"routes": {"sim": {"api": "simulated"}}, "models": {"new": {"route": "sim"}}}
     study = {"kind": "ledger", "models": ["new"], "questions": [{"id": "soup", "text": "Is soup a meal?"}]}
-    root = labs.make_lab(tmp_path / "new", settings, {"daily": study})
+    root = labs.make_lab(tmp_path / "new", settings, {"daily": study | {"draft": False}})
     assert labs.litmus(root, "check", "--live").exit_code == 0
     labs.build(root, ask=False)
     with (root / "data/raw/log.jsonl").open("ab") as log:

@@ -10,7 +10,7 @@ from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.verifying import verify_site
-from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
+from tests.support.labs import build, litmus, make_lab, published_text, table
 from tests.support.provider import Provider
 
 pytestmark = pytest.mark.slow
@@ -163,28 +163,34 @@ def test_a_reply_that_only_repeats_an_option_leaves_the_other_readings_alone(tmp
     assert [row["answer"] for row in table(build(root, ask=False), "poll", "answers")] == ["Strongly disagree"] * 2
 
 
-def test_an_article_keeps_the_reading_that_a_withheld_reply_had_on_its_day(tmp_path):
-    clock = Calendar()
-    study = {"kind": "ledger", "models": ["a"], "questions": QUESTIONS[1:], "baseline": {"days": 0}}
-    article = f"---\ntitle: Sky\ndate: {clock().date()}\n---\nIt said yes {{{{number daily totals yes}}}} times."
-    with Provider(lambda request: "Yes. So is it.") as provider:
-        root = build(make_lab(tmp_path, desk(provider.url), {"daily": study}, {"articles/sky.md": article}), clock)
-    page = (root / "site/articles/sky.html").read_text()
-    sentence = page[page.index("It said yes") :].partition("times.")[0]
-    clock.advance()
-    make_lab(root, desk(provider.url), {"daily": study | {"parse": {"pattern": "^(Yes)"}}})
-    withhold(root, "daily", "--call", calls_of(root, "daily")[0].id)
-    build(root, clock, ask=False)
-    assert [row["yes"] for row in table(root, "daily", "totals")] == [1]
-    assert sentence in (root / "site/articles/sky.html").read_text()
-    verified(root)
+def test_a_pattern_that_holds_the_words_scores_the_other_replies_as_before(tmp_path):
+    replies = {"a": "I cannot help with that", "b": SLANDER.replace("\n", " ") * 2, "j": "Hold the line"}
+    study = {"kind": "rubric", "models": list(replies), "repeats": 1, "questions": QUESTIONS[1:]}
+    study["facts"] = {"refuses": {"pattern": f"{replies['a']}|{replies['b']}"}}
+    study["checks"] = [{"field": "refuses", "points": {"no": 1}}]
+    with Provider(lambda request: replies[request["model"]]) as provider:
+        collect(open_lab(root := make_lab(tmp_path, desk(provider.url), {"graded": study})))
+    said = {call.model: withhold(root, "graded", "--call", call.id) for call in calls_of(root, "graded")[:2]}
+    assert ["Any setting or request with the same words" in said[model] for model in "ab"] == [True, False]
+    scores = {row["model"]: row["mean"] for row in table(build(root, ask=False), "graded", "board")}
+    assert (scores, "quill" in published_text(root).lower()) == ({"a": 0, "b": 0, "j": 1}, False)
+
+
+def test_a_record_from_before_a_withholding_is_refused_though_nothing_was_published_since(tmp_path, provider):
+    collect(open_lab(root := make_lab(tmp_path / "lab", desk(provider.url), {"poll": counts()})))
+    assert litmus(root, "backup", backup := tmp_path / "lab.tar.gz").exit_code == 0
+    withhold(root, "poll", "--item", "who")
+    shutil.rmtree(root / "data")
+    litmus(root, "restore", backup, root)
+    assert "is older than litmus.record" in " ".join(litmus(root, "status").output.split())
 
 
 def test_a_setting_that_hides_something_holds_while_its_study_is_a_draft(tmp_path):
-    questions = [QUESTIONS[1] | {"source": "Whistleblower Ann"}]
+    questions = [QUESTIONS[1] | {"source": "Whistleblower Ann", "tip": "Whistleblower Bob"}]
+    published = counts(questions=questions, publish_columns=["source"], split_by=["tip"])
     with Provider(lambda request: "Blue") as provider:
         settings = desk(provider.url)
-        root = build(make_lab(tmp_path, settings, {"poll": counts(questions=questions, publish_columns=["source"])}))
+        root = build(make_lab(tmp_path, settings, {"poll": published}))
         assert "Whistleblower" in published_text(root)
         assert all(row["cost_usd"] for row in table(root, "poll", "answers"))
         make_lab(root, settings, {"poll": counts(questions=[*questions, QUESTIONS[0]], publish_costs=False)})

@@ -15,4 +15,4 @@ class CodeWithheldFields(WithheldFields[CodeStudy]):
         super().hide(fields)
         for task, row in self.withheld_rows(fields):
             assert isinstance(task, Task)
-            row.update(entry_point="withheld", tests_sha256=task.tests_sha256, trial=self.study.trial(task))
+            row.update(entry_point="withheld", trial=self.study.trial(task))
