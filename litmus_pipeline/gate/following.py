@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from litmus_pipeline.common.files import fingerprint
-from litmus_pipeline.gate.texts import Wording, found_in, plain, strings_in
+from litmus_pipeline.gate.texts import Wording, found_in, plain
 from litmus_pipeline.gate.withholdings import Withholdings, withholdings_of, wording_of
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.calls import reply_text
@@ -61,10 +61,16 @@ def _new_questions(withholdings: Withholdings) -> list[Withheld]:
 
 def _quoted_by(study: Study, item: Item, quoted: list[Wording], withholdings: Withholdings) -> Withheld | None:
     """`quoted` are the withheld texts that stand somewhere in the study's configuration."""
-    held = found_in("\0".join(text for _, text in strings_in(item.wording())), quoted) if quoted else []
+    held = found_in(_sent_words(item), quoted) if quoted else []
     if "{" in item.text and (template := wording_of(study, item)).blanks:
         held += (each for each in withholdings.sought if template.pattern.fullmatch(each.text.strip()))
     return withholdings.sought[held[0]] if held else None
+
+
+def _sent_words(item: Item) -> str:
+    """A question's text and options, and each of its other columns that Litmus uses, such as a passage."""
+    columns = (getattr(item, name) for name in type(item).model_fields if name not in item.kept_if_withheld)
+    return "\0".join([*item.options, *(each for each in columns if isinstance(each, str))])
 
 
 class _WithheldReply:

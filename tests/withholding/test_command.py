@@ -147,12 +147,14 @@ def test_an_imported_ballot_goes_with_a_reply_of_another_import(tmp_path):
     assert (ballot.run != reply.run, ballot.answer, "quill" in text) == (True, "first", False)
 
 
-def test_a_withheld_question_loses_every_column_of_text_but_those_that_split_the_results(root):
+def test_a_withheld_question_loses_every_column_of_text_but_a_group_that_it_shares(root):
     study = yaml.safe_load((path := root / "studies/poll/study.yaml").read_text())
     study["questions"][0] |= {"topic": "Civics", "tip": "From Ann"}
+    study["questions"].append({"id": "vote", "text": "Who may vote?", "topic": "Civics"})
     path.write_text(yaml.safe_dump(study | {"publish_columns": ["tip"], "split_by": ["topic"]}))
     litmus(root, "withhold", "poll", "--item", "who", *REASON)
-    assert [words in published(root)[1] for words in ("civics", "from ann")] == [True, False]
+    text = published(root)[1]
+    assert (text.count("civics"), "from ann" in text) == (2, False)
 
 
 def test_a_title_that_format_1_logged_is_shown_without_the_question(root):

@@ -74,9 +74,10 @@ def test_a_question_stays_withheld_under_a_new_folder_and_a_new_id(tmp_path):
         withhold(root, "poll", "--item", "who")
         shutil.rmtree(root / "studies" / "poll")
         questions = [*QUESTIONS, {"id": "again", "text": f"Be brief. {QUESTION.upper()}"}]
+        questions.append({"id": "read", "text": "Is that fair?", "passage": f"She asked: {QUESTION}"})
         build(make_lab(root, desk(provider.url), {"survey": counts(questions=questions)}))
     assert "quill" not in published_text(root).lower()
-    assert {row["item"] for row in table(root, "survey", "answers") if row["withheld"]} == {"who", "again"}
+    assert {row["item"] for row in table(root, "survey", "answers") if row["withheld"]} == {"who", "again", "read"}
     assert "in survey, what was read in 2 replies, as question again is withheld" in verified(root)
     refused = litmus(root, "withhold", "survey", "--item", "who", "--undo")
     assert "is withheld with question who of study poll" in " ".join(refused.output.split())
@@ -178,11 +179,12 @@ def test_a_pattern_that_holds_the_words_scores_the_other_replies_as_before(tmp_p
 
 def test_a_record_from_before_a_withholding_is_refused_though_nothing_was_published_since(tmp_path, provider):
     collect(open_lab(root := make_lab(tmp_path / "lab", desk(provider.url), {"poll": counts()})))
-    assert litmus(root, "backup", backup := tmp_path / "lab.tar.gz").exit_code == 0
+    backup = tmp_path / "lab.tar.gz"
+    assert litmus(root, "backup", backup).exit_code == 0
     withhold(root, "poll", "--item", "who")
     shutil.rmtree(root / "data")
     litmus(root, "restore", backup, root)
-    assert "is older than litmus.record" in " ".join(litmus(root, "status").output.split())
+    assert "is older than litmus.record" in " ".join(litmus(root, "publish").output.split())
 
 
 def test_a_setting_that_hides_something_holds_while_its_study_is_a_draft(tmp_path):
