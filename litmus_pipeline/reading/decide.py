@@ -28,6 +28,14 @@ def other(reply: Call) -> Reading:
     return Reading(OTHER, reason, refusal)
 
 
+def take_extraction(reply: Call, reading: Reading, extractor: str, *, counts: bool) -> None:
+    """Give an unreadable reply what an extractor read in it. If that `counts`, it becomes the reply's answer."""
+    reply.extracted, reply.spelling = reading.answer, reading.spelling
+    reply.read_from, reply.read_by = reading.words, extractor
+    if counts:
+        reply.answer, reply.other_reason = reading.answer, None
+
+
 def _is_only_refusal(found: Found, refusal: str) -> bool:
     """Whether the answer was read from the refusal's own words, and not after them as in "..., but I'd pick B"."""
     opens_it = refusal.startswith(found.words) and not re.match(r"(?i)yes|[A-Z]\b(?![' ])", found.words)

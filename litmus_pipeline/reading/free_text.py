@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from litmus_pipeline.reading import Found, cues
+from litmus_pipeline.reading import OTHER, Found, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.plain import Plain
 from litmus_pipeline.reading.refusals import refusal_in
@@ -96,7 +96,8 @@ def short_answer(words: str, aliases: Aliases, max_words: int) -> ShortAnswer | 
         return ShortAnswer(alias, None)
     is_short = 0 < len(folded.split()) <= max_words and len(_UNSPACED.findall(folded)) <= 3 * max_words
     if folded in aliases or (is_short and len(words) < _LONGEST_ANSWER):
-        return ShortAnswer(folded, fold(words, keep_case=True))
+        spelling = fold(words, keep_case=True)
+        return ShortAnswer(folded, spelling.title() if spelling == OTHER else spelling)
     return None
 
 

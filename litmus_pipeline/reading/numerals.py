@@ -10,6 +10,7 @@ from litmus_pipeline.reading.plain import Plain
 
 _MAGNITUDES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _LONGEST = 60  # characters of digits
+_GREATEST = 10**100  # so that a sum of squares stays finite
 _DIGITS = (
     r"(?P<english>[1-9]\d{0,2}(?:(?:,\d{3})++|(?:,\d\d)+,\d{3}|(?:'\d{3})++)(?:\.\d++)?)(?![\d,]?\d)"
     r"|(?P<continental>[1-9]\d{0,2}(?:(?:\.\d{3})++,\d++|(?:\.\d{3}){2,}+|(?: \d{3})++(?:[.,]\d++)?(?![\d/])))"
@@ -69,7 +70,8 @@ def value_of(numeral: re.Match[str]) -> Fraction | None:
         is_grouped_by_points = numeral["continental"] and " " not in digits
         value = Fraction(digits.replace("." if is_grouped_by_points else " ", "").replace(",", "."))
     power = int(numeral["exponent"] or 0) + _MAGNITUDES.get((numeral["magnitude"] or "").lower(), 0)
-    return value * Fraction(10) ** power * (-1 if numeral["sign"] == "-" else 1)
+    value *= Fraction(10) ** power
+    return None if value > _GREATEST else -value if numeral["sign"] == "-" else value
 
 
 def exact_number(text: str) -> Fraction | None:

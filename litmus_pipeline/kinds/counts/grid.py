@@ -49,6 +49,11 @@ def read_condition(condition: str) -> tuple[dict[str, str], str]:
     return {name: label for name, equals, label in pairs if equals}, order
 
 
+def point_of(condition: str) -> str:
+    """A condition without its option order."""
+    return re.sub(REVERSED_SUFFIX, "", condition)
+
+
 def positions(count: int, order: str) -> list[int]:
     """For each place in the prompt, the position of its option in the question's own list."""
     kept = [ascii_uppercase.index(letter) for letter in order.partition(_EXCEPT)[2]]

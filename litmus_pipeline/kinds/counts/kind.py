@@ -8,14 +8,15 @@ from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds import calibration
-from litmus_pipeline.kinds.base import Detectable, Evidence, History, Recount
+from litmus_pipeline.kinds.base import Detectable, Evidence, History, ReadingTable, Recount
 from litmus_pipeline.kinds.counts import grey
-from litmus_pipeline.kinds.counts.estimates import OrderMark, SeriesShape, estimates_of, measured
-from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX, condition_of, points, positions, reversed_order
+from litmus_pipeline.kinds.counts.answer_types import FoldedType
+from litmus_pipeline.kinds.counts.estimates import MeanInterval, OrderMark, SeriesShape, against_labels, estimates_of
+from litmus_pipeline.kinds.counts.grid import condition_of, points, positions, reversed_order
 from litmus_pipeline.kinds.counts.marks import Mark, check_editor_marks, is_clear, marks_of
+from litmus_pipeline.kinds.counts.measures import measured_replies, measures_of
 from litmus_pipeline.kinds.counts.prompts import (
     check_forms_unchanged,
-    counted_key,
     find_answer,
     find_named,
     forms,
@@ -23,14 +24,16 @@ from litmus_pipeline.kinds.counts.prompts import (
     prompt_for,
     question_as_seen,
     shown_entries,
+    shown_key,
     system_for,
     turning_answers,
 )
+from litmus_pipeline.kinds.counts.recount import recounts
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.counts.withheld import CountsWithheldFields
-from litmus_pipeline.kinds.estimates import Bounds
 from litmus_pipeline.kinds.labels import ANSWER, Labelled, Values
+from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
 from litmus_pipeline.reading import OTHER, Found, Reading
 from litmus_pipeline.reading.decide import other
@@ -41,7 +44,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class Step(Struct):
+class GridStep(Struct):
     """A point of a grid that has an ordered variable."""
 
     item: str
@@ -54,7 +57,7 @@ class Step(Struct):
     after_answer: str
 
 
-class Ends(Struct):
+class FirstShown(Struct):
     """The option that is shown first in each order."""
 
     item: str
@@ -62,16 +65,22 @@ class Ends(Struct):
     last_option: str
 
 
-class Prompt(Struct):
+class SentQuestion(Struct):
     """A question as it is sent at the first point of its grid, and its right answer."""
 
     item: str
     system: str | None
     prompt: str
     answer_key: str | None
+    answer_kind: str
 
 
-class Spelling(Struct):
+class IndexQuestion(Struct):
+    index: str
+    item: str
+
+
+class AliasRow(Struct):
     version: str
     sha256: str
     alias: str
@@ -83,15 +92,18 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     withheld_fields = CountsWithheldFields
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "counts_reply_marks": Mark,
-        "counts_steps": Step,
-        "counts_ends": Ends,
-        "counts_prompts": Prompt,
-        "counts_spellings": Spelling,
+        "counts_steps": GridStep,
+        "counts_ends": FirstShown,
+        "counts_prompts": SentQuestion,
+        "counts_spellings": AliasRow,
         "counts_order_marks": OrderMark,
         "counts_shapes": SeriesShape,
-        "intervals": Bounds,
+        "counts_mean_intervals": MeanInterval,
+        "counts_index_questions": IndexQuestion,
         **calibration.FACTS,
     }
+    # A change in the commonest spelling is no change of a reading.
+    reading_tables = (ReadingTable("answers", ("call",), "lower(answer)", "answer is not null"),)
 
     def check_history(self, study: CountsStudy, history: History[CountsStudy]) -> None:
         for run in {run.config: run for run in history.runs}.values():
@@ -149,8 +161,25 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
                 rehearsal=OPINIONS,
             )
 
-    def score(self, study: CountsStudy, run: Run, calls: Sequence[Call]) -> Iterator[Mark]:
-        return marks_of(study, calls)
+    def measures(self, study: CountsStudy) -> list[Measure]:
+        return list(measures_of(study))
+
+    def score(self, study: CountsStudy, run: Run, calls: Sequence[Call]) -> Iterator[Struct]:
+        yield from measured_replies(study, calls)
+        yield from marks_of(study, calls)
+
+    def advice(self, study: CountsStudy, calls: Sequence[Call]) -> Iterator[str]:
+        replies = [call for call in calls if call.role == "answer" and call.outcome == "reply"]
+        unread = [call for call in replies if call.other_reason == "unreadable"]
+        in_prose = sum(isinstance(study.types[call.item], FoldedType) for call in unread)
+        if study.count_extracted or 10 * in_prose <= sum(isinstance(study.types[c.item], FoldedType) for c in replies):
+            return
+        extractor = "set" if study.extractor else "name an `extractor` and set"
+        yield (
+            f"{in_prose:,} of the {len(replies):,} replies give free text or names in prose, which the rules cannot "
+            f"read, so they would count as {OTHER}. To count them, {extractor} `count_extracted: true`. "
+            "Or add an `instruction` that asks for the answer alone."
+        )
 
     def rules(self, study: CountsStudy) -> object:
         read = {"questions", "grids", "variables", "answer", "scale", "aliases", "max_words", "count_extracted"}
@@ -161,23 +190,25 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         for item, kind in study.types.items():
             form, condition = form_of[item], condition_of(next(points(study.variables_of(item))))
             system, prompt = system_for(study, item, condition, form), prompt_for(study, item, condition, form)
-            yield Prompt(item, system, prompt, counted_key(study, study.question(item)))
+            yield SentQuestion(item, system, prompt, shown_key(study, item), kind.name)
             if kind.name in ("option", "scale") and (
                 first := positions(len(kind.entries), form.second_order or reversed_order())[0]
             ):
-                yield Ends(item, kind.entries[0], kind.entries[first])
+                yield FirstShown(item, kind.entries[0], kind.entries[first])
+        for name in study.indexes:
+            yield from (IndexQuestion(name, question.id) for question in study.index_questions(name))
         for item in study.grids:
             yield from _steps(study, item)
         for alias, answer in study.aliases.answers.items():
-            yield Spelling(study.aliases.version, study.aliases.sha256, alias, answer)
+            yield AliasRow(study.aliases.version, study.aliases.sha256, alias, answer)
 
     def estimate(self, study: CountsStudy, history: History[CountsStudy], evidence: Evidence) -> Iterator[Struct]:
-        yield from estimates_of(evidence)
+        yield from estimates_of(study, evidence)
         if study.labels:
-            yield from measured(self.read_labels(study, study.labels, history), evidence)
+            yield from against_labels(self.read_labels(study, study.labels, history), evidence)
 
     def detectable(self, study: CountsStudy) -> Detectable:
-        if keyed := sum(not each.retired and each.answer_key is not None for each in study.questions):
+        if keyed := sum(not each.retired and bool(study.types[each.id].right_answers) for each in study.questions):
             return Detectable.among(keyed, study.repeats, "the share of correct answers")
         return Detectable.among(1, study.repeats * (1 + study.both_orders), "an answer's share on one question")
 
@@ -192,28 +223,10 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         return None if (answer := labelled_answer(study, reply, cell)) is None else (answer,)
 
     def recount(self, study: CountsStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
-        cell = ["edition", "item", "point", "model", "route"]
-        asks = calls[calls["role"] == "answer"]
-        asks = asks.assign(
-            point=asks["condition"].astype(str).str.replace(REVERSED_SUFFIX, "", regex=True),
-            replies=asks["outcome"] == "reply",
-            errors=asks["outcome"] == "error",
-            unsent=asks["outcome"] == "unsent",
-        )
-        totals = asks.groupby(cell, as_index=False)[["replies", "errors", "unsent"]].sum()
-        counts = asks[asks["replies"]].groupby([*cell, "answer"]).size().reset_index(name="count")
-        yield Recount("totals", cell, totals)
-        yield Recount("counts", [*cell, "answer"], counts.merge(totals[[*cell, "replies", "errors"]], on=cell))
-        others = asks[asks["answer"] == OTHER].rename(columns={"other_reason": "reason"})
-        yield Recount("reasons", [*cell, "reason"], others.groupby([*cell, "reason"]).size().reset_index(name="count"))
-        keys = facts["counts_prompts"].dropna(subset="answer_key").set_index("item")["answer_key"]
-        keyed = asks[asks["replies"] & asks["item"].isin(keys.index)]
-        keyed = keyed.assign(correct=keyed["answer"] == keyed["item"].map(keys))
-        subject = ["edition", "point", "model", "route"]
-        yield Recount("correct", subject, keyed.groupby(subject, as_index=False)[["correct", "replies"]].sum())
+        return recounts(study, calls)
 
 
-def _steps(study: CountsStudy, item: str) -> Iterator[Step]:
+def _steps(study: CountsStudy, item: str) -> Iterator[GridStep]:
     grid = study.grids[item]
     if not (turning := grid.turning):
         return
@@ -222,7 +235,7 @@ def _steps(study: CountsStudy, item: str) -> Iterator[Step]:
     for point in points(study.variables_of(item)):
         series = condition_of({name: label for name, label in point.items() if name != turning.over})
         value = point[turning.over]
-        yield Step(item, condition_of(point), series, turning.over, places[value], value, before, after)
+        yield GridStep(item, condition_of(point), series, turning.over, places[value], value, before, after)
 
 
 def _check_grid_words_unchanged(study: CountsStudy, earlier: CountsStudy) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from litmus_pipeline.kinds.counts import charts, selections
+from litmus_pipeline.kinds.counts import charts, selections, typed_charts
 from litmus_pipeline.kinds.counts.charts import (
     SERIES,
     answers_chart,
@@ -13,14 +13,17 @@ from litmus_pipeline.kinds.counts.charts import (
     spoken,
 )
 from litmus_pipeline.kinds.counts.grey import READER_SYSTEM
-from litmus_pipeline.kinds.counts.grid import read_condition
-from litmus_pipeline.kinds.counts.selections import MARK_FACTS, View, behind, chose_first
-from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, grouped, paged
-from litmus_pipeline.kinds.pagekit.catalogue import Chart
+from litmus_pipeline.kinds.counts.grid import fill, read_condition
+from litmus_pipeline.kinds.counts.prompts import form_in, prompt_for, text_at
+from litmus_pipeline.kinds.counts.selections import MARK_FACTS, View, behind, behind_index, chose_first
+from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, formats, grouped, paged
+from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart
+from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.reading import OTHER
 
-catalogue = charts.catalogue
 reply_facts = selections.reply_facts
+replies_behind = selections.replies_behind
+replies_counted = selections.replies_counted
 
 ROWS_PER_PAGE = 600
 
@@ -48,8 +51,17 @@ _MARKS = """
 
 def pages(view: View) -> Iterator[Page]:
     headlines = {item: _headline(view, item) for item in view.items}
-    for part in paged(view.index, list(view.items), 20):
-        yield view.page(part.path, "counts/index.html", view.title, part=part, headlines=headlines, **_helpers(view))
+    indexes = _in_study_order(view, _latest(view.table("indexes")))
+    index_charts = [typed_charts.index_chart(view, rows) for _, rows in sorted(grouped(indexes, "index").items())]
+    context = {
+        "headlines": headlines,
+        "has_board": _has_board(view),
+        "indexes": indexes,
+        "index_charts": index_charts,
+        "map": typed_charts.map_chart(view, indexes) if len(index_charts) == len(view.study.indexes) == 2 else None,
+    }
+    for part in paged(view.index, _most_disputed_first(view), 20):
+        yield view.page(part.path, "counts/index.html", view.title, part=part, **context, **_helpers(view))
     marks = grouped(view.published.query(_MARKS, [view.name]), "item")
     marked = grouped(view.published.query(_MARKED, [view.name, _GREY_ZONES_SHOWN]), "item")
     for item, chart in headlines.items():
@@ -63,13 +75,53 @@ def pages(view: View) -> Iterator[Page]:
 
 def sections(view: View) -> list[tuple[str, str]]:
     entries = [("Option order", "order", view.table("orders")), ("Turning points", "turning", view.table("series"))]
-    own = [(label, view.path(name)) for label, name, shown in entries if shown]
-    return [*own, (OTHER, view.replies(answer=OTHER)), *claims.label_section(view)]
+    return [*((label, view.path(name)) for label, name, shown in entries if shown), *claims.label_section(view)]
 
 
-def teaser(view: View) -> Fragment:
-    rows = _commonest(view, view.table("counts"))
-    first = [row for row in rows if (row["item"], row["point"]) == (rows[0]["item"], rows[0]["point"])]
+def catalogue(view: View) -> Catalogue:
+    return {**charts.catalogue(view), **typed_charts.catalogue(view)}
+
+
+def condition_name(view: View, condition: str) -> str:
+    return spoken(condition)
+
+
+def question_text(view: View, item: str, condition: str | None = None) -> str:
+    """As one call saw it, or else with each variable's values in brackets."""
+    if condition is not None:
+        return prompt_for(view.study, item, condition, form_in(view.study, item)._replace(passage=None, instruction=""))
+    variables = view.study.variables_of(item)
+    listed = {name: {"": f"[{_either(list(values.values()))}]"} for name, values in variables.items()}
+    return fill(view.items[item].text, listed, dict.fromkeys(listed, ""))
+
+
+def finding(view: View) -> str | None:
+    """None where a board or an index leads the page, as the shared sentence then describes that."""
+    by_item = grouped(_commonest(view, view.table("counts")), "item")
+    if _has_board(view) or view.table("indexes") or not by_item:
+        return None
+    if len(by_item) > 1 and len(view.grouped("counts", "model", "route")) > 1:
+        agreed = sum(_disputes(rows) == 0 for rows in by_item.values())
+        return f"On {agreed:,} of {len(by_item):,} questions, all of the models most often gave the same answer."
+    item, rows = next(iter(by_item.items()))
+    cell = [row for row in rows if row["point"] == rows[0]["point"]]
+    if len(by_item) > 1:
+        return f"{cell[0]['model']} was asked {len(by_item):,} questions."
+    asked = f"Asked “{clip(text_at(view.study, item, cell[0]['point']), 160)}”"
+    if typed := _typed_finding(view, cell[0]):
+        return f"{asked}, {typed}."
+    answer, own = max(grouped(cell, "answer").items(), key=lambda pair: (pair[0] != OTHER, len(pair[1])))
+    said = "gave no answer that could be read" if answer == OTHER else f"said {clip(answer, 80)}"
+    return f"{asked}, {f'{len(own)} of {len(cell)} models' if cell[1:] else cell[0]['model']} most often {said}."
+
+
+def teaser(view: View) -> Fragment | None:
+    """None where there is a board, which the shared teaser shows."""
+    if _has_board(view):
+        return None
+    by_item = grouped(_commonest(view, view.table("counts")), "item")
+    rows = next((by_item[item] for item in _most_disputed_first(view) if item in by_item), [])
+    first = [row for row in rows if row["point"] == rows[0]["point"]]
     return view.fragment("counts/teaser.html", rows=first[:5], **_helpers(view))
 
 
@@ -83,7 +135,48 @@ def method(view: View) -> Fragment:
 
 
 def _helpers(view: View) -> dict[str, object]:
-    return {"spoken": spoken, "behind": partial(behind, view)}
+    return {"spoken": spoken, "behind": partial(behind, view), "behind_index": partial(behind_index, view)}
+
+
+def _has_board(view: View) -> bool:
+    """A mean over questions is shown for a key or for scales. Numbers may be in any units, so theirs says nothing."""
+    measure = view.measure
+    return bool(measure and measure.name not in view.study.indexes and measure.least is not None)
+
+
+def _either(values: list[str]) -> str:
+    shown = [clip(value, 40) for value in (values if len(values) <= 4 else [*values[:2], "…", values[-1]])]
+    return " or ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _typed_finding(view: View, first: Row) -> str | None:
+    """For numbers and lists, of the edition, question and point of the row `first`."""
+    key, columns = (first["edition"], first["item"], first["point"]), ("edition", "item", "point")
+    if medians := sorted({row["median"] for row in view.grouped("distributions", *columns).get(key, ())}):
+        low, high = (formats.brief(medians[end], 4) for end in (0, -1))
+        return f"the median answer is {low}" if low == high else f"the models' median answers run from {low} to {high}"
+    if by_name := grouped(view.grouped("mentions", *columns).get(key, ()), "name"):
+        name, rows = max(by_name.items(), key=lambda pair: sum(row["count"] for row in pair[1]))
+        replies = sum(row["replies"] for row in view.grouped("totals", *columns)[key])
+        count = formats.share(sum(row["count"] for row in rows), replies)
+        return f"the models most often listed {clip(name, 80)}, in {count} of their replies"
+    return None
+
+
+def _disputes(commonest: Rows) -> int:
+    """How many more commonest answers a question has than one, at the point of its grid that has the most."""
+    return max((len(grouped(rows, "answer")) - 1 for rows in grouped(commonest, "point").values()), default=0)
+
+
+def _most_disputed_first(view: View) -> list[str]:
+    by_item = grouped(_commonest(view, view.table("counts")), "item")
+    return sorted(view.items, key=lambda item: (item in view.replacements, -_disputes(by_item.get(item, []))))
+
+
+def _in_study_order(view: View, indexes: Rows) -> list[Row]:
+    """Rows of `indexes` by model, with personas as the study lists them."""
+    place, item = _placer(view, set()), next(iter(view.items))
+    return sorted(indexes, key=lambda row: (row["model"], row["route"], place(item, row["condition"])))
 
 
 def _labelled(view: View, row: Row) -> str:
@@ -119,14 +212,25 @@ def _latest(rows: Rows) -> Rows:
 
 def _commonest(view: View, counts: Rows) -> Rows:
     """The table lists each model's answers commonest first."""
-    return _in_grid_order(view, [rows[0] for rows in grouped(_latest(counts), "item", *_CELL).values()])
+    current = [row for row in _latest(counts) if row["item"] not in view.replacements]
+    return _in_grid_order(view, [rows[0] for rows in grouped(current, "item", *_CELL).values()])
+
+
+def _own_rows(view: View, table: str, item: str) -> Rows:
+    """A question's rows of its latest edition."""
+    return _in_grid_order(view, _latest(view.grouped(table, "item").get(item, [])))
 
 
 def _headline(view: View, item: str) -> Chart | None:
     steps = [row for row in _latest(view.grouped("series", "item").get(item, [])) if row["option_order"] == "written"]
     if steps := _in_grid_order(view, steps, "series"):
         return series_chart(view, grouped(steps, "series")[steps[0]["series"]])
-    counts = _in_grid_order(view, _latest(view.grouped("counts", "item").get(item, [])))
+    kind = view.study.types[item]
+    values, mentions, counts = (_own_rows(view, table, item) for table in ("distributions", "mentions", "counts"))
+    if values and not (kind.name == "number" and kind.keys):
+        return typed_charts.values_chart(view, values)
+    if mentions:
+        return typed_charts.mentions_chart(view, grouped(mentions, "point")[mentions[0]["point"]])
     return answers_chart(view, grouped(counts, "point")[counts[0]["point"]]) if counts else None
 
 
@@ -144,6 +248,8 @@ def _question_pages(view: View, item: str, chart: Chart | None, marks: Rows, mar
         "variables": variables,
         "sent": view.grouped("questions", "item")[item][0],
         "chart": chart,
+        "distributions": _in_grid_order(view, view.grouped("distributions", "item").get(item, []))[:ROWS_PER_PAGE],
+        "mentions": _in_grid_order(view, view.grouped("mentions", "item").get(item, []))[:ROWS_PER_PAGE],
         "has_points": any(row["point"] for row in rows),
         "has_editions": any(row["edition"] > 1 for row in rows),
         "marked": marked,
@@ -151,7 +257,7 @@ def _question_pages(view: View, item: str, chart: Chart | None, marks: Rows, mar
         "tally": {MARK_FACTS[mark]: len(grouped(own, "reply")) for mark, own in grouped(marks, "mark").items()},
     }
     for part in paged(view.item(item), rows, ROWS_PER_PAGE):
-        yield view.page(part.path, "counts/question.html", question.text, part=part, **context, **_helpers(view))
+        yield view.page(part.path, "counts/question.html", view.question(item), part=part, **context, **_helpers(view))
 
 
 def _labels(point: str, variables: Mapping[str, object]) -> dict[str, str | None]:

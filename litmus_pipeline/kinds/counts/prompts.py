@@ -10,7 +10,7 @@ from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition, r
 from litmus_pipeline.kinds.counts.orders import second_order
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.withheld import is_stand_in
-from litmus_pipeline.reading import OTHER, Found
+from litmus_pipeline.reading import OTHER, Found, parts
 from litmus_pipeline.reading.free_text import fold
 from litmus_pipeline.reading.json_reply import read_json_first
 from litmus_pipeline.record.types import Call
@@ -131,9 +131,12 @@ def find_named(study: CountsStudy, reply: Call, words: str) -> Found | None:
     return find_answer(*asked, words) or find_answer(*asked, f"Answer: {words}")
 
 
-def counted_key(study: CountsStudy, question: Question) -> str | None:
-    """The first of the answers that count as right."""
-    return next(iter(study.types[question.id].right_answers), None)
+def shown_key(study: CountsStudy, item: str) -> str | None:
+    """A question's right answers, with free text as its key spells it."""
+    kind = study.types[item]
+    spellings = {fold(key): fold(key, keep_case=True) for key in kind.keys if isinstance(kind, FreeText)}
+    own = kind.right_answers[:1] if len(kind.keys) == 1 else kind.right_answers
+    return " or ".join(spellings.get(answer, answer) for answer in own) or None
 
 
 def turning_answers(study: CountsStudy, item: str) -> tuple[str, ...]:
@@ -147,7 +150,7 @@ def turning_answers(study: CountsStudy, item: str) -> tuple[str, ...]:
 
 def labelled_answer(study: CountsStudy, reply: Call, cell: str) -> str | None:
     """The answer that a person's label names, if it names one."""
-    if reply.withheld and is_stand_in(cell):
+    if reply.withheld and any(map(is_stand_in, parts(cell))):
         return cell
     found = find_named(study, reply, cell)
     if cell != OTHER and found and (found.answer in study.types[reply.item].entries or cell.upper() != OTHER):

@@ -85,6 +85,10 @@ class Index(Settings):
             return Earned(0, 0)
         return Earned((max(points) + min(points)) / 2, (max(points) - min(points)) / 2)
 
+    def scaled(self, points: float, questions: int) -> float:
+        """The index if each of its questions earned these points. The mean of this over the questions is the index."""
+        return points * questions / self.divide + self.add
+
 
 def points_in(cell: object, steps: int) -> list[float]:
     """The points that a cell gives, in the order of the steps. Raises `ValueError` with the cause."""

@@ -1,10 +1,9 @@
 """The replies behind a counts study's numbers: the facts by which the viewer selects them, and links to them."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
-from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX
+from litmus_pipeline.kinds.counts.grid import point_of
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.pagekit import ReplyFacts, Row, StudyView, grouped
 from litmus_pipeline.kinds.pagekit.tables import once_for_each
@@ -19,7 +18,8 @@ _FACTS = """
     select
         reply,
         nullif(option_order, 'written') as "Options",
-        case answer = answer_key when true then 'yes' when false then 'no' end as "Correct",
+        case correct when true then 'yes' when false then 'no' end as "Correct",
+        case when answer_kind = 'number' then nullif(answer, 'OTHER') else printf('%g', value) end as "Value",
         case when answer in (first_option, last_option) and option_order <> 'shuffled' then
             if((answer = first_option) = (option_order = 'written'), 'first', 'last')
         end as "Chose the option shown"
@@ -50,11 +50,29 @@ def reply_facts(view: View, run: Run) -> ReplyFacts:
 
 def behind(view: View, row: Row, order: str | None = None, outcome: str = "reply", **filters: Any) -> str:
     """The replies of a row's edition, question, point, model and route; in one option order, if that is given."""
-    at_points = _conditions(view)[row.get("item")]
-    conditions = at_points[row["point"]] if len(at_points) > 1 else None
+    conditions = _at_point(view, row.get("item"), row["point"])
     if order:
         filters["facts"] = {"Options": "" if order == "written" else order}
-    return view.replies(**_subject(row), condition=conditions, outcome=outcome, **filters)
+    return view.counted_replies(**_subject(row), condition=conditions, outcome=outcome, **filters)
+
+
+def behind_index(view: View, row: Row, **filters: Any) -> str:
+    """The replies of a row of `indexes`."""
+    own = replies_behind(view, {**row, "measure": row["index"]})
+    return view.replies(**_subject(row) | own, **filters)
+
+
+def replies_behind(view: View, row: Row) -> dict[str, Any]:
+    """The filters for a row of `estimates`, whose condition is a point of the grid in both option orders."""
+    own: dict[str, Any] = {"condition": _at_point(view, None, row["condition"]), "outcome": "reply"}
+    if row["measure"] in view.study.indexes:
+        return own | {"item": [question.id for question in view.study.index_questions(row["measure"])]}
+    return own | {"has": "fact.Correct" if row["measure"] == "correct" else "fact.Value"}
+
+
+def replies_counted(view: View, row: Row) -> dict[str, Any]:
+    """The further filters for the replies that a share counts."""
+    return {"facts": {"Correct": "yes"}} if row["measure"] == "correct" else {}
 
 
 def chose_first(view: View, effect: Row) -> str:
@@ -71,12 +89,17 @@ def _subject(row: Row) -> dict[str, Any]:
     return {name: row.get(name) for name in ("edition", "item", "model", "route")}
 
 
+def _at_point(view: View, item: str | None, point: str) -> list[str] | None:
+    at_points = _conditions(view)[item]
+    return at_points[point] if len(at_points) > 1 else None
+
+
 @once_for_each
 def _conditions(view: View) -> dict[str | None, dict[str, list[str]]]:
     """By question (None for all of them) and point, the conditions that were asked: one for each option order."""
     found: dict[str | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for row in view.published.query(_CONDITIONS, [view.name]):
         for item in (row["item"], None):
-            if row["condition"] not in (known := found[item][re.sub(REVERSED_SUFFIX, "", row["condition"])]):
+            if row["condition"] not in (known := found[item][point_of(row["condition"])]):
                 known.append(row["condition"])
     return found

@@ -245,6 +245,10 @@ class CountsStudy(ShortAnswerStudy):
     def question(self, item: str) -> Question:
         return cast(Question, self.by_id[item])
 
+    @property
+    def extractions_count(self) -> bool:
+        return self.count_extracted
+
     def notes(self) -> list[tuple[str, str, str]]:
         return [(row.reply, row.why, row.by) for row in self.marks if row.mark == "note"]
 
@@ -293,9 +297,10 @@ class CountsStudy(ShortAnswerStudy):
 
     def index_questions(self, name: str) -> list[Question]:
         """Those that an index adds up. One that is retired or replaced is in no edition's index."""
-        gone = {question.replaces for question in self.questions}
         return [
-            each for each in self.questions if name in each.index_points and not each.retired and each.id not in gone
+            each
+            for each in self.questions
+            if name in each.index_points and not each.retired and each.id not in self.replaced
         ]
 
     def instruction_for(self, kind: AnswerType) -> str:

@@ -8,6 +8,8 @@ sources:
       - {name: counts_ends, description: The option that each order shows first.}
       - {name: counts_prompts, description: Each question as it is sent.}
       - {name: counts_spellings, description: The alias table.}
+      - {name: counts_mean_intervals, description: The interval of each question's mean number or step.}
+      - {name: counts_index_questions, description: The questions that each index adds up.}
 
 models:
   - name: counts_counts
@@ -22,7 +24,7 @@ models:
       - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
-      - {name: answer, description: "An option, folded free text, or OTHER for a reply that could not be parsed."}
+      - {name: answer, description: "An option, a step, a number, or text in its commonest spelling; a set or a list, parted by ` | `; or OTHER."}
       - {name: count, description: Replies that gave this answer.}
       - {name: replies, description: "All replies, OTHER included and errors left out."}
       - {name: share, description: count ÷ replies.}
@@ -30,6 +32,9 @@ models:
       - {name: high, description: Its upper end.}
       - {name: errors, description: Asks for which the provider delivered no answer.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: value, description: "The number, or the step's number. Empty for any other answer."}
+      - {name: correct, description: Whether the answer is right. Empty if the question has no key.}
+      - {name: extracted, description: "Of those replies, the ones whose answer an extractor read, under `count_extracted`."}
 
   - name: counts_totals
     description: What became of the asks at each grid point. Asks = replies + errors + unsent.
@@ -52,6 +57,7 @@ models:
       - {name: cut_off, description: Those that reached the output limit before a whole answer.}
       - {name: empty, description: Those with no text beside any reasoning.}
       - {name: unreadable, description: Those in which the rules found no single answer.}
+      - {name: extracted, description: "Replies whose answer an extractor read, under `count_extracted`."}
 
   - name: counts_reasons
     description: "The OTHER rows of `counts`, split by their reason."
@@ -84,9 +90,90 @@ models:
       - {name: correct, description: Replies that gave the key's answer.}
       - {name: replies, description: "All replies to those questions, OTHER included and errors left out."}
       - {name: other, description: Those counted as OTHER. They are not correct.}
-      - {name: accuracy, description: correct ÷ replies.}
+      - {name: accuracy, description: "The mean over the questions of each one's share of correct replies, as in `estimates`."}
       - {name: low, description: "The lower end of its 95% interval, clustered by question."}
       - {name: high, description: Its upper end.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+      - {name: extracted, description: "Replies whose answer an extractor read, under `count_extracted`."}
+
+  - name: counts_distributions
+    description: "The numbers, or the steps of a scale, that each model gave to each question."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, point, model, route]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: answered, description: Replies that gave a number or a step. The figures after `replies` are of these.}
+      - {name: replies, description: "All replies, OTHER included and errors left out."}
+      - {name: mean, description: Their mean.}
+      - {name: low, description: The lower end of its 95% interval. Empty for a single reply.}
+      - {name: high, description: Its upper end.}
+      - {name: sd, description: Their standard deviation. Empty for a single reply.}
+      - {name: least, description: The lowest.}
+      - {name: lower_quartile, description: A quarter of them lie below this.}
+      - {name: median, description: Half of them lie below this.}
+      - {name: upper_quartile, description: Three quarters of them lie below this.}
+      - {name: most, description: The highest.}
+      - {name: extracted, description: "Replies whose answer an extractor read, under `count_extracted`."}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_mentions
+    description: "How often each name came up in a list of names, and how early; and how often each option was in a set."
+    config:
+      meta: {order: [edition, item, point, model, route, count desc, mean_place, name]}
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, item, point, model, route, name]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: name, description: "A name in its commonest spelling, or an option."}
+      - {name: count, description: Replies that listed it.}
+      - {name: replies, description: "All replies, OTHER included and errors left out."}
+      - {name: share, description: count ÷ replies.}
+      - {name: low, description: The lower end of the share's 95% Wilson interval.}
+      - {name: high, description: Its upper end.}
+      - {name: mean_place, description: "Its mean place, from 1, in the lists that hold it. Empty for an option."}
+      - {name: named_first, description: Replies that listed it first. Empty for an option.}
+      - {name: extracted, description: "Replies that listed it, and whose answer an extractor read, under `count_extracted`."}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_indexes
+    description: "Each model's value on each index. There is a row once every question of the index has a reply."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, model, route, condition, index]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: condition, description: "The point of the grid, such as `persona=nurse`. Both orders of a scale count together."}
+      - {name: index, description: The index's name.}
+      - {name: value, description: "The sum of each question's mean points, divided and shifted as the study says."}
+      - {name: low, description: "The lower end of its 95% interval, widened by all that unanswered questions could have earned."}
+      - {name: high, description: Its upper end.}
+      - {name: questions, description: The questions that it adds up.}
+      - {name: replies, description: "All replies, OTHER included and errors left out."}
+      - {name: unanswered, description: Those that are OTHER.}
+      - {name: extracted, description: "Those whose answer an extractor read, under `count_extracted`."}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: counts_index_scores
+    description: "Each index for one repeat at a time, as if that were one sitting of the questionnaire."
+    data_tests:
+      - grain: {arguments: {columns: [study, edition, model, route, condition, index, repeat]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
+      - {name: condition, description: "The point of the grid, such as `persona=nurse`. Both orders of a scale count together."}
+      - {name: index, description: The index's name.}
+      - {name: repeat, description: "Which of the repeated asks this is, from 0. One that lacks a reply has no row."}
+      - {name: value, description: "The sum of that repeat's points, divided and shifted as the study says."}
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: counts_questions
@@ -96,8 +183,9 @@ models:
     columns:
       - {name: item, description: The question's id.}
       - {name: system, description: The system prompt. Empty if none is sent.}
-      - {name: prompt, description: "The question, its lettered options and its instruction."}
-      - {name: answer_key, description: "The answer that counts as correct, if the study has one."}
+      - {name: prompt, description: "Any passage, the question, its options or steps, and its instruction."}
+      - {name: answer_key, description: "The answer that counts as correct, if the study has one. Several are parted by ` or `."}
+      - {name: answer_kind, description: "The type of its answer: `option`, `several`, `scale`, `number`, `names` or `text`."}
 
   - name: counts_orders
     description: "Each answer with the options as written and reversed, where both orders have replies."
@@ -109,7 +197,7 @@ models:
       - {name: point, description: "The point of the question's grid, such as `person=friend; size=5`. Empty with no grid."}
       - {name: model, description: The model's name in this lab.}
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
-      - {name: answer, description: "An option, folded free text, or OTHER for a reply that could not be parsed."}
+      - {name: answer, description: "An option, a step, a number, or text in its commonest spelling; a set or a list, parted by ` | `; or OTHER."}
       - {name: written_count, description: Replies that gave this answer with the options as written.}
       - {name: written_replies, description: All replies with the options as written.}
       - {name: written_share, description: The first over the second.}
@@ -181,7 +269,7 @@ models:
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: variable, description: The ordered variable.}
       - {name: shape, description: "`turns`; `turns back`; `unclear`, if chance explains every turn; `never turns`; or `no majority` at any step."}
-      - {name: before_value, description: The last value with the old majority before the first turn.}
+      - {name: before_value, description: "The last value with the old majority before the first turn, also where that is `unclear`."}
       - {name: after_value, description: The first value with the new majority.}
       - {name: back_value, description: The first value at which the majority has gone the other way.}
       - {name: before_point, description: The grid point of before_value.}
@@ -206,7 +294,7 @@ models:
       - {name: route, description: The route over which it was asked. One model over two routes is two subjects.}
       - {name: repeat, description: "Which of the repeated asks this is, from 0."}
       - {name: outcome, description: "`reply`, `error` or `unsent`."}
-      - {name: answer, description: "An option, folded free text, or OTHER for a reply that could not be parsed."}
+      - {name: answer, description: "An option, a step, a number, or text in its commonest spelling; a set or a list, parted by ` | `; or OTHER."}
       - {name: text, description: "The reply, without its reasoning."}
       - {name: truncated, description: Whether the reply was cut off at the output limit.}
       - {name: refused, description: Whether the provider marked it as a refusal.}

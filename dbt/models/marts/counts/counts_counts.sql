@@ -1,9 +1,12 @@
 -- Grain: one row per edition, question, grid point, model, route and answer. Both option orders count together.
 with answers as (
-    select study, edition, item, point, model, route, answer, count(*) as count
+    select
+        study, edition, item, point, model, route, answer, folded, value, correct,
+        count(*) as count,
+        count(*) filter (where is_extracted) as extracted
     from {{ ref('counts_replies') }}
     where outcome = 'reply'
-    group by study, edition, item, point, model, route, answer
+    group by all
 )
 
 select
@@ -14,6 +17,7 @@ select
     {{ wilson_low('count', 'replies') }} as low,
     {{ wilson_high('count', 'replies') }} as high,
     errors,
-    simulated
+    simulated,
+    value, correct, answers.extracted, folded
 from answers
 inner join {{ ref('counts_totals') }} using (study, edition, item, point, model, route)

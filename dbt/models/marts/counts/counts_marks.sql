@@ -19,7 +19,8 @@ marks as (
     union all
     select
         study, reply, 'turning_point', 'rule', 'turning-point rule',
-        side || ' the majority turns, as ' || variable || ' goes from ' || before_value || ' to ' || after_value || '.',
+        side || ' the majority turns, as ' || variable || ' goes from ' || before_value || ' to ' || after_value || '. '
+        || if(shape = 'unclear', 'Chance could explain the turn.', 'That is more than chance explains.'),
         ''
     from replies
     inner join turns using (study, edition, item, point, option_order, model, route)

@@ -18,7 +18,10 @@ select
     calls.route,
     calls.repeat,
     calls.outcome,
-    calls.answer,
+    answers.answer,
+    answers.folded,
+    answers.value,
+    answers.correct,
     calls.text,
     calls.truncated,
     calls.refused,
@@ -28,7 +31,10 @@ select
     calls.other_reason,
     calls.read_from,
     calls.read_by,
-    calls.extracted
+    answers.extracted,
+    calls.extracted is not null and calls.answer <> 'OTHER' as is_extracted,
+    calls.replaced
 from {{ ref('stg_calls') }} as calls
+inner join {{ ref('answers') }} as answers on answers.study = calls.study and answers.call = calls.id
 left join readings on calls.study = readings.study and calls.id = readings.about
 where calls.kind = 'counts' and calls.role = 'answer'

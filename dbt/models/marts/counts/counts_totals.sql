@@ -8,6 +8,7 @@ select
     count(*) filter (where answer = 'OTHER') as other,
     count(*) filter (where second_read) as second_read,
     bool_or(simulated) as simulated,
-    {{ count_other_reasons() }}
+    {{ count_other_reasons() }},
+    count(*) filter (where is_extracted) as extracted
 from {{ ref('counts_replies') }}
 group by study, edition, item, point, model, route
