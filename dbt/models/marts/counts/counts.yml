@@ -304,7 +304,7 @@ models:
       - {name: other_reason, description: "Why the answer is OTHER: `refused`, `cut off`, `empty` or `unreadable`."}
       - {name: read_from, description: "The words of the reply that its answer, its `extracted` answer or its refusal was read from."}
       - {name: read_by, description: "`rules`, or the name of the extractor that gave `extracted`."}
-      - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It is in no count."}
+      - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It counts only under `count_extracted`."}
 
   - name: counts_marks
     description: Marks on replies. None changes a count.
