@@ -189,7 +189,7 @@ class CountsStudy(ShortAnswerStudy):
 
     Left out, a question with options asks for one of them, one with a numeric key for a number, and any other for text.
     """
-    tolerance: Annotated[float | str, AfterValidator(_is_a_tolerance)] = 0
+    tolerance: Annotated[float | str, AfterValidator(_is_a_tolerance)] = 0.0
     """How far a number may be from its key and still be right: `0.01`, or `"1%"` of the key."""
     scale: Scale | None = None
     """The steps of a scale, in order: `{Disagree: 1, Neutral: 2, Agree: 3}`, or `{from: 1, to: 10}`."""
