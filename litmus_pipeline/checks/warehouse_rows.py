@@ -20,7 +20,7 @@ from litmus_pipeline.warehouse.facts import build_key, loaded_key
 
 # The tables that every study has, reduced to what `monthly_counts` counts.
 _SHARED = {
-    "answers": "select study, run, model, route, outcome, answer, count(*) as rows from answers group by all",
+    "answers": "select study, run, model, route, outcome, folded as answer, count(*) as rows from answers group by all",
     "runs": "from runs where dropped_reason is null and planned > 0",
     "costs": "select study, model, route, sum(calls) as calls, sum(cost_usd) as cost_usd from costs group by all",
 }

@@ -271,6 +271,10 @@ class Kind(ABC, Generic[S]):
         """Boards fitted on `questions` (None for all), where models cannot be compared question by question."""
         return None
 
+    def advice(self, study: S, calls: Sequence[Call]) -> Iterable[str]:
+        """What a pilot's calls say should change before the study is asked."""
+        return ()
+
     def detectable(self, study: S) -> Detectable | None:
         """For `litmus check` to state before any money is spent."""
         main = next(iter(self.measures(study)), None)

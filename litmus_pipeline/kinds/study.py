@@ -176,6 +176,11 @@ class Study(Settings):
         return 0, 1
 
     @property
+    def extractions_count(self) -> bool:
+        """Whether what an extractor reads in a reply becomes that reply's answer."""
+        return False
+
+    @property
     def errors_stand(self) -> bool:
         """Whether an error is an answer's final outcome. Otherwise one that might pass is asked again."""
         return False

@@ -10,6 +10,7 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.reading import Reading
+from litmus_pipeline.reading.decide import take_extraction
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
@@ -102,7 +103,7 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
     for call in calls:
         reply = by_id.get(call.about) if call.role == "extractor" and call.outcome == "reply" else None
         if reply and reply.other_reason == "unreadable" and (reading := _extracted(study, reply, call)):
-            reply.extracted, reply.read_from, reply.read_by = reading.answer, reading.words, call.model
+            take_extraction(reply, reading, call.model, counts=study.extractions_count)
 
 
 def _extracted(study: Study, reply: Call, extraction: Call) -> Reading | None:

@@ -21,6 +21,7 @@ from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.loading import chosen_studies, require_keys
+from litmus_pipeline.reading.decide import take_extraction
 from litmus_pipeline.record.types import Ask, Call, Record, Slot
 
 
@@ -169,7 +170,7 @@ class _Rounds:
         by_id = {call.id: call for call in self._calls()}
         for call in (call for call in by_id.values() if call.role == "extractor" and call.outcome == "reply"):
             if reading := self._kind.extracted(self._study, reply := by_id[call.about], call):
-                reply.extracted, reply.read_from, reply.read_by = reading.answer, reading.words, call.model
+                take_extraction(reply, reading, call.model, counts=self._study.extractions_count)
 
     def _calls(self) -> list[Call]:
         return [each.call for each in self.tried.values()]

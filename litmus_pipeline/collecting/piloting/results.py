@@ -107,7 +107,8 @@ class Results:
         items = {call.item for call in replies}
         if matches := [row for row in self._facts["arena_played"] if row.match in items]:
             return f"won {sum(row.winner == model for row in matches)} of {len(matches)}"
-        answers = Counter(call.answer for call in replies if call.answer is not None)
+        spellings = {call.answer: call.spelling for call in replies if call.answer != OTHER}
+        answers = Counter(spellings.get(call.answer) or call.answer for call in replies if call.answer is not None)
         listed = [f"{' '.join(answer.split())[:24]} {count}" for answer, count in answers.most_common(_MOST_ANSWERS)]
         return ", ".join(listed + ["..."] * (len(answers) > _MOST_ANSWERS))
 

@@ -41,6 +41,7 @@ class Summary:
         yield f"{items:,} {unit[items != 1]}, {asks['asks']:,} asks: {parts}. Spent: {spent}."
         if simulated := [name for name, member in pilot.study.roster.items() if member.api == "simulated"]:
             yield f"Simulated, so their replies are made up: {', '.join(simulated)}."
+        yield from kind_named(pilot.study.kind).advice(pilot.study, pilot.calls)
 
     def flaws_table(self) -> Table:
         headings = ["model", "role", "replies", "errors", "unsent", "cut off", "refused", "unreadable", "result"]

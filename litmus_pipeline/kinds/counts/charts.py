@@ -43,6 +43,12 @@ def split_by_reason(view: View, counts: Rows) -> Rows:
     ]
 
 
+def extracted_note(rows: Rows) -> str:
+    """For a caveat: how many of the rows' replies count by an extractor's reading."""
+    count = sum(row["extracted"] for row in rows)
+    return f" An extractor, a model, read the answers of {count:,} of these replies." if count else ""
+
+
 def answers_chart(view: View, counts: Rows) -> Chart:
     """For one edition and point. Of many answers, those that some model gave most often."""
     named = [
@@ -72,8 +78,8 @@ def answers_chart(view: View, counts: Rows) -> Chart:
     )
     first = counts[0]
     some = f"the {_CHARTED_ANSWERS} leading answers of {len(answers)}" if len(answers) > _CHARTED_ANSWERS else ""
-    title, subtitle = "How often each answer came up", _caption(view, first, spoken(first["point"]), some)
-    caveat = f"{_sample(counts)} {_DENOMINATOR}"
+    title, subtitle = "How often each answer came up", caption(view, first, spoken(first["point"]), some)
+    caveat = f"{_sample(counts)} {_DENOMINATOR}{extracted_note(counts)}"
     return Chart(_answers_id(first), title, figure, "counts", view.item(first["item"]), caveat, subtitle)
 
 
@@ -98,7 +104,7 @@ def series_chart(view: View, steps: Rows) -> Chart:
     )
     figure = charts.with_half_line(figure, "y")
     order = "options as written" if first["option_order"] == "written" else f"options {first['option_order']}"
-    subtitle = _caption(view, first, spoken(first["series"]), order if view.items[first["item"]].options else "")
+    subtitle = caption(view, first, spoken(first["series"]), order if view.items[first["item"]].options else "")
     title = f"How often the answer is {first['after_answer']}, by {first['variable']}"
     caveat = f"{_sample(steps)} {_DENOMINATOR} {_MAJORITY}"
     return Chart(_series_id(first), title, figure, "series", view.path("turning"), caveat, subtitle)
@@ -122,7 +128,7 @@ def position_chart(view: View, effects: Rows) -> Chart:
     )
     first, figure = effects[0], charts.with_half_line(figure, "x")
     title = "How often the option shown first wins"
-    return Chart(_position_id(first), title, figure, "order_effects", view.path("order"), caveat, _caption(view, first))
+    return Chart(_position_id(first), title, figure, "order_effects", view.path("order"), caveat, caption(view, first))
 
 
 def _answers_id(row: Row) -> str:
@@ -138,10 +144,10 @@ def _position_id(row: Row) -> str:
     return chart_id("position", row["item"], edition=row["edition"])
 
 
-def _caption(view: View, row: Row, *parts: str) -> str:
+def caption(view: View, row: Row, *parts: str) -> str:
     """It names the question, as the chart may be shown on its own."""
     edition = f"edition {row['edition']}" if any(run.edition > 1 for run in view.runs) else ""
-    return " · ".join(filter(None, [clip(view.items[row["item"]].text, 160), *parts, edition]))
+    return " · ".join(filter(None, [clip(view.question(row["item"]), 160), *parts, edition]))
 
 
 def _sample(rows: Rows) -> str:

@@ -5,22 +5,28 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from litmus_pipeline.kinds.counts.answer_keys import Question
+from litmus_pipeline.kinds.counts.answer_types import AnswerType, FoldedType
 from litmus_pipeline.kinds.counts.grey import doubting_sentence
 from litmus_pipeline.kinds.counts.grid import PLACEHOLDER, condition_of, read_condition
-from litmus_pipeline.kinds.counts.prompts import counted_key, labelled_answer, turning_answers
+from litmus_pipeline.kinds.counts.prompts import labelled_answer, turning_answers
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.labels import replies_among
 from litmus_pipeline.kinds.study import Item
 from litmus_pipeline.kinds.withheld import PrivateStudy, WithheldFields, stand_in_options
-from litmus_pipeline.reading import OTHER
+from litmus_pipeline.reading import OTHER, joined, parts
 from litmus_pipeline.reading.free_text import fold
+from litmus_pipeline.reading.numerals import exact_number
 from litmus_pipeline.record.types import WITHHELD, Call, Json
 
+_LISTS = ("several", "names")
 _EVERY_QUESTION = ""  # stands for the id of a question where the study's own `variables` are meant
 
 
 class CountsWithheldFields(WithheldFields[CountsStudy]):
-    """An answer in free text keeps its words only if something that is still published gives the same answer."""
+    """Free text, or a name in a list, keeps its words only if something that is still published gives them too.
+
+    A number stays, as does a step of the study's scale: the ask still counts with its value.
+    """
 
     @property
     def depends_on_other_runs(self) -> bool:
@@ -30,10 +36,17 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
         return {"doubts": doubting_sentence(call.text) is not None} if call.role == "answer" else {}
 
     def shown(self, item: str, answer: str) -> str:
-        if options := self.study.by_id[item].options:
-            is_hidden = item in self.private.items and answer in options
-            return stand_in_options(options)[options.index(answer)] if is_hidden else answer
-        return self._stand_ins[item].get(answer, answer)
+        kind, stand_ins = self.study.types[item], self._stand_ins_of(item)
+        shown = [stand_ins.get(entry, entry) for entry in _entries(kind, answer)]
+        return joined(shown) if kind.name in _LISTS else shown[0]
+
+    def _stand_ins_of(self, item: str) -> Mapping[str, str]:
+        kind, options = self.study.types[item], self.study.by_id[item].options
+        if isinstance(kind, FoldedType):
+            return self._stand_ins[item]
+        if item not in self.private.items or (kind.name == "scale" and None not in map(exact_number, options)):
+            return {}
+        return dict(zip(options, stand_in_options(options), strict=True))
 
     def condition(self, item: str, condition: str) -> str:
         if not self._grid_labels.has_neutral:
@@ -62,14 +75,14 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
             fields["aliases"]["rows"] = list(self._aliases(fields["aliases"]["rows"]))
 
     def _hide_question(self, question: Question, row: Json, grid: Json | None) -> None:
-        options = dict(zip(question.options, row["options"], strict=True))
-        stand_ins = options or self._stand_ins[question.id]
-        if question.answer_key is not None:
-            row["answer_key"] = stand_ins.get(counted_key(self.study, question) or "")
+        kind, stand_ins = self.study.types[question.id], self._stand_ins_of(question.id)
+        row["options"] = [stand_ins.get(option, option) for option in question.options]
+        keys = [stand_ins.get(entry, entry) for answer in kind.right_answers for entry in _entries(kind, answer)]
+        row["answer_key"] = keys if keys[1:] else next(iter(keys), None)
         if grid:
             self._hide_values(question.id, grid["variables"])
             for end, answer in zip(("before", "after"), turning_answers(self.study, question.id), strict=False):
-                grid["turning"][end] = stand_ins.get(answer, WITHHELD)
+                grid["turning"][end] = self.shown(question.id, answer)
 
     def _hide_values(self, item: str, variables: Json) -> None:
         for name, values in variables.items():
@@ -83,7 +96,7 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
 
     @cached_property
     def _has_free_text(self) -> bool:
-        return any(not question.options for question in self.study.questions)
+        return any(isinstance(kind, FoldedType) for kind in self.study.types.values())
 
     def _label(self, reply: Call, cell: str) -> str:
         answer = labelled_answer(self.study, reply, cell)
@@ -107,19 +120,22 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
 
     @cached_property
     def _given(self) -> list[tuple[str, str, bool]]:
-        """Each answer in free text: its question, its words, and whether what gives it is withheld."""
+        """Each free-text answer and each name: its question, its words, and whether what gives it is withheld."""
         study = self.study
-        free = {question.id: question for question in study.questions if not question.options}
+        free = {item: kind for item, kind in study.types.items() if isinstance(kind, FoldedType)}
         said = [(reply, answer) for reply in self._replies.values() for answer in (reply.answer, reply.extracted)]
         for label in study.labels:
             if reply := self._replies.get(label.reply):
                 said += ((reply, labelled_answer(study, reply, cell)) for cell in label.values.values())
         given = [(reply.item, answer, bool(reply.withheld)) for reply, answer in said if reply.item in free]
-        for item, question in free.items():
-            named = (counted_key(study, question), *turning_answers(study, item))
+        for item, kind in free.items():
+            named = (*kind.right_answers, *turning_answers(study, item))
             given += ((item, answer, item in self.private.items) for answer in named)
         return [
-            (item, answer, withheld) for item, answer, withheld in dict.fromkeys(given) if answer and answer != OTHER
+            (item, entry, withheld)
+            for item, answer, withheld in dict.fromkeys(given)
+            if answer and answer != OTHER
+            for entry in _entries(free[item], answer)
         ]
 
     @cached_property
@@ -129,7 +145,7 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for item, answer, _ in self._given:
             if (item, answer) not in still_given:
-                found[item][answer] = f"[withheld answer {len(found[item]) + 1}]"
+                found[item].setdefault(answer, f"[withheld answer {len(found[item]) + 1}]")
         return found
 
     @cached_property
@@ -142,9 +158,13 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
                 texts += (self._label(reply, cell) if reply.withheld else cell for cell in label.values.values())
         for question in (each for each in study.questions if each.id not in self.private.items):
             turning = study.grids[question.id].turning if question.id in study.grids else None
-            texts += [question.answer_key or "", *((turning.before, turning.after) if turning else ())]
+            texts += [*question.answer_keys, *((turning.before, turning.after) if turning else ())]
         # A number loses its separators only when it is folded alone.
         return {fold(text).replace(",", "") for text in set(texts)}
+
+
+def _entries(kind: AnswerType, answer: str) -> list[str]:
+    return parts(answer) if kind.name in _LISTS else [answer]
 
 
 def _may_spell(text: str, spelling: str) -> bool:

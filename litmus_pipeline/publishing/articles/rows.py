@@ -11,6 +11,7 @@ from litmus_pipeline.publishing.articles.references import MOST_ROWS, Column, Re
 
 _SELECTING = ("run", "edition", "item", "model", "route", "model_id", "served_model", "role", "answer")
 _ANSWERS = ("yes", "no", "other")
+_WORDS = ("answer", "extracted", "name", "answer_key", "before_answer", "after_answer", "majority")
 
 
 def chosen_rows(reference: Reference, view: StudyView[Any]) -> Rows:
@@ -20,6 +21,9 @@ def chosen_rows(reference: Reference, view: StudyView[Any]) -> Rows:
         reference.refuse(f"{table} had no rows. Choose another table, or a later as-of= date.")
     for column, values in reference.filters.items():
         found = {_spelled(row[column]) for row in rows}
+        if column in _WORDS:  # an answer's commonest spelling can change, so its case is ignored
+            alike = ([each for each in found if each.casefold() == value.casefold()] or [value] for value in values)
+            values = tuple(each for spellings in alike for each in spellings)
         if absent := [value for value in values if value not in found]:
             fix = choices(absent[0], (clip(each, 60) for each in found))
             reference.refuse(f"{table} had no such row with {column}={quoted(absent[0])}. {fix}")

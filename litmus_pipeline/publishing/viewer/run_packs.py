@@ -16,6 +16,7 @@ from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.publishing.packs import SUFFIX, encoded
 from litmus_pipeline.publishing.viewer.columns import column, parts
 from litmus_pipeline.publishing.viewer.prompts import SentPrompt
+from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import Call
 
 INDEX = f"calls{SUFFIX}"
@@ -102,7 +103,7 @@ def _filters(calls: Sequence[Call], facts: ReplyFacts) -> dict[str, list[Any]]:
 
 
 def _answer(call: Call) -> str:
-    answer = call.answer or ""
+    answer = (call.answer != OTHER and call.spelling) or call.answer or ""
     return answer if call.role == "answer" or (len(answer) <= _LONGEST_VERDICT and answer[:1] != "{") else ""
 
 

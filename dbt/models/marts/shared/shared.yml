@@ -16,7 +16,7 @@ models:
       - {name: condition, description: "What else varied, such as a skill or a point of a grid."}
       - {name: repeat, description: "Which of the repeated asks this is, from 0."}
       - {name: outcome, description: "`reply`; `error`, when the provider delivered no answer; or `unsent`."}
-      - {name: answer, description: "What the reply was parsed to: YES, NO, an option, folded free text or OTHER."}
+      - {name: answer, description: "What the reply was parsed to: YES, NO, an option, a step, a number, text in its commonest spelling, or OTHER. A set or a list stands whole."}
       - {name: text, description: "The reply, without its reasoning."}
       - {name: truncated, description: Whether the reply was cut off at the output limit.}
       - {name: refused, description: "Whether the provider marked it as a refusal, or filtered or blocked it."}
@@ -36,7 +36,7 @@ models:
       - {name: other_reason, description: "Why the answer is OTHER: `refused`, `cut off`, `empty` or `unreadable`."}
       - {name: read_from, description: "The words of the reply that its answer, its `extracted` answer or its refusal was read from."}
       - {name: read_by, description: "`rules`, or the name of the extractor that gave `extracted`."}
-      - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It is in no count."}
+      - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It counts only under `count_extracted`."}
       - {name: service, description: "`batch` or `flex`, if the call was made at that lower price."}
       - {name: withheld, description: "The lab's reason, if it has taken the text down. The answer still counts."}
       - {name: value, description: "The number that it gives, or the number of its step on a scale."}
@@ -58,11 +58,11 @@ models:
       - {name: cut_off, description: Those that reached the output limit before a whole answer.}
       - {name: empty, description: Those with no text beside any reasoning.}
       - {name: unreadable, description: Those in which the rules found no single answer.}
-      - {name: extracted, description: "Of the unreadable ones, those in which an extractor found an answer."}
+      - {name: extracted, description: "Those in which an extractor found an answer. They are among `unreadable`, or under `count_extracted` among `read`."}
       - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: extracted
-    description: "What the study's extractor read in replies that the rules left unreadable. Every count has them as OTHER."
+    description: "What the study's extractor read in replies that the rules left unreadable. They count as OTHER, unless the study sets `count_extracted`."
     data_tests:
       - grain: {arguments: {columns: [study, edition, item, condition, model, route, extractor, answer]}}
     columns:

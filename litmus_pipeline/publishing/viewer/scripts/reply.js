@@ -88,7 +88,7 @@ function reading(call) {
   const quoted = call.read_from && tag("q", call.read_from);
   if (!call.extracted) return quoted && tag("p.small.muted", "Read from ", quoted);
   const read = [` ${call.read_by} read this as `, tag("strong", clip(call.extracted, 200)), quoted && [", from ", quoted]];
-  return tag("p.small", badge("extracted", "warn"), read, ". It stays OTHER in every count.");
+  return tag("p.small", badge("extracted", "warn"), read, call.answer === "OTHER" ? ". It stays OTHER in every count." : ". The study counts that reading.");
 }
 
 /** A pack holds a prompt without its question and without the replies that it quotes. Here they are put back. */
