@@ -17,7 +17,7 @@ spellings as (
     select study, item, entry, replace(spelling, '\|', '|') as name
     from entries
     group by study, item, entry, spelling
-    qualify row_number() over (partition by study, item, entry order by count(*) desc, spelling) = 1
+    qualify row_number() over (partition by study, item, entry order by count(*) desc, spelling = upper(spelling), spelling) = 1
 ),
 
 mentions as (
