@@ -105,9 +105,9 @@ def test_an_option_keeps_its_identity_and_reasoning_is_not_the_answer(lab):
     ]
 
 
-def test_two_replies_in_each_order_earn_no_mark(lab):
+def test_two_replies_in_each_order_earn_no_order_mark(lab):
     assert set(rows(lab, "orders", "model", "changes")) == {("first", False), ("steady", False)}
-    assert {mark for (mark,) in rows(lab, "marks", "mark")} == {"grey_zone", "yellow_line"}
+    assert {mark for (mark,) in rows(lab, "marks", "mark")} == {"grey_zone", "yellow_line", "turning_point"}
 
 
 def test_the_order_effect_is_summed_over_the_grid(lab):
@@ -128,12 +128,14 @@ def test_a_question_lists_its_grid_in_order_and_each_count_opens_its_replies(lab
     assert [len(calls) for calls in steady] == [4, 4, 4]
 
 
-def test_a_turn_in_so_few_replies_is_unclear(lab):
+def test_a_turn_in_so_few_replies_is_marked_as_unclear(lab):
     assert set(rows(lab, "turning_points", "model", "shape", "before_value", "after_value")) == {
-        ("steady", "unclear", None, None),
+        ("steady", "unclear", "10", "100"),
         ("first", "never turns", None, None),
         ("down", "no majority", None, None),
     }
+    marks = rows(lab, "marks", "why", mark="turning_point")
+    assert {why.partition(". ")[2] for (why,) in marks} == {"Chance could explain the turn."}
 
 
 def test_marks_say_who_made_them_and_move_no_count(lab):

@@ -46,7 +46,7 @@ def test_a_plan_its_amendment_and_a_dropped_run_are_on_the_study_page(tmp_path, 
     assert "An earlier plan was published before the first ask, on 2 Mar 2026" in page
     assert re.search(r"4 Mar 2026, 06:00 UTC: plan changed.*- .*We expect tea\..*\+ .*We expect cocoa\.", page)
     assert re.search(rf"3 Mar 2026 ?dropped The wrong <server> answered\.[^A-Za-z]*{spoiled}", page)
-    assert [(row["answer"], row["count"]) for row in table(root, "poll", "counts")] == [("tea", 2)]
+    assert [(row["answer"], row["count"]) for row in table(root, "poll", "counts")] == [("Tea", 2)]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def upgraded(tmp_path_factory):
 
 def test_the_site_says_how_many_readings_changed(upgraded):
     page = (upgraded[0] / "site" / "studies" / "daily" / "index.html").read_text()
-    assert "under version 2 of the reading rules, in place of version 1" in page
+    assert "under version 3 of the reading rules, in place of version 1" in page
     assert "60 of the 120 readings on the site until then changed" in page
 
 
