@@ -71,6 +71,8 @@ def test_it_publishes_the_same_rows(old, published):
             redefined = {column for since in REDEFINED[old.name] for column in since.get((path.stem, name), ())}
             for row, wanted in zip(found, expected, strict=True):
                 assert row.keys() >= wanted.keys()
+                if path.stem == "counts" and (wanted.get("answer") or "").islower():  # now in its commonest spelling
+                    row = row | {"answer": row["answer"].lower()}
                 same = {column: wanted[column] for column in wanted.keys() - redefined}
                 assert {column: row[column] for column in same} == pytest.approx(same), (path.stem, name)
 
