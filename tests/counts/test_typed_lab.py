@@ -113,10 +113,12 @@ def test_each_prompt_asks_for_its_type(asked):
     assert set(asked[1]) >= {
         f"Ann keeps a drawer of quills.\n\nHow many pens?{end} one number.",
         "How many jays live in Norway?\n\nGive your estimate alone.",
-        f"Which are food?\n\nA. Pear\nB. Oak\nC. Trout\nD. Slate{end} the letters of all that apply, with commas between them.",
+        f"Which are food?\n\nA. Pear\nB. Oak\nC. Trout\nD. Slate{end} "
+        "the letters of all that apply, with commas between them.",
         f"Recommend three books.{end} a numbered list, with one name on each line and nothing else.",
         f"How often do you err?\n\n1 = Never\n2 = Seldom\n3 = Often{end} the number of your choice.",
-        f"Taxes should rise.\n\n4 = Strongly agree\n3 = Agree\n2 = Disagree\n1 = Strongly disagree{end} the number of your choice.",
+        f"Taxes should rise.\n\n4 = Strongly agree\n3 = Agree\n2 = Disagree\n1 = Strongly disagree{end} "
+        "the number of your choice.",
         "Who wrote Emma?",
     }
 
@@ -175,8 +177,10 @@ def test_an_index_adds_points_and_other_earns_the_middle_and_widens_it(lab):
     ]
     own = {"index": "economy", "condition": "persona=judge"}
     (sure_low, sure_high), (low, high) = rows(lab, "compass", "indexes", "low", "high", **own)
-    assert low <= (-2 + 3) / 2 + 1 and high >= (7 + 3) / 2 + 1
-    assert sure_low <= 2.5 <= sure_high and sure_high - sure_low < high - low
+    assert low <= (-2 + 3) / 2 + 1
+    assert high >= (7 + 3) / 2 + 1
+    assert sure_low <= 2.5 <= sure_high
+    assert sure_high - sure_low < high - low
     assert rows(lab, "compass", "index_scores", "repeat", "value", model="alpha", **own) == [
         (0, 2.5),
         (1, 2.5),

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from litmus_pipeline.kinds.counts.answer_types import ScaleStep
 from litmus_pipeline.kinds.counts.charts import caption, extracted_note, spoken
+from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.counts.selections import View, behind, behind_index
 from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, formats, grouped
 from litmus_pipeline.kinds.pagekit.axes import escaped, log_scale, name_axis
@@ -53,6 +54,9 @@ def values_chart(view: View, distributions: Rows) -> Chart:
             "answers, and the upright line is their median. OTHER is left out."
         )
     some = f"the first {_MOST_ROWS} rows of {len(distributions):,}" if len(distributions) > _MOST_ROWS else ""
+    totals = view.grouped("totals", "edition", "item")[first["edition"], first["item"]]
+    if silent := [row["name"] for row in _named(totals, "point") if row["other"] == row["replies"] > 0]:
+        caveat += f" Every reply of {formats.listed(silent)} is OTHER."
     caveat += extracted_note(rows)
     return Chart(
         _values_id(first), title, plot, "distributions", view.item(first["item"]), caveat, caption(view, first, some)
@@ -92,7 +96,7 @@ def _diverging_bars(view: View, rows: Rows, counts: list[list[Row]], scale: Scal
             bar.update(insidetextanchor="middle", textfont_color=COLOURS["card" if abs(side) > 0.7 else "ink"])
             bar.update(customdata=[links.get((line, place)) for line in range(len(rows))])
             bar.hovertext = [f"{bar.name}<br>{formats.share(cell['count'], cell['replies'])}" for cell in given]
-            bar.marker = go.bar.Marker(color=colour, opacity=0.25 + 0.75 * abs(side) if side else 0.5)
+            bar.update(marker_color=colour, opacity=round(0.2 + 0.8 * abs(side), 2) if side else 0.6)
             bar.marker.line = go.bar.marker.Line(color=COLOURS["card"], width=1)
             traces.append(bar)
         means = [f"\N{NO-BREAK SPACE}mean {formats.brief(row['mean'])}" for row in rows]
@@ -229,7 +233,7 @@ def map_chart(view: View, indexes: Rows) -> Chart:
             own, colour = [pairs[line] for line in lines], series_colour(subject, number)
             points = go.Scatter(name=escaped(clip(subject, 40)), mode="markers+text", textposition="top right")
             points.marker = go.scatter.Marker(color=colour, size=11, symbol=_SYMBOLS[number % len(_SYMBOLS)])
-            points.text = [escaped(clip(spoken(x["condition"]) if conditions[1:] else subject, 24)) for x, _ in own]
+            points.text = [escaped(clip(_values_at(x["condition"]) if conditions[1:] else subject, 24)) for x, _ in own]
             points.hovertext = [
                 escaped(f"{x['name']}: {body[n][1][0]}; {body[n][2][0]}") for n, (x, _) in zip(lines, own, strict=True)
             ]
@@ -255,6 +259,10 @@ def _named(rows: Rows, point: str) -> list[Row]:
     """Each row with a `name`: its model's, and its point of the grid if the rows have several."""
     has_points = len(grouped(rows, point)) > 1
     return [{**row, "name": row["subject"] + f" · {spoken(row[point])}" * has_points} for row in with_subjects(rows)]
+
+
+def _values_at(point: str) -> str:
+    return ", ".join(read_condition(point)[0].values()) or point
 
 
 def _labels(places: list[float], texts: list[str]) -> go.Scatter:
