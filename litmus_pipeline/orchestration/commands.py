@@ -47,10 +47,10 @@ def publish(lab: Lab, day: date, *, full: bool = False) -> list[str]:
         return warnings
     with interruptible():
         from litmus_pipeline.orchestration import pipeline
-        from litmus_pipeline.publishing.steps import forget_everything
+        from litmus_pipeline.publishing.steps import reset_for_full_build
 
         if full:
-            forget_everything(lab)
+            reset_for_full_build(lab)
         with pipeline.instance_of(lab) as instance:
             warnings = pipeline.publish(lab, day, instance, full=full)
     freshness.note_built(lab, warnings)

@@ -19,7 +19,7 @@ def store_of(lab: Lab) -> RunStore:
     return RunStore(lab.archive, lab.cache, logged_studies(lab.archive))
 
 
-def forget_everything(lab: Lab) -> None:
+def reset_for_full_build(lab: Lab) -> None:
     """Empty the cache, and make every copy again. A damaged original is left for the checks to name."""
     shutil.rmtree(lab.cache, ignore_errors=True)
     redact_all(store_of(lab), again=list(lab.archive.runs.values()))

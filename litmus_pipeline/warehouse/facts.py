@@ -20,7 +20,16 @@ from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_table
 from litmus_pipeline.record.events import Finding, Run, Sampled
 from litmus_pipeline.warehouse.estimates import estimate_tables
 from litmus_pipeline.warehouse.evidence import LoadedEvidence
-from litmus_pipeline.warehouse.schema import KEPT, BuildRow, ItemRow, LoadedRow, ModelRow, MonthRow, RunRow, emptying
+from litmus_pipeline.warehouse.schema import (
+    INCREMENTAL_TABLES,
+    BuildRow,
+    ItemRow,
+    LoadedRow,
+    ModelRow,
+    MonthRow,
+    RunRow,
+    empty_tables_sql,
+)
 
 # The id that each subject was last asked as.
 _ASKED = """
@@ -39,7 +48,7 @@ def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]
     if not is_ours:
         _drop_everything(warehouse)
     held = dict(warehouse.execute("select run, sha256 from facts.loaded").fetchall()) if is_ours else {}
-    warehouse.execute(emptying())
+    warehouse.execute(empty_tables_sql())
     digests, files = _run_files(store)
     _replace_calls(store, warehouse, held, digests)
     for name, paths in files.items():
@@ -87,7 +96,7 @@ def _run_files(store: RunStore) -> tuple[dict[str, str], dict[str, list[str]]]:
             raise CheckFailed(f"run {run.id} has changed since it was scored. Run `litmus publish`.")
         # A dropped run's calls are loaded so that the run can be listed; staging leaves them out.
         digests[run.id] = fingerprint([parsed.tables[CALLS], scored.tables.get(MEASURES)])
-        for name in () if run.id in store.archive.dropped else sorted(scored.tables.keys() - KEPT):
+        for name in () if run.id in store.archive.dropped else sorted(scored.tables.keys() - INCREMENTAL_TABLES):
             files[name].append(str(store.path(run, name)))
     return digests, files
 
@@ -98,7 +107,7 @@ def _replace_calls(
     # Rows of no run are those that a kind makes from its whole history, anew each time.
     stale = ["", *(run for run, digest in held.items() if wanted.get(run) != digest)]
     new = [store.archive.runs[run] for run, digest in wanted.items() if held.get(run) != digest]
-    for name in KEPT:
+    for name in INCREMENTAL_TABLES:
         warehouse.execute(f"delete from facts.{name} where run in (select unnest(?))", [stale])
         has_rows = (run for run in new if name == CALLS or ((own := store.stamp(run, "scored")) and name in own.tables))
         if paths := [str(store.path(run, name)) for run in has_rows]:

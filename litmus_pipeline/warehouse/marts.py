@@ -35,23 +35,14 @@ class NodeResult(NamedTuple):
 @cache
 def manifest() -> dict[str, Any]:
     """dbt's manifest.json. It is the same for every lab, so dbt is loaded for it only if the project has changed."""
-    path = _project() / "manifest.json"
-    if not path.is_file():
-        parsed_project()
-    found: dict[str, Any] = json.loads(path.read_bytes())
+    found: dict[str, Any] = json.loads((_project() / "manifest.json").read_bytes())
     return found
 
 
 @cache
 def parsed_project() -> Any:
-    """The manifest as dbt's runner takes it. After the first time, dbt reads it from its own saved parse."""
-    project = _project()
-    with FileLock(project / ".lock"):
-        is_first = not (project / "manifest.json").is_file()
-        parsed = _invoke(project, None, "parse", "--write-json" if is_first else "--no-write-json")
-        if is_first:
-            (project / "dbt" / "manifest.json").replace(project / "manifest.json")
-    return parsed
+    """The manifest as dbt's runner takes it, which dbt reads from its own saved parse."""
+    return _invoke(_project(), _project(), None, "parse", "--no-write-json")
 
 
 def selection_of(kinds: Iterable[str]) -> list[str]:
@@ -62,12 +53,16 @@ def selection_of(kinds: Iterable[str]) -> list[str]:
 
 @cache
 def _project() -> Path:
-    """Litmus's dbt project joined with the plug-ins' models, in a folder that is named by those files."""
+    """Litmus's dbt project joined with the plug-ins' models, and parsed, in a folder that is named by those files."""
     sources = _sources()
     folder = user_cache_path("litmus") / "dbt" / fingerprint([version("dbt-core"), version("dbt-duckdb"), sources])[:16]
-    if not (folder / "manifest.json").is_file():
-        for name, text in sources.items():
-            write_whole(folder / name, text.encode())
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        if not (folder / "manifest.json").is_file():
+            for name, text in sources.items():
+                write_whole(folder / name, text.encode())
+            _invoke(folder, folder, None, "parse", "--write-json")
+            write_whole(folder / "manifest.json", (folder / "dbt" / "manifest.json").read_bytes())
     return folder
 
 
@@ -92,7 +87,7 @@ def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
     """Run a dbt command on the warehouse in a lab's cache folder."""
     # While this is open, dbt shares it. Otherwise dbt opens the file, and checkpoints it, for every model and test.
     with connect(cache):
-        results = _invoke(cache, parsed_project(), *arguments, "--no-write-json")
+        results = _invoke(_project(), cache, parsed_project(), *arguments, "--no-write-json")
     return [
         NodeResult(
             name=result.node.name,
@@ -106,11 +101,11 @@ def run_dbt(cache: Path, *arguments: str) -> list[NodeResult]:
     ]
 
 
-def _invoke(cache: Path, parsed: Any, *arguments: str) -> Any:
+def _invoke(project: Path, cache: Path, parsed: Any, *arguments: str) -> Any:
     with _environment(LITMUS_WAREHOUSE=str(working_file(cache)), DO_NOT_TRACK="1"):
         from dbt.cli.main import dbtRunner
 
-        places = ["--project-dir", str(_project()), "--profiles-dir", str(_project())]
+        places = ["--project-dir", str(project), "--profiles-dir", str(project)]
         places += ["--target-path", str(cache / "dbt"), "--log-path", str(cache / "dbt")]
         quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
         outcome = dbtRunner(manifest=parsed).invoke([*arguments, *places, *quiet])

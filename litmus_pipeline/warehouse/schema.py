@@ -84,11 +84,11 @@ _SHARED: dict[str, type[Struct]] = {
     **SHARED_FACTS,
     **ESTIMATE_FACTS,
 }
-KEPT = (CALLS, MEASURES)  # the large tables, which are loaded run by run
+INCREMENTAL_TABLES = (CALLS, MEASURES)  # the large tables, which are loaded run by run
 
 
 @cache
-def emptying() -> str:
+def empty_tables_sql() -> str:
     """SQL that leaves every kind's tables there and empty, but keeps the rows of the large tables."""
     tables = _SHARED | {name: row for kind in KIND_NAMES for name, row in kind_named(kind).facts.items()}
     with duckdb.connect() as scratch:
@@ -99,4 +99,5 @@ def emptying() -> str:
 def _create(scratch: duckdb.DuckDBPyConnection, name: str, row_type: type[Struct]) -> str:
     empty = scratch.from_arrow(table_of(row_type, [], ""))
     columns = ", ".join(f'"{column}" {sql_type}' for column, sql_type in zip(empty.columns, empty.types, strict=True))
-    return f'create {"table if not exists" if name in KEPT else "or replace table"} facts."{name}" ({columns})'
+    create = "create table if not exists" if name in INCREMENTAL_TABLES else "create or replace table"
+    return f'{create} facts."{name}" ({columns})'

@@ -15,7 +15,7 @@ from litmus_pipeline.collecting.executor.budget import Budget, SetAside
 from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.orchestration.cluster.asking import LEAVING, Task, ask_share, hand_out
+from litmus_pipeline.orchestration.cluster.asking import LEAVING, AskingTask, ask_share, hand_out
 from litmus_pipeline.orchestration.cluster.lease import lend
 from litmus_pipeline.orchestration.cluster.shares import divide
 from litmus_pipeline.record.types import Ask, Slot
@@ -86,7 +86,10 @@ def handed_out(folder, provider, route=None, **settings):
         collector.ask("daily")
         planned.budget.close()
         shares = divide(planned.asks, lab.settings.routes, 4)
-        yield lease, [hand_out(lease, Task(share, None, SetAside(), len(lab.archive.log.entries))) for share in shares]
+        yield (
+            lease,
+            [hand_out(lease, AskingTask(share, None, SetAside(), len(lab.archive.log.entries))) for share in shares],
+        )
 
 
 def at_once(lease, *names):

@@ -24,14 +24,14 @@ REPORT_EVERY_S = 0.5
 LEAVING = threading.Event()  # set once this worker has been told to stop
 
 
-class Task(msgspec.Struct):
+class AskingTask(msgspec.Struct):
     share: Share
     max_usd: float | None
     aside: SetAside
     logged: int  # how many entries the lab log had when the share was handed out
 
 
-def hand_out(lease: Lease, task: Task) -> str:
+def hand_out(lease: Lease, task: AskingTask) -> str:
     """Returns the share's name. The asks travel through the lab's folder, so that no prompt reaches Redis."""
     name = f"{task.share.studies[0]}-{uuid.uuid4().hex[:8]}"
     write_whole(lease.folder / f"{name}.json", msgspec.json.encode(task))
@@ -40,7 +40,7 @@ def hand_out(lease: Lease, task: Task) -> str:
 
 def ask_share(lease: Lease, name: str, show: Watcher = lambda report: None) -> Report:
     with lease.assisting(name) as lab:
-        task = msgspec.json.decode((lease.folder / f"{name}.json").read_bytes(), type=Task)
+        task = msgspec.json.decode((lease.folder / f"{name}.json").read_bytes(), type=AskingTask)
         require_keys(lab, [task.share.route])
         records = _left_by_others(lease, lab, task)
         settled = {record.slot for record in records if record.outcome != "unsent"}
@@ -61,7 +61,7 @@ def ask_share(lease: Lease, name: str, show: Watcher = lambda report: None) -> R
         return earlier + executor.report
 
 
-def _left_by_others(lease: Lease, lab: Lab, task: Task) -> list[Record]:
+def _left_by_others(lease: Lease, lab: Lab, task: AskingTask) -> list[Record]:
     """The records of the workers that had this share before."""
     archive, slots = lab.archive, {ask.recorded_slot for ask in task.share.asks}
     # In turn, because `recover` passes over a journal that another is still sealing.

@@ -28,7 +28,7 @@ from litmus_pipeline.errors import BadInput, CheckFailed, Interrupted
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.orchestration import pipeline
 from litmus_pipeline.orchestration.cluster import folder_of
-from litmus_pipeline.orchestration.cluster.asking import Task, hand_out
+from litmus_pipeline.orchestration.cluster.asking import AskingTask, hand_out
 from litmus_pipeline.orchestration.cluster.lease import Lease, lend
 from litmus_pipeline.orchestration.cluster.services import ASK, BROKER, services_of, workers
 from litmus_pipeline.orchestration.cluster.shares import divide
@@ -44,7 +44,7 @@ TRIES = 3  # a task that kills its worker must not be fed all of the others
 SHARES_A_WORKER = 4  # of one route, in one round
 
 # dagster-celery declares its task again for every step that it sends.
-warnings.filterwarnings("ignore", message="Task name 'execute_plan' is already registered")
+warnings.filterwarnings("ignore", message="AskingTask name 'execute_plan' is already registered")
 
 
 @contextmanager
@@ -98,7 +98,7 @@ class Leader:
         logged, before, started = len(self._lab.archive.log.entries), self.report, time.monotonic()
         shares = divide(asks, self._lab.settings.routes, SHARES_A_WORKER * len(self._await_workers()))
         reports = {
-            hand_out(self._lease, Task(share, self._max_usd, aside, logged)): Report(unsent=len(share.asks))
+            hand_out(self._lease, AskingTask(share, self._max_usd, aside, logged)): Report(unsent=len(share.asks))
             for share in shares
         }
         with signals_to(self._lease.interrupt):
