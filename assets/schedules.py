@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from typing import NamedTuple, get_args
 
 import dagster as dg
@@ -15,6 +16,10 @@ from litmus_pipeline.resources import run_tags
 # After a run that a route's outage left unfinished: how long until each further try.
 OUTAGE_WAITS = (timedelta(minutes=10), timedelta(minutes=30), timedelta(hours=2), timedelta(hours=6))
 _TOO_LATE = "This tick's time is past, and a past day is never asked."
+_SPENDS = (
+    "Switching it on can spend money at once: a run whose time has passed, today or this week, starts then. "
+    "In litmus.yaml, `schedule` sets the time and `max_usd_per_day` bounds the spending."
+)
 
 
 class Turn(NamedTuple):
@@ -46,29 +51,19 @@ def turns(times: Schedule, day: date) -> tuple[Turn, Turn]:
 
 
 def schedules(times: Schedule) -> list[dg.ScheduleDefinition]:
-    on = dg.DefaultScheduleStatus.RUNNING
+    schedule = partial(dg.schedule, execution_timezone="UTC", default_status=dg.DefaultScheduleStatus.RUNNING)
 
     def tick(context: dg.ScheduleEvaluationContext, which: int) -> dg.RunRequest | dg.SkipReason:
         turn = turns(times, context.scheduled_execution_time.date())[which]
         is_past = turn.partition < turns(times, utc_now().date())[which].partition
         return dg.SkipReason(_TOO_LATE) if is_past else turn.request()
 
-    @dg.schedule(job=jobs.daily, cron_schedule=times.daily_cron, execution_timezone="UTC", default_status=on)
+    @schedule(times.daily_cron, job=jobs.daily, description=f"Ask what is due today, and publish. {_SPENDS}")
     def every_day(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Ask what is due today, and publish. This spends money.
-
-        Switching it on can spend at once: if today's time has passed, today's run starts. In litmus.yaml, `schedule`
-        sets the time and `max_usd_per_day` bounds the spending.
-        """
         return tick(context, 0)
 
-    @dg.schedule(job=jobs.weekly, cron_schedule=times.weekly_cron, execution_timezone="UTC", default_status=on)
+    @schedule(times.weekly_cron, job=jobs.weekly, description=f"Ask the archived questions. {_SPENDS}")
     def every_week(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Ask the archived questions, and hash every original. This spends money.
-
-        Switching it on can spend at once: if this week's time has passed, its run starts. In litmus.yaml, `schedule`
-        sets the time and `max_usd_per_day` bounds the spending.
-        """
         return tick(context, 1)
 
     return [every_day, every_week]

@@ -84,6 +84,42 @@ def processes_of(root):
     return found
 
 
+def read_the_figures(address, today):
+    with opened(f"{address}/assets/parsed_answers?view=checks") as page:
+        page.get_by_text("few_cut_off").first.click()
+        page.get_by_text(re.compile(r"0 of \d+ replies were cut off")).first.wait_for()
+        page.get_by_role("row", name=re.compile(f"^days_covered.*{today}")).wait_for()
+        page.goto(f"{address}/assets/scored_replies?view=partitions&partition={today}")
+        page.get_by_role("row", name=re.compile(r"^cost_usd.*0\.006")).wait_for()
+        page.goto(f"{address}/assets/answers")
+        page.get_by_role("row", name=re.compile(r"^study.*VARCHAR.*The study")).wait_for()
+        page.goto(f"{address}/locations/litmus/schedules/every_day")
+        page.get_by_text("Switching it on can spend").first.wait_for()
+
+
+def damage_and_mend(root, address, instance, today):
+    """Today's run fails for a past day's file, and the check's link opens its page. Executed alone, it then clears."""
+    sound = (path := segment_of(root)).read_bytes()
+    path.write_text("{}\n")
+    fault, before = f"{path.name}: its SHA-256 should be", instance.get_runs(limit=1)[0].run_id
+    with opened(f"{address}/locations/litmus/jobs/publish") as page:
+        launch(page, str(today))
+    until(lambda: instance.get_runs(limit=1)[0].run_id != before)
+    failed = ended(instance)
+    assert failed.status == Status.FAILURE
+    with opened(f"{address}/assets/redacted_asks?view=checks") as page:
+        page.get_by_text("originals_as_sealed").first.click()
+        page.get_by_text(fault).first.wait_for()
+        with page.expect_popup() as popup:
+            page.get_by_role("link", name=re.compile("originals_as_sealed.html")).first.click()
+        popup.value.get_by_role("heading", name="originals_as_sealed: Failed").wait_for()
+        popup.value.get_by_text(fault).wait_for()
+        path.write_bytes(sound)
+        page.get_by_text("Execute", exact=True).click()
+        until(lambda: instance.get_runs(limit=1)[0].run_id != failed.run_id or page.wait_for_timeout(100))
+    assert ended(instance).is_success
+
+
 def test_a_day_in_the_ui(tmp_path, provider, webhook):
     if (utc_now() + timedelta(minutes=30)).date() != (today := utc_now().date()):
         pytest.skip("the day could end before the test does")
@@ -124,20 +160,8 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
         assert manual.is_success
         assert len(provider.requests) == history + 8
 
-        # A dbt model lists its columns with their types.
-        with opened(f"{address}/assets/answers") as page:
-            page.get_by_role("row", name=re.compile(r"^study.*VARCHAR")).wait_for()
-
-        # Once an original has changed, its check fails when run alone and names the file. The webhook hears of it.
-        segment_of(root).write_text("{}\n")
-        with opened(checks := f"{address}/assets/redacted_asks?view=checks") as page:
-            page.get_by_text("originals_as_sealed").first.click()
-            page.get_by_text("Execute", exact=True).click()
-            until(lambda: instance.get_runs(limit=1)[0].run_id != manual.run_id or page.wait_for_timeout(100))
-        assert ended(instance).status == Status.FAILURE
-        with opened(checks) as page:
-            page.get_by_text("originals_as_sealed").first.click()
-            page.get_by_text(f"{segment_of(root).name}: its SHA-256 should be").wait_for()
+        read_the_figures(address, today)
+        damage_and_mend(root, address, instance, today)
         until(lambda: any("0001.jsonl: its SHA-256 should be" in text for text in webhook.texts))
         assert processes_of(root)
 

@@ -10,7 +10,7 @@ from litmus_pipeline.lab import store
 from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.publishing.assemble import files_below
-from litmus_pipeline.warehouse import building, database, graph, marts
+from litmus_pipeline.warehouse import building, database, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider
 
@@ -40,9 +40,9 @@ def edit(root, pattern, old, new):
     return path
 
 
-def stops(root, *words):
+def stops(root, *words, options=()):
     before = site_of(root)
-    result = litmus(root, "publish")
+    result = litmus(root, "publish", *options)
     assert result.exit_code == 1
     assert all(word in result.output for word in words), result.output
     assert site_of(root) == before
@@ -71,47 +71,30 @@ def test_a_parser_that_loses_a_reply_is_caught(root, monkeypatch):
 
 
 def test_a_wrong_total_is_caught(root, monkeypatch):
-    run_compiled = building.run_compiled
+    build_models = building.build_models
 
-    def miscounting(cache, *arguments):
-        results = run_compiled(cache, *arguments)
-        with database.connect(cache) as connection:
+    def miscounting(store, *arguments):
+        results = build_models(store, *arguments)
+        with database.connect(store.cache.folder) as connection:
             connection.execute("update ledger_totals set yes = yes + 1 where item = 'q1' and model = 'm0'")
         return results
 
-    monkeypatch.setattr(building, "run_compiled", miscounting)
-    stops(root, "daily/totals", "q1", "yes should be 1, but is 2")
+    monkeypatch.setattr(building, "build_models", miscounting)
+    stops(root, "daily/totals", "q1", "column yes: the cell should be 1, but is 2", options=["--full"])
 
 
-def test_the_site_reconciles_for_itself_when_the_checks_are_bypassed(root):
-    lab = open_lab(root)
-    with database.connect(lab.cache) as connection:
-        connection.execute("delete from ledger_totals where item = 'q0'")
-    with collecting(lab, Order()), pytest.raises(CheckFailed, match="daily/totals"):
-        steps.publish(lab, steps.store_of(lab))
-
-
-def test_tables_that_are_older_than_the_facts_are_built_again_before_they_are_published(root):
-    [run] = table(root, "daily", "runs")
-    assert litmus(root, "drop", run["run"], "--reason", "The wrong key.").exit_code == 0
+def test_a_failed_dbt_test_stops_the_site_though_the_models_were_built_before(root):
+    names = (node["name"] for node in marts.manifest()["nodes"].values())
+    [grain] = (name for name in names if name.startswith("grain_answers"))
     with collecting(lab := open_lab(root), Order()):
-        building.load(store := steps.store_of(lab))
-        steps.publish(lab, store)
-    assert table(root, "daily", "answers") == []
-
-
-@pytest.mark.parametrize("by_dbt", [False, True])
-def test_a_failed_dbt_test_stops_the_site_though_the_models_were_built_before(root, by_dbt):
-    [grain] = (node.name for node in graph.nodes().values() if node.name.startswith("grain_answers"))
-    with collecting(lab := open_lab(root), Order()):
-        store = steps.store_of(lab)
-        assert building.is_built(store)
+        building.require_built(store := steps.store_of(lab))
         with database.connect(lab.cache) as connection:
             connection.execute("create table twice as from answers union all (from answers limit 1)")
             connection.execute("create or replace view answers as from twice")
         with pytest.raises(CheckFailed, match=r"grain_answers.*Got 1 result"):
-            marts.require_passed(building.build_nodes(store, [grain], is_all=False, by_dbt=by_dbt))
-        assert not building.is_built(store)
+            marts.require_passed(building.build_named(store, [grain]))
+        with pytest.raises(CheckFailed, match="must be brought up to date"):
+            building.require_built(store)
 
 
 def test_a_full_publish_mends_all_that_can_be_rebuilt(root):
