@@ -38,11 +38,15 @@ export_job = dg.define_asset_job(
 
 
 def export_sensor(root: Path) -> dg.SensorDefinition:
-    @dg.asset_sensor(asset_key=dg.AssetKey("site"), job=export_job, default_status=dg.DefaultSensorStatus.RUNNING)
+    @dg.asset_sensor(
+        asset_key=dg.AssetKey("site"),
+        job=export_job,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Export each site that is published, which is only once every check has passed.",
+    )
     def after_each_publish(
         context: dg.SensorEvaluationContext, asset_event: dg.EventLogEntry
     ) -> dg.RunRequest | dg.SkipReason:
-        """Export each site that is published, which is only once every check has passed."""
         if not open_settings(root).settings.exports:
             return dg.SkipReason("litmus.yaml lists no exports.")
         return dg.RunRequest(run_key=asset_event.run_id)

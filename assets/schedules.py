@@ -9,6 +9,7 @@ import dagster as dg
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.partitions import monday_of
+from litmus_pipeline.assets.sensors import running_sensor
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.config.operations import Schedule, Weekday
 from litmus_pipeline.resources import run_tags
@@ -70,9 +71,7 @@ def schedules(times: Schedule) -> list[dg.ScheduleDefinition]:
 
 
 def schedule_sensors(times: Schedule, clock: Clock = utc_now) -> list[dg.SensorDefinition]:
-    sensor = dg.sensor(
-        jobs=[jobs.daily, jobs.weekly], minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING
-    )
+    sensor = running_sensor(jobs=[jobs.daily, jobs.weekly], minimum_interval_seconds=30)
 
     def current(instance: dg.DagsterInstance) -> Iterator[tuple[Turn, float]]:
         """Each current turn whose schedule is on, with the time before which the schedule itself will fire no tick."""

@@ -1,7 +1,9 @@
 """What the daemon looks after between runs."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -15,13 +17,18 @@ from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.record.packing import pieces
 from litmus_pipeline.resources import liveness, run_tags
 
-_ON = dg.DefaultSensorStatus.RUNNING
 FAILURES_WITHIN = timedelta(days=7)
 MARKS_A_TICK = 500
 
 
+def running_sensor(**options: Any) -> Callable[[Callable[..., Any]], dg.SensorDefinition]:
+    """Like `dg.sensor`, but on from the start, and described in the UI by its docstring."""
+    on = dg.DefaultSensorStatus.RUNNING
+    return lambda function: dg.sensor(description=function.__doc__, default_status=on, **options)(function)
+
+
 def sensors(root: Path) -> list[dg.SensorDefinition]:
-    @dg.sensor(minimum_interval_seconds=30, default_status=_ON)
+    @running_sensor(minimum_interval_seconds=30)
     def watchdog(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """Mark runs whose process died as failed, and send alerts."""
         lab = operated_lab(root)
@@ -32,7 +39,7 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
             raise dg.Failure(" ".join(faults))
         return dg.SkipReason("No alert is waiting.")
 
-    @dg.sensor(job=jobs.publish, minimum_interval_seconds=30, default_status=_ON)
+    @running_sensor(job=jobs.publish, minimum_interval_seconds=30)
     def publish_weekly_replies(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Publish when the site lacks the latest weekly run, unless a run that may do so is under way."""
         lab = operated_lab(root)
@@ -42,7 +49,7 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
             return dg.SkipReason("No weekly replies are waiting.")
         return dg.RunRequest(run_key=weekly[-1], partition_key=str(lab.today()))
 
-    @dg.sensor(minimum_interval_seconds=30, default_status=_ON)
+    @running_sensor(minimum_interval_seconds=30)
     def mark_days_asked(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Keep `days_asked` in step with the lab's files."""
         key = dg.AssetKey("days_asked")
@@ -50,7 +57,7 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
         new = sorted(days - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
         return dg.SensorResult(asset_events=[dg.AssetMaterialization(key, partition=day) for day in new])
 
-    @dg.sensor(job=jobs.daily, minimum_interval_seconds=120, default_status=_ON)
+    @running_sensor(job=jobs.daily, minimum_interval_seconds=120)
     def collect_ended_batches(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """When a batch has ended, collect it, judge and publish. Judging spends money, but no new run is opened."""
         lab = operated_lab(root)

@@ -89,7 +89,7 @@ def test_a_failed_dbt_test_stops_the_site_though_the_models_were_built_before(ro
     with collecting(lab := open_lab(root), Order()):
         building.require_built(store := steps.store_of(lab))
         with database.connect(lab.cache) as connection:
-            connection.execute("create table twice as from answers union all (from answers limit 1)")
+            connection.execute("create table twice as from answers union all (from answers order by call limit 1)")
             connection.execute("create or replace view answers as from twice")
         with pytest.raises(CheckFailed, match=r"grain_answers.*Got 1 result"):
             marts.require_passed(building.build_named(store, [grain]))
