@@ -84,9 +84,10 @@ def test_one_run_is_reopened_alone_and_a_wrong_name_changes_nothing(root, provid
 def test_the_site_is_whole_at_each_step_and_a_ledgers_past_day_stays_unsent(root):
     def outcomes(study):
         rows = sorted(table(root, study, "answers"), key=lambda row: (row["run"], row["item"]))
-        return ["refused" if row["refused"] else row["outcome"] for row in rows if row["role"] == "answer"]
+        return ["refused" if row["refused"] else row["outcome"] for row in rows]
 
     litmus(root, "reopen", "--all")
+    assert litmus(root, "withhold", "judged", "--item", "q2", "--reason", "On request.").exit_code == 0
     build(root, ask=False)
     assert outcomes("judged") == ["refused", "reply", "unsent", "unsent"]
     build(root)
