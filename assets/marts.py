@@ -7,6 +7,7 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
 from dagster_duckdb import DuckDBResource
+from duckdb import DuckDBPyConnection
 
 from litmus_pipeline.assets import metadata
 from litmus_pipeline.assets.checks import Events, check_specs, run_checks
@@ -107,6 +108,12 @@ def _described(node: dict[str, Any]) -> dict[str, Any]:
     return node | {"meta": {"description": node["description"] or metadata.describe_dbt_test(node)} | node["meta"]}
 
 
+def _preview(connection: DuckDBPyConnection, model: str) -> dg.MetadataValue[Any]:
+    """Rows are fetched only as far as they are shown, since DuckDB can lose a limit on a view with joins."""
+    with connection.table(f'"{model}"').limit(metadata.PREVIEW_ROWS).to_arrow_reader(metadata.PREVIEW_ROWS) as batches:
+        return metadata.preview(row for batch in batches for row in batch.to_pylist())
+
+
 def _events(
     lab: LockedLab,
     warehouse: DuckDBResource,
@@ -122,12 +129,11 @@ def _events(
         rows_of = cache(lambda name: connection.table(f'"{name}"').shape[0] if name in types else 0)
         for result in results:
             if result.passed and (spec := models.get(result.name)):
-                first_rows = connection.table(f'"{result.name}"').limit(metadata.PREVIEW_ROWS).to_arrow_table()
                 shown = {
                     "dagster/row_count": rows_of(result.name),
                     _COLUMNS: metadata.column_schema(spec.metadata.get(_COLUMNS), types[result.name]),
                     "seconds": result.seconds,
-                    "preview": metadata.preview(first_rows.to_pylist()),
+                    "preview": _preview(connection, result.name),
                 }
                 events.append(dg.MaterializeResult(asset_key=spec.key, metadata=shown))
             elif (asset := tests.get(result.name)) and not result.skipped:

@@ -75,6 +75,7 @@ def test_the_run_is_in_the_labs_dagster_instance_with_its_counts_and_checks(capp
     with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance:
         shown = instance.get_latest_materialization_event(dg.AssetKey("raw_asks")).asset_materialization.metadata
         events = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+        assert instance.all_logs("", of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION) == []  # none outside the run
         assert instance.telemetry_enabled is False
     assert (shown["replies"].value, shown["unsent"].value, shown["cost_usd"].value) == (8, 12, 0.008)
     evaluated = [event.dagster_event.event_specific_data.check_name for event in events]
