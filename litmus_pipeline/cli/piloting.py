@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from litmus_pipeline.cli.options import JsonOption, LabOption
 from litmus_pipeline.cli.progress import progress_bar
 from litmus_pipeline.collecting.piloting.pilot import run_pilot
-from litmus_pipeline.collecting.piloting.summary import Summary
+from litmus_pipeline.collecting.piloting.summary import PilotSummary
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.loading import open_lab
@@ -33,7 +33,7 @@ def pilot(
     opened = open_lab(lab, tolerant=True)
     with progress_bar() as watcher:
         done = run_pilot(opened, study, sample, seed, max_usd, watcher)
-    page = write_page(opened, summary := Summary.of(opened, done))
+    page = write_page(opened, summary := PilotSummary.of(opened, done))
     if as_json:
         figures = {"spent_usd": done.report.spent_usd, "unknown_costs": done.report.unknown_costs}
         found = msgspec.to_builtins({"models": summary.flaws, "projection": summary.projection})
@@ -48,7 +48,7 @@ def pilot(
         raise Exit(1)
 
 
-def _show(summary: Summary, page: Path) -> None:
+def _show(summary: PilotSummary, page: Path) -> None:
     for line in summary.opening():
         show(line)
     for table in filter(None, (summary.flaws_table(), summary.cost_table())):

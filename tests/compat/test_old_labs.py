@@ -105,9 +105,8 @@ def test_its_site_verifies(published):
     assert list(verify_site(published / "site", lab=published))
 
 
+@pytest.mark.parametrize("old", [Path(__file__).parent / "format-2"], indirect=True, ids=["format-2"])
 def test_what_was_private_stays_private_and_an_article_keeps_its_number(old, published):
-    if old.name == "format-1":
-        pytest.skip("format 1 has no withholdings, drafts or articles")
     text = published_text(published)
     assert [word for word in ("Quince Lane", "Medlar Wharf", "damsons") if word in text] == []
     assert "2 of 2 (100%)" in (published / "site" / "articles" / "soup.html").read_text()

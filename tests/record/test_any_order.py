@@ -189,7 +189,8 @@ class Walk:
         assert name in ("run", "pilot") or not requests
         for request in requests:
             paid = self.studies[request["model"].partition("-")[0]].paid
-            assert (key := (name, json.dumps(request))) not in paid
+            key = name, json.dumps(request)
+            assert key not in paid
             paid.add(key)
         return result.output
 

@@ -16,7 +16,7 @@ from litmus_pipeline.record.types import REVIEW_ROLES
 from litmus_pipeline.routes import api_named, prices
 
 
-class Line(Struct):
+class CostLine(Struct):
     """One model in one role."""
 
     model: str
@@ -33,7 +33,7 @@ class Projection(Struct):
     answering: Cost
     judging: Cost
     total: Cost
-    lines: list[Line]
+    lines: list[CostLine]
 
 
 def project(lab: Lab, pilot: Pilot) -> Projection | None:
@@ -55,7 +55,9 @@ def project(lab: Lab, pilot: Pilot) -> Projection | None:
         usd = 0.0 if is_free else _mean([_full_cost(each, price(model)) for each in tried], weights)
         given = _mean([each.call.input_tokens for each in tried], weights)
         written = _mean([each.call.output_tokens for each in tried], weights)
-        lines.append(Line(model, role, round(calls), given, written, Cost.of_call(lab.settings, model, usd) * calls))
+        lines.append(
+            CostLine(model, role, round(calls), given, written, Cost.of_call(lab.settings, model, usd) * calls)
+        )
     lines.sort(key=lambda line: by_role((line.model, line.role)))
     return Projection(
         per="day" if kind_named(pilot.study.kind).recurs else "study",
@@ -81,5 +83,5 @@ def _mean(values: Sequence[float | None], weights: Sequence[float]) -> float | N
     return fmean(*zip(*known, strict=True)) if known else None
 
 
-def _sum(lines: Iterable[Line]) -> Cost:
+def _sum(lines: Iterable[CostLine]) -> Cost:
     return sum((line.cost for line in lines), Cost()).rounded()

@@ -32,13 +32,13 @@ _SUBJECTS = ("match", "call", "reply")  # the field that says what a row is abou
 _MOST_ANSWERS = 4
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
 
 
-class Flaws(Struct):
+class ReplyCounts(Struct):
     """One model in one role. The last three counts are of its replies."""
 
     model: str
@@ -60,16 +60,16 @@ class Results:
         for row in _facts(pilot):
             self._facts[names[type(row)]].append(row)
 
-    def flaws(self) -> list[Flaws]:
+    def flaws(self) -> list[ReplyCounts]:
         groups: dict[tuple[str, str], list[Call]] = defaultdict(list)
         for call in self._calls:
             if call.role != "execution":
                 groups[call.model, "answer" if call.role == "turn" else call.role].append(call)
         return [self._flaws(*key, groups[key]) for key in sorted(groups, key=by_role)]
 
-    def tables(self) -> dict[str, list[Table]]:
+    def tables(self) -> dict[str, list[TextTable]]:
         """By the id of the call or match that they are about. Those about neither are under ""."""
-        found: dict[str, list[Table]] = defaultdict(list)
+        found: dict[str, list[TextTable]] = defaultdict(list)
         for name in dict.fromkeys(name for name in (*_TABLES, *self._facts) if self._facts.get(name)):
             fields = self._facts[name][0].__struct_fields__
             subject = next((field for field in _SUBJECTS if field in fields), "")
@@ -80,12 +80,12 @@ class Results:
             for row in self._facts[name]:
                 rows[getattr(row, subject, "")].append([getattr(row, column) for column in columns])
             for about, its_rows in rows.items():
-                found[about].append(Table(title, [column.replace("_", " ") for column in columns], its_rows))
+                found[about].append(TextTable(title, [column.replace("_", " ") for column in columns], its_rows))
         return found
 
-    def _flaws(self, model: str, role: str, calls: Sequence[Call]) -> Flaws:
+    def _flaws(self, model: str, role: str, calls: Sequence[Call]) -> ReplyCounts:
         outcomes, replies = Counter(call.outcome for call in calls), [c for c in calls if c.outcome == "reply"]
-        return Flaws(
+        return ReplyCounts(
             model=model,
             role=role,
             replies=len(replies),

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from litmus_pipeline.collecting.costs import Cost
 from litmus_pipeline.collecting.piloting.pilot import Pilot
 from litmus_pipeline.collecting.piloting.projection import Projection, project
-from litmus_pipeline.collecting.piloting.results import Flaws, Results, Table, share
+from litmus_pipeline.collecting.piloting.results import ReplyCounts, Results, TextTable, share
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.folder import Lab
 
 
 @dataclass(frozen=True)
-class Summary:
+class PilotSummary:
     pilot: Pilot
     results: Results
-    flaws: Sequence[Flaws]
+    flaws: Sequence[ReplyCounts]
     projection: Projection | None
 
     @classmethod
-    def of(cls, lab: Lab, pilot: Pilot) -> "Summary":
+    def of(cls, lab: Lab, pilot: Pilot) -> "PilotSummary":
         results = Results(pilot)
         return cls(pilot, results, results.flaws(), project(lab, pilot))
 
@@ -43,7 +43,7 @@ class Summary:
             yield f"Simulated, so their replies are made up: {', '.join(simulated)}."
         yield from kind_named(pilot.study.kind).advice(pilot.study, pilot.calls)
 
-    def flaws_table(self) -> Table:
+    def flaws_table(self) -> TextTable:
         headings = ["model", "role", "replies", "errors", "unsent", "cut off", "refused", "unreadable", "result"]
         rows = [
             [f.model, f.role, f.replies, f.errors, f.unsent]
@@ -51,16 +51,16 @@ class Summary:
             + [f.result]
             for f in self.flaws
         ]
-        return Table("Replies", headings, rows)
+        return TextTable("Replies", headings, rows)
 
-    def cost_table(self) -> Table | None:
+    def cost_table(self) -> TextTable | None:
         if not self.projection:
             return None
         rows = [
             [line.model, line.role, line.calls, _tokens(line.input_tokens), _tokens(line.output_tokens), str(line.cost)]
             for line in self.projection.lines
         ]
-        return Table("Projected cost", ["model", "role", "calls", "tokens in", "tokens out", "cost"], rows)
+        return TextTable("Projected cost", ["model", "role", "calls", "tokens in", "tokens out", "cost"], rows)
 
     def cost(self) -> Iterator[str]:
         if not (whole := self.projection):
