@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from litmus_pipeline.collecting.piloting.pilot import PilotCall
 from litmus_pipeline.collecting.piloting.results import is_refused, is_unreadable
-from litmus_pipeline.collecting.piloting.summary import Summary
+from litmus_pipeline.collecting.piloting.summary import PilotSummary
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.folder import Lab
@@ -25,7 +25,7 @@ class _Shown(NamedTuple):
     flags: list[str]
 
 
-def write_page(lab: Lab, summary: Summary) -> Path:
+def write_page(lab: Lab, summary: PilotSummary) -> Path:
     pilot = summary.pilot
     # A match's ballots are about all of its replies, so they follow those and stand under none.
     nests = not kind_named(pilot.study.kind).in_rounds
