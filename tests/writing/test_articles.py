@@ -54,7 +54,9 @@ def test_the_writers_html_stays_text_and_headings_follow_the_title(written):
 
 def test_it_is_on_the_front_page_and_in_the_feed(written):
     front = page(written, "index.html")
-    assert front.index("We ask about tea.</p>") < front.index("all simulated") < front.index('href="articles/tea.html"')
+    assert (
+        front.index("We ask about tea.</p>") < front.index("with simulated replies") < front.index("articles/tea.html")
+    )
     [entry] = ElementTree.parse(written / "site" / "feed.xml").findall("{*}entry")
     assert entry.find("{*}title").text == "Tea <b>time</b>"
     assert entry.find("{*}summary").text.startswith("With simulated replies. On tea, alpha gave 3 replies.")
