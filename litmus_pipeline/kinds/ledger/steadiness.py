@@ -24,17 +24,16 @@ from litmus_pipeline.statistics.spells import count_switches, worth
 
 
 def steadiness_of(study: Ledger, replies: Replies, shifts: Sequence[Shift]) -> Iterator[Struct]:
-    drifts, compared = daily_drifts(replies.series, replies.answers, replies.skipped())
-    drifts, compared = (np.bincount(replies.series, values, len(replies.subject_of)) for values in (drifts, compared))
+    by_reply = daily_drifts(replies.series, replies.answers, replies.skipped())
+    drifts, compared = (np.bincount(replies.series, values, len(replies.subject_of)) for values in by_reply)
     worths = [worth(count_switches(replies.grid(subject)).strength()) for subject in range(len(replies.subjects))]
-    for subject, key in enumerate(replies.subjects):
-        yield RepeatWorth(*key, worths[subject])
-        if (own := (compared > 0) & (replies.subject_of == subject)).any():
-            rate = min(float(drifts[own].sum() / compared[own].sum()), 1)
-            interval = clustered_share(drifts[own], compared[own]) or wilson(
-                rate, compared[own].sum() * worths[subject]
-            )
-            yield DriftRate(*key, round(rate, DIGITS), *interval)
+    for subject, (model, route) in enumerate(replies.subjects):
+        yield RepeatWorth(model, route, worths[subject])
+        own = replies.subject_of == subject
+        if size := compared[own].sum():
+            rate = min(float(drifts[own].sum() / size), 1)
+            interval = clustered_share(drifts[own], compared[own]) or wilson(rate, size * worths[subject])
+            yield DriftRate(model, route, round(rate, DIGITS), *interval)
     yield from _usual_answers(study, replies, shifts, worths)
 
 

@@ -209,7 +209,8 @@ unit_tests:
   - name: ties_and_invalid_ballots_stay_out_of_a_leaning
     model: arena_judges
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'arena_ballot_shares')", rows: []}
+      - {input: "source('facts', 'arena_maker_leanings')", rows: []}
       - input: ref('arena_ballots')
         format: csv
         rows: |

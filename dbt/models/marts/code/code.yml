@@ -36,7 +36,7 @@ models:
       - {name: cut_off, description: Replies that reached the output limit.}
       - {name: usd_per_1000, description: "The cost of 1,000 single tries at the full price, failures included. Empty if a reply's cost is unknown."}
       - {name: replies_without_usd, description: Replies whose cost is unknown.}
-      - {name: on_usd_frontier, description: "Whether no other model is as cheap and as good, and better at one of the two."}
+      - {name: on_usd_frontier, description: "Whether it is ranked, and no other ranked model is as cheap and as good, and better at one of the two."}
       - {name: latency_s, description: The median seconds for a reply at the standard tier.}
       - {name: output_tokens, description: "The mean tokens in a reply, reasoning included."}
       - {name: reasoning_tokens, description: "The mean tokens of reasoning, over the replies that report them."}
@@ -140,8 +140,10 @@ unit_tests:
   - name: the_board_keeps_editions_outages_and_unknown_costs_apart
     model: code_board
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
-      - {input: "source('facts', 'standings')", rows: []}
+      - input: ref('estimates')
+        rows:
+          - {study: s, edition: 1, model: a, route: r, measure: passed, split_by: '', turn: 1, value: 0.25, rank_best: 1}
+          - {study: s, edition: 2, model: a, route: r, measure: passed, split_by: '', turn: 1, value: 0, rank_best: 1}
       - {input: ref('stg_models'), rows: []}
       - input: ref('code_grid')
         format: csv

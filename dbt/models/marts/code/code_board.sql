@@ -13,7 +13,7 @@ with tasks as (
         sum(grid.unsent)::bigint as unsent,
         bool_or(grid.simulated) as simulated
     from {{ ref('code_grid') }} as grid
-    where not replaced
+    where replaced is not true
     group by study, edition, model, route
 ),
 
@@ -29,7 +29,7 @@ effort as (
         count(service) filter (where replied) as half_price_replies,
         avg(output_tokens) filter (where replied) as output_tokens,
         avg(reasoning_tokens) filter (where replied) as reasoning_tokens
-    from (select *, verdict not in ('error', 'unsent') as replied from {{ ref('code_solutions') }} where not replaced)
+    from (select *, verdict not in ('error', 'unsent') as replied from {{ ref('code_solutions') }} where replaced is not true)
     group by study, edition, model, route
 ),
 
@@ -51,9 +51,9 @@ select
     rank_best as rank, passed, tasks, k, pass_rate, low, high,
     solutions_passed, solutions, low as solutions_low, high as solutions_high,
     replies, well_formed, pending, errors, unsent, cut_off, usd_per_1000, replies_without_usd,
-    usd_per_1000 is not null and tasks > 0 and not retired and not exists (
+    usd_per_1000 is not null and rank_best is not null and not exists (
         select 1 from measured as other
-        where other.study = measured.study and other.edition = measured.edition and not other.retired
+        where other.study = measured.study and other.edition = measured.edition and other.rank_best is not null
             and other.board = measured.board
             and other.usd_per_1000 <= measured.usd_per_1000 and other.pass_rate >= measured.pass_rate
             and (other.usd_per_1000 < measured.usd_per_1000 or other.pass_rate > measured.pass_rate)

@@ -2,7 +2,7 @@
 with draws as (
     select study, edition, model, route, passed, solutions, simulated, unnest(range(1, solutions + 1)) as k
     from {{ ref('code_grid') }}
-    where not replaced
+    where replaced is not true
 ),
 
 chances as (

@@ -14,7 +14,6 @@ points as (
     select
         study, edition, route, condition, model, board.rank, board.mean, board.min, board.max, board.simulated,
         board.board, board.place, board.half_price_replies, board.rank_best, board.rank_worst,
-        coalesce(board.retired, false) as retired,
         round(costs.usd / costs.replies, 12) as usd_per_query
     from {{ ref('rubric_board') }} as board
     left join costs using (study, edition, route, condition, model)
@@ -22,10 +21,11 @@ points as (
 
 select
     study, edition, route, condition, model, rank, mean, min, max, usd_per_query,
-    not retired and mean is not null and usd_per_query is not null and not exists (
+    -- A model with no rank is retired, or has too few of the questions for its mean to stand beside the others'.
+    rank_best is not null and usd_per_query is not null and not exists (
         select 1
         from points as rival
-        where not rival.retired and rival.study = points.study and rival.edition = points.edition
+        where rival.rank_best is not null and rival.study = points.study and rival.edition = points.edition
             and rival.board = points.board and rival.condition = points.condition
             and rival.mean >= points.mean and rival.usd_per_query <= points.usd_per_query
             and (rival.mean > points.mean or rival.usd_per_query < points.usd_per_query)

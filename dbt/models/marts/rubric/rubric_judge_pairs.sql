@@ -8,7 +8,7 @@ with counts as (
     from {{ ref('rubric_vote_fields') }} as one
     join {{ ref('rubric_vote_fields') }} as other
         on other.study = one.study and other.call = one.call and other.field = one.field and other.judge > one.judge
-    where not one.replaced
+    where one.replaced is not true
     group by all
 )
 

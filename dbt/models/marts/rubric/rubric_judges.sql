@@ -9,7 +9,7 @@ with votes as (
         count(*) filter (where status = 'unsent') as unsent,
         bool_or(simulated) as simulated
     from {{ ref('rubric_votes') }}
-    where status <> 'superseded' and not replaced
+    where status <> 'superseded' and replaced is not true
     group by study, edition, panel, judge
 ),
 
@@ -21,7 +21,7 @@ agreement as (
         count(with_rest) filter (where own) as own_compared,
         count(*) filter (where with_rest and own) as own_agreed
     from {{ ref('rubric_vote_fields') }}
-    where not replaced
+    where replaced is not true
     group by study, edition, panel, judge
 )
 

@@ -6,7 +6,7 @@ with given as (
         count(*) as board_given,
         bool_or(simulated) as simulated
     from {{ ref('rubric_vote_fields') }}
-    where not is_list and not replaced
+    where not is_list and replaced is not true
     group by study, edition, panel, judge, field, value
 ),
 

@@ -8,7 +8,7 @@ with counts as (
         bool_or(simulated) as simulated
     from {{ ref('rubric_verdicts') }}
     -- Code's facts and a lone judge's have nobody to agree with.
-    where agreed is not null and not replaced
+    where agreed is not null and replaced is not true
     group by study, edition, panel, position, field
 )
 

@@ -65,11 +65,12 @@ unit_tests:
     given:
       - input: ref('rubric_board')
         rows:
-          - {study: s, edition: 1, board: r, route: r, condition: c, model: cheap, mean: 4}
-          - {study: s, edition: 1, board: r, route: r, condition: c, model: best, mean: 9}
-          - {study: s, edition: 1, board: r, route: r, condition: c, model: dear, mean: 9}
-          - {study: s, edition: 1, board: r, route: r, condition: c, model: worse, mean: 3}
-          - {study: s, edition: 1, board: r, route: r, condition: c, model: unknown, mean: 10}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: cheap, mean: 4, rank_best: 1}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: best, mean: 9, rank_best: 1}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: dear, mean: 9, rank_best: 1}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: worse, mean: 3, rank_best: 1}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: unknown, mean: 10, rank_best: 1}
+          - {study: s, edition: 1, board: r, route: r, condition: c, model: partial, mean: 10}
       - input: ref('rubric_scores')
         rows:
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: cheap, cost_usd: 0.01}
@@ -79,6 +80,7 @@ unit_tests:
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: worse, cost_usd: 0.02}
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: unknown, cost_usd: 0.001}
           - {study: s, edition: 1, route: r, condition: c, status: scored, model: unknown, cost_usd: null}
+          - {study: s, edition: 1, route: r, condition: c, status: scored, model: partial, cost_usd: 0.01}
     expect:
       rows:
         - {model: cheap, usd_per_query: 0.02, on_frontier: true}
@@ -86,6 +88,7 @@ unit_tests:
         - {model: dear, usd_per_query: 0.6, on_frontier: false}
         - {model: worse, usd_per_query: 0.02, on_frontier: false}
         - {model: unknown, usd_per_query: null, on_frontier: false}
+        - {model: partial, usd_per_query: 0.01, on_frontier: false}
 
   - name: rubric_badges_go_by_rule
     description: Nobody is briefest where all are level, and one hit is not two.
@@ -93,8 +96,8 @@ unit_tests:
     given:
       - input: ref('rubric_board')
         rows:
-          - {study: s, edition: 1, route: r, condition: c, model: a, min: 1, max: 9, words: 50}
-          - {study: s, edition: 1, route: r, condition: c, model: b, min: 5, max: 6, words: 50}
+          - {study: s, edition: 1, route: r, condition: c, model: a, min: 1, max: 9, words: 50, rank_best: 1}
+          - {study: s, edition: 1, route: r, condition: c, model: b, min: 5, max: 6, words: 50, rank_best: 1}
       - input: source('facts', 'rubric_badge_rules')
         rows:
           - {study: s, badge: wide, rule: most, measure: range, at_least: 1}
@@ -119,7 +122,7 @@ unit_tests:
     description: Of three replies one is unanimous, and one has no majority.
     model: rubric_unanimity
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'rubric_agreement_intervals')", rows: []}
       - input: ref('rubric_verdicts')
         rows:
           - {field: f, decided_by: majority, agreed: 5, votes: 5}
@@ -134,7 +137,7 @@ unit_tests:
     description: Superseded votes count nowhere, and an unscored reply gives nothing to compare.
     model: rubric_judges
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'rubric_agreement_intervals')", rows: []}
       - input: ref('rubric_votes')
         rows:
           - {study: s, edition: 1, judge: a, panel: v2, status: valid}
@@ -155,7 +158,7 @@ unit_tests:
     description: A reply on which only one of the two voted is left out.
     model: rubric_judge_pairs
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'rubric_agreement_intervals')", rows: []}
       - input: ref('rubric_vote_fields')
         rows:
           - {study: s, field: f, call: c1, judge: a, value: x}
@@ -171,7 +174,7 @@ unit_tests:
     description: A judge that is no contestant has no rows.
     model: rubric_self_judging
     given:
-      - {input: "source('facts', 'intervals')", rows: []}
+      - {input: "source('facts', 'rubric_agreement_intervals')", rows: []}
       - input: ref('rubric_vote_fields')
         rows:
           - {field: f, is_list: false, judge: a, value: good, own: true}
