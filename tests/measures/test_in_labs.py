@@ -3,6 +3,7 @@
 import csv
 import json
 
+import duckdb
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
@@ -129,6 +130,19 @@ def test_a_column_that_cannot_split_the_results_is_refused(write, column, messag
     questions = [{"id": f"q{n}", "text": f"{n}?", "topic": "one"} for n in range(300)]
     with pytest.raises(BadInput, match=rf"study.yaml:\d+: .*{message}"):
         open_lab(write({"r": RUBRIC | {"questions": questions, "split_by": [column]}}))
+
+
+def test_answers_carry_their_measures_and_can_be_previewed(write, provider):
+    provider.respond = lambda request: "7"
+    questions = [{"id": f"q{n}", "text": f"{n} and 1?", "answer_key": str(n + 1)} for n in (5, 6, 7)]
+    root = build(write({"c": {"kind": "counts", "models": ["m"], "repeats": 1, "questions": questions}}))
+    assert [(row["value"], row["correct"]) for row in table(root, "c", "answers")] == [
+        (7, False),
+        (7, True),
+        (7, False),
+    ]
+    with duckdb.connect(root / "data" / "warehouse.duckdb", read_only=True) as warehouse:
+        assert len(warehouse.sql("from answers limit 2").fetchall()) == 2
 
 
 def test_a_sample_is_drawn_from_one_edition(write, provider, tmp_path):

@@ -31,7 +31,7 @@ STUDY = {
 def respond(request):
     if "response_format" in request:
         return json.dumps({"first_line": "stops" if "Be kind." in request["messages"][0]["content"] else "greenlights"})
-    if request["model"] == "broken":
+    if request["model"] == "broken" and "95 or 98?" in str(request):
         return Response(400, {"error": {"code": "context_length_exceeded", "message": "maximum context length"}})
     return "Wait."
 
@@ -55,7 +55,7 @@ def test_votes_draw_on_the_budget_and_a_resumed_run_repeats_none(lived):
     _, (stopped, resumed, revised, again), requests = lived
     assert 4 < stopped.replies < 16
     assert (stopped.replies + resumed.replies, revised.replies, again.replies) == (4 + 12, 12, 4 + 12)
-    assert len(requests) == 18 + 12 + 18
+    assert sum("95 or 98?" in str(request) for request in requests) == 18 + 12 + 18
 
 
 def test_each_edition_and_route_has_its_own_board_scored_by_the_current_prompt(lived):

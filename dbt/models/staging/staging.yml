@@ -12,8 +12,6 @@ sources:
         description: One row per question or task of each study's latest configuration.
       - name: models
         description: One row per model and route that a study has ever named.
-      - name: intervals
-        description: One row per figure and key that has a 95% interval.
       - name: compared
         description: One row per pair of estimates that is compared.
       - name: measures

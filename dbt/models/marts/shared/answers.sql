@@ -10,13 +10,18 @@ select
     simulated, nullif(source, '') as source, id as call, file, line, run_order,
     other_reason, read_from, read_by, coalesce(spelt_extracted, extracted) as extracted,
     nullif(service, '') as service, withheld,
-    valued.value, marked.value = 1 as correct, host, turn
+    value, correct, host, turn
 from {{ ref('stg_calls') }}
-{% for name, measure in [('valued', 'value'), ('marked', 'correct')] -%}
+-- One join for both: under two, DuckDB 2.0.1 ignores a `limit` on this view.
 left join (
-    select study, call as id, value from {{ source('facts', 'measures') }} where measure = '{{ measure }}'
-) as {{ name }} using (study, id)
-{% endfor -%}
+    select
+        study, call as id,
+        max(value) filter (where measure = 'value') as value,
+        max(value) filter (where measure = 'correct') = 1 as correct
+    from {{ source('facts', 'measures') }}
+    where measure in ('value', 'correct')
+    group by study, call
+) using (study, id)
 {% for column in ['answer', 'extracted'] -%}
 left join (
     select study, item, folded as {{ column }}, spelling as spelt_{{ column }} from {{ ref('stg_spellings') }}
