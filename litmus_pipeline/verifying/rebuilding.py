@@ -24,7 +24,7 @@ class Rebuilt(NamedTuple):
     tables: int
     findings: int
     with_programs: list[str]  # the studies whose verdicts come from running code
-    withheld: list[str]  # what was taken on trust for each withholding
+    on_trust: list[str]  # what the raw files cannot prove, a line each
 
 
 def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
@@ -38,7 +38,7 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
 
     with _blaming("raw"):
         each_run(store.parse)
-        withheld = list(taken_on_trust(store))
+        on_trust = list(taken_on_trust(store))
         each_run(store.score)
         building.load(store)
         building.update(store)
@@ -49,7 +49,7 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
             write_derived(published, site, None)
             standing = sum(not logged.finding.withdrawn for logged in published.findings)
     with_programs = [name for name, study in store.studies.items() if kind_named(study.kind).has_programs]
-    return Rebuilt(site, len(published.files), standing, with_programs, withheld)
+    return Rebuilt(site, len(published.files), standing, with_programs, on_trust)
 
 
 @contextmanager

@@ -27,4 +27,4 @@ def steps(archive: Archive, found: Mapping[str, str], manifest: Manifest) -> Ite
         yield "Note: another version of DuckDB wrote the Parquet files, so their rows were compared, not their bytes."
     for study in rebuilt.with_programs:
         yield f"Taken on trust: the verdicts of {study} were recounted, but cannot be rerun: its tests are private."
-    yield from rebuilt.withheld
+    yield from rebuilt.on_trust

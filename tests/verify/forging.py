@@ -46,7 +46,7 @@ def rechain(site, log=None):
         lines.append(json.dumps(entry | {"previous": previous}, separators=(",", ":"), ensure_ascii=False).encode())
         previous = sha256(lines[-1])
     (site / "raw/log.jsonl").write_bytes(b"\n".join(lines) + b"\n")
-    for page in site.rglob("*.html"):
+    for page in (*site.rglob("*.html"), site / "static/build.js"):
         text = page.read_bytes()
         for old, new in swaps.items():
             text = text.replace(old.encode(), (new or previous).encode())

@@ -3,7 +3,7 @@
 from litmus_pipeline.kinds.arena.ballots import read_ballot
 from litmus_pipeline.kinds.arena.study import ArenaStudy
 from litmus_pipeline.kinds.withheld import WithheldFields
-from litmus_pipeline.record.types import Call, Json
+from litmus_pipeline.record.types import WITHHELD, Call, Json
 
 
 class ArenaWithheldFields(WithheldFields[ArenaStudy]):
@@ -11,4 +11,4 @@ class ArenaWithheldFields(WithheldFields[ArenaStudy]):
         if call.role != "judge":
             return {"characters": call.length}
         ballot = read_ballot(call)
-        return {"scores": [ballot.first_score, ballot.second_score]} if ballot else {}
+        return {"scores": [ballot.first_score, ballot.second_score], "reason": WITHHELD} if ballot else {}

@@ -24,7 +24,7 @@ class RubricWithheldFields(WithheldFields[RubricStudy]):
         return result
 
     def facts(self, call: Call) -> Json:
-        if call.role == "judge":
-            return {}
+        if call.role == "judge":  # its quotes were checked against the reply before their words went
+            return {"quoted": WITHHELD}
         found = {name: list(extract(fact, call).values) for name, fact in self.study.facts.items()}
         return {"words": word_count(call.text), "found": found}
