@@ -86,7 +86,7 @@ def prose(text: str) -> str:
 
 
 def quoted(value: object) -> str:
-    """A user's word for a message: short, and withheld if it could be a key."""
+    """A user's word for a message: short, and left out if it could be a key."""
     text = str(value)
     if _KEY_LIKE.search(text):
         return "(not shown: it looks like a key)"

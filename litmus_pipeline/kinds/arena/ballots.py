@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from litmus_pipeline.reading.votes import field_of, vote_in
-from litmus_pipeline.record.types import WITHHELD, Call, Json
+from litmus_pipeline.record.types import Call, Json
 
 VERDICTS = ("first", "second", "tie")
 _SCORES = list(range(1, 11))
@@ -42,7 +42,7 @@ def read_ballot(vote: Call) -> Ballot | None:
     """None for an invalid ballot. Only an imported one may lack scores."""
     if vote.kept:
         scores = vote.facts.get("scores")
-        return Ballot(vote.answer or "", scores[0], scores[1], WITHHELD) if scores else None
+        return Ballot(vote.answer or "", scores[0], scores[1], vote.facts["reason"]) if scores else None
     said = vote_in(vote)
     verdict = str(field_of(said, "verdict")).strip().casefold()
     first, second = _score(field_of(said, "first_score")), _score(field_of(said, "second_score"))

@@ -9,7 +9,7 @@ from litmus_pipeline.kinds.counts.answer_keys import refuse
 from litmus_pipeline.kinds.counts.grey import doubting_sentence, read_opinion
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.reading import OTHER
-from litmus_pipeline.record.types import WITHHELD, Call
+from litmus_pipeline.record.types import Call
 
 
 class Mark(Struct):
@@ -30,11 +30,11 @@ def marks_of(study: CountsStudy, calls: Sequence[Call]) -> Iterator[Mark]:
     # A new alias table can leave a reply that was read with no clear answer, and then it is no grey zone.
     clear = {call.id for call in calls if is_clear(call)}
     for call in calls:
-        if call.id in clear and (sentence := WITHHELD if call.facts.get("doubts") else doubting_sentence(call.text)):
+        if call.id in clear and (sentence := call.facts.get("doubt") or doubting_sentence(call.text)):
             yield Mark(call.id, "grey_zone", "rule", "wording rule", "The reply says that it was close.", sentence)
         elif call.role == "reader" and call.about in clear and call.answer == "doubt":
             opinion = read_opinion(call.text)
-            yield Mark(call.about, "grey_zone", "model", call.model, opinion.why if opinion else WITHHELD)
+            yield Mark(call.about, "grey_zone", "model", call.model, opinion.why if opinion else call.facts["why"])
     ids = {call.id for call in calls}
     for row in study.marks:
         if row.reply in ids:

@@ -33,7 +33,9 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
         return self._has_free_text or self._grid_labels.has_neutral
 
     def facts(self, call: Call) -> Json:
-        return {"doubts": doubting_sentence(call.text) is not None} if call.role == "answer" else {}
+        if call.role == "reader":
+            return {"why": WITHHELD}
+        return {"doubt": WITHHELD} if call.role == "answer" and doubting_sentence(call.text) else {}
 
     def shown(self, item: str, answer: str) -> str:
         kind, stand_ins = self.study.types[item], self._stand_ins_of(item)

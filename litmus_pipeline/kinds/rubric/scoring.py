@@ -12,7 +12,7 @@ from litmus_pipeline.kinds.rubric.extracts import Known, extract
 from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
 from litmus_pipeline.reading.sentences import word_count
-from litmus_pipeline.record.types import WITHHELD, Call
+from litmus_pipeline.record.types import Call
 
 
 def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
@@ -54,7 +54,7 @@ def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Iterator[Str
         yield rows.CastVote(call=ask.id, vote=vote.id, judge=vote.model, panel=vote.condition, status=status, own=own)
 
     if ask.outcome == "reply":
-        row = yield from _score_reply(study, ask, panel, ballots, {vote.id for vote in votes if vote.kept})
+        row = yield from _score_reply(study, ask, panel, ballots, {vote.id: vote for vote in votes})
     elif ask.outcome == "error" and study.errors == "zero":
         row = rows.ScoredAsk(call=ask.id, status="error", score=0.0, headline=False if study.headline else None)
     else:
@@ -76,7 +76,7 @@ def _is_same_model(study: RubricStudy, judge: str, model: str) -> bool:
 
 
 def _score_reply(
-    study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], withheld: set[str]
+    study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], votes: dict[str, Call]
 ) -> Generator[Struct, None, rows.ScoredAsk]:
     has_quorum = len(ballots) >= study.votes_needed
     kept = reply.facts
@@ -84,9 +84,8 @@ def _score_reply(
     row = rows.ScoredAsk(call=reply.id, status="unscored", words=words, panel=panel, valid_votes=len(ballots))
     known: dict[str, Known] = {}
     for position, (name, field) in enumerate(study.fields.items()):
-        # A withheld vote's quote was checked against the reply before its words went.
         held = {
-            vote: stance(field, ballot[name], WITHHELD if vote in withheld else reply.text)
+            vote: stance(field, ballot[name], votes[vote].facts.get("quoted", reply.text))
             for vote, ballot in ballots.items()
         }
         yield from _field_votes(study, reply, name, held, has_quorum)
