@@ -30,7 +30,13 @@ class Wording:
         return all(any(form in lowered for form in forms) for forms in self._clues)
 
     def is_in(self, text: str) -> bool:
-        return self.may_be_in(text.lower()) and self.pattern.search(text) is not None
+        return bool(found_in(text, [self]))
+
+    @cached_property
+    def phrase(self) -> re.Pattern[str]:
+        """Finds the longest run of plain words in a text in lower case, several times as fast as `pattern`."""
+        runs = (run for piece in self._pieces[::2] for run in re.findall(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+){0,7}", piece))
+        return re.compile(_spelled(max(runs, key=len, default="").lower()))
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -54,7 +60,8 @@ class Wording:
 
 def found_in(text: str, wordings: Iterable[Wording]) -> list[Wording]:
     lowered = text.lower()
-    return [each for each in wordings if each.may_be_in(lowered) and each.pattern.search(text)]
+    likely = (each for each in wordings if each.may_be_in(lowered) and each.phrase.search(lowered))
+    return [each for each in likely if each.pattern.search(text)]
 
 
 def without(value: Any, wordings: Sequence[Wording], field: str = "") -> Any:
