@@ -19,7 +19,7 @@ OUTAGE_WAITS = (timedelta(minutes=10), timedelta(minutes=30), timedelta(hours=2)
 _TOO_LATE = "This tick's time is past, and a past day is never asked."
 _SPENDS = (
     "Switching it on can spend money at once: a run whose time has passed, today or this week, starts then. "
-    "In litmus.yaml, `schedule` sets the time and `max_usd_per_day` bounds the spending."
+    "In litmus.yaml, the key schedule sets the time and max_usd_per_day bounds the spending."
 )
 
 

@@ -54,7 +54,8 @@ class CheckResult:
 
     @property
     def counted(self) -> str:
-        return self.check.summary.format_map({name: f"{count:,}" for name, count in self.counts.items()})
+        label = " Of the {replies}, {simulated} are simulated." if self.counts.get("simulated") else ""
+        return (self.check.summary + label).format_map({name: f"{count:,}" for name, count in self.counts.items()})
 
     @property
     def days_covered(self) -> str:
@@ -106,8 +107,7 @@ def evaluate(
     for part in with_rows:
         totals.update(known[part.name].counts)
     result.counts = {name: totals[name] for name in ("rows", *check.counts)}
-    failed = [part for part in parts if not known[part.name].passed]
-    result.days = sorted({day for part in (*with_rows, *failed) for day in part.days})
+    result.days = sorted({day for part in parts for day in part.days})
     return result
 
 

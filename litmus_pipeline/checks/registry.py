@@ -16,7 +16,7 @@ def _warning(name: str, description: str, words: str, flaw: call_rows.Flaw, fix:
         f"Warns when over 10% of one real model's {description}.",
         "shares",
         call_rows.shares(words, flaw, roles=roles),
-        f"{{flawed}} of {{replies}} {words} ({{simulated}} of the {{replies}} are simulated).",
+        f"{{flawed}} of {{replies}} {words}.",
         fix,
         ("flawed", "replies", "simulated"),
         blocking=False,

@@ -97,10 +97,14 @@ def test_each_check_is_evaluated_once_and_says_what_it_counted_on_which_days(lab
         assert str(TODAY) in each.metadata["days_covered"].value, each.check_name
     cut_off = checks(lab.first)["few_cut_off"]
     assert cut_off.passed
-    assert " replies were cut off (" in cut_off.description
-    assert cut_off.description.endswith(f"Covers 2 days, from {EARLIER} to {TODAY}.")
-    assert cut_off.metadata["flawed"].value == sum(
-        row["truncated"] for study in ("daily", "manners") for row in table(lab.root, study, "answers")
+    replies = [
+        row for study in ("daily", "manners") for row in table(lab.root, study, "answers") if row["outcome"] == "reply"
+    ]
+    flawed, simulated = (sum(row[name] for row in replies) for name in ("truncated", "simulated"))
+    assert flawed >= 2
+    assert cut_off.description == (
+        f"{flawed} of {len(replies)} replies were cut off. Of the {len(replies)}, {simulated} are simulated. "
+        f"Covers 2 days, from {EARLIER} to {TODAY}."
     )
 
 
