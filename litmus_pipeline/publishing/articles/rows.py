@@ -83,6 +83,8 @@ def replies_link(view: StudyView[Any], row: Row, column: Column) -> str:
     """The replies behind a cell, as narrowly as its row names them."""
     if call := row.get("call") or row.get("reply"):
         return view.replies(call=call)
+    if column.total and not row[column.name]:  # "0 of 39" leads to the 39
+        column = column._replace(name=column.total)
     filters = {name: row[name] for name in _SELECTING if row.get(name) is not None}
     if column.name in _ANSWERS:
         filters["answer"] = column.name.upper()
