@@ -12,7 +12,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from litmus_pipeline.kinds.pagekit import links
-from tests.site.awkward import ITEM, MARKUP, MODEL, QUESTION
+from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION
 from tests.site.conftest import PATIENCE_MS, PHONE
 from tests.site.reading import resolve
 from tests.site.viewer import shown_calls, shown_count
@@ -25,12 +25,12 @@ def of_study(study, *names):
 
 
 PAGE_TYPES = [
-    *(links.FRONT, links.FINDINGS, links.MODELS, links.METHOD, links.DATA, links.SEARCH, links.SUBMIT),
+    *(links.FRONT, links.FINDINGS, links.MODELS, links.METHOD, links.DATA, links.SEARCH, links.SUBMIT, links.NOT_FOUND),
     *(links.model(MODEL), links.run("ledger-2026-03-03-1")),
     *of_study("ledger", "drifts", "shifts", "versions", "pairs", "runs", "amendments", "data"),
     *of_study("counts", "order", "turning", "items/pick"),
-    *of_study("rubric", "comparisons", "panel", "rubric", "cards/1/rehearsal/alpha"),
-    *of_study("code"),
+    *of_study("rubric", "method", "panel", "rubric", "cards/1/rehearsal/alpha"),
+    *of_study("code", "compare"),
     *of_study("arena", "judges", "rules", "matches", "matches/arena-2026-03-03-1-m1"),
     *(links.item(study, ITEM) for study in ("ledger", "counts", "code")),
 ]
@@ -71,6 +71,7 @@ def check_against_download(chart, published):
 @pytest.mark.parametrize("path", PAGE_TYPES)
 def test_a_page_is_sound_on_a_light_desktop_and_a_dark_phone(page, requested, base, site, path):
     page.goto(base + path)
+    page.locator("[aria-busy=true]").wait_for(state="detached")
     page.evaluate(AXE_SCRIPT)
     assert faults(page) == []
     charts = page.evaluate(CHARTS)
@@ -192,26 +193,66 @@ def test_a_chart_is_saved_embedded_and_cited(page, base, site):
     rows = list(csv.DictReader(saved["csv"].decode("utf-8-sig").splitlines()))
     board = json.loads((site / "data/arena/board.json").read_bytes())
     assert [float(row["rating"]) for row in rows] == [row["rating"] for row in board]
+    assert {"rating_low", "rating_high", "chart", "about"} <= rows[0].keys()
     assert {row["licence"] for row in rows} == {"CC BY 4.0"}
     assert not any(cell.startswith(("=", "@")) for row in rows for cell in row.values())
 
     page.get_by_role("button", name="Cite").click()
-    assert re.search(r"simulated.*Retrieved on .*#.* CC BY 4\.0", page.get_by_label("To cite this chart").input_value())
+    assert re.search(
+        r"simulated.*Retrieved on .*#.* log: \w{64}.* CC BY 4\.0", page.get_by_label("To cite this chart").input_value()
+    )
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator(".snippets").get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == page.get_by_label("To cite this chart").input_value()
     page.get_by_role("button", name="Embed").click()
-    page.goto(unescape(re.search('src="([^"]+)"', page.get_by_label("To embed it").input_value())[1]))
+    frame = page.get_by_label("To embed it").input_value()
+    page.set_viewport_size(PHONE)
+    page.goto(unescape(re.search('src="([^"]+)"', frame)[1]))
     expect(page.locator("body.framed .plot[data-drawn]")).to_have_count(1)
     assert page.locator("nav").count() == 0
+    assert page.locator("figure").bounding_box()["height"] <= int(re.search(r'height="(\d+)"', frame)[1])
+    expect(page.locator(".caveat")).to_have_css("font-weight", "400")
 
 
-def test_on_a_phone_a_tables_first_column_stays_in_view_and_a_chart_keeps_its_labels(page, base):
+def test_on_a_phone_no_column_of_a_table_is_out_of_sight_and_a_chart_keeps_its_labels(page, base):
     page.set_viewport_size(PHONE)
     page.goto(base + links.study("arena"))
     page.wait_for_function(ALL_DRAWN)
     assert {"alpha", MODEL} <= set(page.locator(".annotation-text").all_text_contents())
-    name = page.locator("#board tbody th").first
-    before = name.bounding_box()["x"]
-    assert page.locator("#board .scroll").evaluate("(box) => ((box.scrollLeft = 300), box.scrollLeft)") > 100
-    assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
+    expect(page.locator("#board table")).to_have_class("stacked")
+    assert page.locator("#board .scroll").evaluate("(box) => box.scrollWidth - box.clientWidth") == 0
+    label = page.locator("#board td").first.evaluate("(cell) => getComputedStyle(cell, '::before').content")
+    assert label == '"Rating"'
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_study_shows_its_finding_and_its_first_figure_on_a_phones_first_screen(page, base, kind):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(base + links.study(kind))
+    page.wait_for_function(ALL_DRAWN)
+    assert page.locator(".menu a").count() <= 5
+    expect(page.locator(".finding-line")).to_be_in_viewport(ratio=1)
+    expect(page.locator("main :is(.plot, .card, tbody tr):visible").first).to_be_in_viewport()
+
+
+def test_a_link_to_a_filtered_list_or_a_finding_lands_on_it(page, base):
+    page.set_viewport_size(PHONE)
+    page.goto(base + links.FRONT)
+    page.locator(".headline .finding a").click()
+    expect(page.locator("#versions tbody tr").first).to_be_in_viewport()
+    expect(page.locator("#versions tbody tr").first).to_contain_text("No change found over")
+    page.goto(f"{base}{links.item('counts', 'pick')}?counts.model=alpha")
+    expect(page.locator("#counts tbody tr").first).to_be_in_viewport()
+
+
+def test_a_click_on_a_mark_opens_its_replies(page, base, site):
+    page.goto(base + links.item("ledger", ITEM))
+    page.wait_for_function(ALL_DRAWN)
+    bar = page.locator(".barlayer .point").first.bounding_box()
+    page.mouse.click(bar["x"] + bar["width"] / 2, bar["y"] + bar["height"] / 2)
+    page.wait_for_url(re.compile("since=2026-03-02&until=2026-03-02"))
+    assert shown_count(page) == 8
 
 
 def test_without_javascript_each_chart_is_a_table_and_no_dead_control_shows(browser, base):
@@ -221,4 +262,5 @@ def test_without_javascript_each_chart_is_a_table_and_no_dead_control_shows(brow
         for study in ("ledger", "rubric", "code", "arena"):
             page.goto(base + links.study(study))
             assert page.locator(".chart table:visible").count() == page.locator(".plot").count() > 0
+            assert len(page.locator(".finding-line").inner_text().split()) > 4
             assert page.locator(".plot:visible, .controls:visible").count() == 0

@@ -114,6 +114,19 @@ def test_the_front_page_leads_with_a_finding_and_the_counts_behind_it(site):
     assert bars == ["2 Mar 2026: 16 YES and 0 NO in 24 replies", "3 Mar 2026: 8 YES and 8 NO in 24 replies"]
 
 
+def test_the_page_for_a_wrong_address_needs_no_other_file(pages):
+    assert pages["404.html"].values("href", "src") == ["/"]
+
+
+def test_no_heading_has_a_variable_unfilled(site):
+    headings = (re.findall(r"<(?:h[1-3]|title|figcaption)\b.*", path.read_text()) for path in site.rglob("*.html"))
+    assert [each for own in headings for each in own if "{size}" in each] == []
+
+
+def test_the_panel_page_says_that_there_are_no_labels(pages):
+    assert "This study has no labels" in pages["studies/rubric/panel.html"].text
+
+
 def test_a_findings_date_is_written_like_every_other(pages):
     assert "3 Mar 2026 it was served" in pages["findings.html"].text
     assert not re.search(r"\d{4}-\d\d-\d\d", pages["findings.html"].text)

@@ -189,20 +189,38 @@ def test_notes_and_the_reason_for_withholding_stand_in_their_places(page, base, 
     expect(settled(page).locator("h2 + div .editors-note")).to_contain_text("A vexed one <b>")
 
 
+def test_withheld_replies_can_be_filtered_for(page, base):
+    page.goto(base + links.replies("essays"))
+    settled(page).get_by_label("Withheld").select_option(label="yes")
+    expect(shown_calls(page).first).to_contain_text("It names a <b>person")
+    assert shown_count(page) == page.locator("#viewer .call > .note").count() > 0
+
+
+def test_an_answer_is_selected_in_any_case(page, base):
+    page.goto(f"{base}{REPLIES}?answer=NO")
+    count = shown_count(page)
+    for filter in ("answer=no", "mentions=No"):
+        page.goto(f"{base}{REPLIES}?{filter}")
+        assert shown_count(page) == count > 0
+
+
 def test_two_versions_stand_side_by_side_under_a_link(page, site):
     page.goto(site.as_uri() + COMPARE)
-    assert shown_count(page) == 14
-    assert filters(page) == {"a.model": [ODD_MODEL], "b.model": ["steady"]}
+    assert shown_count(page) == 13  # one model never answered the fourteenth
+    expect(page.locator(".tested")).to_contain_text("steady is above moving")
     left, right = page.get_by_role("group", name="Left"), page.get_by_role("group", name="Right")
-    right.get_by_label("Model").select_option(label=ODD_MODEL)
+    for side in (left, right):
+        side.get_by_label("Model").select_option(label=ODD_MODEL)
+        settled(page)
     left.get_by_label("Version").select_option(label="moving-v1")
     right.get_by_label("Version").select_option(label="moving-v2")
-    settled(page).get_by_label("Only where the commonest answers differ").check()
+    settled(page).get_by_label("Only where they differ").check()
     page.reload()
     assert shown_count(page) == 12
+    expect(page.locator(".tested")).to_contain_text("No test covers these two selections")
     halves = page.locator("section", has_text=CURLY).locator(".half")
     expect(halves.locator("blockquote")).to_have_text(["Yes, it’s so.", "NO"])
-    halves.last.get_by_role("link", name="NO 2").click()
+    halves.last.get_by_role("link", name="All its replies").click()
     page.wait_for_url("**/replies.html?*")
     assert shown_count(page) == 2
 
@@ -215,7 +233,10 @@ def test_two_versions_stand_side_by_side_under_a_link(page, site):
         ('"number dog"', []),
         ("models’ view of the humble wrap", ["On sandwiches"]),
         ("version of steady-v1 daily", ["steady-v1"]),
-        ("study rubric", ["essays"]),
+        ("study rubric essays", ["essays"]),
+        ("ai", []),
+        ("independence disclaimer", ["About the lab"]),
+        ("verify the site fingerprints", ["Data and verification"]),
     ],
 )
 def test_the_search_finds(page, site, typed, titles):
