@@ -13,7 +13,8 @@ _OF_FIELDS = re.compile(
 
 def count_in(text, address):
     """The number of calls that a link's text promises: its count, or for a count of none its total."""
-    if not (found := _COUNT.fullmatch(text.strip())) or ("%" in text and _OF_FIELDS.search(address)):
+    text = re.sub(r"^\d+% \(unweighted (.*)\)", r"\1 (0%)", text.strip())
+    if not (found := _COUNT.fullmatch(text)) or ("%" in text and _OF_FIELDS.search(address)):
         return None
     count, total = (int(each.replace(",", "")) if each else None for each in found.groups())
     is_score = total is None and "fact.Status=" in address

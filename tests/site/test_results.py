@@ -82,7 +82,7 @@ def test_results_by_a_column_say_which_differences_survive_the_correction(lab, p
     separated = [row for row in rows if row["separated"]]
     assert 0 < len(separated) < len(rows)
     page = pages["studies/quiz/by/topic.html"]
-    assert f"Of {len(rows)} comparisons within one topic, {len(separated)} hold once" in page.text
+    assert f"{len(separated)} of the {len(rows)} comparisons within one topic show a clear" in page.text
     assert sum(" against " in text for _, text in page.links) == len(separated)
     assert all(name in page.text for name in ("<b>dogs</b>", "(empty)"))
 

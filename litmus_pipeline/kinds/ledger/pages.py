@@ -173,8 +173,12 @@ def _drift_count(view: View) -> int:
 
 
 def _question_lists(view: View, name: Names, size: int) -> Iterator[Page]:
-    shifted = view.grouped("shifts", "item")
-    questions: Rows = sorted(view.table("questions"), key=lambda row: (row["item"] not in shifted, not row["disagree"]))
+    shifted = {
+        item: max(row["date"] for row in own).toordinal() for item, own in view.grouped("shifts", "item").items()
+    }
+    questions: Rows = sorted(
+        view.table("questions"), key=lambda row: (-shifted.get(row["item"], 0), not row["disagree"])
+    )
     states = Counter(row["state"] for row in questions)
     context = {"name": name, "chart": charts.drifted(view, name), "states": states, "drifts": _drift_count(view)}
     context["of_version"] = partial(_latest_version, view)

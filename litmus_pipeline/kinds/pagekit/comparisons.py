@@ -68,7 +68,8 @@ def sentence(view: StudyView[Any], row: Row) -> tuple[str, str]:
         basis = f"On {formats.plural(row['questions'], 'shared question')}, the {view.measure.label}"
     else:
         basis = f"From their matches against all models, the {row['measure']}"
-    figures = f"{basis} is {' against '.join(words.values)}: a difference of {words.difference} ({interval})."
+    both = f"{words.values[0]} for {words.first} and {words.values[1]} for {words.second}"
+    figures = f"{basis} is {both}: a difference of {words.difference} ({interval})."
     return claim, f"{figures} {words.caution}".strip()
 
 

@@ -21,6 +21,7 @@ EMPTY = "(empty)"  # the group of the questions whose cell is empty
 _ROWS_A_PAGE = 600
 _MOST_BARS = 60  # in a chart by a column
 _MOST_BOARDS = 24  # on one page
+_WEIGHTS = "Each question weighs the same, however often it was asked."
 _BOARD = ("edition", "condition", "turn", "board")
 
 
@@ -207,7 +208,7 @@ def _board_chart(view: View, key: tuple[Any, ...]) -> Chart:
     plot = _bars(view, _board_rows(view)[key], label="subject")
     title, edition = f"The {view.measure.label} of each model", f"edition {key[0]}" * (len(editions(view)) > 1)
     subtitle = ", ".join(filter(None, [_board_label(view, key), edition]))
-    caveat = "Lines are 95% intervals. Each question weighs the same, however often it was asked."
+    caveat = f"Lines are 95% intervals. {_WEIGHTS}"
     return Chart(_board_id(key), title, plot, "estimates", view.index, caveat, subtitle)
 
 
@@ -236,7 +237,7 @@ def _split_chart(view: View, column: str, rows: Rows) -> Chart:
     drawn = [found.get((name, model), blank | {"group": name, "subject": model}) for name in shown for model in models]
     some = f"the {len(shown)} largest of {len(groups)} groups" * (len(shown) < len(groups))
     condition = condition_name(view, first[0]) * (len(own) < len(rows))
-    caveat = "Lines are 95% intervals, each for one bar alone: among many bars, some will stand apart by chance."
+    caveat = f"Lines are 95% intervals, each for one bar: among many, some will stand apart by chance. {_WEIGHTS}"
     title, plot = f"The {view.measure.label} by {column}", _bars(view, drawn, label="group", series="subject")
     subtitle = ", ".join(filter(None, [condition, some]))
     return Chart(chart_id("by", column), title, plot, "estimates", view.path("by", column), caveat, subtitle)

@@ -55,7 +55,7 @@ def sections(view: View) -> list[tuple[str, ...]]:
 
 
 def condition_name(view: View, condition: str) -> str:
-    return f"with {condition}" if condition else "no skill"
+    return f"with {condition or 'no skill'}"
 
 
 def replies_behind(view: View, row: Row) -> dict[str, object]:

@@ -37,10 +37,10 @@ def write_search_index(
     """Each group has packs of its own, so that a new finding does not rewrite the questions."""
     groups = {
         "lab": [*_studies(views), *_models(views), *_versions(views, versions)],
-        "pages": list(_reference_pages(writer, published, views)),
         "articles": list(_articles(published.articles)),
         "findings": list(_findings(news)),
         **{f"questions.{links.slug(view.name)}": list(_questions(view, writer.paths)) for view in views},
+        "pages": list(_reference_pages(writer, published, views)),
     }
     addresses = [
         write_pack(writer, f"/search/{name}.{number}{SUFFIX}", encoded(entries[cut]))

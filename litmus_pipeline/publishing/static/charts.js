@@ -79,6 +79,10 @@ async function render(plot, spec, width) {
   if (narrow) {
     namesAbove(data, layout, width);
     layout.xaxis = { ...layout.xaxis, nticks: 4, tickangle: 0 };
+    if (layout.xaxis.type === "log" && layout.xaxis.ticktext.length > 4) layout.xaxis.ticktext = layout.xaxis.ticktext.map((text, at) => (at % 2 ? "" : text));
+    // The labels of bars widen the right margin, and a legend that ends there may use that room too.
+    const right = layout.margin?.r ?? 0;
+    if (right > 60) layout.legend = { x: 1 + (right - 8) / (width - right), xanchor: "right" };
   }
   // A legend takes its lines from the chart's height, so the height grows by as many.
   const entries = layout.showlegend ? data.filter((trace) => trace.showlegend !== false) : [];
