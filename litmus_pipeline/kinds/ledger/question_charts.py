@@ -1,25 +1,28 @@
 """The two charts of a ledger's question: what each model said day by day, and its share of YES month by month.
 
 A ledger may have thousands of these pages. So a run of days with one result is one bar, and a mark has no link of its
-own: the page's script adds the mark's dates to the link of its model.
+own: the page's script adds the mark's dates to the link of its model. And as Plotly takes milliseconds to make a
+figure, questions with the same models and dates share one, into which each puts its own values as its page is written.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import plotly.graph_objects as go
 
 from litmus_pipeline.kinds.pagekit import Axis, Row, Rows, StudyView, charts, formats, grouped
-from litmus_pipeline.kinds.pagekit.axes import escaped, fit_ticks, name_axis
+from litmus_pipeline.kinds.pagekit.axes import fit_ticks, name_axis
 from litmus_pipeline.kinds.pagekit.catalogue import Chart, chart_id
 from litmus_pipeline.kinds.pagekit.charts import Linked, Plot
 from litmus_pipeline.kinds.pagekit.text import clip, tone
 from litmus_pipeline.kinds.pagekit.theme import COLOURS
+from litmus_pipeline.record.events import Run
 
 _MONTHS_DRAWN = 24
 _LONGEST_PAUSE = 13  # days between two asks in neighbouring weeks
+_POINT = ("yes", "replies", "yes_low", "yes_high")  # what a month's point holds beside its share
 _DAY_IN_MS = 86_400_000
 # In the order of `ledger_months.days`: each result, how far below the middle of its model's row it lies, its pattern.
 _RESULTS = (
@@ -66,7 +69,10 @@ class QuestionCharts:
         self._view, self._name = view, name
         self._months = grouped(view.published.query(_MONTHS, [view.name, item]), "item")
         self._spells = grouped(view.published.query(_SPELLS, [view.name, item]), "item")
+        self._all_months = _every_month(view.runs)
         self._shifts = view.grouped("shifts", "item")
+        self._timeline_figure, self._months_figure = cache(_timeline_figure), cache(self._empty_months_figure)
+        self._has_routes = len(view.grouped("overview", "route")) > 1
         self._last_day = max((run.day for run in view.runs), default=date.min)
 
     def for_page(self, item: str) -> list[Chart]:
@@ -75,84 +81,72 @@ class QuestionCharts:
 
     def timeline(self, item: str) -> Chart:
         models = self._by_model(item)
-        body = [[self._model_link(own[0]), "; ".join(map(_month_in_words, own[-2:]))] for own in models]
+        body = [
+            [self._model_link(own[0]), "; ".join(map(_month_in_words, own[-1 if own[2:] else 0 :]))] for own in models
+        ]
         draw = partial(self._draw_timeline, item, [own[0] for own in models])
         caveat = (
-            "YES lies above each model's line and NO below it. A bar joins asks in a row that had one result. They "
-            "are a week apart while the question is archived. Nothing is scored right or wrong."
+            "YES lies above a model's line and NO below. A bar joins asks in a row with one result, daily or weekly. "
+            "Nothing is scored right or wrong."
         )
         plot = Plot(draw, ("Model", "Latest answers"), body, simulated=_is_simulated(models))
         return self._chart("timeline", item, "What each model said, day by day", plot, "answers", caveat)
 
     def months(self, item: str) -> Chart:
         models = self._by_model(item)
-        months = sorted({row["month"] for own in models for row in own})
+        known_months = {row["month"] for own in models for row in own}
+        months = [
+            month for month in self._all_months if known_months and min(known_months) <= month <= max(known_months)
+        ]
         shares = [{row["month"]: row for row in own if row["yes_share"] is not None} for own in models]
         body = [
             [self._model_link(own[0]), *(_share(known.get(month)) for month in months)]
             for own, known in zip(models, shares, strict=True)
         ]
-        csv = [["model", "route", "month", "yes", "replies", "yes_low", "yes_high"]] + [
-            [row["model"], row["route"], f"{month:%Y-%m}", row["yes"], row["replies"], row["yes_low"], row["yes_high"]]
-            for known in shares
-            for month, row in known.items()
-        ]
-        draw = partial(self._draw_months, [self._name(own[0]) for own in models], months, shares)
-        plot = Plot(draw, ["Model", *map(self._month_name, months)], body, csv, _is_simulated(models))
+        draw = partial(self._draw_months, tuple(self._name(own[0]) for own in models), tuple(months), shares)
+        plot = Plot(draw, ["Model", *map(self._month_name, months)], body, simulated=_is_simulated(models))
         caveat = "Errors are left out, and so is a month in which the version changed. The CSV has 95% intervals."
         return self._chart("months", item, "How often each model said YES, month by month", plot, "months", caveat)
 
     def _draw_timeline(self, item: str, models: Rows) -> go.Figure:
         places = {(row["model"], row["route"]): place for place, row in enumerate(models)}
-        spells, traces = self._spells[item], []
-        for result, own in grouped(spells, "result").items():
-            name, drop, pattern = _RESULTS[result]
-            bar = go.Bar(
-                name=name,
-                meta="days",
-                orientation="h",
-                base=[row["first_day"].isoformat() for row in own],
-                x=[row["days"] * _DAY_IN_MS for row in own],
-                y=[round(places[row["model"], row["route"]] + drop, 2) for row in own],
-                width=0.3 if drop else 0.2,
-                marker_color=COLOURS[tone(name)],
-                hovertemplate="From %{base|%-d %b %Y}",
-            )
-            if pattern:
-                bar.marker.pattern.shape = pattern
-            traces.append(bar)
-        names = name_axis([self._name(row) for row in models])
-        names.showgrid = True
-        figure = charts.new_figure(traces, 90 + 48 * len(models), yaxis=names, showlegend=True)
-        first = min(row["first_day"] for row in spells)
+        spells = self._spells[item]
+        by_result, first = grouped(spells, "result"), min(row["first_day"] for row in spells)
         days = max((row["first_day"] - first).days + row["days"] for row in spells)
-        fit_ticks(figure.layout.xaxis, [first + timedelta(day) for day in range(min(days, 6))])
-        for shift in self._shifts.get(item, ()):
-            if shift["date"] >= first and (place := places.get((shift["model"], shift["route"]))) is not None:
-                mark = charts.rule("x", shift["date"], " shift")
-                mark.update(yref="y", y0=place + 0.5, y1=place - 0.5, line_color=COLOURS["ink"], line_width=2)
-                mark.label.update(xanchor="left", textposition="start" if shift["towards"] == "YES" else "end")
-                mark.label.yanchor = "bottom" if shift["towards"] == "YES" else "top"
-                figure.add_shape(mark)
+        ticks = tuple(first + timedelta(day) for day in range(min(days, 6)))
+        figure = self._timeline_figure(tuple(map(self._name, models)), tuple(by_result), ticks)
+        for bar, (result, own) in zip(figure.data, by_result.items(), strict=True):
+            bar.base = [row["first_day"].isoformat() for row in own]
+            bar.x = [row["days"] * _DAY_IN_MS for row in own]
+            bar.y = [round(places[row["model"], row["route"]] + _RESULTS[result][1], 2) for row in own]
+        shifts = [row for row in self._shifts.get(item, ()) if row["date"] >= first]
+        figure.layout.shapes = [
+            _shift_mark(row, places[key]) for row in shifts if (key := (row["model"], row["route"])) in places
+        ]
         return figure
 
     def _draw_months(
-        self, names: Sequence[str], months: Sequence[date], shares: Sequence[Mapping[date, Row]]
+        self, names: tuple[str, ...], months: tuple[date, ...], shares: Sequence[Mapping[date, Row]]
     ) -> go.Figure:
-        x, traces = [month.isoformat() for month in months], []
-        for index, (name, known) in enumerate(zip(names, shares, strict=True)):
+        figure = self._months_figure(names, months)
+        for line, known in zip(figure.data, shares, strict=True):
             rows = [known.get(month) for month in months]
-            y, labels = [round(row["yes_share"], 4) if row else None for row in rows], [_share(row) for row in rows]
-            traces.append(
-                charts.line_trace(name, index, x=x, y=y, hovertext=labels, hoverinfo="name+text", meta="month")
-            )
-        figure = charts.new_figure(traces, 340, showlegend=True, scattermode="group")
-        Axis("Replies that said YES", "share").apply(figure.layout.yaxis)
-        ticks = months[:: -(len(months) // 6 + 1)][::-1]
-        labels = [escaped(self._month_name(month)).replace(" ", "<br>", 1).replace(", ", "<br>") for month in ticks]
-        figure.layout.xaxis = go.layout.XAxis(
-            type="date", showgrid=False, tickvals=[month.isoformat() for month in ticks], ticktext=labels
+            line.y = [_rounded(row["yes_share"]) if row else None for row in rows]
+            line.customdata = [[_rounded(row[column]) for column in _POINT] if row else None for row in rows]
+        return figure
+
+    def _empty_months_figure(self, names: Sequence[str], months: Sequence[date]) -> go.Figure:
+        """The months stand at 0, 1, 2 and so on, and `layout.meta` says which they are."""
+        hover = "%{customdata[0]} of %{customdata[1]} (%{y})"
+        lines = [charts.line_trace(name, index, hovertemplate=hover) for index, name in enumerate(names)]
+        ticks = list(range(len(months)))[:: -(len(months) // 6 + 1)][::-1]
+        labels = [self._month_name(months[at]).replace(" ", "<br>", 1).replace(", ", "<br>") for at in ticks]
+        xaxis, meta = (
+            go.layout.XAxis(showgrid=False, tickvals=ticks, ticktext=labels),
+            [f"{each:%Y-%m}" for each in months],
         )
+        figure = charts.new_figure(lines, 340, xaxis=xaxis, meta=meta, showlegend=True, scattermode="group")
+        Axis("Replies that said YES", "share").apply(figure.layout.yaxis)
         return figure
 
     def _month_name(self, month: date) -> str:
@@ -163,11 +157,48 @@ class QuestionCharts:
         return list(grouped(self._months.get(item, ()), "model", "route").values())
 
     def _model_link(self, row: Row) -> Linked:
-        return Linked(self._name(row), self._view.replies(item=row["item"], model=row["model"], route=row["route"]))
+        return Linked(
+            self._name(row),
+            self._view.replies(item=row["item"], model=row["model"], route=row["route"] if self._has_routes else None),
+        )
 
     def _chart(self, name: str, item: str, title: str, plot: Plot, table: str, caveat: str) -> Chart:
         question = clip(self._view.items[item].text, 200)
         return Chart(chart_id(name, item), title, plot, table, self._view.item(item), caveat, question)
+
+
+def _every_month(runs: Sequence[Run]) -> list[date]:
+    """From the first run's to the last's, so that a month with no run shows as a gap."""
+    numbers = [run.day.year * 12 + run.day.month - 1 for run in runs] or [12]
+    return [date(number // 12, number % 12 + 1, 1) for number in range(min(numbers), max(numbers) + 1)]
+
+
+def _timeline_figure(names: Sequence[str], results: Sequence[int], ticks: Sequence[date]) -> go.Figure:
+    """With an empty trace for each result."""
+    bars = []
+    for name, drop, pattern in (_RESULTS[result] for result in results):
+        bar = go.Bar(name=name, orientation="h", width=0.3 if drop else 0.2, hovertemplate="From %{base|%-d %b %Y}")
+        bar.marker.color = COLOURS[tone(name)]
+        if pattern:
+            bar.marker.pattern.shape = pattern
+        bars.append(bar)
+    figure = charts.new_figure(bars, 90 + 48 * len(names), yaxis=name_axis(names), showlegend=True, meta="days")
+    figure.layout.yaxis.showgrid = True
+    fit_ticks(figure.layout.xaxis, ticks)
+    return figure
+
+
+def _shift_mark(shift: Row, place: int) -> go.layout.Shape:
+    """An upright line across its model's row, named on the side that the later answers leave free."""
+    mark = charts.rule("x", shift["date"], " shift")
+    mark.update(yref="y", y0=place + 0.5, y1=place - 0.5, line_color=COLOURS["ink"], line_width=2)
+    position, anchor = ("start", "bottom") if shift["towards"] == "YES" else ("end", "top")
+    mark.label.update(xanchor="left", textposition=position, yanchor=anchor)
+    return mark
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else int(value) if value % 1 == 0 else round(value, 3)
 
 
 def _is_simulated(models: Sequence[Rows]) -> bool:

@@ -84,4 +84,7 @@ def numbered(path: str, number: int) -> str:
 def relative(html: str, path: str) -> str:
     """Make a page's links work from any folder. Escaped text holds no bare quote, so only real attributes match."""
     up = "../" * (path.count("/") - 1)
+    if path.startswith("/studies/"):  # most of its links stay within the study
+        folder = path.split("/")[2]
+        html = html.replace(f' href="/studies/{folder}/', ' href="' + up.removeprefix("../../"))
     return html.replace(' href="/', f' href="{up}').replace(' src="/', f' src="{up}')

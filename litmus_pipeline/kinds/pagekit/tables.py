@@ -82,7 +82,7 @@ def extent(value: float | None, most: float | None = 1, least: float = 0) -> str
     """How far along a bar or a colour scale a value lies, from 0 to 1, for a style attribute."""
     if value is None or most is None or most == least:
         return "0"
-    return f"{min(1.0, max(0.0, (float(value) - float(least)) / (float(most) - float(least)))):.3f}"
+    return f"{round(min(1.0, max(0.0, (float(value) - float(least)) / (float(most) - float(least)))), 3):g}"
 
 
 def with_subjects(rows: Rows, name: str = "model") -> list[Row]:

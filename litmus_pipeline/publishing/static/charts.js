@@ -39,7 +39,7 @@ function textWidth(text, size) {
 function spaceMarks(data, layout, width) {
   const marked = data.filter((trace) => trace.mode === "lines+markers");
   if (!marked.length) return;
-  const values = [...new Set(marked.flatMap((trace) => trace.x))];
+  const values = [...new Set(marked.flatMap((trace) => trace.x ?? [...trace.y.keys()]))];
   const number = { category: (_, at) => at, date: (value) => Date.parse(value) }[layout.xaxis.type] ?? Number;
   const places = values.map(number).sort((a, b) => a - b);
   const step = Math.min(...places.slice(1).map((place, at) => place - places[at]));
@@ -90,7 +90,7 @@ async function render(plot, spec, width) {
   layout.height += 22 * Math.ceil(entries.length / Math.max(1, Math.floor((width - 60) / widest)));
   spaceMarks(data, layout, width - 90);
   // An outline keeps a single day visible in a chart of years.
-  for (const { marker } of data.filter(({ meta }) => meta === "days")) marker.line = { color: marker.color, width: 0.6 };
+  if (layout.meta === "days") for (const { marker } of data) marker.line = { color: marker.color, width: 0.6 };
   const named = data.find(({ mode }) => mode === "markers+text");
   if (named) named.mode = "markers";
   plot.style.height = `${layout.height}px`;
@@ -108,7 +108,7 @@ function setUp(plot) {
       await render(plot, chart.spec, plot.clientWidth);
       plot.removeAllListeners("plotly_click");
       // On a touch screen a tap shows the label. The table of values has the same links.
-      if (matchMedia("(hover: hover)").matches) plot.on("plotly_click", ({ points }) => follow(chart.figure, points[0]));
+      if (matchMedia("(hover: hover)").matches) plot.on("plotly_click", ({ points }) => follow(chart, points[0]));
       plot.dataset.drawn = "";
     });
   }
@@ -122,15 +122,15 @@ function setUp(plot) {
 const isoDay = (time) => new Date(time).toISOString().slice(0, 10);
 
 // A mark of a ledger question's charts: the number of its model's row in the table of values, and its first and last day.
-function periodOf(trace, at, traceNumber) {
-  if (trace.meta === "days") return [Math.round(trace.y[at]), trace.base[at], isoDay(Date.parse(trace.base[at]) + trace.x[at] - 1)];
-  const [year, month] = trace.x[at].split("-");
-  return [traceNumber, trace.x[at], isoDay(Date.UTC(year, month, 0))];
+function periodOf({ data, layout }, traceNumber, at) {
+  const trace = data[traceNumber];
+  if (layout.meta === "days") return [Math.round(trace.y[at]), trace.base[at], isoDay(Date.parse(trace.base[at]) + trace.x[at] - 1)];
+  return [traceNumber, `${layout.meta[at]}-01`, isoDay(Date.UTC(...layout.meta[at].split("-"), 0))];
 }
 
 // A click on a mark follows its link in the table of values.
-function follow(figure, { data: trace, pointNumber, curveNumber, customdata }) {
-  const [row, since, until] = ["days", "month"].includes(trace.meta) ? periodOf(trace, pointNumber, curveNumber) : [customdata];
+function follow({ figure, spec }, { pointNumber, curveNumber, customdata }) {
+  const [row, since, until] = spec.layout.meta ? periodOf(spec, curveNumber, pointNumber) : [customdata];
   const link = all(".values tbody a", figure)[row];
   if (link) open(since ? `${link.href}&${new URLSearchParams({ since, until })}` : link.href, recall("embed") ? "_blank" : "_self");
 }

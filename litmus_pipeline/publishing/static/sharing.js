@@ -30,16 +30,18 @@ function csvCell(value) {
   return `"${isRisky ? "'" : ""}${value.replaceAll('"', '""')}"`;
 }
 
-// A ledger question's timeline is too long for its page to hold twice, so its rows are read from its bars.
-function timelineRows(figure, traces) {
+// A ledger question's history is too long for its page to hold twice, so its rows are read from its marks.
+function historyRows(figure, spec) {
   const models = all(".values tbody a", figure).map((link) => link.textContent);
-  const bars = traces.flatMap((trace) => trace.base.map((_, at) => [...periodOf(trace, at), trace.name]));
-  return [["model", "first_day", "last_day", "said"], ...bars.sort().map(([row, ...rest]) => [models[row], ...rest])];
+  const isDaily = spec.layout.meta === "days";
+  const marks = spec.data.flatMap((trace, number) => trace.y.flatMap((y, at) => (y === null ? [] : [[...periodOf(spec, number, at), ...(isDaily ? [trace.name] : trace.customdata[at])]])));
+  const head = ["model", "first_day", "last_day", ...(isDaily ? ["said"] : ["yes", "replies", "yes_low", "yes_high"])];
+  return [head, ...marks.sort().map(([row, ...rest]) => [models[row], ...rest])];
 }
 
 function saveRows({ figure, spec }) {
   const { title, subtitle, source, licence, isSimulated, page } = wordsAbout(figure);
-  const [head, ...rows] = spec.rows.length ? spec.rows : timelineRows(figure, spec.data);
+  const [head, ...rows] = spec.layout.meta ? historyRows(figure, spec) : spec.rows;
   const added = { chart: title, ...(subtitle && { about: subtitle }), ...(isSimulated && !head.includes("simulated") && { note: SIMULATED }), source, licence: licence || "not stated", url: page };
   const lines = [[...head, ...Object.keys(added)], ...rows.map((row) => [...row, ...Object.values(added)])];
   const text = lines.map((line) => `${line.map(csvCell).join(",")}\r\n`).join("");
