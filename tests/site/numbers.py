@@ -1,14 +1,27 @@
 """The numbers on a site's pages, against the calls to which they lead."""
 
 import re
+from collections import defaultdict
+from urllib.parse import urlsplit
 
-from tests.site.viewer import leads_to_viewer, selected
+from tests.site.reading import resolve
+from tests.site.viewer import leads_to_viewer, selected, settled
 
 _COUNT = re.compile(r"([\d,]+)(?: (?:of|in) ([\d,]+)(?: \(\d+%\).*| scored)?| [a-z ]+)?")
 # These shares count the fields of votes, and lead to the replies or votes that hold them.
 _OF_FIELDS = re.compile(
     r"fact\.Status=scored$|role=judge(&edition=\d+)?(&fact\.Own\+reply=yes)?&fact\.Panel=[^&]+&fact"
 )
+_FOLLOW = """async (queries) => {
+    const [viewer, counts] = [document.getElementById("viewer"), []];
+    for (const query of queries) {
+        history.replaceState(null, "", `?${query}`);
+        dispatchEvent(new PopStateEvent("popstate"));
+        while (viewer.ariaBusy === "true") await new Promise((done) => setTimeout(done));
+        counts.push(Number(viewer.querySelector("[data-count]").dataset.count));
+    }
+    return counts;
+}"""
 
 
 def count_in(text, address):
@@ -34,6 +47,19 @@ def counted_links(pages):
 def wrong_counts(site, pages):
     found = ((*link, len(selected(site, *link[:2]))) for link in counted_links(pages))
     return [link for link in found if link[3] != link[4]]
+
+
+def counts_in_browser(page, base, pages):
+    """The counted links for which the viewer finds another number. It draws each without loading its page again."""
+    promised = defaultdict(set)
+    for name, address, _, count in counted_links(pages):
+        promised[resolve(name, address)[0]].add((urlsplit(address).query, count))
+    wrong = []
+    for path, own in promised.items():
+        page.goto(f"{base}/{path}")
+        found = settled(page).evaluate(_FOLLOW, [query for query, _ in sorted(own)])
+        wrong += [(path, *link, count) for link, count in zip(sorted(own), found, strict=True) if count != link[1]]
+    return wrong
 
 
 def empty_links(site, pages):

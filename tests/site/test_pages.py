@@ -115,7 +115,7 @@ def test_the_front_page_leads_with_a_finding_and_the_counts_behind_it(site):
 
 
 def test_the_page_for_a_wrong_address_needs_no_other_file(pages):
-    assert pages["404.html"].values("href", "src") == ["/"]
+    assert pages["404.html"].values("href", "src") == ["data:,", "/"]
 
 
 def test_no_heading_has_a_variable_unfilled(site):

@@ -7,7 +7,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from litmus_pipeline.kinds.pagekit import links
-from tests.site.numbers import counted_links, empty_links, wrong_counts
+from tests.site.numbers import counted_links, counts_in_browser, empty_links, wrong_counts
 from tests.site.reading import broken_links, read_pages
 from tests.site.test_browser import faults
 from tests.site.viewer import selected, settled, shown_count
@@ -91,6 +91,11 @@ def test_every_count_leads_to_that_many_replies_without_the_replaced_questions(s
     assert sum("question.topic=" in address for _, address, *_ in counted_links(pages)) > 40
     assert wrong_counts(site, pages) == empty_links(site, pages) == broken_links(site, pages) == []
     assert len(selected(site, "studies/quiz/replies.html", "?model=good&question.replaced=no")) == 34
+
+
+@pytest.mark.slow
+def test_the_browser_finds_that_many_replies_behind_every_number(page, base, pages):
+    assert counts_in_browser(page, base, pages) == []
 
 
 @pytest.mark.slow

@@ -207,7 +207,7 @@ def test_an_answer_is_selected_in_any_case(page, base):
 def test_two_versions_stand_side_by_side_under_a_link(page, site):
     page.goto(site.as_uri() + COMPARE)
     assert shown_count(page) == 13  # one model never answered the fourteenth
-    expect(page.locator(".tested")).to_contain_text("steady is above moving")
+    expect(page.locator(".tested")).to_contain_text("On 13 shared questions")
     left, right = page.get_by_role("group", name="Left"), page.get_by_role("group", name="Right")
     for side in (left, right):
         side.get_by_label("Model").select_option(label=ODD_MODEL)
@@ -233,7 +233,7 @@ def test_two_versions_stand_side_by_side_under_a_link(page, site):
         ('"number dog"', []),
         ("models’ view of the humble wrap", ["On sandwiches"]),
         ("version of steady-v1 daily", ["steady-v1"]),
-        ("study rubric essays", ["essays"]),
+        ('"study · rubric"', ["essays"]),
         ("ai", []),
         ("independence disclaimer", ["About the lab"]),
         ("verify the site fingerprints", ["Data and verification"]),
