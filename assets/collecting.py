@@ -12,9 +12,8 @@ from litmus_pipeline.assets.checks import report, require_checks
 from litmus_pipeline.assets.partitions import Calendar, is_live, partitions_of
 from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.errors import CheckFailed, Interrupted
-from litmus_pipeline.lab import run_days
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.operations import alerts
+from litmus_pipeline.operations import alerts, run_days
 from litmus_pipeline.resources.lab import LockedLab, OpenCollector
 from litmus_pipeline.resources.run_tags import OUTAGE, note_step_error
 

@@ -7,8 +7,8 @@ import dagster as dg
 
 from litmus_pipeline.assets import metadata
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.resources.lab import LockedLab
+from litmus_pipeline.studies.loading import open_settings
 
 NOWHERE = "there is nowhere to export to, so nothing was sent. List a place under `exports` in litmus.yaml."
 

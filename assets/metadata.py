@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import dagster as dg
 import msgspec
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.checks.call_rows import VOTE_ROLES
 from litmus_pipeline.checks.evaluation import days_in_words
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Slot
 from litmus_pipeline.resources.lab import LockedLab

@@ -7,8 +7,8 @@ import dagster as dg
 from litmus_pipeline.assets import metadata
 from litmus_pipeline.assets.checks import Events, check_specs, report, run_checks
 from litmus_pipeline.assets.partitions import Calendar, is_live, partitions_of, runs_by_partition
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.resources.lab import LockedLab

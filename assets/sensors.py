@@ -8,9 +8,8 @@ from typing import Any
 import dagster as dg
 
 from litmus_pipeline.assets import jobs
-from litmus_pipeline.lab import run_days
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.operations import alerts
+from litmus_pipeline.operations import alerts, run_days
 from litmus_pipeline.operations.batches import ready_batch
 from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.record.events import Sealed

@@ -25,15 +25,15 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.checks.registry import evaluate_unchecked
 from litmus_pipeline.collecting.executor.canaries import PROMPT as CANARY
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.collecting.planning import MOST_ERRORS
 from litmus_pipeline.gate.records import copy_segments
-from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.lab.snapshots import LAB, logged_studies
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.types import Attempt, Record
+from litmus_pipeline.studies.loading import open_lab, open_settings
 
 LITMUS_RUN = (sys.executable, "-c", "from litmus_pipeline.cli import main; main()", "run")
 FAULT_RATE = 0.2

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds import kind_named
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.types import Record
+from litmus_pipeline.studies.loading import open_lab
 
 FLIP_RATE = 0.02  # of the replies to one question in five
 CONTESTANTS = [f"contestant-{number:02}" for number in range(32)]

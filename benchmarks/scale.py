@@ -15,7 +15,7 @@ from measuring import LITMUS, Usage, measure, write_ledger
 from steady_provider import steady_provider
 
 from litmus_pipeline.common.files import sha256_of_file
-from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.studies.loading import open_settings
 
 ASKS_A_DAY = 2000
 LATENCY_S = 0.2

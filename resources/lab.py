@@ -10,16 +10,16 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.collecting.collector import Collector, Order, collecting, settle
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_lab, open_settings
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.operations import alerts
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
 from litmus_pipeline.publishing.steps import store_of
 from litmus_pipeline.resources.liveness import alive
 from litmus_pipeline.resources.run_tags import note_error
+from litmus_pipeline.studies.loading import open_lab, open_settings
 
 OpenCollector = Callable[[], Collector]
 

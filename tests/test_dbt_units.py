@@ -1,8 +1,8 @@
 """The dbt project's own unit tests, which a lab's build leaves out."""
 
 from litmus_pipeline.collecting.collector import Order, collecting
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.steps import store_of
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.warehouse import building, marts
 from tests.support.labs import make_lab
 

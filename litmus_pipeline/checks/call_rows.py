@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
+from litmus_pipeline.calls.store import REBUILD, RunStore, Stage
 from litmus_pipeline.checks.evaluation import Part
 from litmus_pipeline.checks.file_rows import counted_runs, size_and_time
 from litmus_pipeline.common.files import sha256_of_file
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.lab.store import REBUILD, RunStore, Stage
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 from msgspec import Struct
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.store import RunStore
 
 ROWS_AT_ONCE = 100_000  # bounds the memory that a long history takes
 FAULTS_SHOWN = 5

@@ -8,10 +8,10 @@ import msgspec
 import pandas as pd
 from msgspec import Struct
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.checks.evaluation import Part
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import Where
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Run, Sealed
 from litmus_pipeline.record.types import Record

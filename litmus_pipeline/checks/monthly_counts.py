@@ -7,10 +7,10 @@ from itertools import groupby
 import pandas as pd
 import pyarrow as pa
 
+from litmus_pipeline.calls.arrow import table_of
+from litmus_pipeline.calls.store import RunStore, StoredHistory
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.arrow import table_of
-from litmus_pipeline.lab.store import RunStore, StoredHistory
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call
 

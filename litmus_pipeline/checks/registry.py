@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from litmus_pipeline.calls.store import REBUILD, RunStore
 from litmus_pipeline.checks import call_rows, file_rows, warehouse_rows
 from litmus_pipeline.checks.evaluation import Check, CheckResult, evaluate
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.store import REBUILD, RunStore
 
 _OUTCOMES = ("planned", "replies", "errors", "unsent")
 

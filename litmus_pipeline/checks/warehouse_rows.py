@@ -7,6 +7,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.checks.evaluation import Part
 from litmus_pipeline.checks.file_rows import size_and_time
 from litmus_pipeline.checks.monthly_counts import ANSWER_KEYS, counts_by_month
@@ -14,7 +15,6 @@ from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Recount
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.warehouse import database
 from litmus_pipeline.warehouse.facts import build_key, loaded_key
 

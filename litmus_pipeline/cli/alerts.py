@@ -11,11 +11,11 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.operations.alerts import conditions, post, send_due
 from litmus_pipeline.operations.alerts.channels import SENDERS, Undelivered
 from litmus_pipeline.operations.alerts.notices import Alert, Notice
 from litmus_pipeline.operations.settings import operated_lab
+from litmus_pipeline.studies.loading import open_settings
 
 
 def alerts(

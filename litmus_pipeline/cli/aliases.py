@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show, show_table
-from litmus_pipeline.lab.aliases import accept_aliases, propose_aliases
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.aliases import accept_aliases, propose_aliases
+from litmus_pipeline.studies.loading import open_lab
 
 
 def aliases(

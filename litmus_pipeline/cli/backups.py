@@ -8,8 +8,8 @@ from typer import Argument
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.operations import backups
+from litmus_pipeline.studies.loading import open_settings
 
 
 def backup(

@@ -10,8 +10,8 @@ from typer import Argument, Context, Option, Typer
 from litmus_pipeline.cli.options import JsonOption, LabOption
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.operations.status import BatchStatus, batch_statuses
+from litmus_pipeline.studies.loading import open_settings
 
 batches = Typer()
 NameArgument = Annotated[str, Argument(metavar="BATCH", help="Its name, as `litmus batches` lists it.")]

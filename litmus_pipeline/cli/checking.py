@@ -18,10 +18,10 @@ from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.kinds.base import Detectable
 from litmus_pipeline.lab.drafts import all_as_drafts, released_by_run, why_held, with_drafts
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import chosen_studies, open_lab
 from litmus_pipeline.publishing.articles.checking import check_writing
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
+from litmus_pipeline.studies.loading import chosen_studies, open_lab
 
 
 def check(

@@ -11,8 +11,8 @@ from litmus_pipeline.cli.options import JsonOption, LabOption
 from litmus_pipeline.cli.serving import PortOption
 from litmus_pipeline.common.terminal import show, show_json, show_table
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.orchestration.cluster import has_extra, require_extra
+from litmus_pipeline.studies.loading import open_settings
 
 cluster = Typer(help="Start the workers that `litmus run --cluster` uses.", no_args_is_help=True)
 

@@ -9,9 +9,9 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.continuity import require_whole_record
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.redaction import mask_absolute_paths
+from litmus_pipeline.studies.loading import open_settings
 
 
 def drop(

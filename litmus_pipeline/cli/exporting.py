@@ -10,7 +10,7 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.config.exports import Export
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.studies.loading import open_settings
 
 
 def export(

@@ -10,7 +10,7 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.collecting.importing import Summary, import_files
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.config.readers.text import quoted
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 
 
 def import_(

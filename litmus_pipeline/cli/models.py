@@ -12,11 +12,11 @@ from litmus_pipeline.collecting.probing import ending_models
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.catalogue import Catalogue, Listed
 from litmus_pipeline.routes.openrouter import OpenRouter
+from litmus_pipeline.studies.loading import open_settings
 
 
 def models(

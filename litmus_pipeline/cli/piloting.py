@@ -13,8 +13,8 @@ from litmus_pipeline.collecting.piloting.pilot import run_pilot
 from litmus_pipeline.collecting.piloting.summary import PilotSummary
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.pilot import write_page
+from litmus_pipeline.studies.loading import open_lab
 
 MOST_QUESTIONS = 1000
 

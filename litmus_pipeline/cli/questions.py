@@ -7,8 +7,8 @@ from typer import Argument, Option, Typer
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
-from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.lab.submissions import Queue
+from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.submissions import Queue
 
 questions = Typer(help="Queue, accept, decline and retire a ledger's questions.", no_args_is_help=True)
 

@@ -9,8 +9,8 @@ from typer import Argument, Option
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show, show_table
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.operations import reopening
+from litmus_pipeline.studies.loading import open_settings
 
 
 def reopen(

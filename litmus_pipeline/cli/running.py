@@ -17,11 +17,11 @@ from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.alerts import conditions, post
 from litmus_pipeline.orchestration import commands
 from litmus_pipeline.orchestration.cluster import require_extra
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
+from litmus_pipeline.studies.loading import open_lab
 
 
 def run(

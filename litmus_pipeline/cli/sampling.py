@@ -15,9 +15,9 @@ from litmus_pipeline.common.terminal import show
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.labels import Labelled, draw, heading, replies_among
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import chosen_studies, open_lab
 from litmus_pipeline.record.events import Sampled
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import chosen_studies, open_lab
 
 
 def sample(

@@ -5,8 +5,8 @@ from pathlib import Path
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.errors import Where
-from litmus_pipeline.lab.loading import lab_root
 from litmus_pipeline.scaffold.schemas import FOLDER, write_schemas
+from litmus_pipeline.studies.loading import lab_root
 
 
 def schema(lab: LabOption = Path()) -> None:

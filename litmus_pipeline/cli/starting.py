@@ -11,9 +11,9 @@ from litmus_pipeline.cli.running import run_lab
 from litmus_pipeline.collecting.collector import Order
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.scaffold import starter
 from litmus_pipeline.scaffold.demo import prepare
+from litmus_pipeline.studies.loading import open_lab
 
 
 def init(

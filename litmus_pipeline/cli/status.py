@@ -9,8 +9,8 @@ from typer import Option
 from litmus_pipeline.cli.batches import show_batches
 from litmus_pipeline.cli.options import JsonOption, LabOption
 from litmus_pipeline.common.terminal import show, show_json, show_table
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.operations.status import RunStatus, batch_statuses, run_statuses
+from litmus_pipeline.studies.loading import open_settings
 
 LATEST = 20
 

@@ -31,7 +31,7 @@ def verify(
     own = lab == Path() and (folder.parent / "litmus.yaml").is_file()
     root = None
     if originals:
-        from litmus_pipeline.lab.loading import lab_root
+        from litmus_pipeline.studies.loading import lab_root
 
         root = lab_root(folder.parent if own else lab)
     try:

@@ -11,7 +11,7 @@ from litmus_pipeline.gate import commands
 from litmus_pipeline.gate.remaining import places_left
 from litmus_pipeline.lab.continuity import mark_record, require_whole_record
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.studies.loading import open_settings
 
 _ALWAYS_LEFT = (
     "Copies that were uploaded, exported or downloaded. Upload again; `litmus export` mends the places that it keeps.",

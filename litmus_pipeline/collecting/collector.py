@@ -21,14 +21,14 @@ from litmus_pipeline.collecting.preflight import preflight
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
-from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import chosen_studies
-from litmus_pipeline.lab.writing import record_writing
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.batches import Batch, clear_leftovers, open_batches
 from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
 from litmus_pipeline.record.types import Ask, Slot
+from litmus_pipeline.studies.edits import refuse_edits
+from litmus_pipeline.studies.loading import chosen_studies
+from litmus_pipeline.writing import record_writing
 
 Wanted = Callable[[Batch], bool]
 

@@ -15,12 +15,12 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Program
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record.batches import waiting_slots
 from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.record.types import Ask, Call, Slot
+from litmus_pipeline.studies.amendments import public_json
+from litmus_pipeline.studies.history import StudyHistory
 
 # A slot without its run: what an edition asks only once.
 _PLACE = ("role", "item", "model", "route", "condition", "repeat", "about")

@@ -6,10 +6,10 @@ from itertools import islice
 from litmus_pipeline.collecting.executor.batches.checks import check_bounds
 from litmus_pipeline.collecting.executor.budget import check_cap
 from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import require_keys
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Call
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import require_keys
 
 GUESSED_TOKENS = 500  # the length of a reply that has no limit
 

@@ -7,11 +7,11 @@ text.
 from collections.abc import Iterator
 from datetime import date
 
+from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.gate.texts import Wording, found_in, plain
 from litmus_pipeline.gate.withholdings import Withholdings, withholdings_of, wording_of
 from litmus_pipeline.kinds.study import Item, Study
-from litmus_pipeline.lab.calls import reply_text
 from litmus_pipeline.lab.snapshots import LAB, study_from_json
 from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import Configured, Run, Sealed, Withheld

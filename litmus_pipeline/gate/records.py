@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
+from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.gate.configs import copy_configs
@@ -15,7 +16,6 @@ from litmus_pipeline.gate.texts import found_in, without
 from litmus_pipeline.gate.withheld_calls import withheld_calls
 from litmus_pipeline.gate.withholdings import withholdings_of
 from litmus_pipeline.kinds import kind_named
-from litmus_pipeline.lab.calls import reply_text
 from litmus_pipeline.lab.snapshots import LAB, logged_study, published_costs
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Planned, Redacted, Run, Sealed, Withheld

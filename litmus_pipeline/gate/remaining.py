@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.gate.texts import Wording, found_in
 from litmus_pipeline.gate.withheld_calls import withheld_calls
 from litmus_pipeline.gate.withholdings import WithheldStudy, withholdings_of
-from litmus_pipeline.lab.calls import reply_text
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import LAB
 from litmus_pipeline.record.archive import Archive

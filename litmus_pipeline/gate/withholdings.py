@@ -8,6 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from litmus_pipeline.calls.reading import read_calls, reply_text
+from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.gate.texts import Wording, plain, strings_in, words_of
@@ -15,10 +17,8 @@ from litmus_pipeline.gate.withheld_calls import withheld_calls, withholdings_on
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.kinds.withheld import WithheldFields
-from litmus_pipeline.lab.calls import read_calls, reply_text
 from litmus_pipeline.lab.folder import cache_of
 from litmus_pipeline.lab.snapshots import LAB, study_from_json
-from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Run, Withheld
 from litmus_pipeline.record.types import Call, Json, Record, Slot, WithheldResult

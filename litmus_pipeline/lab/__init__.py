@@ -1,1 +1,1 @@
-"""A lab's folder: its settings and studies, its logged history, and its submissions."""
+"""A lab's folder, and which of its configurations are logged."""

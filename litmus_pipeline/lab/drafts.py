@@ -16,11 +16,11 @@ from litmus_pipeline.common.files import fingerprint, sha256, write_whole
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab import public_config
 from litmus_pipeline.lab.folder import Lab, pilots_of
 from litmus_pipeline.lab.snapshots import latest_configs
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Piloted
+from litmus_pipeline.studies import amendments as public_config
 
 _FINGERPRINTS_KEPT = 100  # in a hold. One that matches is enough to know a renamed study.
 

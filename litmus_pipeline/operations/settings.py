@@ -9,7 +9,7 @@ from litmus_pipeline.config.readers.documents import Document, read_yaml
 from litmus_pipeline.config.readers.yaml_tree import Tree
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import lab_root, open_settings
+from litmus_pipeline.studies.loading import lab_root, open_settings
 
 
 def operated_lab(root: Path, clock: Clock = utc_now) -> Lab:

@@ -9,11 +9,11 @@ from msgspec import Struct
 from litmus_pipeline.collecting.executor.batches import messages
 from litmus_pipeline.collecting.executor.spent import PICO
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.lab.snapshots import LAB
 from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.routes.prices import is_free
+from litmus_pipeline.studies.history import StudyHistory
 
 _NEEDED = ("outcome", "api", "cost_usd", "source")
 

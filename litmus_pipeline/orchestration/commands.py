@@ -15,9 +15,9 @@ from litmus_pipeline.collecting.executor.executor import signals_to
 from litmus_pipeline.common.workers import worker_pool
 from litmus_pipeline.errors import CheckFailed, Interrupted
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_settings
-from litmus_pipeline.lab.run_days import note_day_asked
+from litmus_pipeline.operations.run_days import note_day_asked
 from litmus_pipeline.orchestration import freshness
+from litmus_pipeline.studies.loading import open_settings
 
 
 def run(collector: Collector, *, second_process: bool = False) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.writing import is_sound
+from litmus_pipeline.writing import is_sound
 
 # What a build reads or checks, and what it leaves.
 _FOLDERS = ("data/raw", "data/redacted", "articles", "static", "site")

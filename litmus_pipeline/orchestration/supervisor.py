@@ -25,9 +25,9 @@ from litmus_pipeline.config.operations import Schedule
 from litmus_pipeline.definitions import kinds_shown
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.resources.instance import LOCATION, dagster_home
 from litmus_pipeline.resources.liveness import fail_dead_runs
+from litmus_pipeline.studies.loading import open_settings
 
 GRACE_S = 60  # for calls in flight to come back and be recorded
 _POLL_S = 2

@@ -8,12 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.gate.finding_titles import for_the_log
 from litmus_pipeline.gate.search import search_site
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.store import RunStore
-from litmus_pipeline.lab.writing import read_writing
 from litmus_pipeline.publishing import packs
 from litmus_pipeline.publishing.assemble import write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
@@ -22,6 +21,7 @@ from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.rereading import unlogged_rereadings
 from litmus_pipeline.record.events import Announced
 from litmus_pipeline.warehouse import database
+from litmus_pipeline.writing import read_writing
 
 
 def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 from msgspec.structs import replace
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import logged_profile, logged_study, published_costs
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.events import Finding, Reread, Run
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.record.writing import Article, Note, Writing, logged_writing

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import duckdb
 
+from litmus_pipeline.calls.store import RunStore, StoredHistory
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import ReadingTable
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.store import RunStore, StoredHistory
 from litmus_pipeline.publishing.findings import unlogged_findings
 from litmus_pipeline.publishing.manifest import read_manifest
 from litmus_pipeline.publishing.published import Published

@@ -3,11 +3,11 @@
 import shutil
 from collections.abc import Callable, Sequence
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.record.events import Announced, Authored, Finding, Reread, Run
 from litmus_pipeline.warehouse.building import out_of_date
 

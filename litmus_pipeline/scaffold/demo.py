@@ -11,13 +11,13 @@ from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.errors import BadInput, Where
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.local import fetch
 from litmus_pipeline.scaffold import schemas
 from litmus_pipeline.scaffold.demo_writing import COUNTS, LEDGER, NOTES, write_about_the_replies
 from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS, copy_example
+from litmus_pipeline.studies.loading import open_lab
 
 REAL_MODELS = {name: f"HuggingFaceTB/{name}-Instruct" for name in ("SmolLM2-135M", "SmolLM2-360M")}
 DAYS = 60

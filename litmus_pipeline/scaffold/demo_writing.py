@@ -10,8 +10,8 @@ from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.kinds.counts.grey import doubting_sentence
 from litmus_pipeline.kinds.counts.marks import is_clear
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 
 LEDGER, COUNTS = "simulated-ledger", "simulated-counts"
 NOTES = "notes.yaml"

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.assemble import write_derived
 from litmus_pipeline.publishing.findings import unlogged_findings
 from litmus_pipeline.publishing.manifest import LOG

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.gate.withheld_calls import withheld_calls
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run, Withheld

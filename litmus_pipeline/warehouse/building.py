@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.warehouse import marts
 from litmus_pipeline.warehouse.database import connect
 from litmus_pipeline.warehouse.facts import build_key, load_facts, loaded_key

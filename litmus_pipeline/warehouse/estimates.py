@@ -7,12 +7,12 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
+from litmus_pipeline.calls.arrow import table_of
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Evidence
 from litmus_pipeline.kinds.columns import questions_by
 from litmus_pipeline.kinds.measures import declared
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.arrow import table_of
 from litmus_pipeline.warehouse.estimate_rows import ComparisonRow, EstimateRow, SplitRow
 
 if TYPE_CHECKING:

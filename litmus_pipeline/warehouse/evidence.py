@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
+from litmus_pipeline.calls.store import StoredHistory
 from litmus_pipeline.kinds.labels import replies_among
-from litmus_pipeline.lab.store import StoredHistory
 from litmus_pipeline.record.events import Sampled
 from litmus_pipeline.record.types import Call
 

@@ -9,14 +9,14 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from litmus_pipeline.calls.arrow import table_of
+from litmus_pipeline.calls.store import CALLS, RunStore, StoredHistory, fact_tables
 from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.measures import MEASURES
 from litmus_pipeline.kinds.study import Study, former_name
-from litmus_pipeline.lab.arrow import table_of
-from litmus_pipeline.lab.store import CALLS, RunStore, StoredHistory, fact_tables
 from litmus_pipeline.record.events import Finding, Run, Sampled
 from litmus_pipeline.warehouse.estimates import estimate_tables
 from litmus_pipeline.warehouse.evidence import LoadedEvidence

@@ -6,10 +6,10 @@ from functools import cache
 import duckdb
 from msgspec import Struct
 
+from litmus_pipeline.calls.arrow import table_of
+from litmus_pipeline.calls.store import CALLS
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.measures import MEASURES, SHARED_FACTS
-from litmus_pipeline.lab.arrow import table_of
-from litmus_pipeline.lab.store import CALLS
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.warehouse.estimate_rows import ESTIMATE_FACTS

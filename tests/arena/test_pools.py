@@ -3,7 +3,7 @@
 import json
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, make_lab, table
 
 POOLS = [("wordy-1", "curt-1"), ("wordy-2", "curt-2"), ("wordy-3", "curt-3")]

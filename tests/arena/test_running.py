@@ -5,8 +5,8 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.arena import KIND
 from litmus_pipeline.kinds.arena.matches import Match
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.arena.world import NAMES, ballot
 from tests.support.labs import litmus, make_lab
 

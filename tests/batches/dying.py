@@ -8,7 +8,7 @@ from itertools import count
 import httpx
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 
 
 def run_until(step, root, clock):

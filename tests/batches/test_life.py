@@ -9,8 +9,8 @@ import pytest
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.routes import api_named
+from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.batches.stand_in import FULL_USD, KEY, Refusal
 from tests.batches.world import HALF_USD, echo, has_work, is_create, lab_for, records, replies, run, still_open
 from tests.support.labs import litmus

@@ -4,8 +4,8 @@ import json
 import re
 
 from litmus_pipeline.collecting.collector import Order, collect, collecting
-from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.record.batches import open_batches
+from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.batches.stand_in import FULL_USD, KEY, PRICE
 from tests.support.labs import make_lab
 

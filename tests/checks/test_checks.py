@@ -12,18 +12,18 @@ import pyarrow as pa
 import pytest
 from msgspec.structs import replace
 
+from litmus_pipeline.calls import store as store_module
 from litmus_pipeline.checks import data_docs, evaluation, suites
 from litmus_pipeline.checks.evaluation import Check, Part, evaluate
 from litmus_pipeline.checks.registry import CHECKS, evaluate_unchecked, require_passed
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.gate.records import copy_segments
-from litmus_pipeline.lab import store as store_module
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.steps import store_of
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.routes import copies
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.warehouse import database
 from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger
 from tests.support.provider import Provider, Response, completion

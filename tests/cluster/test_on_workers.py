@@ -24,10 +24,10 @@ import dagster as dg
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.orchestration import pipeline
 from litmus_pipeline.orchestration.cluster import local
 from litmus_pipeline.orchestration.cluster.services import Services, local_link, services_of
+from litmus_pipeline.studies.loading import open_lab
 from tests.arena.world import NAMES, ballot
 from tests.cluster.first_release import FIRST_RELEASES_SETTINGS
 from tests.support.labs import COMMAND, build, in_background, litmus, make_lab, table

@@ -14,11 +14,11 @@ from litmus_pipeline.collecting.executor import Report
 from litmus_pipeline.collecting.executor.budget import Budget, SetAside
 from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.orchestration.cluster.asking import LEAVING, AskingTask, ask_share, hand_out
 from litmus_pipeline.orchestration.cluster.lease import lend
 from litmus_pipeline.orchestration.cluster.shares import divide
 from litmus_pipeline.record.types import Ask, Slot
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import make_lab
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.code import KIND, kind
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import make_lab
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.files import sha256
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.site.viewer import selected
 from tests.support.labs import litmus, make_lab, readable, table
 from tests.support.provider import Provider, Response

@@ -16,8 +16,8 @@ from litmus_pipeline.checks.evaluation import evaluate
 from litmus_pipeline.checks.registry import COPIES
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.collecting.planning import Planner
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import steps
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, published_text, table
 

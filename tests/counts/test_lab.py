@@ -8,8 +8,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.pagekit import links
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.site.viewer import selected
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, Response

@@ -4,7 +4,7 @@ import csv
 import json
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, litmus, make_lab, table
 
 LABELS = {"Answer: A": "tea", "Answer: B": "B", "The leafy one, naturally.": "Tea", "No idea.": "other"}

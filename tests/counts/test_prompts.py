@@ -11,9 +11,9 @@ from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.counts.grid import positions
 from litmus_pipeline.kinds.counts.orders import second_order
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record import segments
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import litmus, make_lab
 
 FILM, BOOK = {"id": "film", "text": "Film?"}, {"id": "book", "text": "Book?"}

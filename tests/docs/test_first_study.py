@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.docs.pages import PAGES, ROOT, blocks, mentioned, scripted
 from tests.routes.reasoner import THINKING_TOKENS, reasoner
 from tests.support.labs import COMMAND, litmus, table

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 
 if __name__ == "__main__":
     for limit in sys.argv[1:]:

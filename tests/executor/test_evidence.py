@@ -3,7 +3,7 @@
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.executor.world import CANARY, asks, canaries, failure, in_turn, lab_at, outcomes, question, records, run
 from tests.pilot.world import RUBRIC, is_vote, pilot, playing, questions, write_lab
 from tests.support.provider import Response

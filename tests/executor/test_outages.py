@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from litmus_pipeline.collecting.executor import Executor, hangs
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.executor.world import PRICE, Gate, asks, canaries, failure, lab_at, outcomes, question, records, run, until
 from tests.support.labs import litmus, make_lab
 from tests.support.provider import Provider, Response

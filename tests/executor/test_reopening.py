@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.executor.world import CANARY, failure
 from tests.pilot.world import is_vote, pilot, playing, prompt
 from tests.support.labs import Calendar, build, litmus, table

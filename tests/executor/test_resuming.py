@@ -12,8 +12,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.executor import Executor
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.appending import AppendFile
+from litmus_pipeline.studies.loading import open_lab
 from tests.executor.world import COLLECT, PRICE, Gate, asks, failure, lab_at, outcomes, question, records, run, until
 
 QUESTIONS = [f"Question {number}?" for number in range(30)]

@@ -7,7 +7,7 @@ import pytest
 from litmus_pipeline.collecting import collector, planning
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.pilot.world import PRICE, RUBRIC, is_vote, playing, questions
 from tests.support.labs import Calendar, litmus, make_lab
 

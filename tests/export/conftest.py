@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import table_files
+from litmus_pipeline.studies.loading import open_lab
 from tests.export.texts import PART_BYTES, TEXTS
 from tests.support import labs
 

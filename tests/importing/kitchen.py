@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from openpyxl import Workbook
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import make_lab
 
 NOW = datetime(2027, 1, 15, 12, tzinfo=UTC)  # after the other tools' files were written

@@ -3,9 +3,9 @@ from datetime import UTC, date, datetime
 import pytest
 
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.record.log import Log
+from litmus_pipeline.studies.loading import open_lab
 from tests.importing.kitchen import NOW, calls, record_of, save, take
 from tests.support.labs import build, litmus, table
 

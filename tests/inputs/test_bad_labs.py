@@ -6,8 +6,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, MAX_TEXT_BYTES
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import litmus, make_lab
 
 LAB, STUDY, QUESTIONS = "litmus.yaml", "studies/daily/study.yaml", "studies/daily/questions.csv"

@@ -6,8 +6,8 @@ from jsonschema import Draft202012Validator
 
 from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import litmus
 
 

@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.extras import command_for
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.lab.world import World
 from tests.support.labs import content, litmus, table
 from tests.support.provider import Provider

@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.lab.world import World, respond
 from tests.support.labs import Calendar, litmus, table
 from tests.support.provider import Response

@@ -4,7 +4,7 @@ import json
 from copy import deepcopy
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import make_lab
 
 QUESTIONS = [{"id": f"q{number}", "text": f"Is {number} lucky?"} for number in range(2)]

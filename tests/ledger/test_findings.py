@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, timedelta
 from xml.etree import ElementTree
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Finding
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, make_lab, table
 
 WORDS = {"Y": "YES", "N": "NO"}

@@ -1,7 +1,7 @@
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
 
 OWN = "id,text\nsoup,Is soup a meal?\n"

@@ -8,8 +8,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record import log
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, table
 from tests.support.provider import Provider
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, make_lab, table
 
 

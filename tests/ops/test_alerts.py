@@ -9,11 +9,11 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab, open_settings
-from litmus_pipeline.lab.run_days import note_day_asked
 from litmus_pipeline.operations import alerts
 from litmus_pipeline.operations.alerts.channels import chat_message
 from litmus_pipeline.operations.alerts.notices import Notice
+from litmus_pipeline.operations.run_days import note_day_asked
+from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.ops.world import WEBHOOK, ledger
 from tests.support.labs import Calendar, build, litmus
 from tests.support.provider import Response, completion

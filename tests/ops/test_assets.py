@@ -8,8 +8,8 @@ import pytest
 
 from litmus_pipeline.checks.registry import CHECKS
 from litmus_pipeline.definitions import build_definitions
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.orchestration.pipeline import QUIET
+from litmus_pipeline.studies.loading import open_settings
 from litmus_pipeline.warehouse import database
 from tests.support.labs import litmus, table
 

@@ -13,8 +13,8 @@ from litmus_pipeline.checks.registry import CHECKS
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.definitions import build_definitions
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.resources.instance import dagster_home
+from litmus_pipeline.studies.loading import open_lab
 from tests.ops.world import segment_of
 from tests.support.labs import Calendar, make_lab, published_text, table
 from tests.support.provider import Provider, Response, completion

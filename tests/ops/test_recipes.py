@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.scaffold.starter import start_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.ops.world import ledger
 from tests.support.labs import build
 

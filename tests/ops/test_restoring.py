@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.drafts import release
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.batches import world as batches
 from tests.batches.dialects import DIALECTS
 from tests.batches.stand_in import StandIn

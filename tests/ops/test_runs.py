@@ -19,9 +19,9 @@ from litmus_pipeline.collecting.collector import Order, collect, collecting
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.config.operations import Schedule
 from litmus_pipeline.definitions import build_definitions
-from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.resources.instance import dagster_home
 from litmus_pipeline.resources.liveness import alive, fail_dead_runs
+from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.ops.world import ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, make_lab, table
 from tests.support.provider import Response

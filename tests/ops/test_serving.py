@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import COMMAND, make_lab
 
 QUESTION = "Start the UI and its schedules? [y/N]"

@@ -17,8 +17,8 @@ from playwright.sync_api import sync_playwright
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.resources.instance import dagster_home
+from litmus_pipeline.studies.loading import open_lab
 from tests.ops.world import QUESTIONS, ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, table
 

@@ -10,7 +10,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.piloting.pilot import run_pilot
 from litmus_pipeline.lab.drafts import release
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.docs.pages import ROOT
 from tests.pilot.world import MODELS, RUBRIC, pilot, playing, prompt, questions, sent, write_lab
 from tests.support.labs import COMMAND, Calendar, litmus

@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.drafts import release
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.pilot.world import RUBRIC, pilot, playing, prompt, questions, sent, write_lab
 from tests.support.labs import build, litmus, published_text, table

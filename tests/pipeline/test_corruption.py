@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
+from litmus_pipeline.calls import store
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab import store
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.publishing.assemble import files_below
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.warehouse import building, database, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider

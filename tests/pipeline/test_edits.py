@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger, table
 from tests.support.provider import Response
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.assemble import files_below
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, content, litmus, small_ledger
 from tests.support.provider import Response, completion
 

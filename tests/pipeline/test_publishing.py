@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.orchestration import pipeline
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, in_background, litmus, make_lab, small_ledger, table
 
 pytestmark = [pytest.mark.xdist_group("pipeline"), pytest.mark.slow]

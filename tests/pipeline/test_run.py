@@ -9,8 +9,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.resources.instance import dagster_home
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, litmus, small_ledger, table
 from tests.support.provider import Provider
 

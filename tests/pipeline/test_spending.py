@@ -5,7 +5,7 @@ import json
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, litmus, make_lab
 
 VOTE = '{"kind": true}'

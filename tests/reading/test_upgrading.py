@@ -6,11 +6,11 @@ import pytest
 
 from litmus_pipeline.collecting.importing import import_files, intake
 from litmus_pipeline.kinds.ledger.kind import LedgerKind
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.alerts.conditions import in_the_record
 from litmus_pipeline.publishing import rereading
 from litmus_pipeline.reading import Reading
 from litmus_pipeline.record.events import Reread
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, make_lab, table
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.studies.loading import open_settings
 from tests.pilot.world import PRICE, RUBRIC, playing
 from tests.support.labs import litmus, make_lab, published_text
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.alerts.notices import one_line
 from litmus_pipeline.redaction import mask_absolute_paths
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, content, litmus, make_lab, published_text, table
 from tests.support.provider import Provider, Response, completion
 

@@ -3,12 +3,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.gate.records import copy_segments
-from litmus_pipeline.lab.calls import reply_text
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.quotes import request_as_sent, with_markers
 from litmus_pipeline.record.types import Record, Slot
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import make_lab
 
 ONE, TWO = "1" * 16, "2" * 16

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Redacted
 from litmus_pipeline.routes import copies
 from litmus_pipeline.routes.openai import OpenAi
+from litmus_pipeline.studies.loading import open_lab
 from tests.redaction.planting import FORMS, plantable, planted
 from tests.routes.samples import SAMPLES, WORDS
 from tests.support.labs import build, make_lab, published_text, table

@@ -3,8 +3,8 @@
 import pytest
 
 from litmus_pipeline.config.models import Price
-from litmus_pipeline.lab.loading import open_settings
 from litmus_pipeline.routes.prices import PriceList
+from litmus_pipeline.studies.loading import open_settings
 from tests.support.labs import litmus, make_lab
 from tests.support.provider import Response
 

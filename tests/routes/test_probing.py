@@ -6,8 +6,8 @@ import re
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.operations.status import run_statuses
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, content, litmus, make_lab, table
 from tests.support.provider import Response, completion
 

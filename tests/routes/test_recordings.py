@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.routes.copies import redact
+from litmus_pipeline.studies.loading import open_lab
 from tests.routes.asking import reading_of
 from tests.routes.stand_in import StandIn
 from tests.support.labs import build, make_lab, published_text, table

@@ -3,7 +3,7 @@
 import pytest
 
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_settings
+from litmus_pipeline.studies.loading import open_settings
 from tests.support.labs import litmus
 
 KEY = "sk-or-v1-0123456789abcdef0123456789abcdef"

@@ -8,9 +8,9 @@ import yaml
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds import BUILT_IN
-from litmus_pipeline.lab.loading import open_lab, open_settings
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.operations.status import run_statuses
+from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.routes.reasoner import reasoner
 from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger
 from tests.support.provider import Response

@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, litmus, make_lab, table
 
 pytestmark = pytest.mark.xdist_group("rubric-claims")

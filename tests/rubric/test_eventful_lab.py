@@ -6,7 +6,7 @@ import re
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, make_lab, table
 from tests.support.provider import Provider, Response
 

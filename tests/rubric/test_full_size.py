@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.rubric.pump import BEST_VOTE, EXAMPLE, PUMP
 from tests.site.viewer import selected
 from tests.support.labs import build, litmus, make_lab, table

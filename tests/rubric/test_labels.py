@@ -10,7 +10,7 @@ from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.rubric.fields import JudgedField
 from litmus_pipeline.kinds.rubric.labels import read_cell
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import build, litmus, make_lab, table
 
 pytestmark = pytest.mark.xdist_group("labels")

@@ -5,11 +5,11 @@ import yaml
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.arena.ballots import VERDICTS
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.local import fetch
 from litmus_pipeline.scaffold.starter import copy_example
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.rubric.pump import PUMP
 from tests.support.labs import make_lab
 

@@ -9,7 +9,7 @@ import yaml
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.rubric.study import RubricStudy
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import litmus, make_lab
 
 STUDY = {

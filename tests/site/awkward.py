@@ -3,8 +3,8 @@
 import yaml
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.scaffold.starter import copy_example
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, make_lab
 from tests.support.provider import Provider, Response, completion
 

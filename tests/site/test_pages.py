@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.kinds.pagekit import links
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.publish import publish_site
+from litmus_pipeline.studies.loading import open_lab
 from tests.site import awkward
 from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
 from tests.site.reading import broken_links, read_pages, resolve

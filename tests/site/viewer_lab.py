@@ -4,8 +4,8 @@ from itertools import count
 from unittest.mock import patch
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.viewer import columns
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, table
 from tests.support.provider import Provider, Response, completion
 

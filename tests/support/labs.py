@@ -15,10 +15,10 @@ from typer.testing import CliRunner
 from litmus_pipeline.cli import app
 from litmus_pipeline.collecting.collector import Order, collecting
 from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.orchestration import commands
 from litmus_pipeline.publishing import packs
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
+from litmus_pipeline.studies.loading import open_lab
 
 COMMAND = [sys.executable, "-m", "litmus_pipeline"]
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import rebuilding
 from tests.support import labs
 

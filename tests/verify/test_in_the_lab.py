@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.record.events import Redacted
+from litmus_pipeline.studies.loading import open_lab
 from tests.support import labs
 from tests.verify.forging import entries, head, rechain, replace
 

@@ -11,10 +11,10 @@ import yaml
 from litmus_pipeline.collecting.collector import collect, settle
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.gate.finding_titles import for_readers
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.record.events import Finding, Withheld
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, litmus, make_lab, published_text, small_ledger, table
 from tests.support.provider import Provider

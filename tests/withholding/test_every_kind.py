@@ -10,8 +10,8 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.files import sha256_of_file
 from litmus_pipeline.errors import CheckFailed
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, litmus, table
 from tests.support.provider import Provider

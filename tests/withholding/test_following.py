@@ -7,8 +7,8 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import build, litmus, make_lab, published_text, table
 from tests.support.provider import Provider

@@ -14,9 +14,9 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.gate.texts import Wording, without
 from litmus_pipeline.kinds.withheld import WithheldFields
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing import publish
 from litmus_pipeline.record.types import WithheldResult
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, make_lab, published_text
 from tests.support.provider import Provider
 from tests.withholding.test_following import QUESTIONS, SLANDER, calls_of, desk, withhold

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.gate.commands import withhold
-from litmus_pipeline.lab.loading import open_lab
 from litmus_pipeline.publishing.articles import embeds
 from litmus_pipeline.record.events import Dropped
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import build, make_lab, published_text, table
 from tests.writing.world import SCRIPT, SETTINGS, STUDY, first_reply, on_day, page, story, write_article

@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
-from litmus_pipeline.lab.writing import read_writing
 from litmus_pipeline.publishing.articles.checking import check_writing
 from litmus_pipeline.publishing.own_files import in_the_way
+from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.writing import read_writing
 from tests.support.labs import litmus, make_lab
 from tests.writing.world import SETTINGS, on_day, unwritten_lab, write_article, write_notes
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.pilot.world import RUBRIC, playing, prompt, write_lab
 from tests.support.labs import build, litmus, published_text

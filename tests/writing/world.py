@@ -5,8 +5,8 @@ import re
 from datetime import timedelta
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import open_lab
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, make_lab
 
 DAY = Calendar().now + timedelta(days=2)  # the third and last of the lab, and the date of its article

@@ -12,10 +12,10 @@ from litmus_pipeline.collecting.importing.spool import scratch_database
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
 from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call, Record, Slot
+from litmus_pipeline.studies.history import StudyHistory
 
 _SCHEMA = """
     create table plans (id text primary key, file text);

@@ -22,14 +22,14 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import chosen_studies
 from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.events import Event, Imported, Run
 from litmus_pipeline.record.types import Call, Record
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import chosen_studies
 
 
 @dataclass(frozen=True)

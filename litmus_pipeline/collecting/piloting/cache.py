@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from litmus_pipeline.calls.reading import read_calls
 from litmus_pipeline.collecting.planning import MOST_ERRORS
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.base import Program
-from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call, Record, Slot

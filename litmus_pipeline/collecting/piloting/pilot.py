@@ -20,9 +20,9 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import chosen_studies, require_keys
 from litmus_pipeline.reading.decide import take_extraction
 from litmus_pipeline.record.types import Ask, Call, Record, Slot
+from litmus_pipeline.studies.loading import chosen_studies, require_keys
 
 
 class PilotCall(NamedTuple):

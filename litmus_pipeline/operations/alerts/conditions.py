@@ -9,12 +9,12 @@ from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.run_days import missed_days
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations.alerts.notices import Alert, Topic
+from litmus_pipeline.operations.run_days import missed_days
 from litmus_pipeline.record.events import Finding, Run, Sealed
 from litmus_pipeline.record.types import Call
+from litmus_pipeline.studies.history import StudyHistory
 
 MISSED_WITHIN = timedelta(days=30)
 FIRST_LOOK = timedelta(days=1)  # how far back a lab is read when its alerts are first turned on

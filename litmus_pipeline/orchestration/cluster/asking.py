@@ -12,13 +12,13 @@ from litmus_pipeline.collecting.executor import Executor, Report, Watcher
 from litmus_pipeline.collecting.executor.budget import SetAside
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.loading import require_keys
 from litmus_pipeline.orchestration.cluster.lease import Lease, waiting_for
 from litmus_pipeline.orchestration.cluster.shares import Share
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.record.types import Record
 from litmus_pipeline.routes.prices import is_free
+from litmus_pipeline.studies.loading import require_keys
 
 REPORT_EVERY_S = 0.5
 LEAVING = threading.Event()  # set once this worker has been told to stop

@@ -12,13 +12,13 @@ from litmus_pipeline.kinds.pagekit import StudyView
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import LAB, logged_studies, logged_study
-from litmus_pipeline.lab.writing import read_writing
-from litmus_pipeline.lab.writing.articles import read_articles
 from litmus_pipeline.publishing.articles.markup import Body
 from litmus_pipeline.publishing.articles.references import Reference
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.writing import Note, Writing
+from litmus_pipeline.writing import read_writing
+from litmus_pipeline.writing.articles import read_articles
 
 HasCall = Callable[[str, str], bool]  # of a study and an id
 _COPY_THE_ID = "Copy the id from beside the reply on the site."

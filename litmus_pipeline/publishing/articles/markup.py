@@ -12,9 +12,9 @@ from markupsafe import Markup
 
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
-from litmus_pipeline.lab.writing.static import PICTURES, unusable
 from litmus_pipeline.publishing.articles.references import Reference, read_reference
 from litmus_pipeline.record.writing import Article
+from litmus_pipeline.writing.static import PICTURES, unusable
 
 _LONGEST_REFERENCE = 1000
 

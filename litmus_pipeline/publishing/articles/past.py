@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.kinds.pagekit import StudyView
 from litmus_pipeline.kinds.pagekit.view import Downloads
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.lab.store import RunStore
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import (

@@ -1,10 +1,10 @@
 """Finding the models and routes that a lab has renamed since a study's configuration was last logged."""
 
+from litmus_pipeline.calls.subjects import Name, Subjects
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.subjects import Name, Subjects
 from litmus_pipeline.record.events import Rename
 
 # Two names for one id, with different values of these, are two models.

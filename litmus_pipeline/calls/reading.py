@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec.structs import replace
 
+from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.reading import Reading
 from litmus_pipeline.reading.decide import take_extraction
 from litmus_pipeline.reading.reasoning import without_reasoning

@@ -12,6 +12,9 @@ import pyarrow.parquet as pq
 from msgspec import Struct
 from msgspec.structs import replace
 
+from litmus_pipeline.calls.arrow import table_of
+from litmus_pipeline.calls.reading import read_calls
+from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.common.files import fingerprint, sha256, write_whole
 from litmus_pipeline.config.models import Member
@@ -20,10 +23,7 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.coded import Coded, as_first_met, coded
 from litmus_pipeline.kinds.measures import fact_names
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.arrow import table_of
-from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.snapshots import logged_study
-from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Rename, Run, Sealed
 from litmus_pipeline.record.types import REVIEW_ROLES, Call

@@ -14,10 +14,10 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.withheld import is_stand_in
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.loading import chosen_studies
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.similar import proposed_aliases
+from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.loading import chosen_studies
 
 _FORMULA = re.compile(r"[=+@]|-(?![\d.]+$)")  # a spreadsheet would run such a cell
 

@@ -6,9 +6,9 @@ from litmus_pipeline.common.files import sha256
 from litmus_pipeline.gate.configs import as_text, copy_configs, remove_private, with_settings_that_hide
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.renames import pending_renames
 from litmus_pipeline.lab.snapshots import LAB, latest_configs, study_from_json
 from litmus_pipeline.record.events import Event, Renamed, Unlisted
+from litmus_pipeline.studies.renames import pending_renames
 
 
 def record(lab: Lab) -> dict[str, str]:

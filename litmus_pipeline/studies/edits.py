@@ -5,10 +5,10 @@ from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.public_config import public_json
 from litmus_pipeline.lab.snapshots import study_from_json
 from litmus_pipeline.record.batches import waiting_slots
+from litmus_pipeline.studies.amendments import public_json
+from litmus_pipeline.studies.history import StudyHistory
 
 
 def refuse_edits(lab: Lab, study: Study) -> None:

@@ -5,22 +5,22 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from litmus_pipeline.calls.reading import read_calls
+from litmus_pipeline.calls.store import RunStore, StoredHistory
+from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.calls import read_calls
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.public_config import public_json
-from litmus_pipeline.lab.renames import pending_renames
 from litmus_pipeline.lab.snapshots import latest_configs, logged_studies, study_from_json
-from litmus_pipeline.lab.store import RunStore, StoredHistory
-from litmus_pipeline.lab.subjects import Subjects
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Planned, Run, Sealed
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
 from litmus_pipeline.redaction.masking import PATH_MASK
 from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.prices import is_free
+from litmus_pipeline.studies.amendments import public_json
+from litmus_pipeline.studies.renames import pending_renames
 
 
 class StudyHistory(StoredHistory):

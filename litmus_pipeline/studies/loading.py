@@ -18,12 +18,12 @@ from litmus_pipeline.kinds.columns import resolved_columns
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.drafts import draft_names, refusal
-from litmus_pipeline.lab.edits import refuse_edits
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.history import StudyHistory
-from litmus_pipeline.lab.public_config import as_logged
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.routes.settings import read_settings
+from litmus_pipeline.studies.amendments import as_logged
+from litmus_pipeline.studies.edits import refuse_edits
+from litmus_pipeline.studies.history import StudyHistory
 
 # A study's name is part of run ids, file names and addresses.
 _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")

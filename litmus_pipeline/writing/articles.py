@@ -13,8 +13,8 @@ from litmus_pipeline.config.readers.text import quoted, read_text, unix_lines
 from litmus_pipeline.config.readers.yaml_tree import parse_tree
 from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.writing.static import CARDS, unusable
 from litmus_pipeline.record.writing import ARTICLE_NAME, Article
+from litmus_pipeline.writing.static import CARDS, unusable
 
 MOST_BYTES = 200_000
 

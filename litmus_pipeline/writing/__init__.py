@@ -7,11 +7,11 @@ from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import latest_configs
-from litmus_pipeline.lab.writing.articles import read_articles
-from litmus_pipeline.lab.writing.notes import read_notes
-from litmus_pipeline.lab.writing.static import check_named_files, fingerprints
 from litmus_pipeline.record.events import Authored
 from litmus_pipeline.record.writing import FOLDER, Writing, latest_authored
+from litmus_pipeline.writing.articles import read_articles
+from litmus_pipeline.writing.notes import read_notes
+from litmus_pipeline.writing.static import check_named_files, fingerprints
 
 
 def read_writing(lab: Lab) -> Writing:
