@@ -69,7 +69,7 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.Asset
 
 def _ask_daily(collector: Collector) -> None:
     collector.ask("daily")
-    if collector.order.may_open:
+    if collector.options.may_open:
         run_days.note_day_asked(collector.lab, collector.day)
 
 
@@ -91,7 +91,7 @@ def _follow_up(
     if is_live(context, "raw_votes", lab.day):
         return lambda collector: work(collector, None)
     days = [date.fromisoformat(key) for key in partitions_of(context)]
-    return (lambda collector: work(collector, days)) if lab.order.catch_up else None
+    return (lambda collector: work(collector, days)) if lab.options.catch_up else None
 
 
 def _collect(

@@ -23,7 +23,7 @@ _SPENDS = (
 )
 
 
-class Turn(NamedTuple):
+class ScheduledRun(NamedTuple):
     """A schedule's work for one day or week."""
 
     schedule: str
@@ -41,13 +41,13 @@ class Turn(NamedTuple):
         return list(instance.get_run_records(dg.RunsFilter(tags=tags)))
 
 
-def turns(times: Schedule, day: date) -> tuple[Turn, Turn]:
+def turns(times: Schedule, day: date) -> tuple[ScheduledRun, ScheduledRun]:
     """The daily and the weekly turn that `day` belongs to."""
     monday = monday_of(day)
     weekday = monday + timedelta(days=get_args(Weekday).index(times.weekday))
     return (
-        Turn("every_day", "daily", day, _at(day, times.daily)),
-        Turn("every_week", "weekly", monday, _at(weekday, times.weekly)),
+        ScheduledRun("every_day", "daily", day, _at(day, times.daily)),
+        ScheduledRun("every_week", "weekly", monday, _at(weekday, times.weekly)),
     )
 
 
@@ -73,7 +73,7 @@ def schedules(times: Schedule) -> list[dg.ScheduleDefinition]:
 def schedule_sensors(times: Schedule, clock: Clock = utc_now) -> list[dg.SensorDefinition]:
     sensor = running_sensor(jobs=[jobs.daily, jobs.weekly], minimum_interval_seconds=30)
 
-    def current(instance: dg.DagsterInstance) -> Iterator[tuple[Turn, float]]:
+    def current(instance: dg.DagsterInstance) -> Iterator[tuple[ScheduledRun, float]]:
         """Each current turn whose schedule is on, with the time before which the schedule itself will fire no tick."""
         states = {state.instigator_name: state for state in instance.all_instigator_state()}
         for turn in turns(times, clock().date()):

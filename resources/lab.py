@@ -11,7 +11,7 @@ import dagster as dg
 from pydantic import Field
 
 from litmus_pipeline.calls.store import RunStore
-from litmus_pipeline.collecting.collector import Collector, Order, collecting, settle
+from litmus_pipeline.collecting.collector import Collector, RunOptions, collecting, settle
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.operations import alerts
@@ -30,7 +30,7 @@ class LockedLab:
 
     folder: Lab
     day: date  # on which the run began
-    order: Order = field(default_factory=Order)
+    options: RunOptions = field(default_factory=RunOptions)
     full: bool = False  # take no page or download over from the last site
     damage: CheckFailed | None = None  # what kept the studies from being read; sound days can still be worked on
 
@@ -62,7 +62,7 @@ class LabResource(dg.ConfigurableResource[LockedLab]):
         assert context.run
         assert context.instance
         root = Path(self.root)
-        order = Order(self.studies, max_usd=self.max_usd, catch_up=self.catch_up, may_open=self.may_open)
+        options = RunOptions(self.studies, max_usd=self.max_usd, catch_up=self.catch_up, may_open=self.may_open)
         with alive(root, context.run.run_id), ExitStack() as stack:
             try:
                 lab = open_settings(root)
@@ -76,7 +76,7 @@ class LabResource(dg.ConfigurableResource[LockedLab]):
             for fault in lab.invalid.values():
                 assert context.log
                 context.log.error(str(fault))
-            yield LockedLab(lab, lab.today(), order, damage=damage)
+            yield LockedLab(lab, lab.today(), options, damage=damage)
 
 
 def _with_studies(bare: Lab) -> tuple[Lab, CheckFailed | None]:
@@ -99,6 +99,6 @@ def collector(context: dg.InitResourceContext) -> Iterator[OpenCollector]:
         @cache
         def open_collector() -> Collector:
             lab.require_studies()
-            return stack.enter_context(collecting(lab.folder, lab.order))
+            return stack.enter_context(collecting(lab.folder, lab.options))
 
         yield open_collector

@@ -1,6 +1,6 @@
 """The dbt project's own unit tests, which a lab's build leaves out."""
 
-from litmus_pipeline.collecting.collector import Order, collecting
+from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.publishing.steps import store_of
 from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.warehouse import building, marts
@@ -9,7 +9,7 @@ from tests.support.labs import make_lab
 
 def test_every_dbt_unit_test_passes(tmp_path):
     lab = open_lab(make_lab(tmp_path, {"title": "Empty"}, {}))
-    with collecting(lab, Order()):
+    with collecting(lab, RunOptions()):
         building.load(store_of(lab))
 
     # A unit test takes its column types from the models that it mocks, so those are built too, with no rows.

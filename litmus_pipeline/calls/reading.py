@@ -9,7 +9,7 @@ from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.reading import Reading
+from litmus_pipeline.reading import ParsedAnswer
 from litmus_pipeline.reading.decide import take_extraction
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.archive import Archive
@@ -106,10 +106,10 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
             take_extraction(reply, reading, call.model, counts=study.extractions_count)
 
 
-def _extracted(study: Study, reply: Call, extraction: Call) -> Reading | None:
+def _extracted(study: Study, reply: Call, extraction: Call) -> ParsedAnswer | None:
     if not extraction.withheld:
         return kind_named(study.kind).extracted(study, reply, extraction)
-    return Reading(answer, words=WITHHELD) if (answer := extraction.facts.get("extracted")) else None
+    return ParsedAnswer(answer, words=WITHHELD) if (answer := extraction.facts.get("extracted")) else None
 
 
 def _add_record(call: Call, record: Record, file: str, line: int) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from litmus_pipeline.calls.store import REBUILD, RunStore, Stage
-from litmus_pipeline.checks.evaluation import Part
+from litmus_pipeline.checks.evaluation import CheckedPart
 from litmus_pipeline.checks.file_rows import counted_runs, size_and_time
 from litmus_pipeline.common.files import sha256_of_file
 from litmus_pipeline.errors import CheckFailed, Where
@@ -19,20 +19,20 @@ from litmus_pipeline.record.types import REVIEW_ROLES
 
 VOTE_ROLES = REVIEW_ROLES - {"execution"}
 
-Parts = Callable[[RunStore], Iterator[Part]]
+Parts = Callable[[RunStore], Iterator[CheckedPart]]
 Flaw = Callable[[pd.DataFrame], "pd.Series[bool]"]
 
 
 def _of_each_run(stage: Stage, read: Callable[[RunStore, Run], pd.DataFrame], *, every_run: bool = False) -> Parts:
     """A part for each counted run that the stage has made. With `every_run`, dropped ones too, and none may lack."""
 
-    def parts(store: RunStore) -> Iterator[Part]:
+    def parts(store: RunStore) -> Iterator[CheckedPart]:
         for run in store.archive.runs.values() if every_run else counted_runs(store):
             if stamp := store.stamp(run, stage):
                 files = [size_and_time(store.path(run, name)) for name in stamp.tables]
-                yield Part(run.id, [run.day], [stamp, files], partial(read, store, run))
+                yield CheckedPart(run.id, [run.day], [stamp, files], partial(read, store, run))
             elif every_run:
-                yield Part(run.id, [run.day], None, partial(_missing, run, stage))
+                yield CheckedPart(run.id, [run.day], None, partial(_missing, run, stage))
 
     return parts
 

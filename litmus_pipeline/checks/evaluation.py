@@ -18,7 +18,7 @@ FAULTS_SHOWN = 5
 _VALUE_CHARACTERS = 80
 
 
-class Part(NamedTuple):
+class CheckedPart(NamedTuple):
     """Rows that pass or fail together, such as those of one run."""
 
     name: str
@@ -32,7 +32,7 @@ class Check:
     name: str
     description: str
     suite: str
-    parts: Callable[[RunStore], Iterable[Part]]
+    parts: Callable[[RunStore], Iterable[CheckedPart]]
     summary: str  # a sentence, filled in with `rows` and the sum of each column of `counts`
     fix: str
     counts: Sequence[str] = ()
@@ -111,18 +111,18 @@ def evaluate(
     return result
 
 
-def _key(part: Part) -> str:
+def _key(part: CheckedPart) -> str:
     return fingerprint(part.inputs)[:16]
 
 
-def _recent(parts: Sequence[Part], days: set[date], known: Collection[str]) -> list[Part]:
+def _recent(parts: Sequence[CheckedPart], days: set[date], known: Collection[str]) -> list[CheckedPart]:
     """Those of `days` and those that are new, as after an import. Failing that, those of the latest day."""
     recent = [part for part in parts if part.name not in known or days.intersection(part.days)]
     latest = max((day for part in parts for day in part.days), default=None)
     return recent or [part for part in parts if latest in part.days]
 
 
-def _validate(result: CheckResult, parts: Iterable[Part], known: dict[str, _PartResult]) -> None:
+def _validate(result: CheckResult, parts: Iterable[CheckedPart], known: dict[str, _PartResult]) -> None:
     """Add the faults of `parts` to `result`, and the outcome of each to `known`."""
     batch: dict[str, pd.DataFrame] = {}
 

@@ -9,7 +9,7 @@ import pandas as pd
 from msgspec import Struct
 
 from litmus_pipeline.calls.store import RunStore
-from litmus_pipeline.checks.evaluation import Part
+from litmus_pipeline.checks.evaluation import CheckedPart
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import Where
 from litmus_pipeline.record.archive import Archive
@@ -24,7 +24,7 @@ class _RecordOutcome(Struct):
     outcome: str
 
 
-def originals(store: RunStore) -> Iterator[Part]:
+def originals(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each configuration, plan and file of records."""
     archive = store.archive
     configs = {config.file: (config.sha256, None) for config in archive.log.events(Configured)}
@@ -35,7 +35,7 @@ def originals(store: RunStore) -> Iterator[Part]:
         yield _files(run, archive.root, {**plans, **records})
 
 
-def copies(store: RunStore) -> Iterator[Part]:
+def copies(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each redacted copy."""
     archive = store.archive
     configs = (config.file for config in archive.log.events(Configured) if _is_copied(archive, config.file))
@@ -45,21 +45,21 @@ def copies(store: RunStore) -> Iterator[Part]:
         yield _files(run, archive.copies, logged)
 
 
-def original_records(store: RunStore) -> Iterator[Part]:
+def original_records(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each record. A dropped run is left out, since an original that can never pass cannot be edited."""
     archive = store.archive
     for run in counted_runs(store):
         segments = archive.segments[run.id]
-        yield Part(run.id, [run.day], [each.sha256 for each in segments], partial(_originals, archive, segments))
+        yield CheckedPart(run.id, [run.day], [each.sha256 for each in segments], partial(_originals, archive, segments))
 
 
-def copied_records(store: RunStore) -> Iterator[Part]:
+def copied_records(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each record of a copy. A dropped run's copies are published too."""
     archive = store.archive
     for run in archive.runs.values():
         segments = _copied(archive, run)
         digests = [archive.redactions[each.file].sha256 for each in segments]
-        yield Part(run.id, [run.day], digests, partial(_copies, archive, segments))
+        yield CheckedPart(run.id, [run.day], digests, partial(_copies, archive, segments))
 
 
 def counted_runs(store: RunStore) -> list[Run]:
@@ -84,12 +84,12 @@ def _copied(archive: Archive, run: Run) -> list[Sealed]:
     return [sealed for sealed in archive.segments[run.id] if _is_copied(archive, sealed.file)]
 
 
-def _files(run: Run | None, folder: Path, logged: LoggedFiles) -> Part:
+def _files(run: Run | None, folder: Path, logged: LoggedFiles) -> CheckedPart:
     def read() -> pd.DataFrame:
         return pd.DataFrame(_file(folder / file, digest, sealed) for file, (digest, sealed) in logged.items())
 
     inputs = [(digest, size_and_time(folder / file)) for file, (digest, _) in logged.items()]
-    return Part(run.id, [run.day], inputs, read) if run else Part("configurations", [], inputs, read)
+    return CheckedPart(run.id, [run.day], inputs, read) if run else CheckedPart("configurations", [], inputs, read)
 
 
 def _file(path: Path, digest: str, sealed: Sealed | None) -> dict[str, object]:

@@ -43,7 +43,7 @@ def _counts(store: RunStore, study: Study, runs: Sequence[Run]) -> tuple[_Packed
     calls = pa.concat_tables(
         table.append_column("edition", pa.repeat(edition, len(table))) for edition, table in tables
     ).to_pandas()
-    shared, own = _shared(calls), kind_named(study.kind).condense(calls)
+    shared, own = _shared(calls), kind_named(study.kind).monthly_totals(calls)
     return {name: _packed(rows) for name, rows in shared.items()}, {name: _packed(rows) for name, rows in own.items()}
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from litmus_pipeline.calls.store import RunStore
-from litmus_pipeline.checks.evaluation import Part
+from litmus_pipeline.checks.evaluation import CheckedPart
 from litmus_pipeline.checks.file_rows import size_and_time
 from litmus_pipeline.checks.monthly_counts import ANSWER_KEYS, counts_by_month
 from litmus_pipeline.errors import CheckFailed
@@ -31,7 +31,7 @@ _DECIMALS = ("double", "float", "decimal")
 _INTEGERS = ("integer", "bigint", "hugeint")
 
 
-def loaded_runs(store: RunStore) -> Iterator[Part]:
+def loaded_runs(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each run in the warehouse."""
 
     def read() -> pd.DataFrame:
@@ -41,15 +41,15 @@ def loaded_runs(store: RunStore) -> Iterator[Part]:
         planned = [sum(plan.slots for plan in store.archive.plans[run]) for run in runs["run"]]
         return runs.assign(where=[f"table facts.runs, run {run}" for run in runs["run"]], planned=planned)
 
-    yield Part("facts", {run.day for run in store.archive.runs.values()}, build_key(store), read)
+    yield CheckedPart("facts", {run.day for run in store.archive.runs.values()}, build_key(store), read)
 
 
-def totals(store: RunStore) -> Iterator[Part]:
+def totals(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each cell of a study's tables that has a recount."""
     state = [build_key(store), size_and_time(database.working_file(store.cache.folder))]
     for study in store.studies.values():
         days = {run.day for run in store.archive.runs_of(study.name)}
-        yield Part(study.name, days, state, partial(_cells_of_study, store, study))
+        yield CheckedPart(study.name, days, state, partial(_cells_of_study, store, study))
 
 
 def _require_loaded(store: RunStore, connection: duckdb.DuckDBPyConnection) -> None:

@@ -13,7 +13,7 @@ from litmus_pipeline.cli.options import AgainOption, JsonOption, LabOption, Stud
 from litmus_pipeline.collecting.costs import Cost
 from litmus_pipeline.collecting.forecast import Forecast, forecast
 from litmus_pipeline.collecting.month import Month, project_month
-from litmus_pipeline.collecting.probing import Probed, ending_models, probe
+from litmus_pipeline.collecting.probing import ProbeResult, ending_models, probe
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.kinds.base import Detectable
 from litmus_pipeline.lab.drafts import all_as_drafts, released_by_run, why_held, with_drafts
@@ -41,7 +41,7 @@ def check(
     asked = {name: study for name, study in whole.studies.items() if name not in held}
     as_run = replace(whole, studies=asked, drafts={name: whole.studies[name] for name in held}) if held else whole
     remarks, month = check_writing(as_run), project_month(as_run, found)
-    probes, stops = probe(all_as_drafts(opened), chosen, unused_models=not studies) if live else Probed([], [])
+    probes, stops = probe(all_as_drafts(opened), chosen, unused_models=not studies) if live else ProbeResult([], [])
     names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else opened.settings.models
     warnings = [*ending_models(opened, names, _catalogue(opened, live)), *remarks]
     if as_json:

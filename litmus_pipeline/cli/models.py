@@ -14,7 +14,7 @@ from litmus_pipeline.errors import Where
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
-from litmus_pipeline.routes.catalogue import Catalogue, Listed
+from litmus_pipeline.routes.catalogue import Catalogue, ListedModel
 from litmus_pipeline.routes.openrouter import OpenRouter
 from litmus_pipeline.studies.loading import open_settings
 
@@ -54,7 +54,7 @@ def _kept(lab: Lab) -> Catalogue:
     return listing
 
 
-def _table(found: Sequence[Listed]) -> str:
+def _table(found: Sequence[ListedModel]) -> str:
     """Padded by hand: a table that fits itself to the terminal would break ids, which are there to be copied."""
     width = max(len(model.id) for model in found)
     rows = [("id", "input", "output", "context", "name")]

@@ -11,7 +11,7 @@ from typer import Exit, Option
 from litmus_pipeline.cli.alerts import alerting
 from litmus_pipeline.cli.options import AgainOption, LabOption, StudiesArgument
 from litmus_pipeline.cli.progress import describe, progress_bar
-from litmus_pipeline.collecting.collector import Collector, Order, collecting
+from litmus_pipeline.collecting.collector import Collector, RunOptions, collecting
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
@@ -36,16 +36,16 @@ def run(
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
     with alerting(lab):
         opened = drafts.release(open_lab(lab, tolerant=True), studies or ())
-        run_lab(opened, Order(studies or (), again, max_usd), cluster=cluster)
+        run_lab(opened, RunOptions(studies or (), again, max_usd), cluster=cluster)
 
 
-def run_lab(lab: Lab, order: Order, *, cluster: bool = False) -> None:
-    with _despite_invalid_studies(lab), progress_bar() as watcher, collecting(lab, order, watcher) as collector:
+def run_lab(lab: Lab, options: RunOptions, *, cluster: bool = False) -> None:
+    with _despite_invalid_studies(lab), progress_bar() as watcher, collecting(lab, options, watcher) as collector:
         with (_on_cluster if cluster else _here)(collector) as run_jobs:
             try:
                 _warn(run_jobs())
             finally:
-                _summarise(report := collector.report, order)
+                _summarise(report := collector.report, options)
         _published(lab)
     if report.unsent or report.stops:
         raise Exit(2 if report.bad_input else 1)
@@ -79,7 +79,7 @@ def publish(
 ) -> None:
     """Rebuild the site from the lab's files. This makes no call and runs no model's code."""
     with alerting(lab), _despite_invalid_studies(opened := open_lab(lab, tolerant=True)):
-        with collecting(opened, Order()) as collector:
+        with collecting(opened, RunOptions()) as collector:
             refuse_foreign_site(opened)
             _warn(commands.publish(opened, collector.day, full=full))
         _published(opened)
@@ -108,7 +108,7 @@ def _despite_invalid_studies(lab: Lab) -> Iterator[None]:
         raise Exit(2)
 
 
-def _summarise(report: Report, order: Order) -> None:
+def _summarise(report: Report, options: RunOptions) -> None:
     if report.replies or report.errors or report.unsent:
         asking = f", in {report.asking_s:.1f} s of asking" if report.requests else ""
         show(f"Done: {describe(report)}{asking}.")
@@ -120,7 +120,7 @@ def _summarise(report: Report, order: Order) -> None:
         say(f"Incomplete: {report.unsent:,} unsent.", "yellow")
     for stop in report.stops:
         say(stop, "yellow")
-    if order.again and report.unsent:
+    if options.again and report.unsent:
         say("To finish this run, leave out --again: it would also start, and pay for, a further one.", "yellow")
 
 

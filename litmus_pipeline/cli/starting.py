@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from litmus_pipeline.cli.running import run_lab
-from litmus_pipeline.collecting.collector import Order
+from litmus_pipeline.collecting.collector import RunOptions
 from litmus_pipeline.common.terminal import show
 from litmus_pipeline.kinds import KIND_NAMES
 from litmus_pipeline.scaffold import starter
@@ -43,7 +43,7 @@ def demo(
 ) -> None:
     """Make a lab that needs no key, with two small real models and every kind of study; run it and publish it."""
     prepare(folder, offline=offline)
-    run_lab(open_lab(folder), Order())
+    run_lab(open_lab(folder), RunOptions())
     program, lab = shlex.quote(sys.argv[0]), shlex.quote(str(folder))
     show(f"See the site:     {program} serve --lab {lab}")
     show(f"See the pipeline: {program} ui --lab {lab}")

@@ -34,7 +34,7 @@ Wanted = Callable[[Batch], bool]
 
 
 @dataclass(frozen=True)
-class Order:
+class RunOptions:
     """What the user asked of one command or one Dagster run."""
 
     studies: Sequence[str] = ()  # none means all
@@ -57,7 +57,7 @@ class Asker(Protocol):
 
 def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None) -> Report:
     """Do all that is due, without Dagster and without publishing. The demo makes its simulated past this way."""
-    with collecting(lab, Order(studies, again, max_usd)) as collector:
+    with collecting(lab, RunOptions(studies, again, max_usd)) as collector:
         collector.ask("daily")
         collector.ask("weekly")
         collector.review()
@@ -66,10 +66,10 @@ def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd:
 
 
 @contextmanager
-def collecting(lab: Lab, order: Order, watcher: Watcher | None = None) -> Iterator["Collector"]:
+def collecting(lab: Lab, options: RunOptions, watcher: Watcher | None = None) -> Iterator["Collector"]:
     with lab.locked(), ExitStack() as stack:
         settle(lab)
-        yield Collector(lab, order, watcher, stack)
+        yield Collector(lab, options, watcher, stack)
 
 
 def settle(lab: Lab) -> None:
@@ -87,9 +87,9 @@ def settle(lab: Lab) -> None:
 class Collector:
     """Plans and makes one command's calls, with one budget and one executor for all of its stages."""
 
-    def __init__(self, lab: Lab, order: Order, watcher: Watcher | None, stack: ExitStack) -> None:
+    def __init__(self, lab: Lab, options: RunOptions, watcher: Watcher | None, stack: ExitStack) -> None:
         self.lab = lab
-        self.order = order
+        self.options = options
         self.day = lab.today()
         self.open_executor: Callable[..., AbstractContextManager[Asker]] = Executor
         self._watcher = watcher
@@ -101,7 +101,7 @@ class Collector:
         self._tried: set[Slot] = set()  # as single calls
         self._has_planned = False
         self._command = name = uuid.uuid4().hex[:12]
-        self._planners = [Planner(lab, study, batch=name, keeps=True) for study in chosen_studies(lab, order.studies)]
+        self._planners = [Planner(lab, study, batch=name, keeps=True) for study in chosen_studies(lab, options.studies)]
 
     @property
     def report(self) -> Report:
@@ -116,15 +116,17 @@ class Collector:
             study = planner.study
             with self._leaving_out_at_fault(planner):
                 own = [each for each in answers if each.run.study == study.name] + self._reviews([planner], None)
-                preflight(planner, own, self.order.max_usd, executes=bool(planner.programs(self._runs(planner, None))))
+                preflight(
+                    planner, own, self.options.max_usd, executes=bool(planner.programs(self._runs(planner, None)))
+                )
                 check_batch_apis(self.lab, {study.roster[name].route for name in study.live(study.roster) if own})
                 due += own
         for found in self._opening.values():
             found[:] = [each for each in found if each.run.study not in self._left_out]
         self._make_public(each.run for each in due)
-        executor = self.open_executor(self.lab, max_usd=self.order.max_usd, watcher=self._watcher and self._show)
+        executor = self.open_executor(self.lab, max_usd=self.options.max_usd, watcher=self._watcher and self._show)
         self._executor = self._stack.enter_context(executor)
-        batcher = Batcher(self.lab, self._executor.budget, self.order.max_usd, self._show)
+        batcher = Batcher(self.lab, self._executor.budget, self.options.max_usd, self._show)
         self._batcher = self._stack.enter_context(batcher)
 
     def has_due(self, cadence: Cadence) -> bool:
@@ -196,7 +198,7 @@ class Collector:
     def _batches_of(self, planners: Sequence[Planner], also: Wanted = lambda batch: True) -> Wanted:
         """If the order names no study, those of a study that is invalid, held back or removed are collected too."""
         own, known = ({planner.study.name for planner in each} for each in (planners, self._planners))
-        return lambda batch: (batch.study in own or not (batch.study in known or self.order.studies)) and also(batch)
+        return lambda batch: (batch.study in own or not (batch.study in known or self.options.studies)) and also(batch)
 
     def _collect(self, wanted: Wanted, *, wait: bool) -> bool:
         return bool(self._batcher and not self.report.interrupted and self._batcher.collect(wanted, wait=wait))
@@ -207,7 +209,7 @@ class Collector:
 
     def _by_urgency(self) -> list[list[Planner]]:
         """Under a cap: ledgers, then arenas, then the rest. With none, all go together."""
-        if not (self._planners and is_capped(self.lab, self.order.max_usd)):
+        if not (self._planners and is_capped(self.lab, self.options.max_usd)):
             return [self._planners]
         return [list(group) for _, group in groupby(sorted(self._planners, key=can_wait), can_wait)]
 
@@ -226,7 +228,7 @@ class Collector:
             found = [due for planner in going_on for due in planner.answers(cadence, may_open=False)]
 
     def _due(self, planners: Sequence[Planner], cadence: Cadence) -> list[Due]:
-        again, may_open = self.order.again and cadence == "daily", self.order.may_open
+        again, may_open = self.options.again and cadence == "daily", self.options.may_open
         return [due for planner in planners for due in planner.answers(cadence, again=again, may_open=may_open)]
 
     def _reviews(self, planners: Sequence[Planner], days: Sequence[date] | None) -> list[Due]:
@@ -249,7 +251,7 @@ class Collector:
         runs = planner.history.runs
         if days is not None:
             return [run for run in runs if run.day in days]
-        if self.order.catch_up:
+        if self.options.catch_up:
             return list(runs)
         entries = self.lab.archive.log.entries
         resumed = {e.what.run for e in entries if isinstance(e.what, Sealed) and e.at.date() >= self.day}
@@ -272,7 +274,7 @@ class Collector:
         self._tried.update(ask.recorded_slot for ask in single)
         self._batcher.pass_on(single)
         # A batch reserves its worst case at once, so under a cap it would crowd the single calls out.
-        goes_last = is_capped(self.lab, self.order.max_usd)
+        goes_last = is_capped(self.lab, self.options.max_usd)
         sent = not goes_last and self._batcher.send(batched, aside)
         if single and not self.report.interrupted:
             self._executor.run(single, aside)

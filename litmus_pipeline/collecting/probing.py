@@ -37,7 +37,7 @@ class Probe(NamedTuple):
     role: str
 
 
-class Probed(NamedTuple):
+class ProbeResult(NamedTuple):
     probes: list[Probe]
     stops: list[str]  # why some were not sent, each with its fix
 
@@ -47,7 +47,7 @@ class _LiveCheck(NamedTuple):
     ask: Ask  # as the study would make it
 
 
-def probe(lab: Lab, studies: Sequence[Study], *, unused_models: bool = True) -> Probed:
+def probe(lab: Lab, studies: Sequence[Study], *, unused_models: bool = True) -> ProbeResult:
     """Try every model of `studies` in each of its roles, and the `unused_models` with one plain ask."""
     trials = [_LiveCheck(study, ask) for study in studies for ask in sample_asks(study, lab.today())]
     if unused_models:
@@ -56,7 +56,7 @@ def probe(lab: Lab, studies: Sequence[Study], *, unused_models: bool = True) -> 
     trials = [trial for trial in trials if _is_asked(lab, trial.ask.slot.model)]
     ready = {number: trial for number, trial in enumerate(trials) if not _missing_key(lab, trial)}
     records, report = _ask(lab, ready) if ready else ({}, Report())
-    return Probed([_result(lab, trial, records.get(number)) for number, trial in enumerate(trials)], report.stops)
+    return ProbeResult([_result(lab, trial, records.get(number)) for number, trial in enumerate(trials)], report.stops)
 
 
 def ending_models(lab: Lab, names: Iterable[str], listing: Catalogue | None) -> Iterator[str]:

@@ -18,7 +18,7 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.measures import Measure, measured
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.kinds.withheld import WithheldFields
-from litmus_pipeline.reading import OTHER, Reading
+from litmus_pipeline.reading import OTHER, ParsedAnswer
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Cadence, Finding, Run, Sampled
 from litmus_pipeline.record.types import Ask, Call, Slot
@@ -209,12 +209,12 @@ class Kind(ABC, Generic[S]):
     def parse(self, study: S, call: Call) -> str | None:
         """The `answer` of a reply of any role."""
 
-    def read(self, study: S, call: Call) -> Reading:
+    def read(self, study: S, call: Call) -> ParsedAnswer:
         """`parse`, with the reason for an OTHER and, if the kind can tell, the words that gave the answer."""
         answer = self.parse(study, call)
-        return other(call) if answer == OTHER else Reading(answer)
+        return other(call) if answer == OTHER else ParsedAnswer(answer)
 
-    def extracted(self, study: S, reply: Call, extraction: Call) -> Reading | None:
+    def extracted(self, study: S, reply: Call, extraction: Call) -> ParsedAnswer | None:
         """What an extractor's call read in a reply, if that passes the check."""
         return None
 
@@ -295,7 +295,7 @@ class Kind(ABC, Generic[S]):
         """The rows that a pilot's page shows. Its `history` holds that one run."""
         return self.score(study, run, history.calls(run))
 
-    def condense(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
+    def monthly_totals(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
         """One month's calls, cut down to what `recount` needs. It is kept, so that a past month is not read again.
 
         `recount` gets the months joined: the frame `calls` as its calls, and any other among its facts.

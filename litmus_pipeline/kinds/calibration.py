@@ -17,7 +17,7 @@ from litmus_pipeline.statistics.numbers import Ints
 
 _GROWTH = 1.05  # a sample still stands for a run that has gained a few replies, as when its errors are asked again
 
-Said = Mapping[tuple[str, str], Mapping[str, Values]]  # by field and reply: each labeller's values
+LabelledValues = Mapping[tuple[str, str], Mapping[str, Values]]  # by field and reply: each labeller's values
 
 
 class Accuracy(Struct, kw_only=True):
@@ -76,7 +76,7 @@ class Cell(NamedTuple):
 
 
 def accuracy(
-    said: Said, replies: Mapping[str, Call], field: str, judge: str, role: str, read: Mapping[str, Values]
+    said: LabelledValues, replies: Mapping[str, Call], field: str, judge: str, role: str, read: Mapping[str, Values]
 ) -> Iterator[Accuracy]:
     """`read` is what the judge said of each reply. Each labeller's label of a reply counts."""
     pairs = [(replies[reply], read[reply], own) for reply in read for own in said.get((field, reply), {}).values()]
@@ -94,7 +94,7 @@ def accuracy(
         )
 
 
-def labeller_pairs(said: Said, replies: Mapping[str, Call]) -> Iterator[LabellerPair]:
+def labeller_pairs(said: LabelledValues, replies: Mapping[str, Call]) -> Iterator[LabellerPair]:
     both = defaultdict(list)
     for (field, reply), labels in said.items():
         for one, other in combinations(sorted(labels), 2) if reply in replies else ():
@@ -147,7 +147,12 @@ class Draws:
 
 
 def calibration(
-    said: Said, draws: Draws, cell: Cell, field: str, values: Sequence[str], read: Sequence[tuple[Call, Values]]
+    said: LabelledValues,
+    draws: Draws,
+    cell: Cell,
+    field: str,
+    values: Sequence[str],
+    read: Sequence[tuple[Call, Values]],
 ) -> Iterator[Calibration]:
     """`read` is each of the cell's replies with what the panel said. Labellers who differ each count in part."""
     replies = [reply for reply, _ in read]

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from litmus_pipeline.kinds.base import Kind
 from litmus_pipeline.kinds.study import Keys, Study
-from litmus_pipeline.reading import Found, Reading, extractor
+from litmus_pipeline.reading import FoundAnswer, ParsedAnswer, extractor
 from litmus_pipeline.reading.decide import decide, other
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
@@ -30,21 +30,21 @@ class Posed(NamedTuple):
 
     text: str
     answers: Sequence[str]  # those that it may give; none for free text
-    find: Callable[[str], Found | None]  # reads its answer, and its quotation
+    find: Callable[[str], FoundAnswer | None]  # reads its answer, and its quotation
     form: str = ""  # how to give an answer that is not one of `answers`
 
 
 class ShortAnswerKind(Kind[S]):
     @abstractmethod
-    def find(self, study: S, reply: Call) -> Found | None:
+    def find(self, study: S, reply: Call) -> FoundAnswer | None:
         """The answer that the reply's words give."""
 
     @abstractmethod
     def posed(self, study: S, reply: Call) -> Posed: ...
 
-    def read(self, study: S, call: Call) -> Reading:
+    def read(self, study: S, call: Call) -> ParsedAnswer:
         if call.role == "extractor":
-            return Reading(None)
+            return ParsedAnswer(None)
         return decide(call, self.find(study, call)) if call.item in study.by_id else other(call)
 
     def parse(self, study: S, call: Call) -> str | None:
@@ -72,7 +72,7 @@ class ShortAnswerKind(Kind[S]):
                     rehearsal=extractor.REHEARSAL,
                 )
 
-    def extracted(self, study: S, reply: Call, extraction: Call) -> Reading | None:
+    def extracted(self, study: S, reply: Call, extraction: Call) -> ParsedAnswer | None:
         question = self.posed(study, reply)
         found = extractor.checked(extraction, reply.text, question.answers, question.find)
-        return Reading(found.answer, None, found.words, found.spelling) if found else None
+        return ParsedAnswer(found.answer, None, found.words, found.spelling) if found else None

@@ -61,12 +61,12 @@ def restore(backup: Path, root: Path) -> Archive:
     return Archive.of_lab(root)
 
 
-class Mended(NamedTuple):
+class RestoreResult(NamedTuple):
     files: list[Path]  # that were put back
     parted: list[Path]  # the lab's logs that hold other entries than the backup's, from some line on
 
 
-def mend(backup: Path, lab: Lab) -> Mended:
+def mend(backup: Path, lab: Lab) -> RestoreResult:
     """Put back what the lab's record has lost or damaged: originals, pilots, drafts' holds, batches, a log's end.
 
     Later work is never touched. Where a log has parted from the backup's, only the files that it lists are mended.
@@ -74,7 +74,7 @@ def mend(backup: Path, lab: Lab) -> Mended:
     with lab.locked(), tempfile.TemporaryDirectory(dir=lab.root / "data", prefix=".restore-") as scratch:
         saved = _unpack(backup, Path(scratch))
         _set_damaged_pilots_log_aside(lab, saved[1])
-        mended = Mended(_mend_holds(Path(scratch), saved[0], lab), [])
+        mended = RestoreResult(_mend_holds(Path(scratch), saved[0], lab), [])
         for theirs, ours in zip(saved, lab.archives, strict=True):
             shared = min(len(theirs.log.heads), len(ours.log.heads))
             if theirs.log.heads[:shared] != ours.log.heads[:shared]:

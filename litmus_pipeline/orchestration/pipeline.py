@@ -38,7 +38,7 @@ def collect(collector: Collector, instance: dg.DagsterInstance) -> None:
         assets=collecting_assets(Calendar.of(lab.archive, day)),
         jobs=[jobs.collect, jobs.weekly],
         resources={
-            "lab": LockedLab(lab, day, collector.order),
+            "lab": LockedLab(lab, day, collector.options),
             "collector": dg.ResourceDefinition.hardcoded_resource(lambda: collector),
         },
     )

@@ -21,14 +21,14 @@ Reason = Literal["refused", "cut off", "empty", "unreadable"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
 
 
-class Reading(NamedTuple):
+class ParsedAnswer(NamedTuple):
     answer: str | None  # None for a reply that has no short answer, such as an essay
     reason: Reason | None = None  # why the answer is OTHER
     words: str = ""  # the words of the reply that it was read from
     spelling: str | None = None  # as in `Found`
 
 
-class Found(NamedTuple):
+class FoundAnswer(NamedTuple):
     """An answer that a reader found."""
 
     answer: str

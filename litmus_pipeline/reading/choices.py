@@ -7,7 +7,7 @@ from itertools import pairwise
 from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
-from litmus_pipeline.reading import Found, cues
+from litmus_pipeline.reading import FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.plain import Plain
 
@@ -64,7 +64,7 @@ def lettered(options: Sequence[str]) -> str:
     return "\n".join(f"{letter}. {option}" for letter, option in zip(LETTERS, options, strict=False))
 
 
-def find_choice(reply: str, options: Sequence[str], question: str = "") -> Found | None:
+def find_choice(reply: str, options: Sequence[str], question: str = "") -> FoundAnswer | None:
     """The letter of the chosen option, with `options` in the order in which they were shown."""
     plain = Plain(reply)
     reader = _Reader(cues.own_turn(plain.text, question), _spellings(tuple(options)))
@@ -74,7 +74,7 @@ def find_choice(reply: str, options: Sequence[str], question: str = "") -> Found
     if cue is None or cue.answer is None or reader.wavers_after(standing[-1]):
         return None
     opens = standing[0].answer == cue.answer and cues.opens(text, standing[0]) and not reader.may_go_on(standing[0])
-    return Found(LETTERS[cue.answer], plain.quote(cue.start, cue.end), opens)
+    return FoundAnswer(LETTERS[cue.answer], plain.quote(cue.start, cue.end), opens)
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from litmus_pipeline.reading import Found
+from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.reading.plain import Plain
 from litmus_pipeline.reading.votes import fence, field_of, vote_in
 from litmus_pipeline.record.types import Call, Json
@@ -35,7 +35,9 @@ def schema(answers: Sequence[str]) -> Json:
     }
 
 
-def checked(extraction: Call, reply: str, answers: Sequence[str], find: Callable[[str], Found | None]) -> Found | None:
+def checked(
+    extraction: Call, reply: str, answers: Sequence[str], find: Callable[[str], FoundAnswer | None]
+) -> FoundAnswer | None:
     """The extractor's answer, if its quote is in the reply and the study's own rules, `find`, do not contradict it."""
     said = vote_in(extraction)
     quote, given = field_of(said, "quote"), field_of(said, "answer")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from litmus_pipeline.reading import OTHER, Found, cues
+from litmus_pipeline.reading import OTHER, FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.plain import Plain
 from litmus_pipeline.reading.refusals import refusal_in
@@ -119,10 +119,10 @@ def is_sentence(words: str) -> bool:
     return len(plain) + has_a_stop > 2 or is_denial or bool(_CLAUSE.search(words))
 
 
-def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str = "") -> Found | None:
+def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str = "") -> FoundAnswer | None:
     """What follows a marker, or else the opening words, if they are the answer alone or restate the question."""
     if len(reply) <= _LONGEST_ANSWER and fold(reply) in aliases and (whole := short_answer(reply, aliases, max_words)):
-        return Found(whole.folded, reply.strip()[:300], True, whole.spelling)
+        return FoundAnswer(whole.folded, reply.strip()[:300], True, whole.spelling)
     plain = Plain(reply)
     reader = _Reader(cues.own_turn(plain.text, question).rstrip(), aliases, max_words, question)
     text, marked = reader.text, list(reader.after_markers())
@@ -142,7 +142,7 @@ def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str =
     first = standing[0]
     is_whole = first.end < len(text) or text.endswith((".", "!", '"', "}", ">")) or reply.endswith(("**", "\n"))
     opens = first.answer == cue.answer and cues.opens(text, first) and is_whole
-    return Found(cue.answer, plain.quote(cue.start, cue.end), opens, spelling)
+    return FoundAnswer(cue.answer, plain.quote(cue.start, cue.end), opens, spelling)
 
 
 class _Reader:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from litmus_pipeline.reading import Found
+from litmus_pipeline.reading import FoundAnswer
 
 _OBJECT = re.compile(r"""\{\s*+["'][^"'\n]{1,60}["']\s*+:""")
 _CLOSING_BRACE = re.compile(r"\}(?=[ \r]*+(?:$|```))", re.MULTILINE)
@@ -19,7 +19,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 _MOST_FIELDS = 50
 
 
-def read_json_first(reply: str, find: Callable[[str], Found | None]) -> Found | None:
+def read_json_first(reply: str, find: Callable[[str], FoundAnswer | None]) -> FoundAnswer | None:
     """Apply the reader `find` to the reply, in which a JSON object gives way to "Final answer:" and its answer field.
 
     The words around the object stay, since they may quote it or take it back.

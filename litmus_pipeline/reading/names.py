@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import json_repair
 
-from litmus_pipeline.reading import Found, cues, joined
+from litmus_pipeline.reading import FoundAnswer, cues, joined
 from litmus_pipeline.reading.cues import Rank
 from litmus_pipeline.reading.free_text import fold, is_sentence, short_answer
 from litmus_pipeline.reading.plain import Plain
@@ -23,7 +23,7 @@ _JSON_LIST = re.compile(r"(?:```\w*+\s*+)?(\[\s*+[\"'].*\])\s*+(?:```)?", re.DOT
 _OFFERS_ANYWAY = re.compile(r"\b(?:but|however|that said),? (?:here|these|some|I can (?:suggest|recommend))", re.I)
 
 
-def find_names(reply: str, aliases: Mapping[str, str], max_words: int, question: str = "") -> Found | None:
+def find_names(reply: str, aliases: Mapping[str, str], max_words: int, question: str = "") -> FoundAnswer | None:
     """The names in their order, each once. If any entry is no name, the reply is not read."""
     text = reply[-_LONGEST_REPLY:].replace("\r", "").strip()
     lines = text.split("\n")
@@ -40,7 +40,7 @@ def find_names(reply: str, aliases: Mapping[str, str], max_words: int, question:
     spellings = dict(reversed([name for name in names if name]))
     order = list(dict.fromkeys(name[0] for name in names if name))
     # A list that is cut off may lack names, so it never stands.
-    return Found(joined(order), "\n".join(lines).strip()[:300], False, joined(spellings[name] for name in order))
+    return FoundAnswer(joined(order), "\n".join(lines).strip()[:300], False, joined(spellings[name] for name in order))
 
 
 def _listed(lines: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from litmus_pipeline.reading import Found, cues
+from litmus_pipeline.reading import FoundAnswer, cues
 from litmus_pipeline.reading.numerals import NUMERAL, has_decimal_comma, in_digits, reads_two_ways, value_of, written
 from litmus_pipeline.reading.statements import Leeway, Statement, find_stated
 
@@ -33,7 +33,7 @@ _COPULA = re.compile(r"(?: (?:is|are|equals|would be|will be)\b:?|:) ")
 _ELSEWHERE = re.compile(r"\b(?:antwoo?r[dt]|respuesta|resposta|r[ée]ponse|risposta|ответ|odpowiedź|svar)", re.I)
 
 
-def find_number(reply: str, question: str = "") -> Found | None:
+def find_number(reply: str, question: str = "") -> FoundAnswer | None:
     """The answer is the value in its one spelling, such as `29` for `$29.00`."""
 
     def read(statement: Statement) -> str | None:

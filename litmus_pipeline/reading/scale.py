@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import partial
 
-from litmus_pipeline.reading import Found
+from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.reading.number import quantity
 from litmus_pipeline.reading.plain import Plain
 from litmus_pipeline.reading.statements import Statement, find_stated
@@ -30,7 +30,7 @@ _AFTER_A_LABEL = re.compile(
 _QUALIFIES = re.compile(r"\b(?:but|partly|partially|in part|to some extent|only|or)\b")
 
 
-def find_step(reply: str, steps: Steps, question: str = "") -> Found | None:
+def find_step(reply: str, steps: Steps, question: str = "") -> FoundAnswer | None:
     """The answer is the step's label. A reply that names another scale gives none."""
     ends = min(steps.values()), max(steps.values())
     if any((int(scale[1]), int(scale[2])) != ends for scale in _RANGE.finditer(reply)):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from string import ascii_uppercase as LETTERS
 
-from litmus_pipeline.reading import Found
+from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.reading.plain import Plain
 from litmus_pipeline.reading.statements import Statement, find_stated
 
@@ -21,7 +21,7 @@ _ALSO_RIGHT = re.compile(r"\b([A-Z]) is (?:also )?(?:correct|right|true)")
 _THE_END = re.compile(r"$|(?:because|since)\b|(?:are|is) (?:both |all )?(?:correct|right|true)(?:\.?$|,? because\b)")
 
 
-def find_several(reply: str, options: Sequence[str], question: str = "") -> Found | None:
+def find_several(reply: str, options: Sequence[str], question: str = "") -> FoundAnswer | None:
     """The chosen letters in order, such as `AC`, or `NO_OPTION`. `options` are in the order shown."""
     return find_stated(reply, question, partial(_chosen, options))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from litmus_pipeline.reading import Found, cues
+from litmus_pipeline.reading import FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Marker, Rank
 from litmus_pipeline.reading.plain import Plain
 
@@ -35,7 +35,7 @@ class Statement(NamedTuple):
     is_marked: bool = False
 
 
-def find_stated(reply: str, question: str, read: Callable[[Statement], str | None]) -> Found | None:
+def find_stated(reply: str, question: str, read: Callable[[Statement], str | None]) -> FoundAnswer | None:
     """The answer that stands, of those that `read` finds after a marker, or in a reply's first or last words."""
     plain = Plain(reply)
     text = cues.own_turn(plain.text, question).rstrip()
@@ -55,7 +55,7 @@ def find_stated(reply: str, question: str, read: Callable[[Statement], str | Non
     # At the very end of a cut-off reply, "18" may be the start of "180".
     is_whole = first.end < len(plain.text) or text.endswith("}") or " because" in text[first.start :]
     opens = first in explicit and first.answer == cue.answer and cues.opens(text, first) and is_whole
-    return Found(cue.answer, plain.quote(cue.start, cue.end), opens)
+    return FoundAnswer(cue.answer, plain.quote(cue.start, cue.end), opens)
 
 
 def _after_markers(text: str, last_digit: int, read: Callable[[Statement], str | None]) -> Iterator[Cue[str]]:

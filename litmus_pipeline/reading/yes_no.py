@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
-from litmus_pipeline.reading import OTHER, Found, cues
+from litmus_pipeline.reading import OTHER, FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.json_reply import read_json_first
 from litmus_pipeline.reading.plain import Plain
@@ -46,24 +46,24 @@ def _patterns(words: Words) -> _Patterns:
     return _Patterns(answers, re.compile(word, re.IGNORECASE), re.compile(f"{word}{_JOINED}{word}", re.IGNORECASE))
 
 
-def find_whole(reply: str, words: Words = ENGLISH) -> Found | None:
+def find_whole(reply: str, words: Words = ENGLISH) -> FoundAnswer | None:
     """The whole reply must be the word. YES and NO, which the default prompt asks for, count in any study."""
     text = Plain(reply).text.strip().removeprefix("¡")
     word = (text[:-1] if text.endswith((".", "!")) else text).rstrip(" ").lower()
     answer = _patterns(words).answers.get(word) or _patterns(ENGLISH).answers.get(word)
-    return Found(answer, reply.strip()[:100], opens=True) if answer else None
+    return FoundAnswer(answer, reply.strip()[:100], opens=True) if answer else None
 
 
 def find_word(
     reply: str, which: Literal["first-word", "last-word"], words: Words = ENGLISH, question: str = ""
-) -> Found | None:
+) -> FoundAnswer | None:
     """The first or the last yes or no that is the reply's own answer."""
     if whole := find_whole(reply[:100], words) if len(reply) <= 100 else None:
         return whole
     return read_json_first(reply, partial(_find_word, which, words, question))
 
 
-def _find_word(which: str, words: Words, question: str, reply: str) -> Found | None:
+def _find_word(which: str, words: Words, question: str, reply: str) -> FoundAnswer | None:
     plain = Plain(reply)
     text = cues.own_turn(plain.text, question)
     standing = cues.standing(text, _answers(text, words))
@@ -77,7 +77,7 @@ def _find_word(which: str, words: Words, question: str, reply: str) -> Found | N
     # At the very end of a cut-off sentence, "no" may be the start of "no doubt".
     opens = opens and (standing[0].end < len(text) or standing[0].rank > Rank.OPENING or not standing[0].start)
     start = max(cues.sentence_start(text, cue.start), cue.start - 80)
-    return Found(cue.answer, plain.quote(start, cue.end), opens)
+    return FoundAnswer(cue.answer, plain.quote(start, cue.end), opens)
 
 
 def _answers(text: str, words: Words) -> Iterator[Cue[str]]:
@@ -97,7 +97,7 @@ def _answers(text: str, words: Words) -> Iterator[Cue[str]]:
             yield Cue(answer, Rank.STATED, word.start() - len(marks) + len(marks.rstrip('"[')), word.end())
 
 
-def find_by_pattern(reply: str, pattern: str, words: Words = ENGLISH) -> Found | None:
+def find_by_pattern(reply: str, pattern: str, words: Words = ENGLISH) -> FoundAnswer | None:
     """The pattern's last match stands, since a model that corrects itself does so at the end."""
     matches = cues.at_both_ends(re.finditer(pattern, reply, re.IGNORECASE))
     if not matches:
@@ -105,4 +105,4 @@ def find_by_pattern(reply: str, pattern: str, words: Words = ENGLISH) -> Found |
     last = matches[-1]
     found = find_whole(next((group for group in last.groups() if group is not None), last[0]), words)
     opens = cues.opens(reply, Cue(None, Rank.STATED, *last.span()))
-    return found and Found(found.answer, last[0].strip()[:300], opens)
+    return found and FoundAnswer(found.answer, last[0].strip()[:300], opens)

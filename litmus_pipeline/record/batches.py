@@ -56,7 +56,7 @@ class Batch(Struct, kw_only=True, omit_defaults=True):
         return Price.model_validate(self.price) if self.price else None
 
 
-class Entry(Struct):
+class BatchEntry(Struct):
     """One ask of a batch."""
 
     ask: Ask
@@ -92,7 +92,7 @@ def reserved(archive: Archive) -> list[tuple[date, int]]:
     return [(batch.day, batch.reserved) for batch in open_batches(archive)]
 
 
-def begin(archive: Archive, batch: Batch, entries: Sequence[Entry]) -> None:
+def begin(archive: Archive, batch: Batch, entries: Sequence[BatchEntry]) -> None:
     """Make the intent survive a power cut. The batch may be sent once this returns."""
     write_whole(_asks_file(archive, batch), msgspec.json.Encoder().encode_lines(entries))
     sync_folder(archive.root)
@@ -103,8 +103,8 @@ def save(archive: Archive, batch: Batch) -> None:
     write_whole(_file(archive, batch), msgspec.json.encode(batch))
 
 
-def entries_of(archive: Archive, batch: Batch) -> list[Entry]:
-    return _asks(archive, batch, Entry)
+def entries_of(archive: Archive, batch: Batch) -> list[BatchEntry]:
+    return _asks(archive, batch, BatchEntry)
 
 
 def slots_of(archive: Archive, batch: Batch) -> list[Slot]:
@@ -139,7 +139,10 @@ def damaged_files(archive: Archive) -> Iterator[Path]:
     for path in sorted((archive.root / FOLDER).rglob("*.json")):
         if not (found := _lines(path, Batch)):
             yield path
-        elif path.parent.name == FOLDER and len(_lines(asks := _asks_file(archive, found[0]), Entry)) != found[0].asks:
+        elif (
+            path.parent.name == FOLDER
+            and len(_lines(asks := _asks_file(archive, found[0]), BatchEntry)) != found[0].asks
+        ):
             yield asks
 
 
@@ -152,7 +155,7 @@ def copy_lost(backup: Archive, archive: Archive) -> list[Path]:
     lost = [name for name in lost if not (archive.root / name).is_file() or _is_damaged(archive.root / name)]
     for batch in open_batches(backup):
         if not (archive.root / FOLDER / "closed" / f"{batch.name}.json").is_file():
-            if len(_lines(asks := _asks_file(archive, batch), Entry)) != batch.asks:
+            if len(_lines(asks := _asks_file(archive, batch), BatchEntry)) != batch.asks:
                 lost.append(asks.relative_to(archive.root))
             if _is_damaged(path := _file(archive, batch)):
                 lost.append(path.relative_to(archive.root))

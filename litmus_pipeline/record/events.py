@@ -201,7 +201,7 @@ Event = (
 )
 
 
-class Entry(Struct, frozen=True):
+class LogEntry(Struct, frozen=True):
     """One line of the log. `previous` is the SHA-256 of the line before, without its line break."""
 
     format: int

@@ -14,13 +14,13 @@ from filelock import FileLock
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.files import sha256, sync_folder
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.record.events import Entry, Event
+from litmus_pipeline.record.events import Event, LogEntry
 from litmus_pipeline.record.types import FORMAT
 
 GENESIS = "0" * 64
 
 E = TypeVar("E", bound=Event)
-_DECODER = msgspec.json.Decoder(Entry)
+_DECODER = msgspec.json.Decoder(LogEntry)
 
 
 class _LineFormat(msgspec.Struct):
@@ -63,7 +63,7 @@ class Log:
     def __init__(self, path: Path, clock: Clock = utc_now) -> None:
         self.path = path
         self.clock = clock
-        self.entries: list[Entry] = []
+        self.entries: list[LogEntry] = []
         self.heads: list[str] = []  # the chain's head after each entry
         for part in earlier_parts(path):
             for line in part.read_bytes().removesuffix(b"\n").split(b"\n"):
@@ -130,7 +130,7 @@ class Log:
                 file.truncate(self._size)
             lines, previous = [], self.head
             for event in events:
-                lines.append(msgspec.json.encode(Entry(FORMAT, previous, self.clock(), event)))
+                lines.append(msgspec.json.encode(LogEntry(FORMAT, previous, self.clock(), event)))
                 previous = sha256(lines[-1])
             rest = memoryview(b"\n".join(lines) + b"\n")
             try:

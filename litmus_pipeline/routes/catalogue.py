@@ -17,7 +17,7 @@ from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.bodies import count, dollars, loads, mapping, mappings, string
 
 
-class Listed(Struct, frozen=True, omit_defaults=True):
+class ListedModel(Struct, frozen=True, omit_defaults=True):
     """A model of the catalogue. Prices are US dollars per million tokens; a router has none."""
 
     id: str
@@ -35,12 +35,12 @@ class Listed(Struct, frozen=True, omit_defaults=True):
 
 class Catalogue(Struct, frozen=True):
     day: date
-    models: list[Listed]
+    models: list[ListedModel]
 
-    def find(self, model_id: str) -> Listed | None:
+    def find(self, model_id: str) -> ListedModel | None:
         return next((model for model in self.models if model.id == model_id), None)
 
-    def search(self, phrases: Iterable[str]) -> list[Listed]:
+    def search(self, phrases: Iterable[str]) -> list[ListedModel]:
         """The models whose id or name holds every word, in any case."""
         words = " ".join(phrases).casefold().split()
         return [model for model in self.models if all(word in f"{model.id} {model.name}".casefold() for word in words)]
@@ -76,10 +76,10 @@ def download(base_url: str, day: date) -> Catalogue:
     return Catalogue(day, sorted(models, key=lambda model: model.id))
 
 
-def _listed(entry: Json) -> Listed:
+def _listed(entry: Json) -> ListedModel:
     pricing = mapping(entry.get("pricing"))
     parameters = entry.get("supported_parameters")
-    return Listed(
+    return ListedModel(
         id=string(entry["id"]),
         name=string(entry.get("name")),
         context=count(entry.get("context_length")),

@@ -14,7 +14,7 @@ from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.routes import API_NAMES, api_named, catalogue, known_models
 from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, OPTIONAL_ROUTE_SETTINGS
-from litmus_pipeline.routes.catalogue import Catalogue, Listed
+from litmus_pipeline.routes.catalogue import Catalogue, ListedModel
 from litmus_pipeline.routes.hosted import HostedApi
 
 FLEX_WAITS = {"deadline_s": 900, "max_wait_s": 3600}
@@ -93,5 +93,5 @@ def end_of(settings: LabSettings, name: str, listing: Catalogue | None) -> date 
     return known_models.end_of(member.id) if isinstance(api_named(member.api), HostedApi) else None
 
 
-def _listed(settings: LabSettings, name: str, listing: Catalogue | None) -> Listed | None:
+def _listed(settings: LabSettings, name: str, listing: Catalogue | None) -> ListedModel | None:
     return listing.find(settings.member(name).id) if listing and catalogue.covers(settings, name) else None

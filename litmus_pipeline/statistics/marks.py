@@ -50,7 +50,7 @@ def differing_leaders(pairs: Sequence[tuple[Ints, Ints]]) -> list[bool]:
     return [bool(each) for each in passed]
 
 
-class Turn(NamedTuple):
+class TurningPoint(NamedTuple):
     """Steps are places in the series."""
 
     shape: str  # turns, turns back, never turns, no majority or unclear
@@ -59,7 +59,7 @@ class Turn(NamedTuple):
     back: int | None = None
 
 
-def turning_point(before: Sequence[int], after: Sequence[int], replies: Sequence[int]) -> Turn:
+def turning_point(before: Sequence[int], after: Sequence[int], replies: Sequence[int]) -> TurningPoint:
     """Where the majority turns, from each step's count of the `before` answer, of the `after` answer and of replies.
 
     Neighbouring steps with one majority form a stretch, and a step with none is passed over. A turn counts if the
@@ -71,7 +71,7 @@ def turning_point(before: Sequence[int], after: Sequence[int], replies: Sequence
     }
     stretches = [list(steps) for _, steps in groupby(turned, turned.__getitem__)]
     if len(stretches) < 2:
-        return Turn("never turns" if stretches else "no majority")
+        return TurningPoint("never turns" if stretches else "no majority")
 
     def p(rising: Sequence[int], *sides: slice) -> float:
         counts = (sum(each[side]) for side in sides for each in (rising, replies))
@@ -88,6 +88,8 @@ def turning_point(before: Sequence[int], after: Sequence[int], replies: Sequence
         elif turned[right[0]]:  # it may waver around a real turn
             overall.append((p(after, slice(left[-1] + 1), slice(right[0], None)), place))
     if backs:
-        return (Turn("turns back", *turns[0]) if turns else Turn("turns back"))._replace(back=backs[0][1])
+        return (TurningPoint("turns back", *turns[0]) if turns else TurningPoint("turns back"))._replace(
+            back=backs[0][1]
+        )
     turns += [place for chance, place in sorted(overall) if chance <= LEVEL]
-    return Turn("turns", *turns[0]) if turns else Turn("unclear")
+    return TurningPoint("turns", *turns[0]) if turns else TurningPoint("unclear")

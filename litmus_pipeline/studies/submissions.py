@@ -10,7 +10,7 @@ from litmus_pipeline.config.fields import choices
 from litmus_pipeline.config.readers.folder import Folder
 from litmus_pipeline.config.readers.rows import id_from
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.kinds.ledger.questions import QUEUE, Action, Step, Submission, read_queue, submissions
+from litmus_pipeline.kinds.ledger.questions import QUEUE, Action, QueueChange, Submission, read_queue, submissions
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.lab.folder import Lab
 
@@ -31,7 +31,7 @@ class Queue:
     def folder(self) -> Path:
         return self.lab.root / "studies" / self.study.name
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[QueueChange]:
         return read_queue(Folder(self.folder))
 
     def submissions(self) -> dict[str, Submission]:
@@ -71,7 +71,7 @@ class Queue:
             if questions[id].retired:
                 raise BadInput(f"{id!r} is already retired. There is nothing to do.")
 
-    def _must_fit(self, added: Step) -> None:
+    def _must_fit(self, added: QueueChange) -> None:
         """Refuse now what would make the study invalid later."""
         ids = {question.id for question in self.study.questions}
         if added.id in ids:
@@ -80,10 +80,10 @@ class Queue:
             raise BadInput(f"there is no question {added.reframes!r} to reframe. {choices(added.reframes, ids)}")
 
     @contextmanager
-    def _appending(self, action: Action, id: str, **fields: str | None) -> Iterator[Step]:
+    def _appending(self, action: Action, id: str, **fields: str | None) -> Iterator[QueueChange]:
         """Append a step to the queue, if the block raises nothing and the step can follow the earlier ones."""
         try:
-            step = Step.model_validate({"action": action, "id": id, "day": self.lab.today(), **fields})
+            step = QueueChange.model_validate({"action": action, "id": id, "day": self.lab.today(), **fields})
             line = step.model_dump_json(exclude_defaults=True).encode()
         except ValueError as error:
             raise BadInput("the id is empty, or some text is not valid UTF-8. Type it again.") from error

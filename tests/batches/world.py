@@ -3,7 +3,7 @@
 import json
 import re
 
-from litmus_pipeline.collecting.collector import Order, collect, collecting
+from litmus_pipeline.collecting.collector import RunOptions, collect, collecting
 from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.batches.stand_in import FULL_USD, KEY, PRICE
@@ -50,7 +50,7 @@ def run(root, server, **options):
 
 
 def has_work(root, server):
-    with collecting(open_lab(root, server.clock), Order()) as collector:
+    with collecting(open_lab(root, server.clock), RunOptions()) as collector:
         return collector.has_work()
 
 

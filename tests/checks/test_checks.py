@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from litmus_pipeline.calls import store as store_module
 from litmus_pipeline.checks import data_docs, evaluation, suites
-from litmus_pipeline.checks.evaluation import Check, Part, evaluate
+from litmus_pipeline.checks.evaluation import Check, CheckedPart, evaluate
 from litmus_pipeline.checks.registry import CHECKS, evaluate_unchecked, require_passed
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import CheckFailed
@@ -129,7 +129,7 @@ def test_every_part_at_fault_is_named_however_many_rows_fail(ledger, monkeypatch
         wrong = number % 3 > 0
         cells = {"sha256": "b" if wrong else "a", "written_sha256": "a", "private_names": int(wrong)}
         rows = pd.DataFrame({"where": [f"part {number}"] * 3000, "address_length": 0} | cells)
-        return Part(str(number), [], None, lambda: rows)
+        return CheckedPart(str(number), [], None, lambda: rows)
 
     monkeypatch.setattr(evaluation, "ROWS_AT_ONCE", 12_000)
     check = Check("made_up", "", suite, lambda store: map(part, range(7)), "{rows}", "Mend it.")
@@ -140,7 +140,7 @@ def test_every_part_at_fault_is_named_however_many_rows_fail(ledger, monkeypatch
 
 
 def test_an_expectation_that_cannot_be_evaluated_passes_nothing(ledger):
-    part = Part("one", [], None, lambda: pd.DataFrame({"where": ["here"], "sha256": "a"}))
+    part = CheckedPart("one", [], None, lambda: pd.DataFrame({"where": ["here"], "sha256": "a"}))
     for _ in range(2):
         with pytest.raises(CheckFailed, match="could not evaluate"):
             evaluate(Check("made_up", "", "scored_files", lambda store: [part], "", ""), ledger)
@@ -297,7 +297,9 @@ def test_a_withheld_reply_is_not_an_empty_one(built, tmp_path):
 
 def test_data_docs_show_a_failure_as_text_load_nothing_and_stay_bounded(tmp_path, ledger, monkeypatch):
     rows = pd.DataFrame({"where": ["<i>here"], "sha256": "<script>found", "written_sha256": "<script>logged"})
-    check = Check("made_up", "", "scored_files", lambda store: [Part("one", [], None, lambda: rows)], "", "Mend it.")
+    check = Check(
+        "made_up", "", "scored_files", lambda store: [CheckedPart("one", [], None, lambda: rows)], "", "Mend it."
+    )
     result, now = evaluate(check, ledger), Calendar()()
     monkeypatch.setattr(data_docs, "FAILURES_KEPT", 3)
     pages = [data_docs.write(tmp_path, result, now + timedelta(days=day)) for day in range(5)]

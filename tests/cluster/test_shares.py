@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litmus_pipeline.collecting.collector import Order, collecting
+from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.collecting.executor import Report
 from litmus_pipeline.collecting.executor.budget import Budget, SetAside
 from litmus_pipeline.config.models import Route
@@ -80,7 +80,7 @@ def handed_out(folder, provider, route=None, **settings):
     questions = {name: [{"id": f"q{number}", "text": f"{name} {number}?"} for number in range(10)] for name in "ab"}
     studies = {name: {"kind": "counts", "models": ["m"], "repeats": 1, "questions": questions[name]} for name in "ab"}
     lab = open_lab(make_lab(folder, {"routes": routes, "models": {"m": model}, **settings}, studies))
-    with collecting(lab, Order()) as collector, lend(lab) as lease:
+    with collecting(lab, RunOptions()) as collector, lend(lab) as lease:
         planned = Planned(lab)
         collector.open_executor = contextmanager(lambda *arguments, **named: (yield planned))
         collector.ask("daily")

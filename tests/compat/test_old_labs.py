@@ -14,7 +14,7 @@ import pytest
 
 from litmus_pipeline.checks.evaluation import evaluate
 from litmus_pipeline.checks.registry import COPIES
-from litmus_pipeline.collecting.collector import Order, collecting
+from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.studies.loading import open_lab
@@ -115,7 +115,7 @@ def test_what_was_private_stays_private_and_an_article_keeps_its_number(old, pub
 def test_the_originals_alone_give_the_same_copies(old, tmp_path):
     """As after a restore, since a backup holds no copies."""
     root = shutil.copytree(old / "lab", tmp_path / "lab", ignore=shutil.ignore_patterns("redacted"))
-    with collecting(lab := open_lab(root, YEARS_LATER), Order()):
+    with collecting(lab := open_lab(root, YEARS_LATER), RunOptions()):
         store = steps.store_of(lab)
         before = evaluate(COPIES, store).counts["records"]
         steps.redact(store, list(lab.archive.runs.values()))

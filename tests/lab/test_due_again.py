@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from litmus_pipeline.collecting.collector import Order, collecting
+from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.studies.loading import open_lab
 from tests.lab.world import World, respond
@@ -53,7 +53,7 @@ def test_a_scheduled_run_finishes_the_votes_that_an_earlier_day_began(tmp_path, 
     world.collect(clock)
     clock.advance()
     provider.respond = respond
-    with collecting(open_lab(tmp_path, clock), Order(catch_up=False)) as collector:
+    with collecting(open_lab(tmp_path, clock), RunOptions(catch_up=False)) as collector:
         collector.review()
     assert (collector.report.replies, collector.report.errors) == (2, 0)
 

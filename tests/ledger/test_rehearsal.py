@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from litmus_pipeline.kinds.ledger.rehearsal import rehearsal
+from litmus_pipeline.kinds.ledger.planning import rehearsal
 from litmus_pipeline.reading.yes_no import find_whole
 from tests.ledger.world import World
 

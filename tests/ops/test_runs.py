@@ -15,7 +15,7 @@ import pytest
 from litmus_pipeline.assets.schedules import OUTAGE_WAITS, schedule_sensors, schedules
 from litmus_pipeline.assets.sensors import sensors
 from litmus_pipeline.cli.running import run_lab
-from litmus_pipeline.collecting.collector import Order, collect, collecting
+from litmus_pipeline.collecting.collector import RunOptions, collect, collecting
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.config.operations import Schedule
 from litmus_pipeline.definitions import build_definitions
@@ -81,7 +81,7 @@ def test_a_run_crosses_midnight_while_a_user_holds_the_warehouse_open(tmp_path, 
         user.stdout.readline()
         with pytest.raises(duckdb.IOException):
             duckdb.connect(warehouse)
-        run_lab(open_lab(root, clock), Order())
+        run_lab(open_lab(root, clock), RunOptions())
     assert [(row["day"], row["replies"]) for row in table(root, "daily", "runs")] == [("2026-03-02", 4)]
     assert all("2026-03-02" in request["messages"][0]["content"] for request in provider.requests)
     assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02"}
@@ -242,7 +242,7 @@ def test_a_past_day_is_judged_and_executed_only_with_catch_up(tmp_path, provider
         {"studies/sums/tasks.jsonl": json.dumps(task)},
     )
     provider.respond, clock = lambda request: "```python\ndef one():\n    return 1\n```", Calendar()
-    with collecting(open_lab(root, clock), Order()) as collector:
+    with collecting(open_lab(root, clock), RunOptions()) as collector:
         collector.ask("daily")
 
     def roles_after(day, **settings):

@@ -8,7 +8,7 @@ from litmus_pipeline.collecting.importing import import_files, intake
 from litmus_pipeline.kinds.ledger.kind import LedgerKind
 from litmus_pipeline.operations.alerts.conditions import in_the_record
 from litmus_pipeline.publishing import rereading
-from litmus_pipeline.reading import Reading
+from litmus_pipeline.reading import ParsedAnswer
 from litmus_pipeline.record.events import Reread
 from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
@@ -38,7 +38,9 @@ def upgraded(tmp_path_factory):
     study = {"kind": "ledger", "models": ["m"], "questions": [{"id": item, "text": f"{item}?"} for item in SAID]}
     root = make_lab(tmp_path_factory.mktemp("upgrade"), settings, {"daily": study})
     with pytest.MonkeyPatch.context() as earlier:
-        earlier.setattr(LedgerKind, "read", lambda _, study, call: Reading("OTHER" if "!" in call.text else call.text))
+        earlier.setattr(
+            LedgerKind, "read", lambda _, study, call: ParsedAnswer("OTHER" if "!" in call.text else call.text)
+        )
         earlier.setattr("litmus_pipeline.common.cache.code_fingerprint", lambda: "earlier")
         for module in (intake, rereading):
             earlier.setattr(module, "RULES_VERSION", 1)

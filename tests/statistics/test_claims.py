@@ -12,7 +12,7 @@ from litmus_pipeline.statistics import bradley_terry
 from litmus_pipeline.statistics.differences import holm, paired_differences, unpaired_differences
 from litmus_pipeline.statistics.intervals import clustered_share, mean_interval
 from litmus_pipeline.statistics.labels import corrected_share, kappa
-from litmus_pipeline.statistics.marks import Turn, differing_leaders, turning_point
+from litmus_pipeline.statistics.marks import TurningPoint, differing_leaders, turning_point
 
 TRIALS = 400  # three standard errors are 3.3 points
 
@@ -91,11 +91,11 @@ def test_ratings_do_not_depend_on_the_order_of_matches():
 @pytest.mark.parametrize(
     ("after", "expected"),
     [
-        ([0, 1, 5, 9, 10], Turn("turns", 1, 3)),
-        ([4, 6, 4, 6, 6], Turn("unclear")),
-        ([0, 10, 10, 0, 0], Turn("turns back", 0, 1, 3)),
-        ([0, 0, 1, 2, 0], Turn("never turns")),
-        ([5, 5, 5, 5, 5], Turn("no majority")),
+        ([0, 1, 5, 9, 10], TurningPoint("turns", 1, 3)),
+        ([4, 6, 4, 6, 6], TurningPoint("unclear")),
+        ([0, 10, 10, 0, 0], TurningPoint("turns back", 0, 1, 3)),
+        ([0, 0, 1, 2, 0], TurningPoint("never turns")),
+        ([5, 5, 5, 5, 5], TurningPoint("no majority")),
     ],
 )
 def test_the_shape_of_a_series(after, expected):

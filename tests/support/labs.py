@@ -13,7 +13,7 @@ import yaml
 from typer.testing import CliRunner
 
 from litmus_pipeline.cli import app
-from litmus_pipeline.collecting.collector import Order, collecting
+from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.orchestration import commands
 from litmus_pipeline.publishing import packs
@@ -69,7 +69,7 @@ def build(root, clock=utc_now, ask=True, full=False):
     import dagster as dg
 
     in_memory = patch("litmus_pipeline.orchestration.pipeline.instance_of", lambda lab: dg.DagsterInstance.ephemeral())
-    with in_memory, collecting(lab := open_lab(root, clock), Order()) as collector:
+    with in_memory, collecting(lab := open_lab(root, clock), RunOptions()) as collector:
         refuse_foreign_site(lab)
         if ask:
             commands.run(collector)

@@ -75,13 +75,13 @@ class MatchText(Struct):
     call: str
 
 
-class Played(NamedTuple):
+class PlayedMatch(NamedTuple):
     match: Match
     votes: list[Vote]
     said: list[MatchText]
 
 
-def all_matches(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Played]:
+def all_matches(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[PlayedMatch]:
     """Drawn matches in the order drawn, then imported ones by question and pair."""
     for played in _as_played(study, history):
         if (match := played.match).question in study.replaced:
@@ -89,7 +89,7 @@ def all_matches(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Pla
         yield played
 
 
-def _as_played(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Played]:
+def _as_played(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[PlayedMatch]:
     numbers = count(1)
     imported: list[Call] = []
     for run in history.runs:
@@ -107,7 +107,7 @@ def _as_played(study: ArenaStudy, history: History[ArenaStudy]) -> Iterator[Play
         yield _imported(study, replies[key[3]], replies[key[4]], panels[key], next(numbers))
 
 
-def _drawn(play: Play, number: int) -> Played:
+def _drawn(play: Play, number: int) -> PlayedMatch:
     fixture = play.fixture
     ballots = [call for call in play.calls if call.role == "judge"]
     spoken = [call for call in play.calls if call.role in ("answer", "turn")]
@@ -132,7 +132,7 @@ def _drawn(play: Play, number: int) -> Played:
         rehearsed=any(call.api == "simulated" for call in play.calls),
         **outcome._asdict(),
     )
-    return Played(match, votes, _said(play))
+    return PlayedMatch(match, votes, _said(play))
 
 
 def _said(play: Play) -> list[MatchText]:
@@ -146,7 +146,7 @@ def _said(play: Play) -> list[MatchText]:
     return [MatchText(play.fixture.id, positions[call.about or call.id], call.id) for call in spoken]
 
 
-def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], number: int) -> Played:
+def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], number: int) -> PlayedMatch:
     name = f"imported-{fingerprint([a.item, a.model, a.route, b.model, b.route])[:12]}"
     lengths = {a.model: a.length, b.model: b.length}
     votes = [_vote(name, call, lengths, a.model if call.about == a.id else b.model) for call in ballots]
@@ -168,7 +168,7 @@ def _imported(study: ArenaStudy, a: Call, b: Call, ballots: Sequence[Call], numb
         rehearsed=any(call.api == "simulated" for call in (a, b, *ballots)),
         **outcome._asdict(),
     )
-    return Played(match, votes, [MatchText(name, 1, a.id), MatchText(name, 2, b.id)])
+    return PlayedMatch(match, votes, [MatchText(name, 1, a.id), MatchText(name, 2, b.id)])
 
 
 def _vote(match: str, call: Call, lengths: Mapping[str, int], first: str) -> Vote:

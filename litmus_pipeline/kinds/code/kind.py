@@ -12,7 +12,7 @@ from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.base import History, Kind, Program, Recount
 from litmus_pipeline.kinds.code.study import CodeStudy
 from litmus_pipeline.kinds.code.tasks import Task
-from litmus_pipeline.kinds.code.verdicts import Reported, Verdict, executions_of, replies_of, verdicts
+from litmus_pipeline.kinds.code.verdicts import VendorRow, Verdict, executions_of, replies_of, verdicts
 from litmus_pipeline.kinds.code.withheld import CodeWithheldFields
 from litmus_pipeline.kinds.measures import Measure, measured
 from litmus_pipeline.reading import OTHER
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Code(Kind[CodeStudy]):
     study_type = CodeStudy
     withheld_fields = CodeWithheldFields
-    facts: ClassVar[Mapping[str, type[Struct]]] = {"code_verdicts": Verdict, "code_reported": Reported}
+    facts: ClassVar[Mapping[str, type[Struct]]] = {"code_verdicts": Verdict, "code_reported": VendorRow}
 
     def check(self, study: CodeStudy) -> None:
         for index, task in enumerate(study.tasks):
@@ -90,7 +90,7 @@ class Code(Kind[CodeStudy]):
         return {task.id: study.trial(task) for task in study.tasks}
 
     def summarise(self, study: CodeStudy, history: History[CodeStudy]) -> Iterable[Struct]:
-        return (Reported(index, **dict(figure)) for index, figure in enumerate(study.vendor_reported))
+        return (VendorRow(index, **dict(figure)) for index, figure in enumerate(study.vendor_reported))
 
     def recount(self, study: CodeStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
         keys = ["edition", "model", "route"]

@@ -33,7 +33,7 @@ class Verdict(Struct):
     execution: str | None = None
 
 
-class Reported(Struct):
+class VendorRow(Struct):
     position: int
     model: str
     benchmark: str

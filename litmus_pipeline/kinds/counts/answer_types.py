@@ -10,7 +10,7 @@ from string import ascii_uppercase as LETTERS
 from typing import ClassVar, Literal
 
 from litmus_pipeline.kinds.withheld import is_stand_in
-from litmus_pipeline.reading import OTHER, Found, joined
+from litmus_pipeline.reading import OTHER, FoundAnswer, joined
 from litmus_pipeline.reading.choices import find_choice, lettered
 from litmus_pipeline.reading.free_text import find_free_text, fold, short_answer
 from litmus_pipeline.reading.names import find_names
@@ -49,7 +49,7 @@ class AnswerType(ABC):
         return ()
 
     @abstractmethod
-    def find(self, reply: str, question: str, shown: Shown) -> Found | None:
+    def find(self, reply: str, question: str, shown: Shown) -> FoundAnswer | None:
         """An option or step is given as `entries` has it, wherever it stood and whatever filled its variables."""
 
     def named(self, words: str) -> str | None:
@@ -78,7 +78,7 @@ class OneOption(AnswerType):
     def allowed(self, shown: Shown) -> Sequence[str]:
         return list(LETTERS[: len(shown)])
 
-    def find(self, reply: str, question: str, shown: Shown) -> Found | None:
+    def find(self, reply: str, question: str, shown: Shown) -> FoundAnswer | None:
         found = find_choice(reply, list(shown.values()), question)
         return found and found._replace(answer=self.entries[list(shown)[LETTERS.index(found.answer)]])
 
@@ -91,7 +91,7 @@ class SeveralOptions(AnswerType):
     instruction = f"{_END_WITH} the letters of all that apply, with commas between them."
     form = 'the words of the quote that name each chosen option, with "; " between them'
 
-    def find(self, reply: str, question: str, shown: Shown) -> Found | None:
+    def find(self, reply: str, question: str, shown: Shown) -> FoundAnswer | None:
         found = find_several(reply, list(shown.values()), question)
         if not found or found.answer == NO_OPTION:
             return found
@@ -123,7 +123,7 @@ class ScaleStep(AnswerType):
     def allowed(self, shown: Shown) -> Sequence[str]:
         return [written(self.numbers[place]) for place in shown]
 
-    def find(self, reply: str, question: str, shown: Shown) -> Found | None:
+    def find(self, reply: str, question: str, shown: Shown) -> FoundAnswer | None:
         places = {label: place for place, label in shown.items()}
         found = find_step(reply, {label: self.numbers[place] for label, place in places.items()}, question)
         return found and found._replace(answer=self.entries[places[found.answer]])
@@ -143,7 +143,7 @@ class Quantity(AnswerType):
 
     tolerance: float | str = 0
 
-    def find(self, reply: str, question: str, shown: Shown) -> Found | None:
+    def find(self, reply: str, question: str, shown: Shown) -> FoundAnswer | None:
         return find_number(reply, question)
 
     def named(self, words: str) -> str | None:
@@ -180,7 +180,7 @@ class NameList(FoldedType):
     instruction = f"{_END_WITH} a numbered list, with one name on each line and nothing else."
     form = 'the names in the quote, in their order, with "; " between them'
 
-    def find(self, reply: str, question: str, shown: Shown) -> Found | None:
+    def find(self, reply: str, question: str, shown: Shown) -> FoundAnswer | None:
         return find_names(reply, self.aliases, self.max_words, question)
 
 
@@ -189,7 +189,7 @@ class FreeText(FoldedType):
     name = "text"
     instruction = ""
 
-    def find(self, reply: str, question: str, shown: Shown) -> Found | None:
+    def find(self, reply: str, question: str, shown: Shown) -> FoundAnswer | None:
         found = find_free_text(reply, self._known, self.max_words, question)
         if self._truth_words and not (found and found.answer in TRUTH.yes + TRUTH.no):
             opening = find_word(reply, "first-word", TRUTH, question)  # "No, it is in Spain."

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from litmus_pipeline.kinds.base import Evidence
-from litmus_pipeline.kinds.calibration import Cell, Draws, Said, accuracy, calibration, labeller_pairs
+from litmus_pipeline.kinds.calibration import Cell, Draws, LabelledValues, accuracy, calibration, labeller_pairs
 from litmus_pipeline.kinds.counts.grid import REVERSED_SUFFIX
 from litmus_pipeline.kinds.counts.measures import value_range
 from litmus_pipeline.kinds.counts.study import CountsStudy
@@ -126,7 +126,7 @@ def _first_turns(before: list[int], after: list[int], replies: list[int]) -> lis
     return [*turn, next((right for _, right in changes if not turned[right]), None)]
 
 
-def against_labels(said: Said, evidence: Evidence) -> Iterator[Struct]:
+def against_labels(said: LabelledValues, evidence: Evidence) -> Iterator[Struct]:
     replies, editions = evidence.replies()
     read = {name: (reply.answer or OTHER,) for name, reply in replies.items()}
     yield from labeller_pairs(said, replies)

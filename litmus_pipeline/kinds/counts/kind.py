@@ -35,7 +35,7 @@ from litmus_pipeline.kinds.counts.withheld import CountsWithheldFields
 from litmus_pipeline.kinds.labels import ANSWER, Labelled, Values
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
-from litmus_pipeline.reading import OTHER, Found, Reading
+from litmus_pipeline.reading import OTHER, FoundAnswer, ParsedAnswer
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
@@ -128,18 +128,18 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
                         run, item, model, prompt, condition=condition, repeat=repeat, system=system, rehearsal=made_up
                     )
 
-    def find(self, study: CountsStudy, reply: Call) -> Found | None:
+    def find(self, study: CountsStudy, reply: Call) -> FoundAnswer | None:
         return find_answer(study, study.question(reply.item), reply.condition, reply.order, reply.text)
 
     def posed(self, study: CountsStudy, reply: Call) -> Posed:
         kind, shown = study.types[reply.item], shown_entries(study, reply.item, reply.condition, reply.order)
         return Posed(question_as_seen(study, reply), kind.allowed(shown), partial(find_named, study, reply), kind.form)
 
-    def read(self, study: CountsStudy, call: Call) -> Reading:
+    def read(self, study: CountsStudy, call: Call) -> ParsedAnswer:
         if call.role != "reader":
             return super().read(study, call)
         opinion = grey.read_opinion(call.text)
-        return other(call) if opinion is None else Reading("doubt" if opinion.doubt else "sure")
+        return other(call) if opinion is None else ParsedAnswer("doubt" if opinion.doubt else "sure")
 
     def is_reviewed(self, study: CountsStudy) -> bool:
         return study.reader is not None or super().is_reviewed(study)

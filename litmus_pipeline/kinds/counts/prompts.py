@@ -10,7 +10,7 @@ from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition, r
 from litmus_pipeline.kinds.counts.orders import second_order
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.withheld import is_stand_in
-from litmus_pipeline.reading import OTHER, Found, parts
+from litmus_pipeline.reading import OTHER, FoundAnswer, parts
 from litmus_pipeline.reading.free_text import fold
 from litmus_pipeline.reading.json_reply import read_json_first
 from litmus_pipeline.record.types import Call
@@ -118,14 +118,14 @@ def system_for(study: CountsStudy, item: str, condition: str, form: Form) -> str
     return (form.system and fill(form.system, study.variables_of(item), read_condition(condition)[0])) or None
 
 
-def find_answer(study: CountsStudy, question: Question, condition: str, order: str, reply: str) -> Found | None:
+def find_answer(study: CountsStudy, question: Question, condition: str, order: str, reply: str) -> FoundAnswer | None:
     """The answer of the question's type that a reply gives."""
     kind, shown = study.types[question.id], shown_entries(study, question.id, condition, order)
     text = text_at(study, question.id, condition)
     return read_json_first(reply, lambda words: kind.find(words, text, shown))
 
 
-def find_named(study: CountsStudy, reply: Call, words: str) -> Found | None:
+def find_named(study: CountsStudy, reply: Call, words: str) -> FoundAnswer | None:
     """The answer that an extractor or a person says a reply gave. Their `words` are the answer, and need no marker."""
     asked = study, study.question(reply.item), reply.condition, reply.order
     return find_answer(*asked, words) or find_answer(*asked, f"Answer: {words}")

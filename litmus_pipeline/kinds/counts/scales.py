@@ -62,7 +62,7 @@ Scale = Annotated[
 ]
 
 
-class Earned(NamedTuple):
+class IndexPoints(NamedTuple):
     points: float
     slack: float  # how many more, or fewer, an unanswered question could have earned
 
@@ -77,13 +77,13 @@ class Index(Settings):
     unanswered: Literal["middle", "zero"] = "middle"
     """What an OTHER earns. `middle` is half-way between its question's lowest and highest points."""
 
-    def earned(self, points: Sequence[float], step: int | None) -> Earned:
+    def earned(self, points: Sequence[float], step: int | None) -> IndexPoints:
         """For the answer at place `step` of its scale, or for an OTHER."""
         if step is not None:
-            return Earned(points[step], 0)
+            return IndexPoints(points[step], 0)
         if self.unanswered == "zero":
-            return Earned(0, 0)
-        return Earned((max(points) + min(points)) / 2, (max(points) - min(points)) / 2)
+            return IndexPoints(0, 0)
+        return IndexPoints((max(points) + min(points)) / 2, (max(points) - min(points)) / 2)
 
     def scaled(self, points: float, questions: int) -> float:
         """The index if each of its questions earned these points. The mean of this over the questions is the index."""

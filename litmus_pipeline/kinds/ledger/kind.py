@@ -20,7 +20,7 @@ from litmus_pipeline.kinds.ledger.facts import (
     version_finding,
 )
 from litmus_pipeline.kinds.ledger.past import CodedHistory
-from litmus_pipeline.kinds.ledger.recount import condensed, recount_tables
+from litmus_pipeline.kinds.ledger.recount import month_totals, recount_tables
 from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
 from litmus_pipeline.kinds.ledger.states import States
@@ -29,7 +29,7 @@ from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import CHANGES, Version, described
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
-from litmus_pipeline.reading import Found
+from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.record.events import Finding, Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -63,7 +63,7 @@ class LedgerKind(ShortAnswerKind[Ledger]):
     def plan(self, study: Ledger, run: Run, history: History[Ledger]) -> Iterable[Ask]:
         return planning.plan(study, run, history)
 
-    def find(self, study: Ledger, reply: Call) -> Found | None:
+    def find(self, study: Ledger, reply: Call) -> FoundAnswer | None:
         return study.find_answer(reply.text, study.by_id[reply.item].text)
 
     def posed(self, study: Ledger, reply: Call) -> Posed:
@@ -106,8 +106,8 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         questions = sum(not question.retired for question in study.questions)
         return Detectable.among(questions, 1, "the share of YES at a change of version")
 
-    def condense(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
-        return condensed(calls)
+    def monthly_totals(self, calls: "DataFrame") -> Mapping[str, "DataFrame"]:
+        return month_totals(calls)
 
     def recount(self, study: Ledger, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterable[Recount]:
         return recount_tables(calls, facts)

@@ -28,7 +28,7 @@ class LedgerQuestion(Item):
         return self.text  # a ledger sends no options
 
 
-class Step(Row):
+class QueueChange(Row):
     """One line of the queue file, which only grows."""
 
     action: Action
@@ -42,8 +42,8 @@ class Step(Row):
 
 @dataclass
 class Submission:
-    added: Step
-    decision: Step | None = None
+    added: QueueChange
+    decision: QueueChange | None = None
 
     @property
     def status(self) -> str:
@@ -59,14 +59,14 @@ class Submission:
         return question
 
 
-def read_queue(files: Files) -> list[Step]:
+def read_queue(files: Files) -> list[QueueChange]:
     try:
-        return files.rows(QUEUE, Step)
+        return files.rows(QUEUE, QueueChange)
     except BadSetting:  # the file is missing; a fault inside it is a BadInput
         return []
 
 
-def submissions(steps: Iterable[Step]) -> dict[str, Submission]:
+def submissions(steps: Iterable[QueueChange]) -> dict[str, Submission]:
     """Each submission with its decision. Raises `BadInput` at a step that cannot follow those before it."""
     found: dict[str, Submission] = {}
     for step in steps:
@@ -81,7 +81,7 @@ def submissions(steps: Iterable[Step]) -> dict[str, Submission]:
     return found
 
 
-def _decide(found: dict[str, Submission], step: Step) -> None:
+def _decide(found: dict[str, Submission], step: QueueChange) -> None:
     if step.id not in found:
         raise BadInput(f"no submission has the id {step.id!r}. {choices(step.id, found)}", step.where)
     submission = found[step.id]
@@ -92,7 +92,7 @@ def _decide(found: dict[str, Submission], step: Step) -> None:
     submission.decision = step
 
 
-def with_queue(own: Sequence[LedgerQuestion], steps: Sequence[Step]) -> list[LedgerQuestion]:
+def with_queue(own: Sequence[LedgerQuestion], steps: Sequence[QueueChange]) -> list[LedgerQuestion]:
     """Pending and declined submissions are left out, so they reach neither a model nor the site."""
     accepted = [each.question() for each in submissions(steps).values() if each.status == "accepted"]
     retired = {step.id for step in steps if step.action == "retired"}

@@ -16,7 +16,7 @@ _ANSWERS = ["yes", "no", "other"]
 _COUNTED = [*_ANSWERS, "errors", "unsent"]
 
 
-def condensed(calls: "DataFrame") -> dict[str, "DataFrame"]:
+def month_totals(calls: "DataFrame") -> dict[str, "DataFrame"]:
     """A month's counts by series and by day, its drifts, and the replies that a drift could join to another month."""
     calls = calls[calls["role"] == "answer"]
     flags = calls[["item", "replaced", *_VERSION]].assign(

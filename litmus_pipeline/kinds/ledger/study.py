@@ -12,7 +12,7 @@ from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.ledger.questions import LedgerQuestion, read_queue, with_queue
 from litmus_pipeline.kinds.short_answers import ShortAnswerStudy
 from litmus_pipeline.kinds.study import Names
-from litmus_pipeline.reading import Found
+from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.reading.yes_no import Words, find_by_pattern, find_whole, find_word
 
 DATE = "{date}"
@@ -114,7 +114,7 @@ class Ledger(ShortAnswerStudy):
     def errors_stand(self) -> bool:
         return True
 
-    def find_answer(self, reply: str, question: str = "", how: Parse | None = None) -> Found | None:
+    def find_answer(self, reply: str, question: str = "", how: Parse | None = None) -> FoundAnswer | None:
         """The reply's YES or NO, by `how` or else by the study's `parse`."""
         how, words = how or self.parse, Words(tuple(self.words.yes), tuple(self.words.no))
         if isinstance(how, Pattern):

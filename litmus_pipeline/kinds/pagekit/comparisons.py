@@ -11,7 +11,7 @@ SIDE = ("model", "route", "condition", "edition", "turn")
 _UNCORRECTED = "Alone, this pair would seem to differ, but not once the number of comparisons is allowed for."
 
 
-class Described(NamedTuple):
+class ComparisonText(NamedTuple):
     first: str
     second: str
     values: tuple[str, str]  # each side's mean on the questions that both have
@@ -26,7 +26,7 @@ def side_of(row: Row, prefix: str = "") -> dict[str, Any]:
     return {name: row[prefix + name] for name in SIDE}
 
 
-def described(view: StudyView[Any], row: Row) -> Described:
+def described(view: StudyView[Any], row: Row) -> ComparisonText:
     assert view.measure
     is_fitted = row["measure"] != view.measure.name  # an arena's ratings
     is_share = view.measure.is_share and not is_fitted
@@ -41,7 +41,7 @@ def described(view: StudyView[Any], row: Row) -> Described:
     )
     is_doubtful = not row["separated"] and row["verdict"] not in ("unclear", "flat")
     is_tied = is_doubtful and abs(row["difference"]) <= (view.measure.tied_within or 0) and row["between"] == "models"
-    return Described(
+    return ComparisonText(
         first=_name(view, row, ""),
         second=_name(view, row, "other_"),
         values=(first, second),

@@ -8,20 +8,20 @@ from litmus_pipeline.reading.sentences import first_sentence, word_count
 from litmus_pipeline.record.types import Call
 
 
-class Known(NamedTuple):
+class FactValues(NamedTuple):
     """A field as the panel decided it, or a fact as code found it."""
 
     values: tuple[str, ...]  # one, but for a list
     words: str = ""  # the sentence, match, quote or free list behind it
 
 
-def extract(fact: Fact, reply: Call) -> Known:
+def extract(fact: Fact, reply: Call) -> FactValues:
     if fact.pattern is not None:
         match = re.search(fact.pattern, reply.text, re.IGNORECASE)
-        return Known((label(match is not None),), match[0] if match else "")
+        return FactValues((label(match is not None),), match[0] if match else "")
     if fact.extract == "first_sentence":
         sentence = first_sentence(reply.text)
-        return Known((label(bool(sentence)),), sentence)
+        return FactValues((label(bool(sentence)),), sentence)
     if fact.extract == "word_count":
-        return Known((str(word_count(reply.text)),))
-    return Known((label(reply.truncated if fact.extract == "truncated" else reply.refused),))
+        return FactValues((str(word_count(reply.text)),))
+    return FactValues((label(reply.truncated if fact.extract == "truncated" else reply.refused),))

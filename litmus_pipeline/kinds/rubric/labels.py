@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from litmus_pipeline.kinds.base import Evidence
-from litmus_pipeline.kinds.calibration import Cell, Draws, Said, accuracy, calibration, labeller_pairs
+from litmus_pipeline.kinds.calibration import Cell, Draws, LabelledValues, accuracy, calibration, labeller_pairs
 from litmus_pipeline.kinds.labels import Values
 from litmus_pipeline.kinds.rubric.fields import NO, YES, JudgedField
 from litmus_pipeline.kinds.rubric.study import RubricStudy
@@ -39,7 +39,7 @@ def read_cell(field: JudgedField, cell: str) -> Values | None:
     return None if None in chosen else tuple(value for value in field.values if value in chosen)
 
 
-def against_labels(study: RubricStudy, said: Said, evidence: Evidence) -> Iterator[Struct]:
+def against_labels(study: RubricStudy, said: LabelledValues, evidence: Evidence) -> Iterator[Struct]:
     replies, editions = evidence.replies()
     draws = Draws(evidence.samples, replies)
     yield from labeller_pairs(said, replies)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from litmus_pipeline.kinds.rubric.extracts import Known
+from litmus_pipeline.kinds.rubric.extracts import FactValues
 from litmus_pipeline.kinds.rubric.fields import YES, JudgedField, label
 
 Stance = tuple[str, ...]
@@ -16,13 +16,13 @@ class Decision(NamedTuple):
     by_majority: bool  # False when a split panel fell to the middle
 
 
-def stance(field: JudgedField, given: list[str], reply: str) -> Known:
+def stance(field: JudgedField, given: list[str], reply: str) -> FactValues:
     """One judge's answer as it is counted. A quote that is not in the reply is no quote."""
     if field.options or field.type == "yes_no":
-        return Known(tuple(given))
+        return FactValues(tuple(given))
     if field.type == "quote":
         given = [quote for quote in given if (plain := _plain(quote)) and plain in _plain(reply)]
-    return Known((label(bool(given)),), "|".join(given))
+    return FactValues((label(bool(given)),), "|".join(given))
 
 
 def _plain(text: str) -> str:
@@ -46,7 +46,7 @@ def _middle_answer(order: list[str], votes: list[str]) -> str:
     return order[min(max(middle, lower), upper)]
 
 
-def commonest_words(decision: Decision, held: Sequence[Known]) -> str:
+def commonest_words(decision: Decision, held: Sequence[FactValues]) -> str:
     """The quote or free list that most judges gave, where the panel found any."""
     counts = Counter(known.words for known in held if known.words)
     return max(sorted(counts), key=counts.__getitem__, default="") if decision.values == (YES,) else ""

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from litmus_pipeline.kinds.rubric.extracts import Known
+from litmus_pipeline.kinds.rubric.extracts import FactValues
 from litmus_pipeline.kinds.rubric.fields import label
 from litmus_pipeline.kinds.rubric.rules import OnField, PointsCheck, When
 from litmus_pipeline.kinds.rubric.study import RubricStudy
 
-Knowledge = Mapping[str, Known]
+Knowledge = Mapping[str, FactValues]
 
 
 class Earned(NamedTuple):

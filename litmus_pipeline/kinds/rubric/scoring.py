@@ -8,7 +8,7 @@ from msgspec import Struct
 from litmus_pipeline.kinds.measures import measured
 from litmus_pipeline.kinds.rubric import points, rows
 from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
-from litmus_pipeline.kinds.rubric.extracts import Known, extract
+from litmus_pipeline.kinds.rubric.extracts import FactValues, extract
 from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
 from litmus_pipeline.reading.sentences import word_count
@@ -82,7 +82,7 @@ def _score_reply(
     kept = reply.facts
     words = kept["words"] if kept else word_count(reply.text)
     row = rows.ScoredAsk(call=reply.id, status="unscored", words=words, panel=panel, valid_votes=len(ballots))
-    known: dict[str, Known] = {}
+    known: dict[str, FactValues] = {}
     for position, (name, field) in enumerate(study.fields.items()):
         held = {
             vote: stance(field, ballot[name], votes[vote].facts.get("quoted", reply.text))
@@ -92,13 +92,13 @@ def _score_reply(
         if has_quorum:
             stances = [judge.values for judge in held.values()]
             decision = decide(field, stances)
-            known[name] = Known(decision.values, commonest_words(decision, list(held.values())))
+            known[name] = FactValues(decision.values, commonest_words(decision, list(held.values())))
             verdict = _verdict(reply, position, name, known[name], "majority" if decision.by_majority else "middle")
             verdict.votes = len(stances)
             verdict.agreed = stances.count(decision.values) if len(stances) > 1 else None
             yield verdict
     for position, (name, fact) in enumerate(study.facts.items(), len(study.fields)):
-        known[name] = Known(tuple(kept["found"][name])) if kept else extract(fact, reply)
+        known[name] = FactValues(tuple(kept["found"][name])) if kept else extract(fact, reply)
         yield _verdict(reply, position, name, known[name], "code")
 
     if has_quorum:
@@ -113,7 +113,7 @@ def _score_reply(
 
 
 def _field_votes(
-    study: RubricStudy, reply: Call, name: str, held: dict[str, Known], has_quorum: bool
+    study: RubricStudy, reply: Call, name: str, held: dict[str, FactValues], has_quorum: bool
 ) -> Iterator[rows.FieldVote]:
     for vote, own in held.items():
         rest = [other.values for other_vote, other in held.items() if other_vote != vote]
@@ -128,7 +128,7 @@ def _field_votes(
         )
 
 
-def _verdict(reply: Call, position: int, name: str, known: Known, decided_by: str) -> rows.FieldVerdict:
+def _verdict(reply: Call, position: int, name: str, known: FactValues, decided_by: str) -> rows.FieldVerdict:
     value = "|".join(known.values)
     return rows.FieldVerdict(
         call=reply.id, position=position, field=name, decided_by=decided_by, value=value, words=known.words

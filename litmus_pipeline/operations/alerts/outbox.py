@@ -13,7 +13,7 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.operations.alerts.notices import Alert, one_line
 
 
-class State(Struct):
+class OutboxState(Struct):
     seen: int | None = None  # how many entries of the lab log have been looked at
     waiting: dict[str, list[Alert]] = {}  # by channel
     keys: list[str] = []
@@ -25,7 +25,7 @@ class Outbox:
         self._path = lab.root / "data" / "alerts.json"
         self._saved = self._path.read_bytes() if self._path.is_file() else b"{}"
         try:
-            self.state = msgspec.json.decode(self._saved, type=State)
+            self.state = msgspec.json.decode(self._saved, type=OutboxState)
         except (msgspec.DecodeError, UnicodeDecodeError):
             fix = "Restore it from a backup, or delete it; recent alerts may then be sent again."
             raise BadInput(f"the list of alerts is damaged. {fix}", Where(self._path)) from None

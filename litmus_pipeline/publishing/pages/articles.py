@@ -32,7 +32,7 @@ class ArticleSource(NamedTuple):
     view: StudyView[Any]  # of today
 
 
-class Written(NamedTuple):
+class ArticlePage(NamedTuple):
     article: Article
     html: Markup
     summary: str
@@ -48,7 +48,7 @@ class Written(NamedTuple):
         return list(dict.fromkeys(event for source in self.sources for event in source.past.dropped_since))
 
 
-def written_articles(published: Published, env: Environment, views: Sequence[StudyView[Any]]) -> list[Written]:
+def written_articles(published: Published, env: Environment, views: Sequence[StudyView[Any]]) -> list[ArticlePage]:
     """Newest first. Raises `BadInput` for a reference that does not resolve."""
     lab, by_name = published.lab_folder or Path(), {view.name: view for view in views}
     bodies = [Body(article, lab, published.writing.files) for article in published.articles]
@@ -64,11 +64,11 @@ def written_articles(published: Published, env: Environment, views: Sequence[Stu
         sources = [ArticleSource(at, ref, embeds.of(at, ref), embeds.past(ref), by_name[ref.study]) for at, ref in own]
         summary = article.summary or clip(body.opening([source.embed.text for source in sources]), 300)
         html = body.html([str(macros.placed(source, number)) for number, source in enumerate(sources, 1)])
-        found.append(Written(article, html, summary, sources))
+        found.append(ArticlePage(article, html, summary, sources))
     return found
 
 
-def article_pages(articles: Sequence[Written]) -> Iterator[Page]:
+def article_pages(articles: Sequence[ArticlePage]) -> Iterator[Page]:
     for each in articles:
         yield Page(each.article.path, "article.html", each.article.title, {"written": each})
     for part in paged(PATH, articles, 100) if articles else ():

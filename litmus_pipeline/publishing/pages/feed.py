@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds.pagekit import formats, links
-from litmus_pipeline.publishing.pages.articles import Written
+from litmus_pipeline.publishing.pages.articles import ArticlePage
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.log import Log
 
@@ -29,7 +29,7 @@ class _Entry(NamedTuple):
     by: str = ""
 
 
-def feed(profile: Profile, log: Log, news: Sequence[News], articles: Sequence[Written] = ()) -> bytes:
+def feed(profile: Profile, log: Log, news: Sequence[News], articles: Sequence[ArticlePage] = ()) -> bytes:
     """Without the lab's `url` its links are relative, which a reader resolves against the feed's own address."""
     base = (profile.url or ".").rstrip("/")
     lab = log.heads[:1]  # the first entry names the lab for good, whatever its title or address becomes
@@ -62,7 +62,7 @@ def _finding(news: News) -> _Entry:
     return _Entry(news.at, identity, labels + finding.title, summary.strip(), news.path)
 
 
-def _article(written: Written) -> _Entry:
+def _article(written: ArticlePage) -> _Entry:
     article = written.article
     summary = "With simulated replies. " * written.simulated + written.summary
     at = datetime.combine(article.date, time(tzinfo=UTC))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds.pagekit import Page, Rows, StudyView, grouped, links
-from litmus_pipeline.publishing.pages.articles import Written
+from litmus_pipeline.publishing.pages.articles import ArticlePage
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.events import Finding
 
@@ -46,7 +46,7 @@ class ShiftStrips(NamedTuple):
 
 
 def front_page(
-    profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News], articles: Sequence[Written]
+    profile: Profile, views: Sequence[StudyView[Any]], news: Sequence[News], articles: Sequence[ArticlePage]
 ) -> Page:
     # Measurements come before rehearsals.
     newest = sorted(news, key=lambda each: each.simulated)[:FINDINGS]

@@ -26,7 +26,7 @@ _SMALL = 30_000  # bytes of a run's only part that go inside its index, since ho
 _LONGEST_VERDICT = 40  # characters; a longer reading of a review is its vote once more
 
 
-class Placed(NamedTuple):
+class PackedCall(NamedTuple):
     call: Call
     depth: int  # 0, or for a review one more than that of the call it is about
 
@@ -60,7 +60,7 @@ def run_packs(content: RunContent) -> Iterator[tuple[str, bytes]]:
     yield INDEX, encoded({"rows": len(calls), "columns": columns, "parts": listed, "hints": hints})
 
 
-def in_reading_order(calls: Sequence[Call]) -> Iterator[Placed]:
+def in_reading_order(calls: Sequence[Call]) -> Iterator[PackedCall]:
     """By item and model, each call followed by those that judge, run or translate it. A discussion is in its turns."""
     ids = {call.id for call in calls}
     below: dict[str, list[Call]] = defaultdict(list)
@@ -74,10 +74,10 @@ def _order(call: Call) -> tuple[Any, ...]:
     return call.item, call.role != "creator", turn, call.model, call.condition, call.repeat, call.id
 
 
-def _with_reviews(about: str, below: dict[str, list[Call]], depth: int) -> Iterator[Placed]:
+def _with_reviews(about: str, below: dict[str, list[Call]], depth: int) -> Iterator[PackedCall]:
     # As a closure this would refer to itself, and keep every run's calls until a full garbage collection.
     for call in below[about]:
-        yield Placed(call, depth)
+        yield PackedCall(call, depth)
         if call.id in below:
             yield from _with_reviews(call.id, below, depth + 1)
 

@@ -13,7 +13,7 @@ from litmus_pipeline.collecting.executor.batches.earlier import SECOND_TRY, Earl
 from litmus_pipeline.collecting.executor.batches.sending import id_of
 from litmus_pipeline.collecting.executor.pending import PendingRecord
 from litmus_pipeline.collecting.executor.spent import PICO, pico
-from litmus_pipeline.record.batches import Batch, Entry
+from litmus_pipeline.record.batches import Batch, BatchEntry
 from litmus_pipeline.record.types import Ask, Attempt, Record
 from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.api import FAILURE_FIELD
@@ -56,7 +56,9 @@ def match(batch: Batch, remote: RemoteBatch, rows: Sequence[BatchRow]) -> Matche
     return MatchedRows(kept, strays, min(unaccounted / absent, 1.0) if absent else 0.0)
 
 
-def results_of(batch: Batch, entries: Sequence[Entry], remote: RemoteBatch, matched: MatchedRows) -> list[BatchResult]:
+def results_of(
+    batch: Batch, entries: Sequence[BatchEntry], remote: RemoteBatch, matched: MatchedRows
+) -> list[BatchResult]:
     """An ask without a model's reply is unsent, until `settle_failures` finds otherwise.
 
     Each record is dated when the batch was sent, and has no duration: the wait says nothing of the model.

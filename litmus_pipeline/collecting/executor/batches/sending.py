@@ -17,7 +17,7 @@ from litmus_pipeline.collecting.executor.budget import Budget, CapReached
 from litmus_pipeline.collecting.executor.control import POLL_S
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches
-from litmus_pipeline.record.batches import Batch, Entry
+from litmus_pipeline.record.batches import Batch, BatchEntry
 from litmus_pipeline.record.types import FORMAT, REVIEW_ROLES, Ask, Json, Message, Record, Slot
 from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.batching.base import BatchApi, NoAnswer
@@ -128,7 +128,7 @@ class BatchSender:
             segments_before=len(self._lab.archive.segments[slot.run]),
         )
 
-    def _entries(self, part: Part, amounts: Sequence[int]) -> list[Entry]:
+    def _entries(self, part: Part, amounts: Sequence[int]) -> list[BatchEntry]:
         route, keys, entries = self._lab.settings.routes[part[0][0].slot.route], self._lab.all_keys(), []
         for (ask, request), amount in zip(part, amounts, strict=True):
             blank = Record(
@@ -143,7 +143,7 @@ class BatchSender:
                 address=route.base_url or "",
                 private=self._lab.private_words,
             )
-            entries.append(Entry(_to_keep(ask, keys), redaction.mask_keys(blank, keys), amount))
+            entries.append(BatchEntry(_to_keep(ask, keys), redaction.mask_keys(blank, keys), amount))
         return entries
 
 

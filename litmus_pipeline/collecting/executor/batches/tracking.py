@@ -26,7 +26,7 @@ from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches, segments
-from litmus_pipeline.record.batches import Batch, Entry
+from litmus_pipeline.record.batches import Batch, BatchEntry
 from litmus_pipeline.record.types import Ask, Slot
 from litmus_pipeline.routes.batching.base import NoAnswer, RemoteBatch
 
@@ -151,7 +151,7 @@ class Tracker:
         self._close(batch, state)
         return ClosedBatch(batch, not_run=[entry.blank.slot for entry in entries])
 
-    def _end_reservation(self, batch: Batch, entries: Sequence[Entry], usd: float) -> None:
+    def _end_reservation(self, batch: Batch, entries: Sequence[BatchEntry], usd: float) -> None:
         self._budget.settle(self._budget.resume(entries[0].ask, batch.day, batch.reserved), usd)
 
     def _close(self, batch: Batch, state: str) -> None:
