@@ -63,10 +63,18 @@ def launch(page, partitions):
     page.get_by_role("button", name=re.compile("Materialize")).first.click()
     dialog = page.get_by_role("dialog")
     field = dialog.get_by_role("textbox").first
-    field.fill(partitions)
-    field.press("Enter")
-    field.blur()
-    dialog.get_by_role("button", name=re.compile("^Launch")).click()
+    button = dialog.get_by_role("button", name=re.compile("^Launch"))
+
+    def chosen():
+        """The dialog forgets what is typed before it has loaded the partitions."""
+        field.fill(partitions)
+        field.press("Enter")
+        field.blur()
+        page.wait_for_timeout(1000)
+        return field.input_value() == partitions and button.is_enabled()
+
+    until(chosen)
+    button.click()
     dialog.wait_for(state="hidden")
 
 
@@ -149,7 +157,7 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
         [backfill] = until(instance.get_backfills)
         assert ended(instance, dagster__backfill=backfill.backfill_id).is_success
         assert len(instance.get_materialized_partitions(dg.AssetKey("scored_replies"))) == 30
-        assert len(list((root / "data" / "cache" / "runs").glob("*/scored.json"))) == 3
+        assert len(list((root / "data" / "cache" / "runs").glob("*/calls.parquet"))) == 3
         assert len(provider.requests) == history + 6
         assert until(lambda: len(instance.get_materialized_partitions(dg.AssetKey("days_asked"))) == 2)
 
