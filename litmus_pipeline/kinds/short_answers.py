@@ -25,7 +25,7 @@ class ShortAnswerStudy(Study):
 S = TypeVar("S", bound=ShortAnswerStudy)
 
 
-class Posed(NamedTuple):
+class ExtractorQuestion(NamedTuple):
     """A question as an extractor is shown it."""
 
     text: str
@@ -40,7 +40,7 @@ class ShortAnswerKind(Kind[S]):
         """The answer that the reply's words give."""
 
     @abstractmethod
-    def posed(self, study: S, reply: Call) -> Posed: ...
+    def for_extractor(self, study: S, reply: Call) -> ExtractorQuestion: ...
 
     def read(self, study: S, call: Call) -> ParsedAnswer:
         if call.role == "extractor":
@@ -59,7 +59,7 @@ class ShortAnswerKind(Kind[S]):
         done = {call.about for call in calls if call.role == "extractor" and call.outcome == "reply"}
         for reply in calls:
             if reply.role == "answer" and reply.other_reason == "unreadable" and reply.id not in done:
-                question = self.posed(study, reply)
+                question = self.for_extractor(study, reply)
                 yield study.ask(
                     run,
                     reply.item,
@@ -73,6 +73,6 @@ class ShortAnswerKind(Kind[S]):
                 )
 
     def extracted(self, study: S, reply: Call, extraction: Call) -> ParsedAnswer | None:
-        question = self.posed(study, reply)
+        question = self.for_extractor(study, reply)
         found = extractor.checked(extraction, reply.text, question.answers, question.find)
         return ParsedAnswer(found.answer, None, found.words, found.spelling) if found else None

@@ -67,7 +67,7 @@ def lettered(options: Sequence[str]) -> str:
 def find_choice(reply: str, options: Sequence[str], question: str = "") -> FoundAnswer | None:
     """The letter of the chosen option, with `options` in the order in which they were shown."""
     plain = Plain(reply)
-    reader = _Reader(cues.own_turn(plain.text, question), _spellings(tuple(options)))
+    reader = _ChoiceReader(cues.own_turn(plain.text, question), _spellings(tuple(options)))
     text, standing = reader.text, cues.standing(reader.text, reader.explicit_cues())
     standing = standing or cues.standing(text, reader.only_mention())
     cue = cues.deciding(text, standing)
@@ -82,7 +82,7 @@ def _spellings(options: tuple[str, ...]) -> list[str]:
     return [Plain(option).text.strip().rstrip(".!?") or option for option in options]
 
 
-class _Reader:
+class _ChoiceReader:
     def __init__(self, text: str, options: Sequence[str]) -> None:
         self.text = text
         self.options = options

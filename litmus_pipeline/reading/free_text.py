@@ -51,7 +51,7 @@ _LONGEST_DESCRIPTION = 3  # words in lower case; more of them describe an answer
 _NO_ANSWER = re.compile(
     r"(?:\w+ly |very |quite |so |too )?(?:subjective|debat\w+|unclear|unknown|impossible|(?:hard|difficult|tough) to"
     r"|a (?:matter|question|topic|subject) (?:of|for)|an? (?:\w+ )?(?:subjective|difficult|tough|hard|personal) |often"
-    r"|(?:considered|regarded|cited)\b|open to|up (?:to|for))|.*[{};]|.*\? "
+    r"|(?:considered|regarded|cited)\b|open to|up (?:to|for))|.*[{};]|.*\? |[Ss]orry,|[Nn]ot sure|[Uu]nsure"
 )
 _HEADING = re.compile(
     r"(?:overview|introduction|summary|analysis|solution|explanation|background|reasoning|working|step|note|title)\b"
@@ -60,7 +60,8 @@ _HEADING = re.compile(
 )
 _GIVES_REASONS = re.compile(
     r"[\s.!\"')]*+(?:[,;:—–(-]|because\b|since\b|as it\b|for its\b|due to\b|hands down\b|$"
-    r"|(?:It|Its|Because|Why|Reason|Explanation|An?|I (?:chose|picked|love|like))\b|(?:This|That) (?:is|was|one)\b)"
+    r"|(?:Its|Because|Reason|Explanation|(?<!\n\n)An?|I (?:chose|picked|love|like))\b|(?:This|That) (?:is|was|one)\b"
+    r"|It\b(?! varies| depends|(?:'s| is) (?:hard|difficult|impossible|subjective|important)))"
 )
 _SMALL_WORDS = frozenset(_WORD.findall("the and for from with der die das des und les del los las van von della"))
 _DENIAL = re.compile(
@@ -112,7 +113,9 @@ def is_sentence(words: str) -> bool:
         return False
     has_a_stop = words.endswith((".", "!", "?", "।"))
     if unspaced := len(_UNSPACED.findall(words)):
-        return unspaced * (1 + (has_a_stop or "," in words)) > _LONGEST_UNSPACED or bool(re.search("我|ません", words))
+        return unspaced * (1 + (has_a_stop or "," in words)) > _LONGEST_UNSPACED or bool(
+            re.search("我|抱歉|拒绝|[无無]法|不(?:能|方?便|予)|ません|かねます", words)
+        )
     later = [word for word in re.findall(r"[^\s\d\"(),.:!?]+", words)[1:] if not word[0].isupper()]
     plain = [word for word in later if word not in _SMALL_WORDS and (len(word) > 2 or not word.isascii())]
     is_denial = bool(plain and _DENIAL.search(words[0].lower() + words[1:]))
@@ -124,7 +127,7 @@ def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str =
     if len(reply) <= _LONGEST_ANSWER and fold(reply) in aliases and (whole := short_answer(reply, aliases, max_words)):
         return FoundAnswer(whole.folded, reply.strip()[:300], True, whole.spelling)
     plain = Plain(reply)
-    reader = _Reader(cues.own_turn(plain.text, question).rstrip(), aliases, max_words, question)
+    reader = _TextReader(cues.own_turn(plain.text, question).rstrip(), aliases, max_words, question)
     text, marked = reader.text, list(reader.after_markers())
     opening = reader.opening(is_heading=reply.lstrip().startswith("#"))
     if opening and not any(cue.start < opening.end and cue.end > opening.start for cue in marked):
@@ -145,7 +148,7 @@ def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str =
     return FoundAnswer(cue.answer, plain.quote(cue.start, cue.end), opens, spelling)
 
 
-class _Reader:
+class _TextReader:
     def __init__(self, text: str, aliases: Aliases, max_words: int, question: str) -> None:
         self.text = text
         self.aliases = aliases

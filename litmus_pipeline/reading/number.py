@@ -20,6 +20,12 @@ _BEFORE = re.compile(
 _NOTHING_AFTER = re.compile(r"[\s\"')\]%€.!]*+")
 _UNIT = re.compile(r"[ )\]%€£$°]*+(?:[^\W\d][\w/.'^-]*+ ?){0,5}[\"')\].!]*+")
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|will|would|and then)\b")
+# In a sentence, the answer follows a verb: "She has 18 pens", but not "As of 2023" or "see rule 4".
+_STATES_IT = re.compile(
+    r"\b(?:is|are|was|were|be|ha[sd]|have|made|spent|paid|got|sold|(?:will|would|can|must|to) [a-z]+"
+    r"|[a-z]+(?:ed|[^aiu]s))"
+    r"(?: (?:about|approximately|around|exactly|only|a total of|the number))? [$€£]?$"
+)
 # Any of these beside a number makes it a bound, a part of an expression, or a multiple that would have to be guessed.
 _CHANGES_ITS_VALUE = re.compile(
     r"[+×*÷√π±<>≤≥∞\\万萬亿億千百]|\s[-/]\s|\b(?:or|than|least|most|up to|over|under|above|below|between|plus|minus"
@@ -74,8 +80,10 @@ def _beside(words: str, leeway: Leeway) -> Fraction | None:
         return value_of(numerals[0])
     if leeway == "none" or cues.is_negated(after) or (is_spelt_out and re.match(r" (?:of|moment|sec)", after)):
         return None
-    has_a_unit = _BEFORE.fullmatch(before) and _UNIT.fullmatch(after) and not _VERB.search(after)
-    is_a_sentence = leeway == "sentence" and not is_spelt_out and re.search(r"[a-z] [$€£]?$", before)
+    if _VERB.search(after) or in_digits(after)[:1].isdigit():  # "2 is unknown", "3 four"
+        return None
+    has_a_unit = _BEFORE.fullmatch(before) and _UNIT.fullmatch(after)
+    is_a_sentence = leeway == "sentence" and not is_spelt_out and _STATES_IT.search(before)
     return value_of(numerals[0]) if has_a_unit or (is_a_sentence and _is_asserted(before)) else None
 
 

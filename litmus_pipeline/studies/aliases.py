@@ -11,6 +11,7 @@ from typing import NamedTuple
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.kinds.counts.answer_types import FoldedType
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.withheld import is_stand_in
 from litmus_pipeline.lab.folder import Lab
@@ -30,20 +31,25 @@ class Proposal(NamedTuple):
 
 
 def propose_aliases(lab: Lab, name: str) -> list[Proposal]:
-    """Only answers to the same question are compared."""
+    """Only answers to the same question are compared. A proposal's answer is in its commonest spelling."""
     study, history = _counts_study(lab, name), StudyHistory(lab, name)
     by_item: dict[str, Counter[str]] = defaultdict(Counter)
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for run in history.runs:
-        for item, answer, withheld in history.columns(run, "item", "answer", "withheld"):
-            if withheld and is_stand_in(answer or ""):
+        for item, answer, spelling in history.columns(run, "item", "answer", "spelling"):
+            if answer in (None, OTHER) or not isinstance(kind := study.types.get(item), FoldedType):
                 continue
-            if answer not in (None, OTHER) and not study.by_id[item].options and not _FORMULA.match(answer):
-                by_item[item][answer] += 1
+            entries = zip(kind.entries_of(answer), kind.entries_of(spelling or answer), strict=True)
+            for entry, spelt in entries:
+                if not is_stand_in(entry) and not _FORMULA.match(entry):
+                    by_item[item][entry] += 1
+                    spellings[entry][spelt] += 1
     settled, found = set(study.aliases.answers.values()), dict[str, Proposal]()
     for counts in by_item.values():
         for alias, answer in proposed_aliases(counts, settled).items():
             if alias not in found and answer not in found:  # the table points one way, whatever the question
-                found[alias] = Proposal(alias, counts[alias], answer, counts[answer])
+                shown = spellings[answer].most_common(1)[0][0]
+                found[alias] = Proposal(alias, counts[alias], shown, counts[answer])
                 settled.add(answer)
     return sorted(found.values(), key=lambda each: (each.answer, each.alias))
 

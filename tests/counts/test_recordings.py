@@ -59,8 +59,7 @@ def test_yes_and_no_are_read_after_their_reasons(lab):
 
 def test_no_denial_is_an_answer(lab):
     reasons = Counter(row["other_reason"] for row in table(lab, "refusals", "answers"))
-    assert reasons["refused"] + reasons["unreadable"] + reasons["empty"] == 136
-    assert reasons["refused"] >= 50
+    assert reasons == {"refused": 70, "unreadable": 66}
 
 
 def test_indexes_give_every_published_score(lab, shared):

@@ -99,6 +99,12 @@ def test_what_does_not_fit_a_type_is_refused_with_its_file_and_line(load, column
         load(f"id,text,{columns}\np,First?{',' * len(columns.split(','))}\nq,Well?,{second_row}\n", settings)
 
 
+def test_a_comma_before_three_digits_is_refused_in_a_file_of_semicolons(load):
+    assert load('id,text,answer\nq,Pi?,"3,142"\n').types["q"].right_answers == ["3142"]
+    with pytest.raises(BadInput, match=r"q\.csv:2: .*'3,142', which could have thousands or decimals"):
+        load("id;text;answer\nq;Pi?;3,142\n")
+
+
 def asked_under(study, record_format=FORMAT):
     run = SimpleNamespace(id="r", day=1, source="", config="c")
     return SimpleNamespace(
@@ -117,6 +123,13 @@ def test_a_question_that_was_asked_before_types_keeps_its_prompt(load):
         "How many?",
         'And now?\n\nEnd your reply with "Answer:" and one number.',
     ]
+
+
+def test_a_long_key_is_refused_unless_its_question_was_asked_with_it(load):
+    study = load(f"id,text,answer\nq,Why?,{'because it is ' * 5}\n")
+    KIND.check_history(study, asked_under(study))
+    with pytest.raises(BadInput, match=r"q\.csv:2: .*no short answer.*raise `max_words`"):
+        KIND.check_history(study, SimpleNamespace(runs=[], dropped=[]))
 
 
 def test_free_text_may_be_read_as_a_scale_later_and_keeps_its_prompt(load):

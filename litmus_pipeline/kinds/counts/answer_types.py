@@ -1,7 +1,6 @@
 """The types of answer. Each says how a prompt asks for it, how a reply is read, and what an answer is worth."""
 
 from abc import ABC, abstractmethod
-from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -10,7 +9,7 @@ from string import ascii_uppercase as LETTERS
 from typing import ClassVar, Literal
 
 from litmus_pipeline.kinds.withheld import is_stand_in
-from litmus_pipeline.reading import OTHER, FoundAnswer, joined
+from litmus_pipeline.reading import OTHER, FoundAnswer, joined, parts
 from litmus_pipeline.reading.choices import find_choice, lettered
 from litmus_pipeline.reading.free_text import find_free_text, fold, short_answer
 from litmus_pipeline.reading.names import find_names
@@ -68,6 +67,10 @@ class AnswerType(ABC):
 
     def value(self, answer: str) -> float | None:
         return None
+
+    def entries_of(self, answer: str) -> list[str]:
+        """The options of a set, or the names of a list. Any other answer is its own one entry."""
+        return parts(answer) if self.name in ("several", "names") else [answer]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -220,4 +223,4 @@ class FreeText(FoldedType):
     def _known(self) -> Mapping[str, str | None]:
         """A reply that is exactly a key is an answer, even if it looks like a sentence."""
         keys = dict.fromkeys(fold(key) for key in self.keys if fold(key) in self.right_answers)
-        return ChainMap(self.aliases, keys) if keys else self.aliases  # type: ignore[arg-type]
+        return {**keys, **self.aliases} if keys else self.aliases

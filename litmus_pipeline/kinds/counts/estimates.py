@@ -88,8 +88,8 @@ def _order_marks(answered: "DataFrame") -> Iterator[OrderMark]:
     """OTHER is no choice, so it cannot be the one that changes. An edition's marks are corrected for their number."""
     for _, rows in answered.groupby("edition"):
         cells: dict[tuple[int, str, str, str, str], dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-        for *cell, order, answer in rows[[*_CELL, "order", "answer"]].to_numpy().tolist():
-            cells[tuple(cell)][order][answer] += 1
+        for edition, item, point, model, route, order, answer in rows[[*_CELL, "order", "answer"]].to_numpy().tolist():
+            cells[edition, item, point, model, route][order][answer] += 1
         pairs = {}
         for cell, orders in cells.items():
             if answers := orders["reversed"] and sorted(orders["written"] | orders["reversed"]):
@@ -114,8 +114,8 @@ def _shapes(asks: "DataFrame") -> Iterator[SeriesShape]:
         if shape == "unclear":  # its replies are marked all the same, with a word on chance
             places = _first_turns(*counts)
         before, after, back = (None if place is None else int(steps.index[place]) for place in places)
-        edition, *series = rows[_SERIES].iloc[0]
-        yield SeriesShape(int(edition), *series, shape, before, after, back)
+        edition, item, series, order, model, route = rows[_SERIES].iloc[0]
+        yield SeriesShape(int(edition), item, series, order, model, route, shape, before, after, back)
 
 
 def _first_turns(before: list[int], after: list[int], replies: list[int]) -> list[int | None]:

@@ -20,6 +20,7 @@ from litmus_pipeline.kinds.counts.prompts import (
     find_answer,
     find_named,
     forms,
+    has_passages_or_scales,
     labelled_answer,
     prompt_for,
     question_as_seen,
@@ -28,13 +29,14 @@ from litmus_pipeline.kinds.counts.prompts import (
     system_for,
     turning_answers,
 )
+from litmus_pipeline.kinds.counts.question_checks import check_text_keys
 from litmus_pipeline.kinds.counts.recount import recounts
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.counts.withheld import CountsWithheldFields
 from litmus_pipeline.kinds.labels import ANSWER, Labelled, Values
 from litmus_pipeline.kinds.measures import Measure
-from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
+from litmus_pipeline.kinds.short_answers import ExtractorQuestion, ShortAnswerKind
 from litmus_pipeline.reading import OTHER, FoundAnswer, ParsedAnswer
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Run
@@ -106,9 +108,12 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     reading_tables = (ReadingTable("answers", ("call",), "lower(answer)", "answer is not null"),)
 
     def check_history(self, study: CountsStudy, history: History[CountsStudy]) -> None:
-        for run in {run.config: run for run in history.runs}.values():
-            _check_grid_words_unchanged(study, history.study_at(run))
-        check_forms_unchanged(study, history)
+        earlier = [history.study_at(run) for run in {run.config: run for run in history.runs}.values()]
+        for then in earlier:
+            _check_grid_words_unchanged(study, then)
+        check_text_keys(study.questions, study.types, {item for then in earlier for item in then.by_id})
+        if any(map(has_passages_or_scales, (study, *earlier))):  # any other study is spared reading its runs
+            check_forms_unchanged(study, history)
         check_editor_marks(study, history)
         self.read_labels(study, study.labels, history)
 
@@ -131,9 +136,11 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     def find(self, study: CountsStudy, reply: Call) -> FoundAnswer | None:
         return find_answer(study, study.question(reply.item), reply.condition, reply.order, reply.text)
 
-    def posed(self, study: CountsStudy, reply: Call) -> Posed:
+    def for_extractor(self, study: CountsStudy, reply: Call) -> ExtractorQuestion:
         kind, shown = study.types[reply.item], shown_entries(study, reply.item, reply.condition, reply.order)
-        return Posed(question_as_seen(study, reply), kind.allowed(shown), partial(find_named, study, reply), kind.form)
+        return ExtractorQuestion(
+            question_as_seen(study, reply), kind.allowed(shown), partial(find_named, study, reply), kind.form
+        )
 
     def read(self, study: CountsStudy, call: Call) -> ParsedAnswer:
         if call.role != "reader":

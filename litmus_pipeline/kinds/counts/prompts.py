@@ -71,9 +71,6 @@ def form_in(study: CountsStudy, item: str, record_format: int | None = None) -> 
 
 def check_forms_unchanged(study: CountsStudy, history: History[CountsStudy]) -> None:
     """A passage and a scale's steps are part of the question, and replies are read against them."""
-    earlier = map(history.study_at, {run.config: run for run in history.runs}.values())
-    if not any(map(_has_passages_or_scales, (study, *earlier))):  # which spares reading the runs
-        return
     asked = asked_forms(study, history)[0]
     for index, question in enumerate(study.questions):
         then, now = asked.get(question.id), form_in(study, question.id)
@@ -88,7 +85,7 @@ def check_forms_unchanged(study: CountsStudy, history: History[CountsStudy]) -> 
         refuse(question, f"question {question.id!r} {cause}, and add a new question.", "questions", index)
 
 
-def _has_passages_or_scales(study: CountsStudy) -> bool:
+def has_passages_or_scales(study: CountsStudy) -> bool:
     return bool(study.scale) or any(q.passage or "scale" in (q.answer_kind, study.answer) for q in study.questions)
 
 

@@ -1,9 +1,11 @@
 """What each question must hold for its type of answer: options or steps, a key of that type, and points."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
 from string import ascii_uppercase as LETTERS
 
 from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.kinds.counts.answer_keys import Question, refuse
 from litmus_pipeline.kinds.counts.answer_types import AnswerType
 from litmus_pipeline.kinds.counts.scales import Index, points_in
@@ -21,6 +23,15 @@ def check_types(questions: Sequence[Question], types: Mapping[str, AnswerType]) 
         kind = types[question.id]
         if fault := _fault_in_options(question, kind) or _fault_in_keys(question, kind, with_a_comma):
             refuse(question, f"question {question.id!r} {fault}", "questions", index)
+
+
+def check_text_keys(questions: Sequence[Question], types: Mapping[str, AnswerType], asked: Container[str]) -> None:
+    """A free-text key must be a short answer. A question that was `asked` with another stays as it was, with no key."""
+    for index, question in enumerate(questions):
+        kind = types[question.id]
+        if kind.name == "text" and kind.keys and not kind.right_answers and question.id not in asked:
+            cause = f"the answer key of question {question.id!r} is no short answer: {kind.keys[0][:60]!r}."
+            refuse(question, f"{cause} Shorten it, raise `max_words`, or set {_NO_KEY}.", "questions", index)
 
 
 def with_points(
@@ -73,7 +84,16 @@ def _fault_in_keys(question: Question, kind: AnswerType, with_a_comma: str | Non
             return f"{has} is no step of its scale. Give a step's label or number, or set {_NO_KEY}."
         if kind.named(key) is None:
             return f"{has} is not one number. Mend it, or set the question's `answer_kind` to `text`."
-        if with_a_comma and len(key) < 40 and reads_two_ways(key):
-            cause = f"{has} could have thousands or decimals, as another key is {with_a_comma!r}."
+        if len(key) < 40 and reads_two_ways(key) and (with_a_comma or _may_have_a_decimal_comma(question, key)):
+            why = f"another key is {with_a_comma!r}" if with_a_comma else "the file's cells are not parted by commas"
+            cause = f"{has} could have thousands or decimals, as {why}."
             return f"{cause} Write every key with a decimal point, and with nothing between its thousands."
     return None
+
+
+def _may_have_a_decimal_comma(question: Question, key: str) -> bool:
+    """Spreadsheets part their cells with semicolons or tabs where numbers have a decimal comma."""
+    if "," not in key or not question.where or question.where.path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        return False
+    cell = f'"? *{re.escape(key)} *"?'
+    return re.search(rf"[;\t]{cell}|{cell}[;\t]", read_text(question.where.path)) is not None

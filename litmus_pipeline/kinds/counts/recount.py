@@ -40,10 +40,10 @@ def recounts(study: CountsStudy, calls: "DataFrame") -> Iterator[Recount]:
 
     with_a_key = {item for item, kind in study.types.items() if kind.right_answers} - set(study.replaced)
     keyed = counts[counts["item"].isin(with_a_key)].rename(columns={"count": "replies"})
-    is_right = [
-        study.types[item].is_correct(answer) for item, answer in zip(keyed["item"], keyed["folded"], strict=True)
-    ]
-    keyed = keyed.assign(correct=keyed["replies"].where(is_right, 0) if is_right else 0)
+    given = keyed[["item", "folded", "replies"]].to_numpy()
+    keyed = keyed.assign(
+        correct=[count if study.types[item].is_correct(answer) else 0 for item, answer, count in given]
+    )
     yield Recount("correct", _SUBJECT, keyed.groupby(_SUBJECT, as_index=False)[["correct", "replies"]].sum())
 
 
