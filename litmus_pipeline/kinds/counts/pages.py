@@ -73,7 +73,7 @@ def pages(view: View) -> Iterator[Page]:
     yield from claims.label_pages(view, "The script", partial(_labelled, view))
 
 
-def sections(view: View) -> list[tuple[str, str]]:
+def sections(view: View) -> list[tuple[str, ...]]:
     entries = [("Option order", "order", view.table("orders")), ("Turning points", "turning", view.table("series"))]
     return [*((label, view.path(name)) for label, name, shown in entries if shown), *claims.label_section(view)]
 
