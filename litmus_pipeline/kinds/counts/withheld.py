@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from litmus_pipeline.kinds.counts.answer_keys import Question
-from litmus_pipeline.kinds.counts.answer_types import AnswerType, FoldedType
+from litmus_pipeline.kinds.counts.answer_types import FoldedType
 from litmus_pipeline.kinds.counts.grey import doubting_sentence
 from litmus_pipeline.kinds.counts.grid import PLACEHOLDER, condition_of, read_condition
 from litmus_pipeline.kinds.counts.prompts import labelled_answer, turning_answers
@@ -13,12 +13,11 @@ from litmus_pipeline.kinds.counts.study import CountsStudy
 from litmus_pipeline.kinds.labels import replies_among
 from litmus_pipeline.kinds.study import Item
 from litmus_pipeline.kinds.withheld import PrivateStudy, WithheldFields, stand_in_options
-from litmus_pipeline.reading import OTHER, joined, parts
+from litmus_pipeline.reading import OTHER, joined
 from litmus_pipeline.reading.free_text import fold
 from litmus_pipeline.reading.numerals import exact_number
 from litmus_pipeline.record.types import WITHHELD, Call, Json
 
-_LISTS = ("several", "names")
 _EVERY_QUESTION = ""  # stands for the id of a question where the study's own `variables` are meant
 
 
@@ -39,8 +38,8 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
 
     def shown(self, item: str, answer: str) -> str:
         kind, stand_ins = self.study.types[item], self._stand_ins_of(item)
-        shown = [stand_ins.get(entry, entry) for entry in _entries(kind, answer)]
-        return joined(shown) if kind.name in _LISTS else shown[0]
+        shown = [stand_ins.get(entry, entry) for entry in kind.entries_of(answer)]
+        return joined(shown) if kind.name in ("several", "names") else shown[0]
 
     def _stand_ins_of(self, item: str) -> Mapping[str, str]:
         kind, options = self.study.types[item], self.study.by_id[item].options
@@ -79,8 +78,8 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
     def _hide_question(self, question: Question, row: Json, grid: Json | None) -> None:
         kind, stand_ins = self.study.types[question.id], self._stand_ins_of(question.id)
         row["options"] = [stand_ins.get(option, option) for option in question.options]
-        keys = [stand_ins.get(entry, entry) for answer in kind.right_answers for entry in _entries(kind, answer)]
-        row["answer_key"] = keys if keys[1:] else next(iter(keys), None)
+        keys = [stand_ins.get(entry, entry) for answer in kind.right_answers for entry in kind.entries_of(answer)]
+        row["answer_key"] = keys[0] if len(keys) == 1 else keys or None
         if grid:
             self._hide_values(question.id, grid["variables"])
             for end, answer in zip(("before", "after"), turning_answers(self.study, question.id), strict=False):
@@ -137,7 +136,7 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
             (item, entry, withheld)
             for item, answer, withheld in dict.fromkeys(given)
             if answer and answer != OTHER
-            for entry in _entries(free[item], answer)
+            for entry in free[item].entries_of(answer)
         ]
 
     @cached_property
@@ -163,10 +162,6 @@ class CountsWithheldFields(WithheldFields[CountsStudy]):
             texts += [*question.answer_keys, *((turning.before, turning.after) if turning else ())]
         # A number loses its separators only when it is folded alone.
         return {fold(text).replace(",", "") for text in set(texts)}
-
-
-def _entries(kind: AnswerType, answer: str) -> list[str]:
-    return parts(answer) if kind.name in _LISTS else [answer]
 
 
 def _may_spell(text: str, spelling: str) -> bool:

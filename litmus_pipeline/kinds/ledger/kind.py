@@ -28,7 +28,7 @@ from litmus_pipeline.kinds.ledger.steadiness import steadiness_of
 from litmus_pipeline.kinds.ledger.study import Ledger
 from litmus_pipeline.kinds.ledger.versions import CHANGES, Version, described
 from litmus_pipeline.kinds.measures import Measure
-from litmus_pipeline.kinds.short_answers import Posed, ShortAnswerKind
+from litmus_pipeline.kinds.short_answers import ExtractorQuestion, ShortAnswerKind
 from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.record.events import Finding, Run
 from litmus_pipeline.record.types import Ask, Call
@@ -66,8 +66,10 @@ class LedgerKind(ShortAnswerKind[Ledger]):
     def find(self, study: Ledger, reply: Call) -> FoundAnswer | None:
         return study.find_answer(reply.text, study.by_id[reply.item].text)
 
-    def posed(self, study: Ledger, reply: Call) -> Posed:
-        return Posed(study.by_id[reply.item].text, ("YES", "NO"), partial(study.find_answer, how="last-word"))
+    def for_extractor(self, study: Ledger, reply: Call) -> ExtractorQuestion:
+        return ExtractorQuestion(
+            study.by_id[reply.item].text, ("YES", "NO"), partial(study.find_answer, how="last-word")
+        )
 
     def measures(self, study: Ledger) -> list[Measure]:
         return [Measure("yes", "share of YES")]

@@ -23,7 +23,7 @@ def chosen_rows(reference: Reference, view: StudyView[Any]) -> Rows:
         found = {_spelled(row[column]) for row in rows}
         if column in _WORDS:  # an answer's commonest spelling can change, so its case is ignored
             alike = ([each for each in found if each.casefold() == value.casefold()] or [value] for value in values)
-            values = tuple(each for spellings in alike for each in spellings)
+            values = [each for spellings in alike for each in spellings]
         if absent := [value for value in values if value not in found]:
             fix = choices(absent[0], (clip(each, 60) for each in found))
             reference.refuse(f"{table} had no such row with {column}={quoted(absent[0])}. {fix}")
