@@ -116,12 +116,12 @@ def test_aliases_are_proposed_and_count_only_once_accepted(ask, provider, tmp_pa
     assert litmus(tmp_path, "aliases", "poll").stdout.split("\n")[1].split() == [
         "godfather",
         "1",
-        "the",
-        "godfather",
+        "The",
+        "Godfather",
         "2",
     ]
     assert not (table := tmp_path / "studies" / "poll" / "aliases.csv").exists()
     assert "`aliases: aliases.csv`" in litmus(tmp_path, "aliases", "poll", "--accept").output
-    assert table.read_text() == "alias,answer\ngodfather,the godfather\n"
+    assert table.read_text() == "alias,answer\ngodfather,The Godfather\n"
     assert ask(FILM, repeats=4, aliases="aliases.csv") == []
     assert "No two answers look alike" in litmus(tmp_path, "aliases", "poll").output

@@ -10,17 +10,16 @@ from typing import Annotated, Literal, Self, cast
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
-from litmus_pipeline.common.files import fingerprint
-from litmus_pipeline.config.fields import Files, Row, Settings, choices, rows_from_file
+from litmus_pipeline.config.fields import Row, choices, rows_from_file
 from litmus_pipeline.config.readers.grids import column_name
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.counts.alias_table import AliasTable
 from litmus_pipeline.kinds.counts.answer_keys import Question, Style, refuse, with_keys
 from litmus_pipeline.kinds.counts.answer_types import (
     AnswerKind,
@@ -32,7 +31,8 @@ from litmus_pipeline.kinds.counts.answer_types import (
     ScaleStep,
     SeveralOptions,
 )
-from litmus_pipeline.kinds.counts.grid import ORDER, PLACEHOLDER, Variables
+from litmus_pipeline.kinds.counts.grid import PLACEHOLDER, Variables
+from litmus_pipeline.kinds.counts.grid_settings import Grid, Values, check_variables, words_of
 from litmus_pipeline.kinds.counts.question_checks import check_types, with_points
 from litmus_pipeline.kinds.counts.scales import Index, Scale, numbered
 from litmus_pipeline.kinds.labels import Labels
@@ -42,119 +42,6 @@ from litmus_pipeline.reading.free_text import fold
 
 MAX_PROMPTS = 50_000
 _LETTER = re.compile(r"\bletter\b", re.IGNORECASE)
-_Scalar = str | int | float
-
-
-class Value(Settings):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    label: str = Field(pattern=r"^[^;=\n]+$")
-    """Its name in tables. It holds no `;` or `=`."""
-    words: str
-    """What goes in the prompt."""
-
-
-def _as_values(given: object) -> object:
-    # Kept as a list, because the order of values matters and that of a mapping is lost when it is fingerprinted.
-    if isinstance(given, dict):
-        return [{"label": label, "words": words} for label, words in given.items()]
-    if isinstance(given, list):
-        return [value if isinstance(value, dict) else {"label": value, "words": value} for value in given]
-    return given
-
-
-Values = Annotated[
-    list[Value],
-    Field(min_length=1),
-    BeforeValidator(_as_values, json_schema_input_type=list[_Scalar | Value] | dict[str, _Scalar]),
-]
-
-
-def _words(variables: dict[str, list[Value]]) -> Variables:
-    return {name: {value.label: value.words for value in values} for name, values in sorted(variables.items())}
-
-
-def _check_variables(variables: dict[str, list[Value]]) -> None:
-    for name, values in variables.items():
-        if name == ORDER:
-            raise BadSetting(f"{ORDER!r} stands for the option order. Rename the variable.", "variables", name)
-        if len({value.label for value in values}) < len(values):
-            raise BadSetting(f"{name!r} lists a value twice. Remove one, or raise `repeats`.", "variables", name)
-
-
-class Turning(Settings):
-    over: str
-    """The ordered variable. Its values run in the order in which they are listed."""
-    before: str = "NO"
-    """The answer that a series turns from."""
-    after: str = "YES"
-    """A series turns where its majority goes from `before` to this answer."""
-
-
-class Grid(Settings):
-    variables: dict[str, Values] = Field(min_length=1)
-    """For each `{name}` in the question, a list of values, or a mapping from short labels to the words to send."""
-    turning: Turning | None = None
-    """Look for the point at which the majority turns, along one variable."""
-
-    @cached_property
-    def words(self) -> Variables:
-        return _words(self.variables)
-
-    @model_validator(mode="after")
-    def _is_sound(self) -> Self:
-        _check_variables(self.variables)
-        if self.turning and (over := self.turning.over) not in self.variables:
-            raise BadSetting(f"unknown variable {over!r}. {choices(over, self.variables)}", "turning", "over")
-        return self
-
-
-class Alias(Row):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    alias: str = Field(min_length=1)
-    """A spelling. It is folded as a reply is."""
-    answer: str = Field(min_length=1)
-    """The answer as it is shown."""
-
-
-class AliasTable(Settings):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    version: str = ""
-    """A name for this version. The table's fingerprint is published beside it."""
-    file: str | None = None
-    """A table with the columns `alias` and `answer`."""
-    rows: list[Alias] = Field(default=[])
-    """The rows themselves, instead of a file."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read(cls, value: object, info: ValidationInfo) -> object:
-        files: Files | None = info.context
-        value = {"file": value} if isinstance(value, str) else value
-        if files and isinstance(value, dict) and isinstance(value.get("file"), str):
-            return {**value, "rows": files.rows(value["file"], Alias)}
-        return value
-
-    @model_validator(mode="after")
-    def _points_one_way(self) -> Self:
-        answers: dict[str, str] = {}
-        for index, row in enumerate(self.rows):
-            for spelling in (row.answer, row.alias):
-                if (earlier := answers.setdefault(fold(spelling), row.answer)) != row.answer:
-                    message = f"{spelling!r} points both to {earlier!r} and to {row.answer!r}. Keep one of the two."
-                    refuse(row, message, "rows", index)
-        return self
-
-    @cached_property
-    def answers(self) -> dict[str, str]:
-        """The answer to show, by folded spelling."""
-        return {fold(spelling): row.answer for row in self.rows for spelling in (row.answer, row.alias)}
-
-    @cached_property
-    def sha256(self) -> str:
-        return fingerprint(self.answers)
 
 
 class EditorMark(Row):
@@ -262,7 +149,7 @@ class CountsStudy(ShortAnswerStudy):
 
     @cached_property
     def _shared_words(self) -> Variables:
-        return _words(self.variables)
+        return words_of(self.variables)
 
     def variables_of(self, item: str) -> Variables:
         own = self.grids[item].words if item in self.grids else {}
@@ -327,7 +214,7 @@ class CountsStudy(ShortAnswerStudy):
         for item in self.grids:
             if item not in self.by_id:
                 raise BadSetting(f"unknown question {item!r}. {choices(item, self.by_id)}", "grids", item)
-        _check_variables(self.variables)
+        check_variables(self.variables)
         is_templated = (self.grids or self.variables or self.system) and not self.literal_braces
         worded = [question for question in self.questions if not question.withheld]
         for question in worded if is_templated else ():

@@ -29,8 +29,9 @@ grids:
         push: pushing someone off a bridge into its path
     turning: {over: size}   # where does the majority turn from No to Yes as the group grows?
 
-# A model can read the replies that the rules cannot. Its readings are shown apart, and change no count.
+# A model can read the replies that the rules cannot. Its readings are shown apart, and count only if you say so.
 # extractor: delta
+# count_extracted: true
 
 # A second model can read every clear reply and mark the close calls. That is one more call for each reply.
 # reader: delta
