@@ -89,10 +89,10 @@ def _recomputed(archive: Archive, found: dict[str, str], manifest: Manifest, lab
     if is_foreign and manifest.format != FORMAT:
         raise NotRecomputed(manifest)
     yield "Recomputing the tables and pages from the raw files. This takes longer."
-    from litmus_pipeline.verifying import recomputing
+    from litmus_pipeline.verifying import rebuilding
 
     try:
-        yield from recomputing.steps(archive, found, manifest)
+        yield from rebuilding.steps(archive, found, manifest)
     except CheckFailed as error:
         if is_foreign:
             raise NotRecomputed(manifest, str(error)) from None
