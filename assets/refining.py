@@ -6,7 +6,7 @@ import dagster as dg
 
 from litmus_pipeline.assets import metadata
 from litmus_pipeline.assets.checks import Events, check_specs, report, run_checks
-from litmus_pipeline.assets.partitions import Calendar, is_live, partitions_of, runs_by_partition
+from litmus_pipeline.assets.partitions import WEEKLY, Calendar, is_live, partitions_of, runs_by_partition
 from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.publishing import steps
@@ -84,13 +84,16 @@ def _refine(
 def mark_days_done(context: dg.AssetExecutionContext, lab: LockedLab, calendar: Calendar) -> None:
     """Once every run is scored: show as done the days that Dagster has no record of, or on which a refining failed."""
     for asset in (*_COLLECTING, *_REFINING):
-        key = dg.AssetKey(asset)
-        keys = runs_by_partition(lab, asset).keys() - context.instance.get_materialized_partitions(key)
-        if asset in _REFINING:
-            statuses = context.instance.get_status_by_partition(key, calendar.days.get_partition_keys(), calendar.days)
-            keys |= {day for day, status in (statuses or {}).items() if status and status.value == "FAILED"}
+        partitions = calendar.weeks if asset == WEEKLY else calendar.days
+        with_runs, keys = runs_by_partition(lab, asset), []
+        statuses = context.instance.get_status_by_partition(
+            dg.AssetKey(asset), partitions.get_partition_keys(), partitions
+        )
+        for key, status in (statuses or {}).items():
+            if (not status and key in with_runs) or (status and status.value == "FAILED" and asset in _REFINING):
+                keys.append(key)
         if keys:
-            _log_materializations(context, lab, asset, runs_by_partition(lab, asset, sorted(keys)))
+            _log_materializations(context, lab, asset, runs_by_partition(lab, asset, keys))
 
 
 def _log_materializations(

@@ -279,7 +279,7 @@ def test_a_run_brings_up_to_date_the_days_that_dagster_has_not_seen_once(tmp_pat
     assets = ["redacted_asks", "parsed_answers", "judge_votes", "scored_replies", "facts"]
     results = [materialize(root, instance, assets) for _ in range(2)]
     assert [len(result.get_asset_materialization_events()) for result in results] == [5 + 7, 5]
-    assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02"}
+    assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02", str(utc_now().date())}
     assert results[1].asset_materializations_for_node("facts")[0].metadata["dagster/row_count"].value == 4
 
 
