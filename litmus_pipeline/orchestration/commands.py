@@ -82,6 +82,8 @@ def _collect(collector: Collector) -> None:
 @contextmanager
 def _publishing_worker() -> Iterator[Executor]:
     os.environ["PYTHONSAFEPATH"] = "1"  # or the worker would import a user's file in place of a module of that name
+    # The worker is stopped without a clean-up, so Python frees dbt's locks for it, and would warn that it had.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     with worker_pool("spawn", _load_ahead) as pool:
         try:
             pool.submit(os.getpid)  # the first task starts the worker

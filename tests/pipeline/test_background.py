@@ -75,11 +75,11 @@ def test_replies_are_kept_when_the_pipelines_process_dies(asking, tmp_path, prov
     assert len(table(tmp_path, "daily", "answers")) == len(provider.requests) == 4
 
 
-def test_the_worker_imports_no_file_of_the_users(tmp_path, provider):
+def test_the_worker_imports_no_file_of_the_users_and_ends_without_a_word(tmp_path, provider):
     root = small_ledger(tmp_path, provider.url, 1, 1)
     (root / "signal.py").write_text("raise SystemExit('imported')")
     done = subprocess.run([Path(sys.executable).with_name("litmus"), "run"], cwd=root, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_ctrl_c_lets_the_calls_in_flight_finish(asking, tmp_path, provider):
