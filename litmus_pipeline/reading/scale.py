@@ -32,7 +32,7 @@ _QUALIFIES = re.compile(r"\b(?:but|partly|partially|in part|to some extent|only|
 
 def find_step(reply: str, steps: Steps, question: str = "") -> FoundAnswer | None:
     """The answer is the step's label. A reply that names another scale gives none."""
-    ends = min(steps.values()), max(steps.values())
+    ends = Fraction(min(steps.values())), Fraction(max(steps.values()))
     if any((Fraction(scale[1]), Fraction(scale[2])) != ends for scale in _RANGE.finditer(reply)):
         return None
     return find_stated(reply, question, partial(_step, steps))

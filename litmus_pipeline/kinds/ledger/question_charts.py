@@ -81,7 +81,7 @@ class QuestionCharts:
 
     def timeline(self, item: str) -> Chart:
         models = self._by_model(item)
-        body = [
+        body: list[list[str | Linked]] = [
             [self._model_link(own[0]), "; ".join(map(_month_in_words, own[-1 if own[2:] else 0 :]))] for own in models
         ]
         draw = partial(self._draw_timeline, item, [own[0] for own in models])
@@ -99,7 +99,7 @@ class QuestionCharts:
             month for month in self._all_months if known_months and min(known_months) <= month <= max(known_months)
         ]
         shares = [{row["month"]: row for row in own if row["yes_share"] is not None} for own in models]
-        body = [
+        body: list[list[str | Linked]] = [
             [self._model_link(own[0]), *(_share(known.get(month)) for month in months)]
             for own, known in zip(models, shares, strict=True)
         ]

@@ -6,14 +6,14 @@ import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import plotly.graph_objects as go
 
 from litmus_pipeline.kinds.pagekit import formats
 from litmus_pipeline.kinds.pagekit.text import clip
 
-PlotlyAxis = go.layout.XAxis | go.layout.YAxis
+PlotlyAxis: TypeAlias = go.layout.XAxis | go.layout.YAxis
 
 _MOST_NAMED_TICKS = 5
 
