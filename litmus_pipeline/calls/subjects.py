@@ -169,9 +169,10 @@ class Subjects:
         if not self._splits or asked.member.api == "recorded" or self._has_last_settings(asked):
             return None
         same_id = [each.settings for each in self._versions[asked.name] if each.member.id == asked.member.id]
-        varied = sorted({setting for each in same_id for setting, _ in each.items() ^ asked.settings.items()})
+        varied = {setting for each in same_id for setting, _ in each.items() ^ asked.settings.items()}
+        varied -= {PRIVATE_EXTRA} if asked.pooled else set()
         former_id = [] if asked.member.id == self._latest[asked.name].member.id else [asked.member.id]
-        words = [asked.settings.get(setting, f"no {setting}") for setting in varied]
+        words = [asked.settings.get(setting, f"no {setting}") for setting in sorted(varied)]
         return former_name(asked.name[0], ", ".join([*former_id, *words]))
 
     def _described(self, study: Study, renames: int, runs: Iterable[str]) -> list[ConfiguredModel]:

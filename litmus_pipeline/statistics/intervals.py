@@ -8,7 +8,7 @@ from litmus_pipeline.statistics.numbers import LEVEL, Floats, Numbers, t_quantil
 
 DIGITS = 9  # later ones depend on the order of a sum
 _Z = 1.959963984540054  # the normal quantile for 95%
-_LARGEST_TAIL = 0.035
+_LARGEST_TAIL = 0.042  # of the 5% of misses, the most that one end may take
 
 
 class Interval(NamedTuple):

@@ -87,7 +87,7 @@ def test_an_upgrade_parts_what_was_pooled_and_pays_for_nothing_again(write, prov
     # That format logged nothing of a private field, so one that shows now is taken to have been there.
     root = build(write({"r": RUBRIC}, reasoning_effort="high", extra=extra))
     assert len(provider.requests) == 12
-    assert estimates(root, "r", "score", "value", "questions", "retired") == [(1, 6, False), (0, 6, True)]
+    assert estimates(root, "r", "score", "model", "value", "questions") == [("m", 1, 6), ("m (effort low)", 0, 6)]
     collect(open_lab(write({"r": RUBRIC}, reasoning_effort="medium", extra=extra)))
     assert len(provider.requests) == 24
 
