@@ -6,7 +6,7 @@ from itertools import accumulate
 import plotly.graph_objects as go
 
 from litmus_pipeline.kinds.counts.answer_types import ScaleStep
-from litmus_pipeline.kinds.counts.charts import caption, extracted_note, spoken
+from litmus_pipeline.kinds.counts.charts import caption, extracted_note, share_bars, spoken
 from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.counts.selections import View, behind, behind_index
 from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, formats, grouped
@@ -165,23 +165,7 @@ def mentions_chart(view: View, mentions: Rows) -> Chart:
     first, rows = mentions[0], with_subjects(mentions)
     by_name, subjects = grouped(rows, "name"), grouped(rows, "subject")
     names = sorted(by_name, key=lambda name: (-sum(row["share"] for row in by_name[name]), name))
-    found = {(row["name"], row["subject"]): row for row in rows}
-    blank = dict.fromkeys(("count", "replies", "share", "low", "high"))  # keeps the models in one order
-    plot = charts.bars(
-        [
-            found.get((name, each), blank | {"name": name, "subject": each})
-            for name in names[:_MOST_NAMES]
-            for each in subjects
-        ],
-        label="name",
-        series="subject",
-        value="share",
-        low="low",
-        high="high",
-        counts=("count", "replies"),
-        axis=SHARE,
-        link=lambda row: behind(view, row, mentions=row["name"]),
-    )
+    plot = share_bars(rows, "name", names[:_MOST_NAMES], lambda row: behind(view, row, mentions=row["name"]))
     what = "name came up" if view.study.types[first["item"]].name == "names" else "option was among those chosen"
     some = f"the {_MOST_NAMES} commonest of {len(names):,}" if len(names) > _MOST_NAMES else ""
     totals = [view.grouped("totals", *_CELL)[tuple(own[0][name] for name in _CELL)][0] for own in subjects.values()]
