@@ -49,6 +49,24 @@ def extracted_note(rows: Rows) -> str:
     return f" An extractor, a model, read the answers of {count:,} of these replies." if count else ""
 
 
+def share_bars(rows: Rows, label: str, shown: list[str], link: charts.Link) -> charts.Plot:
+    """For each of the `shown` values of the column `label`, a bar for each model."""
+    found, subjects = {(row[label], row["subject"]): row for row in rows}, list(grouped(rows, "subject"))
+    # A blank for each answer that a model never gave keeps the models, and so their colours, in one order.
+    blank = dict.fromkeys(("count", "replies", "share", "low", "high"))
+    return charts.bars(
+        [found.get((name, each), blank | {label: name, "subject": each}) for name in shown for each in subjects],
+        label=label,
+        series="subject",
+        value="share",
+        low="low",
+        high="high",
+        counts=("count", "replies"),
+        axis=SHARE,
+        link=link,
+    )
+
+
 def answers_chart(view: View, counts: Rows) -> Chart:
     """For one edition and point. Of many answers, those that some model gave most often."""
     named = [
@@ -56,26 +74,7 @@ def answers_chart(view: View, counts: Rows) -> Chart:
         for row in with_subjects(split_by_reason(view, counts))
     ]
     answers = list(grouped(sorted(named, key=lambda row: -row["share"]), "answer"))
-    found = {(row["answer"], row["subject"]): row for row in named}
-    # A blank for each answer that a model never gave keeps the models, and so their colours, in one order.
-    blank = {**dict.fromkeys(("count", "replies", "share", "low", "high")), "href": ""}
-    subjects = list(grouped(named, "subject"))
-    rows = [
-        found.get((answer, subject), {**blank, "answer": answer, "subject": subject})
-        for answer in answers[:_CHARTED_ANSWERS]
-        for subject in subjects
-    ]
-    figure = charts.bars(
-        rows,
-        label="answer",
-        series="subject",
-        value="share",
-        low="low",
-        high="high",
-        counts=("count", "replies"),
-        axis=SHARE,
-        link=lambda row: str(row["href"]),
-    )
+    figure = share_bars(named, "answer", answers[:_CHARTED_ANSWERS], lambda row: str(row["href"]))
     first = counts[0]
     some = f"the {_CHARTED_ANSWERS} leading answers of {len(answers)}" if len(answers) > _CHARTED_ANSWERS else ""
     title, subtitle = "How often each answer came up", caption(view, first, spoken(first["point"]), some)
