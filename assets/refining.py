@@ -85,13 +85,12 @@ def mark_days_done(context: dg.AssetExecutionContext, lab: LockedLab, calendar: 
     """Once every run is scored: show as done the days that Dagster has no record of, or on which a refining failed."""
     for asset in (*_COLLECTING, *_REFINING):
         partitions = calendar.weeks if asset == WEEKLY else calendar.days
-        with_runs, keys = runs_by_partition(lab, asset), []
-        statuses = context.instance.get_status_by_partition(
+        known = context.instance.get_status_by_partition(
             dg.AssetKey(asset), partitions.get_partition_keys(), partitions
         )
-        for key, status in (statuses or {}).items():
-            if (not status and key in with_runs) or (status and status.value == "FAILED" and asset in _REFINING):
-                keys.append(key)
+        statuses = {key: status.value for key, status in (known or {}).items() if status}
+        keys = [key for key in runs_by_partition(lab, asset) if key not in statuses]
+        keys += [key for key, status in statuses.items() if status == "FAILED" and asset in _REFINING]
         if keys:
             _log_materializations(context, lab, asset, runs_by_partition(lab, asset, keys))
 
