@@ -66,7 +66,7 @@ def test_a_study_opens_with_what_its_tests_support(pages):
     finding = "has the highest share of correct answers, 34 of 34 (100%), and is clearly ahead of every other model."
     assert f"good {finding}" in pages["studies/quiz/index.html"].text
     assert f"good {finding}" in pages["index.html"].text
-    assert "mute reached its output limit in 35 of 35 (100%)" in pages["studies/quiz/index.html"].text
+    assert "mute reached its output limit in 34 of 34 (100%)" in pages["studies/quiz/index.html"].text
 
 
 def test_a_board_numbers_its_rows_and_gives_inseparable_models_a_range(site):

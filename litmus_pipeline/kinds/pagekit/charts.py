@@ -152,10 +152,11 @@ def bars(
             values.add_intervals(trace, "x", own)
             values.describe(trace, own, lambda row: [row[column] for column in names])
             traces.append(trace)
+            whose = f"{clip(name, 16)}: " if len(groups) > 1 else ""  # a bar of no length has no colour to go by
             for row, place in zip(own, y, strict=True):
                 if row[value] is not None:
                     ends = (row[column] for column in (value, *values.ends) if row[column] is not None)
-                    labels.append((_plain(max(*ends, row[value] if dots else 0)), place, values.label(row)))
+                    labels.append((_plain(max(*ends, row[value] if dots else 0)), place, whose + values.label(row)))
         height = 80 + len(places) * max(34, 21 * len(groups) + 4)
         figure = new_figure(traces, height, yaxis=name_axis(list(places)), showlegend=series is not None)
         axis.apply(figure.layout.xaxis)

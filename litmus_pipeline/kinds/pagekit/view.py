@@ -26,7 +26,7 @@ ReplyFacts = Mapping[str, Mapping[str, str | int | None]]  # by a call's id, the
 _MEASURED = "select call, value from stg_measures where study = $1 and run = $2 and measure = $3"
 _CUT_OFF = """
     select model, route, count(*) as replies, count(*) filter (truncated) as cut_off
-    from stg_calls where study = $1 and role = 'answer' and outcome = 'reply'
+    from stg_calls where study = $1 and role = 'answer' and outcome = 'reply' and not replaced
     group by model, route having 2 * cut_off >= replies order by model, route
 """
 # Two tables' names are easily taken for each other, so pages say what they hold.
