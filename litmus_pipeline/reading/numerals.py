@@ -4,7 +4,7 @@ import re
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from text_to_num import text2num  # type: ignore[import-untyped]
+from text_to_num import text2num
 
 from litmus_pipeline.reading.plain import Plain
 
