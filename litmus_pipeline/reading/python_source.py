@@ -1,6 +1,7 @@
-"""What a reply's Python needs from its earlier blocks, and which of its lines are not Python. Nothing here is run."""
+"""What a reply's Python needs from its other blocks, and which of its lines are not Python. Nothing here is run."""
 
 import ast
+import builtins
 import keyword
 import re
 import symtable
@@ -47,11 +48,26 @@ def without_prose(reply: str) -> str:
     return "\n".join(kept).strip("\n") or reply
 
 
-def needed_from(blocks: Sequence[str], code: str, entry_point: str) -> str:
+def is_stub(code: str, name: str) -> bool:
+    """Whether the function `name` has nothing but a docstring, `pass`, `...` or a `raise` for its body."""
+    tree = parsed(code) or parsed(f"{code}\n    pass")  # its body may be only a comment
+    functions = (
+        node for node in (tree.body if tree else ()) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+    )
+    bodies = [function.body for function in functions if function.name == name]
+    return bool(bodies) and all(
+        isinstance(node, ast.Pass | ast.Raise) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+        for node in bodies[-1]
+    )
+
+
+def needed_from(blocks: Sequence[str], code: str, entry_point: str, *, may_hide_builtins: bool = True) -> str:
     """The imports, helpers and constants of `blocks` that `code` uses, as written and in their order."""
     if not blocks:
         return ""
     bound, missing = _names(code)
+    if not may_hide_builtins:
+        bound |= vars(builtins).keys()
     taken: list[str] = []
     for block in reversed(blocks[-_MOST_BLOCKS:]):
         tree, lines = parsed(block), block.split("\n")
