@@ -73,14 +73,16 @@ class Held:
         return _HELD.decode(found[0]) if found else None
 
     def _settled(self, run: Run) -> Iterator[Record]:
-        """In the order written, so that a slot's last record is the one that stands."""
+        """In the order written, so that a slot's last record is the one that stands. A reopened call is forgotten."""
         archive = self._archive
         for plan in archive.plans[run.id] if self._history.store.subjects[run.study].has_renames else ():
             slots = ((slot.id, plan.file) for slot in archive.planned(plan))
             self._database.executemany("insert or replace into plans values (?, ?)", slots)
         for sealed in archive.segments[run.id]:
             for record in map(_RECORD.decode, io.BytesIO(read_checked(archive.root / sealed.file, sealed.sha256))):
-                if record.outcome != "unsent" and (record.slot.role == "answer" or record.source):
+                if record.reopens:
+                    self._database.execute("delete from held where id = ?", [record.slot.id])
+                elif record.outcome != "unsent" and (record.slot.role == "answer" or record.source):
                     yield record
 
     def _add(self, record: Record) -> None:

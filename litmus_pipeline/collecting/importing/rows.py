@@ -93,10 +93,23 @@ def typed_rows(table: Table, row_type: type[R]) -> Iterator[R]:
                 cells[name] = read(cells[name]) if isinstance(cells.get(name), str) else cells.get(name)
             except ValueError as error:
                 raise BadInput(f"{name} {error}", where) from None
+        if isinstance(cells.get("text"), list | dict):
+            cells["text"] = _only_text(cells["text"], where)
         row = validate_row(where, cells, row_type, columns)
         if number == 0:  # after it, since a column that is needed and missing has the plainer message
             refuse_mistyped_columns(filled, row_type)
         yield row
+
+
+def _only_text(cell: object, where: Where) -> str:
+    """Many tools write a reply as a list of one."""
+    match cell:
+        case [str(text)]:
+            return text
+        case [_, _, *_]:
+            fix = "Give each reply a row of its own, and number them 0, 1, 2 in a column 'repeat'."
+            raise BadInput(f"this row's reply is a list of several. {fix}", where)
+    raise BadInput("this row's reply is not text. Put the model's words alone in that column.", where)
 
 
 def _without_blanks(cells: Cells) -> Cells:

@@ -12,10 +12,16 @@ from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 
+# For a column that a file lacks, the headings that are taken for it if the file has just one of them.
+_OTHER_HEADINGS = {
+    "text": ("response", "reply", "completion", "output", "generation", "model_response", "model_output"),
+    "item": ("question_id", "item_id", "task_id"),
+}
+
 
 def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> Table:
     """`model` names the model of every row, in place of what the file says."""
-    table = with_repeats(Table(path, _rows(path, study)), repeat_from)
+    table = with_repeats(_with_own_headings(Table(path, _rows(path, study))), repeat_from)
     if model is not None:
         names = (str(cells.get("model")) for _, cells in table)
         first = next(names, "")
@@ -27,11 +33,25 @@ def read_replies(path: Path, study: Study, model: str | None, repeat_from: str |
     return table
 
 
+def _with_own_headings(table: Table) -> Table:
+    renamed = {}
+    for field, others in _OTHER_HEADINGS.items():
+        found = [name for name in others if name in table.columns and field not in table.columns]
+        if found[1:]:
+            message = f"{found[0]!r} and {found[1]!r} could both be the column {field!r}. Rename the right one to that."
+            raise BadInput(message, Where(table.path))
+        renamed |= dict.fromkeys(found, field)
+    if not renamed:
+        return table
+    return Table(table.path, ((at, {renamed.get(name, name): cell for name, cell in row.items()}) for at, row in table))
+
+
 def _rows(path: Path, study: Study) -> Iterable[tuple[Where, Cells]]:
     """The other tools' JSON files are known by the keys of their first row."""
     if path.suffix.lower() == ".eval":
         return inspect_rows(path, study)
-    rows = read_cells(path, Reply.model_fields, exact=["text"])
+    headings = [*Reply.model_fields, *chain(*_OTHER_HEADINGS.values())]
+    rows = read_cells(path, headings, exact=["text", *_OTHER_HEADINGS["text"]])
     match first_two := list(islice(rows, 2)):
         case [(_, {"eval": dict(), "status": _})]:
             return inspect_rows(path, study)
