@@ -31,6 +31,8 @@ def pilot(
     if max_usd is not None and not math.isfinite(max_usd):
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
     opened = open_lab(lab, tolerant=True)
+    for notice in opened.notices_of([study]):
+        say(notice, "yellow")
     with progress_bar() as watcher:
         done = run_pilot(opened, study, sample, seed, max_usd, watcher)
     page = write_page(opened, summary := PilotSummary.of(opened, done))

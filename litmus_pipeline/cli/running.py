@@ -36,6 +36,7 @@ def run(
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
     with alerting(lab):
         opened = drafts.release(open_lab(lab, tolerant=True), studies or ())
+        _warn(opened.notices_of(studies))
         run_lab(opened, RunOptions(studies or (), again, max_usd), cluster=cluster)
 
 

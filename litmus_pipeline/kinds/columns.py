@@ -17,7 +17,8 @@ def resolved_columns(study: Study) -> dict[str, list[str]]:
     """The settings `split_by` and `publish_columns`, spelled as the questions spell each heading."""
     further = {column_name(name): name for item in study.items for name in item.model_extra or ()}
     for index, name in enumerate(study.publish_columns):
-        if column_name(name) not in further:
+        # A passage is sent, and so published, whether or not the study lists it.
+        if column_name(name) not in (*further, "passage"):
             fix = choices(name, further) if further else "Add it to them, or remove it here."
             raise BadSetting(f"no question has a further column {name!r}. {fix}", "publish_columns", index)
     own = {name: name for item in study.items for name in _OWN_COLUMNS if name in item.model_fields_set}
@@ -30,7 +31,7 @@ def resolved_columns(study: Study) -> dict[str, list[str]]:
             cause = f"the column {name!r} has {size:,} values, and results can be split by at most {MOST_VALUES}."
             raise BadSetting(f"{cause} Add a column with broader groups, and name that.", "split_by", index)
     split_by = list(dict.fromkeys(known[column_name(name)] for name in study.split_by))
-    published = [further[column_name(name)] for name in study.publish_columns]
+    published = [further.get(column_name(name), "passage") for name in study.publish_columns]
     published += [name for name in split_by if name not in own and name not in published]
     return {"split_by": split_by, "publish_columns": published}
 

@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date
@@ -44,6 +44,11 @@ class Lab:
     invalid: Mapping[str, BadInput] = field(default_factory=dict)  # the studies that were left out, with their faults
     drafts: Mapping[str, Study] = field(default_factory=dict)  # valid, but neither asked nor logged
     piloting: bool = False  # True makes `archive` the pilots' own
+    notices: Mapping[str, list[str]] = field(default_factory=dict)  # by study: what its files hold that is not used
+
+    def notices_of(self, studies: Iterable[str] | None) -> list[str]:
+        """Those of the named studies, or of all if none is named."""
+        return [notice for name in studies or self.notices for notice in self.notices.get(name, ())]
 
     @cached_property
     def archive(self) -> Archive:

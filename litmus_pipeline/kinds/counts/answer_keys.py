@@ -8,8 +8,9 @@ from typing import Annotated, Literal, NoReturn
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from litmus_pipeline.config.fields import Row
+from litmus_pipeline.config.fields import Files, Row
 from litmus_pipeline.config.lists import structure_in
+from litmus_pipeline.config.readers.question_parts import ANSWER_HEADINGS
 from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.counts.answer_types import TRUTH, AnswerKind
 from litmus_pipeline.kinds.study import Item
@@ -19,7 +20,6 @@ from litmus_pipeline.reading.several import NO_OPTION, letters_in
 
 Style = Literal["letter", "text", "from-0", "from-1"]
 Key = str | list[str] | None
-_HEADINGS = ("answer", "correct_answer", "answer_index", "correct_option")
 
 
 def refuse(row: Row, message: str, *keys: str | int) -> NoReturn:
@@ -75,12 +75,17 @@ def _is_numeric(key: str) -> bool:
 
 
 def with_keys(
-    questions: Sequence[Question], default: AnswerKind | None, style: Style | None, *, may_guess_column: bool
+    questions: Sequence[Question],
+    default: AnswerKind | None,
+    style: Style | None,
+    files: Files,
+    *,
+    may_guess_column: bool,
 ) -> list[Question]:
     """The questions with each key to a choice as its option's text. The column is read as a whole."""
     present = {name for question in questions for name in question.model_extra or ()}
     has_own = any(question.answer_key is not None for question in questions)
-    heading = next((name for name in _HEADINGS if name in present), None) if may_guess_column and not has_own else None
+    heading = next((name for name in ANSWER_HEADINGS if name in present and may_guess_column and not has_own), None)
     keyed = [
         each.model_copy(update={"answer_key": _key_under(heading, each)}) if heading else each for each in questions
     ]
@@ -88,7 +93,10 @@ def with_keys(
     readings = {n: [_readings(key, keyed[n].options) for key in keys] for n, keys in listed.items()}
     every = [found for own in readings.values() for found in own]
     if heading and every and not any(every):
-        return list(questions)  # the column holds something else
+        fix = "Give letters or the options' texts, or set `columns: {answer_key: null}` for no key."
+        cause = f"the column {heading!r} names none of the options, so it is no key."
+        files.refuse_or_tell(f"{cause} {fix}", keyed[min(listed)].where)
+        return list(questions)
     # MMLU's `answer` is a number from 0.
     is_from_0 = heading == "answer_index" or (heading == "answer" and {"choices", "subject"} <= present)
     if style is None and is_from_0 and all("from-0" in found for found in every):

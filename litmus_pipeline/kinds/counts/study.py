@@ -121,9 +121,8 @@ class CountsStudy(ShortAnswerStudy):
         if not info.context:  # a logged configuration has them resolved
             return questions
         is_named = "answer_key" in info.data.get("columns", {})
-        return with_keys(
-            questions, info.data.get("answer"), info.data.get("answer_key_is"), may_guess_column=not is_named
-        )
+        default, style = info.data.get("answer"), info.data.get("answer_key_is")
+        return with_keys(questions, default, style, info.context, may_guess_column=not is_named)
 
     @property
     def items(self) -> Sequence[Item]:
