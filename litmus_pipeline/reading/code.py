@@ -15,6 +15,7 @@ _STATEMENT = re.compile(r"(?:async def|def|class|import|from|return) |\w++ ?= ?l
 _FENCE_LINE = re.compile(r"^ {0,3}+(?:`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#.-]*+)[ \t]*+$\n?", re.MULTILINE)
 _FUTURE = re.compile(r"^from __future__ import [\w, ]+$", re.MULTILINE)
 _PYTHON = ("", "py", "python", "python3")
+_MAY_BE_PYTHON = re.compile(r"|i?py.*|(?:plain)?te?xt|code")
 _QUOTED_FENCE = re.compile(r" {0,3}+(?P<marks>(?:> ?)++) *+(?:```|~~~)")
 _JSON_CODE_FIELD = re.compile(r"code|solution|answer|python|function|program|implementation|completion", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?]\s+(?=\w)")
@@ -64,7 +65,8 @@ def extract(reply: str, entry_point: str) -> str:
 
 def _is_solution(block: CodeBlock, code: str, entry_point: str) -> bool:
     """False for another language, a stub, and code that the reply shows as the old or the wrong version."""
-    if not parsed(code) and (block.language not in _PYTHON or re.search(r"^end$", code, re.MULTILINE)):
+    is_ruby = re.search(r"^end$", code, re.MULTILINE) and not parsed(code)
+    if is_ruby or not _MAY_BE_PYTHON.fullmatch(block.language):
         return False
     comment = code.lstrip().partition("\n")[0] if code.lstrip().startswith("#") else ""
     labels = _SENTENCE_END.split(block.lead_in[-500:])[-1], comment[:500]

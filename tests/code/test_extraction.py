@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,6 +44,73 @@ def block(code, language="python"):
 )
 def test_the_last_block_that_defines_the_function_is_chosen(reply):
     assert extract(reply, "add") == RIGHT
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        f"The original was wrong:\n{block(WRONG)}",
+        f"That fixes it. For comparison, the old code:\n\n{block(WRONG)}",
+        f"**Before:**\n{block(WRONG)}",
+        f"Here is the original, before the fix:\n{block(WRONG)}",
+        block(f"# Buggy version\n{WRONG}"),
+        block("def add(a, b):\n    pass"),
+        block('def add(a, b):\n    """Add."""\n    raise NotImplementedError'),
+        block("def add(a, b): ..."),
+        block("def add(a, b):\n    # yours"),
+        block("def add(a, b)\n  a + b\nend", "ruby"),
+        block("def add(a, b)\n  a + b\nend", ""),
+        block("def add(a: Int, b: Int): Int = a + b", "scala"),
+    ],
+)
+def test_a_later_block_that_is_no_solution_is_passed_over(later):
+    assert extract(f"{block(RIGHT)}\n{later}", "add") == RIGHT
+    assert "def add" in extract(later, "add")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "That was wrong:",
+        "The original was wrong. Here it is again:",
+        "The original with its bug fixed:",
+        "My original subtracts, so:",
+        "The old code should be:",
+    ],
+)
+def test_a_real_correction_wins(words):
+    assert extract(f"{block(WRONG)}\n{words}\n{block(RIGHT)}", "add") == RIGHT
+
+
+def test_a_correction_that_was_cut_off_does_not_bring_back_the_draft():
+    assert extract(f"{block(RIGHT)}\nBetter:\n```python\ndef add(a, b):\n    return (", "add").endswith("(")
+
+
+def quoted(text, marks="> "):
+    return "\n".join(f"{marks}{line}".rstrip() for line in text.split("\n"))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        json.dumps({"code": INNER}),
+        json.dumps({"why": "It adds.", "code": block(INNER), "original_code": WRONG}, indent=1),
+        f"Here:\n{block(json.dumps({'solution': INNER}), 'json')}",
+        f'{{"code": "{INNER}"}}',
+        f"Here:\n\n{quoted(block(INNER))}\n\nDone.",
+        quoted(block(INNER), "> > "),
+        f"````markdown\nThe code:\n{block(INNER)}\n````",
+        f"~~~\n{block(INNER)}\n~~~",
+    ],
+)
+def test_a_wrapping_is_taken_off(reply):
+    assert extract(reply, "add") == INNER
+
+
+def test_what_the_solution_needs_comes_from_later_blocks_too():
+    solution, helper = "def add(a, b):\n    return sum([total([a]), b])", "def total(xs):\n    return math.fsum(xs)"
+    blocks = ["import math", solution, f"import numpy\n{helper}", "sum = 0\nprint(add(1, 2))"]
+    assert extract("\n".join(map(block, blocks)), "add") == f"import math\n{helper}\n{solution}"
 
 
 def test_only_what_the_solution_needs_comes_from_earlier_blocks():

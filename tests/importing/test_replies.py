@@ -192,3 +192,30 @@ def test_imported_days_reach_the_site(root, tmp_path):
     ]
     (totals,) = [row for row in table(root, "ledger", "totals") if (row["item"], row["model"]) == ("soup", "alpha")]
     assert (totals["yes"], totals["no"], totals["errors"]) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("a.csv", {"item": "soup", "Response": " 7 "}),
+        ("a.jsonl", {"question_id": "soup", "completion": " 7 "}),
+        ("a.jsonl", {"item": "soup", "text": [" 7 "], "response": "another column"}),
+    ],
+)
+def test_a_reply_is_read_under_a_usual_heading_or_from_a_list_of_one(root, tmp_path, name, row):
+    take(root, "counts", save(tmp_path / name, [row | {"model": "alpha"}]))
+    assert [(call.item, call.answer) for call in calls(root, "counts")] == [("soup", "7")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        ({"said": "7"}, r"no column 'text'.*Rename one, or add a header row\.$"),
+        ({"response": "7", "output": "8"}, "'response' and 'output' could both be the column 'text'"),
+        ({"text": ["7", "8"]}, "Give each reply a row of its own"),
+        ({"text": {"content": "7"}}, "Put the model's words alone"),
+    ],
+)
+def test_advice_on_a_replies_file_is_about_that_file(root, tmp_path, cells, advice):
+    with pytest.raises(BadInput, match=advice):
+        take(root, "counts", save(tmp_path / "a.jsonl", [{"item": "soup", "model": "alpha"} | cells]))
