@@ -43,7 +43,7 @@ def check(
     remarks, month = check_writing(as_run), project_month(as_run, found)
     probes, stops = probe(all_as_drafts(opened), chosen, unused_models=not studies) if live else ProbeResult([], [])
     names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else opened.settings.models
-    warnings = [*ending_models(opened, names, _catalogue(opened, live)), *remarks]
+    warnings = [*ending_models(opened, names, _catalogue(opened, live)), *remarks, *opened.notices_of(studies)]
     if as_json:
         tried = [each._asdict() for each in probes]
         ahead = msgspec.to_builtins({"studies": found, "drafts": held, "month": month})

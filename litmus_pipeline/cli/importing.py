@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.collecting.importing import Summary, import_files
-from litmus_pipeline.common.terminal import show
+from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.studies.loading import open_lab
 
@@ -30,8 +30,11 @@ def import_(
     lab: LabOption = Path(),
 ) -> None:
     """Take in replies that were recorded elsewhere, one run per day. The same file twice adds nothing."""
+    opened = open_lab(lab)
+    for notice in opened.notices_of([study]):
+        say(notice, "yellow")
     summary = import_files(
-        open_lab(lab), study, file, votes, model=model, repeat_from=repeat_from, repeat_offset=repeat_offset
+        opened, study, file, votes, model=model, repeat_from=repeat_from, repeat_offset=repeat_offset
     )
     show("\n".join(_report(study, summary)))
 

@@ -1,6 +1,6 @@
 """Building blocks for settings, among them the fields that name another file."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
@@ -34,6 +34,8 @@ class Row(Settings):
 R = TypeVar("R", bound=Row)
 Columns = dict[str, str | list[str] | None]
 """By Litmus's name for a column: the file's heading, several for options, or None to take none."""
+ANSWER_HEADINGS = ("answer", "correct_answer", "answer_index", "correct_option")
+"""The headings that are taken for `answer_key`, the likeliest first."""
 
 
 class Files(Protocol):
@@ -44,7 +46,18 @@ class Files(Protocol):
 
     def text(self, name: str) -> str: ...
 
-    def rows(self, name: str, row_type: type[R], columns: Columns | None = None) -> list[R]: ...
+    def rows(
+        self, name: str, row_type: type[R], columns: Columns | None = None, listed: Collection[str] = ()
+    ) -> list[R]:
+        """`listed` are the further columns that the study publishes or splits by."""
+
+    def written_rows(
+        self, rows: list[Any], row_type: type[Row], columns: Columns, listed: Collection[str]
+    ) -> list[Any]:
+        """Questions that are written in the settings file, with their columns used as a table's would be."""
+
+    def refuse_or_tell(self, message: str, where: Where | None) -> None:
+        """Refuse a study that has not been asked yet. One that has is only told."""
 
     def data(self, name: str) -> Any:
         """A YAML or JSON file's content."""
@@ -61,8 +74,11 @@ def rows_from_file(row_type: type[Row]) -> BeforeValidator:
 
     def read(value: object, info: ValidationInfo) -> object:
         files: Files | None = info.context
-        columns = info.data.get("columns") if row_type.other_headings else None
-        return files.rows(value, row_type, columns) if files and isinstance(value, str) else value
+        columns = info.data.get("columns", {}) if row_type.other_headings else {}
+        listed = [*info.data.get("publish_columns", ()), *info.data.get("split_by", ())]
+        if files and isinstance(value, list) and row_type.other_headings:
+            return files.written_rows(value, row_type, columns, listed)
+        return files.rows(value, row_type, columns, listed) if files and isinstance(value, str) else value
 
     inline: Callable[[Any], Any] = list.__class_getitem__
     return BeforeValidator(read, json_schema_input_type=str | inline(row_type))

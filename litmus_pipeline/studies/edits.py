@@ -1,7 +1,10 @@
 """What a study may no longer change once it has been asked."""
 
+from functools import cache
+
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.readers.documents import read_yaml
+from litmus_pipeline.config.readers.question_parts import StudyPast
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
@@ -9,6 +12,14 @@ from litmus_pipeline.lab.snapshots import study_from_json
 from litmus_pipeline.record.batches import waiting_slots
 from litmus_pipeline.studies.amendments import public_json
 from litmus_pipeline.studies.history import StudyHistory
+
+
+def study_past(lab: Lab, name: str) -> StudyPast:
+    """What the reader of a study's questions needs in order to leave the asked ones as they were."""
+    if not (configs := lab.archive.configs.get(name)):
+        return StudyPast()
+    logged = study_from_json(lab.archive.original_config(configs[-1].sha256))
+    return StudyPast(logged.by_id, bool(lab.archive.runs_of(name)), cache(lambda: _asked_and_planned(lab, name)[0]))
 
 
 def refuse_edits(lab: Lab, study: Study) -> None:

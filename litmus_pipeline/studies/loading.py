@@ -1,7 +1,7 @@
 """Read a lab's folder into a `Lab`, refusing bad input before anything is sent."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.config.readers.documents import Document, read_yaml
+from litmus_pipeline.config.readers.question_parts import StudyPast
 from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
@@ -19,10 +20,9 @@ from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.drafts import draft_names, refusal
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.routes.settings import read_settings
 from litmus_pipeline.studies.amendments import as_logged
-from litmus_pipeline.studies.edits import refuse_edits
+from litmus_pipeline.studies.edits import refuse_edits, study_past
 from litmus_pipeline.studies.history import StudyHistory
 
 # A study's name is part of run ids, file names and addresses.
@@ -38,12 +38,15 @@ def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> L
     studies: dict[str, Study] = {}
     invalid: dict[str, BadInput] = {}
     drafts: dict[str, Study] = {}
-    lab = replace(open_settings(root, clock), studies=studies, invalid=invalid, drafts=drafts)
+    notices: dict[str, list[str]] = {}
+    lab = replace(open_settings(root, clock), studies=studies, invalid=invalid, drafts=drafts, notices=notices)
     require_whole_record(lab)
     for folder in _study_folders(lab.root):
         try:
             document = read_yaml(_study_file(folder))
-            studies[folder.name] = study = _study(folder.name, document, lab)
+            past = study_past(lab, folder.name)
+            studies[folder.name] = study = _study(folder.name, document, lab, past)
+            notices[folder.name] = past.notices
             with _located(document):
                 refuse_edits(lab, study)
                 kind_named(study.kind).check_history(as_logged(lab, study), StudyHistory(lab, study.name))
@@ -110,18 +113,13 @@ def _study_file(folder: Path) -> Path:
     return folder / "study.yaml"
 
 
-def _logged_ids(lab: Lab, name: str) -> Container[str]:
-    configs = lab.archive.configs.get(name)
-    return logged_study(lab.archive, configs[-1].sha256).by_id if configs else ()
-
-
-def _study(name: str, document: Document, lab: Lab) -> Study:
+def _study(name: str, document: Document, lab: Lab, past: StudyPast) -> Study:
     settings = lab.settings
     with _located(document):
         if not _STUDY_NAME.fullmatch(name):
             raise BadSetting(f"{name!r} cannot name a study. Rename its folder with letters, digits, - and _ only.")
         kind = kind_named(_kind_name(document.data))
-        study: Study = document.validate(kind.study_type, _logged_ids(lab, name))
+        study: Study = document.validate(kind.study_type, past)
         _check_models(study, settings)
         _check_items(study, document)
         study = _with_replaced_retired(_with_groups_expanded(study, settings))

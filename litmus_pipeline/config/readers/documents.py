@@ -1,6 +1,5 @@
 """A YAML file of settings, validated with every fault traced to its line."""
 
-from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from litmus_pipeline.config.fields import Row
 from litmus_pipeline.config.readers.faults import explain
 from litmus_pipeline.config.readers.folder import Folder
+from litmus_pipeline.config.readers.question_parts import StudyPast
 from litmus_pipeline.config.readers.scalars import SchemaNode, untyped
 from litmus_pipeline.config.readers.yaml_tree import Keys, Tree, read_tree
 from litmus_pipeline.errors import BadInput, Where
@@ -33,11 +33,11 @@ class Document:
             keys = keys[:-1]
         return Where(self.path, self.tree.lines.get(keys, 1))
 
-    def validate(self, model: type[M], logged_ids: Container[str] = ()) -> M:
+    def validate(self, model: type[M], past: StudyPast | None = None) -> M:
         """The settings, with the files that they name read in."""
         data = SchemaNode.of(model).convert(self.tree.value)
         try:
-            settings = model.model_validate(data, context=Folder(self.path.parent, logged_ids))
+            settings = model.model_validate(data, context=Folder(self.path.parent, past or StudyPast()))
         except ValidationError as error:
             fault = explain(error, model, data)
             raise BadInput(fault.message, self.where(*fault.keys)) from None

@@ -1,13 +1,15 @@
 """The files that a settings file names."""
 
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from litmus_pipeline.config.fields import Columns, R, choices
+from litmus_pipeline.config.fields import Columns, R, Row, choices
 from litmus_pipeline.config.readers.git import git_text
 from litmus_pipeline.config.readers.json_rows import read_json
+from litmus_pipeline.config.readers.layouts import Layout
+from litmus_pipeline.config.readers.question_parts import QuestionParts, StudyPast
 from litmus_pipeline.config.readers.rows import read_questions
 from litmus_pipeline.config.readers.scalars import untyped
 from litmus_pipeline.config.readers.text import prose, quoted, read_text
@@ -20,17 +22,31 @@ class Folder:
     """Implements `Files`. A file that is missing is a fault of the setting; a fault inside one has its own line."""
 
     root: Path
-    logged_ids: Container[str] = ()  # of the study's questions
+    past: StudyPast = field(default_factory=StudyPast)
 
     def text(self, name: str) -> str:
         return prose(read_text(self._file(name)))
 
-    def rows(self, name: str, row_type: type[R], columns: Columns | None = None) -> list[R]:
+    def rows(
+        self, name: str, row_type: type[R], columns: Columns | None = None, listed: Collection[str] = ()
+    ) -> list[R]:
         path = self._file(name)
-        rows = read_questions(path, row_type, columns, self.logged_ids)
+        rows = read_questions(path, row_type, columns, listed, self.past)
         if not rows and not row_type.may_be_none:
             raise BadInput("there are no questions in this file. Add some, one a row.", Where(path))
         return rows
+
+    def written_rows(
+        self, rows: list[Any], row_type: type[Row], columns: Columns, listed: Collection[str]
+    ) -> list[Any]:
+        if not all(isinstance(row, dict) for row in rows):
+            return rows
+        layout = Layout(row_type, columns)
+        table = [(Where(self.root / "study.yaml"), layout.renamed(row)) for row in rows]
+        return [cells for _, cells in QuestionParts(table, layout, listed, self.past).completed()]
+
+    def refuse_or_tell(self, message: str, where: Where | None) -> None:
+        self.past.refuse_or_tell(message, where)
 
     def data(self, name: str) -> Any:
         """YAML's values come as text, for the setting's own type to convert; JSON says what its values are."""

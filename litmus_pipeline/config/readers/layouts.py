@@ -18,6 +18,9 @@ Table = list[tuple[Where, Cells]]
 
 _OPTION_COLUMN = re.compile(r"(?P<stem>(?:option|choice|answer|opt?)_?|(?=[a-z]$))(?P<place>[a-z]|\d\d?)")
 _SEQUENCES = (list(ascii_lowercase), [str(n) for n in range(26)], [str(n) for n in range(1, 27)])
+_MAY_BE_ID = re.compile(r"(^|_|^q)id$")
+# Any study may set these to null in `columns`, to say that its questions have no such part.
+_OPTIONAL_PARTS = ("passage", "image", "turns")
 _INLINE_LABEL = re.compile(r"(?:^| )\(([A-H1-8])\) ")
 
 
@@ -30,11 +33,22 @@ class Layout:
     def headings(self) -> set[str]:
         """The names by which to know the header."""
         others = {name for names in self.row_type.other_headings.values() for name in names} - {"questions"}
-        return {*self.row_type.model_fields, *others, *(name for field in self.columns for name in self._named(field))}
+        return {*self.row_type.model_fields, *others, *(name for field in self.columns for name in self.named(field))}
 
-    def needs_ids(self, present: Collection[str]) -> bool:
-        """A column that may be the id is never passed over, unless the study says `id: null`."""
-        return self.columns.get("id", "") is None or not any(re.search(r"(^|_|^q)id$", name) for name in present)
+    def declines(self, field: str) -> bool:
+        """Whether the study's `columns` set it to null."""
+        return self.columns.get(field, "") is None
+
+    def needs_ids(self, table: Table) -> bool:
+        """A column that may be the id is never passed over. One such as `article_id`, whose values repeat, is no id."""
+        names = {name for _, cells in table for name in cells if _MAY_BE_ID.search(name)}
+        repeat = (len({str(cells.get(name)) for _, cells in table}) < len(table) for name in names)
+        return self.declines("id") or ("id" not in names and all(repeat))
+
+    def renamed(self, cells: Cells) -> Cells:
+        """A row that is written in the study's own file: only what `columns` names is taken for another column."""
+        sources = {field: self.named(field) for field in self.columns}
+        return _taken(cells, {field: names for field, names in sources.items() if set(names) & cells.keys()})
 
     def arranged(self, table: Table) -> Table:
         """The rows with their columns under Litmus's names."""
@@ -44,14 +58,14 @@ class Layout:
         sources = self._sources(present, table[0][0])
         return [(where, self._row(cells, sources)) for where, cells in table]
 
-    def _named(self, field: str) -> list[str]:
+    def named(self, field: str) -> list[str]:
         given = self.columns[field] or []
         return [column_name(name) for name in ([given] if isinstance(given, str) else given)]
 
     def _sources(self, present: list[str], where: Where) -> dict[str, list[str]]:
-        sources = {field: self._named(field) for field in self.columns}
+        sources = {field: self.named(field) for field in self.columns}
         for field, names in sources.items():
-            if field not in self.row_type.model_fields:
+            if field not in self.row_type.model_fields and (names or field not in _OPTIONAL_PARTS):
                 fix = "Write Litmus's name first, as in `text: HEADING`."
                 raise BadInput(f"`columns` names {quoted(field)}. {choices(field, self.row_type.model_fields)} {fix}")
             if absent := [name for name in names if name not in present]:
@@ -60,6 +74,7 @@ class Layout:
         free = [name for name in present if not any(name in names for names in sources.values())]
         for field, others in self.row_type.other_headings.items():
             found = [[name] for name in others if name in free] + (_option_columns(free) if field == "options" else [])
+            found += [["record_id"]] if field == "id" and "record_id" in free else []
             if field == "options" and len(found) > 1 and field not in (*sources, *present):
                 first, second = (", ".join(names) for names in found[:2])
                 fix = f"Say which with `columns: {{options: [{first}]}}` in the study."
@@ -69,20 +84,28 @@ class Layout:
         return sources
 
     def _row(self, cells: Cells, sources: dict[str, list[str]]) -> Cells:
-        # A source column stays, so that `publish_columns` can name it.
-        row = dict(cells)
-        for field, names in sources.items():
-            values: list[Any] = [cells.get(name) for name in names]
-            if field == "text" and names:
-                row.pop(names[0], None)
-            if names == ["turns"] and isinstance(values[0], str):
-                values = [structure_in(values[0]) or values[0]]
-            row[field] = _up_to_the_last(values) if len(names) > 1 else (values or [None])[0]
+        row = _taken(cells, sources)
         if "options" in self.row_type.other_headings:
             _unnest(row)
-        if self.columns.get("options", "") is None:
+        if self.declines("options"):
             row.pop("options", None)
         return row
+
+
+def _taken(cells: Cells, sources: dict[str, list[str]]) -> Cells:
+    """A source column stays, so that `publish_columns` can name it. Several columns of text become paragraphs."""
+    row = dict(cells)
+    for field, names in sources.items():
+        values: list[Any] = [cells.get(name) for name in names]
+        if field == "text" and names:
+            row.pop(names[0], None)
+        if names == ["turns"] and isinstance(values[0], str):
+            values = [structure_in(values[0]) or values[0]]
+        if field in ("text", "passage") and names[1:] and all(isinstance(value, str | None) for value in values):
+            row[field] = "\n\n".join(filter(None, values)) or None
+        else:
+            row[field] = _up_to_the_last(values) if len(names) > 1 else (values or [None])[0]
+    return row
 
 
 def _option_columns(present: Collection[str]) -> list[list[str]]:
@@ -109,8 +132,8 @@ def _up_to_the_last(values: list[Any]) -> list[Any]:
 def _unnest(row: Cells) -> None:
     """Take a text, options and an answer key out of the shapes in which benchmarks publish them."""
     match row.get("text"):
-        case [str(first), *_]:  # the turns of a conversation; each ask is a new chat
-            row["text"] = first
+        case [str(first), *_] as turns:
+            row["text"], row["turns"] = first, turns
         case {"stem": stem, **rest}:
             row["text"], row["options"] = stem, row.get("options") or rest.get("choices")
         case str(text) if "is_multiple_choice_question" in row and not row.get("options"):

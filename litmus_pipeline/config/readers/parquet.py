@@ -32,7 +32,9 @@ def _as_written(value: object) -> Any:
         return {key: _as_written(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [_as_written(inner) for inner in value]
-    if isinstance(value, bytes) or value != value:  # an image, or the NaN of an empty cell
+    if isinstance(value, bytes):  # a picture, of which it only matters that it is there
+        return {"bytes": None} if value else None
+    if value != value:  # the NaN of an empty cell
         return None
     if isinstance(value, str | None):
         return value

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.config.fields import Columns, R, Row
 from litmus_pipeline.config.readers.faults import explain
 from litmus_pipeline.config.readers.layouts import Layout
+from litmus_pipeline.config.readers.question_parts import QuestionParts, StudyPast, is_more_than_text
 from litmus_pipeline.config.readers.scalars import SchemaNode
 from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.config.readers.text import quoted
@@ -20,23 +21,31 @@ from litmus_pipeline.errors import BadInput, Where
 
 
 def read_questions(
-    path: Path, row_type: type[R], columns: Columns | None = None, logged: Container[str] = ()
+    path: Path,
+    row_type: type[R],
+    columns: Columns | None = None,
+    listed: Collection[str] = (),
+    past: StudyPast | None = None,
 ) -> list[R]:
-    """In a file with no ids at all, each question gets one from its text. `logged` are the ids that the study has."""
-    layout = Layout(row_type, columns or {})
+    """In a file with no ids at all, each question gets one from its text and its passage."""
+    layout, past = Layout(row_type, columns or {}), past or StudyPast()
     table = layout.arranged(list(read_cells(path, layout.headings, ())))
-    if "id" in row_type.model_fields and layout.needs_ids(_columns(table)):
-        _add_ids((cells for _, cells in table if isinstance(cells.get("text"), str)), logged)
-    return validate_rows(table, row_type)
+    parts = QuestionParts(table, layout, listed, past) if row_type.other_headings else None
+    if "id" in row_type.model_fields and layout.needs_ids(table):
+        worded = (cells for _, cells in table if isinstance(cells.get("text"), str))
+        _add_ids(((cells, parts and parts.passage_in(cells)) for cells in worded), past.logged)
+    return validate_rows(parts.completed() if parts else table, row_type)
 
 
-def _add_ids(rows: Iterable[Cells], logged: Container[str]) -> None:
+def _add_ids(rows: Iterable[tuple[Cells, str | None]], logged: Container[str]) -> None:
     """A benchmark may repeat a text with other options, and even with the same ones. Each repeat is numbered."""
     seen: Counter[str] = Counter()
-    for cells in rows:
-        name = worded if (worded := _format_1_id(cells["text"])) in logged else id_from(cells["text"])
+    for cells, passage in rows:
+        text = cells["text"]
+        earlier = (name for name in (_format_1_id(text), id_from(text)) if name in logged)
+        name = next(earlier, None) or id_from(f"{passage or ''} {text}")
         seen[name] += 1
-        cells["id"] = f"{name}-{seen[name]}" if seen[name] > 1 and cells.get("options") else name
+        cells["id"] = f"{name}-{seen[name]}" if seen[name] > 1 and (passage or is_more_than_text(cells)) else name
 
 
 def id_from(text: str) -> str:
@@ -68,20 +77,23 @@ def validate_row(where: Where, cells: Cells, row_type: type[R], columns: list[st
         row = row_type.model_validate(data)
     except ValidationError as error:
         if absent := [e["loc"][0] for e in error.errors() if e["type"] == "missing" and len(e["loc"]) == 1]:
-            raise BadInput(_missing_message([str(name) for name in absent], columns), where) from None
+            raise BadInput(_missing_message([str(name) for name in absent], columns, row_type), where) from None
         raise BadInput(explain(error, row_type, data, "column").message, where) from None
     row._where = where
     return row
 
 
-def _missing_message(names: list[str], columns: list[str]) -> str:
+def _missing_message(names: list[str], columns: list[str], row_type: type[Row]) -> str:
     absent = [name for name in names if name not in columns]
     if not absent:
         return f"this row has no {names[0]!r}. Fill it in, or remove the row."
     name = "text" if "text" in absent else absent[0]  # an id can be made from a text
     found = ", ".join(map(quoted, columns[:12]))
-    mapping = f"say which it is with `columns: {{{name}: HEADING}}` in the study, " * (name in ("id", "text"))
-    return f"the file has no column {name!r}; its columns are {found}. Rename one, {mapping}or add a header row."
+    fix = "Rename one, or add a header row."
+    if row_type.other_headings and name in ("id", "text"):  # a study's `columns` apply to its questions alone
+        fix = f"Rename one, say which it is with `columns: {{{name}: HEADING}}` in the study, or add a header row."
+        fix += " With `columns: {id: null}`, ids are made from the texts." if name == "id" else ""
+    return f"the file has no column {name!r}; its columns are {found}. {fix}"
 
 
 def refuse_mistyped_columns(filled: Mapping[str, Where | None], row_type: type[Row]) -> None:
