@@ -8,9 +8,8 @@ from typing import Annotated, Literal, NoReturn
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from litmus_pipeline.config.fields import Files, Row
+from litmus_pipeline.config.fields import ANSWER_HEADINGS, Files, Row
 from litmus_pipeline.config.lists import structure_in
-from litmus_pipeline.config.readers.question_parts import ANSWER_HEADINGS
 from litmus_pipeline.errors import BadInput, BadSetting
 from litmus_pipeline.kinds.counts.answer_types import TRUTH, AnswerKind
 from litmus_pipeline.kinds.study import Item
