@@ -123,7 +123,7 @@ def test_a_bad_row_is_named_and_nothing_is_imported(root, tmp_path, change, word
     ("text", "arguments", "words"),
     [
         (f"{HEAD}\n", ["counts"], "there are no rows"),
-        ("item,model,response\nsoup,alpha,YES\n", ["counts"], "no column 'text'"),
+        ("item,model,said\nsoup,alpha,YES\n", ["counts"], "no column 'text'"),
         ("item,text\nsoup,YES\n", ["counts"], "Add --model NAME"),
         (f"{HEAD}\nsoup,alpha,YES\nsoup,beta,NO\n", ["counts", "--model", "alpha"], "several models' replies"),
         (f"{HEAD},trial\nsoup,alpha,YES,1\n", ["counts", "--repeat-from", "trail"], "Did you mean 'trial'?"),

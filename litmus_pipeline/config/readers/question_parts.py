@@ -100,7 +100,7 @@ class QuestionParts:
         found = []
         for name in (name for name in _PASSAGES if name in self._filled):
             passages = [_as_passage(cells[name]) for _, cells in self._filled[name]]
-            is_label = name != "passage" and all(text and len(text) < 20 and text.count(" ") < 2 for text in passages)
+            is_label = name != "passage" and all(map(_is_label, passages))
             if is_label and name in self._listed:
                 continue
             if found or is_label or None in passages or "passage" not in self._fields:
@@ -126,7 +126,8 @@ class QuestionParts:
             if name in self._fields or name in self._listed or name in _PASSAGES:
                 continue
             if name in headings["text"] and name != "turns":
-                differing = (at for at, cells in rows if str(cells[name]) not in str(cells.get("text")))
+                worded = ((at, cells) for at, cells in rows if not _is_label(cells[name]))
+                differing = (at for at, cells in worded if str(cells[name]) not in str(cells.get("text")))
                 if "text" not in columns and (where := next(differing, None)):
                     cause = f"the column {name!r} may hold the question, but another is sent."
                     fix = f"Name the one to send, or both in order, as in `columns: {{text: [HEADING, {name}]}}`."
@@ -216,7 +217,8 @@ class QuestionParts:
         own = next((name for name in ("answer_key", *ANSWER_HEADINGS) if name in self._filled), None)
         if "answer_key" in self._layout.columns:
             own = "answer_key"
-        name = own or next((name for name in (*_OTHER_KEYS, *_POSSIBLE_KEYS) if name in self._filled), None)
+        others = (*_OTHER_KEYS, *(name for name in _POSSIBLE_KEYS if name not in self._listed))
+        name = own or next((name for name in others if name in self._filled), None)
         if name is None:
             return
         rows = [(where, cells, plain_key(cells[name])) for where, cells in table if cells.get(name) is not None]
@@ -247,6 +249,11 @@ def _as_passage(cell: object) -> str | None:
     """None unless it is text, or a list of paragraphs."""
     paragraphs = _entries(cell)
     return "\n\n".join(paragraphs) or None if all(isinstance(each, str) for each in paragraphs) else None
+
+
+def _is_label(cell: object) -> bool:
+    """Whether it is a word or two, such as a topic."""
+    return isinstance(cell, str) and len(cell) < 20 and cell.count(" ") < 2 and not cell.endswith(("?", "."))
 
 
 def _entries(cell: object) -> list[Any]:
