@@ -49,7 +49,7 @@ class Ledger:
     def changes(self, grids):
         """Each model's number with each change that any daily build would have raised."""
         found = ledger_changes(list(grids), np.arange(self.days), LEVEL)
-        return [(model, change) for model, changes in enumerate(found) for change in changes]
+        return [(model, change) for model, changes in enumerate(found) for change in changes if change.lasting]
 
 
 def archived(by_day):

@@ -17,6 +17,7 @@ class ChangePoint(NamedTuple):
     raised: int  # the first day on which a build could report it
     p: float  # comparable with the rate that the test was given
     withdrawn: bool = False
+    lasting: bool = True  # a shift, and not an unusual day
 
 
 def likeliest_cut(sums: Floats, counts: Floats | Ints) -> int:

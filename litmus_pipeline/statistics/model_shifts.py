@@ -13,14 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import YEAR, ChangePoint, likeliest_cut
-from litmus_pipeline.statistics.numbers import NO_REPLY, Floats, Ints, Numbers, t_quantile
+from litmus_pipeline.statistics.changes import ChangePoint, likeliest_cut
+from litmus_pipeline.statistics.numbers import Floats, Ints, Numbers, t_quantile
 from litmus_pipeline.statistics.spells import count_switches
 
 FEWEST_QUESTIONS = 10
 _WINDOWS = (3, 5, 7, 10, 14, 28, 70)
 _FEWEST_DAYS_BEFORE = 5
-_LONGEST_WAIT = 13  # days between two asks of an archived question: from a Monday to the next week's Sunday
 _PROBATION = 28  # days in which a change is withdrawn if two thirds of it fade
 
 
@@ -30,18 +29,18 @@ class _Alarm(NamedTuple):
     cut: int  # the first day of its window
 
 
-def model_changes(said: Ints, days: Ints, levels: Floats) -> list[ChangePoint]:
-    """The changes in one model's grid of 0, 1 and `NO_REPLY`, withdrawn ones too.
+def model_changes(values: Floats, sides: Ints, days: Ints, levels: Floats, longest_wait: int) -> list[ChangePoint]:
+    """The changes in one model's values, which lie in a range of 1 or are NaN, withdrawn ones too.
 
-    `days` numbers the columns by the calendar, and `levels` is the model's yearly chance of a false alarm, by day.
-    A change's `p` is a multiple of that level.
+    Spells are measured in `sides`, the same grid as 0, 1 and `NO_REPLY`. `days` numbers the columns by the calendar,
+    and `levels` is each day's chance of a false alarm. A change's `p` is a multiple of that level.
     """
-    if len(said) < FEWEST_QUESTIONS or not ((said == 0).any() and (said == 1).any()):
+    if len(values) < FEWEST_QUESTIONS or len(days) <= _FEWEST_DAYS_BEFORE:
         return []
-    grid = _Grid(said, days)
+    grid = _Grid(values, sides, days, longest_wait)
     found: list[ChangePoint] = []
     start = earliest = 0
-    while alarm := next(grid.alarms(start, earliest, levels / (YEAR * len(_WINDOWS))), None):
+    while alarm := next(grid.alarms(start, earliest, levels / len(_WINDOWS)), None):
         last = min(alarm.end + _PROBATION, int(np.searchsorted(grid.known, len(days))))
         cut = start + likeliest_cut(*grid.residuals(start, alarm.cut, alarm.end))
         daily = grid.daily_moves(start, alarm.cut, last)[alarm.cut - start :]
@@ -58,13 +57,14 @@ def _running(values: Numbers) -> Floats:
 
 
 class _Grid:
-    def __init__(self, said: Ints, days: Ints) -> None:
-        self.said, self.asked = said, said != NO_REPLY
+    def __init__(self, values: Floats, sides: Ints, days: Ints, longest_wait: int) -> None:
+        self.asked = ~np.isnan(values)
+        self.said = said = np.where(self.asked, values, 0)
         self.size = size = len(days)
         columns = np.arange(size)
         following = np.minimum.accumulate(np.where(self.asked, columns, size)[:, ::-1], axis=1)[:, ::-1]
         latest = np.maximum.accumulate(np.where(self.asked, columns, -1), axis=1)
-        deadline = np.searchsorted(days, days + _LONGEST_WAIT)[latest]
+        deadline = np.searchsorted(days, days + longest_wait)[latest]
         self.filled = (latest >= 0) & (following <= np.minimum(deadline, size - 1))
         source = np.where(self.filled, following, 0)
         self.values = np.where(self.filled, np.take_along_axis(said, source, axis=1), 0)
@@ -78,7 +78,7 @@ class _Grid:
         reach = np.bincount(source.ravel(), each.ravel(), size)
         self.exposure = _running((reach[source] * each).sum(axis=0))
         self.steps = _running(self._daily_steps())
-        strength = count_switches(said).cautious_strength()
+        strength = count_switches(sides).cautious_strength()
         self.lingering = (1 + strength) / (1 - strength) ** 2  # from a day's step to its effect on a long mean
 
     def _daily_steps(self) -> Floats:
@@ -90,7 +90,7 @@ class _Grid:
         moves = np.where(steady, self.said[:, 2:] - self.said[:, 1:-1], 0)
         size = np.maximum(steady.sum(axis=0), 2)
         step = moves.sum(axis=0) / size
-        error = (np.abs(moves).sum(axis=0) / size - step**2) / (size - 1)
+        error = ((moves**2).sum(axis=0) / size - step**2) / (size - 1)
         weight = np.where(steady.sum(axis=0) >= 2, size, 0).astype(float)
         return np.pad([weight, weight**2, weight * step**2 / 2, weight * error / 2], ((0, 0), (2, 0)))
 

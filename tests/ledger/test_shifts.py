@@ -56,12 +56,12 @@ def test_later_days_undo_a_brief_shift_but_a_lasting_one_stands_beside_the_retur
     assert (there.yes_before, there.no_after, there.yes_after, back.yes_before, back.yes_after) == (20, 25, 0, 0, 30)
 
 
-def test_a_whole_model_shifts_when_its_questions_move_one_way_and_not_when_they_churn():
+def test_a_whole_model_shifts_when_its_questions_move_one_way_or_both():
     one_way = {f"q{number}": "Y" * 14 + ("NNN" if number < 30 else "YYY") for number in range(40)}
     [shift] = world_of(one_way).shifts()
     assert (shift.item, shift.day, shift.yes_before, shift.yes_after) == ("", MONDAY + timedelta(days=14), 80, 10)
     churn = {f"q{number}": "Y" * 14 + "NNN" if number % 2 else "N" * 14 + "YYY" for number in range(40)}
-    assert world_of(churn).shifts() == []
+    assert [(shift.item, shift.day) for shift in world_of(churn).shifts()] == [("", MONDAY + timedelta(days=14))]
 
 
 def test_the_rate_is_a_setting():

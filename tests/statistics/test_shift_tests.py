@@ -47,7 +47,9 @@ def test_one_pass_says_what_each_daily_build_would():
 def whole_model(days_of_other, days=90):
     grid = np.where(np.random.default_rng(0).random((200, days)) < 0.7, YES, NO)
     grid[:40, days_of_other] = OTHER
-    return [change for change in ledger_changes([grid], np.arange(days), 0.05)[0] if change.row is None]
+    return [
+        change for change in ledger_changes([grid], np.arange(days), 0.05)[0] if change.row is None and change.lasting
+    ]
 
 
 def test_a_whole_model_is_not_shifted_by_one_bad_day_and_a_brief_shift_is_withdrawn():

@@ -63,7 +63,8 @@ def find_shifts(replies: Replies, at_versions: Sequence[ShiftTest], rate: float)
         standing = [
             change
             for change in changes
-            if not change.withdrawn
+            if change.lasting
+            and not change.withdrawn
             and not any(
                 change.row is None and other == subject and abs(day - replies.days[change.day]) <= _SAME_CHANGE
                 for other, day in known
