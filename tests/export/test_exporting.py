@@ -204,7 +204,7 @@ def test_s3(lab, s3):
 
 
 def test_each_publish_starts_the_export_job_once(lab):
-    definitions = build_definitions(lab, ["ledger"])
+    definitions = build_definitions(lab)
     sensor = definitions.resolve_sensor_def("after_each_publish")
     with dg.instance_for_test() as instance:
         context = dg.build_sensor_context(instance=instance, definitions=definitions)

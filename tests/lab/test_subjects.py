@@ -42,7 +42,7 @@ def changed(tmp_path_factory):
 
 def test_a_new_id_is_asked_and_never_pooled(changed):
     counts = {(r["model"], r["answer"], r["count"]) for r in table(changed.root, "counts", "counts")}
-    assert counts == {("ann (ann-1)", "yes", 2), ("ann", "no", 2), ("robert", "yes", 2)}
+    assert counts == {("ann (ann-1)", "YES", 2), ("ann", "NO", 2), ("robert", "YES", 2)}
     models = {
         r["model"]: (r["model_id"], r["knowledge_cutoff"], r["retired"])
         for r in table(changed.root, "counts", "models")
