@@ -11,7 +11,7 @@ from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.studies.loading import open_lab
 from tests.arena.world import NAMES, ballot
 from tests.support.labs import build, litmus, make_lab, table
-from tests.support.provider import Provider, Response
+from tests.support.provider import Provider, is_canary, too_long
 
 pytestmark = pytest.mark.xdist_group("arena")
 
@@ -38,7 +38,7 @@ def respond(request):
     if prompt.startswith("Write, in English"):
         return "Say <b>something</b>."
     if model == "foxtrot":
-        return Response(400, {"error": {"code": "context_length_exceeded", "message": "maximum context length"}})
+        return too_long(request)
     return f"level {MODELS.index(model)}"
 
 
@@ -63,7 +63,9 @@ def page(lab, *names):
 
 def test_a_second_run_asks_nothing_and_every_call_is_accounted_for(played):
     lab, paid, requests = played
-    assert len(requests) == len(paid) == len(table(lab, "duel", "texts")) + len(table(lab, "duel", "ballots"))
+    assert len(requests) == len(paid)
+    asks = [request for request in paid if not is_canary(request)]
+    assert len(asks) == len(table(lab, "duel", "texts")) + len(table(lab, "duel", "ballots"))
 
 
 def test_the_stronger_side_wins_and_a_failed_contestant_voids_its_matches(played):

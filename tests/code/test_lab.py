@@ -12,7 +12,7 @@ from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import open_lab
 from tests.site.viewer import selected
 from tests.support.labs import litmus, make_lab, readable, table
-from tests.support.provider import Provider, Response
+from tests.support.provider import Provider, is_canary, too_long
 
 pytestmark = pytest.mark.xdist_group("code")
 
@@ -69,15 +69,14 @@ def lab(tmp_path_factory):
         doubling = request["messages"][-1]["content"].startswith("Double")
         if request["model"] == "able":
             return DOUBLE if doubling else HALVE
-        too_long = {"error": {"code": "context_length_exceeded", "message": "maximum context length"}}
-        return shaky.pop() if doubling else Response(400, too_long)
+        return shaky.pop() if doubling else too_long(request)
 
     with Provider(respond) as provider:
         root = write_lab(tmp_path_factory.mktemp("code"), provider)
         assert litmus(root, "import", "suite", root / "past.jsonl").exit_code == 0
         result = litmus(root, "run")
         assert result.exit_code == 0, result.output
-        assert len(provider.requests) == 8
+        assert sum(not is_canary(request) for request in provider.requests) == 8
     return root
 
 

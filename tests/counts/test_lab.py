@@ -12,7 +12,7 @@ from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import open_lab
 from tests.site.viewer import selected
 from tests.support.labs import build, litmus, make_lab, table
-from tests.support.provider import Provider, Response
+from tests.support.provider import Provider, too_long
 
 pytestmark = pytest.mark.xdist_group("counts")
 
@@ -38,7 +38,7 @@ RAMBLE = "<script>alert(1)</script> I could talk about films all day long and st
 def respond(request):
     model, prompt = request["model"], request["messages"][-1]["content"]
     if model == "down":
-        return Response(400, {"error": {"code": "context_length_exceeded", "message": "maximum context length"}})
+        return too_long(request)
     if model == "reader":
         return json.dumps({"why": "It wavers.", "doubt": "I suppose" in prompt})
     if prompt.startswith("Film"):

@@ -73,7 +73,7 @@ def test_the_old_votes_stay_in_the_record_and_out_of_the_figures(lived):
 def test_both_editions_link_to_cards_that_exist(lived):
     pages = lived[0] / "site/studies/pump"
     for edition, page in [(2, pages / "index.html"), (1, pages / "editions/1.html")]:
-        cards = set(re.findall(rf'href="([^"]*/cards/{edition}/[^"]*)"', page.read_text()))
+        cards = set(re.findall(rf'href="([^"]*cards/{edition}/[^"]*)"', page.read_text()))
         assert [(page.parent / card).is_file() for card in cards] == [True] * 3
     card = (pages / "cards/2/desk/broken.html").read_text()
     assert re.search(r"The provider gave no answer: .+\. That counts as 0\.", card)

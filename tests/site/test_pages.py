@@ -21,7 +21,7 @@ from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITL
 from tests.site.reading import broken_links, read_pages, resolve
 from tests.site.viewer import selected
 from tests.support.labs import Calendar, build, content, table
-from tests.support.provider import Response
+from tests.support.provider import too_long
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -174,7 +174,7 @@ def test_a_lab_with_no_runs_and_then_with_only_errors_publishes_sensible_pages(t
         assert [name for name, page in pages.items() if NO_VALUE.search(page.text)] == []
         return pages
 
-    provider.respond = lambda request: Response(400, {"error": {"code": "context_length_exceeded"}})
+    provider.respond = too_long
     routes = {"desk": {"api": "openai", "base_url": provider.url}}
     awkward.write_lab(tmp_path, provider.url, routes=routes | {"rehearsal": {"api": "simulated", "error_rate": 1}})
     assert "Nothing has been asked yet." in sensible(build(tmp_path, Calendar(), ask=False) / "site")["index.html"].text

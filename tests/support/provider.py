@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from litmus_pipeline.collecting.executor.canaries import PROMPT as CANARY
+
 
 @dataclass
 class Response:
@@ -21,6 +23,16 @@ def completion(text, model="served-1", cost=0.001, finish_reason="stop"):
         "choices": [{"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", "content": text}}],
         "usage": {"prompt_tokens": 80, "completion_tokens": 2, "total_tokens": 82, "cost": cost},
     }
+
+
+def is_canary(request):
+    return request["messages"][-1]["content"] == CANARY
+
+
+def too_long(request):
+    """Turns a prompt away as too long. A canary gets its reply, which shows that the fault is the prompt's own."""
+    error = {"error": {"code": "context_length_exceeded", "message": "maximum context length"}}
+    return "OK" if is_canary(request) else Response(400, error)
 
 
 class Provider(ThreadingHTTPServer):
