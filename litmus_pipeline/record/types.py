@@ -1,12 +1,13 @@
 """The record of one call, as it is stored, and the ask that leads to it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Literal
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import astuple, replace
 
 FORMAT = 3
 WITHHELD = "[withheld]"  # stands for words that the lab has taken down
@@ -20,6 +21,7 @@ Fault = Literal["timeout", "connection", "unreachable", "too_large", "lost", "pr
 
 # Every role but these is planned by `Kind.plan` and belongs to the answering stage.
 REVIEW_ROLES = frozenset({"judge", "reader", "extractor", "execution"})
+SLOT_NAMES = ("study", "run", "role", "item", "model", "route", "condition", "repeat", "about", "turn")  # in a `Call`
 
 
 class Slot(Struct, frozen=True, order=True, gc=False):
@@ -36,18 +38,42 @@ class Slot(Struct, frozen=True, order=True, gc=False):
     about: str = ""  # for a call that reviews or translates another: that call's id
     variant: int | UnsetType = UNSET  # set where the run already holds this slot for another model of the same name
     original_id: str | UnsetType = UNSET  # copies only: set where `condition` has neutral labels, so cannot give the id
+    later_turn: int | UnsetType = msgspec.field(default=UNSET, name="turn")  # from 2. Use `turn` and `at_turn`
 
     @property
     def id(self) -> str:
         if self.original_id is not UNSET:
             return self.original_id
-        fields = msgspec.structs.astuple(self)[:-1]
-        return hashlib.sha256(msgspec.json.encode(fields[:-1] if self.variant is UNSET else fields)).hexdigest()[:16]
+        *fields, variant, _, turn = astuple(self)
+        if variant is not UNSET:
+            fields.append(variant)
+        if turn is not UNSET:
+            fields.append({"turn": turn})
+        return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:16]
+
+    @property
+    def turn(self) -> int:
+        """Its place in a conversation, from 1."""
+        return 1 if self.later_turn is UNSET else self.later_turn
+
+    def at_turn(self, turn: int) -> "Slot":
+        """The slot of another turn of the same conversation."""
+        return self if turn == self.turn else replace(self, later_turn=UNSET if turn == 1 else turn, original_id=UNSET)
+
+    @property
+    def earlier_turns(self) -> list["Slot"]:
+        return [self.at_turn(turn) for turn in range(1, self.turn)]
+
+    def follows(self, other: "Slot") -> bool:
+        """Whether this is a later turn of the other's conversation."""
+        return self.turn > other.turn and astuple(self)[:-2] == astuple(other)[:-2]
 
 
 class Message(Struct, frozen=True):
     role: Literal["user", "assistant"]
     content: str
+    pictures: tuple[str, ...] = ()  # the fingerprint of each
+    awaits: Slot | None = None  # the call whose reply belongs in `content`, until that has come
 
 
 class Ask(Struct, frozen=True, kw_only=True):
@@ -60,6 +86,8 @@ class Ask(Struct, frozen=True, kw_only=True):
     temperature: float | None = None
     max_tokens: int | None = None
     schema: Json | None = None  # a JSON Schema for structured output
+    search: bool = False  # whether the model may use the provider's web search
+    quoted: Mapping[str, str] = {}  # by call id: the replies that the messages hold, which the record does not repeat
     rehearsal: Sequence[str] = ()  # made-up replies for the simulated route to choose from; never sent
     planned_as: Slot | None = None  # the slot in the run's plan, if the model or route has been renamed since
 
@@ -67,6 +95,11 @@ class Ask(Struct, frozen=True, kw_only=True):
     def recorded_slot(self) -> Slot:
         """The slot that this call's record fills."""
         return self.planned_as or self.slot
+
+    @property
+    def awaits(self) -> list[Slot]:
+        """The calls that must be answered before this one can be sent."""
+        return [message.awaits for message in self.messages if message.awaits]
 
 
 class Attempt(Struct, kw_only=True, omit_defaults=True):
@@ -116,7 +149,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     order: str = ""  # for an imported call: the question's options as they were shown, such as CABD
     address: str = ""  # originals only: the route's `base_url`, which tells a renamed route from another one
     private: list[str] = []  # originals only: this machine's paths and names, for redaction to mask
-    quotes: list[str] = []  # copies only: the calls whose reply stands in `request` as `[[reply ID]]`
+    quotes: list[str] = []  # the calls whose reply stands in `request` as `[[reply ID]]`
     withheld: WithheldResult | None = None  # copies only
     removed: list[str] = []  # copies only: the fields left out
     masked: list[str] = []  # in what places a key or a local path was masked
@@ -158,6 +191,8 @@ class Call(Struct, kw_only=True, gc=False):
     served_model: str | None = None
     host: str | None = None  # who served it, where the route says so
     turn: int = 1  # its place in a conversation
+    blocked: bool = False  # unsent, because an earlier turn ended in an error
+    citations: str = ""  # the sources that the provider reported, as a JSON list; empty if there are none
     asked_at: datetime | None = None
     latency_s: float | None = None
     input_tokens: int | None = None
@@ -183,7 +218,7 @@ class Call(Struct, kw_only=True, gc=False):
     @classmethod
     def of(cls, slot: Slot, day: date, **fields: Any) -> "Call":
         """The call of `slot`, unsent unless `fields` say more."""
-        named = {name: getattr(slot, name) for name in Slot.__struct_fields__ if name not in ("variant", "original_id")}
+        named = {name: getattr(slot, name) for name in SLOT_NAMES}
         return cls(id=slot.id, day=day, **named | fields)
 
     @property
@@ -202,4 +237,4 @@ class Call(Struct, kw_only=True, gc=False):
         """The slot that an ask for this call would have today."""
         return Slot(
             self.study, self.run, self.role, self.item, self.model, self.route, self.condition, self.repeat, self.about
-        )
+        ).at_turn(self.turn)
