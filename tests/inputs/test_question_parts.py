@@ -15,6 +15,7 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.counts.answer_keys import Question
 from litmus_pipeline.kinds.counts.prompts import find_answer, form_in, prompt_for
+from litmus_pipeline.lab.drafts import with_drafts
 from litmus_pipeline.studies.loading import open_lab
 from tests.importing.kitchen import SETTINGS, save, take
 from tests.support.labs import litmus, make_lab
@@ -235,3 +236,21 @@ def test_a_lab_with_replies_opens_and_check_tells_it(tmp_path):
     result = litmus(root, "check")
     assert result.exit_code == 0
     assert "q.csv:2: question 'a' is already asked without the passage" in result.output
+
+
+def keyed_lab(folder, *keys):
+    questions = [{"id": f"q{n}", "text": f"Sum {n}?", "answer": key} for n, key in enumerate(keys)]
+    return make_lab(folder / "lab", SETTINGS, {"quiz": {"kind": "counts", "models": ["alpha"], "questions": questions}})
+
+
+@pytest.mark.parametrize("key", ["(7)", "($7.50)", "7-", "NaN", "inf", "n/a", "#DIV/0!", "about 18"])
+def test_a_spreadsheets_odd_cell_among_numeric_keys_is_refused(tmp_path, key):
+    with pytest.raises(BadInput, match=r"question 'q2' .* among plain numbers"):
+        open_lab(keyed_lab(tmp_path, "18", "1,200.5", key))
+
+
+@pytest.mark.parametrize(
+    ("keys", "right"), [(["3/4", "1e3", "(42)"], "42"), (["18", "-2", "(42)"], "42"), (["18", "2", "Rome"], "rome")]
+)
+def test_other_keys_may_stand_beside_numbers(tmp_path, keys, right):
+    assert with_drafts(open_lab(keyed_lab(tmp_path, *keys))).studies["quiz"].types["q2"].right_answers == [right]
