@@ -29,7 +29,7 @@ from litmus_pipeline.kinds.counts.prompts import (
     system_for,
     turning_answers,
 )
-from litmus_pipeline.kinds.counts.question_checks import check_text_keys
+from litmus_pipeline.kinds.counts.question_checks import check_numeric_keys, check_text_keys
 from litmus_pipeline.kinds.counts.recount import recounts
 from litmus_pipeline.kinds.counts.rehearsal import OPINIONS, rehearsal
 from litmus_pipeline.kinds.counts.study import CountsStudy
@@ -111,7 +111,9 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         earlier = [history.study_at(run) for run in {run.config: run for run in history.runs}.values()]
         for then in earlier:
             _check_grid_words_unchanged(study, then)
-        check_text_keys(study.questions, study.types, {item for then in earlier for item in then.by_id})
+        asked = {item for then in earlier for item in then.by_id}
+        check_numeric_keys(study.questions, asked)
+        check_text_keys(study.questions, study.types, asked)
         if any(map(has_passages_or_scales, (study, *earlier))):  # any other study is spared reading its runs
             check_forms_unchanged(study, history)
         check_editor_marks(study, history)

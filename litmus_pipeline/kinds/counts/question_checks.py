@@ -14,6 +14,8 @@ from litmus_pipeline.reading.free_text import fold
 from litmus_pipeline.reading.numerals import has_decimal_comma, reads_two_ways
 
 _NO_KEY = "`columns: {answer_key: null}`"
+_AMOUNT = r"[$€£¥₹]? ?\d[\d.,' ]*+[$€£¥₹%]?"
+_NO_PLAIN_NUMBER = rf"{_AMOUNT}-|(?:about|approx\.?|[~≈<>]) ?{_AMOUNT}|nan|#?n/?a|null|-?inf(?:inity)?|#[a-z/0]+[!?]"
 
 
 def check_types(questions: Sequence[Question], types: Mapping[str, AnswerType]) -> None:
@@ -32,6 +34,22 @@ def check_text_keys(questions: Sequence[Question], types: Mapping[str, AnswerTyp
         if kind.name == "text" and kind.keys and not kind.right_answers and question.id not in asked:
             cause = f"the answer key of question {question.id!r} is no short answer: {kind.keys[0][:60]!r}."
             refuse(question, f"{cause} Shorten it, raise `max_words`, or set {_NO_KEY}.", "questions", index)
+
+
+def check_numeric_keys(questions: Sequence[Question], asked: Container[str]) -> None:
+    """In a column of plain numbers, `(7)` and `7-` may be negative, and `NaN` or `#DIV/0!` is a missing value."""
+    keys = [key for question in questions if not question.options for key in question.answer_keys]
+    plain = [key for key in keys if re.fullmatch(f"-?{_AMOUNT}", key)]
+    if 2 * len(plain) <= len(keys):
+        return
+    # Where another key has a minus sign, brackets are not how this file writes one.
+    odd = _NO_PLAIN_NUMBER if any(key.startswith("-") for key in plain) else rf"{_NO_PLAIN_NUMBER}|\({_AMOUNT}\)"
+    for index, question in enumerate(questions):
+        is_open = not (question.options or question.answer_kind == "text" or question.id in asked)
+        if is_open and (key := next((key for key in question.answer_keys if re.fullmatch(odd, key, re.I)), None)):
+            cause = f"question {question.id!r} has the answer key {key[:60]!r}, which is unclear among plain numbers."
+            fix = "Write it as a number, such as 7 or -7, empty it, or set the question's `answer_kind` to `text`."
+            refuse(question, f"{cause} {fix}", "questions", index)
 
 
 def with_points(
