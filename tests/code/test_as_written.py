@@ -3,7 +3,7 @@
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.kinds.code import KIND, kind
+from litmus_pipeline.kinds.code import kind
 from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import make_lab
@@ -19,7 +19,7 @@ def verdicts(tmp_path, provider, best):
         lab = open_lab(tmp_path)
         history = StudyHistory(lab, "s")
         calls = history.calls(history.runs[0])
-        return [row.verdict for row in KIND.score(lab.studies["s"], history.runs[0], calls)], len(calls)
+        return [row.verdict for row in kind.verdicts(lab.studies["s"], calls)], len(calls)
 
     return verdicts
 
