@@ -33,7 +33,7 @@ from litmus_pipeline.kinds.counts.answer_types import (
 )
 from litmus_pipeline.kinds.counts.grid import PLACEHOLDER, Variables
 from litmus_pipeline.kinds.counts.grid_settings import Grid, Values, check_variables, words_of
-from litmus_pipeline.kinds.counts.question_checks import check_types, with_points
+from litmus_pipeline.kinds.counts.question_checks import check_types, tell_of_unused_keys, with_points
 from litmus_pipeline.kinds.counts.scales import Index, Scale, numbered
 from litmus_pipeline.kinds.labels import Labels
 from litmus_pipeline.kinds.short_answers import ShortAnswerStudy
@@ -206,6 +206,7 @@ class CountsStudy(ShortAnswerStudy):
     def _is_sound(self, info: ValidationInfo) -> Self:
         if info.context:  # a logged configuration has passed these, under the rules of its day
             check_types(self.questions, self.types)
+            tell_of_unused_keys(self.questions, self.types, info.context)
             self.questions[:] = with_points(self.questions, self.types, self.indexes)
             self._check_indexes()
         if self.count_extracted and not self.extractor:
