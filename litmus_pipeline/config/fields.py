@@ -56,6 +56,9 @@ class Files(Protocol):
     ) -> list[Any]:
         """Questions that are written in the settings file, with their columns used as a table's would be."""
 
+    def tell(self, message: str, where: Where | None) -> None:
+        """Leave a notice, which is shown if the study turns out valid."""
+
     def refuse_or_tell(self, message: str, where: Where | None) -> None:
         """Refuse a study that has not been asked yet. One that has is only told."""
 

@@ -254,3 +254,9 @@ def test_a_spreadsheets_odd_cell_among_numeric_keys_is_refused(tmp_path, key):
 )
 def test_other_keys_may_stand_beside_numbers(tmp_path, keys, right):
     assert with_drafts(open_lab(keyed_lab(tmp_path, *keys))).studies["quiz"].types["q2"].right_answers == [right]
+
+
+def test_an_asked_question_whose_key_is_too_long_is_told_of(load):
+    load(ASK | {"answer": LONG}, asked=[{"id": "a", "text": "Which gas?", "answer_key": LONG}])
+    (notice,) = load.notices
+    assert "q.jsonl:1: the answer key of question 'a' is no short answer" in notice

@@ -70,7 +70,8 @@ def write_lab(folder, url, **changes):
         "ledger": {"questions": two, "baseline": {"days": 0}, "extractor": "f", "publish_columns": ["note"]},
         "counts": {
             "questions": [
-                asking("gone", "Is {who} so?", options=[marked("first"), marked("second")], answer_key="A"),
+                asking("gone", "Is {who} so?", options=[marked("first"), marked("second")], answer_key="A")
+                | {"passage": marked("passage"), "instruction": f"Give the letter of your choice. {marked('told')}"},
                 asking("unnamed", "Name one.", answer_key="Paris"),
                 asking("kept", options=["Yes", "No"]),
                 asking("free", "Name another."),

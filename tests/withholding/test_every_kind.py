@@ -23,6 +23,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("withholding")]
 REASON = "It names <b>a person</b> & {nobody}"
 QUESTIONS = [*((study, "gone") for study in ("ledger", "counts", "rubric", "code", "arena")), ("counts", "unnamed")]
 IN_QUESTIONS = {f"zq{name}x" for name in ("gone", "unnamed", "column", "first", "second", "who", "prelude", "buggy")}
+IN_QUESTIONS |= {"zqpassagex", "zqtoldx"}
 # The columns that hold words, or say where words are kept. Every other value must stay.
 IS_WORDED = re.compile(r"\[withheld|(^|who=)(one|two)\b")  # a stand-in, or a label of the withheld grid
 WORDS = {"text", "withheld", "read_from", "words", "fields", "reason", "quote", "why", "prompt", "options", "extra"}

@@ -45,6 +45,9 @@ class Folder:
         table = [(Where(self.root / "study.yaml"), layout.renamed(row)) for row in rows]
         return [cells for _, cells in QuestionParts(table, layout, listed, self.past).completed()]
 
+    def tell(self, message: str, where: Where | None) -> None:
+        self.past.tell(message, where)
+
     def refuse_or_tell(self, message: str, where: Where | None) -> None:
         self.past.refuse_or_tell(message, where)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Mapping, Sequence
 from string import ascii_uppercase as LETTERS
 
+from litmus_pipeline.config.fields import Files
 from litmus_pipeline.config.readers.grids import column_name
 from litmus_pipeline.config.readers.text import read_text
 from litmus_pipeline.kinds.counts.answer_keys import Question, refuse
@@ -30,10 +31,21 @@ def check_types(questions: Sequence[Question], types: Mapping[str, AnswerType]) 
 def check_text_keys(questions: Sequence[Question], types: Mapping[str, AnswerType], asked: Container[str]) -> None:
     """A free-text key must be a short answer. A question that was `asked` with another stays as it was, with no key."""
     for index, question in enumerate(questions):
-        kind = types[question.id]
-        if kind.name == "text" and kind.keys and not kind.right_answers and question.id not in asked:
-            cause = f"the answer key of question {question.id!r} is no short answer: {kind.keys[0][:60]!r}."
-            refuse(question, f"{cause} Shorten it, raise `max_words`, or set {_NO_KEY}.", "questions", index)
+        if question.id not in asked and (fault := _fault_in_text_key(question, types[question.id])):
+            refuse(question, fault, "questions", index)
+
+
+def tell_of_unused_keys(questions: Sequence[Question], types: Mapping[str, AnswerType], files: Files) -> None:
+    """Those that `check_text_keys` lets pass because their questions have been asked."""
+    if faults := [(fault, each) for each in questions if (fault := _fault_in_text_key(each, types[each.id]))]:
+        files.tell(f"{faults[0][0]} Questions left unscored for this reason: {len(faults):,}.", faults[0][1].where)
+
+
+def _fault_in_text_key(question: Question, kind: AnswerType) -> str | None:
+    if kind.name != "text" or not kind.keys or kind.right_answers:
+        return None
+    cause = f"the answer key of question {question.id!r} is no short answer: {kind.keys[0][:60]!r}."
+    return f"{cause} Shorten it, raise `max_words`, or set {_NO_KEY}."
 
 
 def check_numeric_keys(questions: Sequence[Question], asked: Container[str]) -> None:
