@@ -31,6 +31,7 @@ class Reading(Struct, kw_only=True):
     failure: str | None = None  # a key of `failures.FAILURES`, when no answer came
     retry_after_s: float | None = None
     served_model: str | None = None
+    host: str | None = None  # who served the call, for a gateway that says so
     input_tokens: int | None = None  # cached ones included
     cached_tokens: int | None = None
     surcharge_tokens: float = 0  # what writing to a cache adds to the bill, in tokens at the input price

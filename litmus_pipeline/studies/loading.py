@@ -120,6 +120,10 @@ def _study(name: str, document: Document, lab: Lab, past: StudyPast) -> Study:
             raise BadSetting(f"{name!r} cannot name a study. Rename its folder with letters, digits, - and _ only.")
         kind = kind_named(_kind_name(document.data))
         study: Study = document.validate(kind.study_type, past)
+        if study.every and kind.recurs:
+            raise BadSetting(f"{study.kind} studies are asked every day as it is. Remove `every`.", "every")
+        if study.rejudge_from and not study.every:
+            raise BadSetting("without `every`, today's judges judge all editions. Remove this.", "rejudge_from")
         _check_models(study, settings)
         _check_items(study, document)
         study = _with_replaced_retired(_with_groups_expanded(study, settings))

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from litmus_pipeline.collecting.importing.records import Gist, Place, asked_at, gist_of, place_of
 from litmus_pipeline.collecting.importing.spool import scratch_database
-from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.archive import Archive, read_checked
@@ -48,7 +47,7 @@ class Held:
     """The settled calls of some runs. Where two runs hold one place, the later counts."""
 
     def __init__(self, lab: Lab, study: Study, runs: Iterable[Run]) -> None:
-        self._archive, self._recurs = lab.archive, kind_named(study.kind).recurs
+        self._archive, self._study = lab.archive, study
         self._history = StudyHistory(lab, study.name)
         self._database = scratch_database(self, _SCHEMA)
         for run in runs:
@@ -93,7 +92,9 @@ class Held:
             name = subjects.renamed(name, plan)
         slot = replace(slot, model=subjects.shown(name, record.model_id), route=name[1], variant=msgspec.UNSET)
         is_reply = slot.role == "answer"
-        key = msgspec.json.encode(place_of(slot, asked_at(record), self._recurs) if is_reply else slot)
+        moment = asked_at(record)  # a run that went on past midnight still belongs to the edition of its own day
+        day = self._archive.runs[slot.run].day if self._study.every else moment.date() if moment else None
+        key = msgspec.json.encode(place_of(slot, day, self._study) if is_reply else slot)
         call = msgspec.json.encode(HeldCall(call_id, slot, gist_of(record)))
         row = call_id, key, slot.item if is_reply else None, call
         self._database.execute("insert or replace into held values (?, ?, ?, ?)", row)

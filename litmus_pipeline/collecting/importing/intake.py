@@ -26,6 +26,7 @@ from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.batches import open_batches
+from litmus_pipeline.record.editions import in_their_editions
 from litmus_pipeline.record.events import Event, Imported, Run
 from litmus_pipeline.record.types import Call, Record
 from litmus_pipeline.studies.history import StudyHistory
@@ -78,7 +79,8 @@ def import_files(
         ids = {day: lab.archive.next_run_id(study, date.fromisoformat(day)) for day in answers.folders()}
 
         def arriving(item: str) -> Iterator[Call]:
-            return (Call.of(replace(slot, run=ids[day]), lab.today()) for day, slot in answers.slots_of(item))
+            slots = answers.slots_of(item)
+            return (Call.of(replace(slot, run=ids[day]), date.fromisoformat(day)) for day, slot in slots)
 
         judged, invalid = NewVotes(Staged(replies), [])
         if ballots is not None:
@@ -142,7 +144,7 @@ def _runs(lab: Lab, study: str, ids: Mapping[str, str], source: str) -> list[Run
     lab.archive.refresh()
     edition = latest_edition(lab.archive, study)
     batch = next(iter(ids.values()), "")
-    return [
+    runs = [
         Run(
             id=run,
             study=study,
@@ -156,6 +158,8 @@ def _runs(lab: Lab, study: str, ids: Mapping[str, str], source: str) -> list[Run
         )
         for day, run in ids.items()
     ]
+    every = lab.studies[study].every
+    return list(in_their_editions(every, lab.archive.runs_of(study), runs)) if every else runs
 
 
 def _unplanned(lab: Lab, study: Study, run: Run, conditions: set[str]) -> list[str]:

@@ -12,6 +12,9 @@ from msgspec.structs import replace
 from litmus_pipeline.collecting.importing.rows import Facts
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.readers.text import unix_lines
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.record.editions import Every, period_of
 from litmus_pipeline.record.types import FORMAT, Attempt, Outcome, Record, Slot
 from litmus_pipeline.redaction import mask_keys
 
@@ -20,9 +23,9 @@ _FILTERED = (
     *("content_filter", "content_filtered", "refusal", "guardrail_intervened"),
     *("safety", "recitation", "blocklist", "prohibited_content", "spii"),  # Gemini's
 )
-_IN_BODY = {"served_model", "error", "input_tokens", "output_tokens", "reasoning_tokens", "cost_usd"}
+_IN_BODY = {"served_model", "host", "error", "input_tokens", "output_tokens", "reasoning_tokens", "cost_usd"}
 
-# A slot, whichever run holds it. In a study that recurs, each day has its own.
+# A slot, whichever run holds it. In a study that recurs, each period has its own.
 Place = tuple[Slot, date | None]
 
 
@@ -67,8 +70,9 @@ def asked_at(record: Record) -> datetime | None:
     return record.attempts[-1].at if record.attempts else None
 
 
-def place_of(slot: Slot, moment: datetime | None, recurs: bool) -> Place:
-    return replace(slot, run=""), moment.date() if recurs and moment else None
+def place_of(slot: Slot, day: date | None, study: Study) -> Place:
+    every: Every | None = "day" if kind_named(study.kind).recurs else study.every
+    return replace(slot, run=""), period_of(every, day) if every and day else None
 
 
 def gist_of(record: Record) -> Gist:

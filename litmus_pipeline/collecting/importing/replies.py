@@ -16,12 +16,16 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record.editions import period_of
 from litmus_pipeline.record.types import Slot
 
 EARLIEST = date(2015, 1, 1)  # partitions begin at the earliest record, so a mistyped year would add centuries
 
 
-def check_date(row: Facts, today: date, where: Where | None) -> None:
+def check_date(row: Facts, study: Study, today: date, where: Where | None) -> None:
+    if study.every and row.asked_at is None:
+        cause = f"this row has no date, and the study has an edition for every {study.every}."
+        raise BadInput(f"{cause} Give it an 'asked_at' in the {study.every} of the reply.", where)
     if row.asked_at and not EARLIEST <= (day := row.asked_at.date()) <= today:
         cause = f"in the future: today is {today} in UTC" if day > today else f"before {EARLIEST.year}"
         raise BadInput(f"asked_at is {day}, which is {cause}. Correct the date.", where)
@@ -34,7 +38,7 @@ def new_replies(lab: Lab, study: Study, path: Path, rows: Iterable[Reply], recor
     staged = Staged(path)
     for row in rows:
         _check_row(row, study, items)
-        check_date(row, today, row.where)
+        check_date(row, study, today, row.where)
         if kind.bound_to_day and row.asked_at is None:
             raise BadInput(f"this row has no date, which a {study.kind} needs. Give it an 'asked_at'.", row.where)
         if kind.recurs and row.condition:  # the replies would be pooled, and a difference read as a drift
@@ -43,8 +47,9 @@ def new_replies(lab: Lab, study: Study, path: Path, rows: Iterable[Reply], recor
         member = study.roster[row.model]
         slot = Slot(study.name, "", "answer", row.item, row.model, member.route, row.condition, row.repeat)
         record = recorder.record(slot, member.id, row.text, row, _order(row, study))
-        place, day = place_of(slot, row.asked_at, kind.recurs), row.asked_at.date() if row.asked_at else today
-        if first := staged.add(place, row.where or Where(path), day, record):
+        day = row.asked_at.date() if row.asked_at else None
+        place = place_of(slot, day, study)
+        if first := staged.add(place, row.where or Where(path), day or today, record):
             line = f", on line {first.line}" if first.line else ""
             fix = "Number such rows 0, 1, 2 in a column 'repeat' (or name yours with --repeat-from), or remove one."
             raise BadInput(f"{_described(place)} is already in this file{line}. {fix}", row.where)
@@ -80,14 +85,17 @@ def _already_held(lab: Lab, study: Study, staged: Staged, recurs: bool) -> Itera
     if recurs:  # a live run of the same day is a run of its own, as with --again
         days = {entry.place[1] for entry in staged.entries()}
         runs = [run for run in runs if run.source and (None in days or run.day in days)]
+    elif study.every:
+        periods = {entry.place[1] for entry in staged.entries()}
+        runs = [run for run in runs if period_of(study.every, run.day) in periods]
     if not runs:
         return
-    for earlier in range(1, edition):  # a new edition does not take the last one's file again
+    for earlier in () if study.every else range(1, edition):  # a new edition does not take the last one's file again
         held = Held(lab, study, (run for run in runs if run.edition == earlier and run.source))
         if all((old := held.reply_at(new.place)) and is_same_call(old.gist, new.gist) for new in staged.entries()):
             yield from staged.entries()
             return
-    held = Held(lab, study, (run for run in runs if run.edition == edition))
+    held = Held(lab, study, (run for run in runs if study.every or run.edition == edition))
     for entry in staged.entries():
         if old := held.reply_at(entry.place):
             if not is_same_call(old.gist, entry.gist):

@@ -36,6 +36,7 @@ class Facts(Row):
     asked_at: datetime | None = None
     repeat: int = Field(default=0, ge=0, le=_MOST)
     served_model: str | None = None
+    host: str | None = None
     error: str | None = None
     finish_reason: str | None = None
     latency_s: float | None = Field(default=None, ge=0)

@@ -1,7 +1,9 @@
 """Which rows of a votes file are new. A vote is filed in the run of the reply that it judges."""
 
 import pickle
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,9 +22,11 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.reasoning import without_reasoning
+from litmus_pipeline.record.editions import period_of
 from litmus_pipeline.record.types import Call, Slot
 
 _COLUMNS = ("item", "model", "judge", "repeat", "text", "first", "second", "verdict")
+_Rows = list[tuple[Where, Cells, Facts]]
 
 
 class NewVotes(NamedTuple):
@@ -59,11 +63,14 @@ def new_votes(
     """`arriving` gives the replies to an item that come in with these votes. A kind gets one item's rows at a time."""
     kind, held = kind_named(study.kind), Held(lab, study, live_runs(lab.archive, study.name))
     staged, invalid = Staged(table.path), []
-    for item, group in _by_item(table):
+    groups = (
+        each
+        for item, rows in _by_item(table)
+        for each in _by_edition(study, lab.today(), rows, [*held.replies_to(item), *arriving(item)])
+    )
+    for group, replies in groups:
         rows = [(where, _Columns(cells | {"repeat": facts.repeat})) for where, cells, facts in group]
-        votes = kind.imported_votes(study, rows, [*held.replies_to(item), *arriving(item)])
-        for (where, _, facts), (slot, text) in zip(group, votes, strict=True):
-            check_date(facts, lab.today(), where)
+        for (where, _, facts), (slot, text) in zip(group, kind.imported_votes(study, rows, replies), strict=True):
             member = study.roster.get(slot.model)
             record = recorder.record(slot, member.id if member else slot.model, text, facts)
             if first := staged.add((slot, None), where, slot.run, record):
@@ -84,7 +91,22 @@ def new_votes(
     return NewVotes(staged, invalid)
 
 
-def _by_item(table: Table) -> Iterator[tuple[str, list[tuple[Where, Cells, Facts]]]]:
+def _by_edition(study: Study, today: date, rows: _Rows, replies: list[Call]) -> Iterator[tuple[_Rows, list[Call]]]:
+    """One item's votes, with the replies that they can be about. In a study that recurs, their dates say which."""
+    by_period: dict[date | None, tuple[_Rows, list[Call]]] = defaultdict(lambda: ([], []))
+    for reply in replies:
+        by_period[study.every and period_of(study.every, reply.day)][1].append(reply)
+    for where, cells, facts in rows:
+        check_date(facts, study, today, where)
+        period = period_of(study.every, facts.asked_at.date()) if study.every and facts.asked_at else None
+        if period and period not in by_period:
+            cause = f"this question has no reply in the {study.every} of {period}, which the vote's asked_at picks."
+            raise BadInput(f"{cause} Give the vote its reply's date.", where)
+        by_period[period][0].append((where, cells, facts))
+    return (each for each in by_period.values() if each[0])
+
+
+def _by_item(table: Table) -> Iterator[tuple[str, _Rows]]:
     named = [name for name in Facts.model_fields if name in table.columns]
     facts = typed_rows(Table(table.path, ((at, {name: row.get(name) for name in named}) for at, row in table)), Facts)
     database = scratch_database(table, "create table votes (item text, row blob); create index by_item on votes (item)")

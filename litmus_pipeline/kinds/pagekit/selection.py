@@ -8,7 +8,7 @@ from urllib.parse import quote_plus
 FILTERS = frozenset(
     {
         *("run", "edition", "cadence", "since", "until"),  # of the run; the last two are days, inclusive
-        *("item", "model", "route", "model_id", "served_model", "settings", "condition", "turn", "role"),
+        *("item", "model", "route", "model_id", "served_model", "settings", "host", "condition", "turn", "role"),
         *("outcome", "answer", "other_reason", "extracted", "withheld", "truncated"),
         "mentions",  # one of the names or options that an answer lists
         "has",  # a column in which the call has any value, such as `fact.Score`

@@ -90,7 +90,8 @@ def _texts(call: Call, prompt: SentPrompt) -> list[str]:
 def _filters(calls: Sequence[Call], facts: ReplyFacts) -> dict[str, list[Any]]:
     """Every value is text, as in a link, and empty where a call has none."""
     columns = {
-        name: column(getattr(call, name) or "" for call in calls) for name in (*FILTERED, "settings", "extracted")
+        name: column(getattr(call, name) or "" for call in calls)
+        for name in (*FILTERED, "settings", "extracted", "host")
     }
     columns["answer"] = column(map(_answer, calls))
     columns["turn"] = column(str(call.turn) for call in calls)

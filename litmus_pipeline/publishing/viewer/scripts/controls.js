@@ -4,7 +4,7 @@ const LABELS = {
   model: "Model", served_model: "Version", item: "Question", answer: "Answer", outcome: "Outcome", role: "Role",
   condition: "Condition", other_reason: "Why OTHER", extracted: "Extracted", route: "Route", model_id: "Asked as",
   edition: "Edition", cadence: "Cadence", run: "Run", call: "Call", since: "From", until: "To", q: "Search",
-  settings: "Settings", turn: "Turn", withheld: "Withheld", truncated: "Reached the output limit", mentions: "Mentions", has: "Has",
+  settings: "Settings", host: "Host", turn: "Turn", withheld: "Withheld", truncated: "Reached the output limit", mentions: "Mentions", has: "Has",
 };
 // The others show once they are set, or asked for.
 const isShownAtFirst = (name) => ["q", "model", "item", "answer", "withheld", "fact.Grey zone"].includes(name) || name.startsWith("question.");

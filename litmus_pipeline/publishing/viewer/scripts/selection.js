@@ -1,7 +1,7 @@
 // Which calls a link selects. A selection is a URLSearchParams, written as in pagekit/selection.py.
 
 const OF_A_RUN = { run: "id", edition: "edition", cadence: "cadence" };
-const OF_A_CALL = ["item", "model", "route", "model_id", "served_model", "settings", "condition", "turn", "role", "outcome", "answer", "other_reason", "extracted", "withheld", "truncated"];
+const OF_A_CALL = ["item", "model", "route", "model_id", "served_model", "settings", "host", "condition", "turn", "role", "outcome", "answer", "other_reason", "extracted", "withheld", "truncated"];
 const IN_ANY_CASE = ["answer", "extracted", "mentions"];
 const AT_ONCE = 12;
 
