@@ -127,10 +127,23 @@ class RunStore:
         if self.stamp(run, "scored"):
             return False
         tables = {}
-        if study := self.studies.get(run.study):
+        if run.study in self.studies:
+            study = self.study_for(run)
             tables = fact_tables(study, kind_named(study.kind).score(study, run, self.calls(run)))
         self._write(run, "scored", tables)
         return True
+
+    def study_for(self, run: Run) -> Study:
+        """The study by which a run is scored. If it recurs, its judges are those of the run's last calls."""
+        study, segments = self.studies[run.study], self.archive.segments[run.id]
+        if not (study.every and segments) or (study.rejudge_from and run.day >= study.rejudge_from):
+            return study
+        then = logged_study(self.archive, self.configs_at_sealing(run.study)[segments[-1].file])
+        subjects, plan, names = self.subjects[run.study], self.archive.plans[run.id][-1].file, {}
+        for name, member in then.roster.items():
+            today = subjects.renamed((name, member.route), plan)
+            names[name] = subjects.shown(today, member.id), today[1]
+        return study.judged_as(then, names) if then.kind == study.kind else study
 
     def path(self, run: Run, table: str = CALLS) -> Path:
         return self.folder / run.id / f"{table}.parquet"

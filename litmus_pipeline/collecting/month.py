@@ -17,6 +17,7 @@ from litmus_pipeline.collecting.planning import Due, Planner
 from litmus_pipeline.collecting.preflight import follow_ups
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record.editions import PERIODS_A_YEAR, Every, period_of
 from litmus_pipeline.record.events import Cadence, Run
 from litmus_pipeline.record.types import Ask
 
@@ -28,20 +29,24 @@ class Month(Struct):
     cap_usd: float | None
     spent: Cost  # so far, with the reservations of open batches and of lost calls
     due: Cost  # what `litmus run` would ask now
-    later: Cost  # the ledgers and arenas, on the days after today
+    later: Cost  # the studies that recur, on the days after today
     total: Cost  # of those three
-    whole_month: Cost  # the ledgers and arenas, on every day of a month as long as this one
+    whole_month: Cost  # the studies that recur, from this month's first day to its last
 
 
 class _Pace(NamedTuple):
     """What a study that recurs costs from tomorrow on."""
 
-    daily: Cost = Cost()
+    each: Cost = Cost()  # in one period
+    every: Every = "day"
     baseline: Cost = Cost()  # what a ledger's new questions add to a day
     baseline_days: int = 0
 
-    def over(self, days: int) -> Cost:
-        return self.daily * days + self.baseline * min(days, self.baseline_days)
+    def rest_of_month(self, today: date, *, whole: bool = False) -> Cost:
+        """For the periods that begin in this month after today, or with `whole` on any of its days."""
+        days = (today.replace(day=number + 1) for number in range(monthrange(today.year, today.month)[1]))
+        periods = sum((whole or each > today) and period_of(self.every, each) == each for each in days)
+        return self.each * periods + self.baseline * (0 if whole else min(periods, self.baseline_days))
 
 
 def project_month(lab: Lab, known: Sequence[Forecast]) -> Month:
@@ -49,13 +54,13 @@ def project_month(lab: Lab, known: Sequence[Forecast]) -> Month:
     today, forecasts = lab.today(), {each.study: each for each in known}
     days = recorded_spending(lab, today.replace(day=1)).values()
     spent = Cost(sum(day.amount for day in days) / PICO, sum(day.unknown for day in days))
-    due = later = daily = Cost()
+    due = later = whole = Cost()
     for name, study in lab.studies.items():
         pace = _pace(planner := Planner(lab, study))
         due += (forecasts.get(name) or forecast_of(planner)).cost
-        later += pace.over(_days_left(today))
-        daily += pace.daily
-    parts = (spent, due, later, spent + due + later, daily * monthrange(today.year, today.month)[1])
+        later += pace.rest_of_month(today)
+        whole += pace.rest_of_month(today, whole=True)
+    parts = (spent, due, later, spent + due + later, whole)
     return Month(f"{today:%Y-%m}", lab.settings.max_usd_per_month, *(part.rounded() for part in parts))
 
 
@@ -70,23 +75,20 @@ def set_aside(lab: Lab, planners: Sequence[Planner], had_turn: Collection[str] =
             usd, is_whole = money_needed(planner)
             # A study of unknown cost that has not had its turn may need all that is left.
             today += usd if is_whole or planner.study.name in had_turn else float("inf")
-            if monthly_cap is not None and (days := _days_left(lab.today())):
-                later += _pace(planner, room=True).over(days).usd
+            if monthly_cap is not None:
+                later += _pace(planner, room=True).rest_of_month(lab.today()).usd
     return SetAside(min(today, daily_cap or 0.0), min(today + later, monthly_cap or 0.0))
 
 
-def can_wait(planner: Planner) -> tuple[bool, bool]:
-    """A sort key: a ledger's day cannot come back, an arena's can only be finished late, and the rest have no day."""
-    return not planner.kind.recurs, not planner.kind.bound_to_day
-
-
-def _days_left(today: date) -> int:
-    return monthrange(today.year, today.month)[1] - today.day
+def can_wait(planner: Planner) -> tuple[bool, bool, int]:
+    """A sort key: a ledger's day cannot come back, an arena's can be finished late, and then short periods lead."""
+    every = planner.study.every
+    return not planner.kind.recurs, not planner.kind.bound_to_day, -PERIODS_A_YEAR[every] if every else 0
 
 
 def _pace(planner: Planner, *, room: bool = False) -> _Pace:
     """Questions are taken to stay in their present states. With `room`, a day may cost a little more than the last."""
-    if not planner.kind.recurs:
+    if not (planner.kind.recurs or planner.study.every):
         return _Pace()
     today, margin = planner.lab.today(), MARGIN if room else 1
     asks, extra, days = _asks_on(planner, today + timedelta(days=1), "daily"), list[Ask](), 0
@@ -95,7 +97,7 @@ def _pace(planner: Planner, *, room: bool = False) -> _Pace:
         days = max(1, first_days - 1)
     weekly = _asks_on(planner, today + timedelta(days=7 - today.weekday()), "weekly")
     daily = cost_of(planner, asks) + cost_of(planner, weekly) * (1 / 7)
-    return _Pace(daily * margin, cost_of(planner, extra) * margin, days)
+    return _Pace(daily * margin, planner.study.every or "day", cost_of(planner, extra) * margin, days)
 
 
 def _asks_on(planner: Planner, day: date, cadence: Cadence) -> list[Ask]:

@@ -1,7 +1,8 @@
 """The part of `study.yaml` that every kind shares."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from typing import Annotated, ClassVar, Self
 
@@ -11,6 +12,7 @@ from pydantic.json_schema import SkipJsonSchema
 from litmus_pipeline.config.fields import Columns, Row, Settings, TextFile
 from litmus_pipeline.config.lists import list_in
 from litmus_pipeline.config.models import Member
+from litmus_pipeline.record.editions import Every
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
 
@@ -116,6 +118,11 @@ class Study(Settings):
     split_by: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = []
     """Columns of the questions, such as a topic. Each is published, and results are given for each of its values."""
 
+    every: Every | None = None
+    """`day`, `week` or `month` opens an edition in each UTC day, ISO week or month. Not for a ledger or an arena."""
+    rejudge_from: date | None = None
+    """With `every`: today's judges also judge the editions from this day on. Otherwise a past one keeps its own."""
+
     # Filled in by the loader: the folder's name, and every model that `named_models` gives.
     name: SkipJsonSchema[str] = ""
     roster: SkipJsonSchema[dict[str, Member]] = {}
@@ -184,6 +191,15 @@ class Study(Settings):
     def errors_stand(self) -> bool:
         """Whether an error is an answer's final outcome. Otherwise one that might pass is asked again."""
         return False
+
+    @property
+    def instrument(self) -> object:
+        """The settings of whatever judges the replies. Editions are compared only where these are equal."""
+        return None
+
+    def judged_as(self, then: Self, names: Mapping[str, tuple[str, str]]) -> Self:
+        """This study with the `instrument` of an earlier configuration, whose models are called `names` today."""
+        return self
 
     def ask(
         self,

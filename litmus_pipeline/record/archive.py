@@ -78,6 +78,9 @@ class Archive:
             self.revision += not isinstance(entry.what, Redacted)
             match event := entry.what:
                 case Run():
+                    for later in self.runs_of(event.study) if event.inserted else ():
+                        if later.edition >= event.edition:
+                            self.runs[later.id] = msgspec.structs.replace(later, edition=later.edition + 1)
                     self.runs[event.id] = event
                     self.renames_before[event.id] = len(self.renames[event.study])
                 case Dropped():

@@ -57,6 +57,7 @@ class Run(_Event, tag="opened", frozen=True):
     seed: int
     cadence: Cadence = "daily"
     edition: int = 1
+    inserted: bool = False  # it opens a past period's edition, so the editions from that number on move up by one
     batch: str = ""  # shared by the runs that one command opened
     source: str = ""  # for an import: the name of its file
     draw: Any = None  # what `Kind.draw` settled at the opening
