@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.record.batches import waiting_slots
 from litmus_pipeline.record.editions import edition_days, period_of
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES
@@ -29,7 +30,7 @@ def is_unfinished(planner: "Planner") -> bool:
     asks = [ask for due in (*planner.answers("daily", may_open=False), *planner.reviews(runs)) for ask in due.asks]
     return (
         any(ask.slot in unsent or (ask.slot.role in REVIEW_ROLES and ask.slot.about not in reviewed) for ask in asks)
-        or any(planner.is_waiting_for_batch(run) for run in runs)
+        or any(waiting_slots(planner.lab.archive, run.id) for run in runs)
         or bool(planner.programs(runs))
     )
 
