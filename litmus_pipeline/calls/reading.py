@@ -139,7 +139,7 @@ def _take_outcome(call: Call, record: Record) -> None:
     call.model_id, call.transient = record.model_id, reading.may_pass and record.outcome == "error"
     call.asked_at, call.latency_s, call.served_model = attempt.at, attempt.seconds, reading.served_model
     call.input_tokens, call.output_tokens = reading.input_tokens, reading.output_tokens
-    call.reasoning_tokens = reading.reasoning_tokens
+    call.reasoning_tokens, call.host = reading.reasoning_tokens, reading.host
     if reading.verdict == "reply":
         call.outcome, call.text, call.cause = "reply", without_reasoning(reading.text or ""), ""
         call.truncated, call.refused = reading.truncated, reading.refused

@@ -4,11 +4,13 @@ import dataclasses
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from functools import cached_property
 from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from litmus_pipeline.collecting import editions
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
@@ -56,6 +58,8 @@ class Planner:
         """
         found = []
         for run in runs if self.kind.is_reviewed(self.study) else ():
+            if editions.keeps_its_judges(self, run):
+                continue
             calls = self.history.calls(run)
             batched = self._batched(run)
             settled = _settled(calls) | {call.slot for call in calls if call.id in batched}
@@ -88,12 +92,22 @@ class Planner:
             run = self._new_run(today, cadence, edition=1)
             yield Due(run, self._plan(run))
 
+    @cached_property
+    def _was_unfinished(self) -> bool:
+        """As the command began, so that one `--again` does not both finish an edition and open the next."""
+        return editions.is_unfinished(self)
+
     def _edition(self, again: bool, may_open: bool) -> Iterator[Due]:
         archive = self.lab.archive
         runs = self.history.every_run
         latest = max((run.edition for run in runs), default=1)
+        runs = [run for run in runs if run.edition == latest]
+        # A past edition is never asked, but the command that opened one may go on with it after midnight.
+        goes_on = not may_open and any(run.batch == self.batch for run in runs)
+        if not goes_on and editions.is_over(self.study, runs, self.lab.today()):
+            latest, runs = latest + 1, []
         # A paid call is never repeated, even when its run was dropped. A dropped import was free, and frees its slots.
-        runs = [run for run in runs if run.edition == latest and not (run.source and run.id in archive.dropped)]
+        runs = [run for run in runs if not (run.source and run.id in archive.dropped)]
         places = {run.id: list(self._places(run)) for run in runs}
         taken = {place for run in runs for place, is_done in places[run.id] if is_done}
         for run in runs:
@@ -102,7 +116,7 @@ class Planner:
                 yield self._filed(run, [ask for ask in self._plan(run) if _place(ask.slot) in waiting])
                 taken |= waiting
         if may_open:
-            fresh = again and bool(runs)
+            fresh = again and bool(runs) and not self._was_unfinished
             run = self._new_run(self.lab.today(), "daily", edition=latest + fresh)
             yield Due(run, [ask for ask in self._plan(run) if fresh or _place(ask.slot) not in taken])
 

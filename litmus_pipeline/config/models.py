@@ -1,6 +1,7 @@
 """Routes, and the models that are asked over them."""
 
 import re
+from datetime import date
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
@@ -131,7 +132,9 @@ class Model(Settings):
     retired: bool = False
     """A retired model is no longer asked. Its history stays, and it leaves every current figure."""
     succeeds: str | None = None
-    """The name of the model whose place this one takes. The two are linked on the site, and never pooled."""
+    """The name of the model whose place this one takes. The two are compared on the site, and never pooled."""
+    released: date | None = None
+    """The day of its release, which places it on a study's chart of releases."""
 
     @field_validator("temperature")
     @classmethod

@@ -130,6 +130,7 @@ class OpenAi(HostedApi):
             truncated=finish in CUT_OFF,
             refused=finish in BLOCKED or bool(string(message.get("refusal"))),
             served_model=string(body.get("model")) or None,
+            host=string(body.get("provider")) or None,
             input_tokens=count(usage.get("prompt_tokens")),
             cached_tokens=max((each for each in map(count, cached) if each is not None), default=None),
             surcharge_tokens=(count(details.get("cache_write_tokens")) or 0) * _CACHE_SURCHARGE,

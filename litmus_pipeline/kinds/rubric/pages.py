@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims
+from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, formats
 from litmus_pipeline.kinds.pagekit.catalogue import Chart
 from litmus_pipeline.kinds.rubric import charts
 from litmus_pipeline.kinds.rubric import reply_facts as facts
@@ -32,7 +32,7 @@ def pages(view: View) -> Iterator[Page]:
         yield view.page(
             path,
             "rubric/index.html",
-            view.title if path == view.index else f"{view.title}, edition {edition}",
+            view.title if path == view.index else f"{view.title}, {view.edition_name(edition)}",
             edition=edition,
             editions={each: edition_path(view, each) for each in editions(view)},
             tabs=_tabs(view, edition),
@@ -49,7 +49,7 @@ def pages(view: View) -> Iterator[Page]:
 
 
 def sections(view: View) -> list[tuple[str, ...]]:
-    earlier = [(f"Edition {edition}", edition_path(view, edition)) for edition in editions(view)[1:]]
+    earlier = [(formats.capital(view.edition_name(each)), edition_path(view, each)) for each in editions(view)[1:9]]
     method = [(name, view.path(name.lower()), "Method") for name in ("Rubric", "Panel")]
     return [*earlier, *method, *claims.label_section(view)]
 

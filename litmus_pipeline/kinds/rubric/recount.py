@@ -15,14 +15,17 @@ _JUDGE_KEYS = ["edition", "panel", "judge"]
 
 def recount_tables(study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "DataFrame"]) -> Iterator[Recount]:
     calls = calls[~calls["replaced"]]
-    votes = _sitting_votes(study, calls[calls["role"] == "judge"])
+    votes = calls[calls["role"] == "judge"]
+    votes = _as_scored(votes, facts["rubric_cast_votes"]) if study.every else _sitting_votes(study, votes)
     judges = votes.groupby(_JUDGE_KEYS, as_index=False).agg(votes=("id", "size"), valid=("valid", "sum"))
     yield Recount("judges", _JUDGE_KEYS, judges)
 
     asks = calls[calls["role"] == "answer"]
     valid_votes = asks["id"].map(votes.groupby("about")["valid"].sum()).fillna(0)
+    scored = facts["rubric_asks"].query("status == 'scored'")["call"]
+    has_quorum = asks["id"].isin(scored) if study.every else valid_votes >= study.votes_needed
     asks = asks.assign(
-        scored=(asks["outcome"] == "reply") & (valid_votes >= study.votes_needed),
+        scored=(asks["outcome"] == "reply") & has_quorum,
         error=asks["outcome"] == "error",
         unsent=asks["outcome"] == "unsent",
         score=asks["id"].map(facts["rubric_asks"].set_index("call")["score"]).astype(float),
@@ -37,6 +40,12 @@ def recount_tables(study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "
     )
     means = asks.groupby([*_BOARD_KEYS, "item"])["score"].mean().groupby(_BOARD_KEYS).mean()
     yield Recount("board", _BOARD_KEYS, board.join(means.rename("mean"), on=_BOARD_KEYS))
+
+
+def _as_scored(votes: "DataFrame", cast: "DataFrame") -> "DataFrame":
+    """Each edition of a study that recurs has its own panel and quorum, which today's settings do not tell."""
+    status = votes["id"].map(cast.set_index("vote")["status"])
+    return votes.assign(panel=votes["condition"], judge=votes["model"], valid=status == "valid")[status != "superseded"]
 
 
 def _sitting_votes(study: RubricStudy, votes: "DataFrame") -> "DataFrame":

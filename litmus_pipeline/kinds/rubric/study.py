@@ -1,7 +1,7 @@
 """`study.yaml` of a rubric study."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, model_validator
@@ -136,6 +136,25 @@ class RubricStudy(Study):
     @property
     def errors_stand(self) -> bool:
         return self.errors == "zero"
+
+    @property
+    def instrument(self) -> object:
+        panel = sorted((judge, self.roster[judge].id, self.roster[judge].route) for judge in self.judges)
+        return panel, self.judge_prompt.version, self.min_votes, self._fields_asked()
+
+    def judged_as(self, then: Self, names: Mapping[str, tuple[str, str]]) -> Self:
+        """Today's points apply to the past too, unless its judges were asked for other fields."""
+        has_other_fields = then._fields_asked() != self._fields_asked()
+        if not (then.judges or has_other_fields):
+            return self
+        points = ("fields", "facts", "checks", "caps", "headline", "badges") if has_other_fields else ()
+        panel = {names[name][0]: then.roster[name].model_copy(update={"route": names[name][1]}) for name in then.judges}
+        settings = {name: getattr(then, name) for name in ("judge_prompt", "min_votes", *points)}
+        past = self.model_copy(update=settings | {"judges": list(panel), "roster": self.roster | panel})
+        return self if past.instrument == self.instrument else past
+
+    def _fields_asked(self) -> dict[str, object]:
+        return {name: field.model_dump(mode="json", exclude={"label"}) for name, field in self.fields.items()}
 
     def maker_of(self, judge: str) -> str:
         """A panel has one seat for each."""
