@@ -11,6 +11,8 @@ from litmus_pipeline.record.types import Call
 from litmus_pipeline.statistics.measures import Measure as Measure
 
 REFUSED = Measure("refused", "share of refusals")
+USUAL_ANSWER = Measure("usual_answer", "share of usual answers")
+"""What a shift of plain questions is told in: those whose commonest answer is the one that it used to be."""
 
 
 def declared(study: Study) -> list[Measure]:
