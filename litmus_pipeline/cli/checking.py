@@ -11,11 +11,13 @@ from typer import Exit, Option
 
 from litmus_pipeline.cli.options import AgainOption, JsonOption, LabOption, StudiesArgument
 from litmus_pipeline.collecting.costs import Cost
+from litmus_pipeline.collecting.editions import DetectableShift, detectable_shift
 from litmus_pipeline.collecting.forecast import Forecast, forecast
 from litmus_pipeline.collecting.month import Month, project_month
 from litmus_pipeline.collecting.probing import ProbeResult, ending_models, probe
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.kinds.base import Detectable
+from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.drafts import all_as_drafts, released_by_run, why_held, with_drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.publishing.articles.checking import check_writing
@@ -44,13 +46,16 @@ def check(
     probes, stops = probe(all_as_drafts(opened), chosen, unused_models=not studies) if live else ProbeResult([], [])
     names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else opened.settings.models
     warnings = [*ending_models(opened, names, _catalogue(opened, live)), *remarks, *opened.notices_of(studies)]
+    watches = {study.name: detectable_shift(study, study.every) for study in chosen if study.every}
     if as_json:
         tried = [each._asdict() for each in probes]
-        ahead = msgspec.to_builtins({"studies": found, "drafts": held, "month": month})
+        ahead = msgspec.to_builtins({"studies": found, "drafts": held, "month": month, "shifts": watches})
         show_json(ahead | {"probes": tried, "stops": stops, "warnings": warnings})
     else:
         _show(found, held)
         for study in chosen:
+            if study.name in watches:
+                show(f"{study.name}: {_watch(study, watches[study.name])}")
             if study.name in held:
                 show(f"Study {why_held(study)}")
         if found:
@@ -100,14 +105,23 @@ def _reach(found: Detectable) -> str:
     return f"{line}; it takes {worst} if the difference varies much between questions."
 
 
+def _watch(study: Study, found: DetectableShift | None) -> str:
+    if found is None:
+        return "has too few questions for a shift of a model to be found soon. Add questions or repeats."
+    return (
+        f"would find a change in {found.share:.0%} of a model's answers: as an unusual {study.every} at once, and as a "
+        f"shift after {found.editions_after} editions. It needs {found.editions_before} earlier editions for that."
+    )
+
+
 def _show_month(month: Month) -> None:
     total, cap = month.total, month.cap_usd
     if cap is None and total == month.whole_month == Cost():
         return
     show(f"This month ({month.month}): {total}" + ("." if cap is None else f", against a cap of ${cap:,.2f}."))
-    show(f"  Spent so far: {month.spent}. Due now: {month.due}. Ledgers and arenas after today: {month.later}.")
+    show(f"  Spent so far: {month.spent}. Due now: {month.due}. Recurring studies after today: {month.later}.")
     if month.whole_month != Cost():
-        show(f"  A whole month of the ledgers and arenas: {month.whole_month}.")
+        show(f"  A whole month of the recurring studies: {month.whole_month}.")
     if total.batch_saving_usd or month.whole_month.batch_saving_usd:
         saving = f"  `batch: true` would save {Cost(total.batch_saving_usd)} this month"
         if whole := month.whole_month.batch_saving_usd:
