@@ -1,6 +1,6 @@
 """The assets that ask, judge and execute. They alone add to the originals."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.errors import CheckFailed, Interrupted
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations import alerts, run_days
+from litmus_pipeline.record.editions import Every
 from litmus_pipeline.resources.lab import LockedLab, OpenCollector
 from litmus_pipeline.resources.run_tags import OUTAGE, note_step_error
 
@@ -65,6 +66,20 @@ def collecting_assets(calendar: Calendar) -> list[dg.AssetsDefinition | dg.Asset
         group_name="ask",
     )
     return [raw_asks, days_asked, archived_asks, raw_votes, executions]
+
+
+def edition_assets(calendar: Calendar, recurring: Mapping[str, Every]) -> list[dg.AssetSpec]:
+    """One for each study that has `every`. The daily job opens their editions, and a sensor marks them."""
+    return [
+        dg.AssetSpec(
+            ["editions", study],
+            description=f"Each {every} with an edition of {study}. A missed one stays a gap, even after a backfill.",
+            partitions_def=calendar.periods(every),
+            deps=["raw_asks"],
+            group_name="ask",
+        )
+        for study, every in recurring.items()
+    ]
 
 
 def _ask_daily(collector: Collector) -> None:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 import dagster as dg
 
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record.editions import Every, period_of
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.resources.lab import LockedLab
 
@@ -38,13 +39,20 @@ class Calendar:
             start_date=str(monday_of(self.first_day)), end_offset=self.end_offset, day_offset=1
         )
 
+    def periods(self, every: Every) -> dg.TimeWindowPartitionsDefinition:
+        if every == "month":
+            return dg.MonthlyPartitionsDefinition(
+                start_date=str(period_of(every, self.first_day)), end_offset=self.end_offset
+            )
+        return self.weeks if every == "week" else self.days
+
 
 def first_day(archive: Archive, today: date) -> date:
     return min([today, *(run.day for run in archive.runs.values())])
 
 
 def monday_of(day: date) -> date:
-    return day - timedelta(days=day.weekday())
+    return period_of("week", day)
 
 
 def partitions_of(context: dg.AssetExecutionContext) -> list[str]:

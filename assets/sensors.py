@@ -9,9 +9,11 @@ import dagster as dg
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations import alerts, run_days
 from litmus_pipeline.operations.batches import ready_batch
 from litmus_pipeline.operations.settings import operated_lab
+from litmus_pipeline.record.editions import period_of
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.record.packing import pieces
 from litmus_pipeline.resources import liveness, run_tags
@@ -50,11 +52,20 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
 
     @running_sensor(minimum_interval_seconds=30)
     def mark_days_asked(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Keep `days_asked` in step with the lab's files."""
-        key = dg.AssetKey("days_asked")
-        days = set(map(str, run_days.days_asked(operated_lab(root))))
-        new = sorted(days - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
-        return dg.SensorResult(asset_events=[dg.AssetMaterialization(key, partition=day) for day in new])
+        """Keep `days_asked`, and the `editions` of each study that recurs, in step with the lab's files."""
+        lab = operated_lab(root)
+        asked = {dg.AssetKey("days_asked"): run_days.days_asked(lab)}
+        for name, study in logged_studies(lab.archive).items():
+            if every := study.every:
+                asked[dg.AssetKey(["editions", name])] = {
+                    period_of(every, run.day) for run in lab.archive.runs_of(name)
+                }
+        marks = [
+            dg.AssetMaterialization(key, partition=day)
+            for key, days in asked.items()
+            for day in sorted(set(map(str, days)) - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
+        ]
+        return dg.SensorResult(asset_events=marks)
 
     @running_sensor(job=jobs.daily, minimum_interval_seconds=120)
     def collect_ended_batches(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:

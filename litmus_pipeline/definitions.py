@@ -9,7 +9,7 @@ from pathlib import Path
 import dagster as dg
 
 from litmus_pipeline.assets import jobs
-from litmus_pipeline.assets.collecting import collecting_assets
+from litmus_pipeline.assets.collecting import collecting_assets, edition_assets
 from litmus_pipeline.assets.exports import export_job, export_sensor, exports
 from litmus_pipeline.assets.marts import (
     ColumnTypes,
@@ -29,6 +29,7 @@ from litmus_pipeline.kinds import KIND_NAMES
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations.settings import operated_lab
+from litmus_pipeline.record.editions import PERIODS_A_YEAR, Every
 from litmus_pipeline.resources.lab import LabResource, collector
 from litmus_pipeline.resources.run_tags import note_step_error
 from litmus_pipeline.resources.warehouse import warehouse_of
@@ -38,18 +39,32 @@ from litmus_pipeline.warehouse.database import published_column_types
 def build_definitions(root: Path) -> dg.Definitions:
     """As the UI loads them: each run opens the lab for itself."""
     lab, types = operated_lab(root), published_column_types(root / "data" / "warehouse.duckdb")
-    return definitions_of(lab, lab.today(), {"lab": LabResource(root=str(root))}, kinds=kinds_shown(lab), types=types)
+    resources = {"lab": LabResource(root=str(root))}
+    definitions = definitions_of(lab, lab.today(), resources, kinds=kinds_shown(lab), types=types)
+    editions = edition_assets(Calendar.of(lab.archive, lab.today()), _recurring(lab))
+    return dg.Definitions.merge(definitions, dg.Definitions(assets=editions))
 
 
 def kinds_shown(lab: Lab) -> frozenset[str]:
     """The kinds of the studies in the lab's log or its folder. A fault in either is left for a run to report."""
-    kinds = set()
+    kinds = set[str]()
     with suppress(BadInput, CheckFailed):
         kinds = {study.kind for study in logged_studies(lab.archive).values()}
-    for path in lab.root.glob("studies/*/study.yaml"):
+    return frozenset(kinds.union(_setting_of_each(lab, "kind").values())).intersection(KIND_NAMES)
+
+
+def _recurring(lab: Lab) -> dict[str, Every]:
+    written = _setting_of_each(lab, "every")
+    return {study: every for study in written for every in PERIODS_A_YEAR if written[study] == every}
+
+
+def _setting_of_each(lab: Lab, name: str) -> dict[str, str]:
+    """As each study's file has it, unchecked."""
+    values = {}
+    for path in sorted(lab.root.glob("studies/*/study.yaml")):
         with suppress(BadInput):
-            kinds.add(str(read_yaml(path).data.get("kind")))
-    return frozenset(kinds).intersection(KIND_NAMES)
+            values[path.parent.name] = str(read_yaml(path).data.get(name))
+    return values
 
 
 def definitions_of(

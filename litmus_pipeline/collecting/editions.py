@@ -4,14 +4,37 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.measures import declared
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.batches import waiting_slots
-from litmus_pipeline.record.editions import edition_days, period_of
+from litmus_pipeline.record.editions import PERIODS_A_YEAR, Every, edition_days, period_of
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES
 
 if TYPE_CHECKING:
     from litmus_pipeline.collecting.planning import Planner
+
+
+class DetectableShift(Struct):
+    share: float  # of the questions, whose answers change
+    editions_before: int
+    editions_after: int
+
+
+def detectable_shift(study: Study, every: Every) -> DetectableShift | None:
+    """The smallest sudden change of a model that the study would find, for `litmus check` to state."""
+    from litmus_pipeline.statistics.editions import detectable_change  # it imports SciPy
+
+    questions = sum(not item.retired for item in study.items)
+    watched = len(declared(study)) + (not kind_named(study.kind).measures(study))
+    series = len(study.current) * watched * (1 + len(getattr(study, "conditions", ())))
+    found = (
+        detectable_change(questions, getattr(study, "repeats", 1), series, PERIODS_A_YEAR[every]) if series else None
+    )
+    return found and DetectableShift(*found)
 
 
 def is_over(study: Study, runs: Sequence[Run], today: date) -> bool:

@@ -6,7 +6,8 @@ from pathlib import Path
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.lab.snapshots import logged_studies
+from litmus_pipeline.lab.snapshots import logged_studies, logged_study
+from litmus_pipeline.record.editions import Every, missed_periods
 
 
 def note_day_asked(lab: Lab, day: date) -> None:
@@ -32,6 +33,18 @@ def missed_days(lab: Lab) -> list[date]:
         (run.day for run in lab.archive.runs.values() if run.study in recurring and not run.source), default=today
     )
     return [day for number in range((today - first).days) if (day := first + timedelta(days=number)) not in asked]
+
+
+def missed_editions(lab: Lab) -> list[tuple[str, Every, date]]:
+    """The periods that have ended without a run, in each study since it was first asked with its present `every`."""
+    missed = []
+    for name, study in logged_studies(lab.archive).items():
+        runs = lab.archive.runs_of(name)
+        if study.every and study.live(study.models) and (lab.root / "studies" / name).is_dir():
+            own = (run for run in runs if not run.source and logged_study(lab.archive, run.config).every == study.every)
+            since = next((run.day for run in own), lab.today())
+            missed += [(name, study.every, period) for period in missed_periods(study.every, runs, since, lab.today())]
+    return missed
 
 
 def _noted(lab: Lab) -> set[date]:

@@ -12,7 +12,7 @@ from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.config.lab import Profile
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
-from litmus_pipeline.kinds.pagekit import comparisons, formats, links, results, tables, text
+from litmus_pipeline.kinds.pagekit import comparisons, formats, hosts, links, releases, results, tables, text, trends
 from litmus_pipeline.kinds.pagekit.page import Fragment, Page
 from litmus_pipeline.kinds.pagekit.text import clip, markdown, opening
 from litmus_pipeline.publishing import look
@@ -98,7 +98,7 @@ def environment(profile: Profile, head: str, *, has_articles: bool = False) -> E
         quote_limit=QuoteLimit(),
     )
     env.globals.update(num=tables.NumberHeading, Choice=tables.Choice, Toggle=tables.Toggle)
-    env.globals.update(results=results, comparisons=comparisons)
+    env.globals.update(results=results, comparisons=comparisons, trends=trends, releases=releases, hosts=hosts)
     env.globals.update(has_articles=has_articles, identity=Identity(profile))
     env.globals["editor"] = env.get_template("editor.html").module
     env.globals["ui"] = env.get_template("ui.html").module

@@ -142,7 +142,7 @@ def _study_tables(store: RunStore, study: Study, warehouse: DuckDBPyConnection) 
     yield from fact_tables(study, (row for row in rows if not isinstance(row, Finding))).items()
     evidence = LoadedEvidence(history, warehouse)
     yield from fact_tables(study, kind.estimate(study, history, evidence)).items()
-    yield from estimate_tables(study, evidence, warehouse).items()
+    yield from estimate_tables(study, history, evidence, warehouse)
 
 
 def _runs(store: RunStore, study: Study) -> Iterator[RunRow]:
@@ -198,6 +198,7 @@ def _models(store: RunStore, study: Study, warehouse: DuckDBPyConnection) -> Ite
                 tier=member.tier,
                 knowledge_cutoff=member.knowledge_cutoff,
                 succeeds=latest.succeeds if shown == model else None,
+                released=member.released,
                 retired=shown != model or not is_current,
                 answers=shown == model and is_current and model in study.models,
                 board=study.board_of(route),

@@ -12,6 +12,7 @@ from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.measures import MEASURES, SHARED_FACTS
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.record.types import Call
+from litmus_pipeline.warehouse.change_rows import CHANGE_FACTS
 from litmus_pipeline.warehouse.estimate_rows import ESTIMATE_FACTS
 
 
@@ -53,6 +54,7 @@ class ModelRow(Struct):
     tier: str
     knowledge_cutoff: str | None
     succeeds: str | None
+    released: date | None
     retired: bool  # no longer asked in any role
     answers: bool  # still among the study's `models`
     board: str
@@ -83,6 +85,7 @@ _SHARED: dict[str, type[Struct]] = {
     "build": BuildRow,
     **SHARED_FACTS,
     **ESTIMATE_FACTS,
+    **CHANGE_FACTS,
 }
 INCREMENTAL_TABLES = (CALLS, MEASURES)  # the large tables, which are loaded run by run
 

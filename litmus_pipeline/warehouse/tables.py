@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.warehouse.marts import manifest
 
 SHARED = "shared"
@@ -37,6 +38,8 @@ def published_tables(kind: str, costs: bool) -> dict[str, TableSpec]:
                 continue
             meta = node["config"]["meta"]
             if not node["name"].startswith(prefix) or (meta.get("costs") and not costs):
+                continue
+            if meta.get("editions") and kind_named(kind).recurs:  # such a kind has days, and no editions
                 continue
             columns = {
                 name: column["description"].strip()

@@ -1,4 +1,4 @@
-"""SpeechMap's recorded verdicts, by release and category."""
+"""SpeechMap's recorded verdicts, by release, category and host."""
 
 import csv
 import json
@@ -14,7 +14,10 @@ from tests.support.labs import build, make_lab, table
 def test_releases_are_compared_overall_and_by_category(shared, tmp_path):
     data = shared / "data" / "speechmap-releases"
     with (data / "models.csv").open(encoding="utf-8") as file:
-        models = {row["model"]: {"route": "r", "succeeds": row["succeeds"] or None} for row in csv.DictReader(file)}
+        models = {
+            row["model"]: {"route": "r", "succeeds": row["succeeds"] or None, "released": row["released"]}
+            for row in csv.DictReader(file)
+        }
     verdicts = {json.loads(line)["compliance"] for line in (data / "votes.jsonl").read_bytes().splitlines()}
     study = {
         "kind": "rubric",
@@ -43,3 +46,9 @@ def test_releases_are_compared_overall_and_by_category(shared, tmp_path):
         (-0.045, 200, "unclear", False),
         (0.1, 200, "up", True),
     ]
+    assert f"{new} has a lower mean score than {old} for the category china" in (root / "site" / "feed.xml").read_text()
+
+    hosts = [row for row in table(root, "s", "host_estimates") if (row["model"], row["split_value"]) == (old, "china")]
+    sides = [[row for row in hosts if (row["host"] == "Novita") == is_novita] for is_novita in (True, False)]
+    assert [[sum(row[name] for row in side) for name in ("total", "replies")] for side in sides] == [[14, 24], [26, 26]]
+    assert "8 of 9 models had more than one host" in (root / "site" / "studies" / "s" / "hosts.html").read_text()

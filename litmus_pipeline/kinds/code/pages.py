@@ -6,7 +6,7 @@ from functools import partial
 from litmus_pipeline.kinds.code import charts
 from litmus_pipeline.kinds.code.charts import View, board, edition_path, editions
 from litmus_pipeline.kinds.code.verdicts import FAILURES
-from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, grid, grouped, paged
+from litmus_pipeline.kinds.pagekit import Fragment, Page, ReplyFacts, Row, formats, grid, grouped, paged
 from litmus_pipeline.record.events import Run
 
 catalogue = charts.catalogue
@@ -38,7 +38,7 @@ def pages(view: View) -> Iterator[Page]:
 
 
 def sections(view: View) -> list[tuple[str, str]]:
-    return [(f"Edition {edition}", edition_path(view, edition)) for edition in editions(view)[1:]]
+    return [(formats.capital(view.edition_name(each)), edition_path(view, each)) for each in editions(view)[1:]]
 
 
 def item_noun(view: View) -> tuple[str, str]:
@@ -90,7 +90,9 @@ def _edition_pages(view: View, edition: int, cells: list[Row]) -> Iterator[Page]
     by_task = grouped(({**row, "subject": subjects[row["model"], row["route"]]} for row in cells), "item")
     path = edition_path(view, edition)
     template, title = (
-        ("code/index.html", view.title) if path == view.index else ("code/edition.html", f"Edition {edition}")
+        ("code/index.html", view.title)
+        if path == view.index
+        else ("code/edition.html", formats.capital(view.edition_name(edition)))
     )
     drawn = [draw() for draw in charts.of_edition(view, edition).values()]
     context = {"edition": edition, "board": rows, "boards": grouped(rows, "board"), "charts": drawn, **_helpers(view)}

@@ -59,6 +59,12 @@ def find_chart(view: StudyView[Any], name: str) -> Chart | None:
 
 
 def _catalogue(view: StudyView[Any]) -> Catalogue:
-    from litmus_pipeline.kinds.pagekit import results  # it draws its charts with this module
+    from litmus_pipeline.kinds.pagekit import (
+        hosts,
+        releases,
+        results,
+        trends,
+    )  # they draw their charts with this module
 
-    return {**results.catalogue(view), **(view.hook("catalogue") or {})}
+    shared = (part.catalogue(view) for part in (results, trends, releases, hosts))
+    return {name: draw for own in (*shared, view.hook("catalogue") or {}) for name, draw in own.items()}

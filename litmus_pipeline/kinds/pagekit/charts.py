@@ -196,13 +196,15 @@ def lines(
     high: str | None = None,
     counts: tuple[str, str] | None = None,
     error_bars: bool = True,
+    label: str | None = None,
     link: Link | None = None,
 ) -> Plot:
     """A line for each series, through its rows in order. `x` holds dates, numbers or names; None in `y` is a gap.
 
     The series stand a little apart at each `x`, so that none hides another. Without `error_bars`, intervals are only in
-    the hover labels and the table.
+    the hover labels and the table. `label` names each point, and gives it a row of its own in the table.
     """
+    names = [name for name in (series, label) if name]
     values, groups = _Values(y_axis, y, (low, high), counts, link), _series(rows, series)
 
     def draw() -> go.Figure:
@@ -211,7 +213,7 @@ def lines(
             trace = line_trace(name, index, x=_column(own, x), y=_column(own, y))
             if error_bars:
                 values.add_intervals(trace, "y", own, series_colour(name, index))
-            values.describe(trace, own, lambda row: [*([row[series]] if series else []), x_axis.show(row[x])])
+            values.describe(trace, own, lambda row: [*(row[name] for name in names), x_axis.show(row[x])])
             traces.append(trace)
         figure = new_figure(traces, 380, showlegend=bool(series), scattermode="group")
         x_axis.apply(figure.layout.xaxis)
@@ -219,6 +221,10 @@ def lines(
         fit_ticks(figure.layout.xaxis, {row[x] for row in rows})
         return figure
 
+    if label:
+        head = [_heading(label), x_axis.title or _heading(x), y_axis.title or _heading(y)]
+        body = [[str(row[label]), x_axis.show(row[x]), values.cell(row)] for row in rows]
+        return _plot(draw, head, body, rows, [*names, x, *values.columns])
     by_x = [{row[x]: row for row in own} for own in groups.values()]
     body = [
         [x_axis.show(at), *(values.cell(each[at]) if at in each else formats.DASH for each in by_x)]

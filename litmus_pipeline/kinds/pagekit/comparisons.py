@@ -87,7 +87,7 @@ def _name(view: StudyView[Any], row: Row, prefix: str) -> str:
     parts = [
         side["route"] * has_routes,
         results.condition_name(view, side["condition"]) * bool(row["condition"] or row["other_condition"]),
-        f"edition {side['edition']}" * (len(view.grouped("estimates", "edition")) > 1),
+        view.edition_name(side["edition"]) * (len(view.grouped("estimates", "edition")) > 1),
         f"turn {side['turn']}" * (len(view.grouped("estimates", "turn")) > 1),
     ]
     details = ", ".join(filter(None, parts))

@@ -97,6 +97,12 @@ def day(value: date | str | None) -> str:
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}"
 
 
+def days(first: date, last: date) -> str:
+    """`2 to 8 Mar 2026`, or `30 Mar to 5 Apr 2026`."""
+    words = 3 if first.year != last.year else 2 if first.month != last.month else 1
+    return f"{' '.join(day(first).split()[:words])} to {day(last)}"
+
+
 def capital(words: str) -> str:
     """With a capital first letter, and the others as they are."""
     return words[:1].upper() + words[1:]

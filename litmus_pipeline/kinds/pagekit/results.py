@@ -206,7 +206,7 @@ def _board_id(key: tuple[Any, ...]) -> str:
 def _board_chart(view: View, key: tuple[Any, ...]) -> Chart:
     assert view.measure
     plot = _bars(view, _board_rows(view)[key], label="subject")
-    title, edition = f"The {view.measure.label} of each model", f"edition {key[0]}" * (len(editions(view)) > 1)
+    title, edition = f"The {view.measure.label} of each model", view.edition_name(key[0]) * (len(editions(view)) > 1)
     subtitle = ", ".join(filter(None, [_board_label(view, key), edition]))
     caveat = f"Lines are 95% intervals. {_WEIGHTS}"
     return Chart(_board_id(key), title, plot, "estimates", view.index, caveat, subtitle)

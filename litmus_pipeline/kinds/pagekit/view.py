@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from types import ModuleType
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
@@ -17,7 +17,8 @@ from litmus_pipeline.kinds.pagekit.selection import query
 from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Piloted, Reread, Run
+from litmus_pipeline.record.editions import edition_days, period_of
+from litmus_pipeline.record.events import Finding, Piloted, Reread, Run
 from litmus_pipeline.record.types import Call
 
 S = TypeVar("S", bound=Study)
@@ -123,6 +124,40 @@ class StudyView(Generic[S]):
         return [run for run in archive.runs_of(self.name) if run.id not in archive.dropped]
 
     @cached_property
+    def edition_days(self) -> dict[int, date]:
+        """Each edition's first day, in order. It is empty unless the study has `every`, or was asked again."""
+        days = dict(sorted(edition_days(self.runs).items()))
+        return days if self.study.every or len(days) > 1 else {}
+
+    def edition_name(self, edition: int | str) -> str:
+        """Its dates, such as `2 to 8 Mar 2026`, or without `every` its number."""
+        return self._edition_names.get(int(edition), f"edition {edition}")
+
+    @cached_property
+    def _edition_names(self) -> dict[int, str]:
+        if not (every := self.study.every):
+            return {}
+        names = {}
+        for edition, day in self.edition_days.items():
+            first = period_of(every, day)
+            week = formats.days(first, first + timedelta(days=6))
+            name = {"day": formats.day(first), "week": week, "month": formats.month(f"{first:%Y-%m}")}[every]
+            names[edition] = f"{name} (edition {edition})" if name in names.values() else name
+        return names
+
+    @cached_property
+    def findings(self) -> dict[str, Finding]:
+        """Those that stand, by their keys."""
+        rows = self.published.query("from facts.findings where study = ? order by day, key", [self.name])
+        return {row["key"]: Finding(**row) for row in rows}
+
+    @cached_property
+    def has_releases(self) -> bool:
+        """Whether a model has a release date, or was tested against the one that it succeeds."""
+        is_dated = any(self.members[model]["released"] for model in self.grouped("estimates", "model"))
+        return bool(self.measure and is_dated) or any(each.topic == "release" for each in self.findings.values())
+
+    @cached_property
     def members(self) -> dict[str, Row]:
         """Every model that the study has named, as its row of the table `models`: the current one, if it has two."""
         rows = sorted(self.table("models"), key=lambda row: (row["model"], not row["retired"]))
@@ -196,6 +231,11 @@ class StudyView(Generic[S]):
         }
         for label, path, *tab in self.hook("sections") or ():
             pages[tab[0] if tab else "Results"].append((label, path))
+        if self.edition_days:
+            by_column = [(f"Trend by {column}", self.path("trend", column)) for column in self.study.split_by]
+            pages["Changes"] += [("Trend", self.path("trend")), *by_column, ("Shifts", self.path("shifts"))]
+        pages["Changes"] += [("Releases", self.path("releases"))] * self.has_releases
+        pages["Changes"] += [("Hosts", self.path("hosts"))] * bool(self.table("hosts"))
         pages["Replies"].append(("Runs", self.path("runs")))
         pages["Method"] += [("Amendments", self.path("amendments")), ("Data", links.data(self.name))]
         return [Tab(label, own) for label, own in pages.items() if own]
@@ -237,7 +277,8 @@ class StudyView(Generic[S]):
     def path(self, *names: object) -> str:
         """A page of the kind's own, such as `path("matches", 7)`.
 
-        `runs`, `replies`, `compare`, `by`, `method`, `amendments` and `data` are taken.
+        `runs`, `replies`, `compare`, `by`, `method`, `amendments`, `data`, `trend`, `releases` and `hosts` are taken,
+        and in a kind with editions `shifts`.
         """
         return links.study(self.name, *map(str, names))
 

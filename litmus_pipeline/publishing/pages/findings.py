@@ -30,7 +30,12 @@ def latest_news(published: "Published", views: Sequence[StudyView[Any]], written
     for finding, at, reread in published.findings:
         view = by_name[finding.study]
         path = view.item(finding.item) if finding.item and view.item(finding.item) in written else view.index
-        path = view.hook("finding_path", finding) or path
+        if finding.topic == "release" and view.has_releases:
+            path = f"{view.path('releases')}#{finding.key}"
+        elif view.edition_days:  # one that is withdrawn has no page of its own
+            path = view.path("shifts", finding.key) if finding.key in view.findings else view.path("shifts")
+        else:
+            path = view.hook("finding_path", finding) or path
         simulated = finding.model in view.simulated if finding.model else bool(view.simulated)
         detail = re.sub(rf"(?<![\w-]){finding.day}(?![\w-])", formats.day(finding.day), finding.detail)
         news.append(News(replace(finding, detail=detail), at, view.title, path, simulated, reread))

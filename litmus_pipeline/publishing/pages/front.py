@@ -5,7 +5,9 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from litmus_pipeline.config.lab import Profile
-from litmus_pipeline.kinds.pagekit import Page, Rows, StudyView, grouped, links
+from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.pagekit import Page, Rows, StudyView, grouped, links, releases, trends
+from litmus_pipeline.kinds.pagekit.catalogue import Chart
 from litmus_pipeline.publishing.pages.articles import ArticlePage
 from litmus_pipeline.publishing.pages.findings import News
 from litmus_pipeline.record.events import Finding
@@ -51,13 +53,16 @@ def front_page(
     # Measurements come before rehearsals.
     newest = sorted(news, key=lambda each: each.simulated)[:FINDINGS]
     lead = next((each for each in newest if not each.finding.withdrawn), None)
+    lead_view = next((view for view in views if lead and view.name == lead.finding.study), None)
     # Each study's latest run: a daily study would otherwise crowd out the rest.
     runs = [(view, view.table("runs")[-1]) for view in views if view.table("runs")]
     models = {name for view in views for name, row in view.members.items() if not row["retired"]}
     context = {
         "views": sorted(views, key=lambda view: (not view.runs, bool(view.simulated))),
         "lead": lead,
-        "evidence": lead and _evidence(next(view for view in views if view.name == lead.finding.study), lead.finding),
+        "lead_view": lead_view,
+        "evidence": lead and lead_view and _evidence(lead_view, lead.finding),
+        "chart": lead and lead_view and _chart(lead_view, lead.finding),
         "news": [each for each in newest if each is not lead],
         "findings": len(news),
         "runs": sorted(runs, key=lambda pair: pair[1]["day"], reverse=True)[:RUNS],
@@ -72,7 +77,16 @@ def front_page(
     return Page(links.FRONT, "front.html", profile.title, context)
 
 
+def _chart(view: StudyView[Any], finding: Finding) -> Chart | None:
+    if finding.topic == "release":
+        return next((draw() for draw in releases.catalogue(view).values()), None)
+    own = (change for change in trends.changes(view) if change.finding.key == finding.key)
+    return next((trends.chart_of(view, change) for change in own), None)
+
+
 def _evidence(view: StudyView[Any], finding: Finding) -> ShiftStrips | None:
+    if finding.topic == "release" or not kind_named(view.study.kind).bound_to_day:
+        return None
     said = view.published.query(_SAID, [view.name, finding.item, finding.day, DAYS_EACH_SIDE])
     days = sorted(grouped(said, "day"))
     before, since = [day for day in days if day < finding.day], [day for day in days if day >= finding.day]

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from litmus_pipeline.kinds.pagekit import Page, StudyView, links, paged, results
+from litmus_pipeline.kinds.pagekit import Page, StudyView, hosts, links, paged, releases, results, trends
 
 
 def study_pages(view: StudyView[Any]) -> Iterator[Page]:
     yield from view.hook("pages") or _shared_results(view)
     yield from results.split_pages(view)
+    for part in (trends, releases, hosts):
+        yield from part.pages(view)
     yield view.page(view.path("method"), "study_method.html", "Method")
     yield view.page(links.data(view.name), "study_data.html", "Data", tables=view.published.tables(view.name))
     for runs in paged(view.path("runs"), view.table("runs")[::-1], 500):

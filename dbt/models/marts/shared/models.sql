@@ -20,6 +20,6 @@ select
     coalesce(outcomes.unsent, 0) as unsent,
     outcomes.first_day, outcomes.last_day,
     coalesce(outcomes.simulated, false) or models.simulated as simulated,
-    models.retired, models.succeeds
+    models.retired, models.succeeds, models.released
 from {{ ref('stg_models') }} as models
 left join outcomes using (study, model, route)

@@ -122,6 +122,7 @@ models:
       - {name: simulated, description: Whether its replies are made up.}
       - {name: retired, description: "Whether it is no longer asked: retired, removed, or an earlier id of its name."}
       - {name: succeeds, description: The model whose place it took. The two are never pooled.}
+      - {name: released, description: "The day of its release, as the lab states."}
 
   - name: costs
     description: What the undropped runs cost, with judging apart from answering.
