@@ -11,7 +11,8 @@ from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations.alerts.notices import Alert, Topic
-from litmus_pipeline.operations.run_days import missed_days
+from litmus_pipeline.operations.run_days import missed_days, missed_editions
+from litmus_pipeline.record.editions import next_period
 from litmus_pipeline.record.events import Finding, Run, Sealed
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.studies.history import StudyHistory
@@ -57,6 +58,11 @@ def in_the_record(lab: Lab, seen: int | None) -> tuple[list[Alert], int]:
             Alert("missed", str(day), f"Nothing was asked on {day}. A past day cannot be asked, so it stays a gap.")
             for day in missed_days(lab)
             if day >= lab.today() - MISSED_WITHIN
+        ),
+        *(
+            Alert("missed", f"{study} {day}", f"{study} has no edition for the {every} of {day}. It stays a gap.")
+            for study, every, day in missed_editions(lab)
+            if next_period(every, day) > lab.today() - MISSED_WITHIN
         ),
     ]
     return alerts, len(entries)
