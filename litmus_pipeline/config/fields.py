@@ -1,7 +1,9 @@
 """Building blocks for settings, among them the fields that name another file."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationInfo, model_validator
@@ -38,6 +40,12 @@ ANSWER_HEADINGS = ("answer", "correct_answer", "answer_index", "correct_option")
 """The headings that are taken for `answer_key`, the likeliest first."""
 
 
+@lru_cache(maxsize=1024)
+def column_name(cell: str) -> str:
+    """`Asked At`, `asked-at` and `askedAt` are `asked_at`."""
+    return re.sub(r"[\s-]+|(?<=[a-z]{2})(?=[A-Z][a-z])", "_", cell.lstrip("\ufeff").strip()).lower()
+
+
 class Files(Protocol):
     """The validation context: reads the files that a setting names, relative to the file being validated.
 
@@ -45,6 +53,9 @@ class Files(Protocol):
     """
 
     def text(self, name: str) -> str: ...
+
+    def source(self, where: Where) -> str:
+        """The text of the file that a row came from."""
 
     def rows(
         self, name: str, row_type: type[R], columns: Columns | None = None, listed: Collection[str] = ()

@@ -3,8 +3,7 @@
 import json
 from collections import defaultdict
 
-from litmus_pipeline.config.fields import choices
-from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.config.fields import choices, column_name
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.study import Item, Study
 

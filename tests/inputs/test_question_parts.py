@@ -202,6 +202,7 @@ def test_a_second_turn_is_told_of(load):
     ("cells", "told"),
     [
         ({"context": STORY}, "without the passage in 'context'"),
+        ({"instruction": "Ask the desk first."}, "without the instruction in 'instruction'"),
         ({"reading": LONG}, "the column 'reading'"),
         ({"image": "a.png"}, "already asked without a picture"),
         ({"expected": "Neon"}, "the column 'expected'"),
@@ -215,7 +216,7 @@ def test_an_asked_question_stays_as_it_was_and_its_study_is_told(load, cells, to
     then = {"id": id_from(row["question"]), "text": row["question"]}
     (now,) = load(row, asked=[then]).items
     assert (now.id, now.text, now.options, now.passage, now.retired) == (then["id"], then["text"], [], None, False)
-    assert now.answer_key == cells.get("correct_answer")
+    assert (now.answer_key, now.instruction) == (cells.get("correct_answer"), None)
     (notice,) = load.notices
     assert told in notice
 

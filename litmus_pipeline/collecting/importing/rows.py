@@ -7,8 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from litmus_pipeline.collecting.importing.spool import Spool, Table
-from litmus_pipeline.config.fields import R, Row, choices
-from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.config.fields import R, Row, choices, column_name
 from litmus_pipeline.config.readers.rows import refuse_mistyped_columns, validate_row
 from litmus_pipeline.config.readers.spellings import count_reader, date_reader, number_reader
 from litmus_pipeline.config.readers.tables import Cells

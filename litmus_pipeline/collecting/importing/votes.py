@@ -14,7 +14,7 @@ from litmus_pipeline.collecting.importing.replies import check_date
 from litmus_pipeline.collecting.importing.rows import Facts, typed_rows, with_repeats
 from litmus_pipeline.collecting.importing.spool import Table, scratch_database
 from litmus_pipeline.collecting.importing.staging import Staged
-from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.config.fields import column_name
 from litmus_pipeline.config.readers.tables import Cells, read_table
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named

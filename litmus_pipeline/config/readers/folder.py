@@ -27,6 +27,9 @@ class Folder:
     def text(self, name: str) -> str:
         return prose(read_text(self._file(name)))
 
+    def source(self, where: Where) -> str:
+        return read_text(where.path)
+
     def rows(
         self, name: str, row_type: type[R], columns: Columns | None = None, listed: Collection[str] = ()
     ) -> list[R]:

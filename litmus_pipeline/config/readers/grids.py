@@ -6,12 +6,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, time
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, NamedTuple, TextIO
 
+from litmus_pipeline.config.fields import column_name
 from litmus_pipeline.config.readers.scalars import Unquoted
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, check_zip, open_text, quoted
 from litmus_pipeline.errors import BadInput, Where
@@ -32,12 +32,6 @@ class Header(NamedTuple):
     width: int
     line: int
     cells: list[str]
-
-
-@lru_cache(maxsize=1024)
-def column_name(cell: str) -> str:
-    """`Asked At`, `asked-at` and `askedAt` are `asked_at`."""
-    return re.sub(r"[\s-]+|(?<=[a-z]{2})(?=[A-Z][a-z])", "_", cell.lstrip("\ufeff").strip()).lower()
 
 
 def find_header(lines: Iterable[Line], columns: set[str]) -> Header:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-from litmus_pipeline.config.fields import Columns, Row, choices
+from litmus_pipeline.config.fields import Columns, Row, choices, column_name
 from litmus_pipeline.config.lists import structure_in
-from litmus_pipeline.config.readers.grids import column_name
 from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from litmus_pipeline.config.fields import ANSWER_HEADINGS, Row
+from litmus_pipeline.config.fields import ANSWER_HEADINGS, Row, column_name
 from litmus_pipeline.config.readers.choice_formats import (
     WRONG_ANSWER,
     option_cells,
@@ -14,7 +14,6 @@ from litmus_pipeline.config.readers.choice_formats import (
     plain_key,
     says_multiple_choice,
 )
-from litmus_pipeline.config.readers.grids import column_name
 from litmus_pipeline.config.readers.layouts import Layout, Table
 from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.errors import BadInput, Where
@@ -88,6 +87,8 @@ class QuestionParts:
         table = [(where, dict(cells)) for where, cells in self._without_pictures()]
         if self._passage:
             self._add_passages(table)
+        if "instruction" in self._fields:
+            self._keep_asked_without("instruction", "instruction", table)
         if "answer_key" in self._fields:
             if not self._layout.declines("options"):
                 self._add_options(table)
@@ -185,14 +186,19 @@ class QuestionParts:
         return kept
 
     def _add_passages(self, table: Table) -> None:
+        for _, cells in table:
+            cells["passage"] = self.passage_in(cells) or (cells.get("passage") if self._passage == "passage" else None)
+        self._keep_asked_without("passage", self._passage, table)
+
+    def _keep_asked_without(self, part: str, column: str | None, table: Table) -> None:
+        """A part that an asked question was not sent with stays unsent, and so private."""
         without: Table = []
         for where, cells in table:
-            cells["passage"] = self.passage_in(cells) or (cells.get("passage") if self._passage == "passage" else None)
             earlier = self._past.logged.get(str(cells.get("id")))
-            if cells["passage"] and not getattr(earlier, "passage", True) and self._past.was_asked(cells["id"]):
-                cells["passage"] = None
+            if cells.get(part) and not getattr(earlier, part, True) and self._past.was_asked(cells["id"]):
+                cells[part] = None
                 without.append((where, cells))
-        self._tell_of(without, f"already asked without the passage in {self._passage!r}. {_KEEPS_ITS_PROMPT}")
+        self._tell_of(without, f"already asked without the {part} in {column!r}. {_KEEPS_ITS_PROMPT}")
 
     def _add_options(self, table: Table) -> None:
         without: Table = []

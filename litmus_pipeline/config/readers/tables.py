@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from litmus_pipeline.config.readers.grids import DELIMITERS, column_name, csv_rows, xlsx_rows
+from litmus_pipeline.config.fields import column_name
+from litmus_pipeline.config.readers.grids import DELIMITERS, csv_rows, xlsx_rows
 from litmus_pipeline.config.readers.json_rows import json_rows, wrapper_key
 from litmus_pipeline.config.readers.parquet import parquet_rows
 from litmus_pipeline.config.readers.scalars import untyped

@@ -4,9 +4,7 @@ import re
 from collections.abc import Container, Mapping, Sequence
 from string import ascii_uppercase as LETTERS
 
-from litmus_pipeline.config.fields import Files
-from litmus_pipeline.config.readers.grids import column_name
-from litmus_pipeline.config.readers.text import read_text
+from litmus_pipeline.config.fields import Files, column_name
 from litmus_pipeline.kinds.counts.answer_keys import Question, refuse
 from litmus_pipeline.kinds.counts.answer_types import AnswerType
 from litmus_pipeline.kinds.counts.scales import Index, points_in
@@ -19,12 +17,12 @@ _AMOUNT = r"[$€£¥₹]? ?\d[\d.,' ]*+[$€£¥₹%]?"
 _NO_PLAIN_NUMBER = rf"{_AMOUNT}-|(?:about|approx\.?|[~≈<>]) ?{_AMOUNT}|nan|#?n/?a|null|-?inf(?:inity)?|#[a-z/0]+[!?]"
 
 
-def check_types(questions: Sequence[Question], types: Mapping[str, AnswerType]) -> None:
+def check_types(questions: Sequence[Question], types: Mapping[str, AnswerType], files: Files) -> None:
     numeric = (key for each in questions if types[each.id].name == "number" for key in each.answer_keys)
     with_a_comma = next((key for key in numeric if len(key) < 40 and has_decimal_comma(key)), None)
     for index, question in enumerate(questions):
         kind = types[question.id]
-        if fault := _fault_in_options(question, kind) or _fault_in_keys(question, kind, with_a_comma):
+        if fault := _fault_in_options(question, kind) or _fault_in_keys(question, kind, with_a_comma, files):
             refuse(question, f"question {question.id!r} {fault}", "questions", index)
 
 
@@ -104,7 +102,7 @@ def _fault_in_options(question: Question, kind: AnswerType) -> str | None:
     return None
 
 
-def _fault_in_keys(question: Question, kind: AnswerType, with_a_comma: str | None) -> str | None:
+def _fault_in_keys(question: Question, kind: AnswerType, with_a_comma: str | None, files: Files) -> str | None:
     """`with_a_comma` is a key of the study that has a decimal comma."""
     if question.answer_keys and kind.name == "names":
         return f"asks for a list of names, which has no key. Empty its key, or set {_NO_KEY}."
@@ -114,16 +112,16 @@ def _fault_in_keys(question: Question, kind: AnswerType, with_a_comma: str | Non
             return f"{has} is no step of its scale. Give a step's label or number, or set {_NO_KEY}."
         if kind.named(key) is None:
             return f"{has} is not one number. Mend it, or set the question's `answer_kind` to `text`."
-        if len(key) < 40 and reads_two_ways(key) and (with_a_comma or _may_have_a_decimal_comma(question, key)):
+        if len(key) < 40 and reads_two_ways(key) and (with_a_comma or _may_have_a_decimal_comma(question, key, files)):
             why = f"another key is {with_a_comma!r}" if with_a_comma else "the file's cells are not parted by commas"
             cause = f"{has} could have thousands or decimals, as {why}."
             return f"{cause} Write every key with a decimal point, and with nothing between its thousands."
     return None
 
 
-def _may_have_a_decimal_comma(question: Question, key: str) -> bool:
+def _may_have_a_decimal_comma(question: Question, key: str, files: Files) -> bool:
     """Spreadsheets part their cells with semicolons or tabs where numbers have a decimal comma."""
     if "," not in key or not question.where or question.where.path.suffix.lower() not in (".csv", ".tsv", ".txt"):
         return False
     cell = f'"? *{re.escape(key)} *"?'
-    return re.search(rf"[;\t]{cell}|{cell}[;\t]", read_text(question.where.path)) is not None
+    return re.search(rf"[;\t]{cell}|{cell}[;\t]", files.source(question.where)) is not None

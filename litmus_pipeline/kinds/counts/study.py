@@ -16,8 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from litmus_pipeline.config.fields import Row, choices, rows_from_file
-from litmus_pipeline.config.readers.grids import column_name
+from litmus_pipeline.config.fields import Row, choices, column_name, rows_from_file
 from litmus_pipeline.errors import BadSetting
 from litmus_pipeline.kinds.counts.alias_table import AliasTable
 from litmus_pipeline.kinds.counts.answer_keys import Question, Style, refuse, with_keys
@@ -205,7 +204,7 @@ class CountsStudy(ShortAnswerStudy):
     @model_validator(mode="after")
     def _is_sound(self, info: ValidationInfo) -> Self:
         if info.context:  # a logged configuration has passed these, under the rules of its day
-            check_types(self.questions, self.types)
+            check_types(self.questions, self.types, info.context)
             tell_of_unused_keys(self.questions, self.types, info.context)
             self.questions[:] = with_points(self.questions, self.types, self.indexes)
             self._check_indexes()
