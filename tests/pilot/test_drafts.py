@@ -3,7 +3,6 @@
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.drafts import release
 from litmus_pipeline.record.events import Piloted
 from litmus_pipeline.studies.loading import open_lab
@@ -51,8 +50,9 @@ def test_a_plan_or_a_release_makes_a_study_public_before_it_is_asked(lab, settin
 
 
 def test_a_run_that_is_refused_leaves_a_study_private(lab):
-    with pytest.raises(BadInput, match="needs a key"):
-        collect(open_lab(root := lab(NEW, route={"key_env": "NO_SUCH_KEY"})))
+    report = collect(open_lab(root := lab(NEW, route={"key_env": "NO_SUCH_KEY"})))
+    assert report.bad_input
+    assert "needs a key" in report.stops[0]
     assert not is_logged(root)
 
 
