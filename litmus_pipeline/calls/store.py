@@ -33,7 +33,7 @@ CALLS = "calls"
 REBUILD = "Run `litmus publish --full` to rebuild it from the raw files."
 
 
-class Stamp(Struct):
+class WrittenTables(Struct):
     """What a stage wrote for one run."""
 
     tables: dict[str, str]  # each one's SHA-256
@@ -90,9 +90,9 @@ class RunStore:
             self._sealed_under[study] = self.archive.log.head, configs
         return configs
 
-    def stamp(self, run: Run, stage: Stage) -> Stamp | None:
+    def stamp(self, run: Run, stage: Stage) -> WrittenTables | None:
         """What the stage holds for the run, if that is up to date."""
-        stamp = self.cache.get(f"{stage}/{run.id}", self.key(run), Stamp)
+        stamp = self.cache.get(f"{stage}/{run.id}", self.key(run), WrittenTables)
         return stamp if stamp and all(self.path(run, name).is_file() for name in stamp.tables) else None
 
     def reuse(self, other: "RunStore", run: Run) -> None:
@@ -162,7 +162,7 @@ class RunStore:
         return [Call(**row) for row in self.table(run).to_pylist()]
 
     def _write(self, run: Run, stage: Stage, tables: Mapping[str, pa.Table]) -> None:
-        stamp = Stamp({})
+        stamp = WrittenTables({})
         for name, table in tables.items():
             pq.write_table(table, buffer := io.BytesIO(), compression="zstd")
             write_whole(self.path(run, name), buffer.getvalue(), durable=False)

@@ -1,5 +1,5 @@
 """Taking in replies and votes that were recorded elsewhere."""
 
-from litmus_pipeline.collecting.importing.intake import Summary, import_files
+from litmus_pipeline.collecting.importing.intake import ImportSummary, import_files
 
-__all__ = ["Summary", "import_files"]
+__all__ = ["ImportSummary", "import_files"]

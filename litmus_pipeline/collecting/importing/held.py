@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from litmus_pipeline.collecting.importing.records import Gist, Place, asked_at, gist_of, place_of
+from litmus_pipeline.collecting.importing.records import Place, ReplyContent, asked_at, content_of, place_of
 from litmus_pipeline.collecting.importing.spool import scratch_database
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
@@ -28,7 +28,7 @@ _RECORD = msgspec.json.Decoder(Record)
 class HeldCall(NamedTuple):
     id: str
     slot: Slot  # under today's names
-    gist: Gist
+    content: ReplyContent
 
 
 _HELD = msgspec.json.Decoder(HeldCall)
@@ -95,6 +95,6 @@ class Held:
         moment = asked_at(record)  # a run that went on past midnight still belongs to the edition of its own day
         day = self._archive.runs[slot.run].day if self._study.every else moment.date() if moment else None
         key = msgspec.json.encode(place_of(slot, day, self._study) if is_reply else slot)
-        call = msgspec.json.encode(HeldCall(call_id, slot, gist_of(record)))
+        call = msgspec.json.encode(HeldCall(call_id, slot, content_of(record)))
         row = call_id, key, slot.item if is_reply else None, call
         self._database.execute("insert or replace into held values (?, ?, ?, ?)", row)

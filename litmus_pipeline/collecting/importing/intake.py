@@ -34,7 +34,7 @@ from litmus_pipeline.studies.loading import chosen_studies
 
 
 @dataclass(frozen=True)
-class Summary:
+class ImportSummary:
     """What was added."""
 
     replies: int
@@ -58,7 +58,7 @@ def import_files(
     model: str | None = None,
     repeat_from: str | None = None,
     repeat_offset: int = 0,
-) -> Summary:
+) -> ImportSummary:
     (settings,) = chosen_studies(lab, [study])
     table = read_replies(replies, settings, model, repeat_from)
     if repeat_offset and votes:
@@ -101,7 +101,7 @@ def import_files(
         if notes:
             mark_record(lab)
 
-    return Summary(
+    return ImportSummary(
         replies=tally.replies,
         errors=len(answers) - tally.replies,
         empty=tally.empty,

@@ -29,7 +29,7 @@ _IN_BODY = {"served_model", "host", "error", "input_tokens", "output_tokens", "r
 Place = tuple[Slot, date | None]
 
 
-class Gist(NamedTuple):
+class ReplyContent(NamedTuple):
     """As much of a record as tells whether another is of the same call."""
 
     outcome: Outcome
@@ -75,12 +75,12 @@ def place_of(slot: Slot, day: date | None, study: Study) -> Place:
     return replace(slot, run=""), period_of(every, day) if every and day else None
 
 
-def gist_of(record: Record) -> Gist:
+def content_of(record: Record) -> ReplyContent:
     text = sha256(text_of(record).encode()) if record.api == "recorded" else None
-    return Gist(record.outcome, text, asked_at(record))
+    return ReplyContent(record.outcome, text, asked_at(record))
 
 
-def is_same_call(old: Gist, new: Gist) -> bool:
+def is_same_call(old: ReplyContent, new: ReplyContent) -> bool:
     """Saving in another format may round numbers, drop seconds or the time of day, and change line ends."""
     if (old.outcome, old.text) != (new.outcome, new.text):
         return False

@@ -92,13 +92,15 @@ def _already_held(lab: Lab, study: Study, staged: Staged, recurs: bool) -> Itera
         return
     for earlier in () if study.every else range(1, edition):  # a new edition does not take the last one's file again
         held = Held(lab, study, (run for run in runs if run.edition == earlier and run.source))
-        if all((old := held.reply_at(new.place)) and is_same_call(old.gist, new.gist) for new in staged.entries()):
+        if all(
+            (old := held.reply_at(new.place)) and is_same_call(old.content, new.content) for new in staged.entries()
+        ):
             yield from staged.entries()
             return
     held = Held(lab, study, (run for run in runs if study.every or run.edition == edition))
     for entry in staged.entries():
         if old := held.reply_at(entry.place):
-            if not is_same_call(old.gist, entry.gist):
+            if not is_same_call(old.content, entry.content):
                 raise BadInput(
                     f"{_described(entry.place)} is already in run {old.slot.run}, with another reply or time. "
                     "Give this one another repeat (--repeat-offset shifts a whole file), or drop that run.",

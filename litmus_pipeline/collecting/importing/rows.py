@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from litmus_pipeline.collecting.importing.spool import Spool, Table
+from litmus_pipeline.collecting.importing.spool import Spool, SpooledTable
 from litmus_pipeline.config.fields import R, Row, choices, column_name
 from litmus_pipeline.config.readers.rows import refuse_mistyped_columns, validate_row
 from litmus_pipeline.config.readers.spellings import count_reader, date_reader, number_reader
@@ -57,7 +57,7 @@ class Reply(Facts):
     """The question's options in the order in which this reply's prompt lettered them."""
 
 
-def with_repeats(table: Table, column: str | None, *, required: bool = True) -> Table:
+def with_repeats(table: SpooledTable, column: str | None, *, required: bool = True) -> SpooledTable:
     """The table with `column` as its `repeat`."""
     if column is None:
         return table
@@ -66,14 +66,14 @@ def with_repeats(table: Table, column: str | None, *, required: bool = True) -> 
             (where, {key: value for key, value in cells.items() if key != name} | {"repeat": cells.get(name)})
             for where, cells in table
         )
-        return Table(table.path, rows)
+        return SpooledTable(table.path, rows)
     if required:
         cause = f"there is no column {quoted(column)} to take repeats from."
         raise BadInput(f"{cause} {choices(name, table.columns)}", Where(table.path))
     return table
 
 
-def typed_rows(table: Table, row_type: type[R]) -> Iterator[R]:
+def typed_rows(table: SpooledTable, row_type: type[R]) -> Iterator[R]:
     """The table is read twice, since how a cell spells a date or a number can depend on its whole column."""
     if not table:
         message = "there are no rows in this file. Add some, below a header that names the columns."

@@ -7,7 +7,7 @@ from pathlib import Path
 from litmus_pipeline.collecting.importing.inspect_logs import inspect_rows
 from litmus_pipeline.collecting.importing.lm_eval import lm_eval_rows
 from litmus_pipeline.collecting.importing.rows import Reply, with_repeats
-from litmus_pipeline.collecting.importing.spool import Table
+from litmus_pipeline.collecting.importing.spool import SpooledTable
 from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
@@ -19,22 +19,22 @@ _OTHER_HEADINGS = {
 }
 
 
-def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> Table:
+def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> SpooledTable:
     """`model` names the model of every row, in place of what the file says."""
-    table = with_repeats(_with_own_headings(Table(path, _rows(path, study))), repeat_from)
+    table = with_repeats(_with_own_headings(SpooledTable(path, _rows(path, study))), repeat_from)
     if model is not None:
         names = (str(cells.get("model")) for _, cells in table)
         first = next(names, "")
         if any(name != first for name in names):
             raise BadInput("this file holds several models' replies. Leave out --model.", Where(path))
-        return Table(path, ((where, cells | {"model": model}) for where, cells in table))
+        return SpooledTable(path, ((where, cells | {"model": model}) for where, cells in table))
     if "model" not in table.columns and "item" in table.columns:
         raise BadInput("this file does not name its model. Add --model NAME, or a column 'model'.", Where(path))
     return table
 
 
-def _with_own_headings(table: Table) -> Table:
-    renamed = {}
+def _with_own_headings(table: SpooledTable) -> SpooledTable:
+    renamed: dict[str, str] = {}
     for field, others in _OTHER_HEADINGS.items():
         found = [name for name in others if name in table.columns and field not in table.columns]
         if found[1:]:
@@ -43,7 +43,9 @@ def _with_own_headings(table: Table) -> Table:
         renamed |= dict.fromkeys(found, field)
     if not renamed:
         return table
-    return Table(table.path, ((at, {renamed.get(name, name): cell for name, cell in row.items()}) for at, row in table))
+    return SpooledTable(
+        table.path, ((at, {renamed.get(name, name): cell for name, cell in row.items()}) for at, row in table)
+    )
 
 
 def _rows(path: Path, study: Study) -> Iterable[tuple[Where, Cells]]:

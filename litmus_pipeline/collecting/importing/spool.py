@@ -37,7 +37,7 @@ class Spool(Generic[T]):
             yield value
 
 
-class Table:
+class SpooledTable:
     """The rows of one file, each with its line."""
 
     def __init__(self, path: Path, rows: Iterable[tuple[Where, Cells]]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from litmus_pipeline.collecting.importing.records import Gist, Place, gist_of
+from litmus_pipeline.collecting.importing.records import Place, ReplyContent, content_of
 from litmus_pipeline.collecting.importing.spool import scratch_database
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.record.types import Record, Slot
@@ -18,20 +18,20 @@ _FILE_RECORDS = 5000
 _FILE_BYTES = 4_000_000
 
 _SCHEMA = """
-    create table staged (key blob unique, line int, folder text, item text, gist blob, record blob);
+    create table staged (key blob unique, line int, folder text, item text, content blob, record blob);
     create index by_folder on staged (folder);
     create index by_item on staged (item);
 """
 _RECORD = msgspec.json.Decoder(Record)
 _PLACE = msgspec.json.Decoder(Place)
-_GIST = msgspec.json.Decoder(Gist)
+_CONTENT = msgspec.json.Decoder(ReplyContent)
 
 
 class Entry(NamedTuple):
     number: int
     where: Where
     place: Place
-    gist: Gist
+    content: ReplyContent
 
 
 class Staged:
@@ -49,16 +49,16 @@ class Staged:
         if len(data := msgspec.json.encode(record)) > MOST_RECORD_BYTES:
             raise BadInput(f"this row holds over {MOST_RECORD_BYTES // 10**6} MB. Shorten it, or remove it.", where)
         key = msgspec.json.encode(place)
-        row = key, where.line, str(folder), record.slot.item, msgspec.json.encode(gist_of(record)), data
+        row = key, where.line, str(folder), record.slot.item, msgspec.json.encode(content_of(record)), data
         if self._database.execute("insert or ignore into staged values (?, ?, ?, ?, ?, ?)", row).rowcount:
             return None
         return Where(self._path, self._database.execute("select line from staged where key = ?", [key]).fetchone()[0])
 
     def entries(self) -> Iterator[Entry]:
         """In the order added, with those left out."""
-        query = "select rowid, line, key, gist from staged order by rowid"
-        for number, line, key, gist in self._database.execute(query):
-            yield Entry(number, Where(self._path, line), _PLACE.decode(key), _GIST.decode(gist))
+        query = "select rowid, line, key, content from staged order by rowid"
+        for number, line, key, content in self._database.execute(query):
+            yield Entry(number, Where(self._path, line), _PLACE.decode(key), _CONTENT.decode(content))
 
     def leave_out(self, entry: Entry) -> None:
         self._database.execute("update staged set folder = null where rowid = ?", [entry.number])

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from litmus_pipeline.collecting.importing.held import Held, live_runs
-from litmus_pipeline.collecting.importing.records import Recorder, gist_of, is_same_call
+from litmus_pipeline.collecting.importing.records import Recorder, content_of, is_same_call
 from litmus_pipeline.collecting.importing.replies import check_date
 from litmus_pipeline.collecting.importing.rows import Facts, typed_rows, with_repeats
-from litmus_pipeline.collecting.importing.spool import Table, scratch_database
+from litmus_pipeline.collecting.importing.spool import SpooledTable, scratch_database
 from litmus_pipeline.collecting.importing.staging import Staged
 from litmus_pipeline.config.fields import column_name
 from litmus_pipeline.config.readers.tables import Cells, read_table
@@ -51,14 +51,14 @@ class _Columns(Mapping[str, Any]):
         return len(self.cells)
 
 
-def read_votes(path: Path, repeat_from: str | None) -> Table:
-    table = Table(path, read_table(path, _COLUMNS, exact=["text"]))
+def read_votes(path: Path, repeat_from: str | None) -> SpooledTable:
+    table = SpooledTable(path, read_table(path, _COLUMNS, exact=["text"]))
     # Votes may number their repeats as the replies do, or in `repeat`; ballots need none.
     return with_repeats(table, repeat_from, required=False)
 
 
 def new_votes(
-    lab: Lab, study: Study, table: Table, arriving: Callable[[str], Iterable[Call]], recorder: Recorder
+    lab: Lab, study: Study, table: SpooledTable, arriving: Callable[[str], Iterable[Call]], recorder: Recorder
 ) -> NewVotes:
     """`arriving` gives the replies to an item that come in with these votes. A kind gets one item's rows at a time."""
     kind, held = kind_named(study.kind), Held(lab, study, live_runs(lab.archive, study.name))
@@ -78,7 +78,7 @@ def new_votes(
             if not (old := held.vote_in(slot)):
                 if record.outcome == "reply" and not _is_valid(lab, study, slot, text):
                     invalid.append(where)
-            elif not is_same_call(old.gist, gist_of(record)):
+            elif not is_same_call(old.content, content_of(record)):
                 cause = f"run {slot.run} already holds another vote of {slot.model!r} on this."
                 raise BadInput(f"{cause} Remove the row, or drop that run and import it anew.", where)
     invalid.sort()
@@ -106,9 +106,11 @@ def _by_edition(study: Study, today: date, rows: _Rows, replies: list[Call]) -> 
     return (each for each in by_period.values() if each[0])
 
 
-def _by_item(table: Table) -> Iterator[tuple[str, _Rows]]:
+def _by_item(table: SpooledTable) -> Iterator[tuple[str, _Rows]]:
     named = [name for name in Facts.model_fields if name in table.columns]
-    facts = typed_rows(Table(table.path, ((at, {name: row.get(name) for name in named}) for at, row in table)), Facts)
+    facts = typed_rows(
+        SpooledTable(table.path, ((at, {name: row.get(name) for name in named}) for at, row in table)), Facts
+    )
     database = scratch_database(table, "create table votes (item text, row blob); create index by_item on votes (item)")
     rows = (
         (str(cells.get("item") or "").strip(), pickle.dumps((where.line, cells, vars(fact))))

@@ -19,8 +19,10 @@ from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.errors import BadInput, Where
 
 LONG_TEXT = 200  # characters
-_OTHER_KEYS = ("answers", "correct_answers", "right_answer", "expected", "expected_answer", "expected_output", "ideal")
-_OTHER_KEYS += ("gold_answer", "ground_truth", "final_answer")
+_OTHER_KEYS = (
+    *("answers", "correct_answers", "right_answer", "expected", "expected_answer", "expected_output", "ideal"),
+    *("gold_answer", "ground_truth", "final_answer"),
+)
 # These often hold something else, so they are the key only where every cell names one of its row's options.
 _POSSIBLE_KEYS = ("label", "labels", "target", "targets", "gold", "gold_label", "correct", "key", "solution", "output")
 _PASSAGES = ("passage", "context", "article", "story", "body", "paragraph")
@@ -98,7 +100,7 @@ class QuestionParts:
     def _passage_column(self) -> str | None:
         if "passage" in self._layout.columns:
             return "passage" if self._layout.named("passage") else None
-        found = []
+        found: list[str] = []
         for name in (name for name in _PASSAGES if name in self._filled):
             passages = [_as_passage(cells[name]) for _, cells in self._filled[name]]
             is_label = name != "passage" and all(map(_is_label, passages))
@@ -214,9 +216,9 @@ class QuestionParts:
         lacking = (
             at for at, row in table if says_multiple_choice(row) and not row.get("options") and not option_cells(row)
         )
-        if where := next(lacking, None):
+        if first := next(lacking, None):
             fix = "Give them in a column `options`, or set `columns: {options: null}` to ask for free text."
-            self._past.refuse_or_tell(f"'answer_type' says multiple choice, but the row has no options. {fix}", where)
+            self._past.refuse_or_tell(f"'answer_type' says multiple choice, but the row has no options. {fix}", first)
 
     def _add_keys(self, table: Table) -> None:
         """The counts study itself reads a key under one of `ANSWER_HEADINGS`, once it is text or a list of texts."""

@@ -33,7 +33,7 @@ def read_questions(
     parts = QuestionParts(table, layout, listed, past) if row_type.other_headings else None
     if "id" in row_type.model_fields and layout.needs_ids(table):
         worded = (cells for _, cells in table if isinstance(cells.get("text"), str))
-        _add_ids(((cells, parts and parts.passage_in(cells)) for cells in worded), past.logged)
+        _add_ids(((cells, parts.passage_in(cells) if parts else None) for cells in worded), past.logged)
     return validate_rows(parts.completed() if parts else table, row_type)
 
 

@@ -137,7 +137,7 @@ class StudyView(Generic[S]):
     def _edition_names(self) -> dict[int, str]:
         if not (every := self.study.every):
             return {}
-        names = {}
+        names: dict[int, str] = {}
         for edition, day in self.edition_days.items():
             first = period_of(every, day)
             week = formats.days(first, first + timedelta(days=6))
