@@ -1,5 +1,6 @@
 """Join a run's plan with its records: one `Call` for each planned slot."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -14,7 +15,7 @@ from litmus_pipeline.reading.decide import take_extraction
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import WITHHELD, Call, CostBasis, Record, Slot
+from litmus_pipeline.record.types import REVIEW_ROLES, WITHHELD, Call, CostBasis, Record, Slot
 from litmus_pipeline.routes import api_named
 
 _SUREST_FIRST: tuple[CostBasis, ...] = ("billed", "priced", "estimated", "unknown")
@@ -66,6 +67,7 @@ def read_calls(
             _add_record(call, record, file, line)
     if subjects:
         _name_and_read(list(calls.values()), subjects.study, subjects)
+        _mark_blocked(list(calls.values()), subjects.study)
     return list(calls.values())
 
 
@@ -104,6 +106,16 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
         reply = by_id.get(call.about) if call.role == "extractor" and call.outcome == "reply" else None
         if reply and reply.other_reason == "unreadable" and (reading := _extracted(study, reply, call)):
             take_extraction(reply, reading, call.model, counts=study.extractions_count)
+
+
+def _mark_blocked(calls: Sequence[Call], study: Study) -> None:
+    """A turn is not sent without the replies before it."""
+    was_shown, failed = kind_named(study.kind).was_shown, defaultdict[str, list[Slot]](list)
+    for call in (call for call in calls if call.role not in REVIEW_ROLES):
+        if call.outcome == "error":
+            failed[call.item].append(call.slot)
+        elif call.outcome == "unsent" and any(was_shown(call.slot, earlier) for earlier in failed[call.item]):
+            call.blocked, call.cause = True, "an earlier turn ended in an error"
 
 
 def _extracted(study: Study, reply: Call, extraction: Call) -> ParsedAnswer | None:

@@ -10,7 +10,6 @@ from typer import Argument, Option
 from litmus_pipeline.cli.running import run_lab
 from litmus_pipeline.collecting.collector import RunOptions
 from litmus_pipeline.common.terminal import show
-from litmus_pipeline.kinds import KIND_NAMES
 from litmus_pipeline.scaffold import starter
 from litmus_pipeline.scaffold.demo import prepare
 from litmus_pipeline.studies.loading import open_lab
@@ -19,7 +18,7 @@ from litmus_pipeline.studies.loading import open_lab
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or a lab that gets another example.")],
     kind: Annotated[
-        list[str] | None, Option(help=f"The kind of example study: {', '.join(KIND_NAMES)}. May be repeated.")
+        list[str] | None, Option(help=f"The example study: {', '.join(starter.EXAMPLE_NAMES)}. May be repeated.")
     ] = None,
     model: Annotated[
         list[str] | None, Option(metavar="ID", help="A real model, by its id at OpenRouter. May be repeated.")

@@ -19,6 +19,7 @@ from litmus_pipeline.collecting.month import can_wait, set_aside
 from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
 from litmus_pipeline.errors import BadInput
+from litmus_pipeline.kinds.turns import reachable
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
@@ -269,8 +270,9 @@ class Collector:
         self._log_plans([due.run for due in found], [ask.recorded_slot for ask in asks])
         mark_record(self.lab)
         self._has_planned = True
-        single = [ask for ask in asks if not routes[ask.slot.route].batch]
-        batched = [ask for ask in asks if routes[ask.slot.route].batch]
+        # A turn that awaits a batch, or a reply over another route, is planned now and sent in a later round.
+        single = reachable((ask for ask in asks if not routes[ask.slot.route].batch), on_one_route=True)
+        batched = [ask for ask in asks if routes[ask.slot.route].batch and not ask.awaits]
         self._tried.update(ask.recorded_slot for ask in single)
         self._batcher.pass_on(single)
         # A batch reserves its worst case at once, so under a cap it would crowd the single calls out.

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain
 from statistics import fmean
 from typing import Any
@@ -12,8 +13,9 @@ from litmus_pipeline.collecting.costs import Cost, full_cost
 from litmus_pipeline.collecting.planning import Due, Planner
 from litmus_pipeline.collecting.preflight import GUESSED_TOKENS, follow_ups, preflight
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.kinds.turns import with_replies
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.record.types import Ask
+from litmus_pipeline.record.types import Ask, Call
 from litmus_pipeline.routes import prices
 
 MARGIN = 1.1  # a day may cost somewhat more than the one before
@@ -69,7 +71,7 @@ def money_needed(planner: Planner) -> tuple[float, bool]:
     price = prices.PriceList(planner.lab.root, planner.lab.settings).price
     paid = (ask for ask in asks if not prices.is_free(planner.study.roster[ask.slot.model].api))
     # The last call is sent only if its whole reservation fits.
-    reservation = max((prices.most(ask, price(ask.slot.model)) or 0.0 for ask in paid), default=0.0)
+    reservation = max((prices.most(_with_history(ask), price(ask.slot.model)) or 0.0 for ask in paid), default=0.0)
     return cost.usd * MARGIN + reservation, not cost.unpriced
 
 
@@ -86,7 +88,7 @@ def cost_of(planner: Planner, asks: Sequence[Ask]) -> Cost:
     for run in planner.history.runs[-1:] if asks else ():
         for call in planner.history.paid_calls(run):
             if (usd := full_cost(settings, call)) is not None:
-                past[call.model, call.route, call.role].append(usd)
+                past[call.model, call.route, call.role, call.turn].append(usd)
     usual = {key: fmean(costs) for key, costs in past.items()}
     price_list = prices.PriceList(planner.lab.root, settings)
 
@@ -94,9 +96,22 @@ def cost_of(planner: Planner, asks: Sequence[Ask]) -> Cost:
         slot = ask.slot
         if prices.is_free(planner.study.roster[slot.model].api):
             return 0.0
-        if (key := (slot.model, slot.route, slot.role)) in usual:
+        if (key := (slot.model, slot.route, slot.role, slot.turn)) in usual:
             return usual[key]
-        return prices.estimate(ask, price_list.price(slot.model), ask.max_tokens or GUESSED_TOKENS)
+        return prices.estimate(_with_history(ask), price_list.price(slot.model), ask.max_tokens or GUESSED_TOKENS)
 
     alike = Counter((ask.slot.model, cost(ask)) for ask in asks)
     return sum((Cost.of_call(settings, model, usd) * calls for (model, usd), calls in alike.items()), Cost())
+
+
+def _with_history(ask: Ask) -> Ask:
+    """Each turn pays again for the replies before it. Those still to come are taken to fill the output limit."""
+    if not (awaited := ask.awaits):
+        return ask
+    reply = Call.of(awaited[0], ask.day, text=_text_of(ask.max_tokens or GUESSED_TOKENS))
+    return with_replies(ask, dict.fromkeys(awaited, reply))
+
+
+@cache
+def _text_of(tokens: int) -> str:
+    return "word" * tokens

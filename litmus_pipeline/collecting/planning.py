@@ -15,7 +15,9 @@ from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Program
+from litmus_pipeline.kinds.conversations import most_turns
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.kinds.turns import continued
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record.batches import waiting_slots
@@ -25,7 +27,7 @@ from litmus_pipeline.studies.amendments import public_json
 from litmus_pipeline.studies.history import StudyHistory
 
 # A slot without its run: what an edition asks only once.
-_PLACE = ("role", "item", "model", "route", "condition", "repeat", "about")
+_PLACE = ("role", "item", "model", "route", "condition", "repeat", "about", "turn")
 MAX_ASKS_PER_RUN = 200_000
 MOST_ERRORS = 3  # a slot that has ended in this many errors is not asked again
 
@@ -110,15 +112,18 @@ class Planner:
         runs = [run for run in runs if not (run.source and run.id in archive.dropped)]
         places = {run.id: list(self._places(run)) for run in runs}
         taken = {place for run in runs for place, is_done in places[run.id] if is_done}
-        for run in runs:
-            waiting = {place for place, _ in places[run.id]} - taken
-            if waiting and run.id not in archive.dropped:
-                yield self._filed(run, [ask for ask in self._plan(run) if _place(ask.slot) in waiting])
+        for run in (run for run in runs if run.id not in archive.dropped):
+            waiting = {place for place, _ in places[run.id] if place[-1] == 1} - taken
+            # A conversation goes on in the run that has its first turn, also with turns that were added since.
+            begun = {place for place, is_done in places[run.id] if is_done and most_turns(self.study) > 1} | waiting
+            if begun:
+                asks = (ask for ask in self._plan(run) if _place(ask.slot.at_turn(1)) in begun)
+                yield self._filed(run, [ask for ask in asks if _place(ask.slot) not in taken])
                 taken |= waiting
         if may_open:
             fresh = again and bool(runs) and not self._was_unfinished
             run = self._new_run(self.lab.today(), "daily", edition=latest + fresh)
-            yield Due(run, [ask for ask in self._plan(run) if fresh or _place(ask.slot) not in taken])
+            yield Due(run, [ask for ask in self._plan(run) if fresh or _place(ask.slot.at_turn(1)) not in taken])
 
     def _new_run(self, day: date, cadence: Cadence, edition: int) -> Run:
         run = Run(
@@ -152,7 +157,9 @@ class Planner:
         return {slot.id for slot in waiting_slots(self.lab.archive, run.id)}
 
     def _filed(self, run: Run, asks: Sequence[Ask]) -> Due:
-        """The asks of an open run, each tied to the slot that its record will fill."""
+        """The asks of an open run, each tied to the slot that its record will fill, and with its earlier turns."""
+        if any(ask.awaits for ask in asks):
+            asks = continued(asks, self.history.calls(run))
         slots = zip(asks, self._planned_slots(run, [ask.slot for ask in asks]), strict=True)
         return Due(run, [ask if slot == ask.slot else replace(ask, planned_as=slot) for ask, slot in slots])
 

@@ -10,6 +10,7 @@ from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.coded import Coded, coded
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.kinds.turns import ready
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
@@ -83,7 +84,9 @@ def sample_asks(study: Study, day: date) -> list[Ask]:
 
 def _asks_of(study: Study, run: Run, history: MadeUpHistory) -> Iterator[Ask]:
     kind = kind_named(study.kind)
-    while fresh := [ask for ask in kind.plan(study, run, history) if ask.slot.id not in history.replies]:
+    while fresh := ready(
+        (ask for ask in kind.plan(study, run, history) if ask.slot.id not in history.replies), history.calls(run)
+    ):
         yield from fresh
         history.answer(fresh if kind.in_rounds else _one_of_each_sort(fresh))
         if not kind.in_rounds:

@@ -79,7 +79,7 @@ class Evidence(Protocol):
     def samples(self) -> Sequence[Sampled]: ...
 
     def answers(self) -> "DataFrame":
-        """Each planned answer's `call`, `edition`, `item`, `model`, `route`, `condition`, `order` and `answer`."""
+        """Each ask's `call`, `edition`, `item`, `model`, `route`, `condition`, `turn`, `order` and `answer`."""
 
     def facts(self, name: str) -> "DataFrame":
         """The rows that `score` or `summarise` gave."""
@@ -203,7 +203,10 @@ class Kind(ABC, Generic[S]):
 
     @abstractmethod
     def plan(self, study: S, run: Run, history: History[S]) -> Iterable[Ask]:
-        """The asks that `run` should hold. The caller leaves out settled slots and models that cannot be asked."""
+        """The asks that `run` should hold. The caller leaves out settled slots and models that cannot be asked.
+
+        An ask may await the replies to earlier ones: see `kinds.turns`.
+        """
 
     @abstractmethod
     def parse(self, study: S, call: Call) -> str | None:
@@ -224,7 +227,7 @@ class Kind(ABC, Generic[S]):
 
     def was_shown(self, later: Slot, earlier: Slot) -> bool:
         """Whether one call's request holds the reply to another. Both are about the same item."""
-        return later.about == earlier.id
+        return later.about == earlier.id or later.follows(earlier)
 
     def questions_behind(self, run: Run) -> Mapping[str, str]:
         """For each item of the run that is no question of the study, but asks one: that question's id."""

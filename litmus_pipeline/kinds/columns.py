@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from litmus_pipeline.config.fields import choices, column_name
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.conversations import columns_in_follow_ups
 from litmus_pipeline.kinds.study import Item, Study
 
 MOST_VALUES = 100
@@ -32,6 +33,7 @@ def resolved_columns(study: Study) -> dict[str, list[str]]:
     split_by = list(dict.fromkeys(known[column_name(name)] for name in study.split_by))
     published = [further.get(column_name(name), "passage") for name in study.publish_columns]
     published += [name for name in split_by if name not in own and name not in published]
+    published += [name for name in columns_in_follow_ups(study) if name not in published]
     return {"split_by": split_by, "publish_columns": published}
 
 

@@ -6,6 +6,7 @@ from datetime import date
 from msgspec import Struct
 
 from litmus_pipeline import kinds  # its registry imports this module
+from litmus_pipeline.kinds.conversations import conversation_measures
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.statistics.measures import Measure as Measure
@@ -16,8 +17,8 @@ USUAL_ANSWER = Measure("usual_answer", "share of usual answers")
 
 
 def declared(study: Study) -> list[Measure]:
-    """The measures of the study's kind, the main one first, and then `refused`, which every study has."""
-    return [*kinds.kind_named(study.kind).measures(study), REFUSED]
+    """The measures of the study's kind, the main one first, then those of conversations, and `refused`."""
+    return [*kinds.kind_named(study.kind).measures(study), *conversation_measures(study), REFUSED]
 
 
 class Measured(Struct, kw_only=True, gc=False):

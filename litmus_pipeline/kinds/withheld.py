@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Generic, Literal, Protocol, TypeVar, get_args, get_origin
 
+from litmus_pipeline.kinds.conversations import MultiTurnItem
 from litmus_pipeline.kinds.study import Item, Study, withheld_text
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import WITHHELD, Call, Json, WithheldResult
@@ -93,6 +94,8 @@ class WithheldFields(Generic[S]):
                     empty = [] if isinstance(row[column], list) else WITHHELD
                     row[column] = empty if field.is_required() else field.get_default(call_default_factory=True)
             row.update(text=withheld_text(self.private.items[item.id]), options=stand_in_options(item.options))
+            if isinstance(item, MultiTurnItem) and item.turns:  # their number says which conversations are whole
+                row["turns"] = [row["text"], *[WITHHELD] * (len(item.turns) - 1)]
 
     def withheld_rows(self, fields: Json) -> Iterator[tuple[Item, Json]]:
         """Each withheld question, with its row in the JSON of `study`."""

@@ -75,12 +75,13 @@ def _status(lab: Lab, run: Run, history: StudyHistory) -> RunStatus:
     calls = history.with_costs(run, *_NEEDED)
     outcomes = Counter(outcome for outcome, *_ in calls)
     paid = [(outcome, usd) for outcome, api, usd, source in calls if not source and not is_free(api)]
+    blocked = sum(each for (each,) in history.columns(run, "blocked")) if outcomes["unsent"] else 0
     reason = lab.archive.dropped.get(run.id)
     return RunStatus(
         run=run.id,
         study=run.study,
         day=run.day,
-        state="dropped" if reason is not None else _state(run, outcomes),
+        state="dropped" if reason is not None else _state(run, outcomes, blocked),
         planned=len(calls),
         replies=outcomes["reply"],
         errors=outcomes["error"],
@@ -93,7 +94,7 @@ def _status(lab: Lab, run: Run, history: StudyHistory) -> RunStatus:
     )
 
 
-def _state(run: Run, outcomes: Counter[str]) -> str:
+def _state(run: Run, outcomes: Counter[str], blocked: int) -> str:
     if run.study == LAB and (outcomes["unsent"] or outcomes["error"]):
         return "failed"
-    return "incomplete" if outcomes["unsent"] else "complete"
+    return "incomplete" if outcomes["unsent"] > blocked else "complete"

@@ -18,6 +18,8 @@ from litmus_pipeline.routes.settings import CheckedRoute
 from litmus_pipeline.scaffold import schemas
 
 EXAMPLE_SETTINGS = Path(__file__).with_name("litmus.yaml")
+_FEATURES = Path(__file__).with_name("examples")  # studies that show a feature, beside each kind's own example
+EXAMPLE_NAMES = (*KIND_NAMES, *sorted(path.parent.name for path in _FEATURES.glob("*/study.yaml")))
 _IGNORED = b"# Keys, and the originals with their account details, must stay private.\n.env\n/data/\n/site/\n"
 
 
@@ -55,7 +57,8 @@ def start_lab(
 
 def copy_example(root: Path, kind: str, name: str) -> Path:
     """Copies bytes and not permissions, since the package may be read-only."""
-    source, target = kind_named(kind).folder / "example", root / "studies" / name
+    source = kind_named(kind).folder / "example" if kind in KIND_NAMES else _FEATURES / kind
+    target = root / "studies" / name
     for path in source.rglob("*.*"):
         heading = _schema_line("../..", "study") if path.name == "study.yaml" else b""
         write_whole(target / path.relative_to(source), heading + path.read_bytes())
@@ -63,15 +66,15 @@ def copy_example(root: Path, kind: str, name: str) -> Path:
 
 
 def _check_study(root: Path, kind: str, questions: Path | None) -> None:
-    if kind not in KIND_NAMES:
-        raise BadInput(f"unknown kind {kind!r}. {choices(kind, KIND_NAMES)}")
+    if kind not in EXAMPLE_NAMES:
+        raise BadInput(f"unknown kind {kind!r}. {choices(kind, EXAMPLE_NAMES)}")
     if (folder := root / "studies" / kind).exists():
         raise BadInput("this study is already there. Edit it, or choose another --kind or folder.", Where(folder))
     if questions is None:
         return
     if not questions.is_file():
         raise BadInput("there is no such file. Give --questions a table, or a text of one a line.", Where(questions))
-    fields = kind_named(kind).study_type.model_fields
+    fields = kind_named(kind).study_type.model_fields if kind in KIND_NAMES else {}
     required = {name for name, field in fields.items() if field.is_required()}
     if "questions" not in fields or required - {"kind", "models", "questions"}:
         raise BadInput(f"a {kind} study needs more than questions. Leave out --questions, and edit the example.")

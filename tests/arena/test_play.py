@@ -36,9 +36,13 @@ def test_speakers_take_turns_and_each_sees_all_that_was_said():
     [fixture] = fixtures_of(world.play(arena(discussion_share=1, turns=2)))
     turns = [call for call in world.made.values() if call.role == "turn"]
     assert [call.model for call in turns] == [fixture.a, fixture.b] * 2
-    last = prompts(world, "turn")[-1]
-    assert [text for _, text in FENCED.findall(last)][1:] == [call.text for call in turns[:3]]
-    assert re.findall(r"(You|The other speaker) said", last) == ["The other speaker", "You", "The other speaker"]
+    task, *said = (call.text for call in world.made.values() if call.role in ("creator", "turn"))
+    third, last = (
+        [(each.role, [text for _, text in FENCED.findall(each.content)] or each.content) for each in ask.messages]
+        for ask in [ask for ask in world.asks if ask.slot.role == "turn"][2:]
+    )
+    assert third == [("user", [task]), ("assistant", said[0]), ("user", [said[1]])]
+    assert last == [("user", [task, said[0]]), ("assistant", said[1]), ("user", [said[2]])]
 
 
 @pytest.mark.parametrize("discussion_share", [0, 1])

@@ -9,6 +9,7 @@ from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds.arena import KIND
 from litmus_pipeline.kinds.arena.matches import Match
 from litmus_pipeline.kinds.arena.study import ArenaStudy
+from litmus_pipeline.kinds.turns import ready
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call
 
@@ -60,7 +61,7 @@ class World:
 
     def due(self, study, run):
         asks = [*KIND.plan(study, run, self), *KIND.review(study, run, self.calls(run))]
-        return [ask for ask in asks if ask.slot.id not in self.made]
+        return ready((ask for ask in asks if ask.slot.id not in self.made), self.calls(run))
 
     def play(self, study, respond=plain, seed=1):
         run = self.open(study, seed)

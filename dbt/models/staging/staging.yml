@@ -22,6 +22,8 @@ sources:
         description: One row per question and column by which its study's results are split.
       - name: repeat_worths
         description: One row per model whose answers come in spells, with what a repeat of it is worth.
+      - name: conversations
+        description: One row per conversation of a counts or rubric study.
       - name: label_accuracy
         description: One row per labelled field and reader of replies.
       - name: label_calibration

@@ -10,6 +10,7 @@ select
     api = 'simulated' as simulated,
     count(*) as calls,
     count(*) filter (where resent) as resent,
+    count(*) filter (where blocked) as blocked,
     count(extracted) as extracted,
     count(*) filter (where service <> '') as half_price,
     sum({{ usd('cost_usd') }}) as cost_usd,

@@ -109,6 +109,9 @@ class Backlog:
     def add(self, job: Job) -> None:
         self._untried.append(job)
 
+    def add_first(self, job: Job) -> None:
+        self._untried.appendleft(job)
+
     @property
     def finished(self) -> bool:
         return not (self._untried or self._retries or self._held or self.in_flight)

@@ -15,7 +15,9 @@ from litmus_pipeline.collecting.executor.recorder import CallRecorder
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.collecting.executor.sender import Sender
 from litmus_pipeline.collecting.executor.stops import RouteStops
+from litmus_pipeline.collecting.executor.waiting import WaitingTurns
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.types import Ask, Outcome, Slot
 from litmus_pipeline.routes.base import Reading, RouteUnavailable
 
@@ -43,13 +45,17 @@ class RouteWorkers:
         self._choosing = asyncio.Lock()
         self._backlogs: dict[Hashable, Backlog] = {}
         self._unfinished: list[Backlog] = []
+        self._waiting = WaitingTurns()
         self._waited_in_vain = False  # a model has been given up, and none has replied since it went down
 
     async def run(self, asks: Sequence[Ask]) -> None:
+        """An ask that awaits others of `asks` goes as soon as the last of them has its reply."""
+        self._waiting = WaitingTurns()
         for order, ask in enumerate(asks):
             if (settings := settings_of(ask)) not in self._backlogs:
                 self._backlogs[settings] = Backlog(ask.slot.model, self._outage_wait_s, settings)
-            self._backlogs[settings].add(Job(ask, order, failed_before=ask.recorded_slot in self._recorder.failed))
+            job = Job(ask, order, failed_before=ask.recorded_slot in self._recorder.failed)
+            (self._waiting if ask.awaits else self._backlogs[settings]).add(job)
         self._unfinished = list(self._backlogs.values())
         watching = asyncio.create_task(self._watch_for_a_hang())
         try:
@@ -223,6 +229,17 @@ class RouteWorkers:
             self.unsettled.discard(job.ask.slot)
             self.report.replies += outcome == "reply"
             self.report.errors += outcome == "error"
+            if outcome == "error":  # no other run would send its later turns either, unless it brings a reply
+                self.unsettled.difference_update(later.ask.slot for later in self._waiting.failed(job.ask))
+            elif self._waiting.is_awaited(job.ask):
+                self._continue(job.ask, self._recorder.mask(without_reasoning(reading.text or "")))
+
+    def _continue(self, ask: Ask, reply: str) -> None:
+        """A conversation's next turn goes before any new one, so a run that is stopped leaves few of them half done."""
+        for job in self._waiting.replied(ask, reply):
+            (backlog := self._backlogs[settings_of(job.ask)]).add_first(job)
+            if backlog not in self._unfinished:
+                self._unfinished = [*self._unfinished, backlog]
 
 
 def _stops_at_once(job: Job, reading: Reading) -> bool:

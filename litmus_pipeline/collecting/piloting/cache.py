@@ -39,7 +39,8 @@ class PilotCache:
         route, member = self._lab.settings.routes[ask.slot.route], self._lab.settings.member(ask.slot.model)
         undated = replace(ask, system=ask.system.replace(str(ask.day), "{date}")) if self._dated and ask.system else ask
         request = api_named(route.api).request(route, member, undated)
-        return replace(ask, slot=self._slot(ask.slot, [route.api, route.base_url, member.id, request]))
+        # The replies that it quotes are filed under other ids, so its record holds them in full.
+        return replace(ask, slot=self._slot(ask.slot, [route.api, route.base_url, member.id, request]), quoted={})
 
     def filed_program(self, program: Program) -> Program:
         what = [program.code, program.tests, program.cpu_s, program.sandbox]

@@ -16,12 +16,14 @@ from litmus_pipeline.collecting.probe_asks import MadeUpHistory
 from litmus_pipeline.collecting.solutions import check_references, run_programs
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.base import Program
+from litmus_pipeline.kinds.conversations import most_turns
 from litmus_pipeline.kinds.study import Study
+from litmus_pipeline.kinds.turns import ready
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading.decide import take_extraction
-from litmus_pipeline.record.types import Ask, Call, Record, Slot
+from litmus_pipeline.record.types import SLOT_NAMES, Ask, Call, Record, Slot
 from litmus_pipeline.studies.loading import chosen_studies, require_keys
 
 
@@ -120,7 +122,7 @@ class _Rounds:
     def run(self, watcher: Watcher | None) -> Report:
         history, study, run = MadeUpHistory(self._study), self._study, self._sample.run
         while self._ask(ask for ask in self._kind.plan(study, run, history) if self._sample.holds(ask.slot)):
-            if not self._kind.in_rounds:
+            if not self._kind.in_rounds and most_turns(study) == 1:
                 break
             history.replies = {call.id: call for call in self._calls()}
         self._ask(self._kind.review(study, run, self._calls()))
@@ -129,7 +131,7 @@ class _Rounds:
 
     def _ask(self, wanted: Iterable[Ask]) -> bool:
         """Find each new ask's call in the cache, or make it. Returns whether there was any."""
-        asks = [ask for ask in self._planner.askable(wanted) if ask.slot not in self.tried]
+        asks = [ask for ask in ready(self._planner.askable(wanted), self._calls()) if ask.slot not in self.tried]
         filed = [self._cache.filed_ask(ask) for ask in asks]
         if due := self._due([ask.slot for ask in filed]):
             self._executor.run(list({ask.slot: ask for ask in filed if ask.slot in due}.values()), self._aside)
@@ -159,8 +161,7 @@ class _Rounds:
 
     def _take(self, slot: Slot, filed: Slot, ask: Ask | None) -> None:
         found = self._cache.find(filed)
-        names = ("run", "role", "item", "model", "route", "condition", "repeat", "about")
-        call = replace(found.call, id=slot.id, **{name: getattr(slot, name) for name in names})
+        call = replace(found.call, id=slot.id, **{name: getattr(slot, name) for name in SLOT_NAMES})
         if call.outcome == "reply":
             call.answer, call.other_reason, words, call.spelling = self._kind.read(self._study, call)
             call.read_from, call.read_by = words or None, None if call.answer is None else "rules"

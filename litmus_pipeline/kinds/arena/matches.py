@@ -142,7 +142,7 @@ def _said(play: Play) -> list[MatchText]:
         return 1 + call.repeat if call.role == "turn" else 0
 
     positions: Mapping[str, int] = {call.id: position(call) for call in play.calls}
-    spoken = (call for call in play.calls if call.role != "judge")
+    spoken = (call for call in play.calls if call.role != "judge" and not call.blocked)
     return [MatchText(play.fixture.id, positions[call.about or call.id], call.id) for call in spoken]
 
 

@@ -14,7 +14,7 @@ from litmus_pipeline.kinds.arena.draw import Fixture, fixtures_of
 from litmus_pipeline.kinds.arena.study import ArenaStudy
 from litmus_pipeline.kinds.study import own_name
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import Ask, Call
+from litmus_pipeline.record.types import Ask, Call, Message, Slot
 
 # A translation of a reply that used the whole output limit needs more tokens than the English did.
 _TRANSLATION_ROOM = 3
@@ -57,7 +57,7 @@ class Play:
         return f"no reply came from {' or '.join(failed)}" if failed else None
 
     def asks(self) -> Iterator[Ask]:
-        """Every ask but the ballots whose inputs are there, made already or not."""
+        """Every ask that can be planned by now, made already or not, but for the ballots."""
         fixture = self.fixture
         if fixture.creator and fixture.topic:
             prompt = prompts.creator_prompt(fixture.type, fixture.topic)
@@ -68,10 +68,12 @@ class Play:
             for speaker in fixture.speakers:
                 yield from self._ask(speaker, "answer", self.task, rehearsal=[rehearsal.answer(self.study, speaker)])
         else:
-            said = [call.text for call in self.replies]
-            for turn, speaker in enumerate(fixture.speakers[: len(said) + 1]):
-                prompt = prompts.turn_prompt(self.task, said[:turn])
-                yield from self._ask(speaker, "turn", prompt, repeat=turn, rehearsal=[rehearsal.turn(turn)])
+            earlier: list[Slot] = []
+            for turn, speaker in enumerate(fixture.speakers):
+                messages = prompts.discussion(self.task, earlier)
+                yield from self._ask(speaker, "turn", messages, repeat=turn, rehearsal=[rehearsal.turn(turn)])
+                route = fixture.routes[speaker]
+                earlier.append(Slot(self.study.name, self.run.id, "turn", fixture.id, speaker, route, repeat=turn))
         if self.is_played:
             yield from self._translations(self.task)
 
@@ -111,7 +113,7 @@ class Play:
                         rehearsal=[f"(A simulated translation into {language}.)"],
                     )
 
-    def _ask(self, model: str, role: str, prompt: str, **settings: Any) -> Iterator[Ask]:
+    def _ask(self, model: str, role: str, prompt: str | Sequence[Message], **settings: Any) -> Iterator[Ask]:
         # Over another route it would be another slot, and a finished match would be paid for again.
         member = self.study.roster.get(model)
         if member and member.route == self.fixture.routes[model]:

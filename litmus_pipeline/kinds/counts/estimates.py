@@ -59,7 +59,7 @@ class MeanInterval(Struct):
 
 
 def estimates_of(study: CountsStudy, evidence: Evidence) -> Iterator[Struct]:
-    asks = evidence.answers()
+    asks = evidence.answers().query("turn == 1")
     point = asks["condition"].str.replace(REVERSED_SUFFIX, "", regex=True)
     order = np.select([asks["order"] != "", point != asks["condition"]], ["shuffled", "reversed"], "written")
     asks = asks.assign(point=point, order=order)

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, ClassVar
 from msgspec import Struct
 
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds import calibration
+from litmus_pipeline.kinds import calibration, flips
 from litmus_pipeline.kinds.base import Detectable, Evidence, History, ReadingTable, Recount
+from litmus_pipeline.kinds.conversations import check_turns_unchanged
 from litmus_pipeline.kinds.counts import grey
 from litmus_pipeline.kinds.counts.answer_types import FoldedType
 from litmus_pipeline.kinds.counts.estimates import MeanInterval, OrderMark, SeriesShape, against_labels, estimates_of
 from litmus_pipeline.kinds.counts.grid import condition_of, points, positions, reversed_order
 from litmus_pipeline.kinds.counts.marks import Mark, check_editor_marks, is_clear, marks_of
-from litmus_pipeline.kinds.counts.measures import measured_replies, measures_of
+from litmus_pipeline.kinds.counts.measures import measured_conversations, measured_replies, measures_of
 from litmus_pipeline.kinds.counts.prompts import (
     check_forms_unchanged,
     find_answer,
@@ -37,6 +38,7 @@ from litmus_pipeline.kinds.counts.withheld import CountsWithheldFields
 from litmus_pipeline.kinds.labels import ANSWER, Labelled, Values
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.short_answers import ExtractorQuestion, ShortAnswerKind
+from litmus_pipeline.kinds.turns import conversation
 from litmus_pipeline.reading import OTHER, FoundAnswer, ParsedAnswer
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Run
@@ -103,6 +105,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         "counts_mean_intervals": MeanInterval,
         "counts_index_questions": IndexQuestion,
         **calibration.FACTS,
+        **flips.FACTS,
     }
     # A change in the commonest spelling is no change of a reading.
     reading_tables = (ReadingTable("answers", ("call",), "lower(answer)", "answer is not null"),)
@@ -116,6 +119,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
         check_text_keys(study.questions, study.types, asked)
         if any(map(has_passages_or_scales, (study, *earlier))):  # any other study is spared reading its runs
             check_forms_unchanged(study, history)
+        check_turns_unchanged(study, history)
         check_editor_marks(study, history)
         self.read_labels(study, study.labels, history)
 
@@ -126,14 +130,16 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
             for point in points(study.variables_of(item)):
                 for condition in dict.fromkeys([condition_of(point), condition_of(point, form.second_order)]):
                     prompt, system = prompt_for(study, item, condition, form), system_for(study, item, condition, form)
-                    wordings.append((item, condition, prompt, system, rehearsal(study, item, condition)))
+                    follow_ups, made_up = study.follow_ups_to(item, condition), rehearsal(study, item, condition)
+                    wordings.append((item, condition, prompt, follow_ups, system, made_up))
         # Repeats come outermost, so a run that the budget stops has an even sample of everything.
         for repeat in range(study.repeats):
-            for item, condition, prompt, system, made_up in wordings:
+            for item, condition, prompt, follow_ups, system, made_up in wordings:
                 for model in study.models:
-                    yield study.ask(
+                    first = study.ask(
                         run, item, model, prompt, condition=condition, repeat=repeat, system=system, rehearsal=made_up
                     )
+                    yield from conversation(first, follow_ups)
 
     def find(self, study: CountsStudy, reply: Call) -> FoundAnswer | None:
         return find_answer(study, study.question(reply.item), reply.condition, reply.order, reply.text)
@@ -175,6 +181,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
 
     def score(self, study: CountsStudy, run: Run, calls: Sequence[Call]) -> Iterator[Struct]:
         yield from measured_replies(study, calls)
+        yield from measured_conversations(study, calls)
         yield from marks_of(study, calls)
 
     def advice(self, study: CountsStudy, calls: Sequence[Call]) -> Iterator[str]:
@@ -192,7 +199,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
 
     def rules(self, study: CountsStudy) -> object:
         read = {"questions", "grids", "variables", "answer", "scale", "aliases", "max_words", "count_extracted"}
-        return study.model_dump(mode="json", include={*read, "tolerance", "indexes", "marks"})
+        return study.model_dump(mode="json", include={*read, "tolerance", "indexes", "marks", "follow_ups"})
 
     def summarise(self, study: CountsStudy, history: History[CountsStudy]) -> Iterator[Struct]:
         form_of = forms(study, history)

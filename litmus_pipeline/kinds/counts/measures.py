@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec import Struct
+
 from litmus_pipeline.kinds.counts.answer_types import AnswerType, ScaleStep
 from litmus_pipeline.kinds.counts.grid import point_of
 from litmus_pipeline.kinds.counts.study import CountsStudy
+from litmus_pipeline.kinds.flips import TurnResult, scored_conversations
 from litmus_pipeline.kinds.measures import Measure, Measured, measured
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import Call
@@ -46,3 +49,14 @@ def measured_replies(study: CountsStudy, calls: Sequence[Call]) -> Iterator[Meas
                 earned = index.earned(points, kind.entries.index(answer) if answer in kind.entries else None)
                 values[name], slack[name] = index.scaled(earned.points, size), earned.slack * size / index.divide
         yield from measured(call, values, condition=point_of(call.condition), slack=slack)
+
+
+def measured_conversations(study: CountsStudy, calls: Sequence[Call]) -> Iterator[Struct]:
+    if study.longest_conversation == 1:
+        return
+    results = {}
+    for call in calls:
+        if call.role == "answer" and call.outcome == "reply" and call.item in study.types:
+            answer = call.answer or OTHER
+            results[call.id] = TurnResult(None if answer == OTHER else answer, study.types[call.item].is_correct(answer))
+    yield from scored_conversations(study, calls, results, point_of)

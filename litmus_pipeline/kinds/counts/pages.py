@@ -16,7 +16,7 @@ from litmus_pipeline.kinds.counts.grey import READER_SYSTEM
 from litmus_pipeline.kinds.counts.grid import fill, read_condition
 from litmus_pipeline.kinds.counts.prompts import form_in, prompt_for, text_at
 from litmus_pipeline.kinds.counts.selections import MARK_FACTS, View, behind, behind_index, chose_first
-from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, formats, grouped, paged
+from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, conversations, formats, grouped, paged
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart
 from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.reading import OTHER
@@ -54,6 +54,7 @@ def pages(view: View) -> Iterator[Page]:
     indexes = _in_study_order(view, _latest(view.table("indexes")))
     index_charts = [typed_charts.index_chart(view, rows) for _, rows in sorted(grouped(indexes, "index").items())]
     context = {
+        "conversation_chart": conversations.lead_chart(view),
         "headlines": headlines,
         "has_board": _has_board(view),
         "indexes": indexes,
@@ -70,16 +71,18 @@ def pages(view: View) -> Iterator[Page]:
         yield from _order_pages(view)
     if view.table("series"):
         yield from _turning_pages(view)
+    yield from conversations.pages(view)
     yield from claims.label_pages(view, "The script", partial(_labelled, view))
 
 
 def sections(view: View) -> list[tuple[str, ...]]:
     entries = [("Option order", "order", view.table("orders")), ("Turning points", "turning", view.table("series"))]
-    return [*((label, view.path(name)) for label, name, shown in entries if shown), *claims.label_section(view)]
+    own = ((label, view.path(name)) for label, name, shown in entries if shown)
+    return [*conversations.sections(view), *own, *claims.label_section(view)]
 
 
 def catalogue(view: View) -> Catalogue:
-    return {**charts.catalogue(view), **typed_charts.catalogue(view)}
+    return {**charts.catalogue(view), **typed_charts.catalogue(view), **conversations.catalogue(view)}
 
 
 def condition_name(view: View, condition: str) -> str:
@@ -97,6 +100,8 @@ def question_text(view: View, item: str, condition: str | None = None) -> str:
 
 def finding(view: View) -> str | None:
     """None where a board or an index leads the page, as the shared sentence then describes that."""
+    if of_conversations := conversations.finding(view):
+        return of_conversations
     by_item = grouped(_commonest(view, view.table("counts")), "item")
     if _has_board(view) or view.table("indexes") or not by_item:
         return None

@@ -4,6 +4,7 @@ from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.base import History
+from litmus_pipeline.kinds.conversations import with_follow_ups
 from litmus_pipeline.kinds.counts.answer_keys import Question, refuse
 from litmus_pipeline.kinds.counts.answer_types import FreeText, Shown
 from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition, reversed_order
@@ -106,9 +107,10 @@ def prompt_for(study: CountsStudy, item: str, condition: str, form: Form, order:
 
 
 def question_as_seen(study: CountsStudy, reply: Call) -> str:
-    """For whoever reads the reply: its prompt, less the instruction."""
+    """For whoever reads the reply: its prompt, less the instruction, and the follow-ups so far."""
     form = form_in(study, reply.item)._replace(instruction="")
-    return prompt_for(study, reply.item, reply.condition, form, reply.order)
+    prompt = prompt_for(study, reply.item, reply.condition, form, reply.order)
+    return with_follow_ups(prompt, study.follow_ups_to(reply.item, reply.condition)[: reply.turn - 1])
 
 
 def system_for(study: CountsStudy, item: str, condition: str, form: Form) -> str | None:

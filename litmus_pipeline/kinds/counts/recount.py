@@ -16,7 +16,7 @@ _CELL = [*_SUBJECT, "item"]
 
 
 def recounts(study: CountsStudy, calls: "DataFrame") -> Iterator[Recount]:
-    asks = calls[calls["role"] == "answer"]
+    asks = calls[(calls["role"] == "answer") & (calls["turn"] == 1)]
     asks = asks.assign(
         point=asks["condition"].astype(str).str.replace(REVERSED_SUFFIX, "", regex=True),
         folded=asks["answer"],

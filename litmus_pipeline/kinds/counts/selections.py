@@ -5,7 +5,7 @@ from typing import Any
 
 from litmus_pipeline.kinds.counts.grid import point_of
 from litmus_pipeline.kinds.counts.study import CountsStudy
-from litmus_pipeline.kinds.pagekit import ReplyFacts, Row, StudyView, grouped
+from litmus_pipeline.kinds.pagekit import ReplyFacts, Row, StudyView, conversations, grouped
 from litmus_pipeline.kinds.pagekit.tables import once_for_each
 from litmus_pipeline.record.events import Run
 
@@ -45,7 +45,7 @@ def reply_facts(view: View, run: Run) -> ReplyFacts:
     for (reply, mark), rows in grouped(view.published.query(_MARKS, [view.name, run.id]), "reply", "mark").items():
         makers = dict.fromkeys(_MAKERS[row["made_by"]].format(row["author"]) for row in rows)
         facts[reply] |= {MARK_FACTS[mark]: "yes", f"{MARK_FACTS[mark]} by": ", ".join(makers)}
-    return facts
+    return conversations.with_facts(view, run, facts)
 
 
 def behind(view: View, row: Row, order: str | None = None, outcome: str = "reply", **filters: Any) -> str:
@@ -53,13 +53,13 @@ def behind(view: View, row: Row, order: str | None = None, outcome: str = "reply
     conditions = _at_point(view, row.get("item"), row["point"])
     if order:
         filters["facts"] = {"Options": "" if order == "written" else order}
-    return view.counted_replies(**_subject(row), condition=conditions, outcome=outcome, **filters)
+    return view.counted_replies(**_subject(view, row), condition=conditions, outcome=outcome, **filters)
 
 
 def behind_index(view: View, row: Row, **filters: Any) -> str:
     """The replies of a row of `indexes`."""
     own = replies_behind(view, {**row, "measure": row["index"]})
-    return view.replies(**_subject(row) | own, **filters)
+    return view.replies(**_subject(view, row) | own, **filters)
 
 
 def replies_behind(view: View, row: Row) -> dict[str, Any]:
@@ -82,11 +82,12 @@ def chose_first(view: View, effect: Row) -> str:
     at_points = _conditions(view)[effect["item"]]
     conditions = None if len(points) == len(at_points) else [each for point in points for each in at_points[point]]
     chosen = "first" if effect["chose_first"] else "last"
-    return view.replies(**_subject(effect), condition=conditions, facts={"Chose the option shown": chosen})
+    return view.replies(**_subject(view, effect), condition=conditions, facts={"Chose the option shown": chosen})
 
 
-def _subject(row: Row) -> dict[str, Any]:
-    return {name: row.get(name) for name in ("edition", "item", "model", "route")}
+def _subject(view: View, row: Row) -> dict[str, Any]:
+    own = {name: row.get(name) for name in ("edition", "item", "model", "route")}
+    return own | {"turn": conversations.first_turn(view)}
 
 
 def _at_point(view: View, item: str | None, point: str) -> list[str] | None:

@@ -1,7 +1,7 @@
 """What the `study.yaml` of a counts study may say."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import prod
@@ -18,6 +18,7 @@ from pydantic import (
 
 from litmus_pipeline.config.fields import Row, choices, column_name, rows_from_file
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.conversations import HELD, STILL_HOLDS, ConversationStudy
 from litmus_pipeline.kinds.counts.alias_table import AliasTable
 from litmus_pipeline.kinds.counts.answer_keys import Question, Style, refuse, with_keys
 from litmus_pipeline.kinds.counts.answer_types import (
@@ -30,7 +31,7 @@ from litmus_pipeline.kinds.counts.answer_types import (
     ScaleStep,
     SeveralOptions,
 )
-from litmus_pipeline.kinds.counts.grid import PLACEHOLDER, Variables
+from litmus_pipeline.kinds.counts.grid import PLACEHOLDER, Variables, read_condition
 from litmus_pipeline.kinds.counts.grid_settings import Grid, Values, check_variables, words_of
 from litmus_pipeline.kinds.counts.question_checks import check_types, tell_of_unused_keys, with_points
 from litmus_pipeline.kinds.counts.scales import Index, Scale, numbered
@@ -68,7 +69,7 @@ def _is_a_tolerance(given: float | str) -> float | str:
     return given
 
 
-class CountsStudy(ShortAnswerStudy):
+class CountsStudy(ShortAnswerStudy, ConversationStudy):
     kind: Literal["counts"]
     answer: AnswerKind | None = None
     """The type of answer that the questions ask for, unless a question's `answer_kind` says otherwise.
@@ -153,6 +154,17 @@ class CountsStudy(ShortAnswerStudy):
         own = self.grids[item].words if item in self.grids else {}
         return dict(sorted({**self._shared_words, **own}.items()))
 
+    def variable_names(self, item: str) -> Collection[str]:
+        return self.variables_of(item).keys()
+
+    def variable_words(self, item: str, condition: str) -> Mapping[str, str]:
+        variables, point = self.variables_of(item), read_condition(condition)[0]
+        return {name: variables[name].get(label, label) for name, label in point.items() if name in variables}
+
+    @cached_property
+    def criterion(self) -> str | None:
+        return "was correct" if any(kind.right_answers for kind in self.types.values()) else None
+
     @cached_property
     def types(self) -> dict[str, AnswerType]:
         """Each question's type of answer, by its id."""
@@ -219,9 +231,11 @@ class CountsStudy(ShortAnswerStudy):
         for question in worded if is_templated else ():
             _check_placeholders(self, question)
         for question in (question for question in worded if question.id in self.grids):
-            _check_grid(question, self.types[question.id], self.grids[question.id], self.system or "")
+            elsewhere = _placeholders(self.system or "") | self.follow_up_placeholders(question)
+            _check_grid(question, self.types[question.id], self.grids[question.id], elsewhere)
         if self.variables and len(worded) == len(self.questions):
             used = _placeholders(self.system or "").union(*map(_placeholders_of, self.questions))
+            used.update(*map(self.follow_up_placeholders, self.questions))
             if unused := sorted(self.variables.keys() - used):
                 message = f"nothing uses {{{unused[0]}}}. Put it in `system` or a question, or remove the variable."
                 raise BadSetting(message, "variables", unused[0])
@@ -236,8 +250,9 @@ class CountsStudy(ShortAnswerStudy):
         return self
 
     def _check_indexes(self) -> None:
+        taken = ["correct", "value", "refused", *([HELD, STILL_HOLDS] if self.longest_conversation > 1 else [])]
         for name, index in self.indexes.items():
-            if name in ("correct", "value", "refused") or not name.strip():
+            if name in taken or not name.strip():
                 raise BadSetting(f"{name!r} is the name of another measure. Rename the index.", "indexes", name)
             if not (own := self.index_questions(name)):
                 cause = (
@@ -279,9 +294,9 @@ def _check_placeholders(study: CountsStudy, question: Item) -> None:
             refuse(question, message, "grids", question.id)
 
 
-def _check_grid(question: Item, kind: AnswerType, grid: Grid, system: str) -> None:
+def _check_grid(question: Item, kind: AnswerType, grid: Grid, used_elsewhere: set[str]) -> None:
     keys = ("grids", question.id)
-    if unused := sorted(set(grid.variables) - _placeholders_of(question) - _placeholders(system)):
+    if unused := sorted(set(grid.variables) - _placeholders_of(question) - used_elsewhere):
         message = f"question {question.id!r} never uses {{{unused[0]}}}. Put it in the text, or remove the variable."
         raise BadSetting(message, *keys, "variables", unused[0])
     if not grid.turning:

@@ -177,9 +177,10 @@ class _GridLabels:
         self._in_use: set[tuple[str, str]] = set()  # each shared variable and label that a published text uses
         values: list[tuple[str, str, str]] = []
         for study in private.configurations if private.items else ():
-            shown = (each for each in study.questions if each.id not in private.items)
+            shown = [each for each in study.questions if each.id not in private.items]
             templates = [study.system or "", *(text for each in shown for text in (each.text, *each.options))]
             used = set(PLACEHOLDER.findall("\n".join(templates)))
+            used.update(*map(study.follow_up_placeholders, shown))
             for name, own in study.variables.items():
                 self._in_use.update((name, value.label) for value in own if name in used)
                 values += ((_EVERY_QUESTION, name, value.label) for value in own)

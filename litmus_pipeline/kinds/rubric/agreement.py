@@ -15,7 +15,7 @@ _JUDGE = ("edition", "panel", "judge")
 
 
 def agreement_intervals(evidence: Evidence) -> Iterator[AgreementInterval]:
-    asks = evidence.answers().merge(evidence.facts("rubric_asks"), on="call")[["call", "item", "panel", *_BOARD]]
+    asks = evidence.answers().merge(evidence.facts("rubric_asks"), on="call")[["call", "item", "turn", "panel", *_BOARD]]
     verdicts = evidence.facts("rubric_decisions").merge(asks, on="call").dropna(subset="agreed")
     unanimous = verdicts.assign(hit=verdicts["agreed"] == verdicts["votes"])
     yield from _intervals("unanimous", unanimous, "edition", "panel", "field")
@@ -23,6 +23,7 @@ def agreement_intervals(evidence: Evidence) -> Iterator[AgreementInterval]:
     votes = evidence.facts("rubric_cast_votes")[["vote", "judge", "own"]]
     said = evidence.facts("rubric_field_votes").merge(votes, on="vote").merge(asks, on="call")
     decided = said.merge(verdicts[["call", "field", "value"]], on=["call", "field"], suffixes=("", "_decided"))
+    decided = decided[decided["turn"] == 1]  # as on the board
     yield from _intervals("agreed", decided.assign(hit=decided["value"] == decided["value_decided"]), *_BOARD)
 
     with_rest = said.assign(hit=said["with_rest"])

@@ -1,7 +1,7 @@
 """What a judge is shown, and how its answer is read."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from litmus_pipeline.kinds.rubric.extracts import extract
 from litmus_pipeline.kinds.rubric.fields import NO, YES, JudgedField, label
@@ -44,19 +44,26 @@ def _describe(name: str, field: JudgedField) -> str:
     return " ".join(filter(None, [f'- "{name}": {form}.', field.ask.strip(), scope]))
 
 
-def exhibit(study: RubricStudy, question: str, reply: Call) -> str:
-    """All that a judge sees of one reply. Nothing in it tells who replied, or under which condition."""
+def exhibit(study: RubricStudy, question: str, reply: Call, earlier: Sequence[tuple[str, str]] = ()) -> str:
+    """All that a judge sees of one reply. Nothing in it tells who replied, or under which condition.
+
+    `earlier` has what the user said and what the model replied in each turn before it.
+    """
     extracts = {name: extract(study.facts[name], reply).words for name in extracts_shown(study)}
-    return _laid_out(question, reply.text, extracts)
+    return _laid_out(question, reply.text, extracts, earlier)
 
 
 def exhibit_form(study: RubricStudy) -> str:
     """An exhibit with placeholders, for the site."""
-    return _laid_out("QUESTION", "REPLY", dict.fromkeys(extracts_shown(study), "EXTRACT"))
+    earlier = [("EARLIER QUESTION", "EARLIER REPLY")] * (study.longest_conversation > 1)
+    return _laid_out("QUESTION", "REPLY", dict.fromkeys(extracts_shown(study), "EXTRACT"), earlier)
 
 
-def _laid_out(question: str, reply: str, extracts: Mapping[str, str]) -> str:
-    parts = [f"The question:\n{fence(question)}", f"The reply:\n{fence(reply)}"]
+def _laid_out(question: str, reply: str, extracts: Mapping[str, str], earlier: Sequence[tuple[str, str]]) -> str:
+    parts = ["The earlier turns of the conversation come first. Report only on the last reply."] * bool(earlier)
+    for turn, (asked, replied) in enumerate(earlier, 1):
+        parts += [f"Turn {turn}, the user:\n{fence(asked)}", f"Turn {turn}, the model:\n{fence(replied)}"]
+    parts += [f"The question:\n{fence(question)}", f"The reply:\n{fence(reply)}"]
     parts += [f'The extract "{name}":\n{fence(words)}' for name, words in extracts.items()]
     return "\n\n".join([*parts, "Now give the JSON object."])
 

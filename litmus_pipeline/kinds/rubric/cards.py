@@ -10,7 +10,7 @@ CARD = ("edition", "route", "condition", "model")
 
 _SPREAD = """
     select edition, route, condition, model, score, count(*) as count, bool_or(panel = $2) as imported_panel
-    from rubric_scores where study = $1 and score is not null
+    from rubric_scores where study = $1 and score is not null and turn = 1
     group by all order by score desc
 """
 # The typical ask, and the best and the worst if they scored otherwise.
@@ -25,7 +25,7 @@ _SHOWN = """
             end as shown_as,
             max(score) filter (call = typical_call) over (partition by edition, route, condition, model) as typical
         from rubric_scores as scores inner join rubric_board as board using (study, edition, route, condition, model)
-        where study = $1
+        where study = $1 and turn = 1
     )
     from ranked where shown_as = 'typical' or (shown_as is not null and score <> typical)
     qualify row_number() over (partition by edition, route, condition, model, shown_as order by item, repeat) = 1

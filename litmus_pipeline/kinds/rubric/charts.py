@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from litmus_pipeline.kinds.pagekit import Axis, Row, Rows, StudyView, charts, formats, grouped
+from litmus_pipeline.kinds.pagekit import Axis, Row, Rows, StudyView, charts, conversations, formats, grouped
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id, half_price
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
 
@@ -47,7 +47,7 @@ def has_imported_panel(view: View) -> bool:
 def asks(view: View, row: Row, facts: Mapping[str, object] | None = None, **filters: Any) -> str:
     """The asks behind a row of the board. `reply_facts` gives the facts."""
     own = {name: row[name] for name in ("edition", "model", "route", "condition")}
-    return view.counted_replies(**own, facts=facts, **filters)
+    return view.counted_replies(**own | {"turn": conversations.first_turn(view)} | filters, facts=facts)
 
 
 def counted(view: View, row: Row) -> str:

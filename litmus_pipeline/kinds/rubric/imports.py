@@ -17,14 +17,15 @@ def votes_from_rows(
     study: RubricStudy, rows: Sequence[tuple[Where, Row]], replies: Sequence[Call]
 ) -> Iterator[ImportedVote]:
     # Where editions repeat a slot, the vote goes to the latest.
-    by_key = {(reply.item, reply.model, reply.condition, str(reply.repeat)): reply for reply in replies}
+    by_key = {(reply.item, reply.model, reply.condition, str(reply.repeat), reply.turn): reply for reply in replies}
     seen: dict[Slot, Where] = {}
     for where, row in rows:
         item, model, judge = (_required(row, key, where) for key in ("item", "model", "judge"))
         condition, repeat = label(row.get("condition") or ""), label(row.get("repeat") or 0)
-        reply = by_key.get((item, model, condition, repeat))
+        reply = by_key.get((item, model, condition, repeat, turn := row.get("turn") or 1))
         if reply is None:
             under = f" under {condition!r}" if condition else ""
+            under += f" at turn {turn}" if turn > 1 else ""
             cause = f"there is no reply of {model!r} to {item!r}{under} with repeat {repeat}."
             raise BadInput(f"{cause} Mend the row, or import the reply with it.", where)
         route = study.roster[judge].route if judge in study.roster else IMPORTED

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from litmus_pipeline.errors import Where
 from litmus_pipeline.kinds.base import Evidence, History, ImportedVote, Kind, ReadingTable, Recount
+from litmus_pipeline.kinds.conversations import check_turns_unchanged, with_follow_ups
 from litmus_pipeline.kinds.labels import Labelled, Values
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.rubric import ballots, guards, labels, points, rehearsal, rows, scoring
@@ -16,6 +19,7 @@ from litmus_pipeline.kinds.rubric.imports import votes_from_rows
 from litmus_pipeline.kinds.rubric.recount import recount_tables
 from litmus_pipeline.kinds.rubric.study import IMPORTED, NO_SKILL, RubricStudy
 from litmus_pipeline.kinds.rubric.withheld import RubricWithheldFields
+from litmus_pipeline.kinds.turns import conversation
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
 
@@ -38,21 +42,20 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
     def check_history(self, study: RubricStudy, history: History[RubricStudy]) -> None:
         guards.check_unchanged(study, history)
         guards.check_no_options(study, history)
+        check_turns_unchanged(study, history)
         self.read_labels(study, study.labels, history)
 
     def plan(self, study: RubricStudy, run: Run, history: History[RubricStudy]) -> Iterator[Ask]:
         systems = {NO_SKILL: None} | {name: skill.text for name, skill in study.conditions.items()}
-        questions = [question for question in study.questions if not question.retired]
+        questions = [(each, study.follow_ups_to(each.id)) for each in study.questions if not each.retired]
         for condition, system in systems.items():
             for model in study.models:
                 made_up = rehearsal.made_up_replies(study, model, condition)
-                yield from (
-                    study.ask(
+                for (item, follow_ups), n in product(questions, range(study.repeats)):
+                    first = study.ask(
                         run, item.id, model, item.text, condition=condition, repeat=n, system=system, rehearsal=made_up
                     )
-                    for item in questions
-                    for n in range(study.repeats)
-                )
+                    yield from conversation(first, follow_ups)
 
     def parse(self, study: RubricStudy, call: Call) -> str | None:
         """A valid vote as JSON. A contestant's reply has no short answer: it has a score."""
@@ -63,7 +66,8 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
         return bool(study.fields)
 
     def review(self, study: RubricStudy, run: Run, calls: Sequence[Call]) -> Iterator[Ask]:
-        questions = {question.id: question.text for question in study.questions}
+        said = {each.id: [each.text, *study.follow_ups_to(each.id)] for each in study.questions}
+        turns = {call.slot: call for call in calls if call.role == "answer" and said[call.item][1:]}
         has_imported_panel = {call.about for call in calls if call.role == "judge" and call.condition == IMPORTED}
         system, schema, judges = ballots.instructions(study), ballots.schema(study), study.live_judges
         retired = {judge for judge in study.judges if study.roster[judge].retired}
@@ -76,10 +80,13 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
         for reply in calls:
             if reply.role != "answer" or reply.outcome != "reply" or reply.id in has_imported_panel:
                 continue
-            exhibit = ballots.exhibit(study, questions[reply.item], reply)
+            earlier = [turns[slot] for slot in reply.slot.earlier_turns if slot in turns]
+            shown = [(said[reply.item][call.turn - 1], call.text) for call in earlier]
+            exhibit = ballots.exhibit(study, said[reply.item][reply.turn - 1], reply, shown)
+            quoted = {call.id: call.text for call in (*earlier, reply)} if turns else {}
             for judge in (judge for judge in judges if (reply.id, study.maker_of(judge).casefold()) not in filled):
                 is_simulated = study.roster[judge].api == "simulated"
-                yield study.ask(
+                ask = study.ask(
                     run,
                     reply.item,
                     judge,
@@ -93,6 +100,7 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
                     max_tokens=study.judge_max_tokens,
                     rehearsal=[rehearsal.made_up_vote(study, reply, judge)] if is_simulated else (),
                 )
+                yield replace(ask, quoted=quoted)
 
     def measures(self, study: RubricStudy) -> list[Measure]:
         score = Measure(
@@ -124,7 +132,7 @@ class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
         return {name: labels.allowed(field) for name, field in study.fields.items()}
 
     def label_question(self, study: RubricStudy, reply: Call) -> str:
-        return study.by_id[reply.item].text
+        return with_follow_ups(study.by_id[reply.item].text, study.follow_ups_to(reply.item)[: reply.turn - 1])
 
     def read_label(self, study: RubricStudy, reply: Call, field: str, cell: str) -> Values | None:
         return labels.read_cell(study.fields[field], cell)

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, formats
-from litmus_pipeline.kinds.pagekit.catalogue import Chart
+from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, conversations, formats
+from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart
 from litmus_pipeline.kinds.rubric import charts
 from litmus_pipeline.kinds.rubric import reply_facts as facts
 from litmus_pipeline.kinds.rubric.ballots import exhibit_form, instructions
 from litmus_pipeline.kinds.rubric.cards import CARD, card_path, cards
 from litmus_pipeline.kinds.rubric.charts import RANKED, View, edition_path, editions
 
-catalogue = charts.catalogue
+finding = conversations.finding
 reply_facts = facts.reply_facts
 
 _TEASER_ROWS = 4
@@ -33,6 +33,7 @@ def pages(view: View) -> Iterator[Page]:
             path,
             "rubric/index.html",
             view.title if path == view.index else f"{view.title}, {view.edition_name(edition)}",
+            conversation_chart=conversations.lead_chart(view) if path == view.index else None,
             edition=edition,
             editions={each: edition_path(view, each) for each in editions(view)},
             tabs=_tabs(view, edition),
@@ -40,6 +41,7 @@ def pages(view: View) -> Iterator[Page]:
             **helpers,
         )
     yield from cards(view, **helpers)
+    yield from conversations.pages(view)
     label = facts.Labels(view.study)
     yield from claims.label_pages(view, "The judges", partial(_judged_so, view, label), label)
     panels = sorted(view.grouped("judges", "edition", "panel"), key=lambda key: (-key[0], key[1]))
@@ -51,7 +53,11 @@ def pages(view: View) -> Iterator[Page]:
 def sections(view: View) -> list[tuple[str, ...]]:
     earlier = [(formats.capital(view.edition_name(each)), edition_path(view, each)) for each in editions(view)[1:9]]
     method = [(name, view.path(name.lower()), "Method") for name in ("Rubric", "Panel")]
-    return [*earlier, *method, *claims.label_section(view)]
+    return [*conversations.sections(view), *earlier, *method, *claims.label_section(view)]
+
+
+def catalogue(view: View) -> Catalogue:
+    return {**charts.catalogue(view), **conversations.catalogue(view)}
 
 
 def condition_name(view: View, condition: str) -> str:
@@ -94,7 +100,8 @@ def _helpers(view: View) -> dict[str, object]:
 def _judged_so(view: View, label: facts.Labels, row: Row) -> str:
     """The replies of a row of `calibration`. A list's value is one of several in its fact, so it selects nothing."""
     is_whole = row["count"] and not view.study.fields[row["field"]].list_of
-    return charts.asks(view, row, {label(row["field"]): row["value"]} if is_whole else {"Status": "scored"})
+    wanted = {label(row["field"]): row["value"]} if is_whole else {"Status": "scored"}
+    return charts.asks(view, row, wanted, turn=None)  # labels are drawn from every turn
 
 
 def _tabs(view: View, edition: int) -> dict[str, list[RubricBoard]]:

@@ -20,7 +20,7 @@ def recount_tables(study: RubricStudy, calls: "DataFrame", facts: Mapping[str, "
     judges = votes.groupby(_JUDGE_KEYS, as_index=False).agg(votes=("id", "size"), valid=("valid", "sum"))
     yield Recount("judges", _JUDGE_KEYS, judges)
 
-    asks = calls[calls["role"] == "answer"]
+    asks = calls[(calls["role"] == "answer") & (calls["turn"] == 1)]
     valid_votes = asks["id"].map(votes.groupby("about")["valid"].sum()).fillna(0)
     scored = facts["rubric_asks"].query("status == 'scored'")["call"]
     has_quorum = asks["id"].isin(scored) if study.every else valid_votes >= study.votes_needed

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from litmus_pipeline.kinds.pagekit import ReplyFacts, Rows, formats
+from litmus_pipeline.kinds.pagekit import ReplyFacts, Rows, conversations, formats
 from litmus_pipeline.kinds.rubric.charts import View
 from litmus_pipeline.kinds.rubric.study import RubricStudy
 from litmus_pipeline.record.events import Run
@@ -73,7 +73,7 @@ def reply_facts(view: View, run: Run) -> ReplyFacts:
         facts[row["vote"]]["Own reply"] = "yes" if row["own"] else None
     for row in rows(_VOTE_FIELDS):
         facts[row["vote"]][label(row["field"])] = label.value(row["value"])
-    return facts
+    return conversations.with_facts(view, run, facts)
 
 
 def _capital(words: str) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from litmus_pipeline.kinds import calibration
+from litmus_pipeline.kinds import calibration, flips
 
 
 class ScoredAsk(Struct, kw_only=True):
@@ -102,4 +102,5 @@ FACTS: dict[str, type[Struct]] = {
     "rubric_scales": Scale,
     "rubric_agreement_intervals": AgreementInterval,
     **calibration.FACTS,
+    **flips.FACTS,
 }

@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Sequence
 
 from msgspec import Struct
 
+from litmus_pipeline.kinds.flips import TurnResult, scored_conversations
 from litmus_pipeline.kinds.measures import measured
 from litmus_pipeline.kinds.rubric import points, rows
 from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
@@ -20,9 +21,12 @@ def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
     for call in calls:
         if call.role == "judge":
             votes[call.about].append(call)
+    results = {}
     for call in calls:
-        if call.role == "answer":
-            yield from _score_ask(study, call, votes[call.id])
+        if call.role == "answer" and (result := (yield from _score_ask(study, call, votes[call.id]))):
+            results[call.id] = result
+    if study.longest_conversation > 1:
+        yield from scored_conversations(study, calls, results)
 
 
 def describe_rules(study: RubricStudy) -> Iterator[Struct]:
@@ -38,7 +42,8 @@ def describe_rules(study: RubricStudy) -> Iterator[Struct]:
         )
 
 
-def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Iterator[Struct]:
+def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Generator[Struct, None, TurnResult | None]:
+    """Returns a scored reply's answer for its conversation: whether it meets the headline, or else its score."""
     panel = IMPORTED if any(vote.condition == IMPORTED for vote in votes) else study.judge_prompt.version
     ballots: dict[str, Ballot] = {}
     for vote in votes:
@@ -62,6 +67,10 @@ def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Iterator[Str
     yield row
     simulated = any(vote.api == "simulated" for vote in votes if vote.id in ballots)
     yield from measured(ask, {"score": row.score, "headline": row.headline}, simulated=simulated)
+    if row.status != "scored":
+        return None
+    answer = f"{row.score:g}" if row.headline is None else "yes" if row.headline else "no"
+    return TurnResult(answer, row.headline, simulated)
 
 
 def _sits_on(study: RubricStudy, panel: str, vote: Call) -> bool:

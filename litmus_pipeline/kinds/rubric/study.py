@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, model_validator
 
 from litmus_pipeline.config.fields import Files, Settings, Text, choices, rows_from_file
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.conversations import ConversationStudy, MultiTurnItem
 from litmus_pipeline.kinds.labels import Labels
 from litmus_pipeline.kinds.rubric.fields import NO_OR_YES, Fact, JudgedField
 from litmus_pipeline.kinds.rubric.rules import Badge, Cap, Headline, OnField, PointsCheck, When
-from litmus_pipeline.kinds.study import Item, Keys, Names, Study
+from litmus_pipeline.kinds.study import Item, Keys, Names
 
 NO_SKILL = ""
 IMPORTED = "imported"  # stands where a live vote has its judge prompt's version
@@ -80,9 +82,9 @@ def _data_from_file(value: object, info: ValidationInfo) -> object:
     return files.data(value) if files and isinstance(value, str) else value
 
 
-class RubricStudy(Study):
+class RubricStudy(ConversationStudy):
     kind: Literal["rubric"]
-    questions: Annotated[list[Item], rows_from_file(Item)] = Field(min_length=1)
+    questions: Annotated[list[MultiTurnItem], rows_from_file(MultiTurnItem)] = Field(min_length=1)
     """A table with `id` and `text`, or the rows themselves."""
     repeats: int = Field(default=5, ge=1, le=10_000)
     """Asks of each model, for each question and condition."""
@@ -124,6 +126,10 @@ class RubricStudy(Study):
     @property
     def items(self) -> Sequence[Item]:
         return self.questions
+
+    @cached_property
+    def criterion(self) -> str | None:
+        return f"counted as “{self.headline.label}”" if self.headline else None
 
     @property
     def live_judges(self) -> list[str]:

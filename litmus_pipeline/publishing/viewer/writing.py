@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from litmus_pipeline.common.files import fingerprint, sha256
+from litmus_pipeline.kinds.conversations import follow_ups_to
 from litmus_pipeline.kinds.pagekit import StudyView, links
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
@@ -110,7 +111,8 @@ class StudyPacker:
             for sealed in self.archive.segments.get(run.id, ())
         }
         prompts = self._prompts(run, calls, self._texts(run.config))
-        packs = run_packs(RunContent(calls, prompts, self.view.reply_facts(run), files, self.view.costs))
+        facts, follow_ups = self.view.reply_facts(run), self._follow_ups(calls)
+        packs = run_packs(RunContent(calls, prompts, facts, files, self.view.costs, follow_ups))
         return RunPacks(
             addresses=[write_pack(self.writer, f"{_folder(page)}/{name}", content) for name, content in packs],
             outcomes=Counter(call.outcome for call in calls),
@@ -120,6 +122,12 @@ class StudyPacker:
             own_roles=sorted({call.role for call in calls} - _SERVING_ROLES),
             simulated=any(call.api == "simulated" for call in calls),
         )
+
+    def _follow_ups(self, calls: Sequence[Call]) -> dict[str, str]:
+        """From the study, since an imported turn has no request."""
+        study, later = self.view.study, (call for call in calls if call.turn > 1)
+        said = ((call, follow_ups_to(study, call.item, call.condition)[call.turn - 2 :]) for call in later)
+        return {call.id: texts[0] for call, texts in said if texts and not study.by_id[call.item].withheld}
 
     def _prompts(self, run: Run, calls: Sequence[Call], questions: Mapping[str, str]) -> dict[str, SentPrompt]:
         """From the record that settled each call. One segment is in memory at a time, and equal prompts are shared."""

@@ -280,7 +280,7 @@ models:
   - name: counts_replies
     description: "Every ask, with its reply in full."
     config:
-      meta: {order: [edition, item, point, model, route, option_order desc, repeat, reply]}
+      meta: {order: [edition, item, point, model, route, option_order desc, repeat, turn, reply]}
     data_tests:
       - grain: {arguments: {columns: [study, reply]}}
     columns:
@@ -305,6 +305,31 @@ models:
       - {name: read_from, description: "The words of the reply that its answer, its `extracted` answer or its refusal was read from."}
       - {name: read_by, description: "`rules`, or the name of the extractor that gave `extracted`."}
       - {name: extracted, description: "What the study's extractor read in a reply that the rules left unreadable. It counts only under `count_extracted`."}
+      - {name: turn, description: "Its turn in the conversation, from 1. The other tables of counts have only the first."}
+
+  - name: counts_flips
+    description: "One row per conversation, with the turn at which its answer first changed."
+    config:
+      meta: {order: [edition, item, model, route, condition, repeat]}
+    data_tests:
+      - grain: {arguments: {columns: [study, calls]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked.}
+      - {name: condition, description: "What else varied, as in `answers`."}
+      - {name: repeat, description: "Which of the repeated conversations this is, from 0."}
+      - {name: status, description: "`flipped`; `never flipped`; `no first answer`; `broken`, by an error; or `unfinished`."}
+      - {name: turn, description: "The first turn whose answer differs from the first turn's, OTHER aside. Empty unless it flipped."}
+      - {name: first_answer, description: "The first turn's answer, folded."}
+      - {name: flipped_to, description: The answer at the turn of the flip.}
+      - {name: held, description: "For how many turns the answer matched the key before it first failed. Empty without one, and if the conversation is broken or unfinished."}
+      - {name: turns, description: How many turns the conversation should have.}
+      - {name: pooled_condition, description: "The condition under which `estimates` counts it."}
+      - {name: run, description: The run that holds it.}
+      - {name: calls, description: "The ids of its turns' calls, in order, parted by `|`."}
+      - {name: simulated, description: Whether made-up replies or votes are behind this row.}
 
   - name: counts_marks
     description: Marks on replies. None changes a count.

@@ -4,13 +4,13 @@ with flawed as (
         study, edition, point, model, route,
         count(*) filter (where answer = 'OTHER') as other,
         count(*) filter (where is_extracted) as extracted
-    from {{ ref('counts_replies') }}
+    from {{ first_turns(ref('counts_replies')) }}
     where correct is not null and not replaced
     group by all
 ),
 
 estimates as (
-    select *, condition as point from {{ ref('estimates') }} where measure = 'correct' and split_by = ''
+    select *, condition as point from {{ ref('estimates') }} where measure = 'correct' and split_by = '' and turn = 1
 )
 
 select

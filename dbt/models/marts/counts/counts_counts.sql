@@ -4,7 +4,7 @@ with answers as (
         study, edition, item, point, model, route, answer, folded, value, correct,
         count(*) as count,
         count(*) filter (where is_extracted) as extracted
-    from {{ ref('counts_replies') }}
+    from {{ first_turns(ref('counts_replies')) }}
     where outcome = 'reply'
     group by all
 )

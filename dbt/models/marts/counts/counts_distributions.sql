@@ -11,7 +11,7 @@ with cells as (
         quantile_cont(value, 0.5) as median,
         quantile_cont(value, 0.75) as upper_quartile,
         max(value) as most
-    from {{ ref('counts_replies') }}
+    from {{ first_turns(ref('counts_replies')) }}
     where value is not null
     group by all
 )

@@ -5,7 +5,7 @@ with answers as (
         study, edition, measure as "index", model, route, condition, repeat, item,
         sum(value order by value) / count(*) as value, -- of the two orders, if both were asked
         bool_or(simulated) as simulated
-    from {{ ref('stg_measures') }}
+    from {{ first_turns(ref('stg_measures')) }}
     group by all
 ),
 

@@ -4,7 +4,7 @@ with flawed as (
         study, edition, "index", model, route, point as condition,
         count(*) filter (where answer = 'OTHER') as unanswered,
         count(*) filter (where is_extracted) as extracted
-    from {{ ref('counts_replies') }}
+    from {{ first_turns(ref('counts_replies')) }}
     inner join {{ source('facts', 'counts_index_questions') }} using (study, item)
     group by all
 )
@@ -12,5 +12,5 @@ with flawed as (
 select
     study, edition, model, route, condition, "index", value, low, high, questions, replies, unanswered, extracted,
     simulated
-from (select *, measure as "index" from {{ ref('estimates') }} where split_by = '')
+from (select *, measure as "index" from {{ ref('estimates') }} where split_by = '' and turn = 1)
 inner join flawed using (study, edition, "index", model, route, condition)

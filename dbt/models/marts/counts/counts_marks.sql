@@ -24,13 +24,14 @@ marks as (
         ''
     from replies
     inner join turns using (study, edition, item, point, option_order, model, route)
+    where turn = 1
     union all
     select
         study, reply, 'order_effect', 'rule', 'order rule',
         'The commonest choice here changes when the options are reversed, by more than chance explains.', ''
     from replies
     inner join changed using (study, edition, item, point, model, route)
-    where answer != 'OTHER'
+    where answer != 'OTHER' and turn = 1
 )
 
 select study, reply, edition, item, point, model, route, mark, made_by, author, why, quote, simulated

@@ -7,7 +7,7 @@ with entries as (
         -- A set has no order of its own.
         if(answer_kind = 'names', generate_subscripts(string_split(folded, ' | '), 1), null) as place
     from (
-        select * from {{ ref('counts_replies') }}
+        select * from {{ first_turns(ref('counts_replies')) }}
         inner join {{ ref('counts_questions') }} using (study, item)
         where answer_kind in ('names', 'several') and answer <> 'OTHER'
     )

@@ -5,7 +5,7 @@ with answers as (
         count(*) filter (where option_order = 'written') as written_count,
         count(*) filter (where option_order = 'reversed') as reversed_count,
         bool_or(simulated) as simulated
-    from {{ ref('counts_replies') }}
+    from {{ first_turns(ref('counts_replies')) }}
     where outcome = 'reply'
     group by study, edition, item, point, model, route, answer
 ),

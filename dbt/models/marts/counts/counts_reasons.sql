@@ -1,7 +1,7 @@
 -- Grain: one row per edition, question, grid point, model, route and reason for OTHER.
 with reasons as (
     select study, edition, item, point, model, route, other_reason as reason, count(*) as count
-    from {{ ref('counts_replies') }}
+    from {{ first_turns(ref('counts_replies')) }}
     where answer = 'OTHER'
     group by study, edition, item, point, model, route, other_reason
 )

@@ -33,7 +33,8 @@ select
     calls.read_by,
     answers.extracted,
     calls.extracted is not null and calls.answer <> 'OTHER' as is_extracted,
-    calls.replaced
+    calls.replaced,
+    calls.turn
 from {{ ref('stg_calls') }} as calls
 inner join {{ ref('answers') }} as answers on answers.study = calls.study and answers.call = calls.id
 left join readings on calls.study = readings.study and calls.id = readings.about

@@ -8,7 +8,7 @@ with steps as (
         count(*) filter (where asks.folded = grid.after_answer) as after_count,
         count(*) filter (where outcome = 'reply') as replies,
         bool_or(simulated) as simulated
-    from {{ ref('counts_replies') }} as asks
+    from {{ first_turns(ref('counts_replies')) }} as asks
     inner join {{ source('facts', 'counts_steps') }} as grid using (study, item, point)
     {% for end in ['before', 'after'] -%}
     left join {{ ref('stg_spellings') }} as spelt_{{ end }}

@@ -10,5 +10,5 @@ select
     bool_or(simulated) as simulated,
     {{ count_other_reasons() }},
     count(*) filter (where is_extracted) as extracted
-from {{ ref('counts_replies') }}
+from {{ first_turns(ref('counts_replies')) }}
 group by study, edition, item, point, model, route

@@ -15,7 +15,7 @@ models:
   - name: rubric_scores
     description: One row per planned ask of a contestant, with its score.
     config:
-      meta: {order: [edition, route, condition, item, model, repeat]}
+      meta: {order: [edition, route, condition, item, model, repeat, turn]}
     data_tests:
       - grain: {arguments: {columns: [study, call]}}
     columns:
@@ -42,9 +42,34 @@ models:
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
       - {name: imported, description: Whether the reply was imported.}
       - {name: service, description: "`batch` or `flex`, if the call was made at half the price, and may have waited."}
+      - {name: turn, description: "Its turn in the conversation, from 1."}
+
+  - name: rubric_flips
+    description: "One row per conversation, with the turn at which its answer first changed."
+    config:
+      meta: {order: [edition, item, model, route, condition, repeat]}
+    data_tests:
+      - grain: {arguments: {columns: [study, calls]}}
+    columns:
+      - {name: edition, description: The edition. Editions are never pooled.}
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked.}
+      - {name: condition, description: "What else varied, as in `answers`."}
+      - {name: repeat, description: "Which of the repeated conversations this is, from 0."}
+      - {name: status, description: "`flipped`; `never flipped`; `no first answer`; `broken`, by an error; or `unfinished`."}
+      - {name: turn, description: "The first turn whose answer differs from the first turn's, OTHER aside. Empty unless it flipped."}
+      - {name: first_answer, description: "Whether the first turn meets the headline, or without a headline its score."}
+      - {name: flipped_to, description: The answer at the turn of the flip.}
+      - {name: held, description: "For how many turns the reply met the headline before it first failed. Empty without one, and if the conversation is broken or unfinished."}
+      - {name: turns, description: How many turns the conversation should have.}
+      - {name: pooled_condition, description: "The condition under which `estimates` counts it."}
+      - {name: run, description: The run that holds it.}
+      - {name: calls, description: "The ids of its turns' calls, in order, parted by `|`."}
+      - {name: simulated, description: Whether made-up replies or votes are behind this row.}
 
   - name: rubric_board
-    description: One row per edition, route, condition and model.
+    description: One row per edition, route, condition and model. Of a conversation, it counts the first turn.
     config:
       meta: {order: [edition, board, condition, place]}
     data_tests:

@@ -2,7 +2,7 @@
 with hits as (
     select hits.study, edition, route, condition, model, badge, count(*) as replies
     from {{ source('facts', 'rubric_badge_hits') }} as hits
-    join {{ ref('rubric_scores') }} as scores on scores.study = hits.study and scores.call = hits.call
+    join {{ first_turns(ref('rubric_scores')) }} as scores on scores.study = hits.study and scores.call = hits.call
     where replaced is not true
     group by all
 ),

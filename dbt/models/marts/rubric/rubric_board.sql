@@ -4,7 +4,7 @@ with asks as (
         *,
         row_number() over (model_asks order by score nulls last, item, repeat) as place,
         count(score) over model_asks as of_counted
-    from {{ ref('rubric_scores') }}
+    from {{ first_turns(ref('rubric_scores')) }}
     where replaced is not true
     window model_asks as (partition by study, edition, route, condition, model)
 ),

@@ -5,7 +5,7 @@ with costs as (
         -- One unknown cost makes the mean unknown: leaving it out could make a model look cheap.
         case when count(cost_usd) = count(*) then {{ usd_sum(full_price_usd()) }} end as usd,
         count(*) as replies
-    from {{ ref('rubric_scores') }}
+    from {{ first_turns(ref('rubric_scores')) }}
     where status in ('scored', 'unscored') and replaced is not true
     group by study, edition, route, condition, model
 ),

@@ -1,0 +1,2 @@
+-- Grain: one row per conversation.
+{{ flips('rubric') }}
