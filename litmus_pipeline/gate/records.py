@@ -165,15 +165,16 @@ class _ShownReplies:
 
         Segments after `sealed` play no part, so that a copy stays the same as its run goes on.
         """
-        if not (slot.about or self._kind.in_rounds):
+        named = {slot.about} if slot.about else {earlier.id for earlier in slot.earlier_turns}
+        if not (named or self._kind.in_rounds):
             return {}, []
         replies = self._by_item[slot.item]
-        while (self._kind.in_rounds or slot.about not in replies) and sealed in self._segments[self._read :]:
+        while (self._kind.in_rounds or not named <= replies.keys()) and sealed in self._segments[self._read :]:
             for record in self._archive.originals(self._segments[self._read]):
                 if record.outcome == "reply" and record.slot.role not in REVIEW_ROLES:
                     self._by_item[record.slot.item][record.slot.id] = record
             self._read += 1
-        related = replies if self._kind.in_rounds else {each: replies[each] for each in replies.keys() & {slot.about}}
+        related = replies if self._kind.in_rounds else {each: replies[each] for each in replies.keys() & named}
         for reply in related.keys() - self._private.keys():
             self._private[reply] = copies.private_words_of(related[reply])
         # In rounds, a path can be passed on by a reply that the call was not itself shown.

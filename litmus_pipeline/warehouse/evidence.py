@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _ANSWERS = """
-    select id as call, edition, item, model, route, condition, "order", answer
+    select id as call, edition, item, model, route, condition, turn, "order", answer
     from facts.calls inner join facts.runs using (study, run)
     where study = ? and role = 'answer' and dropped_reason is null and not replaced
     order by all

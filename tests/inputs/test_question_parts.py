@@ -192,10 +192,10 @@ def test_a_row_with_a_picture_is_left_out_and_said_so(load, ending, image):
         load(rows[1], ending=ending)
 
 
-def test_a_second_turn_is_told_of(load):
-    load({"id": "a", "turns": ["Hi?"]}, {"id": "b", "turns": ["Ho?", "Sure?"]})
-    (notice,) = load.notices
-    assert "q.jsonl:2: question 'b' is asked without the later `turns`" in notice
+def test_a_second_turn_is_asked_unless_the_study_declines_it(load):
+    rows = {"id": "a", "turns": ["Hi?"]}, {"id": "b", "turns": ["Ho?", "Sure?"]}
+    assert ([load(*rows).follow_ups_to(item) for item in "ab"], load.notices) == ([[], ["Sure?"]], [])
+    assert load(*rows, columns={"turns": None}).follow_ups_to("b") == []
 
 
 @pytest.mark.parametrize(

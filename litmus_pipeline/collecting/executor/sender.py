@@ -11,6 +11,7 @@ from litmus_pipeline.collecting.executor.pending import PendingRecord, may_be_ch
 from litmus_pipeline.collecting.executor.recorder import CallRecorder
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record.quotes import request_as_sent, with_markers
 from litmus_pipeline.record.types import FORMAT, Ask, Attempt, Record
 from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
@@ -58,7 +59,7 @@ class Sender:
             address=self._route.base_url or "",
             private=self._recorder.private,
         )
-        return PendingRecord(blank)
+        return PendingRecord(with_markers(blank, ask.quoted))
 
     async def attempt(self, reservation: Reservation, pending: PendingRecord, deadline_s: float) -> Reading:
         """Nothing waits between a response's arrival and the return. May raise `Stopped` or `RouteUnavailable`."""
@@ -68,7 +69,7 @@ class Sender:
             self._recorder.note(pending.if_lost(Attempt(at=at, fault="lost"), reservation.amount))
             pending.journalled = True
             async with self.hangs.call(deadline_s):
-                attempt = await self._send(reservation.ask, pending.blank.request)
+                attempt = await self._send(reservation.ask, request_as_sent(pending.blank, reservation.ask.quoted))
         except TimeoutError:
             attempt = Attempt(fault="timeout")
         except (Stopped, RouteUnavailable):

@@ -14,6 +14,7 @@ from litmus_pipeline.config.fields import choices
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
+from litmus_pipeline.kinds.conversations import follow_ups_to
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record.editions import period_of
@@ -46,6 +47,7 @@ def new_replies(lab: Lab, study: Study, path: Path, rows: Iterable[Reply], recor
             raise BadInput(f"{cause} Import each condition into a study of its own, without that column.", row.where)
         member = study.roster[row.model]
         slot = Slot(study.name, "", "answer", row.item, row.model, member.route, row.condition, row.repeat)
+        slot = slot.at_turn(row.turn)
         record = recorder.record(slot, member.id, row.text, row, _order(row, study))
         day = row.asked_at.date() if row.asked_at else None
         place = place_of(slot, day, study)
@@ -55,7 +57,22 @@ def new_replies(lab: Lab, study: Study, path: Path, rows: Iterable[Reply], recor
             raise BadInput(f"{_described(place)} is already in this file{line}. {fix}", row.where)
     for entry in _already_held(lab, study, staged, kind.recurs):
         staged.leave_out(entry)
+    _join_conversations(staged)
     return staged
+
+
+def _join_conversations(staged: Staged) -> None:
+    """File each later turn after the one before it, in the run of the first, even if it came on the next day."""
+    later = (entry for entry in staged.entries() if entry.place[0].turn > 1 and staged.folder_at(entry.place))
+    for entry in sorted(later, key=lambda entry: entry.place[0].turn):
+        slot, day = entry.place
+        if not (folder := staged.folder_at((slot.at_turn(slot.turn - 1), day))):
+            raise BadInput(
+                f"{_described(entry.place)} has no turn {slot.turn - 1} before it among this file's new rows. "
+                "Import a conversation's turns together, and first drop any run that holds a part of it.",
+                entry.where,
+            )
+        staged.move_to_end(entry, folder)
 
 
 def _order(row: Reply, study: Study) -> str:
@@ -72,6 +89,9 @@ def _order(row: Reply, study: Study) -> str:
 def _check_row(row: Reply, study: Study, items: set[str]) -> None:
     if row.item not in items:
         raise BadInput(f"unknown item {quoted(row.item)}. {choices(row.item, items)}", row.where)
+    if row.turn > 1 and row.turn > (turns := 1 + len(follow_ups_to(study, row.item))):
+        fix = "Give a counts or rubric study its later turns, as `follow_ups` or as the question's `turns`."
+        raise BadInput(f"this is turn {row.turn}, and question {row.item!r} has only {turns}. {fix}", row.where)
     if row.model not in study.models:
         raise BadInput(
             f"unknown model {quoted(row.model)}. {choices(row.model, study.models)} "
@@ -112,4 +132,7 @@ def _already_held(lab: Lab, study: Study, staged: Staged, recurs: bool) -> Itera
 def _described(place: Place) -> str:
     slot, day = place
     more = (f" under {quoted(slot.condition)}" if slot.condition else "") + (f" on {day}" if day else "")
-    return f"repeat {slot.repeat} of {slot.model!r} for item {slot.item!r}{more}"
+    return (
+        f"turn {slot.turn} of " * (slot.turn > 1)
+        + f"repeat {slot.repeat} of {slot.model!r} for item {slot.item!r}{more}"
+    )

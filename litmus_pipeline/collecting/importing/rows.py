@@ -23,6 +23,7 @@ _READERS: dict[str, Callable[[Iterable[str]], Callable[[str], object]]] = {
     "latency_s": number_reader,
     "cost_usd": number_reader,
     "repeat": count_reader,
+    "turn": count_reader,
     "input_tokens": count_reader,
     "output_tokens": count_reader,
     "reasoning_tokens": count_reader,
@@ -34,6 +35,7 @@ class Facts(Row):
 
     asked_at: datetime | None = None
     repeat: int = Field(default=0, ge=0, le=_MOST)
+    turn: int = Field(default=1, ge=1)
     served_model: str | None = None
     host: str | None = None
     error: str | None = None

@@ -63,6 +63,16 @@ class Staged:
     def leave_out(self, entry: Entry) -> None:
         self._database.execute("update staged set folder = null where rowid = ?", [entry.number])
 
+    def folder_at(self, place: Place) -> str | None:
+        """None if no record has that place, or if it was left out."""
+        query = "select folder from staged where key = ?"
+        found = self._database.execute(query, [msgspec.json.encode(place)]).fetchone()
+        return str(found[0]) if found and found[0] else None
+
+    def move_to_end(self, entry: Entry, folder: str) -> None:
+        query = "update staged set folder = ?, rowid = (select max(rowid) + 1 from staged) where rowid = ?"
+        self._database.execute(query, [folder, entry.number])
+
     def folders(self) -> list[str]:
         query = "select distinct folder from staged where folder is not null order by folder"
         return [folder for (folder,) in self._database.execute(query)]

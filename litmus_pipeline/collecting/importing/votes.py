@@ -69,7 +69,7 @@ def new_votes(
         for each in _by_edition(study, lab.today(), rows, [*held.replies_to(item), *arriving(item)])
     )
     for group, replies in groups:
-        rows = [(where, _Columns(cells | {"repeat": facts.repeat})) for where, cells, facts in group]
+        rows = [(where, _Columns(cells | {"repeat": own.repeat, "turn": own.turn})) for where, cells, own in group]
         for (where, _, facts), (slot, text) in zip(group, kind.imported_votes(study, rows, replies), strict=True):
             member = study.roster.get(slot.model)
             record = recorder.record(slot, member.id if member else slot.model, text, facts)

@@ -88,6 +88,8 @@ class Layout:
             _unnest(row)
         if self.declines("options"):
             row.pop("options", None)
+        if self.declines("turns"):
+            row.pop("turns", None)
         return row
 
 

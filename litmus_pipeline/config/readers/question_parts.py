@@ -157,11 +157,11 @@ class QuestionParts:
         return len(cell) > LONG_TEXT
 
     def _tell_of_later_turns(self) -> None:
-        """Only the first of a question's turns is asked."""
+        """A kind that has no conversations asks only the first of a question's turns."""
         turns = ((at, cells, cells["turns"]) for at, cells in self._filled.get("turns", ()))
         longer = [(at, cells) for at, cells, own in turns if own not in (cells.get("text"), [cells.get("text")])]
-        if not self._layout.declines("turns"):
-            self._tell_of(longer, "asked without the later `turns`: only the first turn is sent.")
+        if "turns" not in self._fields:
+            self._tell_of(longer, "asked without the later `turns`, which only a counts or rubric study sends.")
 
     def _without_pictures(self) -> Table:
         """A question with a picture is left out, since the picture cannot be sent."""

@@ -11,8 +11,8 @@ from pydantic.json_schema import SkipJsonSchema
 from litmus_pipeline.config.fields import ANSWER_HEADINGS, Files, Row
 from litmus_pipeline.config.lists import structure_in
 from litmus_pipeline.errors import BadInput, BadSetting
+from litmus_pipeline.kinds.conversations import MultiTurnItem
 from litmus_pipeline.kinds.counts.answer_types import TRUTH, AnswerKind
-from litmus_pipeline.kinds.study import Item
 from litmus_pipeline.reading.free_text import find_free_text, fold
 from litmus_pipeline.reading.numerals import exact_number
 from litmus_pipeline.reading.several import NO_OPTION, letters_in
@@ -35,7 +35,7 @@ def _as_key(cell: object) -> object:
     return str(cell).strip() or None if isinstance(cell, str | int | float) else cell
 
 
-class Question(Item):
+class Question(MultiTurnItem):
     answer_key: Annotated[Key, BeforeValidator(_as_key, json_schema_input_type=Key)] = None
     """The right answer, or a list of which any is right. The heading `answer` does as well.
 

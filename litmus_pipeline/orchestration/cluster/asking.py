@@ -8,15 +8,17 @@ from dataclasses import replace
 
 import msgspec
 
+from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.collecting.executor import Executor, Report, Watcher
 from litmus_pipeline.collecting.executor.budget import SetAside
 from litmus_pipeline.common.files import write_whole
+from litmus_pipeline.kinds.turns import reachable, with_replies
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.orchestration.cluster.lease import Lease, waiting_for
 from litmus_pipeline.orchestration.cluster.shares import Share
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Sealed
-from litmus_pipeline.record.types import Record
+from litmus_pipeline.record.types import Ask, Call, Record
 from litmus_pipeline.routes.prices import is_free
 from litmus_pipeline.studies.loading import require_keys
 
@@ -43,7 +45,6 @@ def ask_share(lease: Lease, name: str, show: Watcher = lambda report: None) -> R
         task = msgspec.json.decode((lease.folder / f"{name}.json").read_bytes(), type=AskingTask)
         require_keys(lab, [task.share.route])
         records = _left_by_others(lease, lab, task)
-        settled = {record.slot for record in records if record.outcome != "unsent"}
         earlier, obeyed, shown = _sum_up(records), 0, 0.0
 
         def watch(report: Report) -> None:
@@ -57,7 +58,7 @@ def ask_share(lease: Lease, name: str, show: Watcher = lambda report: None) -> R
 
         with Executor(_paced(lab, task.share), max_usd=task.max_usd, shared_cap=lease.name, watcher=watch) as executor:
             watch(Report())
-            executor.run([ask for ask in task.share.asks if ask.recorded_slot not in settled], task.aside)
+            executor.run(_still_due(task.share.asks, records), task.aside)
         return earlier + executor.report
 
 
@@ -72,6 +73,17 @@ def _left_by_others(lease: Lease, lab: Lab, task: AskingTask) -> list[Record]:
     events = (entry.what for entry in archive.log.entries[task.logged :])
     sealed = (event for event in events if isinstance(event, Sealed) and event.run in runs)
     return [record for segment in sealed for record in archive.originals(segment) if record.slot in slots]
+
+
+def _still_due(asks: list[Ask], records: Iterable[Record]) -> list[Ask]:
+    """The asks that no record settles. A conversation goes on from the replies that it has."""
+    settled = {record.slot: record for record in records if record.outcome != "unsent"}
+    replies = {
+        ask.slot: Call.of(record.slot, ask.day, text=reply_text(record))
+        for ask in asks
+        if (record := settled.get(ask.recorded_slot)) and record.outcome == "reply"
+    }
+    return reachable(with_replies(ask, replies) for ask in asks if ask.recorded_slot not in settled)
 
 
 def _sum_up(records: Iterable[Record]) -> Report:

@@ -37,6 +37,7 @@ class RunContent(NamedTuple):
     facts: ReplyFacts
     files: Mapping[str, tuple[str, str]]  # by segment: its address, and that of its fingerprints
     costs: bool
+    follow_ups: Mapping[str, str] = {}  # by call: what the user said before a later turn
 
 
 def run_packs(content: RunContent) -> Iterator[tuple[str, bytes]]:
@@ -71,7 +72,7 @@ def in_reading_order(calls: Sequence[Call]) -> Iterator[PackedCall]:
 
 def _order(call: Call) -> tuple[Any, ...]:
     turn = call.repeat if call.role == "turn" else -1
-    return call.item, call.role != "creator", turn, call.model, call.condition, call.repeat, call.id
+    return call.item, call.role != "creator", turn, call.model, call.condition, call.repeat, call.turn, call.id
 
 
 def _with_reviews(about: str, below: dict[str, list[Call]], depth: int) -> Iterator[PackedCall]:
@@ -116,6 +117,7 @@ def _part(
     return columns | {
         "parameters": column(prompt.settings for prompt in prompts),
         "quotes": column(tuple((id, rows[id]) for id in prompt.quotes if id in rows) for prompt in prompts),
+        "follow_up": column(content.follow_ups.get(call.id) for call in calls),
         "labels": column(map(_labels, calls)),
         "why": column(map(_why, calls)),
         "read_from": column(clip(words, 300) if (words := _read_from(call)) else None for call in calls),

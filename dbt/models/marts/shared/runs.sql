@@ -7,6 +7,7 @@ with outcomes as (
         {{ tallied("outcome = 'error'") }} as errors,
         {{ tallied("outcome = 'unsent'") }} as unsent,
         sum(resent)::bigint as resent,
+        sum(blocked) as blocked, -- the turns after an error, which no run could have sent
         sum(cost_usd)::double as cost_usd,
         {{ tallied("outcome = 'reply' and role <> 'execution' and not has_cost") }} as calls_without_usd,
         bool_or(simulated) as simulated
@@ -16,7 +17,7 @@ with outcomes as (
 
 select
     runs.study, runs.run, runs.day, runs.cadence, runs.edition, runs.opened_at,
-    case when runs.dropped then 'dropped' when outcomes.unsent > 0 then 'incomplete' else 'complete' end as state,
+    case when runs.dropped then 'dropped' when outcomes.unsent > blocked then 'incomplete' else 'complete' end as state,
     coalesce(outcomes.planned, 0) as planned,
     coalesce(outcomes.replies, 0) as replies,
     coalesce(outcomes.errors, 0) as errors,

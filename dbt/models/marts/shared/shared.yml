@@ -2,7 +2,7 @@ models:
   - name: answers
     description: One row per planned ask of every undropped run, with its outcome and the place of its raw record.
     config:
-      meta: {order: [run_order, item, model, route, condition, repeat]}
+      meta: {order: [run_order, item, model, route, condition, repeat, turn]}
     data_tests:
       - grain: {arguments: {columns: [call]}}
     columns:

@@ -18,6 +18,7 @@ from litmus_pipeline.collecting.executor.control import POLL_S
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches
 from litmus_pipeline.record.batches import Batch, BatchEntry
+from litmus_pipeline.record.quotes import with_markers
 from litmus_pipeline.record.types import FORMAT, REVIEW_ROLES, Ask, Json, Message, Record, Slot
 from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.batching.base import BatchApi, NoAnswer
@@ -143,7 +144,8 @@ class BatchSender:
                 address=route.base_url or "",
                 private=self._lab.private_words,
             )
-            entries.append(BatchEntry(_to_keep(ask, keys), redaction.mask_keys(blank, keys), amount))
+            blank = redaction.mask_keys(with_markers(blank, ask.quoted), keys)
+            entries.append(BatchEntry(_to_keep(ask, keys), blank, amount))
         return entries
 
 
@@ -185,4 +187,4 @@ def _to_keep(ask: Ask, keys: Sequence[str]) -> Ask:
     """The ask as its batch's file holds it: to estimate its cost if no tokens are counted, and to model a canary on."""
     messages = [Message(each.role, redaction.mask_text(each.content, keys, [])) for each in ask.messages]
     system = ask.system and redaction.mask_text(ask.system, keys, [])
-    return replace(ask, messages=messages, system=system, rehearsal=())
+    return replace(ask, messages=messages, system=system, quoted={}, rehearsal=())

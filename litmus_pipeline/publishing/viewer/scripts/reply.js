@@ -6,6 +6,7 @@ const REVIEWS = { judge: "vote", reader: "second reading", extractor: "extractio
 const SPEAKERS = { system: "System", user: "User", assistant: "Assistant", model: "Assistant" };
 
 const badge = (text, tone = "plain") => tag(`span.badge.${tone}`, text);
+const isFlip = (call) => call.turn > 1 && Boolean(call["fact.Flip"]);
 const withReason = (answer, reason) => (reason ? `${answer}: ${reason}` : answer);
 const chip = (answer) => tag(`span.chip.${TONES.get(answer.split(": ")[0].toUpperCase()) ?? "plain"}`, clip(answer, 80));
 const pairs = (list) => list.length > 0 && tag("dl.facts", list.map(([name, value]) => [tag("dt", name), tag("dd", value)]));
@@ -31,6 +32,7 @@ async function replyOf(about, run, row, { dated, opened, alone, nested } = {}) {
   const facts = run.labels.filter((name) => call[name] !== "").map((name) => [name.slice("fact.".length), call[name]]);
   const article = tag(
     "article.reply.call",
+    call.follow_up && tag("div.follow-up", tag("p.kicker", `The user, turn ${call.turn}`), tag("p", clip(call.follow_up, FIRST_SHOWN))),
     byline(call, dated && run),
     subject && tag("p.small.muted", "About ", link(`${run.page}#c-${subject.id}`, `this reply of ${subject.model}`)),
     call.withheld !== null && tag("p.note", tag("strong", "Withheld."), ` The reason given: ${call.withheld}`),
@@ -47,6 +49,8 @@ async function replyOf(about, run, row, { dated, opened, alone, nested } = {}) {
     record(run, call),
   );
   article.dataset.call = call.id;
+  article.classList.toggle("later-turn", call.turn > 1);
+  article.classList.toggle("flipped", isFlip(call));
   return article;
 }
 
@@ -58,6 +62,7 @@ function byline(call, run) {
     call.outcome !== "reply" ? tag("span.chip.gap", call.outcome) : call.answer && chip(withReason(call.answer, call.other_reason)),
     call.condition && call.role !== "execution" && tag("span", call.role === "judge" && "judge prompt ", clip(call.condition, 300)),
     call.role === "turn" ? tag("span", `turn ${call.repeat + 1}`) : call.repeat > 0 && tag("span", `repeat ${call.repeat}`),
+    isFlip(call) && badge("the flip", "warn"),
     call.labels.map(([text, tone]) => badge(text, tone)),
     run && tag("span.muted", run.date),
   );
