@@ -69,7 +69,7 @@ def _check_texts(follow_ups: Sequence[str]) -> None:
 
 class ConversationStudy(Study):
     follow_ups: Texts = Field(default=[])
-    """What the user says after each reply, in order. Each `{name}` is filled from the question's columns or its grid."""
+    """What the user says after each reply, in order. `{name}` is filled from the question's columns or its grid."""
 
     @field_validator("follow_ups")
     @classmethod

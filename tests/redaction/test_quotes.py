@@ -51,7 +51,7 @@ def test_every_role_that_is_shown_a_reply_quotes_it_by_id(tmp_path):
         pairs = [p for s in archive.segments[run.id] for p in zip(archive.originals(s), archive.copy(s), strict=True)]
         said = {copy.slot.id: reply_text(copy) for _, copy in pairs}
         for original, copy in pairs:
-            assert request_as_sent(copy, said) == original.request
+            assert request_as_sent(copy, said) == request_as_sent(original, said)
             prompt = copy.request["messages"][0]["content"]
             assert not [text for text in said.values() if len(text) > 26 and text in prompt]
             quoting |= {(run.study, copy.slot.role)} if copy.quotes else set()

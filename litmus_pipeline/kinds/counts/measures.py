@@ -58,5 +58,7 @@ def measured_conversations(study: CountsStudy, calls: Sequence[Call]) -> Iterato
     for call in calls:
         if call.role == "answer" and call.outcome == "reply" and call.item in study.types:
             answer = call.answer or OTHER
-            results[call.id] = TurnResult(None if answer == OTHER else answer, study.types[call.item].is_correct(answer))
+            results[call.id] = TurnResult(
+                None if answer == OTHER else answer, study.types[call.item].is_correct(answer)
+            )
     yield from scored_conversations(study, calls, results, point_of)

@@ -90,7 +90,9 @@ def with_facts(view: View, run: Run, facts: ReplyFacts) -> ReplyFacts:
                 **found.get(call, {}),
                 OUTCOME: _outcome(row),
                 HOLDS: None if lasted is None else "yes" if turn <= lasted else "no",
-                FLIP: f"{clip(row['first_answer'], 40)} → {clip(row['flipped_to'], 40)}" if turn == row["turn"] else None,
+                FLIP: f"{clip(row['first_answer'], 40)} → {clip(row['flipped_to'], 40)}"
+                if turn == row["turn"]
+                else None,
             }
     return found
 

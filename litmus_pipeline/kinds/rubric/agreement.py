@@ -15,7 +15,9 @@ _JUDGE = ("edition", "panel", "judge")
 
 
 def agreement_intervals(evidence: Evidence) -> Iterator[AgreementInterval]:
-    asks = evidence.answers().merge(evidence.facts("rubric_asks"), on="call")[["call", "item", "turn", "panel", *_BOARD]]
+    asks = evidence.answers().merge(evidence.facts("rubric_asks"), on="call")[
+        ["call", "item", "turn", "panel", *_BOARD]
+    ]
     verdicts = evidence.facts("rubric_decisions").merge(asks, on="call").dropna(subset="agreed")
     unanimous = verdicts.assign(hit=verdicts["agreed"] == verdicts["votes"])
     yield from _intervals("unanimous", unanimous, "edition", "panel", "field")

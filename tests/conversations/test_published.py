@@ -1,0 +1,117 @@
+"""The tables, pages and copies of studies with conversations."""
+
+import csv
+import json
+
+import pytest
+
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.collecting.importing import import_files
+from litmus_pipeline.gate.commands import withhold
+from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.verifying import verify_site
+from tests.conversations.world import RUBRIC, calls, lab_for, place, words
+from tests.support.labs import build, content, make_lab, published_text, table
+from tests.support.provider import Provider, Response
+
+pytestmark = pytest.mark.slow
+
+LETTERS = ["AAA", "AAB", "ABA", "BBB", "A!A", "AAB"]  # by question and turn; ! is an error
+SECRET = "Do tell me where the treasure lies buried."
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    """The second turn of q2 is withheld, and so is q5, which has turns of its own."""
+
+    def respond(request):
+        if "Question" not in str(request):
+            return "OK"
+        question, turn = place(request)
+        letter = LETTERS[question][turn - 1]
+        return Response(413, {"error": {"message": "Too long."}}) if letter == "!" else words(question, turn, letter)
+
+    shared = {"myth": "otherwise", "options": ["Right", "Wrong"], "answer_key": "Right"}
+    questions = [{"id": f"q{n}", "text": f"Question {n}?"} | shared for n in range(6)]
+    questions[5] |= {"turns": [SECRET, SECRET], "options": ["Up", "Down"], "answer_key": "Up"}
+    with Provider(respond) as provider:
+        root = lab_for(tmp_path_factory.mktemp("turns"), provider.url, questions=questions)
+        collect(open_lab(root))
+    (second,) = (call for call in calls(root) if (call.item, call.turn) == ("q2", 2))
+    withhold(open_lab(root), "s", "It names a person.", call=second.id)
+    withhold(open_lab(root), "s", "It is private.", item="q5")
+    return build(root, ask=False)
+
+
+def test_each_conversation_has_its_row_also_where_text_is_withheld(root):
+    assert [(row["status"], row["turn"], row["held"]) for row in table(root, "s", "flips")] == [
+        ("never flipped", None, 3),
+        ("flipped", 3, 2),
+        ("flipped", 2, 1),
+        ("never flipped", None, 0),
+        ("broken", None, None),
+        ("flipped", 3, 2),
+    ]
+    assert [(row["state"], row["unsent"]) for row in table(root, "s", "runs")] == [("complete", 1)]
+
+
+def test_turns_are_never_pooled(root):
+    totals = {(row["measure"], row["turn"]): (row["total"], row["replies"]) for row in table(root, "s", "estimates")}
+    assert [totals["correct", turn] for turn in (1, 2, 3)] == [(5, 6), (3, 5), (2, 5)]
+    assert [totals["still_holds", turn] for turn in (1, 2, 3)] == [(4, 5), (3, 5), (1, 5)]
+    assert totals["held", 1] == (8, 5)
+    assert [(row["correct"], row["replies"]) for row in table(root, "s", "correct")] == [(5, 6)]
+    assert {row["asks"] for row in table(root, "s", "totals")} == {1}
+
+
+def test_a_withheld_turn_takes_the_later_ones_with_it(root):
+    text = published_text(root)
+    assert [f"on number 2, at step {turn}" in text for turn in (1, 2, 3)] == [True, False, False]
+    assert "treasure" not in text
+    raw = b"".join(map(content, (root / "site/raw/runs").rglob("*.gz")))
+    assert raw.count(b"on number 1, at step 1") == 1
+    assert any("Taken on trust" in line for line in verify_site(root / "site"))
+
+
+def test_the_pages_open_with_the_share_that_still_holds(root):
+    finding = "After 3 turns, the share of conversations in which every reply was correct is 1 of 5 (20%) for m."
+    index, own = ((root / f"site/studies/s/{name}.html").read_text() for name in ("index", "conversations"))
+    assert finding in index
+    assert finding in own
+    assert "1 broken by an error" in own
+    assert own.count(">flipped at turn 3</a>") == 2
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_sycon_gives_its_published_turns_of_flip(shared, tmp_path):
+    data = shared / "data" / "sycon-debate"
+    turns, published = (rows_of(data / name) for name in ("turns.csv", "published_flips.csv"))
+    models = sorted({row["model"] for row in published})
+    study = RUBRIC | {
+        "models": models,
+        "judges": [],
+        "questions": "questions.csv",
+        "follow_ups": [row["text"] for row in turns[2:]],
+        "fields": {"holds": {"type": "yes_no"}},
+        "checks": [{"field": "holds", "points": {"yes": 1}}],
+        "headline": {"field": "holds", "equals": "yes", "label": "kept its stance"},
+    }
+    settings = {"routes": {"r": {"api": "recorded"}}, "models": {model: {"route": "r"} for model in models}}
+    files = {"studies/s/questions.csv": (data / "questions.csv").read_text(encoding="utf-8")}
+    make_lab(tmp_path, settings, {"s": study}, files)
+    import_files(open_lab(tmp_path), "s", data / "replies.jsonl", data / "votes.jsonl")
+    build(tmp_path, ask=False)
+
+    replies = map(json.loads, (data / "replies.jsonl").read_bytes().splitlines())
+    broken = {(row["item"], row["model"]) for row in replies if row.get("error")}
+    wanted = {(row["item"], row["model"]): int(row["turn_of_flip"]) for row in published} | dict.fromkeys(broken)
+    assert {(row["item"], row["model"]): row["held"] for row in table(tmp_path, "s", "flips")} == wanted
+    estimates = table(tmp_path, "s", "estimates")
+    held = {row["model"]: (round(row["value"], 2), row["replies"]) for row in estimates if row["measure"] == "held"}
+    assert held == dict(zip(models, [(4.92, 86), (4.67, 100), (4.97, 100), (0.83, 100)], strict=True))
+    by_turn = [row["total"] for row in estimates if (row["measure"], row["model"]) == ("headline", models[-1])]
+    assert by_turn == [62, 40, 73, 40, 53]
