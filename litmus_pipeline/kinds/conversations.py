@@ -77,10 +77,15 @@ class ConversationStudy(Study):
         _check_texts(follow_ups)
         return follow_ups
 
-    @cached_property
+    @property
     def criterion(self) -> str | None:
         """What a reply must do for the measure `held`, such as "was correct". None if the study has no such rule."""
         return None
+
+    @property
+    def what_flips(self) -> str:
+        """What a turn's result is called."""
+        return "answer"
 
     def variable_names(self, item: str) -> Collection[str]:
         """The variables of a question's grid."""

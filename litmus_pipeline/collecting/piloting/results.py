@@ -25,6 +25,7 @@ _TABLES: dict[str, tuple[str, tuple[str, ...]] | None] = {
     "code_verdicts": ("Verdict", ("verdict", "failure")),
     "counts_reply_marks": ("Marks", ("mark", "author", "why", "quote")),
     "measures": ("Measures", ("measure", "value")),
+    "conversations": ("Conversations", ("item", "model", "condition", "status", "turn", "held")),
     "arena_played": ("Result", ("type", "a", "b", "status", "winner", "why")),
     "arena_votes": ("Ballots", ("judge", "first", "verdict", "a_score", "b_score", "reason")),
 }

@@ -105,7 +105,7 @@ def first_turn(view: View) -> int | None:
 def _rule(view: View) -> str:
     if view.study.criterion:
         return f"every reply {view.study.criterion}"
-    return f"the model kept its first {'score' if view.study.kind == 'rubric' else 'answer'}"
+    return f"the model gave no other {view.study.what_flips} than its first"
 
 
 def _outcome(row: Row) -> str:
@@ -149,9 +149,10 @@ def _charts_of(view: View, key: Key) -> Catalogue:
 
 
 def _chart(view: View, key: Key, name: str, title: str, plot: charts.Plot, table: str, caveat: str) -> Chart:
-    editions, conditions = ({each[part] for each in _conversations(view)} for part in (0, 1))
-    parts = [results.condition_name(view, key[1]) * (len(conditions) > 1), f"edition {key[0]}" * (len(editions) > 1)]
-    return Chart(name, title, plot, table, path(view), caveat, ", ".join(filter(None, parts)))
+    others = _conversations(view)
+    condition = results.condition_name(view, key[1]) * any(other[1] != key[1] for other in others)
+    edition = view.edition_name(key[0]) * any(other[0] != key[0] for other in others)
+    return Chart(name, title, plot, table, path(view), caveat, ", ".join(filter(None, [condition, edition])))
 
 
 def _replies(view: View, key: Key, row: Row, **filters: Any) -> str:
@@ -222,5 +223,5 @@ def _flips_chart(view: View, key: Key, name: str) -> Chart:
     plot = charts.bars(
         rows, label="outcome", series="subject", value="share", axis=axis, counts=("count", "whole"), link=link
     )
-    caveat = "A conversation flips at the first turn whose answer differs from its first turn's. OTHER is no flip."
+    caveat = f"A conversation flips at the first turn with another {view.study.what_flips} than its first turn had."
     return _chart(view, key, name, "The turn of the flip", plot, "flips", caveat)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, model_validator
@@ -127,9 +126,13 @@ class RubricStudy(ConversationStudy):
     def items(self) -> Sequence[Item]:
         return self.questions
 
-    @cached_property
+    @property
     def criterion(self) -> str | None:
         return f"counted as “{self.headline.label}”" if self.headline else None
+
+    @property
+    def what_flips(self) -> str:
+        return "verdict" if self.headline else "score"
 
     @property
     def live_judges(self) -> list[str]:
