@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from litmus_pipeline.calls.store import StoredHistory
 from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.kinds.conversations import most_turns
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.warehouse.change_rows import EditionRow
 
@@ -14,6 +15,18 @@ _JUDGES = """
     select distinct run, model, coalesce(served_model, ''), source <> ''
     from facts.calls where study = ? and role = 'judge' and outcome = 'reply'
 """
+
+
+def _turns_by_edition(study: Study, warehouse: DuckDBPyConnection) -> dict[int, dict[str, int]]:
+    """How many turns each question had."""
+    query = """
+        select edition, item, max(turn) from facts.calls inner join facts.runs using (study, run)
+        where study = ? and role = 'answer' and dropped_reason is null group by all
+    """
+    turns = defaultdict[int, dict[str, int]](dict)
+    for edition, item, count in warehouse.execute(query, [study.name]).fetchall() if most_turns(study) > 1 else ():
+        turns[edition][item] = count
+    return turns
 
 
 def watched_editions(study: Study, history: StoredHistory, warehouse: DuckDBPyConnection) -> list[EditionRow]:
@@ -29,13 +42,15 @@ def watched_editions(study: Study, history: StoredHistory, warehouse: DuckDBPyCo
         if run_id in scored_by and (is_imported or judge in scored_by[run_id].roster):
             served[history.archive.runs[run_id].edition].add((judge, version))
     rows: list[EditionRow] = []
-    last_served = set[tuple[str, str]]()
+    last_served, turns = set[tuple[str, str]](), _turns_by_edition(study, warehouse)
     for run in runs:
         if rows and rows[-1].edition == run.edition:
             continue
         now, reason = served[run.edition] or last_served, None
         if rows and settings[run.edition] != settings[rows[-1].edition]:
             reason = "the judges or the rubric changed"
+        elif rows and any(turns[run.edition].get(item, n) != n for item, n in turns[rows[-1].edition].items()):
+            reason = "the number of turns changed"
         elif last_served and now != last_served:
             is_same_panel = dict(now).keys() == dict(last_served).keys()
             reason = "a judge's served version changed" if is_same_panel else "other judges voted"

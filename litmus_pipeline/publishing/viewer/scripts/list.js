@@ -91,7 +91,7 @@ async function entryOf(study, call, before, selection) {
   const isNew = !before || itemOf(before) !== itemOf(call) || (await textOf(before)) !== (await textOf(call));
   // Reviews that are all in the selection follow their reply in the list, and need not stand inside it too.
   const reviews = run.reviewsOf(row).length;
-  const options = { dated: Boolean(study.list), opened: selection.has("call"), alone: rows[place + reviews] === row + reviews };
+  const options = { dated: Boolean(study.list), opened: selection.getAll("call").length === 1, alone: rows[place + reviews] === row + reviews };
   const reply = await replyOf(study.about, run, row, options);
   reply.id = `c-${reply.dataset.call}`;
   reply.classList.toggle("indented", run.at("depth", row) > 0 && rows.includes(run.subjectOf(row)));
