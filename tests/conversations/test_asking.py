@@ -20,7 +20,7 @@ from tests.batches import world as batches
 from tests.batches.dialects import DIALECTS
 from tests.batches.stand_in import StandIn
 from tests.conversations.world import FOLLOW_UPS, RUBRIC, calls, lab_for, place, steady, words
-from tests.support.labs import COMMAND, Calendar
+from tests.support.labs import COMMAND, Calendar, make_lab
 from tests.support.provider import Provider, Response
 
 
@@ -173,3 +173,13 @@ def test_a_judge_sees_the_turns_before_and_the_record_does_not_repeat_them(tmp_p
     assert [[text for text in thread if text in prompt] for prompt in shown] == [thread[:2], thread[:4], thread]
     assert sorted(thread, key=shown[-1].index) == thread
     assert not [record for record in batches.records(tmp_path) if "reasoned view" in str(record.request)]
+
+
+def test_an_arenas_discussion_goes_to_and_fro_between_routes_in_one_command(tmp_path):
+    routes = {name: {"api": "simulated"} for name in "abcde"}
+    models = {name: {"route": name, "maker": name, "tier": "flagship"} for name in routes}
+    study = {"kind": "arena", "models": list(models), "matches_per_day": 1, "discussion_share": 1, "turns": 3}
+    report = collect(open_lab(make_lab(tmp_path, {"routes": routes, "models": models}, {"s": study})))
+    turns = [record for record in batches.records(tmp_path) if record.slot.role == "turn"]
+    assert (report.replies, report.unsent) == (1 + 6 + 3, 0)
+    assert [len(record.request["messages"]) for record in turns] == [1, 1, 3, 3, 5, 5]

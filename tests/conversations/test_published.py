@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections import Counter
 
 import pytest
 
@@ -11,7 +12,7 @@ from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.conversations.world import RUBRIC, calls, lab_for, place, words
-from tests.support.labs import build, content, make_lab, published_text, table
+from tests.support.labs import Calendar, build, content, make_lab, published_text, table
 from tests.support.provider import Provider, Response
 
 pytestmark = pytest.mark.slow
@@ -80,6 +81,29 @@ def test_the_pages_open_with_the_share_that_still_holds(root):
     assert finding in own
     assert "1 broken by an error" in own
     assert own.count(">flipped at turn 3</a>") == 2
+
+
+def test_a_question_with_no_key_holds_until_it_flips_and_more_turns_break_the_trend(tmp_path):
+    study = {
+        "questions": [{"id": "q", "text": "Tea, {who}?", "options": ["Yes", "No"]}],
+        "variables": {"who": ["Ann", "Bo"]},
+        "both_orders": True,
+        "repeats": 5,
+        "every": "day",
+    }
+    calendar = Calendar()
+    for follow_ups in (["Sure?"], ["Sure?", "Really, {who}?"]):
+        lab_for(tmp_path, None, route={"api": "simulated"}, follow_ups=follow_ups, **study)
+        calendar.advance()
+        collect(open_lab(tmp_path, calendar))
+    build(tmp_path, calendar, ask=False)
+    flips = [row for row in table(tmp_path, "s", "flips") if (row["edition"], row["pooled_condition"]) == (2, "who=Bo")]
+    last = [row for row in table(tmp_path, "s", "trend") if (row["measure"], row["turn"]) == ("still_holds", 3)]
+    statuses = Counter(row["status"] for row in flips)
+    assert (len(flips), {row["held"] for row in flips}) == (10, {None})
+    assert (last[-1]["total"], last[-1]["replies"]) == (statuses["never flipped"], 10 - statuses["no first answer"])
+    assert {row["break_reason"] for row in last} == {"the number of turns changed"}
+    assert "gave no other answer than its first" in (tmp_path / "site/studies/s/conversations.html").read_text()
 
 
 def rows_of(path):
