@@ -37,6 +37,7 @@ types:
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/conversations.py
 
 docs: setup
 	$(BIN)/python -m tests.docs.reference
