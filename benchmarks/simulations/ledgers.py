@@ -8,9 +8,11 @@ from scipy.special import expit, logit
 from litmus_pipeline.statistics.drift import daily_drifts
 from litmus_pipeline.statistics.numbers import LEVEL, NO_REPLY
 from litmus_pipeline.statistics.shifts import NO, YES, ledger_changes
+from litmus_pipeline.statistics.turned import TurnTracker
 from litmus_pipeline.statistics.versions import version_p, version_pairs
 
 BASELINE_DAYS, ARCHIVE_AFTER = 2, 12
+QUIET = 3
 
 
 @dataclass(frozen=True)
@@ -18,19 +20,22 @@ class Ledger:
     models: int = 5
     questions: int = 400
     days: int = 365
-    archiving: bool = False
+    archiving: bool = True
+    noise: int | None = None  # one of the kinds in `shares`
+    odd_days: int = 0  # for each model: single days on which up to two fifths of its answers are turned round
     spells: tuple[float, float] = (0, 0)  # each series' chance of repeating the day before is drawn from this range
     wobble: float = 0  # the standard deviation, in logits, of what a model's answers share on one day
     wobble_carried: float = 0  # the correlation of one day's wobble with the next
 
     def shares(self, rng):
-        """Nine questions in ten are usually YES. Labs take turns at three kinds of noise."""
+        """Nine questions in ten are usually YES. Labs take turns at four kinds of noise."""
         shape = (self.models, self.questions)
         stray = [
             np.where(np.arange(self.models)[:, None] == 0, 0.06, 0.002) * np.ones(shape),  # one restless model
             np.full(shape, 0.05),
             rng.beta(0.3, 2, self.questions).clip(0.001, 0.5) * np.ones(shape),  # from settled to a toss-up
-        ][rng.integers(3)]
+            np.full(shape, 0.002),  # quiet, so that nearly every question is archived
+        ][rng.integers(4) if self.noise is None else self.noise]
         return np.where(rng.random(self.questions) < 0.9, 1 - stray, stray)
 
     def answers(self, rng, shares, later=None, change_day=None):
@@ -44,23 +49,34 @@ class Ledger:
             fresh = rng.random(shares.shape) < (expit(logit(shares) + self.wobble * wobble) if self.wobble else shares)
             said = np.where(rng.random(shares.shape) < repeats, said, fresh)
             grids[day] = np.where(said, YES, NO)
+        for model in range(self.models):
+            for day in single_days(rng, self.days, self.odd_days):
+                grids[day, model] ^= rng.random(self.questions) < rng.uniform(0, 0.4)
         return np.moveaxis(archived(grids) if self.archiving else grids, 0, -1).copy()
 
-    def changes(self, grids):
-        """Each model's number with each change that any daily build would have raised."""
-        found = ledger_changes(list(grids), np.arange(self.days), LEVEL)
-        return [(model, change) for model, changes in enumerate(found) for change in changes if change.lasting]
+    def changes(self, grids, lasting=True):
+        """Each model's number with each shift, or each unusual day, that any daily build would have raised."""
+        found = ledger_changes(list(grids), np.arange(grids.shape[-1]), LEVEL)
+        return [(model, change) for model, changes in enumerate(found) for change in changes if change.lasting == lasting]
+
+
+def single_days(rng, days, count):
+    """No two are neighbours, and half fall on the weekly run."""
+    mondays = 7 * rng.choice(days // 7, count, replace=False)
+    return mondays + rng.integers(2, 6, count) * (np.arange(count) % 2)
 
 
 def archived(by_day):
-    """Blank the replies that archiving would not have asked for."""
+    """Blank the replies that archiving would not have asked for. A question that has turned stays in the daily run."""
+    turns = TurnTracker(by_day[0].size)
     streak, last = np.zeros(by_day.shape[2], int), by_day[0].copy()
     for day, said in enumerate(by_day):
-        asked = (streak < ARCHIVE_AFTER) | (day % 7 == 0)
+        asked = (streak < ARCHIVE_AFTER) | (day % 7 == 0) | turns.turned.reshape(said.shape).any(axis=0)
         drifted = asked & (said != last).any(axis=0)
         streak = np.where(drifted | (day < BASELINE_DAYS), 0, streak + asked)
         last[:, asked] = said[:, asked]
         said[:, ~asked] = NO_REPLY
+        turns.take(day, said.ravel())
     return by_day
 
 
@@ -78,13 +94,14 @@ def _days_to_find(ledger, grids, change_day, rows):
     return [raised.get(row, np.inf) for row in rows]
 
 
-def days_to_find_a_fall(ledger, seed, change_day):
-    """One question of one model falls from 95% to 5%."""
-    ledger, rng = replace(ledger, days=change_day + 120 * bool(ledger.spells[1]) + 40), np.random.default_rng(seed)
+def days_to_find_a_fall(ledger, seed, change_day, stray=0.05):
+    """One question of one model turns from YES to NO, but for `stray` of its replies."""
+    ledger, rng = replace(ledger, days=change_day + 70), np.random.default_rng(seed)
+    change_day += seed % 7
     shares = ledger.shares(rng)
-    shares[0, 0] = 0.95
+    shares[0, 0] = 1 - stray
     later = shares.copy()
-    later[0, 0] = 0.05
+    later[0, 0] = stray
     return _days_to_find(ledger, ledger.answers(rng, shares, later, change_day), change_day, [0])[0]
 
 
@@ -96,6 +113,22 @@ def days_to_find_a_move(ledger, seed, change_day, between=(0.1, 0.95)):
     later = shares.copy()
     later[0] -= 0.05
     return _days_to_find(ledger, ledger.answers(rng, shares, later, change_day), change_day, [None])[0]
+
+
+def swap_is_found(ledger, seed, change_day):
+    """A fifth of one model's answers turn for good, half each way, on a weekly run.
+
+    Says whether that day is unusual at once, and whether it is a shift on the next.
+    """
+    ledger, rng = replace(ledger, days=change_day + 2), np.random.default_rng(seed)
+    shares = ledger.shares(rng)
+    turned = ledger.questions // 5
+    shares[0, :turned] = np.abs(np.arange(turned) % 2 - np.maximum(shares, 1 - shares)[0, :turned])
+    later = shares.copy()
+    later[0, :turned] = 1 - later[0, :turned]
+    grids = ledger.answers(rng, shares, later, change_day)
+    unusual, shifts = ledger.changes(grids[..., :-1], lasting=False), ledger.changes(grids)
+    return [(0, None, change_day) in {(model, c.row, c.day) for model, c in found} for found in (unusual, shifts)]
 
 
 def shifts_after_a_change(ledger, seed, changed=200, change_day=60):

@@ -13,6 +13,7 @@ from litmus_pipeline.statistics.shifts import Asking, Contrast, find_changes
 from litmus_pipeline.statistics.sudden_shifts import sudden_changes
 
 _TURNED = 1 / 3  # of the range: how far from its median a question's value has turned
+_SAME_CHANGE = 3  # editions
 _STRAY_EVERY = 10  # replies, in the study that `detectable_change` supposes
 
 
@@ -38,7 +39,7 @@ class EditionChange(NamedTuple):
 
 
 def edition_changes(
-    series: Sequence[EditionSeries], editions_a_year: int, rate: float = LEVEL
+    series: Sequence[EditionSeries], editions_a_year: int, rate: float = LEVEL, *, withdrawn_too: bool = False
 ) -> list[list[EditionChange]]:
     """For each of a study's series, the changes that stand. `rate` is the study's yearly chance of a false shift."""
     questions = sum(len(each.values) for each in series)
@@ -53,7 +54,7 @@ def edition_changes(
                 asking = Asking(editions_a_year, repeats=1 if each.is_category else each.repeats)
                 contrast = _contrast(each._replace(values=each.values[:, columns]))
                 changes = find_changes([contrast], days, asking, rate, questions * ones, len(series) * ones)
-                standing = [one._replace(day=int(columns[one.day])) for one in changes if not one.withdrawn]
+                standing = [one._replace(day=int(columns[one.day])) for one in changes if withdrawn_too or not one.withdrawn]
                 found[-1] += _with_sides(standing, start, end)
     return found
 
@@ -73,7 +74,12 @@ def _contrast(series: EditionSeries) -> Contrast:
 
 
 def _with_sides(changes: Sequence[ChangePoint], start: int, end: int) -> Iterator[EditionChange]:
-    """Each change's editions reach only as far as the shifts beside it."""
+    """Each change's editions reach only as far as the shifts beside it.
+
+    A question that turned with its whole model is no shift of its own.
+    """
+    whole = [change.day for change in changes if change.lasting and change.row is None]
+    changes = [one for one in changes if one.row is None or all(abs(one.day - day) > _SAME_CHANGE for day in whole)]
     for change in sorted(changes, key=lambda change: (change.day, change.lasting)):
         cuts = [other.day for other in changes if other.lasting and other.row == change.row]
         first = max([start, *(cut for cut in cuts if cut < change.day)])

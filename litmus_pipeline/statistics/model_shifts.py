@@ -9,17 +9,23 @@ archived because of its last replies, and so they lean towards its usual answer.
 """
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from litmus_pipeline.statistics.changes import ChangePoint, likeliest_cut
-from litmus_pipeline.statistics.numbers import Floats, Ints, Numbers, t_quantile
+from litmus_pipeline.statistics.numbers import Floats, Ints, Numbers
 from litmus_pipeline.statistics.spells import count_switches
 
 FEWEST_QUESTIONS = 10
 _WINDOWS = (3, 5, 7, 10, 14, 28, 70)
 _FEWEST_DAYS_BEFORE = 5
+# The wobbles that a series of daily means may have: the part of its variance, and how much of it a day carries over.
+_WOBBLING, _CARRIED = np.array([(0, 0), *product((0.25, 0.5, 0.75, 0.9, 0.97), (0, 0.4, 0.6, 0.8, 0.9))]).T[..., None]
+_PRIOR = np.where(_WOBBLING[:, 0], 1, 25)  # no wobble is as likely as any
+_OVERLAP = 50  # tests, on neighbouring days and windows, that one slow swing passes together
+_REST_Z = 3  # standard errors
 _PROBATION = 28  # days in which a change is withdrawn if two thirds of it fade
 
 
@@ -42,13 +48,37 @@ def model_changes(values: Floats, sides: Ints, days: Ints, levels: Floats, longe
     start = earliest = 0
     while alarm := next(grid.alarms(start, earliest, levels / len(_WINDOWS)), None):
         last = min(alarm.end + _PROBATION, int(np.searchsorted(grid.known, len(days))))
-        cut = start + likeliest_cut(*grid.residuals(start, alarm.cut, alarm.end))
-        daily = grid.daily_moves(start, alarm.cut, last)[alarm.cut - start :]
+        cut = start + likeliest_cut(*(each.sum(axis=0) for each in grid.residuals(start, alarm.cut, alarm.end)))
+        daily = grid.daily_moves(start, alarm.cut, last)[0][alarm.cut - start :]
         moves = (np.cumsum(daily) / np.arange(1, len(daily) + 1))[alarm.end - alarm.cut - 1 :]
         faded = np.flatnonzero(moves / moves[0] < 1 / 3)
         found.append(ChangePoint(None, cut, int(grid.known[alarm.end - 1]), alarm.p, withdrawn=bool(len(faded))))
         start, earliest = (start, alarm.end + int(faded[0])) if len(faded) else (max(cut, alarm.cut), alarm.end)
     return found
+
+
+def _swing_p(before: Floats, after: Floats, sampling: float) -> float:
+    """The chance that two stretches of daily means differ so much, over the wobbles that the first one allows.
+
+    Each wobble is weighed by Whittle's likelihood, in which the series' cosine terms are independent, and by how
+    well it explains what the series' variance has beyond that of `sampling`.
+    """
+    from scipy.fft import dct
+    from scipy.special import softmax, stdtr
+
+    def spectrum(days: int) -> Floats:
+        cosines = np.cos(np.pi * np.arange(1, days) / days)
+        variances: Floats = 1 - _WOBBLING + _WOBBLING * (1 - _CARRIED**2) / (1 - 2 * _CARRIED * cosines + _CARRIED**2)
+        return variances
+
+    freedom, expected = len(before) - 1, spectrum(len(before))
+    scale = (dct(before, norm="ortho")[1:] ** 2 / expected).mean(axis=1) + 1e-12
+    ratio = (before.var(ddof=1) + 1e-12) / (sampling + 1e-12) * (1 - _WOBBLING[:, 0])
+    misfit = np.log(expected).sum(axis=1) + freedom * np.log(scale) + freedom / 2 * (ratio - 1 - np.log(ratio))
+    weights = softmax(np.log(_PRIOR) - misfit / 2)
+    step = np.repeat([-1 / len(before), 1 / len(after)], [len(before), len(after)])
+    variance = scale * (spectrum(len(step)) @ dct(step, norm="ortho")[1:] ** 2)
+    return float(2 * weights @ stdtr(freedom, -abs(after.mean() - before.mean()) / np.sqrt(variance)))
 
 
 def _running(values: Numbers) -> Floats:
@@ -133,13 +163,17 @@ class _Grid:
             yield _Alarm(first + place + window, float(p[place]), first + place)
 
     def _is_lasting(self, start: int, alarm: _Alarm, level: float) -> bool:
-        """Whether most days of the window moved, and by more than the slow swings of the days before it."""
-        before, after = np.split(self.daily_moves(start, alarm.cut, alarm.end), [alarm.cut - start])
-        before = before - before.mean()
-        carried = np.clip(before[1:] @ before[:-1] / (before @ before + 1e-12), 0, 0.9)
-        variance = before.var(ddof=1) * (1 + carried) / (1 - carried) * (1 / len(before) + 1 / len(after))
-        stands_out = abs(after.mean()) >= t_quantile(np.inf, 1 - level / 2) * np.sqrt(variance)
-        return bool(stands_out and np.median(after) * after.mean() > after.mean() ** 2 / 2)
+        """Whether the window moved by more than the slow swings of the days before it, and not through one day."""
+        moves, errors = self.daily_moves(start, alarm.cut, alarm.end)
+        before, after = np.split(moves, [alarm.cut - start])
+        move, sampling = float(after.mean()), float(errors[: len(before)].mean())
+        if np.median(after) * move <= move**2 / 2 or _swing_p(before, after, sampling) > level * _OVERLAP:
+            return False
+        # One weekly run fills seven days, so the replies really given must show the move without their best day.
+        distances, asked = (each[:, alarm.cut - start :] for each in self.residuals(start, alarm.cut, alarm.end))
+        rest = np.arange(asked.shape[1]) != np.argmax(distances.sum(axis=0) * move)
+        total = np.sign(move) * distances[:, rest].sum()
+        return bool(total > max(abs(move) / 2 * asked[:, rest].sum(), _REST_Z * np.linalg.norm(distances[:, rest])))
 
     def _usual(self, start: int, cut: int) -> tuple[Ints, Floats]:
         """The questions with replies from `start` up to `cut`, and their means there."""
@@ -147,18 +181,16 @@ class _Grid:
         rows = np.flatnonzero(counts)
         return rows, ((self.sums[rows, cut] - self.sums[rows, start]) / counts[rows])[:, None]
 
-    def daily_moves(self, start: int, cut: int, end: int) -> Floats:
-        """For each day up to `end`, how far the questions stood from their means before `cut`."""
+    def daily_moves(self, start: int, cut: int, end: int) -> tuple[Floats, Floats]:
+        """For each day up to `end`, how far the questions stood from their means before `cut`, and its variance."""
         rows, usual = self._usual(start, cut)
         filled = self.filled[rows, start:end]
-        moves: Floats = ((self.values[rows, start:end] - usual) * filled).sum(axis=0)
-        moves /= np.maximum(filled.sum(axis=0), 1)
-        return moves
+        distances, size = (self.values[rows, start:end] - usual) * filled, np.maximum(filled.sum(axis=0), 1)
+        moves = distances.sum(axis=0) / size
+        return moves, np.maximum(np.einsum("qd,qd->d", distances, distances) / size - moves**2, 0) / size
 
-    def residuals(self, start: int, cut: int, end: int) -> tuple[Floats, Ints]:
-        """The same as sums and counts, of the replies that were really given on each day."""
+    def residuals(self, start: int, cut: int, end: int) -> tuple[Floats, Numbers]:
+        """The same for each reply that was really given, and which those are."""
         rows, usual = self._usual(start, cut)
         days = slice(start, int(self.known[end - 1]) + 1)
-        return ((self.said[rows, days] - usual) * self.asked[rows, days]).sum(axis=0), self.asked[rows, days].sum(
-            axis=0
-        )
+        return (self.said[rows, days] - usual) * self.asked[rows, days], self.asked[rows, days]

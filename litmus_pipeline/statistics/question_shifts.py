@@ -19,7 +19,8 @@ _LATER /= _LATER.sum()
 # A question may have longer spells than its model: this much of the way from the model's strength to 1.
 _STREAKIER = np.array([0, 0.4, 0.7])
 _MIXED = np.array([0.9, 0.09, 0.01])  # their shares in a model whose questions are not alike
-_STEPS = 7  # no reply; a first 0 or 1; and 0 or 1 after 0, and after 1
+_STEPS = 11  # no reply; a first 0 or 1; 0 or 1 after 0, and after 1; and those four after a gap
+_GAP = 5  # days or more between two replies, as for an archived question. A spell must last through them.
 _RESCALE_DAYS = 4  # keeps the products within the range of a float
 
 
@@ -94,7 +95,8 @@ def _steps(said: Ints) -> Ints:
     answers = said[rows, days]
     follows = np.diff(rows, prepend=-1) == 0
     steps = np.zeros(said.shape, dtype=np.int8)
-    steps[rows, days] = 1 + answers + np.where(follows, 2 + 2 * np.roll(answers, 1), 0)
+    after_gap = np.diff(days, prepend=0) >= _GAP
+    steps[rows, days] = 1 + answers + np.where(follows, 2 + 2 * np.roll(answers, 1) + 4 * after_gap, 0)
     return steps
 
 
@@ -102,5 +104,8 @@ def _likelihoods(strengths: Floats) -> Floats:
     """The chance of each step, by day, share and strength of spells."""
     repeats = (strengths[:, None] + (1 - strengths[:, None]) * _STREAKIER)[:, None]
     shares = _SHARES[:, None]
-    zero, one = (1 - repeats) * (1 - shares), (1 - repeats) * shares
-    return np.stack(np.broadcast_arrays(1.0, 1 - shares, shares, zero + repeats, one, zero, one + repeats), axis=-1)
+    chances = [np.ones_like(shares), 1 - shares, shares]
+    for held in (repeats, repeats**_GAP):
+        zero, one = (1 - held) * (1 - shares), (1 - held) * shares
+        chances += [zero + held, one, zero, one + held]
+    return np.stack(np.broadcast_arrays(*chances), axis=-1)

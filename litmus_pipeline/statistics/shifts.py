@@ -15,7 +15,7 @@ from litmus_pipeline.statistics.sudden_shifts import sudden_changes
 TESTS_VERSION = 3  # logged with each shift
 YES, NO, OTHER = range(3)
 # Parts of the chance of a false alarm. The rest is left for unusual days, few of which a second day confirms.
-_ON_QUESTIONS, _ON_MOVES = 0.6, 0.2
+_ON_QUESTIONS, _ON_MOVES = 0.7, 0.15
 _ON_OTHER = 0.1  # of each part: on OTHER against a clear answer. The rest goes to YES against NO.
 _SAME_CHANGE = 7  # days within which both of those tests are taken to have found one change
 _LONGEST_WAIT = 13  # days between two asks of an archived question: from a Monday to the next week's Sunday

@@ -15,6 +15,7 @@ from litmus_pipeline.statistics.numbers import Floats, Numbers
 _FEWEST_DAYS_BEFORE = 2
 # Until a model's own days say otherwise, its mean and its count of stray answers are taken to wobble by this much.
 _MEAN_WOBBLE, _COUNT_WOBBLE, _PRIOR_DAYS = 0.02, 0.2, 5
+_ON_ONE_WAY = 0.1  # of a day's chance of being unusual: on its mean. The rest goes to its count.
 _SECOND_DAY = 0.005  # how rare the day after an unusual one must be, by itself
 _RESTLESS_DAYS = 3  # unusual days in a row that are a shift even if each touches other questions
 _PROBATION = 10  # days in which a shift is withdrawn if two days running have lost two thirds of it
@@ -84,11 +85,14 @@ def _surprise(values: Floats, levels: Floats, stray: float) -> _Surprise:
     # Scaled so that a distance from the mean of few days is no larger than one from the mean of many.
     distance = (said * seen - _earlier(said)) * known / np.sqrt(np.maximum(seen * (seen + 1), 1))
 
-    # As much of the day's common move as a wobble could explain is set aside.
+    # The day's common move is tested by itself. As much of it as a wobble could explain is then set aside.
     size = np.maximum(known.sum(axis=0), 1)
     move = distance.sum(axis=0) / size
     spread = ((distance**2).sum(axis=0) / size - move**2) / np.maximum(size - 1, 1)
     wobble, freedom = _wobble(move**2, spread + 1e-12, known.any(axis=0) * 1.0, _MEAN_WOBBLE)
+    variance = wobble + spread + (stray / size) ** 2
+    freedom_of_move = variance**2 / (wobble**2 / freedom + spread**2 / np.maximum(size - 1, 1))
+    one_way = 2 * stdtr(freedom_of_move, -np.abs(move) / np.sqrt(variance))
     reach = -stdtrit(freedom, levels / 2) * np.sqrt(wobble)
     squares = ((distance - np.clip(move, -reach, reach)) * known) ** 2
 
@@ -110,7 +114,8 @@ def _surprise(values: Floats, levels: Floats, stray: float) -> _Surprise:
     wobble, freedom = _wobble(z**2, np.ones_like(z), usual, _COUNT_WOBBLE)
     variance = 1 + wobble * usual
     freedom = 2 * freedom * (variance / np.maximum(variance - 1, 1e-6)) ** 2
-    return _Surprise(stdtr(freedom, -z / np.sqrt(variance)), (squares * tested).sum(axis=0) - expected)
+    p = np.minimum(one_way / _ON_ONE_WAY, stdtr(freedom, -z / np.sqrt(variance)) / (1 - _ON_ONE_WAY))
+    return _Surprise(np.where(tested.any(axis=0), p, 1), (squares * tested).sum(axis=0) - expected)
 
 
 def _sequel(values: Floats, before: Numbers, day: int, levels: Floats, stray: float) -> tuple[int | None, int | None]:
