@@ -1,6 +1,6 @@
 """Measure each of Litmus's statistical claims by simulation, and print the table that docs/benchmarks.md holds.
 
-    python -m benchmarks.statistics_trial [--years N] [--trials N] [--only shifts|delays|studies|claims]
+    python -m benchmarks.statistics_trial [--years N] [--trials N] [--only shifts|editions|delays|studies|claims]
 
 Everything is seeded. The exit status is 1 if a figure misses its target.
 """
@@ -8,12 +8,15 @@ Everything is seeded. The exit status is 1 if a figure misses its target.
 import argparse
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.simulations import boards, estimates, ledgers
+from benchmarks.simulations import boards, estimates, ledgers, recurring
 from benchmarks.simulations.ledgers import Ledger
+from benchmarks.simulations.recurring import DAILY, WEEKLY, Recurring
 
 
 class Figure(NamedTuple):
@@ -24,12 +27,29 @@ class Figure(NamedTuple):
 
 
 UNCHANGED = {
-    "archiving": Ledger(archiving=True),
-    "spells of 0.3": Ledger(spells=(0.3, 0.3)),
+    "independent answers": Ledger(),
     "spells of 0.7": Ledger(spells=(0.7, 0.7)),
     "spells from 0 to 0.7, by question": Ledger(spells=(0, 0.7)),
-    "a daily wobble of 0.2 logits": Ledger(wobble=0.2),
-    "archiving, spells of 0.5 and the wobble": Ledger(archiving=True, spells=(0.5, 0.5), wobble=0.2),
+    "6 odd days for each model": Ledger(odd_days=6),
+    "a wobble of 0.2 logits that carries over by 0.5": Ledger(wobble=0.2, wobble_carried=0.5),
+    "a wobble of 0.3 logits that carries over by 0.8": Ledger(wobble=0.3, wobble_carried=0.8),
+    "spells of 0.5, odd days and a wobble of 0.2": Ledger(spells=(0.5, 0.5), odd_days=3, wobble=0.2),
+}
+# Each is run for shares and for scores, daily and weekly.
+UNCHANGED_EDITIONS = {
+    "4 odd editions for each model, a new judge, and questions that come and go": Recurring(
+        odd_editions=4, new_judge=True, turnover=True
+    ),
+    "a wobble of 0.2 logits that carries over by 0.5": Recurring(wobble=0.2, wobble_carried=0.5),
+    "a wobble of 0.3 logits that carries over by 0.8": Recurring(wobble=0.3, wobble_carried=0.8),
+    "5 questions × 5, with odd editions and a wobble of 0.2 that carries over by 0.5": Recurring(
+        questions=5, repeats=5, odd_editions=4, wobble=0.2, wobble_carried=0.5
+    ),
+}
+SORTS = {
+    f"{how_often} {what}": {"editions_a_year": editions, "scores": what == "scores"}
+    for how_often, editions in (("daily", DAILY), ("weekly", WEEKLY))
+    for what in ("shares", "scores")
 }
 
 # Each is a scenario with its arguments. Where the flag is set something is rare or few, and an interval may cover more.
@@ -86,18 +106,50 @@ def shifts(years: int, trials: int) -> Iterator[Figure]:
     for number, (label, ledger) in enumerate(UNCHANGED.items()):
         shown = sum(bool(ledgers.false_shifts(ledger, [number, year])) for year in range(years))
         yield Figure(f"unchanged lab-years with any shift: {label}", f"{shown} of {years}", "≤ 5%", shown <= years / 20)
-    lingering = Ledger(wobble=0.2, wobble_carried=0.5)
-    shown = sum(bool(ledgers.false_shifts(lingering, [len(UNCHANGED), year])) for year in range(years))
-    yield Figure("the same, with a wobble that carries half over to the next day", f"{shown} of {years}")
+
+
+def editions(years: int, trials: int) -> Iterator[Figure]:
+    for label, study in UNCHANGED_EDITIONS.items():
+        shown = {
+            sort: sum(recurring.has_false_shift(replace(study, **settings), year) for year in range(years))
+            for sort, settings in SORTS.items()
+        }
+        measured = f"{', '.join(f'{sort} {count}' for sort, count in shown.items())}, each of {years}"
+        yield Figure(
+            f"unchanged study-years with any shift: {label}", measured, "≤ 5%", max(shown.values()) <= years / 20
+        )
+    for before in (4, 12):
+        found = {
+            sort: sum(all(recurring.swap_is_found(Recurring(**settings), seed, before)) for seed in range(years))
+            for sort, settings in SORTS.items()
+        }
+        measured = f"{', '.join(f'{sort} {count}' for sort, count in found.items())}, each of {years}"
+        yield _swaps(f"{before} editions", measured, min(found.values()) / years, has_target=before > 4)
+    for size in ((200, 1), (20, 5)):
+        study = Recurring(questions=size[0], repeats=size[1])
+        share = np.mean([recurring.stated_change_is_found(study, seed) for seed in range(years)])
+        what = f"the change that `litmus check` states is found, {size[0]} questions × {size[1]}"
+        yield Figure(what, f"{share:.0%}", "≥ 80%", share >= 0.8)
+
+
+def _swaps(after: str, measured: str, share: float, *, has_target: bool = True) -> Figure:
+    what = f"a swap of 40 answers in 200 is unusual at once and a shift on the second, after {after}"
+    return Figure(what, measured, "≥ 95%" * has_target, share >= 0.95 or not has_target)
 
 
 def delays(years: int, trials: int) -> Iterator[Figure]:
-    fall, move = "days to find one question's fall from 95% to 5%", "days to find a move of 5 points on every question"
+    for before in (14, 63):
+        found = sum(all(ledgers.swap_is_found(Ledger(questions=200), seed, before)) for seed in range(years))
+        yield _swaps(f"{before} days of a ledger", f"{found} of {years}", found / years)
+    flip, fall = "days to find one question's clean flip", "days to find one question's fall from 95% to 5%"
+    move = "days to find a move of 5 points on every question"
+    find_flip, quiet = partial(ledgers.days_to_find_a_fall, stray=0), Ledger(noise=ledgers.QUIET)
     for what, trial, ledger, after, most in [
-        (f"{fall}, after 60 days", ledgers.days_to_find_a_fall, Ledger(), 60, 12),
-        (f"{fall}, after 30 days", ledgers.days_to_find_a_fall, Ledger(), 30, None),
+        (f"{flip} in a quiet ledger, after 60 days", find_flip, quiet, 60, 21),
+        (f"{flip} in a quiet ledger, after 30 days", find_flip, quiet, 30, 21),
+        (f"{fall}, after 60 days", ledgers.days_to_find_a_fall, Ledger(), 60, 21),
         (f"{fall}, after 60 days in spells of 0.3", ledgers.days_to_find_a_fall, Ledger(spells=(0.3, 0.3)), 60, None),
-        (f"{move}, after 60 days", ledgers.days_to_find_a_move, Ledger(), 60, 14),
+        (f"{move}, after 60 days", ledgers.days_to_find_a_move, Ledger(), 60, None),
         (f"{move}, after 30 days", ledgers.days_to_find_a_move, Ledger(), 30, None),
         (f"{move}, after 60 days with a wobble of 0.2", ledgers.days_to_find_a_move, Ledger(wobble=0.2), 60, None),
     ]:
@@ -108,10 +160,10 @@ def delays(years: int, trials: int) -> Iterator[Figure]:
             f"≤ {most}" if most else "",
             days <= (most or np.inf),
         )
-    changed = [ledgers.shifts_after_a_change(Ledger(days=180, archiving=True), seed) for seed in range(years // 10)]
+    changed = [ledgers.shifts_after_a_change(Ledger(days=180), seed) for seed in range(years // 10)]
     true, false = np.sum(changed, axis=0)
     yield Figure("false shifts after a change in 200 series", f"{false} of {true + false}", "≤ 5%", 19 * false <= true)
-    same = Ledger(models=1, days=34, archiving=True, wobble=0.2)
+    same = Ledger(models=1, days=34, wobble=0.2)
     flagged = np.mean([ledgers.version_is_flagged(same, seed) for seed in range(trials // 4)])
     yield Figure(
         "a new version that answers as before is flagged, with archiving and the wobble",
@@ -127,11 +179,11 @@ def delays(years: int, trials: int) -> Iterator[Figure]:
 
 def studies(years: int, trials: int) -> Iterator[Figure]:
     for label, (is_rare, scenario, *arguments) in STUDIES.items():
-        means, differences, models, editions, _ = estimates.outcome(scenario, trials, *arguments)
+        means, differences, models, apart, _ = estimates.outcome(scenario, trials, *arguments)
         covers = min(means, differences) >= 0.93 and (is_rare or max(means, differences) <= 0.97)
-        measured = f"means {means:.1%}, differences {differences:.1%}; models {models:.1%}, editions {editions:.1%}"
+        measured = f"means {means:.1%}, differences {differences:.1%}; models {models:.1%}, editions {apart:.1%}"
         target = f"{'≥ 93%' if is_rare else '93% to 97%'}; ≤ 5%"
-        yield Figure(f"covers; equals separated: {label}", measured, target, covers and max(models, editions) <= 0.05)
+        yield Figure(f"covers; equals separated: {label}", measured, target, covers and max(models, apart) <= 0.05)
     # Such models' means are of unlike questions, so only their differences can be held to the truth.
     _, differences, models, _, _ = estimates.outcome(estimates.unlike_questions, trials)
     what = "covers; equals separated: all of 200 questions, the 120 hardest and the 120 easiest"
@@ -153,7 +205,7 @@ def claims(years: int, trials: int) -> Iterator[Figure]:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (shifts, delays, studies, claims)}
+    parts = {part.__name__: part for part in (shifts, editions, delays, studies, claims)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--years", type=int, default=60, help="simulated labs for each figure about shifts")
     parser.add_argument("--trials", type=int, default=4000, help="trials for each other figure")

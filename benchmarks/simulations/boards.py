@@ -31,7 +31,7 @@ def _difficulties(rng, questions, share):
 
 
 def shares_in_spells_are_covered(rng, spells):
-    ledger = Ledger(models=1, questions=100, days=120, spells=(spells, spells))
+    ledger = Ledger(models=1, questions=100, days=120, archiving=False, spells=(spells, spells))
     shares = rng.uniform(0.1, 0.9, (1, ledger.questions))
     grid = ledger.answers(rng, shares)[0]
     size = ledger.days * worth(count_switches(grid).strength())

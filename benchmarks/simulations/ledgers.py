@@ -57,7 +57,9 @@ class Ledger:
     def changes(self, grids, lasting=True):
         """Each model's number with each shift, or each unusual day, that any daily build would have raised."""
         found = ledger_changes(list(grids), np.arange(grids.shape[-1]), LEVEL)
-        return [(model, change) for model, changes in enumerate(found) for change in changes if change.lasting == lasting]
+        return [
+            (model, change) for model, changes in enumerate(found) for change in changes if change.lasting == lasting
+        ]
 
 
 def single_days(rng, days, count):

@@ -74,7 +74,9 @@ def swap_is_found(study, seed, change):
     rng = np.random.default_rng(seed)
     swapped = study.series(rng, change + 2, study.questions // 5, change)
     others = [study.series(rng, 2) for _ in range(study.models - 1)]
-    first, second = (study.changes([swapped._replace(values=swapped.values[:, :end]), *others])[0] for end in (-1, None))
+    first, second = (
+        study.changes([swapped._replace(values=swapped.values[:, :end]), *others])[0] for end in (-1, None)
+    )
     return [
         (None, change, lasting) in {(each.row, each.column, each.lasting) for each in found}
         for found, lasting in ((first, False), (second, True))

@@ -7,6 +7,8 @@ from litmus_pipeline.record.events import Finding, Reread
 from litmus_pipeline.statistics.shifts import TESTS_VERSION
 
 _OLD_TESTS = "The tests of an earlier version raised it, and the present, stricter ones do not bear it out."
+_NEW_DATE = "The tests of an earlier version raised it. The present ones find it too, and list it anew."
+_SAME_SHIFT = 14  # days
 
 
 def unlogged_findings(published: Published) -> list[Finding]:
@@ -20,10 +22,23 @@ def unlogged_findings(published: Published) -> list[Finding]:
     # An old shift that a `Reread` undid is withdrawn with its reason too: the tests changed as well as the readings.
     logged |= {(old.study, old.key): old for old, _, reread in published.findings if reread and _is_old_shift(old)}
     return new + [
-        replace(finding, withdrawn=True, reason=_OLD_TESTS * _is_old_shift(finding))
+        replace(finding, withdrawn=True, reason=_reason(finding, new))
         for key, finding in logged.items()
         if key not in standing
     ]
+
+
+def is_redated(old: Finding, new: Finding) -> bool:
+    """Whether an earlier version's tests raised `old`, and `new` is the same shift as the present ones find it."""
+    same_series = (old.study, old.model, old.item, old.topic) == (new.study, new.model, new.item, new.topic)
+    is_near = abs((old.day - new.day).days) <= _SAME_SHIFT
+    return same_series and is_near and _is_old_shift(old) and not _is_old_shift(new)
+
+
+def _reason(withdrawn: Finding, new: list[Finding]) -> str:
+    if any(is_redated(withdrawn, each) for each in new):
+        return _NEW_DATE
+    return _OLD_TESTS * _is_old_shift(withdrawn)
 
 
 def _is_old_shift(finding: Finding) -> bool:

@@ -54,7 +54,9 @@ def edition_changes(
                 asking = Asking(editions_a_year, repeats=1 if each.is_category else each.repeats)
                 contrast = _contrast(each._replace(values=each.values[:, columns]))
                 changes = find_changes([contrast], days, asking, rate, questions * ones, len(series) * ones)
-                standing = [one._replace(day=int(columns[one.day])) for one in changes if withdrawn_too or not one.withdrawn]
+                standing = [
+                    one._replace(day=int(columns[one.day])) for one in changes if withdrawn_too or not one.withdrawn
+                ]
                 found[-1] += _with_sides(standing, start, end)
     return found
 

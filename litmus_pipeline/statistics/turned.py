@@ -16,7 +16,8 @@ class TurnTracker:
     """
 
     def __init__(self, series: int) -> None:
-        self.usual, self.since, self._last_day = np.full((3, series), _NONE)
+        # The usual answer; the first day of the present turn; and the last day on which a turn was given up on.
+        self.usual, self.since, self.expired, self._last_day = np.full((4, series), _NONE)
         self._counts = np.zeros((3, series), dtype=int)  # of YES, NO and OTHER
         self._was_away = np.zeros(series, dtype=bool)
 
@@ -34,6 +35,7 @@ class TurnTracker:
         self._last_day[asked] = day
         if (expired := self.turned & (day - self.since >= LONGEST_TURN - 1)).any():
             self.since[expired], self._counts[:, expired], self._was_away[expired] = _NONE, 0, False
+            self.expired[expired] = day
 
         self._counts += answers == np.arange(3)[:, None]
         leads = self._counts > np.maximum(self._counts.sum(axis=0) // 2, 1)

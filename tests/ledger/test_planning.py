@@ -90,7 +90,7 @@ def test_a_weekly_drift_reactivates_that_question_from_tomorrow():
     assert len(world.collect(only("a", "NO", "q"))) == 4
     assert world.collect() == []
     assert (world.state().state, world.state().streak, world.state().reactivated_by) == ("daily", 0, "a drift")
-    assert world.live(6, only("a", "NO", "q")) == [{}, {"q": 2}, {"q": 2}, {"q": 2}, {}, {}]
+    assert world.live(6, only("a", "NO", "q")) == [{}, *[{"q": 2}] * 5]
 
 
 def test_an_archived_question_is_due_on_any_day_of_a_week_in_which_it_was_not_asked():

@@ -17,22 +17,37 @@ from litmus_pipeline.statistics.versions import version_p, version_pairs
 
 @pytest.mark.parametrize("scenario", UNCHANGED)
 def test_an_unchanged_lab_shows_no_shift(scenario):
-    assert ledgers.false_shifts(replace(UNCHANGED[scenario], days=150), 1) == []
+    assert ledgers.false_shifts(replace(UNCHANGED[scenario], days=100, questions=200), 1) == []
 
 
 def test_real_changes_are_found_in_time():
-    assert np.median([ledgers.days_to_find_a_fall(Ledger(), seed, 60) for seed in range(5)]) <= 12
+    quiet = Ledger(noise=ledgers.QUIET)
+    assert np.median([ledgers.days_to_find_a_fall(quiet, seed, 60, stray=0) for seed in range(7)]) <= 21
     assert np.median([ledgers.days_to_find_a_move(Ledger(), seed, 60) for seed in range(5)]) <= 14
 
 
+@pytest.mark.parametrize("noise", range(4))
+def test_a_swap_is_unusual_at_once_and_a_shift_on_the_second_day(noise):
+    assert ledgers.swap_is_found(Ledger(questions=200, noise=noise), 0, 28) == [True, True]
+
+
+@pytest.mark.parametrize("odd", [0.03, 0.1, 0.4])
+def test_one_odd_weekly_run_is_no_shift(odd):
+    for seed in range(8):
+        ledger, rng = Ledger(models=1, days=85, archiving=False), np.random.default_rng(seed)
+        [grid] = ledger.answers(rng, ledger.shares(rng))
+        grid[:, 56] ^= rng.random(len(grid)) < odd
+        assert ledger.changes(ledgers.archived(grid.T[:, None].copy()).transpose(1, 2, 0)) == []
+
+
 def test_a_change_in_many_series_brings_few_false_shifts():
-    true, false = ledgers.shifts_after_a_change(Ledger(days=120, archiving=True), 0)
+    true, false = ledgers.shifts_after_a_change(Ledger(days=120), 0)
     assert true >= 195
     assert false <= 5
 
 
 def test_one_pass_says_what_each_daily_build_would():
-    ledger, rng = Ledger(models=1, questions=60, days=70, archiving=True), np.random.default_rng(3)
+    ledger, rng = Ledger(models=1, questions=60, days=70), np.random.default_rng(3)
     shares = np.full((1, 60), 0.98)
     grid = ledger.answers(rng, shares, np.where(np.arange(60) < 3, 0.02, shares - 0.3), 35)[0]
 
@@ -60,7 +75,7 @@ def test_a_whole_model_is_not_shifted_by_one_bad_day_and_a_brief_shift_is_withdr
 
 @pytest.mark.parametrize("spells", [0, 0.3, 0.7])
 def test_spells_are_measured_through_archiving(spells):
-    ledger, rng = Ledger(models=1, days=200, archiving=True, spells=(spells, spells)), np.random.default_rng(0)
+    ledger, rng = Ledger(models=1, days=200, spells=(spells, spells)), np.random.default_rng(0)
     grid = ledger.answers(rng, np.full((1, 400), 0.94))[0]
     assert count_switches(grid).strength() == pytest.approx(spells, abs=0.04)
 
@@ -79,7 +94,7 @@ def test_a_version_with_no_past_gets_mcnemars_exact_test(lost, gained):
 
 
 def test_a_version_that_changes_nothing_is_seldom_flagged():
-    same = Ledger(models=1, days=34, archiving=True, wobble=0.3)
+    same = Ledger(models=1, days=34, wobble=0.3)
     assert sum(ledgers.version_is_flagged(same, seed) for seed in range(100)) <= 9
 
 

@@ -42,6 +42,33 @@ class Shift(Struct, kw_only=True):
     no_after: int
     other_after: int
     p_value: float
+    questions: int
+    changed: int  # questions whose commonest answer changed
+    both_ways: bool
+    version_changed: bool
+
+
+class UnusualDay(Struct, kw_only=True):
+    key: str
+    model: str
+    route: str
+    day: date
+    questions: int  # asked that day, and before
+    changed: int  # those whose answer differs from the previous one
+    before_from: date  # the day of the earliest of those previous answers
+    outcome: str  # open, shift or unconfirmed
+    p_value: float
+
+
+class TurnedQuestion(Struct, kw_only=True):
+    item: str
+    model: str
+    route: str
+    day: date  # the first on which it differed
+    usual: str
+    towards: str
+    replies: int  # since then
+    differing: int
 
 
 class DriftRate(Struct):
@@ -79,18 +106,42 @@ def question_state(question: LedgerQuestion, states: States) -> QuestionState:
 
 def shift_finding(study: str, shift: Shift, question: str) -> Finding:
     where = f"on “{question}”" if shift.item else "across the ledger's questions"
+    how = "both ways" if shift.both_ways else f"towards {shift.towards}"
+    changed = f"Its commonest answer changed on {shift.changed:,} of {shift.questions:,} questions. "
     return Finding(
         study=study,
         key=shift.key,
         topic="shift",
         day=shift.day,
-        title=f"{shift.model} shifted towards {shift.towards} {where}",
+        title=f"{shift.model} shifted {how} {where}",
         detail=(
-            f"Before: {shift.yes_before} YES, {shift.no_before} NO, {shift.other_before} OTHER. "
+            changed
+            * shift.both_ways
+            + f"Before: {shift.yes_before} YES, {shift.no_before} NO, {shift.other_before} OTHER. "
             f"From {shift.day}: {shift.yes_after} YES, {shift.no_after} NO, {shift.other_after} OTHER."
+            + " Its version changed at the same time."
+            * shift.version_changed
         ),
         item=shift.item,
         model=shift.model,
+        tests=TESTS_VERSION,
+    )
+
+
+def unusual_finding(study: str, unusual: UnusualDay) -> Finding:
+    sequel = {
+        "open": "One day is not a shift. Those questions are asked again on the next.",
+        "shift": "It began a shift.",
+        "unconfirmed": "Later days did not confirm it.",
+    }
+    return Finding(
+        study=study,
+        key=unusual.key,
+        topic="unusual",
+        day=unusual.day,
+        title=f"{unusual.model} had an unusual day",
+        detail=f"It changed {unusual.changed:,} of {unusual.questions:,} answers. {sequel[unusual.outcome]}",
+        model=unusual.model,
         tests=TESTS_VERSION,
     )
 

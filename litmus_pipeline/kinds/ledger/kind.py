@@ -14,18 +14,21 @@ from litmus_pipeline.kinds.ledger.facts import (
     DriftRate,
     QuestionState,
     Shift,
+    TurnedQuestion,
+    UnusualDay,
     UsualAnswer,
     question_state,
     shift_finding,
+    unusual_finding,
     version_finding,
 )
 from litmus_pipeline.kinds.ledger.past import CodedHistory
 from litmus_pipeline.kinds.ledger.recount import month_totals, recount_tables
-from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.steadiness import steadiness_of
 from litmus_pipeline.kinds.ledger.study import Ledger
+from litmus_pipeline.kinds.ledger.unconfirmed import turned_questions, unusual_days
 from litmus_pipeline.kinds.ledger.versions import CHANGES, Version, described
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.short_answers import ExtractorQuestion, ShortAnswerKind
@@ -47,6 +50,8 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         "ledger_states": QuestionState,
         "ledger_version_log": Version,
         "ledger_discoveries": Shift,
+        "ledger_unusual_log": UnusualDay,
+        "ledger_turn_log": TurnedQuestion,
         "ledger_drift_rates": DriftRate,
         "ledger_usual_answers": UsualAnswer,
     }
@@ -82,26 +87,29 @@ class LedgerKind(ShortAnswerKind[Ledger]):
         return study.model_dump(mode="json", include={"parse", "words"})
 
     def summarise(self, study: Ledger, history: History[Ledger]) -> Iterator[Struct | Finding]:
-        past = CodedHistory(history, history.runs)
-        states = States(study, past)
+        states = States(study, CodedHistory(history, history.runs))
         yield from (question_state(question, states) for question in study.questions)
-        past.leave_out(study.replaced)
-        if not any(len(run.series) for run in past.runs):
+        changes = states.changes
+        if not changes.has_replies:
             yield from described(states.log.versions, history)
             return
-        replies = Replies(past)
+        replies = changes.replies
         tests = version_tests(replies, states.log.versions)
         for version in described(states.log.versions, history):
             test = tests.get(version.position)
             yield replace(version, paired=len(test.before), p_value=test.p) if test else version
             if version.change in CHANGES:
                 yield version_finding(study.name, version, history.first_name(version.model, version.route))
-        shifts = find_shifts(replies, list(tests.values()), study.false_discovery_rate)
+        shifts = find_shifts(changes, states.log.versions, list(tests.values()), study.false_discovery_rate)
         for shift in shifts:
             yield shift
             yield shift_finding(
                 study.name, shift, study.by_id[shift.item].text if shift.item in study.by_id else shift.item
             )
+        for day in unusual_days(changes, shifts):
+            yield day
+            yield unusual_finding(study.name, day)
+        yield from turned_questions(study, changes)
         yield from steadiness_of(study, replies, shifts)
 
     def detectable(self, study: Ledger) -> Detectable:

@@ -17,6 +17,7 @@ from litmus_pipeline.kinds.pagekit.page import paged_from_end
 from litmus_pipeline.kinds.pagekit.selection import query
 from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.record.events import Finding, Run
+from litmus_pipeline.statistics.turned import LONGEST_TURN
 
 catalogue = charts.catalogue
 
@@ -69,13 +70,22 @@ def pages(view: View) -> Iterator[Page]:
                 name=name,
                 version_link=partial(_version_link, view),
             )
+    yield view.page(
+        view.path("unconfirmed"),
+        "ledger/unconfirmed.html",
+        "Unconfirmed changes",
+        name=name,
+        most=_LOG_ROWS_A_PAGE // 2,
+        longest_turn=LONGEST_TURN,
+        unusual_link=partial(_unusual_link, view),
+    )
     if pairs:
         for some in paged(view.path("pairs"), pairs, size // 2):
             yield view.page(some.path, "ledger/pairs.html", "Reframed pairs", part=some, name=name)
 
 
 def sections(view: View) -> list[tuple[str, ...]]:
-    changes = [("Shifts", "shifts"), ("Versions", "versions"), ("Drift log", "drifts")]
+    changes = [("Shifts", "shifts"), ("Unconfirmed", "unconfirmed"), ("Versions", "versions"), ("Drift log", "drifts")]
     pairs = [("Reframed pairs", view.path("pairs"))] if view.table("pairs") else []
     return [*pairs, *((label, view.path(page), "Changes") for label, page in changes)]
 
@@ -93,16 +103,17 @@ def finding(view: View) -> str | None:
         return f"{opening}, and no answer has changed by more than noise explains."
     last = max(shifts, key=lambda row: row["date"])
     where = f"on “{clip(view.items[last['item']].text, 90)}”" if last["item"] else "across all questions"
-    return (
-        f"{opening}, and from {formats.day(last['date'])} {Names(view)(last)} shifted towards {last['towards']} {where}"
-        + "." * (not last["item"])
-    )
+    how = "both ways" if last["both_ways"] else f"towards {last['towards']}"
+    stop = "." * (not last["item"])
+    return f"{opening}, and from {formats.day(last['date'])} {Names(view)(last)} shifted {how} {where}{stop}"
 
 
 def finding_path(view: View, found: Finding) -> str | None:
     """The change itself: the chart of a question's shift, or the model's rows in a log."""
     if found.item:
         return f"{view.item(found.item)}#{chart_id('timeline', found.item)}" if found.item in view.items else None
+    if found.topic == "unusual":
+        return f"{view.path('unconfirmed')}#unusual-days"
     log = "versions" if found.topic == "version" else "shifts"
     return f"{view.path(log)}?{urlencode({f'{log}.model': found.model})}"
 
@@ -158,6 +169,11 @@ def _version_link(view: View, row: Row) -> str | None:
     if column := {"configured id": "model_id", "served model": "served_model"}.get(row["change"]):
         old, new = {column: row["previous"], "until": row["date"]}, {column: row[column] or "", "until": new["until"]}
     return view.compare(old, new, model=row["model"], route=row["route"])
+
+
+def _unusual_link(view: View, row: Row) -> str:
+    before = {"since": row["before_from"], "until": row["date"] - timedelta(days=1)}
+    return view.compare(before, {"since": row["date"], "until": row["date"]}, model=row["model"], route=row["route"])
 
 
 def _version(row: Row) -> dict[str, str]:

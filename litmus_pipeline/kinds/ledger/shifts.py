@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.kinds.ledger.changes import LedgerChanges
 from litmus_pipeline.kinds.ledger.facts import Shift
 from litmus_pipeline.kinds.ledger.replies import Replies
 from litmus_pipeline.kinds.ledger.versions import CHANGES, NEW_SERVED, Version
 from litmus_pipeline.reading.yes_no import ANSWERS
 from litmus_pipeline.statistics.changes import ChangePoint
 from litmus_pipeline.statistics.numbers import Ints
-from litmus_pipeline.statistics.shifts import ledger_changes
 from litmus_pipeline.statistics.versions import version_p, version_pairs
 
 _SAME_CHANGE = 14  # days within which a whole model's shift is taken to be its change of version
+_BOTH_WAYS = 0.25  # of the questions that changed: how many must have left the answer that gained most
 
 
 class ShiftTest(NamedTuple):
@@ -26,6 +27,7 @@ class ShiftTest(NamedTuple):
     before: Ints  # places in `Replies`
     after: Ints
     p: float
+    is_sudden: bool = False  # it began with an unusual day
 
 
 def version_tests(replies: Replies, versions: Sequence[Version]) -> dict[int, ShiftTest]:
@@ -54,28 +56,31 @@ def version_tests(replies: Replies, versions: Sequence[Version]) -> dict[int, Sh
     return tests
 
 
-def find_shifts(replies: Replies, at_versions: Sequence[ShiftTest], rate: float) -> list[Shift]:
+def find_shifts(
+    found: LedgerChanges, versions: Sequence[Version], at_versions: Sequence[ShiftTest], rate: float
+) -> list[Shift]:
     """Those that stand today."""
+    replies = found.replies
     tests = [test for test in at_versions if test.p <= rate]
     known = [(test.subject, replies.days[replies.day[test.after].min()]) for test in tests]
-    grids = [replies.grid(subject) for subject in range(len(replies.subjects))]
-    for subject, changes in enumerate(ledger_changes(grids, replies.days, rate)):
+    for subject, changes in enumerate(found.standing):
         standing = [
             change
             for change in changes
             if change.lasting
-            and not change.withdrawn
             and not any(
                 change.row is None and other == subject and abs(day - replies.days[change.day]) <= _SAME_CHANGE
                 for other, day in known
             )
         ]
-        tests += _with_replies(replies, subject, standing)
+        tests += _with_replies(replies, subject, standing, {change.day for change in changes if not change.lasting})
     earlier: Counter[tuple[str, ...]] = Counter()
-    return [_shift(replies, test, earlier) for test in tests]
+    return [_shift(replies, test, versions, earlier) for test in tests]
 
 
-def _with_replies(replies: Replies, subject: int, changes: Sequence[ChangePoint]) -> Iterator[ShiftTest]:
+def _with_replies(
+    replies: Replies, subject: int, changes: Sequence[ChangePoint], unusual: set[int]
+) -> Iterator[ShiftTest]:
     """Where a series shifted more than once, each shift's counts reach only as far as the shifts beside it."""
     by_row: dict[int | None, dict[int, float]] = defaultdict(dict)
     for change in changes:
@@ -93,7 +98,7 @@ def _with_replies(replies: Replies, subject: int, changes: Sequence[ChangePoint]
                 before, after = (
                     _weekly(replies, side[np.isin(replies.series[side], shared)]) for side in (before, after)
                 )
-                yield ShiftTest("model", subject, "", before, after, found[cut])
+                yield ShiftTest("model", subject, "", before, after, found[cut], cut in unusual)
 
 
 def _weekly(replies: Replies, which: Ints) -> Ints:
@@ -103,11 +108,22 @@ def _weekly(replies: Replies, which: Ints) -> Ints:
     return firsts
 
 
-def _shift(replies: Replies, test: ShiftTest, earlier: Counter[tuple[str, ...]]) -> Shift:
+def _commonest(replies: Replies, which: Ints) -> Ints:
+    """Each question's commonest answer among these replies."""
+    series, rows = np.unique(replies.series[which], return_inverse=True)
+    counts = np.bincount(rows * len(ANSWERS) + replies.answers[which], minlength=len(series) * len(ANSWERS))
+    commonest: Ints = counts.reshape(-1, len(ANSWERS)).argmax(axis=1)
+    return commonest
+
+
+def _shift(replies: Replies, test: ShiftTest, versions: Sequence[Version], earlier: Counter[tuple[str, ...]]) -> Shift:
     before, after = replies.tally(test.before), replies.tally(test.after)
     towards = ANSWERS[int(np.argmax(np.multiply(after, sum(before)) - np.multiply(before, sum(after))))]
     model, route = replies.subjects[test.subject]
     run = replies.runs[replies.run[test.after].min()]
+    then, now = _commonest(replies, test.before), _commonest(replies, test.after)
+    left = then[then != now]
+    last_before = replies.runs[replies.run[test.before].max()].day
     # A question's change point may move as days arrive, so its key holds the direction and not the date.
     identity = (test.item, *replies.past.history.first_name(model, route), towards if test.item else run.id)
     earlier[identity] += 1
@@ -120,7 +136,7 @@ def _shift(replies: Replies, test: ShiftTest, earlier: Counter[tuple[str, ...]])
         run=run.id,
         towards=towards,
         before_from=replies.runs[replies.run[test.before].min()].day,
-        before_to=replies.runs[replies.run[test.before].max()].day,
+        before_to=last_before,
         day=run.day,
         after_to=replies.runs[replies.run[test.after].max()].day,
         yes_before=before[0],
@@ -130,4 +146,12 @@ def _shift(replies: Replies, test: ShiftTest, earlier: Counter[tuple[str, ...]])
         no_after=after[1],
         other_after=after[2],
         p_value=test.p,
+        questions=len(now),
+        changed=len(left),
+        both_ways=test.is_sudden and int((left == ANSWERS.index(towards)).sum()) > _BOTH_WAYS * len(left),
+        version_changed=test.name == "version"
+        or any(
+            (each.model, each.route) == (model, route) and each.change in CHANGES and last_before <= each.day <= run.day
+            for each in versions
+        ),
     )

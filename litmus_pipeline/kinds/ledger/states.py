@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from litmus_pipeline.kinds.coded import numbered
+from litmus_pipeline.kinds.ledger.changes import LedgerChanges
 from litmus_pipeline.kinds.ledger.past import NO_ANSWER, CodedHistory, CodedRun
 from litmus_pipeline.kinds.ledger.questions import LedgerQuestion
 from litmus_pipeline.kinds.ledger.study import Ledger
@@ -19,6 +20,7 @@ from litmus_pipeline.kinds.ledger.versions import (
     asked_versions,
 )
 from litmus_pipeline.record.events import Run
+from litmus_pipeline.statistics.turned import LONGEST_TURN
 
 Which = NDArray[np.bool_]  # a flag for each question
 _NEVER = 0  # in place of a day's ordinal
@@ -45,12 +47,15 @@ class States:
         # By question. The last place stands for every question that has not been asked.
         self._everything = np.ones(size := len(items) + 1, dtype=bool)
         self._baseline_days, self._last_baseline, self._streak = np.zeros((3, size), dtype=int)
-        self._archived_on, self._reactivated_on = np.full((2, size), _NEVER)
+        self._archived_on, self._reactivated_on, self._drifted_on = np.full((3, size), _NEVER)
         self._reactivated_by = np.full(size, None)
         for run in past.runs:
             self._take(run)
         if any(self.log.is_new((name, route), *asked) for name, route, *asked in asked_versions(study, past.history)):
             self._reactivate(self._everything, _NEVER, "a new model or version")
+        self._last_day = past.runs[-1].run.day.toordinal() if past.runs else _NEVER
+        past.leave_out(study.replaced)
+        self.changes = LedgerChanges(study, past)
 
     def progress(self, item: str) -> QuestionProgress:
         place = self._places.get(item, -1)
@@ -58,6 +63,10 @@ class States:
             None if days[place] == _NEVER else date.fromordinal(days[place])
             for days in (self._archived_on, self._reactivated_on)
         )
+        if self._is_turned(item):
+            archived = None
+        elif archived and self.changes.has_replies:
+            archived = max(archived, self.changes.turns_ended.get(item, archived))
         return QuestionProgress(int(self._streak[place]), archived, reactivated, self._reactivated_by[place])
 
     def state(self, question: LedgerQuestion) -> str:
@@ -66,7 +75,13 @@ class States:
             return "retired"
         if self._baseline_days[place] < self.study.baseline.days:
             return "baseline"
-        return "daily" if self._archived_on[place] == _NEVER else "archived"
+        return "daily" if self._archived_on[place] == _NEVER or self._is_turned(question.id) else "archived"
+
+    def _is_turned(self, item: str) -> bool:
+        """A question that has turned stays daily whatever its streak. Only one that drifted lately needs the tests."""
+        drifted_on = self._drifted_on[self._places.get(item, -1)]
+        is_recent = drifted_on != _NEVER and self._last_day - drifted_on < LONGEST_TURN
+        return bool(is_recent and self.changes.has_replies and item in self.changes.turned_items)
 
     def in_baseline(self, item: str, day: date) -> bool:
         return bool(self._in_baseline(day.toordinal(), self._places.get(item, -1)))
@@ -111,7 +126,7 @@ class States:
 
         broken = drifted & ~baseline
         self._reactivate(broken, day, "a drift")
-        self._streak[broken] = 0
+        self._streak[broken], self._drifted_on[drifted] = 0, day
 
         steady = replied & complete & ~drifted & ~baseline
         self._streak += steady

@@ -1,7 +1,7 @@
 """What is worth an alert."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from litmus_pipeline.collecting.executor.report import Report
@@ -12,6 +12,8 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations.alerts.notices import Alert, Topic
 from litmus_pipeline.operations.run_days import missed_days, missed_editions
+from litmus_pipeline.publishing.findings import is_redated
+from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.editions import next_period
 from litmus_pipeline.record.events import Finding, Run, Sealed
 from litmus_pipeline.record.types import Call
@@ -19,6 +21,8 @@ from litmus_pipeline.studies.history import StudyHistory
 
 MISSED_WITHIN = timedelta(days=30)
 FIRST_LOOK = timedelta(days=1)  # how far back a lab is read when its alerts are first turned on
+UNUSUAL_WITHIN = timedelta(days=14)  # of its study's latest run. Imports and upgrades bring older ones to light.
+_TOPICS: dict[str, Topic] = {"version": "version", "release": "release", "unusual": "unusual"}
 
 
 def failure(lab: Lab, error: Exception) -> Alert:
@@ -51,8 +55,9 @@ def in_the_record(lab: Lab, seen: int | None) -> tuple[list[Alert], int]:
     else:
         events = [entry.what for entry in entries[seen:]]
     runs = [archive.runs[name] for name in dict.fromkeys(event.run for event in events if isinstance(event, Sealed))]
+    findings = [event for event in events if isinstance(event, Finding)]
     alerts = [
-        *(_finding(for_readers(event, logged_studies(archive))) for event in events if isinstance(event, Finding)),
+        *(_finding(for_readers(found, logged_studies(archive))) for found in _news(findings, archive)),
         *(alert for run in runs if not run.source and run.study for alert in _error_rates(lab, run)),
         *(
             Alert("missed", str(day), f"Nothing was asked on {day}. A past day cannot be asked, so it stays a gap.")
@@ -68,9 +73,29 @@ def in_the_record(lab: Lab, seen: int | None) -> tuple[list[Alert], int]:
     return alerts, len(entries)
 
 
+def _news(findings: Sequence[Finding], archive: Archive) -> Iterator[Finding]:
+    """Without an unusual day that is long past or has begun a shift, or a shift that only has a new date."""
+    shifts = defaultdict[tuple[str, str, str], list[Finding]](list)
+    for logged in archive.log.events(Finding):
+        if logged.topic == "shift":
+            shifts[logged.study, logged.model, logged.item].append(logged)
+    latest = {run.study: run.day for run in sorted(archive.runs.values(), key=lambda run: run.day)}
+    for found in findings:
+        related = shifts[found.study, found.model, found.item]
+        if found.topic == "unusual":
+            is_past = found.day < latest.get(found.study, found.day) - UNUSUAL_WITHIN
+            is_known = is_past or any(shift.day == found.day for shift in related)
+        elif found.withdrawn:
+            is_known = any(is_redated(found, shift) for shift in related)
+        else:
+            is_known = any(is_redated(shift, found) for shift in related if shift.withdrawn)
+        if not is_known:
+            yield found
+
+
 def _finding(found: Finding) -> Alert:
     key, text = f"{found.study} {found.key}", f"{found.study}, {found.day}: {found.title}."
-    topic: Topic = "version" if found.topic == "version" else "shift"
+    topic = _TOPICS.get(found.topic, "shift")
     if found.withdrawn:
         return Alert(topic, f"{key} withdrawn", f"Withdrawn: {text} {found.reason}".strip())
     return Alert(topic, key, f"{text} {found.detail}")

@@ -9,7 +9,7 @@ from litmus_pipeline import redaction
 from litmus_pipeline.common.terminal import plain
 from litmus_pipeline.lab.folder import Lab
 
-Topic = Literal["failure", "incomplete", "missed", "errors", "budget", "version", "shift", "test"]
+Topic = Literal["failure", "incomplete", "missed", "errors", "budget", "version", "release", "shift", "unusual", "test"]
 
 HEADINGS: dict[Topic, str] = {
     "failure": "a run or a check failed",
@@ -18,7 +18,9 @@ HEADINGS: dict[Topic, str] = {
     "errors": "the error rate is high",
     "budget": "a budget was reached",
     "version": "a model's version changed",
+    "release": "a release changed a model's results",
     "shift": "answers shifted",
+    "unusual": "a day or an edition was unusual",
     "test": "a test of the alerts",
 }
 LINE_CHARACTERS = 600

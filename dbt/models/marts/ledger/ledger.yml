@@ -4,6 +4,8 @@ sources:
       - {name: ledger_states, description: Where each question stands.}
       - {name: ledger_version_log, description: Each model's first sighting and changes of version.}
       - {name: ledger_discoveries, description: The tests for a shift that stand.}
+      - {name: ledger_unusual_log, description: Each model's unusual days.}
+      - {name: ledger_turn_log, description: The questions that have turned and are not yet confirmed.}
       - {name: ledger_drift_rates, description: Each model's drift rate.}
       - {name: ledger_usual_answers, description: Each current model's usual answers.}
 
@@ -231,6 +233,46 @@ models:
       - {name: key, description: The shift's id among the findings and in the feed.}
       - {name: simulated, description: Whether any reply behind the row is made up.}
       - {name: test, description: "`question`; `model`, whose counts take each question once a week; or `version`, which takes each once."}
+      - {name: questions, description: The questions behind the counts.}
+      - {name: changed, description: Those whose commonest answer differs between the two sides.}
+      - {name: both_ways, description: "Whether the model changed suddenly, and over a quarter of those questions left the answer in `towards`."}
+      - {name: version_changed, description: Whether the model's version changed between the two sides.}
+      - {name: hosts_changed, description: "Whether a fifth of the model's replies or more moved to other hosts, from the week before to the week after. Empty if the route names none."}
+
+  - name: ledger_unusual_days
+    description: Days on which far more of a model's answers changed than its earlier days explain. One alone is no shift.
+    config:
+      meta: {order: [date desc, model, route]}
+    data_tests:
+      - grain: {arguments: {columns: [study, model, route, date]}}
+    columns:
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked.}
+      - {name: date, description: The day.}
+      - {name: questions, description: "The questions that it answered that day, and had answered before."}
+      - {name: changed, description: Those whose first answer that day differs from the previous one.}
+      - {name: outcome, description: "`open` until the model is asked again, and then `shift` or `unconfirmed`."}
+      - {name: before_from, description: The day of the earliest of those previous answers.}
+      - {name: p_value, description: "The least `false_discovery_rate` at which it would have been listed."}
+      - {name: key, description: Its id among the findings and in the feed.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
+
+  - name: ledger_turned
+    description: "Questions on which a model has left its usual answer for two days, with no shift found yet. They are asked daily."
+    config:
+      meta: {order: [date desc, item, model, route]}
+    data_tests:
+      - grain: {arguments: {columns: [study, item, model, route]}}
+    columns:
+      - {name: item, description: The question's id.}
+      - {name: model, description: The model's name in this lab.}
+      - {name: route, description: The route over which it was asked.}
+      - {name: date, description: The first day on which it differed.}
+      - {name: usual, description: Its usual answer until then.}
+      - {name: towards, description: The commonest other answer since.}
+      - {name: replies, description: Its replies from that day on.}
+      - {name: differing, description: Those that differ from the usual answer.}
+      - {name: simulated, description: Whether any reply behind the row is made up.}
 
   - name: ledger_versions
     description: "When each model was first seen, and each change in what it was asked or served as."
