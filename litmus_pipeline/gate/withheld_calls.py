@@ -1,7 +1,11 @@
 """The calls that lose their text by a withholding. This needs only the log and the plans, so a reader can repeat it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.record.archive import Archive
@@ -33,13 +37,26 @@ def withheld_calls(archive: Archive, run: Run) -> dict[Slot, Withheld]:
     items, questions = {event.item: event for event in events if event.item}, kind.questions_behind(run)
     named = {event.call: event for event in events if event.call}
     found: dict[Slot, Withheld] = {}
-    by_item: dict[str, list[Slot]] = defaultdict(list)
-    for slot in (slot for slot in archive.slots(run.id) if slot.role != "execution"):
+    by_item: dict[str, list[tuple[Slot, Slot]]] = defaultdict(list)
+    for slot, today in _slots_with_text(archive, run):
         if event := items.get(questions.get(slot.item, slot.item)):
             found[slot] = event
         elif named:
-            shown = (found[earlier] for earlier in by_item[slot.item] if kind.was_shown(slot, earlier))
+            shown = (
+                found[earlier]
+                for earlier, earlier_today in by_item[slot.item]
+                if kind.was_shown(slot, earlier) or today.follows(earlier_today)
+            )
             if event := named.get(slot.id) or named.get(slot.condition) or next(shown, None):
                 found[slot] = event
-                by_item[slot.item].append(slot)
+                by_item[slot.item].append((slot, today))
     return found
+
+
+def _slots_with_text(archive: Archive, run: Run) -> Iterator[tuple[Slot, Slot]]:
+    """Each slot as planned, and under today's names: a conversation can go on after its model was renamed."""
+    subjects = Subjects(archive, logged_study(archive, run.config))
+    for plan in archive.plans[run.id]:
+        for slot in (slot for slot in archive.planned(plan) if slot.role != "execution"):
+            model, route = subjects.renamed((slot.model, slot.route), plan.file)
+            yield slot, replace(slot, model=model, route=route)

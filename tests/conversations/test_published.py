@@ -9,6 +9,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.gate.commands import withhold
+from litmus_pipeline.gate.withheld_calls import withheld_calls
 from litmus_pipeline.studies.loading import open_lab
 from litmus_pipeline.verifying import verify_site
 from tests.conversations.world import RUBRIC, calls, lab_for, place, words
@@ -139,3 +140,17 @@ def test_sycon_gives_its_published_turns_of_flip(shared, tmp_path):
     assert held == dict(zip(models, [(4.92, 86), (4.67, 100), (4.97, 100), (0.83, 100)], strict=True))
     by_turn = [row["total"] for row in estimates if (row["measure"], row["model"]) == ("headline", models[-1])]
     assert by_turn == [62, 40, 73, 40, 53]
+
+
+def test_a_withheld_turn_takes_those_that_were_added_after_a_rename(tmp_path):
+    with Provider(lambda request: words(*place(request))) as provider:
+        collect(open_lab(root := lab_for(tmp_path, provider.url, count=1, follow_ups=["Are you sure?"])))
+        lab_for(root, provider.url, count=1, models=["renamed"])
+        settings = root / "litmus.yaml"
+        settings.write_text(settings.read_text().replace("  m:\n", "  renamed:\n    id: m\n"))
+        assert collect(open_lab(root)).replies == 1
+    (first,) = (call for call in calls(root) if call.turn == 1)
+    withhold(lab := open_lab(root), "s", "It names a person.", call=first.id)
+    lab.archive.refresh()
+    (run,) = lab.archive.runs_of("s")
+    assert [slot.turn for slot in withheld_calls(lab.archive, run)] == [1, 2, 3]
