@@ -92,6 +92,7 @@ def test_what_is_taken_down_later_leaves_it_and_a_stranger_recomputes_it(root):
     cache.put(
         "embeds", None, {key: replace(each, text="30") if each.text == "3" else each for key, each in made.items()}
     )
+    (root / "site/index.html").unlink()  # or there would be nothing to do
     build(root, on_day(1), ask=False)
     with pytest.raises(CheckFailed, match=r"articles.*\.html:\d+: the site has .*30 replies"):
         list(verify_site(root / "site"))
