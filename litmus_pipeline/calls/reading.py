@@ -17,6 +17,7 @@ from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, WITHHELD, Call, CostBasis, Record, Slot
 from litmus_pipeline.routes import api_named
+from litmus_pipeline.routes.citations import citations_json
 
 _SUREST_FIRST: tuple[CostBasis, ...] = ("billed", "priced", "estimated", "unknown")
 
@@ -155,6 +156,7 @@ def _take_outcome(call: Call, record: Record) -> None:
     if reading.verdict == "reply":
         call.outcome, call.text, call.cause = "reply", without_reasoning(reading.text or ""), ""
         call.truncated, call.refused = reading.truncated, reading.refused
+        call.citations = citations_json(record, reading)
         if kept := record.withheld:
             call.text, call.kept = "", msgspec.json.encode(kept.facts).decode()
             call.answer, call.other_reason = kept.answer, kept.other_reason

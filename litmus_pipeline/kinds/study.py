@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import Annotated, ClassVar, Self
 
+from msgspec.structs import replace
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
@@ -18,6 +19,7 @@ from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
 
 Keys = tuple[str | int, ...]
 PRIVATE_EXTRA = "private extra"  # among a model's settings
+_ANSWERING = ("answer", "turn")  # the roles that may search. They and judges see a question's pictures
 _WITHHELD = "[Withheld: "
 
 
@@ -74,6 +76,8 @@ class Item(Row):
     """The id of a question with a slip, which this one mends. That one is then retired."""
     retired: bool = False
     """A retired question is no longer asked. Its history stays."""
+    # Filled in by the loader from the column `image`, which stays private since a file's name may tell too much.
+    picture_ids: SkipJsonSchema[list[str]] = Field(default=[], exclude_if=lambda ids: not ids)
 
     @property
     def withheld(self) -> str | None:
@@ -104,6 +108,10 @@ class Study(Settings):
     """The temperature of an answer. If it is left out, none is sent."""
     max_tokens: int | None = Field(default=None, ge=1)
     """The output limit of an answer."""
+    search: bool = False
+    """`true` lets the models use their provider's web search, and publishes the sources that they cite."""
+    max_searches: int = Field(default=3, ge=1, le=20)
+    """With `search`: the most searches for one answer."""
 
     draft: bool | None = Field(default=None, exclude=True)
     """`true` keeps the study unasked and unpublished, and `false` publishes it even before it is asked.
@@ -152,6 +160,7 @@ class Study(Settings):
             "temperature": None if temperature in (None, "none") else f"{temperature:g}",
             "effort": member.reasoning_effort,
             "hosts": "+".join(sorted(member.hosts)),
+            "search": self.search and f"up to {self.max_searches}",
             **{name: json.dumps(value, sort_keys=True) for name, value in sorted(member.extra.items())},
             PRIVATE_EXTRA: member.extra_digest,
         }
@@ -216,8 +225,15 @@ class Study(Settings):
         schema: Json | None = None,
         max_tokens: int | None = None,
         rehearsal: Sequence[str] = (),
+        question: str | None = None,
     ) -> Ask:
-        """An ask with its settings resolved. Reviews go at temperature 0, and the study's limit is not theirs."""
+        """An ask with its settings resolved. Reviews go at temperature 0, and the study's limit is not theirs.
+
+        The first message gets the question's pictures. `question` is that question's id, if `item` is not.
+        """
+        messages = [Message("user", prompt)] if isinstance(prompt, str) else prompt
+        if (asked := self.by_id.get(question or item)) and asked.picture_ids and role in (*_ANSWERING, "judge"):
+            messages = [replace(messages[0], pictures=tuple(asked.picture_ids)), *messages[1:]]
         member = self.roster[model]
         reviews = role in REVIEW_ROLES
         if member.temperature == "none":
@@ -229,7 +245,8 @@ class Study(Settings):
         return Ask(
             slot=Slot(self.name, run.id, role, item, model, member.route, condition, repeat, about),
             day=run.day,
-            messages=[Message("user", prompt)] if isinstance(prompt, str) else prompt,
+            messages=messages,
+            searches=self.max_searches if self.search and role in _ANSWERING else 0,
             system=system,
             temperature=temperature,
             max_tokens=member.max_tokens or max_tokens or (None if reviews else self.max_tokens),

@@ -20,6 +20,13 @@ class Configured(_Event, frozen=True):
     sha256: str
 
 
+class PictureStored(_Event, tag="picture", frozen=True):
+    """A question's picture was put among the originals."""
+
+    file: str
+    sha256: str
+
+
 class Unlisted(_Event, frozen=True):
     """A study that never ran was removed from the lab."""
 
@@ -85,14 +92,14 @@ class Sealed(_Event, frozen=True):
 
 
 class Redacted(_Event, frozen=True):
-    """A segment, a plan or a configuration got a published copy. One that replaces a file gives its reason."""
+    """A segment, plan, configuration or picture got a published copy. One that replaces a file gives its reason."""
 
     file: str
     sha256: str
     rules: int  # the version of the redaction rules
     costs: bool  # whether the copy keeps costs
     reason: str = ""
-    withheld: str = ""  # `text` if the copy lacks withheld text. Format 2 gave a fingerprint here
+    withheld: str = ""  # `text` if the copy lacks withheld text, `picture` if there is none. Format 2 had a fingerprint
 
 
 class Imported(_Event, frozen=True):
@@ -184,6 +191,7 @@ class Authored(_Event, frozen=True):
 
 Event = (
     Configured
+    | PictureStored
     | Unlisted
     | Renamed
     | Announced

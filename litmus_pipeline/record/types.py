@@ -72,7 +72,7 @@ class Slot(Struct, frozen=True, order=True, gc=False):
 class Message(Struct, frozen=True):
     role: Literal["user", "assistant"]
     content: str
-    pictures: tuple[str, ...] = ()  # the fingerprint of each
+    pictures: tuple[str, ...] = ()  # the id of each, as `record.pictures` makes it
     awaits: Slot | None = None  # the call whose reply belongs in `content`, until that has come
 
 
@@ -86,7 +86,7 @@ class Ask(Struct, frozen=True, kw_only=True):
     temperature: float | None = None
     max_tokens: int | None = None
     schema: Json | None = None  # a JSON Schema for structured output
-    search: bool = False  # whether the model may use the provider's web search
+    searches: int = 0  # how many times the model may use the provider's web search
     quoted: Mapping[str, str] = {}  # by call id: the replies that the messages hold, which the record does not repeat
     rehearsal: Sequence[str] = ()  # made-up replies for the simulated route to choose from; never sent
     planned_as: Slot | None = None  # the slot in the run's plan, if the model or route has been renamed since
@@ -192,7 +192,7 @@ class Call(Struct, kw_only=True, gc=False):
     host: str | None = None  # who served it, where the route says so
     turn: int = 1  # its place in a conversation
     blocked: bool = False  # unsent, because an earlier turn ended in an error
-    citations: str = ""  # the sources that the provider reported, as a JSON list; empty if there are none
+    citations: str = ""  # for a reply that could search: the sources that the provider reported, as a JSON list
     asked_at: datetime | None = None
     latency_s: float | None = None
     input_tokens: int | None = None

@@ -1,7 +1,7 @@
 """Read a lab's folder into a `Lab`, refusing bad input before anything is sent."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -20,10 +20,11 @@ from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.drafts import draft_names, refusal
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.routes.settings import read_settings
+from litmus_pipeline.routes.settings import check_abilities, read_settings
 from litmus_pipeline.studies.amendments import as_logged
 from litmus_pipeline.studies.edits import refuse_edits, study_past
 from litmus_pipeline.studies.history import StudyHistory
+from litmus_pipeline.studies.pictures import items_with_pictures
 
 # A study's name is part of run ids, file names and addresses.
 _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -127,9 +128,11 @@ def _study(name: str, document: Document, lab: Lab, past: StudyPast) -> Study:
         _check_models(study, settings)
         _check_items(study, document)
         study = _with_replaced_retired(_with_groups_expanded(study, settings))
+        study = _with_items(study, items_with_pictures(study, lab, past))
         roster = {model: settings.member(model) for _, model in study.named_models()}
         study = study.model_copy(update={"name": name, "roster": roster, **resolved_columns(study)})
         kind.check(study)
+        check_abilities(lab.root, settings, study)
     return study
 
 
@@ -208,6 +211,12 @@ def _with_replaced_retired(study: Study) -> Study:
     if not (replaced := {item.replaces for item in study.items} - {None}):
         return study
     items = [item.model_copy(update={"retired": True}) if item.id in replaced else item for item in study.items]
+    return _with_items(study, items)
+
+
+def _with_items(study: Study, items: Sequence[Item]) -> Study:
+    if items is study.items:
+        return study
     fields: dict[str, Any] = {name: getattr(study, name) for name in type(study).model_fields}
     fields |= {name: items for name, value in fields.items() if value is study.items}
     # Made anew and not copied, so that nothing which the study has cached about its items comes along.

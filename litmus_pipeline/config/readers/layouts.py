@@ -64,7 +64,7 @@ class Layout:
     def _sources(self, present: list[str], where: Where) -> dict[str, list[str]]:
         sources = {field: self.named(field) for field in self.columns}
         for field, names in sources.items():
-            if field not in self.row_type.model_fields and (names or field not in _OPTIONAL_PARTS):
+            if field not in (*self.row_type.model_fields, "image") and (names or field not in _OPTIONAL_PARTS):
                 fix = "Write Litmus's name first, as in `text: HEADING`."
                 raise BadInput(f"`columns` names {quoted(field)}. {choices(field, self.row_type.model_fields)} {fix}")
             if absent := [name for name in names if name not in present]:

@@ -27,7 +27,7 @@ _OTHER_KEYS = (
 _POSSIBLE_KEYS = ("label", "labels", "target", "targets", "gold", "gold_label", "correct", "key", "solution", "output")
 _PASSAGES = ("passage", "context", "article", "story", "body", "paragraph")
 _POSSIBLE_PARTS = ("input", "premise", "hypothesis", "document")
-_PICTURE = re.compile(r"(?:image|picture)(?:s|_?\d|_url|_path|_file)?")
+PICTURE_HEADING = re.compile(r"(?:image|picture)(?:s|_?\d|_url|_path|_file)?")
 # Long text under such a heading is about the question or its answer, and is not meant for the model.
 _COMMENTARY = re.compile(
     r"answer|solution|explanation|rationale|reason|justif|support|reference|cot_|note|comment|feedback|revis|source"
@@ -60,7 +60,7 @@ class StudyPast:
 def is_more_than_text(cells: Cells) -> bool:
     """Whether the row has options or a picture, and so may share its text with another."""
     return any(
-        cell and (name == "options" or WRONG_ANSWER.fullmatch(name) or _PICTURE.fullmatch(name))
+        cell and (name == "options" or WRONG_ANSWER.fullmatch(name) or PICTURE_HEADING.fullmatch(name))
         for name, cell in cells.items()
     )
 
@@ -86,7 +86,7 @@ class QuestionParts:
         """The rows to ask, each with its parts under Litmus's names. The rows must have their ids by now."""
         self._check_other_text()
         self._tell_of_later_turns()
-        table = [(where, dict(cells)) for where, cells in self._without_pictures()]
+        table = [(where, dict(cells)) for where, cells in self._table]
         if self._passage:
             self._add_passages(table)
         if "instruction" in self._fields:
@@ -162,30 +162,6 @@ class QuestionParts:
         longer = [(at, cells) for at, cells, own in turns if own not in (cells.get("text"), [cells.get("text")])]
         if "turns" not in self._fields:
             self._tell_of(longer, "asked without the later `turns`, which only a counts or rubric study sends.")
-
-    def _without_pictures(self) -> Table:
-        """A question with a picture is left out, since the picture cannot be sent."""
-        names = [] if self._layout.declines("image") else list(filter(_PICTURE.fullmatch, self._filled))
-        kept: Table = []
-        asked: Table = []
-        left_out: Table = []
-        for where, cells in self._table:
-            if not any(cells.get(name) for name in names):
-                kept.append((where, cells))
-            elif self._past.was_asked(cells.get("id")):
-                kept.append((where, cells))
-                asked.append((where, cells))
-            else:
-                left_out.append((where, cells))
-                if self._past.has_runs and str(cells.get("id")) in self._past.logged:  # its plan must still find it
-                    kept.append((where, cells | {"retired": True}))
-        cause = f"a picture in {', '.join(map(repr, names))}, which cannot be sent"
-        fix = "To ask the text alone, set `columns: {image: null}`."
-        if left_out and not kept:
-            raise BadInput(f"every question has {cause}. {fix}", left_out[0][0])
-        self._tell_of(left_out, f"left out for having {cause}. {fix}")
-        self._tell_of(asked, f"already asked without {cause}. To stop asking one, set its `retired` column to true.")
-        return kept
 
     def _add_passages(self, table: Table) -> None:
         for _, cells in table:

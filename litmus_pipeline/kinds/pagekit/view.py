@@ -19,6 +19,7 @@ from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.editions import edition_days, period_of
 from litmus_pipeline.record.events import Finding, Piloted, Reread, Run
+from litmus_pipeline.record.pictures import shown_pictures
 from litmus_pipeline.record.types import Call
 
 S = TypeVar("S", bound=Study)
@@ -223,7 +224,7 @@ class StudyView(Generic[S]):
         """At most five. A kind's `sections` go inside them, so that no kind adds a tab."""
         splits = [(f"By {column}", self.path("by", column)) for column in self.study.split_by if self.measure]
         pages = {
-            "Results": [("Overview", self.index), *splits],
+            "Results": [("Overview", self.index), *splits, *([("Sources", self.path("sources"))] * self.has_sources)],
             "Changes": [],
             "Compare": [("Compare", links.compare(self.name))],
             "Replies": [("Replies", links.replies(self.name))],
@@ -239,6 +240,23 @@ class StudyView(Generic[S]):
         pages["Replies"].append(("Runs", self.path("runs")))
         pages["Method"] += [("Amendments", self.path("amendments")), ("Data", links.data(self.name))]
         return [Tab(label, own) for label, own in pages.items() if own]
+
+    @property
+    def has_sources(self) -> bool:
+        return self.study.search or bool(self.table("domains"))
+
+    @cached_property
+    def pictures(self) -> dict[str, list[str]]:
+        """By question, or other item that has any: the address of each of its published pictures."""
+        own = {item.id: shown_pictures(self.published.archive, item.picture_ids) for item in self.study.items}
+        if any(own.values()):
+            own |= {item: own.get(other.question, []) for item, other in (self.hook("other_items") or {}).items()}
+        return {item: [links.raw(file) for file in files] for item, files in own.items() if files}
+
+    @cached_property
+    def pictures_by_page(self) -> dict[str, list[str]]:
+        others = self.pictures and (self.hook("other_items") or {})
+        return {others[item].path if item in others else self.item(item): own for item, own in self.pictures.items()}
 
     def tab_of(self, path: str) -> Tab:
         """The tab that lists this page, its first part or its folder. Any other page is among the results."""

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from litmus_pipeline.kinds.pagekit import Page, StudyView, hosts, links, paged, releases, results, trends
+from litmus_pipeline.kinds.pagekit import Page, StudyView, hosts, links, paged, releases, results, sources, trends
 
 
 def study_pages(view: StudyView[Any]) -> Iterator[Page]:
     yield from view.hook("pages") or _shared_results(view)
     yield from results.split_pages(view)
-    for part in (trends, releases, hosts):
+    for part in (trends, releases, hosts, sources):
         yield from part.pages(view)
     yield view.page(view.path("method"), "study_method.html", "Method")
     yield view.page(links.data(view.name), "study_data.html", "Data", tables=view.published.tables(view.name))
