@@ -13,7 +13,7 @@ from litmus_pipeline.checks.evaluation import CheckedPart
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import Where
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Run, Sealed
+from litmus_pipeline.record.events import Configured, PictureStored, Run, Sealed
 from litmus_pipeline.record.types import Record
 
 # By file: its SHA-256 in the log and, for a file of records, the event that sealed it.
@@ -25,10 +25,9 @@ class _RecordOutcome(Struct):
 
 
 def originals(store: RunStore) -> Iterator[CheckedPart]:
-    """One row for each configuration, plan and file of records."""
+    """One row for each configuration, picture, plan and file of records."""
     archive = store.archive
-    configs = {config.file: (config.sha256, None) for config in archive.log.events(Configured)}
-    yield _files(None, archive.root, configs)
+    yield _files(None, archive.root, {each.file: (each.sha256, None) for each in _outside_runs(archive)})
     for run in archive.runs.values():
         plans: LoggedFiles = {plan.file: (plan.sha256, None) for plan in archive.plans[run.id]}
         records = {sealed.file: (sealed.sha256, sealed) for sealed in archive.segments[run.id]}
@@ -38,8 +37,8 @@ def originals(store: RunStore) -> Iterator[CheckedPart]:
 def copies(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each redacted copy."""
     archive = store.archive
-    configs = (config.file for config in archive.log.events(Configured) if _is_copied(archive, config.file))
-    yield _files(None, archive.copies, {file: (archive.redactions[file].sha256, None) for file in configs})
+    files = (each.file for each in _outside_runs(archive) if _is_copied(archive, each.file))
+    yield _files(None, archive.copies, {file: (archive.redactions[file].sha256, None) for file in files})
     for run in archive.runs.values():
         logged = {sealed.file: (archive.redactions[sealed.file].sha256, sealed) for sealed in _copied(archive, run)}
         yield _files(run, archive.copies, logged)
@@ -73,6 +72,10 @@ def size_and_time(path: Path) -> tuple[int, int] | None:
     except FileNotFoundError:
         return None
     return stat.st_size, stat.st_mtime_ns
+
+
+def _outside_runs(archive: Archive) -> list[Configured | PictureStored]:
+    return [*archive.log.events(Configured), *archive.log.events(PictureStored)]
 
 
 def _is_copied(archive: Archive, file: str) -> bool:

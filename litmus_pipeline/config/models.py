@@ -15,13 +15,16 @@ Tier = Literal["flagship", "standard", "lightweight"]
 _PATH = re.compile(r"/|~/|[A-Za-z]:[/\\]|\\\\|file:/")
 _NOT_EXTRA = {
     **dict.fromkeys(("messages", "contents", "system", "systemInstruction", "prompt"), "The study gives the prompt."),
+    **dict.fromkeys(("input", "instructions", "previous_response_id"), "The study gives the prompt."),
     **dict.fromkeys(("model", "models"), "Name one model, with `id`."),
     **dict.fromkeys(("max_tokens", "max_completion_tokens", "maxOutputTokens"), "Use the model's `max_tokens`."),
+    "max_output_tokens": "Use the model's `max_tokens`.",
     **dict.fromkeys(("n", "candidateCount"), "Use the study's `repeats`."),
-    **dict.fromkeys(("tools", "functions", "web_search_options"), "An ask has no tools."),
+    **dict.fromkeys(("tools", "functions", "web_search_options"), "An ask has no tools. For web search, set `search: true` in the study."),
+    "max_tool_calls": "Use the study's `max_searches`.",
     **dict.fromkeys(("api_key", "key", "authorization"), "Use the route's `key_env`."),
     "temperature": "Use the model's `temperature`.",
-    "stream": "Replies are stored whole.",
+    **dict.fromkeys(("stream", "background"), "Replies are stored whole."),
 }
 
 
@@ -52,7 +55,7 @@ class Route(Settings):
     batch_size: int | None = Field(default=None, ge=1)
     """The most asks in one batch. The default is the provider's limit."""
     flex: bool = False
-    """`openai`, `openrouter` and `gemini`: ask on the flex tier, at half the price. Calls may wait for capacity."""
+    """OpenAI, OpenRouter and Gemini: ask on the flex tier, at half the price. Calls may wait for capacity."""
     limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     """`openai`: the name of the output limit.
 
@@ -184,6 +187,6 @@ def _fault_of_address(url: str) -> str | None:
         return "this is not a web address. Write it like http://127.0.0.1:11434/v1."
     if "@" in parts.netloc or "?" in url or "#" in url:
         return "the address may not hold a login, a query or a fragment. Give a key with `key_env`."
-    if ending := re.search(r"/(chat/completions|messages)/?$", parts.path):
+    if ending := re.search(r"/(chat/completions|messages|responses)/?$", parts.path):
         return f"Litmus adds /{ending[1]} itself. Take it off the end."
     return None

@@ -11,6 +11,7 @@ from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.config.fields import Row
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.gate.following import follow_questions
+from litmus_pipeline.gate.pictures import copy_pictures
 from litmus_pipeline.gate.texts import found_in, without
 from litmus_pipeline.gate.withholdings import withholdings_of
 from litmus_pipeline.kinds.study import Study
@@ -43,8 +44,9 @@ def config_copy(
 
 
 def copy_configs(archive: Archive) -> None:
-    """Give a copy to each configuration that holds what the lab no longer publishes, or that had a copy before."""
+    """Give a copy to each picture, and to each configuration that holds what is not published or had a copy before."""
     follow_questions(archive)
+    copy_pictures(archive)
     costs, studies = published_costs(archive), logged_studies(archive)
     for config in dict.fromkeys(archive.log.events(Configured)):
         columns = studies[config.study].publish_columns if config.study in studies else ()

@@ -46,17 +46,21 @@ def follow_imports(archive: Archive) -> bool:
 def _new_questions(withholdings: Withholdings) -> list[Withheld]:
     archive, found = withholdings.archive, {}
     named = ((event, withholdings.studies[event.study].questions(event)) for event in withholdings.made)
-    same = {(plain(item.text), *item.options): event for event, questions in named for _, item in questions}
+    same = {_identity(item): event for event, questions in named for _, item in questions}
     for config in dict.fromkeys(each for each in archive.log.events(Configured) if each.study != LAB):
         original = archive.original_config(config.sha256)
         study, quoted = study_from_json(original), found_in(original.decode(), withholdings.sought)
         for item in (item for item in study.items if ("", item.id) not in archive.withheld[study.name]):
-            event = same.get((plain(item.text), *item.options)) or _quoted_by(study, item, quoted, withholdings)
+            event = same.get(_identity(item)) or _quoted_by(study, item, quoted, withholdings)
             if event:
                 found[study.name, item.id] = Withheld(
                     study=study.name, reason=event.reason, item=item.id, follows=event.name
                 )
     return list(found.values())
+
+
+def _identity(item: Item) -> tuple[str, ...]:
+    return plain(item.text), *item.options, *item.picture_ids
 
 
 def _quoted_by(study: Study, item: Item, quoted: list[Wording], withholdings: Withholdings) -> Withheld | None:

@@ -79,7 +79,7 @@ class Withholdings:
         if is_short and any(text in value for field, value in self._settings if field in _NAMES):
             return True
         if (reply := study.reply(event)) is None:
-            return False
+            return study.is_asked_of_other_pictures(event, text)
         if wording.is_in(json.dumps(redact(reply, costs=False).request)):
             return True
         result = study.results(self.logged.runs[event.run]).get(event.call)
@@ -156,6 +156,12 @@ class WithheldStudy:
         """The question that a withholding names, in each configuration that has it."""
         studies = (self.fields_under(digest).study for digest in self._digests)
         return [(study, study.by_id[event.item]) for study in studies if event.item in study.by_id]
+
+    def is_asked_of_other_pictures(self, event: Withheld, text: str) -> bool:
+        """Whether a question with pictures shares its words with a published one, as many share "What time is it?"."""
+        own = [item.picture_ids for _, item in self.questions(event) if item.picture_ids]
+        others = (item for item in self.fields.study.items if item.id not in self.items and item.picture_ids)
+        return bool(own) and any(plain(item.text) == text and item.picture_ids not in own for item in others)
 
     def free_answer(self, event: Withheld) -> Call | None:
         """The reply that a withholding names, if its answer is in its own words. That may be the thing to take down."""

@@ -15,10 +15,12 @@ from filelock import FileLock, Timeout
 from litmus_pipeline import redaction
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.terminal import say
+from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.lab import LabSettings
-from litmus_pipeline.errors import BadInput
+from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.record.archive import Archive
+from litmus_pipeline.record import pictures
+from litmus_pipeline.record.archive import Archive, read_checked
 
 
 def cache_of(root: Path) -> Path:
@@ -45,6 +47,7 @@ class Lab:
     drafts: Mapping[str, Study] = field(default_factory=dict)  # valid, but neither asked nor logged
     piloting: bool = False  # True makes `archive` the pilots' own
     notices: Mapping[str, list[str]] = field(default_factory=dict)  # by study: what its files hold that is not used
+    picture_files: dict[str, Path] = field(default_factory=dict)  # by id: where the lab keeps each question's picture
 
     def notices_of(self, studies: Iterable[str] | None) -> list[str]:
         """Those of the named studies, or of all if none is named."""
@@ -70,6 +73,17 @@ class Lab:
     @property
     def site(self) -> Path:
         return self.root / "site"
+
+    def picture(self, picture: str) -> bytes:
+        """The bytes that have this id. They come from the record, unless only a draft has the picture so far."""
+        if picture == pictures.BLANK:
+            return pictures.BLANK_PNG
+        stored, own = self.archive.root / pictures.file_of(picture), self.picture_files.get(picture)
+        if own is None or stored.is_file():
+            return read_checked(stored, pictures.digest_of(picture))
+        if not own.is_file() or sha256(data := own.read_bytes()) != pictures.digest_of(picture):
+            raise BadInput("this picture changed while Litmus was running. Run the command again.", Where(own))
+        return data
 
     def today(self) -> date:
         return self.clock().astimezone(UTC).date()

@@ -18,7 +18,7 @@ from litmus_pipeline.lab.drafts import holds
 from litmus_pipeline.lab.folder import Lab, pilots_archive, pilots_of
 from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Planned, Sealed
+from litmus_pipeline.record.events import Configured, PictureStored, Planned, Sealed
 
 SUFFIX = ".tar.gz"
 _REBUILT = {"site", ".site.new", ".site.old", "data/cache", "data/dagster", "data/redacted", "data/warehouse.duckdb"}
@@ -148,7 +148,8 @@ def _unpack(backup: Path, folder: Path) -> tuple[Archive, Archive]:
 
 def _logged_files(archive: Archive) -> Iterator[tuple[str, str]]:
     events = (entry.what for entry in archive.log.entries)
-    return ((event.file, event.sha256) for event in events if isinstance(event, Configured | Planned | Sealed))
+    files = (event for event in events if isinstance(event, Configured | PictureStored | Planned | Sealed))
+    return ((event.file, event.sha256) for event in files)
 
 
 def _is_intact(path: Path, digest: str) -> bool:

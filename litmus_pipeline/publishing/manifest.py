@@ -48,8 +48,8 @@ class _Versioned(Struct):
 
 
 def libraries() -> dict[str, str]:
-    """DuckDB signs each Parquet file, Plotly's script is copied in, and the others compute ratings and p-values."""
-    return {name: version(name) for name in ("duckdb", "numpy", "plotly", "scipy")}
+    """DuckDB signs each Parquet file, Plotly's script is copied in, and the others give domains and statistics."""
+    return {name: version(name) for name in ("duckdb", "numpy", "plotly", "publicsuffixlist", "scipy")}
 
 
 def is_compressed(path: str) -> bool:

@@ -9,6 +9,7 @@ from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import Configured, Planned
 from litmus_pipeline.record.log import Log, earlier_part
 from litmus_pipeline.record.packing import pack
+from litmus_pipeline.record.pictures import NO_COPY
 from litmus_pipeline.record.writing import latest_authored
 
 LOG_PART_BYTES = 8 * 1024 * 1024
@@ -35,7 +36,8 @@ def listed_files(archive: Archive) -> dict[str, tuple[Path, str]]:
     files = {each.file: (archive.root, each.sha256) for each in events if isinstance(each, Configured | Planned)}
     if authored := latest_authored(archive):  # the earlier ones hold words that the lab has taken back
         files[authored.file] = archive.copies, authored.sha256
-    return files | {copy.file: (archive.copies, copy.sha256) for copy in archive.redactions.values()}
+    copies = (copy for copy in archive.redactions.values() if copy.withheld != NO_COPY)
+    return files | {copy.file: (archive.copies, copy.sha256) for copy in copies}
 
 
 def _parts(log: Log) -> Iterator[bytes]:

@@ -24,6 +24,7 @@ class Redaction:
     stand_in: str = UNPUBLISHED  # for them, if they are not
     masks_text: bool = True  # whether `mask` is applied to them
     answered: bool = True  # in a failed attempt, a field for the reply may hold error text
+    searched: bool = False  # whether the study turned search on. Only then are the terms of its citations known
     removed: set[str] = field(default_factory=set)
     masked: set[str] = field(default_factory=set)
 
@@ -77,6 +78,14 @@ def list_of(rule: Rule) -> Rule:
         return kept
 
     return keep
+
+
+def citations(rule: Rule) -> Rule:
+    """A reply's list of cited sources. It is withheld with the reply's words."""
+    each = list_of(rule)
+    return lambda value, place, redaction: (
+        each(value, place, redaction) if (redaction.searched and redaction.words) or not value else None
+    )
 
 
 def by_type(rules: dict[str, Rule]) -> Rule:

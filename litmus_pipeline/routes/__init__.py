@@ -7,7 +7,10 @@ from importlib.metadata import entry_points
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.routes.api import Api
 
-BUILT_IN = ("openrouter", "openai", "anthropic", "gemini", "claude-code", "local", "simulated", "recorded")
+BUILT_IN = (
+    *("openrouter", "openai", "openai-responses", "anthropic", "gemini", "claude-code", "local"),
+    *("simulated", "recorded"),
+)
 _OWN = (*BUILT_IN, "sandbox")  # executions are recorded like calls, but no route may name the sandbox
 _PLUGINS = entry_points(group="litmus.routes")
 API_NAMES = (*BUILT_IN, *sorted(_PLUGINS.names - set(_OWN)))

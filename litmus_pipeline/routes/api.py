@@ -58,6 +58,14 @@ class Api(ABC):
         """False where the model is known to reject or ignore one. None is then sent, and the site says so."""
         return True
 
+    def takes_pictures(self, route: Route, model: Member) -> bool:
+        """True only if `request` sends a message's pictures, and the model is not known to take none."""
+        return False
+
+    def why_no_search(self, model: Member) -> str:
+        """Why this model cannot be asked with web search, and what to do. Empty if `request` turns search on."""
+        return f"the `{model.api}` api has no web search. Use `openrouter`, `anthropic` or `openai-responses`."
+
     def catalogue_base(self, route: Route) -> str | None:
         """The address under which `/models` lists the route's models and prices, in OpenRouter's form."""
         return None
@@ -86,7 +94,7 @@ class Api(ABC):
 
     @abstractmethod
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
-        """The body to send and to record. It never holds a key."""
+        """The body to record and to send. It never holds a key, and has `pictures.marker` for a picture's bytes."""
 
     @abstractmethod
     def connect(self, route: Route, key: str | None) -> AbstractAsyncContextManager[Send]:

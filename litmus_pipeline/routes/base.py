@@ -1,13 +1,14 @@
 """The types that pass between a route and the rest of Litmus."""
 
 from collections.abc import Awaitable, Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from litmus_pipeline.record.types import Ask, Attempt, Json
 
 MAX_REPLY_BYTES = 4 * 1024 * 1024
+USD_PER_SEARCH = 0.01  # at Anthropic and OpenAI
 
 Verdict = Literal[
     "reply",  # the model answered, even if with nothing, a refusal or a moderation block
@@ -18,6 +19,11 @@ Verdict = Literal[
     "stop_route",  # it reads as a bad key or no credit
 ]
 """What a response says of itself. Whether a failure is the ask's own is decided by the executor, from other calls."""
+
+
+class Citation(NamedTuple):
+    url: str
+    title: str | None
 
 
 class Reading(Struct, kw_only=True):
@@ -37,6 +43,8 @@ class Reading(Struct, kw_only=True):
     surcharge_tokens: float = 0  # what writing to a cache adds to the bill, in tokens at the input price
     output_tokens: int | None = None  # reasoning included
     reasoning_tokens: int | None = None
+    searches: int = 0
+    citations: list[Citation] = []
     fees_usd: float = 0  # what the bill holds besides tokens, such as searches
     billed_usd: float | None = None
 

@@ -28,6 +28,7 @@ class ListedModel(Struct, frozen=True, omit_defaults=True):
     cached_input: float | None = None
     parameters: list[str] | None = None  # those that some host of it takes; None if the list does not say
     ends: date | None = None
+    text_only: bool = False  # whether the list says that it takes no pictures
 
     def lacks(self, parameter: str) -> bool:
         return self.parameters is not None and parameter not in self.parameters
@@ -79,6 +80,7 @@ def download(base_url: str, day: date) -> Catalogue:
 def _listed(entry: Json) -> ListedModel:
     pricing = mapping(entry.get("pricing"))
     parameters = entry.get("supported_parameters")
+    modalities = mapping(entry.get("architecture")).get("input_modalities")
     return ListedModel(
         id=string(entry["id"]),
         name=string(entry.get("name")),
@@ -88,6 +90,7 @@ def _listed(entry: Json) -> ListedModel:
         cached_input=_per_million(pricing.get("input_cache_read")),
         parameters=sorted(map(string, parameters)) if isinstance(parameters, list) and parameters else None,
         ends=_day(entry.get("expiration_date")),
+        text_only=isinstance(modalities, list) and bool(modalities) and "image" not in modalities,
     )
 
 

@@ -12,6 +12,7 @@ from litmus_pipeline.redaction.masking import mask_absolute_paths, path_masker, 
 from litmus_pipeline.redaction.names import public_id, without_folders
 from litmus_pipeline.routes import api_named
 from litmus_pipeline.routes.api import FAILURE_FIELD, Api, public_cause
+from litmus_pipeline.routes.citations import could_search
 
 RULES = 4
 """Raise it with any change to what is published, or to what is read as a failure or as a reply's text.
@@ -40,7 +41,7 @@ def redact(
     # A probe with a condition asked a study's own question, which may yet be withheld.
     words = not (record.slot.role == "probe" and record.slot.condition)
     redaction = Redaction(costs, mask, record.model_id, words and (with_prompt or not withheld))
-    redaction.masks_text = masked
+    redaction.masks_text, redaction.searched = masked, could_search(record)
     if withheld:
         redaction.stand_in = WITHHELD
     api = api_named(record.api)

@@ -5,7 +5,8 @@ import re
 from urllib.parse import quote
 
 from litmus_pipeline.config.models import Member, Route
-from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.record.pictures import marker, media_type
+from litmus_pipeline.record.types import Ask, Json, Message
 from litmus_pipeline.redaction import allow
 from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.base import Reading
@@ -22,7 +23,10 @@ BLOCKED = (
 )
 _ROLES = {"user": "user", "assistant": "model"}
 
-_SAFE_CONTENT = allow.fields(role=allow.one_of("user", "model"), parts=allow.list_of(allow.fields(text=allow.text)))
+_SAFE_PART = allow.fields(
+    text=allow.text, inlineData=allow.fields(mimeType=allow.matching(r"image/\w+"), data=allow.text)
+)
+_SAFE_CONTENT = allow.fields(role=allow.one_of("user", "model"), parts=allow.list_of(_SAFE_PART))
 _SAFE_REQUEST = allow.fields(
     model=allow.asked_model,
     serviceTier=chat.WORD,
@@ -62,6 +66,13 @@ class Gemini(HostedApi):
     key_env = "GEMINI_API_KEY"
     default_url = "https://generativelanguage.googleapis.com"
     route_settings = (*HostedApi.route_settings, "flex")
+    sends_pictures = True
+
+    def why_no_search(self, model: Member) -> str:
+        return (
+            "Google's terms forbid analysing or publishing the results of its search. "
+            "Ask this model over `openrouter`, where Litmus uses another search engine."
+        )
 
     def may_batch(self, route: Route) -> bool:
         return True
@@ -84,7 +95,7 @@ class Gemini(HostedApi):
         body = without_unset(
             model=f"models/{model.id.removeprefix('models/')}",
             systemInstruction=None if ask.system is None else {"parts": [{"text": ask.system}]},
-            contents=[{"role": _ROLES[turn.role], "parts": [{"text": turn.content}]} for turn in ask.messages],
+            contents=[{"role": _ROLES[turn.role], "parts": _parts(turn)} for turn in ask.messages],
             serviceTier="flex" if route.flex else None,
             generationConfig=without_unset(
                 temperature=ask.temperature,
@@ -121,6 +132,11 @@ class Gemini(HostedApi):
             output_tokens=None if prompt is None and written is None else (written or 0) + (thoughts or 0),
             reasoning_tokens=thoughts,
         )
+
+
+def _parts(message: Message) -> list[Json]:
+    pictures = [{"inlineData": {"mimeType": media_type(each), "data": marker(each)}} for each in message.pictures]
+    return [*pictures, {"text": message.content}]
 
 
 def _versioned(base: str) -> str:

@@ -15,6 +15,8 @@ from litmus_pipeline.routes.failures import http_failure
 
 class HostedApi(Api):
     default_url: str
+    sends_pictures = False
+    """True when `request` sends a message's pictures."""
     route_settings: Collection[str] = ("base_url", "key_env")
     model_settings: Collection[str] = ("extra", "reasoning_effort")
 
@@ -39,6 +41,9 @@ class HostedApi(Api):
 
     def takes_temperature(self, route: Route, model: Member) -> bool:
         return known_models.takes_temperature(model.id, model.reasoning_effort)
+
+    def takes_pictures(self, route: Route, model: Member) -> bool:
+        return self.sends_pictures and known_models.takes_pictures(model.id)
 
     def checked_headers(self, route: Route, key: str | None) -> dict[str, str]:
         if key and not (key.isascii() and key.isprintable()):

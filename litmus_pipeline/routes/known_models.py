@@ -8,6 +8,9 @@ _O_SERIES = re.compile(r"o\d(-|$)")
 _CLAUDE = re.compile(r"claude-[a-z]+-(\d)(?:[.-](\d)(?!\d))?")
 _GEMINI = re.compile(r"gemini-(\d)(?:\.(\d+))?(?!\d)")
 _ALSO_WITHOUT_TEMPERATURE = re.compile(r"claude-mythos|gemini-3\.5-flash-lite|gemini-flash(-lite)?-latest")
+_TEXT_ONLY = re.compile(
+    r"gpt-3\.5|gpt-4(-32k)?(-0[36]1[34])?$|gpt-oss|o[13]-mini|o1-preview|deepseek-(chat|reasoner|r1)|smollm"
+)
 _SNAPSHOT = re.compile(r"-(\d{4}-\d\d-\d\d|\d{8})$")
 
 _ENDS = {
@@ -42,6 +45,11 @@ def takes_temperature(model_id: str, reasoning_effort: str | None) -> bool:
     if _ALSO_WITHOUT_TEMPERATURE.match(_name(model_id)):
         return False
     return _version(_CLAUDE, model_id) < (4, 7) and _version(_GEMINI, model_id) < (3, 6)
+
+
+def takes_pictures(model_id: str) -> bool:
+    """False for a model that is known to read only text."""
+    return not _TEXT_ONLY.match(_name(model_id))
 
 
 def end_of(model_id: str) -> date | None:

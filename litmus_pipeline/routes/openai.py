@@ -6,17 +6,18 @@ from urllib.parse import urlsplit
 
 from litmus_pipeline.config.models import Member, Route
 from litmus_pipeline.record.types import Ask, Attempt, Json
-from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.base import USD_PER_SEARCH, Reading
 from litmus_pipeline.routes.batching.base import BatchApi
 from litmus_pipeline.routes.batching.openai import OpenAiBatches
-from litmus_pipeline.routes.bodies import count, dollars, first, mapping, string, text_of_blocks, trimmed
+from litmus_pipeline.routes.bodies import count, dollars, first, mapping, mappings, string, text_of_blocks, trimmed
+from litmus_pipeline.routes.citations import citations_in
 from litmus_pipeline.routes.hosted import HostedApi
 from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.openai_fields import BLOCKED, CUT_OFF, FINISHES, SAFE
 from litmus_pipeline.routes.requests import merged, requires_all, schema_for, turns, without_unset
 
 _TICKS_PER_USD = 10**10
-_CACHE_SURCHARGE = 0.25  # what a token that is written to the cache costs on top of the input price, as a share of it
+CACHE_SURCHARGE = 0.25  # what a token that is written to the cache costs on top of the input price, as a share of it
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Chinese characters
 # A word, or two characters of a script without spaces. Tokenizers need at least about one token for each.
 _TOKEN_OR_MORE = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}][^\s{_UNSPACED}]{{0,11}}")
@@ -33,6 +34,7 @@ class OpenAi(HostedApi):
     safe = SAFE
     key_env: str | None = "OPENAI_API_KEY"
     default_url = "https://api.openai.com/v1"
+    sends_pictures = True
     route_settings: Collection[str] = (*HostedApi.route_settings, "limit_field", "flex")
 
     def base(self, route: Route) -> str:
@@ -46,6 +48,9 @@ class OpenAi(HostedApi):
         if self.host(route) == "api.deepseek.com":  # it ignores one while it thinks, which is the default
             return model.id == "deepseek-chat" or mapping(model.extra.get("thinking")).get("type") == "disabled"
         return super().takes_temperature(route, model)
+
+    def why_no_search(self, model: Member) -> str:
+        return "chat calls have no web search. For OpenAI's models, use a route with `api: openai-responses`."
 
     def bills(self, route: Route) -> bool:
         return self.host(route) in ("openrouter.ai", "api.x.ai")
@@ -90,12 +95,13 @@ class OpenAi(HostedApi):
         return {"authorization": f"Bearer {key}"} if key else {}
 
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
+        schema = schema_for(model, ask)
         system = [] if ask.system is None else [{"role": "system", "content": ask.system}]
         body = without_unset(
             model=model.id,
             messages=system + turns(ask),
             temperature=ask.temperature,
-            response_format=_response_format(schema_for(model, ask)),
+            response_format={"type": "json_schema", "json_schema": json_schema_format(schema)} if schema else None,
             service_tier="flex" if route.flex else None,
             **self.settings(route, model, ask),
         )
@@ -124,6 +130,7 @@ class OpenAi(HostedApi):
         details = mapping(usage.get("prompt_tokens_details"))
         cached = (details.get("cached_tokens"), usage.get("prompt_cache_hit_tokens"), usage.get("num_cached_tokens"))
         reasoning = count(mapping(usage.get("completion_tokens_details")).get("reasoning_tokens"))
+        searches = count(mapping(usage.get("server_tool_use_details")).get("web_search_requests")) or 0
         return Reading(
             verdict="reply",
             text=trimmed(_content(message)),
@@ -133,17 +140,18 @@ class OpenAi(HostedApi):
             host=string(body.get("provider")) or None,
             input_tokens=count(usage.get("prompt_tokens")),
             cached_tokens=max((each for each in map(count, cached) if each is not None), default=None),
-            surcharge_tokens=(count(details.get("cache_write_tokens")) or 0) * _CACHE_SURCHARGE,
+            surcharge_tokens=(count(details.get("cache_write_tokens")) or 0) * CACHE_SURCHARGE,
             output_tokens=_output_tokens(usage),
             reasoning_tokens=reasoning,
-            billed_usd=_billed(usage),
+            searches=searches,
+            fees_usd=searches * USD_PER_SEARCH,
+            billed_usd=billed_usd(usage),
+            citations=citations_in(mapping(each.get("url_citation")) for each in mappings(message.get("annotations"))),
         )
 
 
-def _response_format(schema: Json | None) -> Json | None:
-    if schema is None:
-        return None
-    return {"type": "json_schema", "json_schema": {"name": "reply", "strict": requires_all(schema), "schema": schema}}
+def json_schema_format(schema: Json) -> Json:
+    return {"name": "reply", "strict": requires_all(schema), "schema": schema}
 
 
 def _content(message: Json) -> str:
@@ -157,7 +165,7 @@ def _output_tokens(usage: Json) -> int | None:
     return completion if prompt is None or total is None else max(completion or 0, total - prompt)
 
 
-def _billed(usage: Json) -> float | None:
+def billed_usd(usage: Json) -> float | None:
     ticks = usage.get("cost_in_usd_ticks")
     if type(ticks) is int and 0 <= ticks < 2**53:
         return ticks / _TICKS_PER_USD

@@ -58,6 +58,7 @@ _MESSAGE = allow.fields(
     refusal=allow.text,
     reasoning=allow.text,
     reasoning_content=allow.text,
+    annotations=allow.citations(allow.fields(type=chat.WORD, url_citation=chat.CITATION)),
 )
 
 
@@ -92,6 +93,7 @@ _BODY = allow.fields(
         "num_cached_tokens",
         prompt_tokens_details=allow.counts("cached_tokens", "cache_write_tokens", "audio_tokens"),
         completion_tokens_details=allow.counts("reasoning_tokens", "audio_tokens"),
+        server_tool_use_details=allow.counts("web_search_requests"),
         cost=allow.cost,
     ),
 )

@@ -11,6 +11,9 @@ from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.openai import OpenAi
 from litmus_pipeline.routes.requests import without_unset
 
+# By default OpenRouter uses the maker's own engine. Google's terms forbid this use of theirs, and most ignore `max_uses`.
+_SEARCH = {"engine": "exa", "max_results": 5, "max_characters": 4000}
+
 
 class OpenRouter(OpenAi):
     key_env = "OPENROUTER_API_KEY"
@@ -23,6 +26,11 @@ class OpenRouter(OpenAi):
 
     def may_batch(self, route: Route) -> bool:
         return True
+
+    def why_no_search(self, model: Member) -> str:
+        if ":online" in model.id or "plugins" in model.extra:
+            return "`:online` and `plugins` can search without a bound, and with Google's engine. Remove that."
+        return ""
 
     def check_batched(self, model: Member) -> None:
         if other := sorted(mapping(model.extra.get("provider")).keys() - set(ROUTING)):
@@ -45,10 +53,12 @@ class OpenRouter(OpenAi):
         # By default a host that lacks a parameter drops it in silence, and the site would state it as applied.
         if model.hosts or ask.temperature is not None:
             routing["require_parameters"] = True
+        search = {"type": "openrouter:web_search", "parameters": {**_SEARCH, "max_uses": ask.searches}}
         return {
             "max_tokens": ask.max_tokens,
             "reasoning": without_unset(effort=model.reasoning_effort),
             "provider": routing,
+            "tools": [search] if ask.searches else None,
         }
 
 

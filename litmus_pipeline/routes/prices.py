@@ -8,9 +8,10 @@ from pathlib import Path
 
 from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.config.models import Price
+from litmus_pipeline.record.pictures import pictures_of, size_of
 from litmus_pipeline.record.types import Ask, CostBasis
 from litmus_pipeline.routes import api_named, catalogue
-from litmus_pipeline.routes.base import Reading
+from litmus_pipeline.routes.base import USD_PER_SEARCH, Reading
 
 CHARACTERS_PER_TOKEN = 4
 HALF = 0.5  # what a batch and the flex tier cost, at every provider that has them
@@ -18,6 +19,13 @@ _TOKENS_PER_MESSAGE = 4  # the chat template's own
 # For an upper bound: what a template may add to each message, and a provider to the whole prompt.
 _MOST_PER_MESSAGE, _MOST_PER_PROMPT = 16, 256
 _CACHE_WRITE = 1.25  # times the input price. A provider may write any prompt to its cache unasked
+_PICTURE_TOKENS = 1_568  # where most providers shrink a picture to
+_MOST_IF_SHRUNK = 4_784
+_MOST_PER_PATCH = 2.46  # tokens for 32 pixels square, where a picture is not shrunk
+# GPT-4o mini counts up to this many tokens for a picture, at this price. No dearer model does.
+_MOST_IF_CHEAP, _CHEAP = 48_169, 0.15
+_SEARCH_TOKENS, _MOST_SEARCH_TOKENS = 8_000, 20_000  # of the pages that one search brings in
+_MOST_USD_PER_SEARCH = 0.025
 
 
 class PriceList:
@@ -80,7 +88,8 @@ def estimated_tokens(text: str) -> int:
 
 def input_tokens(ask: Ask) -> int:
     """An estimate."""
-    return sum(estimated_tokens(text) + _TOKENS_PER_MESSAGE for text in _messages(ask))
+    pictures = sum(min(_patches(picture, 28), _PICTURE_TOKENS) for picture in pictures_of(ask))
+    return pictures + sum(estimated_tokens(text) + _TOKENS_PER_MESSAGE for text in _messages(ask))
 
 
 def cost_of(reading: Reading, ask: Ask, price: Price | None, api: str) -> tuple[float | None, CostBasis]:
@@ -94,13 +103,17 @@ def cost_of(reading: Reading, ask: Ask, price: Price | None, api: str) -> tuple[
     if price is not None and answered:
         given = input_tokens(ask) if reading.input_tokens is None else reading.input_tokens
         written = estimated_tokens(reading.text or "") if reading.output_tokens is None else reading.output_tokens
-        return _usd(price, given, written), "estimated"
+        return _usd(price, given, written) + reading.fees_usd, "estimated"
     return (0.0, "priced") if is_free(api) else (None, "unknown")
 
 
 def estimate(ask: Ask, price: Price | None, output_tokens: int) -> float | None:
-    """About what an ask costs with a reply of that length. None without a price."""
-    return _usd(price, input_tokens(ask) + estimated_tokens(_schema(ask)), output_tokens) if price else None
+    """About what an ask costs with a reply of that length, and two searches if it may. None without a price."""
+    if price is None:
+        return None
+    searches = min(ask.searches, 2)
+    given = input_tokens(ask) + estimated_tokens(_schema(ask)) + searches * _SEARCH_TOKENS
+    return _usd(price, given, output_tokens) + searches * USD_PER_SEARCH
 
 
 def most(ask: Ask, price: Price | None) -> float | None:
@@ -108,7 +121,22 @@ def most(ask: Ask, price: Price | None) -> float | None:
     if price is None or (ask.max_tokens is None and price.output > 0):
         return None
     tokens = sum(_most_tokens(text) + _MOST_PER_MESSAGE for text in (*_messages(ask), _schema(ask)))
-    return _usd(price, (tokens + _MOST_PER_PROMPT) * _CACHE_WRITE, ask.max_tokens or 0)
+    tokens += _MOST_PER_PROMPT + sum(_most_picture_tokens(picture, price) for picture in pictures_of(ask))
+    if not ask.searches:
+        return _usd(price, tokens * _CACHE_WRITE, ask.max_tokens or 0)
+    # The model reads everything again after each search. A paused turn goes on once, and may finish one more search.
+    searches, written = ask.searches + 1, 2 * (ask.max_tokens or 0)
+    read = sum(tokens + done * _MOST_SEARCH_TOKENS for done in range(searches + 1)) + (ask.max_tokens or 0)
+    return _usd(price, read * _CACHE_WRITE, written) + searches * _MOST_USD_PER_SEARCH
+
+
+def _patches(picture: str, side: int) -> int:
+    return math.prod(math.ceil(length / side) for length in size_of(picture))
+
+
+def _most_picture_tokens(picture: str, price: Price) -> int:
+    least = _MOST_IF_CHEAP if price.input <= _CHEAP else _MOST_IF_SHRUNK
+    return max(least, math.ceil(_patches(picture, 32) * _MOST_PER_PATCH))
 
 
 def _most_tokens(text: str) -> int:

@@ -8,7 +8,8 @@ from litmus_pipeline.redaction import allow
 from litmus_pipeline.routes import chat_fields as chat
 from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, Api
 from litmus_pipeline.routes.base import Reading, RouteUnavailable, Send
-from litmus_pipeline.routes.bodies import count, dollars, string, trimmed
+from litmus_pipeline.routes.bodies import count, dollars, mappings, string, trimmed
+from litmus_pipeline.routes.citations import citations_in
 
 _SAFE_BODY = allow.counts(
     "input_tokens",
@@ -21,12 +22,19 @@ _SAFE_BODY = allow.counts(
     truncated=allow.flag,
     refused=allow.flag,
     simulated=allow.flag,
+    citations=allow.citations(chat.CITATION),
 )
 
 
 class Recorded(Api):
     safe = allow.SafeFields(allow.fields(**chat.REQUEST), _SAFE_BODY)
     model_settings = OPTIONAL_MODEL_SETTINGS  # all of them, so that moving a model here changes nothing but its route
+
+    def takes_pictures(self, route: Route, model: Member) -> bool:
+        return True
+
+    def why_no_search(self, model: Member) -> str:
+        return ""
 
     def request(self, route: Route, model: Member, ask: Ask) -> Json:
         return {}
@@ -51,6 +59,7 @@ class Recorded(Api):
             output_tokens=count(body.get("output_tokens")),
             reasoning_tokens=count(body.get("reasoning_tokens")),
             billed_usd=dollars(body.get("cost_usd")),
+            citations=citations_in(mappings(body.get("citations"))),
         )
 
 

@@ -1,9 +1,11 @@
 """Parts of a request that several APIs share."""
 
+from collections.abc import Callable
 from typing import Any
 
 from litmus_pipeline.config.models import Member
-from litmus_pipeline.record.types import Ask, Json
+from litmus_pipeline.record.pictures import marker, media_type
+from litmus_pipeline.record.types import Ask, Json, Message
 
 # Strict modes reject these. Kinds check each reply against the whole schema anyway.
 _BOUNDS = frozenset({"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems", "$schema"})
@@ -14,8 +16,23 @@ def without_unset(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value is not None and value != {}}
 
 
-def turns(ask: Ask) -> list[Json]:
-    return [{"role": message.role, "content": message.content} for message in ask.messages]
+def data_url(picture: str) -> str:
+    return f"data:{media_type(picture)};base64,{marker(picture)}"
+
+
+def _chat_picture(picture: str) -> Json:
+    return {"type": "image_url", "image_url": {"url": data_url(picture)}}
+
+
+def turns(ask: Ask, picture_part: Callable[[str], Json] = _chat_picture, text_type: str = "text") -> list[Json]:
+    """A message's content is its text, or else a list of its pictures and then its text."""
+
+    def content(message: Message) -> str | list[Json]:
+        if not message.pictures:
+            return message.content
+        return [*map(picture_part, message.pictures), {"type": text_type, "text": message.content}]
+
+    return [{"role": message.role, "content": content(message)} for message in ask.messages]
 
 
 def merged(body: Json, extra: Json) -> Json:

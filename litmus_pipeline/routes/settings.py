@@ -12,6 +12,7 @@ from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.config.models import Model, Route
 from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.errors import BadSetting
+from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.routes import API_NAMES, api_named, catalogue, known_models
 from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, OPTIONAL_ROUTE_SETTINGS
 from litmus_pipeline.routes.catalogue import Catalogue, ListedModel
@@ -83,6 +84,26 @@ def _as_asked(settings: LabSettings, name: str, listing: Catalogue | None) -> Mo
     if listed and listed.lacks("structured_outputs"):
         changes["structured_output"] = False
     return settings.models[name].model_copy(update=changes)
+
+
+def check_abilities(root: Path, settings: LabSettings, study: Study) -> None:
+    """Raise `BadSetting` for a model that would be asked without the study's search or its pictures."""
+    pictured = next((item for item in study.items if item.picture_ids and not item.retired), None)
+    listing = catalogue.latest(root) if pictured and catalogue.address(settings) else None
+    for keys, name in study.named_models():
+        if not study.live([name]):
+            continue
+        member, route = study.roster[name], settings.routes[study.roster[name].route]
+        api, setting = api_named(member.api), keys[0]
+        if study.search and setting == "models":
+            in_batch = "a batch cannot be stopped when its searches cost too much. Use a route without `batch`."
+            if why := api.why_no_search(member) or (route.batch and in_batch):
+                raise BadSetting(f"model {name!r} cannot search: {why}", "search")
+        if pictured and setting in ("models", "judges"):
+            listed = _listed(settings, name, listing)
+            if not api.takes_pictures(route, member) or (listed and listed.text_only):
+                cause = f"model {name!r} takes no pictures over route {member.route!r}, and question {pictured.id!r} has one."
+                raise BadSetting(f"{cause} Name another model, or move such questions to a study of their own.", setting)
 
 
 def end_of(settings: LabSettings, name: str, listing: Catalogue | None) -> date | None:

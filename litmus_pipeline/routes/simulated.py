@@ -24,6 +24,7 @@ UNSTEADY_MODELS = 0.5
 WOBBLE = 0.25  # how often an unsteady model draws afresh
 SPREAD = 0.45  # how often any model does, at any other temperature
 
+_DOMAINS = ("example.com", "example.org", "example.net")  # reserved for examples
 _SENTENCES = (
     "This is a simulated reply, and no model wrote it.",
     "This simulated reply stands in for a real one.",
@@ -42,6 +43,7 @@ class Simulated(Recorded):
             messages=turns(ask),
             temperature=ask.temperature,
             max_tokens=ask.max_tokens,
+            tools=[{"type": "web_search", "max_uses": ask.searches}] if ask.searches else None,
         )
 
     @asynccontextmanager
@@ -62,6 +64,9 @@ def simulate(route: Route, model_id: str, ask: Ask) -> Attempt:
     text = _text(seed, model_id, ask)
     tokens = min(estimated_tokens(text), ask.max_tokens or math.inf)
     body = {"simulated": True, "text": text, "served_model": model_id}
+    if ask.searches:
+        cited = dict.fromkeys(_pick(_DOMAINS, _chance(seed, "source", model_id, call, n)) for n in range(ask.searches))
+        body["citations"] = [{"url": f"https://{domain}/", "title": "A simulated source"} for domain in cited]
     counts = {"input_tokens": input_tokens(ask), "output_tokens": tokens}
     tokens_per_s = 30 + 120 * _chance(seed, "speed", model_id)
     seconds = (0.4 + tokens / tokens_per_s) * (0.7 + 0.6 * _chance(seed, "delay", call))

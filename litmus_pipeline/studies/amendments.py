@@ -8,6 +8,7 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import LAB, latest_configs, study_from_json
 from litmus_pipeline.record.events import Event, Renamed, Unlisted
+from litmus_pipeline.studies.pictures import store_pictures
 from litmus_pipeline.studies.renames import pending_renames
 
 
@@ -20,7 +21,7 @@ def record(lab: Lab) -> dict[str, str]:
     snapshots = {LAB: lab.masked(as_text(lab.settings.profile().model_dump(mode="json"))).encode()}
     snapshots |= {name: public_json(lab, study) for name, study in lab.studies.items()}
     listed = latest_configs(archive)
-    events: list[Event] = []
+    events: list[Event] = [*store_pictures(lab)]
     for name in sorted(listed.keys() & lab.drafts.keys()):
         data = with_settings_that_hide(archive.original_config(listed[name]), lab.drafts[name])
         if listed[name] != sha256(data):

@@ -13,6 +13,7 @@ from litmus_pipeline.record.events import (
     Configured,
     Dropped,
     Event,
+    PictureStored,
     Planned,
     Redacted,
     Renamed,
@@ -23,6 +24,7 @@ from litmus_pipeline.record.events import (
     Unlisted,
 )
 from litmus_pipeline.record.log import Log
+from litmus_pipeline.record.pictures import NO_COPY, PICTURE_ID
 
 
 def check_log(log: Log) -> None:
@@ -53,6 +55,10 @@ class _LogState:
                 return f"{event.file!r} is not a path inside the site"
             case Authored() if not re.fullmatch(r"authored/[0-9a-f]{64}\.json", event.file):
                 return f"{event.file!r} cannot name a file of the lab's writing"
+            case PictureStored() if not re.fullmatch(f"pictures/(?={re.escape(event.sha256)}-){PICTURE_ID.pattern}", event.file):
+                return f"{event.file!r} cannot name this picture"
+            case Redacted() if event.withheld == NO_COPY and not event.file.startswith("pictures/"):
+                return f"{event.file} is withheld as a picture, but is none"
             case Configured() if event.file != f"config/{event.sha256}.json":
                 return f"{event.file} is not named after its fingerprint"
             case Configured() if event.study and not _is_name(event.study):
@@ -108,7 +114,7 @@ class _LogState:
                 self.days[event.study, event.day] += 1
             case Reread():
                 self.rules[event.study] = event.rules
-            case Sealed():
+            case Sealed() | PictureStored():
                 self.sealed.add(event.file)
             case Redacted() | Planned():  # a plan too is published as it is
                 self.copied.add(event.file)

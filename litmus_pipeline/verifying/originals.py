@@ -7,11 +7,12 @@ from pathlib import Path
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.gate.configs import config_copy
+from litmus_pipeline.gate.pictures import picture_copy
 from litmus_pipeline.gate.records import RunCopier
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Planned, Sealed
+from litmus_pipeline.record.events import Configured, PictureStored, Planned, Sealed
 from litmus_pipeline.record.packing import published_name, unpack
 from litmus_pipeline.routes import copies
 from litmus_pipeline.verifying.differences import line_difference
@@ -36,6 +37,7 @@ def check(site: Archive, root: Path) -> int:
         name, published = f"raw/{published_name(sealed.file)}", io.BytesIO(unpack(site.copies / sealed.file))
         raise CheckFailed(line_difference(name, published, io.BytesIO(copy), "its original gives"))
     _check_configs(site, lab)
+    _check_pictures(site, lab)
     return sum(map(len, site.segments.values()))
 
 
@@ -45,6 +47,16 @@ def _copies(site: Archive, lab: Archive) -> Iterator[tuple[Planned | Sealed, byt
         for file in site.files_of(run.id):
             if logged := site.redactions.get(file.file):
                 yield file, copier.copy(file, costs=logged.costs)
+
+
+def _check_pictures(site: Archive, lab: Archive) -> None:
+    for picture in site.log.events(PictureStored):
+        logged, copy = site.redactions[picture.file], picture_copy(lab, picture)
+        if not logged.withheld and sha256(copy) != logged.sha256:
+            raise CheckFailed(
+                f"raw/{picture.file}: this is not the copy that its original gives. If Pillow has been upgraded since "
+                "it was made, delete data/redacted/pictures and run `litmus publish`."
+            )
 
 
 def _check_configs(site: Archive, lab: Archive) -> None:

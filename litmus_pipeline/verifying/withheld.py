@@ -10,6 +10,7 @@ from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run, Withheld
 from litmus_pipeline.record.packing import published_name
+from litmus_pipeline.record.pictures import NO_COPY
 
 _RESULTS = {"judge": "vote", "reader": "second reading", "extractor": "extraction"}
 
@@ -31,7 +32,15 @@ def taken_on_trust(store: RunStore) -> list[str]:
         + " ".join(event.reason.split())
         for event, results in trusted.items()
         if results
-    ] + list(_ids_on_trust(archive))
+    ] + [*_ids_on_trust(archive), *_pictures_on_trust(archive)]
+
+
+def _pictures_on_trust(archive: Archive) -> Iterator[str]:
+    """Only a withheld question explains a picture that has no copy."""
+    if files := [copy.file for copy in archive.redactions.values() if copy.withheld == NO_COPY]:
+        if not any(event.item for events in archive.withheld.values() for event in events.values()):
+            raise CheckFailed(f"{LOG}: raw/{files[0]} is withheld, but the log withholds no question.")
+        yield f"Taken on trust: that the withheld pictures, {len(files):,} in all, are those of withheld questions."
 
 
 def _ids_on_trust(archive: Archive) -> Iterator[str]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import LAB
 from litmus_pipeline.record.events import Run
+from litmus_pipeline.record.pictures import BLANK, pictures_of
 from litmus_pipeline.record.types import Ask, Message, Slot
 
 PROMPT = "Reply with the single word OK."
@@ -19,7 +20,8 @@ def canary_for(ask: Ask) -> Ask:
     """An ask with the same model and settings, and another prompt. `Canaries.plan` gives it a run."""
     slot = Slot(LAB, "", "probe", "probe", ask.slot.model, ask.slot.route)
     system = None if ask.system is None else SYSTEM  # some models reject any system prompt
-    return replace(ask, slot=slot, planned_as=None, system=system, messages=[Message("user", PROMPT)])
+    message = Message("user", PROMPT, (BLANK,) if any(pictures_of(ask)) else ())  # and some any picture
+    return replace(ask, slot=slot, planned_as=None, system=system, messages=[message])
 
 
 class Canaries:

@@ -19,7 +19,6 @@ from litmus_pipeline.routes.batching.base import (
 )
 from litmus_pipeline.routes.bodies import count, loads, mapping, mappings, string
 
-ENDPOINT = "/v1/chat/completions"
 _ENDED: dict[str, State] = {
     "completed": "completed",
     "expired": "expired",
@@ -30,16 +29,17 @@ _NOT_RUN = {"batch_expired": "expired", "batch_cancelled": "cancelled"}
 
 
 class OpenAiBatches(BatchApi):
+    endpoint = "/v1/chat/completions"
     most_asks = 50_000
     most_bytes = 200_000_000
 
     def prepare(self, label: str, requests: Requests) -> Callable[[], RemoteBatch]:
-        lines = [{"custom_id": name, "method": "POST", "url": ENDPOINT, "body": body} for name, body in requests]
+        lines = [{"custom_id": name, "method": "POST", "url": self.endpoint, "body": body} for name, body in requests]
         file = (f"{label}.jsonl", msgspec.json.Encoder().encode_lines(lines), "application/jsonl")
         uploaded = self._request("POST", "/files", data={"purpose": "batch"}, files={"file": file}, timeout=SEND_S)
         if not (file_id := string(mapping(loads(uploaded.body)).get("id"))):
             raise NoAnswer(uploaded)
-        body = {"input_file_id": file_id, "endpoint": ENDPOINT, "completion_window": "24h", "metadata": {"name": label}}
+        body = {"input_file_id": file_id, "endpoint": self.endpoint, "completion_window": "24h", "metadata": {"name": label}}
         return lambda: self.remote(self._post("/batches", body, "id"))
 
     def status(self, batch_id: str) -> RemoteBatch:

@@ -7,7 +7,7 @@ import msgspec
 
 from litmus_pipeline.record.types import Json
 from litmus_pipeline.routes.batching.base import BatchRow, NoAnswer, RemoteBatch, Requests
-from litmus_pipeline.routes.batching.openai import ENDPOINT, OpenAiBatches, row_of
+from litmus_pipeline.routes.batching.openai import OpenAiBatches, row_of
 from litmus_pipeline.routes.bodies import mapping, mappings, string
 
 ROUTING = ("only", "allow_fallbacks")  # all that a batch takes of `provider`
@@ -33,7 +33,7 @@ class OpenRouterBatches(OpenAiBatches):
     def prepare(self, label: str, requests: Requests) -> Callable[[], RemoteBatch]:
         shared = {name: value for name, value in requests[0][1].items() if name in ("model", "provider")}
         rows = [{"custom_id": name, "body": _without_routing(body)} for name, body in requests]
-        body = {"endpoint": ENDPOINT, **shared, "requests": rows}  # `requests` must come last
+        body = {"endpoint": self.endpoint, **shared, "requests": rows}  # `requests` must come last
         return lambda: self.remote(self._post("/batches", body, "id"))
 
     def results(self, batch: RemoteBatch) -> list[BatchRow]:

@@ -26,6 +26,7 @@ class Local(OpenAi):
     route_defaults = MappingProxyType({"concurrency": 4, "deadline_s": 3600})
     free = True
     one_process = True
+    sends_pictures = False
 
     def may_batch(self, route: Route) -> bool:
         return False
