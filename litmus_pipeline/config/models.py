@@ -20,7 +20,10 @@ _NOT_EXTRA = {
     **dict.fromkeys(("max_tokens", "max_completion_tokens", "maxOutputTokens"), "Use the model's `max_tokens`."),
     "max_output_tokens": "Use the model's `max_tokens`.",
     **dict.fromkeys(("n", "candidateCount"), "Use the study's `repeats`."),
-    **dict.fromkeys(("tools", "functions", "web_search_options"), "An ask has no tools. For web search, set `search: true` in the study."),
+    **dict.fromkeys(
+        ("tools", "functions", "web_search_options"),
+        "An ask has no tools. For web search, set `search: true` in the study.",
+    ),
     "max_tool_calls": "Use the study's `max_searches`.",
     **dict.fromkeys(("api_key", "key", "authorization"), "Use the route's `key_env`."),
     "temperature": "Use the model's `temperature`.",

@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from litmus_pipeline import redaction
 from litmus_pipeline.common.clock import Clock, utc_now
-from litmus_pipeline.common.terminal import say
 from litmus_pipeline.common.files import sha256
+from litmus_pipeline.common.terminal import say
 from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study

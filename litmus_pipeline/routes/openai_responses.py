@@ -95,7 +95,9 @@ class OpenAiResponses(OpenAi):
     def failure_in_reply(self, body: Json) -> str | None:
         if not isinstance(body.get("output"), list):
             return "unreadable"
-        return None if body.get("status") == "completed" or _why_incomplete(body) in (*_CUT_OFF, _BLOCKED) else "provider"
+        return (
+            None if body.get("status") == "completed" or _why_incomplete(body) in (*_CUT_OFF, _BLOCKED) else "provider"
+        )
 
     def reply(self, body: Json) -> Reading:
         usage, model = mapping(body.get("usage")), string(body.get("model"))

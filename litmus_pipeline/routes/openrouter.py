@@ -11,7 +11,7 @@ from litmus_pipeline.routes.known_models import is_openai_reasoner
 from litmus_pipeline.routes.openai import OpenAi
 from litmus_pipeline.routes.requests import without_unset
 
-# By default OpenRouter uses the maker's own engine. Google's terms forbid this use of theirs, and most ignore `max_uses`.
+# OpenRouter's default is the maker's own engine. Google's terms forbid this use of theirs, and most ignore `max_uses`.
 _SEARCH = {"engine": "exa", "max_results": 5, "max_characters": 4000}
 
 

@@ -102,8 +102,10 @@ def check_abilities(root: Path, settings: LabSettings, study: Study) -> None:
         if pictured and setting in ("models", "judges"):
             listed = _listed(settings, name, listing)
             if not api.takes_pictures(route, member) or (listed and listed.text_only):
-                cause = f"model {name!r} takes no pictures over route {member.route!r}, and question {pictured.id!r} has one."
-                raise BadSetting(f"{cause} Name another model, or move such questions to a study of their own.", setting)
+                cause = f"model {name!r} takes no pictures over {member.route!r}, and question {pictured.id!r} has one."
+                raise BadSetting(
+                    f"{cause} Name another model, or move such questions to a study of their own.", setting
+                )
 
 
 def end_of(settings: LabSettings, name: str, listing: Catalogue | None) -> date | None:

@@ -75,7 +75,10 @@ def _picture_cells(study: Study, item: Item) -> list[object]:
         cells = [columns.get("image")] if study.columns["image"] else []
     else:
         cells = [cell for name, cell in columns.items() if PICTURE_HEADING.fullmatch(name)]
-    lists = (list_in(cell) if isinstance(cell, str) else cell for cell in cells if cell)
+    try:
+        lists = [list_in(cell) if isinstance(cell, str) else cell for cell in cells if cell]
+    except ValueError as error:
+        raise BadInput(f"the list of this question's pictures cannot be read: {error}", item.where) from None
     return [entry for each in lists for entry in (each if isinstance(each, list) else [each]) if entry]
 
 
@@ -89,7 +92,9 @@ class _PictureReader:
     def ids(self, item: Item, cells: Sequence[object]) -> list[str]:
         try:
             if len(cells) > MOST_PICTURES:
-                raise BadInput(f"this question has {len(cells):,} pictures, and the limit is {MOST_PICTURES}. Split it.")
+                raise BadInput(
+                    f"this question has {len(cells):,} pictures, and the limit is {MOST_PICTURES}. Split it."
+                )
             paths = [self._path(cell, item.where.path.parent if item.where else self._lab.root) for cell in cells]
             ids = list(map(self._id, paths))
             if (size := sum(path.stat().st_size for path in paths)) > MOST_BYTES_A_QUESTION:

@@ -55,7 +55,9 @@ class _LogState:
                 return f"{event.file!r} is not a path inside the site"
             case Authored() if not re.fullmatch(r"authored/[0-9a-f]{64}\.json", event.file):
                 return f"{event.file!r} cannot name a file of the lab's writing"
-            case PictureStored() if not re.fullmatch(f"pictures/(?={re.escape(event.sha256)}-){PICTURE_ID.pattern}", event.file):
+            case PictureStored() if not re.fullmatch(
+                f"pictures/(?={re.escape(event.sha256)}-){PICTURE_ID.pattern}", event.file
+            ):
                 return f"{event.file!r} cannot name this picture"
             case Redacted() if event.withheld == NO_COPY and not event.file.startswith("pictures/"):
                 return f"{event.file} is withheld as a picture, but is none"

@@ -10,7 +10,9 @@ from litmus_pipeline.collecting.executor.hangs import HangWatch
 from litmus_pipeline.collecting.executor.pending import PendingRecord, may_be_charged
 from litmus_pipeline.collecting.executor.recorder import CallRecorder
 from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.record.pictures import with_pictures
 from litmus_pipeline.record.quotes import request_as_sent, with_markers
 from litmus_pipeline.record.types import FORMAT, Ask, Attempt, Record
 from litmus_pipeline.routes import api_named, prices
@@ -41,7 +43,14 @@ class Sender:
         """May raise `RouteUnavailable`."""
         if self._send is None:
             connection = self._api.connect(self._route, self._lab.key(self._name))
-            self._send = await self._connection.enter_async_context(connection)
+            send = await self._connection.enter_async_context(connection)
+            self._send = lambda ask, request: send(ask, with_pictures(request, ask, self._picture))
+
+    def _picture(self, picture: str) -> bytes:
+        try:
+            return self._lab.picture(picture)
+        except (BadInput, CheckFailed) as error:
+            raise RouteUnavailable(str(error)) from None
 
     async def close(self) -> None:
         await self._connection.aclose()

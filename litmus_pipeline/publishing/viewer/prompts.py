@@ -35,11 +35,11 @@ def prompt_of(record: Record, question: str | None) -> SentPrompt:
 
 def _turns(name: str, value: Any) -> list[tuple[str, str]] | None:
     match name, value:
-        case ("system", str(text)) | ("systemInstruction", {"parts": [{"text": str(text)}]}):
+        case ("system" | "instructions", str(text)) | ("systemInstruction", {"parts": [{"text": str(text)}]}):
             return [("system", text)]
         case "prompt", str(text):
             return [("user", text)]
-        case (("messages" | "contents"), list()):
+        case (("messages" | "contents" | "input"), list()):
             turns = [turn for message in value if (turn := _turn(message))]
             return turns if len(turns) == len(value) else None
     return None
@@ -47,6 +47,23 @@ def _turns(name: str, value: Any) -> list[tuple[str, str]] | None:
 
 def _turn(message: Any) -> tuple[str, str] | None:
     match message:
-        case {"role": str(role), "content": str(text)} | {"role": str(role), "parts": [{"text": str(text)}]}:
+        case {"role": str(role), "content": str(text)}:
             return role, text
+        case {"role": str(role), "content": list(parts)} | {"role": str(role), "parts": list(parts)}:
+            texts = [text for part in parts if (text := _part(part)) is not None]
+            return (role, "\n".join(texts)) if len(texts) == len(parts) else None
+    return None
+
+
+def _part(part: Any) -> str | None:
+    """Its text, or the marker of its picture."""
+    match part:
+        case {"text": str(text)}:
+            return text
+        case (
+            {"image_url": {"url": str(url)} | str(url)}
+            | {"source": {"data": str(url)}}
+            | {"inlineData": {"data": str(url)}}
+        ):
+            return url.rpartition(",")[2]
     return None

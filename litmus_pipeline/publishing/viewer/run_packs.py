@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from msgspec import Raw
+from msgspec import Raw, json
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.kinds.code.verdicts import FAILURES
@@ -85,7 +85,7 @@ def _with_reviews(about: str, below: dict[str, list[Call]], depth: int) -> Itera
 
 def _texts(call: Call, prompt: SentPrompt) -> list[str]:
     sent = (piece for _, pieces in prompt.messages for piece in pieces)
-    return [call.text, *prompt.system, *sent, *(value for _, value in prompt.settings)]
+    return [call.text, call.citations, *prompt.system, *sent, *(value for _, value in prompt.settings)]
 
 
 def _filters(calls: Sequence[Call], facts: ReplyFacts) -> dict[str, list[Any]]:
@@ -118,6 +118,7 @@ def _part(
         "parameters": column(prompt.settings for prompt in prompts),
         "quotes": column(tuple((id, rows[id]) for id in prompt.quotes if id in rows) for prompt in prompts),
         "follow_up": column(content.follow_ups.get(call.id) for call in calls),
+        "sources": column(map(_sources, calls)),
         "labels": column(map(_labels, calls)),
         "why": column(map(_why, calls)),
         "read_from": column(clip(words, 300) if (words := _read_from(call)) else None for call in calls),
@@ -127,6 +128,12 @@ def _part(
         "cost": column(_cost(call) if content.costs else None for call in calls),
         "file": column(content.files.get(call.file or "") for call in calls),
     }
+
+
+def _sources(call: Call) -> tuple[tuple[str, str | None, str | None], ...]:
+    """Each cited address once, with its title and its domain. One with no domain must not be linked."""
+    cited = {each["url"]: each for each in json.decode(call.citations)} if call.citations else {}
+    return tuple((url, each["title"], each["domain"]) for url, each in cited.items())
 
 
 def _read_from(call: Call) -> str | None:

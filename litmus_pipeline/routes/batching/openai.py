@@ -39,7 +39,12 @@ class OpenAiBatches(BatchApi):
         uploaded = self._request("POST", "/files", data={"purpose": "batch"}, files={"file": file}, timeout=SEND_S)
         if not (file_id := string(mapping(loads(uploaded.body)).get("id"))):
             raise NoAnswer(uploaded)
-        body = {"input_file_id": file_id, "endpoint": self.endpoint, "completion_window": "24h", "metadata": {"name": label}}
+        body = {
+            "input_file_id": file_id,
+            "endpoint": self.endpoint,
+            "completion_window": "24h",
+            "metadata": {"name": label},
+        }
         return lambda: self.remote(self._post("/batches", body, "id"))
 
     def status(self, batch_id: str) -> RemoteBatch:

@@ -4,7 +4,7 @@ import math
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 
 import msgspec
@@ -18,8 +18,9 @@ from litmus_pipeline.collecting.executor.control import POLL_S
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches
 from litmus_pipeline.record.batches import Batch, BatchEntry
+from litmus_pipeline.record.pictures import pictures_of, with_pictures
 from litmus_pipeline.record.quotes import with_markers
-from litmus_pipeline.record.types import FORMAT, REVIEW_ROLES, Ask, Json, Message, Record, Slot
+from litmus_pipeline.record.types import FORMAT, REVIEW_ROLES, Ask, Json, Record, Slot
 from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.batching.base import BatchApi, NoAnswer
 
@@ -45,6 +46,7 @@ class BatchSender:
         self._accounts = accounts
         self._earlier = earlier
         self._member = cache(lab.settings.member)
+        self._encoded_size = cache(lambda picture: 4 * math.ceil(len(lab.picture(picture)) / 3))
 
     def split(self, name: str, asks: Sequence[Ask]) -> Iterator[Part]:
         """One route's asks, by run and model. Replies and reviews go apart.
@@ -62,7 +64,7 @@ class BatchSender:
             slot = group[0][0].slot
             room = _room_in_queue(closed, slot)
             most_asks = min(limit for limit in (route.batch_size, server.most_asks, room) if limit)
-            for part in _within(group, most_asks, server.most_bytes):
+            for part in _within(group, most_asks, server.most_bytes, self._encoded_size):
                 if room and any((b.run, b.model) == (slot.run, slot.model) for b in batches.open_batches(archive)):
                     break
                 yield part
@@ -87,7 +89,8 @@ class BatchSender:
         archive, first = self._lab.archive, part[0][0]
         server, batch = self._accounts.of_route(first.slot.route), self._batch(part, amounts)
         try:
-            create = server.prepare(label_of(batch), [(id_of(batch, n), each[1]) for n, each in enumerate(part)])
+            requests = (with_pictures(request, ask, self._lab.picture) for ask, request in part)
+            create = server.prepare(label_of(batch), [(id_of(batch, n), each) for n, each in enumerate(requests)])
             _note_earlier(server, batch)
             batch.sent_at = self._lab.clock()
             batches.begin(archive, batch, self._entries(part, amounts))
@@ -163,11 +166,11 @@ def _room_in_queue(closed: Sequence[Batch], like: Slot) -> int | None:
     return room
 
 
-def _within(group: Part, most_asks: int, most_bytes: int) -> Iterator[Part]:
+def _within(group: Part, most_asks: int, most_bytes: int, picture_size: Callable[[str], int]) -> Iterator[Part]:
     part: Part = []
     size = ENVELOPE_BYTES
     for ask, request in group:
-        own = len(msgspec.json.encode(request)) + ENVELOPE_BYTES
+        own = len(msgspec.json.encode(request)) + sum(map(picture_size, pictures_of(ask))) + ENVELOPE_BYTES
         if part and (len(part) == most_asks or size + own > most_bytes):
             yield part
             part, size = [], ENVELOPE_BYTES
@@ -185,6 +188,6 @@ def _note_earlier(server: BatchApi, batch: Batch) -> None:
 
 def _to_keep(ask: Ask, keys: Sequence[str]) -> Ask:
     """The ask as its batch's file holds it: to estimate its cost if no tokens are counted, and to model a canary on."""
-    messages = [Message(each.role, redaction.mask_text(each.content, keys, [])) for each in ask.messages]
+    messages = [replace(each, content=redaction.mask_text(each.content, keys, [])) for each in ask.messages]
     system = ask.system and redaction.mask_text(ask.system, keys, [])
     return replace(ask, messages=messages, system=system, quoted={}, rehearsal=())

@@ -21,7 +21,19 @@ async function questionHeading(about, run, item) {
   const text = about.titles.get(item) ?? (await run.wording())(item);
   const title = clip(text ?? item, 400);
   const path = about.items.get(item);
-  return [tag(title.length > 150 ? "h2.asked.long" : "h2.asked", path ? link(path, title) : title, text && [" ", tag("small", clip(item, 80))]), ...notesOn(about, { item })];
+  return [tag(title.length > 150 ? "h2.asked.long" : "h2.asked", path ? link(path, title) : title, text && [" ", tag("small", clip(item, 80))]), ...pictures(about, item), ...notesOn(about, { item })];
+}
+
+function pictures(about, item) {
+  const picture = (path, place) => link(path, tag("img", { src: address(path), alt: `Picture ${place + 1} of this question`, loading: "lazy" }));
+  return about.pictures.has(item) ? [tag("p.pictures", about.pictures.get(item).map(picture))] : [];
+}
+
+/** What the provider reported as a reply's sources. Only an http or https address has a domain, and is a link. */
+function sources(call) {
+  const source = ([url, title, domain]) =>
+    domain ? [tag("a", { href: url, rel: "nofollow noreferrer ugc" }, clip(title ?? url, 200)), " ", tag("span.muted", domain)] : clip(url, 200);
+  return call.sources.length > 0 && tag("ol.cited.small", { ariaLabel: "Sources" }, call.sources.map((each) => tag("li", source(each))));
 }
 
 /** Options: `dated` names its day, `opened` unfolds all, `alone` leaves its reviews out, `nested` is for one of those. */
@@ -37,6 +49,7 @@ async function replyOf(about, run, row, { dated, opened, alone, nested } = {}) {
     subject && tag("p.small.muted", "About ", link(`${run.page}#c-${subject.id}`, `this reply of ${subject.model}`)),
     call.withheld !== null && tag("p.note", tag("strong", "Withheld."), ` The reason given: ${call.withheld}`),
     call.why ? tag("p.why", call.why) : call.text && words(call),
+    sources(call),
     reading(call),
     facts.length > 0 && tag("dl.verdicts", facts.map(([label, value]) => tag("div", tag("dt", label), tag("dd", value)))),
     notesOn(about, { call: call.id }),
@@ -105,7 +118,7 @@ async function promptOf(run, call) {
   const turns = call.system.length ? [["system", call.system], ...call.messages] : call.messages;
   return tag(
     "div.prompt",
-    turns.map(([role, pieces]) => [tag("p.kicker", SPEAKERS[role] ?? role), tag("pre", whole(pieces))]),
+    turns.map(([role, pieces]) => [tag("p.kicker", SPEAKERS[role] ?? role), tag("pre", whole(pieces).replace(/\[\[picture ([0-9a-f]{12})[\w.-]+]]/g, "[picture $1]"))]),
     call.parameters.length > 0 && [tag("p.kicker", "Settings"), pairs(call.parameters.map(([name, value]) => [name, tag("code", whole([value]))]))],
     !turns.length && !call.parameters.length && tag("p.small.muted", "The record holds no request for this call."),
     call.removed.length > 0 && tag("p.small.muted", `Sent too, but not published: ${call.removed.join(", ")}.`),

@@ -3,7 +3,7 @@
 async function studyOf(source) {
   const [about, runs] = await Promise.all([unpack(source.about), source.runs ?? unpack(source.list)]);
   const groups = new Map(about.groups.map(([column, byItem]) => [`question.${column}`, new Map(byItem)]));
-  return { list: source.list, measured: source.measured, runs, about: { ...about, groups, items: new Map(about.items), titles: new Map(about.titles) } };
+  return { list: source.list, measured: source.measured, runs, about: { ...about, groups, items: new Map(about.items), titles: new Map(about.titles), pictures: new Map(about.pictures) } };
 }
 
 async function start(root, source) {

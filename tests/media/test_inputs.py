@@ -1,0 +1,186 @@
+"""Pictures and search that are refused before any call, and pictures that go out unchanged."""
+
+import base64
+import io
+import json
+from datetime import date
+
+import pytest
+from PIL import Image
+
+from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.errors import BadInput
+from litmus_pipeline.gate.commands import withhold
+from litmus_pipeline.gate.configs import copy_configs
+from litmus_pipeline.operations import backups
+from litmus_pipeline.routes import catalogue
+from litmus_pipeline.studies.amendments import record
+from litmus_pipeline.studies.loading import open_lab, open_settings
+from tests.media.world import CAMERA, picture
+from tests.support.labs import litmus, make_lab
+from tests.support.provider import Provider, Response
+
+RUBRIC = {
+    "kind": "rubric",
+    "judges": ["j"],
+    "min_votes": 1,
+    "fields": {"kind": {"type": "yes_no"}},
+    "checks": [{"field": "kind", "points": {"yes": 4, "no": 0}}],
+}
+
+
+def lab_with(root, cell="a.png", data=None, route=None, model=None, **study):
+    settings = {
+        "routes": {"r": route or {"api": "simulated"}},
+        "models": {name: {"route": "r", "maker": name, **(model or {})} for name in "mnj"},
+    }
+    study = {"kind": "counts", "models": ["m"], "questions": "q.csv", "repeats": 1, "draft": False} | study
+    make_lab(root, settings, {"s": study}, {"studies/s/q.csv": f"id,text,image\nplain,Why?,\nq,What is it?,{cell}\n"})
+    (root / "studies" / "s" / "a.png").write_bytes(picture() if data is None else data)
+    return root
+
+
+def saved(image, form="png", **options):
+    image.save(data := io.BytesIO(), form, **options)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("cell", "data", "cause"),
+    [
+        ("b.png", None, "there is no picture 'b.png'"),
+        ("../../../a.png", None, "outside the lab's folder"),
+        ("link.png", None, "outside the lab's folder"),
+        ("https://example.org/a.png", None, "not given as a file's path"),
+        ("a.png", lambda: b"", "damaged, or is not"),
+        ("a.png", lambda: picture()[:2000], "damaged, or is not"),
+        ("a.png", lambda: picture(form="jpeg")[:-300], "damaged, or is not"),
+        ("a.png", lambda: saved(Image.new("L", (9, 9)), "gif"), "not a PNG, JPEG or WebP"),
+        ("a.png", lambda: saved(Image.new("1", (8001, 1))), "over 8,000 pixels"),
+        ("a.png", lambda: saved(Image.new("L", (9, 9)), append_images=[Image.new("L", (9, 9), 9)]), "animated"),
+        ("a.png", lambda: bytes(7_000_001), "the limit is 7,000,000"),
+        ("a.png|a.png|a.png", lambda: picture() + bytes(5_000_000), "the limit for a question is 14,000,000"),
+        ("|".join(["a.png"] * 21), None, "the limit is 20"),
+    ],
+)
+def test_a_bad_picture_is_refused_with_its_line(tmp_path, cell, data, cause):
+    root = lab_with(tmp_path / "lab", cell, data and data())
+    (tmp_path / "a.png").write_bytes(picture())
+    (root / "studies" / "s" / "link.png").symlink_to(tmp_path / "a.png")
+    with pytest.raises(BadInput, match=rf"q\.csv:3: .*{cause}"):
+        open_lab(root)
+    assert not open_lab(lab_with(root, cell, columns={"image": None})).studies["s"].by_id["q"].picture_ids
+
+
+@pytest.mark.parametrize(
+    ("api", "model"),
+    [("local", "a/b"), ("claude-code", "opus"), ("openai", "gpt-3.5-turbo"), ("openrouter", "maker/listed")],
+)
+def test_a_model_that_takes_no_pictures_is_refused(tmp_path, api, model):
+    entry = {"id": "maker/listed", "architecture": {"input_modalities": ["text"]}}
+    with Provider(lambda request: Response(200, {"data": [entry]})) as provider:
+        catalogue.keep(tmp_path, catalogue.download(provider.url, date(2026, 1, 5)))
+    with pytest.raises(BadInput, match=r"study\.yaml:\d+: model 'm' takes no pictures"):
+        open_lab(lab_with(tmp_path, route={"api": api}, model={"id": model}))
+
+
+@pytest.mark.parametrize(
+    ("route", "model", "cause"),
+    [
+        ({"api": "gemini"}, "gemini-3", "Google's terms"),
+        ({"api": "openai"}, "gpt-5", "api: openai-responses"),
+        ({"api": "claude-code"}, "opus", "has no web search"),
+        ({"api": "openrouter"}, "google/gemini-3:online", "Google's engine"),
+        ({"api": "anthropic", "batch": True}, "claude", "without `batch`"),
+    ],
+)
+def test_a_route_that_cannot_search_is_refused(tmp_path, route, model, cause):
+    with pytest.raises(BadInput, match=rf"study\.yaml:\d+: model 'm' cannot search: .*{cause}"):
+        open_lab(lab_with(tmp_path, "", route=route, model={"id": model}, search=True))
+
+
+@pytest.mark.parametrize("form", ["png", "jpeg", "webp"])
+def test_the_copy_keeps_only_the_pixels_and_which_way_is_up(tmp_path, form):
+    lab = open_lab(lab_with(tmp_path, data=(data := picture(form=form))))
+    record(lab)
+    (original,), (copy,) = (tmp_path.glob(f"data/{folder}/pictures/*.{form}") for folder in ("raw", "redacted"))
+    assert original.read_bytes() == data
+    assert CAMERA.encode() in data
+    assert CAMERA.encode() not in copy.read_bytes()
+    with Image.open(copy) as image:
+        assert (image.size, dict(image.getexif())) == ((40, 30), {274: 6})
+
+
+def test_an_asked_picture_cannot_change_and_comes_back_from_a_backup(tmp_path):
+    root = lab_with(tmp_path / "lab")
+    collect(open_lab(root))
+    with pytest.raises(BadInput, match=r"q\.csv:3: the pictures of question 'q' have changed"):
+        open_lab(lab_with(root, data=picture(1)))
+    with pytest.raises(BadInput, match="have changed"):
+        open_lab(lab_with(root, ""))
+    backups.back_up(lab := open_lab(lab_with(root)), tmp_path / "b.tar.gz")
+    (stored,) = root.glob("data/raw/pictures/*")
+    stored.write_bytes(picture(1))
+    assert backups.damaged(lab.archives) == [stored]
+    assert backups.mend(tmp_path / "b.tar.gz", open_settings(root)).files == [stored]
+    assert stored.read_bytes() == picture()
+
+
+def test_a_question_that_was_asked_without_its_picture_keeps_its_prompt(tmp_path):
+    collect(open_lab(lab_with(tmp_path, columns={"image": None})))
+    lab = open_lab(lab_with(tmp_path))
+    assert not lab.studies["s"].by_id["q"].picture_ids
+    assert "already asked without a picture" in lab.notices["s"][0]
+
+
+def test_a_picture_is_withheld_even_if_another_question_has_it(tmp_path):
+    root = lab_with(tmp_path, "a.png\nother,Who is it?,a.png")
+    record(lab := open_lab(root))
+    withhold(lab, "s", "a private person", item="q")
+    copy_configs(lab.archive)
+    assert not list(root.glob("data/redacted/pictures/*"))
+
+
+def sent_pictures(request):
+    parts = [part for each in request["messages"] if isinstance(each["content"], list) for part in each["content"]]
+    return [base64.b64decode(part["image_url"]["url"].partition(",")[2]) for part in parts if "image_url" in part]
+
+
+@pytest.mark.parametrize(
+    "study",
+    [{}, RUBRIC, {"kind": "ledger", "repeats": None, "baseline": {"days": 0}}],
+    ids=["counts", "rubric", "ledger"],
+)
+def test_models_and_judges_get_the_pictures_byte_for_byte(tmp_path, study):
+    with Provider(lambda request: json.dumps({"kind": True})) as provider:
+        root = lab_with(tmp_path, "b.jpg|a.png", route={"api": "openai", "base_url": provider.url}, **study)
+        settings = root / "studies" / "s" / "study.yaml"
+        settings.write_text(settings.read_text().replace("repeats: null\n", ""))
+        (root / "studies" / "s" / "b.jpg").write_bytes(second := picture(1, form="jpeg"))
+        collect(open_lab(root))
+    sent = {(each["model"], "What is it?" in json.dumps(each)): sent_pictures(each) for each in provider.requests}
+    models = ["m", *study.get("judges", ())]
+    assert sent == {(model, has): [second, picture()] * has for model in models for has in (True, False)}
+
+
+def test_a_pilot_sends_the_picture_and_keeps_it_out_of_the_published_record(tmp_path):
+    with Provider() as provider:
+        root = lab_with(tmp_path, route={"api": "openai", "base_url": provider.url}, draft=None)
+        assert litmus(root, "pilot", "s").exit_code == 0
+    assert [picture()] in map(sent_pictures, provider.requests)
+    record(open_lab(root))
+    assert not list(root.glob("data/*/pictures/*"))
+
+
+def test_an_unknown_model_that_rejects_pictures_is_not_blamed_for_it(tmp_path):
+    def respond(request):
+        return Response(400, {"error": {"message": "Text only."}}) if sent_pictures(request) else "OK"
+
+    with Provider(respond) as provider:
+        root = lab_with(tmp_path, route={"api": "openai", "base_url": provider.url, "outage_wait_s": 0})
+        (root / "studies" / "s" / "q.csv").write_text("id,text,image\nq,What is it?,a.png\n")
+        collect(open_lab(root))
+    archive = open_lab(root).archive
+    (run,) = archive.runs_of("s")
+    assert {each.outcome for sealed in archive.segments[run.id] for each in archive.originals(sealed)} <= {"unsent"}
+    assert all(map(sent_pictures, provider.requests))
