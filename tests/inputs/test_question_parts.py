@@ -182,14 +182,12 @@ def test_no_is_right_where_the_key_is_false(load, ending):
     assert (is_right(study, "No"), is_right(study, "Yes")) == (True, False)
 
 
-@pytest.mark.parametrize(("ending", "image"), [("csv", "a.png"), ("parquet", b"png"), ("parquet", {"bytes": b"png"})])
-def test_a_row_with_a_picture_is_left_out_and_said_so(load, ending, image):
+@pytest.mark.parametrize("image", [b"png", {"bytes": b"png"}])
+def test_a_picture_inside_a_parquet_file_is_refused(load, image):
     rows = ASK | {"image": None}, {"id": "b", "question": "What is this?", "image": image}
-    assert [question.id for question in load(*rows, ending=ending).items] == ["a"]
-    assert "question 'b' is left out for having a picture in 'image'" in load.notices[0]
-    assert len(load(*rows, ending=ending, columns={"image": None}).items) == 2
-    with pytest.raises(BadInput, match="every question has a picture"):
-        load(rows[1], ending=ending)
+    with pytest.raises(BadInput, match="not given as a file's path"):
+        load(*rows, ending="parquet")
+    assert len(load(*rows, ending="parquet", columns={"image": None}).items) == 2
 
 
 def test_a_second_turn_is_asked_unless_the_study_declines_it(load):

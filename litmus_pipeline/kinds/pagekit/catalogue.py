@@ -59,12 +59,8 @@ def find_chart(view: StudyView[Any], name: str) -> Chart | None:
 
 
 def _catalogue(view: StudyView[Any]) -> Catalogue:
-    from litmus_pipeline.kinds.pagekit import (
-        hosts,
-        releases,
-        results,
-        trends,
-    )  # they draw their charts with this module
+    # They draw their charts with this module.
+    from litmus_pipeline.kinds.pagekit import hosts, releases, results, sources, trends
 
-    shared = (part.catalogue(view) for part in (results, trends, releases, hosts))
+    shared = (part.catalogue(view) for part in (results, trends, releases, hosts, sources))
     return {name: draw for own in (*shared, view.hook("catalogue") or {}) for name, draw in own.items()}
