@@ -117,7 +117,8 @@ class Play:
         # Over another route it would be another slot, and a finished match would be paid for again.
         member = self.study.roster.get(model)
         if member and member.route == self.fixture.routes[model]:
-            yield self.study.ask(self.run, self.fixture.id, model, prompt, role=role, **settings)
+            question = self.fixture.question
+            yield self.study.ask(self.run, self.fixture.id, model, prompt, role=role, question=question, **settings)
 
 
 def plays_of(study: ArenaStudy, run: Run, calls: Sequence[Call]) -> list[Play]:
