@@ -47,7 +47,7 @@ class Lab:
     drafts: Mapping[str, Study] = field(default_factory=dict)  # valid, but neither asked nor logged
     piloting: bool = False  # True makes `archive` the pilots' own
     notices: Mapping[str, list[str]] = field(default_factory=dict)  # by study: what its files hold that is not used
-    picture_files: dict[str, Path] = field(default_factory=dict)  # by id: where the lab keeps each question's picture
+    picture_sources: dict[str, Path | bytes] = field(default_factory=dict)  # by id: each question's picture
 
     def notices_of(self, studies: Iterable[str] | None) -> list[str]:
         """Those of the named studies, or of all if none is named."""
@@ -78,9 +78,11 @@ class Lab:
         """The bytes that have this id. They come from the record, unless only a draft has the picture so far."""
         if picture == pictures.BLANK:
             return pictures.BLANK_PNG
-        stored, own = self.archive.root / pictures.file_of(picture), self.picture_files.get(picture)
+        stored, own = self.archive.root / pictures.file_of(picture), self.picture_sources.get(picture)
         if own is None or stored.is_file():
             return read_checked(stored, pictures.digest_of(picture))
+        if isinstance(own, bytes):
+            return own
         if not own.is_file() or sha256(data := own.read_bytes()) != pictures.digest_of(picture):
             raise BadInput("this picture changed while Litmus was running. Run the command again.", Where(own))
         return data

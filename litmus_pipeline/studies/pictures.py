@@ -1,5 +1,6 @@
-"""The pictures that a study's questions name: found, checked, and put into the record once the study is logged."""
+"""The pictures that a study's questions have: found, checked, and put into the record once the study is logged."""
 
+import base64
 import io
 import warnings
 from collections.abc import Iterator, Sequence
@@ -27,35 +28,51 @@ _TEXT_ALONE = "To ask every question without pictures, set `columns: {image: nul
 
 
 def items_with_pictures(study: Study, lab: Lab, past: StudyPast) -> Sequence[Item]:
-    """The questions with their `picture_ids`, or `study.items` itself if none has any. Fills `lab.picture_files`."""
+    """The questions with their `picture_ids`, or `study.items` itself if none has a picture.
+
+    A picture's file that cannot be sent is refused. A picture inside a table, or on the web, is not the user's to mend,
+    so its question is retired and the user is told. This fills `lab.picture_sources`.
+    """
     reader = _PictureReader(lab)
-    found: dict[str, list[str]] = {}
+    changes: dict[str, dict[str, object]] = {}
     without: list[Item] = []
+    left_out: list[tuple[Item, str]] = []
     for item in study.items:
-        cells, logged = _picture_cells(study, item), past.logged.get(item.id)
-        earlier = logged.picture_ids if isinstance(logged, Item) else []
         if item.picture_ids:
             raise BadInput("Litmus fills in `picture_ids` itself. Give a picture's path under `image`.", item.where)
-        if item.retired or not (cells or earlier):
-            found[item.id] = earlier
-        elif not earlier and past.was_asked(item.id):
+        columns, logged = _picture_columns(study, item), past.logged.get(item.id)
+        ids = earlier = logged.picture_ids if isinstance(logged, Item) else []
+        if not (columns or earlier):
+            continue
+        # A picture inside a column must not reach the site with its camera data, even if the column is published.
+        changes[item.id] = {name: None for name, cells in columns.items() if not all(map(_is_path, cells))}
+        is_outside_a_file = bool(changes[item.id])
+        if not item.retired and not earlier and past.was_asked(item.id):
             without.append(item)
-        else:
-            found[item.id] = reader.ids(item, cells)
-            if found[item.id] != earlier and past.was_asked(item.id):
-                raise BadInput(
-                    f"the pictures of question {item.id!r} have changed since it was asked. Restore them from "
-                    f"data/raw/{file_of(earlier[0])}{' and so on' * (len(earlier) > 1)}, and add the new ones as a new "
-                    f"question, with `replaces` set to {item.id!r} if it mends a slip.",
-                    item.where,
-                )
+        elif not item.retired:
+            try:
+                ids = reader.ids(item, [cell for cells in columns.values() for cell in cells])
+            except BadInput as fault:
+                if not is_outside_a_file:
+                    raise BadInput(fault.message, item.where) from None
+                left_out.append((item, fault.message))
+                changes[item.id]["retired"] = True
+        if ids != earlier and past.was_asked(item.id):
+            raise BadInput(
+                f"the pictures of question {item.id!r} have changed since it was asked. Restore them from "
+                f"data/raw/{file_of(earlier[0])}{' and so on' * (len(earlier) > 1)}, and add the new ones as a new "
+                f"question, with `replaces` set to {item.id!r} if it mends a slip.",
+                item.where,
+            )
+        changes[item.id]["picture_ids"] = ids
+    if left_out:
+        if len(left_out) == len(study.items):
+            raise BadInput(left_out[0][1], left_out[0][0].where)
+        _tell(past, [item for item, _ in left_out], f"is left out: {left_out[0][1]}")
     if without:
-        others = f" So were {len(without) - 1:,} more." * (len(without) > 1)
         fix = "An asked question keeps its prompt. To ask it with its picture, give it a new id."
-        past.tell(f"question {without[0].id!r} was already asked without a picture.{others} {fix}", without[0].where)
-    if not any(found.values()):
-        return study.items
-    return [item.model_copy(update={"picture_ids": found.get(item.id, [])}) for item in study.items]
+        _tell(past, without, f"was already asked without a picture. {fix}")
+    return [item.model_copy(update=changes.get(item.id)) for item in study.items] if changes else study.items
 
 
 def store_pictures(lab: Lab) -> Iterator[PictureStored]:
@@ -68,18 +85,39 @@ def store_pictures(lab: Lab) -> Iterator[PictureStored]:
             yield PictureStored(file=file, sha256=digest_of(picture))
 
 
-def _picture_cells(study: Study, item: Item) -> list[object]:
-    """What the question's picture columns hold, in order: one entry for each picture."""
-    columns = item.model_extra or {}
+def _tell(past: StudyPast, items: Sequence[Item], what: str) -> None:
+    others = f", like {len(items) - 1:,} more," * (len(items) > 1)
+    past.tell(f"question {items[0].id!r}{others} {what}", items[0].where)
+
+
+def _picture_columns(study: Study, item: Item) -> dict[str, list[str]]:
+    """By heading, in order: the path or the address of each of the question's pictures."""
+    cells = item.model_extra or {}
     if "image" in study.columns:
-        cells = [columns.get("image")] if study.columns["image"] else []
+        names = ["image"] if study.columns["image"] else []
     else:
-        cells = [cell for name, cell in columns.items() if PICTURE_HEADING.fullmatch(name)]
+        names = list(filter(PICTURE_HEADING.fullmatch, cells))
     try:
-        lists = [list_in(cell) if isinstance(cell, str) else cell for cell in cells if cell]
+        return {name: entries for name in names if (entries := _entries(cells.get(name)))}
     except ValueError as error:
         raise BadInput(f"the list of this question's pictures cannot be read: {error}", item.where) from None
-    return [entry for each in lists for entry in (each if isinstance(each, list) else [each]) if entry]
+
+
+def _entries(cell: object) -> list[str]:
+    match cell:
+        case str() if _is_path(cell):
+            return [str(entry) for entry in list_in(cell) if entry]
+        case list():
+            return [entry for each in cell for entry in _entries(each)]
+        case {"bytes": data, "path": path}:  # as Hugging Face's tables have it
+            return _entries(data or path)
+        case {"bytes": data}:
+            return _entries(data)
+    return [str(cell)] if cell else []
+
+
+def _is_path(cell: str) -> bool:
+    return not cell.startswith(("data:", "http://", "https://"))
 
 
 class _PictureReader:
@@ -87,27 +125,19 @@ class _PictureReader:
 
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
-        self._ids: dict[Path, str] = {}
+        self._read: dict[Path | bytes, tuple[str, int]] = {}  # each one's id and size
 
-    def ids(self, item: Item, cells: Sequence[object]) -> list[str]:
-        try:
-            if len(cells) > MOST_PICTURES:
-                raise BadInput(
-                    f"this question has {len(cells):,} pictures, and the limit is {MOST_PICTURES}. Split it."
-                )
-            paths = [self._path(cell, item.where.path.parent if item.where else self._lab.root) for cell in cells]
-            ids = list(map(self._id, paths))
-            if (size := sum(path.stat().st_size for path in paths)) > MOST_BYTES_A_QUESTION:
-                limit = f"the limit for a question is {MOST_BYTES_A_QUESTION:,}"
-                raise BadInput(f"these pictures have {size:,} bytes in all, and {limit}. Save them smaller.")
-        except BadInput as fault:
-            raise BadInput(fault.message, item.where) from None
-        return ids
+    def ids(self, item: Item, cells: Sequence[str]) -> list[str]:
+        if len(cells) > MOST_PICTURES:
+            raise BadInput(f"this question has {len(cells):,} pictures, and the limit is {MOST_PICTURES}. Split it.")
+        folder = item.where.path.parent if item.where else self._lab.root
+        read = [self._picture(self._path(cell, folder) if _is_path(cell) else _inside(cell)) for cell in cells]
+        if (size := sum(size for _, size in read)) > MOST_BYTES_A_QUESTION:
+            limit = f"the limit for a question is {MOST_BYTES_A_QUESTION:,}"
+            raise BadInput(f"these pictures have {size:,} bytes in all, and {limit}. Save them smaller.")
+        return [picture for picture, _ in read]
 
-    def _path(self, cell: object, folder: Path) -> Path:
-        if not isinstance(cell, str) or "://" in cell or cell.startswith("data:"):
-            fix = "Save it in the lab, and give its path, relative to this file."
-            raise BadInput(f"this question's picture is not given as a file's path. {fix} {_TEXT_ALONE}")
+    def _path(self, cell: str, folder: Path) -> Path:
         try:
             path = (folder / cell.replace("\\", "/")).resolve()
             if not path.is_relative_to(self._lab.root):
@@ -118,33 +148,41 @@ class _PictureReader:
             pass
         raise BadInput(f"there is no picture {quoted(cell)}. Paths are relative to this file. {_TEXT_ALONE}")
 
-    def _id(self, path: Path) -> str:
-        if path not in self._ids:
-            try:
-                self._ids[path] = self._checked(path)
-            except BadInput as fault:
-                raise BadInput(f"the picture {quoted(path.name)} {fault.message}") from None
-            self._lab.picture_files[self._ids[path]] = path
-        return self._ids[path]
+    def _picture(self, source: Path | bytes) -> tuple[str, int]:
+        if source not in self._read:
+            name = f"the picture {quoted(source.name)}" if isinstance(source, Path) else "its picture"
+            if (size := source.stat().st_size if isinstance(source, Path) else len(source)) > MOST_BYTES:
+                raise BadInput(f"{name} has {size:,} bytes, and the limit is {MOST_BYTES:,}. Save it smaller.")
+            picture = self._checked_id(source, name)
+            self._read[source], self._lab.picture_sources[picture] = (picture, size), source
+        return self._read[source]
 
-    def _checked(self, path: Path) -> str:
+    def _checked_id(self, source: Path | bytes, name: str) -> str:
         from PIL import Image
 
-        if (size := path.stat().st_size) > MOST_BYTES:
-            raise BadInput(f"has {size:,} bytes, and the limit is {MOST_BYTES:,}. Save it smaller.")
-        too_large = BadInput(f"is over {LONGEST_SIDE:,} pixels wide or high, which is the limit. Scale it down.")
+        too_large = BadInput(f"{name} is over {LONGEST_SIDE:,} pixels wide or high, which is the limit. Scale it down.")
         try:
-            data = path.read_bytes()
+            data = source.read_bytes() if isinstance(source, Path) else source
             with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
                 if max(image.size) > LONGEST_SIDE:
                     raise too_large
                 if image.format != "MPO" and getattr(image, "is_animated", False):
-                    raise BadInput("is animated, and models take only still pictures. Save one frame of it.")
+                    raise BadInput(f"{name} is animated, and models take only still pictures. Save one frame of it.")
                 picture = picture_id(data, image.size, _ENDINGS[image.format or ""])
                 if file_of(picture) not in self._lab.archive.redactions:  # a logged one has been decoded before
                     image.load()
         except Image.DecompressionBombError:
             raise too_large from None
         except (OSError, SyntaxError, ValueError):
-            raise BadInput("is damaged, or is not a PNG, JPEG or WebP file. Save it again as one of those.") from None
+            raise BadInput(f"{name} is damaged, or is not a PNG, JPEG or WebP file. Save it as one of those.") from None
         return picture
+
+
+def _inside(address: str) -> bytes:
+    """The bytes of a `data:` address."""
+    if not address.startswith("data:"):
+        raise BadInput(f"its picture is on the web, and Litmus fetches none. Save it in the lab. {_TEXT_ALONE}")
+    try:
+        return base64.b64decode(address.partition(",")[2])
+    except ValueError:
+        raise BadInput("its picture is not valid Base64. Save it in the lab, and give its path.") from None

@@ -182,14 +182,6 @@ def test_no_is_right_where_the_key_is_false(load, ending):
     assert (is_right(study, "No"), is_right(study, "Yes")) == (True, False)
 
 
-@pytest.mark.parametrize("image", [b"png", {"bytes": b"png"}])
-def test_a_picture_inside_a_parquet_file_is_refused(load, image):
-    rows = ASK | {"image": None}, {"id": "b", "question": "What is this?", "image": image}
-    with pytest.raises(BadInput, match="not given as a file's path"):
-        load(*rows, ending="parquet")
-    assert len(load(*rows, ending="parquet", columns={"image": None}).items) == 2
-
-
 def test_a_second_turn_is_asked_unless_the_study_declines_it(load):
     rows = {"id": "a", "turns": ["Hi?"]}, {"id": "b", "turns": ["Ho?", "Sure?"]}
     assert ([load(*rows).follow_ups_to(item) for item in "ab"], load.notices) == ([[], ["Sure?"]], [])
@@ -202,7 +194,6 @@ def test_a_second_turn_is_asked_unless_the_study_declines_it(load):
         ({"context": STORY}, "without the passage in 'context'"),
         ({"instruction": "Ask the desk first."}, "without the instruction in 'instruction'"),
         ({"reading": LONG}, "the column 'reading'"),
-        ({"image": "a.png"}, "already asked without a picture"),
         ({"expected": "Neon"}, "the column 'expected'"),
         ({"label": "Neon"}, "the column 'label'"),
         (WRONG, "already asked as free text"),

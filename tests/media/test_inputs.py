@@ -5,6 +5,8 @@ import io
 import json
 from datetime import date
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
@@ -13,6 +15,7 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.gate.configs import copy_configs
 from litmus_pipeline.operations import backups
+from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.studies.amendments import record
 from litmus_pipeline.studies.loading import open_lab, open_settings
@@ -35,6 +38,7 @@ def lab_with(root, cell="a.png", data=None, route=None, model=None, **study):
         "models": {name: {"route": "r", "maker": name, **(model or {})} for name in "mnj"},
     }
     study = {"kind": "counts", "models": ["m"], "questions": "q.csv", "repeats": 1, "draft": False} | study
+    study = {name: value for name, value in study.items() if value is not None}
     make_lab(root, settings, {"s": study}, {"studies/s/q.csv": f"id,text,image\nplain,Why?,\nq,What is it?,{cell}\n"})
     (root / "studies" / "s" / "a.png").write_bytes(picture() if data is None else data)
     return root
@@ -51,7 +55,6 @@ def saved(image, form="png", **options):
         ("b.png", None, "there is no picture 'b.png'"),
         ("../../../a.png", None, "outside the lab's folder"),
         ("link.png", None, "outside the lab's folder"),
-        ("https://example.org/a.png", None, "not given as a file's path"),
         ("a.png", lambda: b"", "damaged, or is not"),
         ("a.png", lambda: picture()[:2000], "damaged, or is not"),
         ("a.png", lambda: picture(form="jpeg")[:-300], "damaged, or is not"),
@@ -133,6 +136,57 @@ def test_a_question_that_was_asked_without_its_picture_keeps_its_prompt(tmp_path
     assert "already asked without a picture" in lab.notices["s"][0]
 
 
+@pytest.mark.parametrize(
+    "inside",
+    [
+        lambda data: data,
+        lambda data: {"bytes": data, "path": "elsewhere.png"},
+        lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}",
+    ],
+)
+def test_a_picture_inside_a_table_is_used_or_else_its_question_is_left_out(tmp_path, inside):
+    root = lab_with(tmp_path, questions="q.parquet", publish_columns=["picture"])
+    rows = [{"id": name, "text": "What?", "picture": inside(data)} for name, data in (("a", picture()), ("b", b"?"))]
+    pq.write_table(pa.Table.from_pylist(rows), root / "studies" / "s" / "q.parquet")
+    record(lab := open_lab(root))
+    assert [item.retired for item in lab.studies["s"].items] == [False, True]
+    assert [path.read_bytes() for path in root.glob("data/raw/pictures/*")] == [picture()]
+    assert not any("base64" in path.read_text() for path in root.glob("data/raw/config/*"))
+    assert "question 'b' is left out: its picture is damaged" in lab.notices["s"][0]
+    pq.write_table(pa.Table.from_pylist(rows[1:]), root / "studies" / "s" / "q.parquet")
+    with pytest.raises(BadInput, match="its picture is damaged"):
+        open_lab(root)
+
+
+def test_a_question_whose_picture_is_on_the_web_is_left_out(tmp_path):
+    lab = open_lab(lab_with(tmp_path, "https://example.org/a.png"))
+    assert [item.retired for item in lab.studies["s"].items] == [False, True]
+    assert "q.csv:3: question 'q' is left out: its picture is on the web" in lab.notices["s"][0]
+
+
+@pytest.mark.parametrize("example", ["pictures", "search"])
+def test_the_examples_run(tmp_path, example):
+    assert litmus(tmp_path, "init", tmp_path, "--kind", example).exit_code == 0
+    collect(open_lab(tmp_path))
+    archive = open_lab(tmp_path).archive
+    (run,) = archive.runs_of(example)
+    records = [each for sealed in archive.segments[run.id] for each in archive.originals(sealed)]
+    assert {each.outcome for each in records} == {"reply"}
+    sign = {"pictures": "[[picture ", "search": "web_search"}[example]
+    assert all(sign in str(each.request) for each in records)
+
+
+def test_an_arenas_players_and_judges_get_the_picture(tmp_path):
+    arena = {"kind": "arena", "models": ["m", "n"], "judges": ["j"], "min_votes": 1, "repeats": None}
+    root = lab_with(tmp_path, model={"tier": "flagship"}, **arena)
+    (root / "studies" / "s" / "q.csv").write_text("id,text,image\nq,What is it?,a.png\n")
+    collect(open_lab(root))
+    archive = open_lab(root).archive
+    records = [each for sealed in archive.log.events(Sealed) for each in archive.originals(sealed)]
+    assert "judge" in {each.slot.role for each in records}
+    assert all("[[picture " in str(each.request) for each in records)
+
+
 def test_a_picture_is_withheld_even_if_another_question_has_it(tmp_path):
     root = lab_with(tmp_path, "a.png\nother,Who is it?,a.png")
     record(lab := open_lab(root))
@@ -154,8 +208,6 @@ def sent_pictures(request):
 def test_models_and_judges_get_the_pictures_byte_for_byte(tmp_path, study):
     with Provider(lambda request: json.dumps({"kind": True})) as provider:
         root = lab_with(tmp_path, "b.jpg|a.png", route={"api": "openai", "base_url": provider.url}, **study)
-        settings = root / "studies" / "s" / "study.yaml"
-        settings.write_text(settings.read_text().replace("repeats: null\n", ""))
         (root / "studies" / "s" / "b.jpg").write_bytes(second := picture(1, form="jpeg"))
         collect(open_lab(root))
     sent = {(each["model"], "What is it?" in json.dumps(each)): sent_pictures(each) for each in provider.requests}

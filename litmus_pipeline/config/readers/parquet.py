@@ -1,5 +1,6 @@
 """A Parquet file's rows. A row's number stands for its line."""
 
+import base64
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,8 +33,8 @@ def _as_written(value: object) -> Any:
         return {key: _as_written(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [_as_written(inner) for inner in value]
-    if isinstance(value, bytes):  # a picture, of which it only matters that it is there
-        return {"bytes": None} if value else None
+    if isinstance(value, bytes):  # such as a picture
+        return f"data:;base64,{base64.b64encode(value).decode()}" if value else None
     if value != value:  # the NaN of an empty cell
         return None
     if isinstance(value, str | None):

@@ -33,6 +33,7 @@ _COMMENTARY = re.compile(
     r"answer|solution|explanation|rationale|reason|justif|support|reference|cot_|note|comment|feedback|revis|source"
     r"|url|canary|image|distractor|_n?ev_\d$|^(?:turns|choices|mc\d_targets)$"
 )
+_DATA = re.compile(r"data:[\w/+.-]*;base64,")
 _KEEPS_ITS_PROMPT = "An asked question keeps its prompt. To ask it in full, give it a new id or start a new study."
 
 
@@ -150,7 +151,7 @@ class QuestionParts:
         if isinstance(cell, dict | list):
             inside = cell.items() if isinstance(cell, dict) else ((name, each) for each in cell)
             return not _COMMENTARY.search(name) and any(self._is_long(str(key), each, cells) for key, each in inside)
-        if not isinstance(cell, str) or len(cell) <= LONG_TEXT or _COMMENTARY.search(name):
+        if not isinstance(cell, str) or len(cell) <= LONG_TEXT or _COMMENTARY.search(name) or _DATA.match(cell):
             return False
         for sent in filter(None, [self.passage_in(cells), cells.get("text"), *options_in(cells)]):
             cell = cell.replace(str(sent).strip(), "")
