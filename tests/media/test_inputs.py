@@ -35,7 +35,7 @@ RUBRIC = {
 def lab_with(root, cell="a.png", data=None, route=None, model=None, **study):
     settings = {
         "routes": {"r": route or {"api": "simulated"}},
-        "models": {name: {"route": "r", "maker": name, **(model or {})} for name in "mnj"},
+        "models": {name: {"route": "r", "maker": name, **(model or {})} for name in "mnjkl"},
     }
     study = {"kind": "counts", "models": ["m"], "questions": "q.csv", "repeats": 1, "draft": False} | study
     study = {name: value for name, value in study.items() if value is not None}
@@ -177,7 +177,7 @@ def test_the_examples_run(tmp_path, example):
 
 
 def test_an_arenas_players_and_judges_get_the_picture(tmp_path):
-    arena = {"kind": "arena", "models": ["m", "n"], "judges": ["j"], "min_votes": 1, "repeats": None}
+    arena = {"kind": "arena", "models": ["m", "n"], "judges": ["j", "k", "l"], "repeats": None}
     root = lab_with(tmp_path, model={"tier": "flagship"}, **arena)
     (root / "studies" / "s" / "q.csv").write_text("id,text,image\nq,What is it?,a.png\n")
     collect(open_lab(root))
