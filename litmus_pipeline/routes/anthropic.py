@@ -118,7 +118,8 @@ class Anthropic(HostedApi):
         blocks = [*mappings(paused.get("content")), *mappings(body.get("content"))]
         message = body | {"usage": _sum(mapping(paused.get("usage")), mapping(body.get("usage")))} if paused else body
         reading = read_message(message, _text(blocks), string(body.get("model")))
-        reading.citations = citations_in(each for block in blocks for each in mappings(block.get("citations")))
+        texts = (block for block in blocks if block.get("type") == "text")
+        reading.citations = citations_in(each for block in texts for each in mappings(block.get("citations")))
         return reading
 
 

@@ -145,6 +145,7 @@ class Api(ABC):
             return reading
         reading.failure, reading.verdict = failure, FAILURES[failure].verdict
         reading.text, reading.truncated, reading.refused = None, failure == "cut_off", failure == "moderation"
+        reading.citations = []
         reading.retry_after_s = retry_after_s(attempt.headers, body)
         reading.cause = public_cause(failure, attempt)
         # A refusal of a key often repeats part of it.

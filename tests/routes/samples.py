@@ -17,6 +17,7 @@ _RESULT = {
     "modelUsage": {"m-1": {"outputTokens": 5, "costUSD": 0.4}, "side": {"outputTokens": 9}},
 }
 _ERROR = {"code": 429, "message": "Slow down.", "metadata": {"raw": "Busy.", "previous_errors": [{"message": "x"}]}}
+_SOURCE = {"url": WORDS, "title": WORDS}
 
 SAMPLES = {
     "openai": ("openai", 200, {**completion(WORDS, "m-1"), "id": "c-1", "system_fingerprint": "fp_0123456789"}),
@@ -55,6 +56,33 @@ SAMPLES = {
         200,
         {"type": "message", "model": "m-1", "content": _THOUGHT_AND_TEXT, "stop_reason": "end_turn"}
         | {"usage": _ANTHROPIC_USAGE},
+    ),
+    "anthropic paused": (
+        "anthropic",
+        200,
+        {
+            "content": [{"type": "text", "text": WORDS, "citations": [_SOURCE | {"cited_text": "An excerpt."}]}],
+            "stop_reason": "end_turn",
+            "usage": _ANTHROPIC_USAGE,
+            "litmus_paused": {
+                "content": [{"type": "server_tool_use", "id": "s-1"}],
+                "usage": {"input_tokens": 3, "server_tool_use": {"web_search_requests": 1}},
+            },
+        },
+    ),
+    "openai-responses": (
+        "openai-responses",
+        200,
+        {
+            "id": "r-1",
+            "model": "m-1",
+            "status": "completed",
+            "output": [
+                {"type": "web_search_call", "id": "s-1"},
+                {"type": "message", "content": [{"type": "output_text", "text": WORDS, "annotations": [_SOURCE]}]},
+            ],
+            "usage": {"input_tokens": 8, "output_tokens": 5},
+        },
     ),
     "anthropic 529": ("anthropic", 529, {"type": "error", "error": {"message": "Busy."}, "request_id": "r-1"}),
     "gemini": (

@@ -137,14 +137,15 @@ ODD = [
 @pytest.mark.parametrize("name", SAMPLES)
 def test_any_value_in_any_place_is_read_and_the_copy_reads_the_same(name):
     api, status, body = SAMPLES[name]
-    apart = {"cause": "", "retry_after_s": None, "served_model": None}
+    apart = {"cause": "", "retry_after_s": None, "served_model": None, "host": None}
     for place, value in product(places(body), ODD):
-        record = record_of(api, Attempt(status=status, body=json.dumps(changed(body, place, lambda _, new=value: new))))
+        attempt = Attempt(status=status, body=json.dumps(changed(body, place, lambda _, new=value: new)))
+        record = record_of(api, attempt, request={"tools": []})  # so that its citations are published
         copy = msgspec.json.decode(msgspec.json.encode(redact(record, costs=True)), type=Record)
         assert replace(reading_of(copy), **apart) == replace(reading_of(record), **apart), (place, value)
 
 
-@pytest.mark.parametrize("api", ["openai", "anthropic", "gemini", "claude-code", "recorded"])
+@pytest.mark.parametrize("api", ["openai", "openai-responses", "anthropic", "gemini", "claude-code", "recorded"])
 @pytest.mark.parametrize("body", ["", "null", "7", "[" * 100_000, "9" * 5000], ids=lambda body: body[:4])
 def test_what_is_no_response_is_unreadable(api, body):
     assert api_named(api).read(Attempt(status=200, body=body)).failure == "unreadable"
