@@ -25,7 +25,7 @@ from litmus_pipeline.kinds.measures import fact_names
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Configured, Rename, Run, Sealed
+from litmus_pipeline.record.events import Rename, Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
 
 Stage = Literal["parsed", "scored"]
@@ -59,7 +59,6 @@ class RunStore:
         self.cache = Cache(cache)
         self.folder = cache / "runs"
         self._renames = renames or {}
-        self._sealed_under: dict[str, tuple[str, dict[str, str]]] = {}
         self.read_by(studies)
 
     def read_by(self, studies: Mapping[str, Study]) -> None:
@@ -76,19 +75,6 @@ class RunStore:
         if run.study not in self._rules and (study := self.studies.get(run.study)):
             self._rules[run.study] = fingerprint([kind_named(study.kind).rules(study), self.subjects[run.study].key])
         return fingerprint([self._rules.get(run.study), plans, copies])
-
-    def configs_at_sealing(self, study: str) -> dict[str, str]:
-        """By segment: the fingerprint of the study's configuration when it was sealed."""
-        head, configs = self._sealed_under.get(study, ("", {}))
-        if head != self.archive.log.head:
-            configs, latest = {}, ""
-            for entry in self.archive.log.entries:
-                if isinstance(entry.what, Configured) and entry.what.study == study:
-                    latest = entry.what.sha256
-                elif isinstance(entry.what, Sealed):
-                    configs[entry.what.file] = latest
-            self._sealed_under[study] = self.archive.log.head, configs
-        return configs
 
     def stamp(self, run: Run, stage: Stage) -> WrittenTables | None:
         """What the stage holds for the run, if that is up to date."""
@@ -136,9 +122,9 @@ class RunStore:
     def study_for(self, run: Run) -> Study:
         """The study by which a run is scored. If it recurs, its judges are those of the run's last calls."""
         study, segments = self.studies[run.study], self.archive.segments[run.id]
-        if not (study.every and segments) or (study.rejudge_from and run.day >= study.rejudge_from):
+        if not (segments and study.keeps_judges_of(run)):
             return study
-        then = logged_study(self.archive, self.configs_at_sealing(run.study)[segments[-1].file])
+        then = logged_study(self.archive, self.archive.sealed_under[segments[-1].file])
         subjects, plan, names = self.subjects[run.study], self.archive.plans[run.id][-1].file, {}
         for name, member in then.roster.items():
             today = subjects.renamed((name, member.route), plan)
@@ -226,7 +212,7 @@ class StoredHistory:
         return [self._config(logged.sha256) for logged in self.archive.configs.get(self.name, ())]
 
     def study_of_file(self, file: str | None) -> Any:
-        digest = self.store.configs_at_sealing(self.name).get(file or "")
+        digest = self.archive.sealed_under.get(file or "")
         return self._config(digest) if digest else None
 
     def names_of(self, run: Run) -> dict[str, tuple[str, str]]:

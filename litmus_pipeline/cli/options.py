@@ -9,5 +9,5 @@ LabOption = Annotated[Path, Option("--lab", envvar="LITMUS_LAB", metavar="DIR", 
 JsonOption = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 StudiesArgument = Annotated[list[str] | None, Argument(metavar="[STUDY]...", help="The default is every study.")]
 AgainOption = Annotated[
-    bool, Option("--again", help="Add a run to a ledger or an arena, and open a new edition of the other kinds.")
+    bool, Option("--again", help="Add a run to a ledger or arena. Otherwise open an edition, or finish one cut short.")
 ]

@@ -206,6 +206,10 @@ class Study(Settings):
         """The settings of whatever judges the replies. Editions are compared only where these are equal."""
         return None
 
+    def keeps_judges_of(self, run: Run) -> bool:
+        """Whether the run is scored with the judges of its last calls, even if today's are others."""
+        return bool(self.every) and not (self.rejudge_from and run.day >= self.rejudge_from)
+
     def judged_as(self, then: Self, names: Mapping[str, tuple[str, str]]) -> Self:
         """This study with the `instrument` of an earlier configuration, whose models are called `names` today."""
         return self

@@ -51,6 +51,7 @@ class Archive:
         self.segments: dict[str, list[Sealed]] = defaultdict(list)  # by run
         self.redactions: dict[str, Redacted] = {}  # by segment, plan or configuration file: the latest
         self.configs: dict[str, list[Configured]] = defaultdict(list)  # by study; the lab's own are under ""
+        self.sealed_under: dict[str, str] = {}  # by segment: its study's latest configuration when it was sealed
         self.unlisted: set[str] = set()
         self.renames: dict[str, list[Renamed]] = defaultdict(list)  # by study
         self.renames_before: dict[str, int] = {}  # by run id or plan file: how many of its study's renames it follows
@@ -93,6 +94,8 @@ class Archive:
                     self.renames[event.study].append(event)
                 case Sealed():
                     self.segments[event.run].append(event)
+                    if (run := self.runs.get(event.run)) and (configs := self.configs.get(run.study)):
+                        self.sealed_under[event.file] = configs[-1].sha256
                 case Redacted():
                     self.redactions[event.file] = event
                 case Configured():

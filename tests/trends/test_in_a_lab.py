@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.studies.loading import open_lab
 from tests.support.labs import Calendar, build, litmus, table
@@ -22,6 +23,19 @@ OTHER_RUBRIC = {
 }
 
 
+def import_two_hosts(root, clock):
+    """In the study `hosted`, two hosts serve `beta` the same questions, and only `Sound` gets them right."""
+    study = {"kind": "counts", "models": ["beta"], "questions": "q.csv", "repeats": 2}
+    (folder := root / "studies" / "hosted").mkdir()
+    (folder / "study.yaml").write_text(yaml.safe_dump(study))
+    (folder / "q.csv").write_text("id,text,answer_key\n" + "".join(f"q{n},What is {n} + 0?,{n}\n" for n in range(12)))
+    rows = (
+        f"q{n},beta,{repeat},{host},{n + repeat}\n" for n in range(12) for repeat, host in enumerate(("Sound", "Lossy"))
+    )
+    (root / "hosted.csv").write_text("item,model,repeat,host,text\n" + "".join(rows))
+    import_files(open_lab(root, clock), "hosted", root / "hosted.csv")
+
+
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     """Week 3 is missed, `alpha` collapses in week 5, and another rubric judges weeks 7 and 8."""
@@ -32,9 +46,13 @@ def root(tmp_path_factory):
         (folder := root / "studies" / "plain").mkdir()
         (folder / "study.yaml").write_text(yaml.safe_dump(plain))
         (folder / "q.csv").write_text(QUESTIONS)
+        import_two_hosts(root, clock)
         for week in range(1, 9):
             desk.collapsed = week >= 5
             weekly_rubric(root, provider, **OTHER_RUBRIC if week >= 7 else {})
+            if week == 8:
+                withheld = litmus(root, "withhold", "s", "--item", "q15", "--reason", "A test.")
+                assert withheld.exit_code == 0, withheld.output
             if week in (5, 8):
                 build(root, clock)
             elif week != 3:
@@ -54,6 +72,7 @@ def test_the_trend_keeps_each_editions_own_scores_and_marks_the_break(root):
         *[(1, "03-02", 5), (2, "03-09", 5), (3, "03-23", 5)],
         *[(4, "03-30", 0), (5, "04-06", 0), (6, "04-13", 0), (7, "04-20", 0)],
     ]
+    assert {row["questions"] for row in whole} == {16}  # the withheld one too, under the fields of its time
     assert all(row["low"] <= row["value"] <= row["high"] for row in rows)
     assert [row["edition"] for row in whole if row["break_reason"]] == [6]
     assert {row["split_value"] for row in rows} == {"", "a", "b"}
@@ -84,12 +103,20 @@ def test_a_shift_leads_to_replies_from_before_and_after(root):
 def test_plain_questions_are_watched_by_their_usual_answers(root):
     (shift,) = (row for row in table(root, "plain", "shifts") if row["measure"] == "usual_answer")
     assert (shift["date"], shift["before"], shift["after"]) == ("2026-03-30", 1, 0)
+    assert "alpha: Granite" in page(root, "studies/plain/items/q00.html")
 
 
 def test_each_days_hosts_are_published(root):
     hosts = [(row["day"], row["host"], row["replies"]) for row in table(root, "s", "hosts") if row["model"] == "alpha"]
     assert hosts[2:4] == [("2026-03-23", "Together", 16), ("2026-03-30", "Novita", 16)]
     assert "Hosts are not assigned at random" in page(root, "studies/s/hosts.html")
+
+
+def test_hosts_are_compared_on_the_questions_that_they_share(root):
+    (pair,) = table(root, "hosted", "host_comparisons")
+    told = ("model", "host", "other_host", "questions", "difference", "separated")
+    assert [pair[name] for name in told] == ["beta", "Sound", "Lossy", 12, 1, True]
+    assert "the hosts of beta clearly differ" in page(root, "studies/hosted/hosts.html")
 
 
 def test_a_reader_can_recompute_all_of_it(root):

@@ -27,7 +27,7 @@ clock.utc_now = lambda: datetime.datetime.fromisoformat(pathlib.Path({path!r}).r
 
 def test_a_collapse_under_the_daemon_raises_one_alert_of_a_shift(tmp_path, provider, monkeypatch):
     first = datetime.combine(period_of("week", utc_now().date()), time(12), UTC) - timedelta(weeks=6)
-    mondays = [first + timedelta(weeks=number) for number in range(5)]
+    mondays = [first + timedelta(weeks=number) for number in range(6)]
     provider.respond = desk = Desk()
     (tmp_path / "sitecustomize.py").write_text(SITECUSTOMIZE.format(path=str(tmp_path / "now")))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
@@ -38,20 +38,21 @@ def test_a_collapse_under_the_daemon_raises_one_alert_of_a_shift(tmp_path, provi
 
     with Webhook() as webhook:
         root = weekly_rubric(tmp_path / "lab", provider, webhook)
-        collect(open_lab(root, Calendar(mondays[0])))
-        move_to(mondays[1])
+        for monday in mondays[:2]:
+            collect(open_lab(root, Calendar(monday)))
+        move_to(mondays[2])
         with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance, started_ui(root):
-            for week in (1, 3, 4):  # the machine is off in week 2
-                desk.collapsed = week > 1
+            for week in (2, 4, 5):  # the machine is off in week 3
+                desk.collapsed = week > 2
                 move_to(mondays[week])
                 day = str(mondays[week].date())
                 assert ended(instance, litmus__schedule="every_day", dagster__partition=day).is_success
-            weeks = {str(mondays[week].date()) for week in (0, 1, 3, 4)}
+            weeks = {str(mondays[week].date()) for week in (0, 1, 2, 4, 5)}
             until(lambda: instance.get_materialized_partitions(dg.AssetKey(["editions", "s"])) == weeks)
-            until(lambda: any("answers shifted" in text for text in webhook.texts))
+            until(lambda: any("answers shifted" in text for text in webhook.texts), seconds=120)
 
-    assert len(provider.requests) == 4 * 64
-    assert {row["date"] for row in table(root, "s", "shifts")} == {str(mondays[3].date())}
+    assert len(provider.requests) == 5 * 64
+    assert {row["date"] for row in table(root, "s", "shifts")} == {str(mondays[4].date())}
     told = "\n".join(webhook.texts)
     assert told.count("The mean score of alpha fell from 5 to 0") == told.count("An unusual week for alpha") == 1
-    assert told.count(f"s has no edition for the week of {mondays[2].date()}") == 1
+    assert told.count(f"s has no edition for the week of {mondays[3].date()}") == 1

@@ -4,15 +4,18 @@ from functools import partial
 
 from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.counts.selections import View, behind, chose_first
-from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, grouped
+from litmus_pipeline.kinds.measures import Measure
+from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, grouped, trends
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id
 from litmus_pipeline.kinds.pagekit.tables import with_subjects
 from litmus_pipeline.kinds.pagekit.text import clip, with_reason
 from litmus_pipeline.reading import OTHER
+from litmus_pipeline.statistics.intervals import wilson
 
 SERIES = ("edition", "item", "series", "option_order")
 
 _CHARTED_ANSWERS = 8
+_CHARTED_EDITIONS = 60
 _INTERVALS = "Lines are 95% Wilson intervals."
 _MAJORITY = "Above the solid rule, a majority gave that answer."
 _DENOMINATOR = f"{_INTERVALS} OTHER counts as a reply, and errors do not."
@@ -82,6 +85,32 @@ def answers_chart(view: View, counts: Rows) -> Chart:
     return Chart(_answers_id(first), title, figure, "counts", view.item(first["item"]), caveat, subtitle)
 
 
+def answers_over_time(view: View, item: str) -> Chart | None:
+    """The shares of the answers that some model gave most often, in the latest editions and at the first point."""
+    every = view.grouped("counts", "item").get(item, [])
+    point, editions = min(grouped(every, "point"), default=""), sorted(grouped(every, "edition"))[-_CHARTED_EDITIONS:]
+    counts = with_subjects([row for row in every if row["point"] == point and row["edition"] in editions])
+    if len(grouped(counts, "edition")) < 2:
+        return None
+    lines = list(grouped(sorted(counts, key=lambda row: -row["share"]), "subject", "answer"))[:_CHARTED_ANSWERS]
+    rows = []
+    for (subject, edition), own in grouped(counts, "subject", "edition").items():
+        never = {**own[0], "count": 0, "share": 0.0, "low": 0.0, "high": wilson(0, own[0]["replies"]).high}
+        for answer in (answer for each, answer in lines if each == subject):
+            row = next((row for row in own if row["answer"] == answer), never)
+            named = {"subject": f"{subject}: {answer}", "answer": answer, "day": view.edition_days[edition]}
+            rows.append({**row, **named, "value": row["share"], "total": row["count"]})
+    figure = trends.over_editions(
+        view,
+        Measure("share", "share of replies"),
+        rows,
+        lambda row: behind(view, row, answer=row["answer"] if row["count"] else None),
+    )
+    subtitle = " · ".join(filter(None, [clip(view.question(item), 160), spoken(point)]))
+    title = "The leading answers over time"
+    return Chart(chart_id("answers-over-time", item), title, figure, "counts", view.item(item), _DENOMINATOR, subtitle)
+
+
 def series_chart(view: View, steps: Rows) -> Chart:
     """For one edition, series and option order."""
     first = steps[0]
@@ -145,7 +174,7 @@ def _position_id(row: Row) -> str:
 
 def caption(view: View, row: Row, *parts: str) -> str:
     """It names the question, as the chart may be shown on its own."""
-    edition = f"edition {row['edition']}" if any(run.edition > 1 for run in view.runs) else ""
+    edition = view.edition_name(row["edition"]) if any(run.edition > 1 for run in view.runs) else ""
     return " · ".join(filter(None, [clip(view.question(row["item"]), 160), *parts, edition]))
 
 

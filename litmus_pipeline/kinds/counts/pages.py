@@ -253,6 +253,7 @@ def _question_pages(view: View, item: str, chart: Chart | None, marks: Rows, mar
         "variables": variables,
         "sent": view.grouped("questions", "item")[item][0],
         "chart": chart,
+        "over_time": None if view.measure else charts.answers_over_time(view, item),
         "distributions": _in_grid_order(view, view.grouped("distributions", "item").get(item, []))[:ROWS_PER_PAGE],
         "mentions": _in_grid_order(view, view.grouped("mentions", "item").get(item, []))[:ROWS_PER_PAGE],
         "has_points": any(row["point"] for row in rows),

@@ -28,8 +28,10 @@ def summary(view: View) -> str:
     several = sum(len(grouped(rows, "host")) > 1 for rows in _mixes(view).values())
     opening = f"{several or 'None'} of {formats.plural(len(_mixes(view)), 'model')} had more than one host."
     if not (compared := view.table("host_comparisons")):
-        return opening + " No two hosts served a model the same question, so none is tested against another." * bool(
-            several
+        return (
+            opening
+            + " In a model's latest edition no two served the same question, so none is tested against another."
+            * bool(several)
         )
     differing = sorted({row["model"] for row in compared if row["separated"]})
     return f"{opening} On shared questions, the hosts of {formats.listed(differing) or 'no model'} clearly differ."

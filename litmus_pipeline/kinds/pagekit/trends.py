@@ -179,21 +179,24 @@ def _chart(view: View, key: _Key, rows: Rows) -> Chart:
     ]
     caveat = "Vertical lines through the points are 95% intervals. Each edition counts the questions that it asked."
     caveat += "".join(f" There is a break at {view.edition_name(each)}: {why}." for each, why in breaks(view).items())
-    plot = _plot(view, measure, [row for row in rows if row["subject"] in shown])
+    plot = over_editions(view, measure, [row for row in rows if row["subject"] in shown], partial(_replies, view))
     page = next(part.path for part in _parts(view)[column] if key in part.rows)
     title, subtitle = f"The {measure.label} over time", ", ".join(filter(None, parts))
     return Chart(_id(key), title, plot, "trend", page, caveat, subtitle)
 
 
-def _plot(view: View, measure: Measure, rows: Rows) -> charts.Plot:
-    """No line crosses a break, or a period that was missed."""
+def over_editions(view: View, measure: Measure, rows: Rows, link: charts.Link) -> charts.Plot:
+    """A line for each `subject` of rows like those of `trend`. None crosses a break, or a period that was missed."""
     days, every = view.edition_days, view.study.every
     is_dated = all(earlier < later for earlier, later in pairwise(days.values()))
     x, editions = "day" if is_dated else "edition", grouped(rows, "edition")
     marks = {each: days[each] if is_dated else each for each in breaks(view) if min(editions) < each <= max(editions)}
     missed = missed_periods(every, view.runs, days[min(editions)], days[max(editions)]) if every and is_dated else ()
     blank = dict.fromkeys(rows[0])
-    gaps = [blank | {"subject": each, x: at} for at in (*missed, *marks.values()) for each in grouped(rows, "subject")]
+    starts = {subject: min(row[x] for row in own) for subject, own in grouped(rows, "subject").items()}
+    gaps = [
+        blank | {"subject": each, x: at} for at in (*missed, *marks.values()) for each in starts if at > starts[each]
+    ]
     is_share = measure.is_share and all(0 <= row["value"] <= 1 for row in rows)  # an earlier rubric had its own range
     draw = partial(
         charts.lines,
@@ -205,7 +208,7 @@ def _plot(view: View, measure: Measure, rows: Rows) -> charts.Plot:
         low="low",
         high="high",
         counts=("total", "replies") if is_share else None,
-        link=partial(_replies, view),
+        link=link,
     )
     plot = draw(sorted(rows, key=lambda row: (row[x], row["subject"])))
     if gaps:  # they belong in the figure, and not in its table
