@@ -182,7 +182,7 @@ class WithheldStudy:
         by_rules: dict[str, dict[str, WithheldResult]] = {}
         by_config = {}
         for digest in reversed(self._of_this_kind[self._of_this_kind.index(run.config) :]):
-            fields = self.fields_under(digest)
+            fields = self._fields_scoring(run, digest)
             if (rules := _rules(fields.study)) not in by_rules:
                 calls = {call.id: call for call in self._read(run, files, fields.study)}
                 replies = (call for call in calls.values() if call.withheld and call.outcome == "reply")
@@ -194,6 +194,18 @@ class WithheldStudy:
             )
             for call, today in by_config[self._digests[-1]].items()
         }
+
+    def _fields_scoring(self, run: Run, digest: str) -> WithheldFields[Any]:
+        """Those of a configuration, with the judges and fields that it leaves to a past edition."""
+        fields, segments = self.fields_under(digest), self._logged.segments[run.id]
+        if not (segments and fields.study.keeps_judges_of(run)):
+            return fields
+        sealed_under = self._logged.sealed_under[segments[-1].file]
+        if self._digests.index(digest) < self._digests.index(sealed_under):
+            return fields
+        then = self.fields_under(sealed_under).study
+        names = {name: (name, member.route) for name, member in then.roster.items()}
+        return type(fields)(fields.study.judged_as(then, names), self)
 
     def published_slot(self, slot: Slot) -> Slot:
         condition = self.fields.condition(slot.item, slot.condition)

@@ -204,12 +204,12 @@ class Budget:
             cap = f"The monthly cap of {_usd(self._monthly_cap)}"
             fix = "Raise max_usd_per_month in litmus.yaml, or run again next month."
             if self._aside_month:
-                fix = f"{_usd(self._aside_month)} of it is kept for this month's ledgers and arenas. {fix}"
+                fix = f"{_usd(self._aside_month)} of it is kept for this month's recurring studies. {fix}"
         elif self._daily_cap is not None and spending.by_day[day] + self._aside_today + needed > self._daily_cap:
             cap = f"The daily cap of {_usd(self._daily_cap)}"
             fix = "Raise max_usd_per_day in litmus.yaml, or run again after midnight UTC."
             if self._aside_today:
-                fix = f"{_usd(self._aside_today)} of it is kept for today's ledgers and arenas. {fix}"
+                fix = f"{_usd(self._aside_today)} of it is kept for today's recurring studies. {fix}"
         else:
             return ""
         size = f", which reserves {_usd(reservation.amount)}" if reservation.amount else ""
