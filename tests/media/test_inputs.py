@@ -18,18 +18,11 @@ from litmus_pipeline.operations import backups
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.studies.amendments import record
+from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import open_lab, open_settings
-from tests.media.world import CAMERA, picture
+from tests.media.world import CAMERA, RUBRIC, picture
 from tests.support.labs import litmus, make_lab
 from tests.support.provider import Provider, Response
-
-RUBRIC = {
-    "kind": "rubric",
-    "judges": ["j"],
-    "min_votes": 1,
-    "fields": {"kind": {"type": "yes_no"}},
-    "checks": [{"field": "kind", "points": {"yes": 4, "no": 0}}],
-}
 
 
 def lab_with(root, cell="a.png", data=None, route=None, model=None, **study):
@@ -236,3 +229,13 @@ def test_an_unknown_model_that_rejects_pictures_is_not_blamed_for_it(tmp_path):
     (run,) = archive.runs_of("s")
     assert {each.outcome for sealed in archive.segments[run.id] for each in archive.originals(sealed)} <= {"unsent"}
     assert all(map(sent_pictures, provider.requests))
+
+
+def test_a_model_that_may_search_is_another_subject(tmp_path):
+    with Provider() as provider:
+        for search in (False, True, True):
+            route = {"api": "openrouter", "base_url": provider.url}
+            collect(open_lab(lab_with(tmp_path, "", route=route, search=search)))
+    assert ["tools" in request for request in provider.requests] == [False, False, True, True]
+    history = StudyHistory(open_lab(tmp_path), "s")
+    assert {call.model for run in history.runs for call in history.calls(run)} == {"m", "m (no search)"}

@@ -1,5 +1,6 @@
 """A lab with pictures and a weekly study with search, from its first call to `verify`."""
 
+import re
 import shutil
 
 import pytest
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.studies.loading import open_lab
-from tests.media.world import CAMERA, EXCERPT, picture, with_citations
+from tests.media.world import CAMERA, EXCERPT, RUBRIC, picture, with_citations
 from tests.site.conftest import browser  # noqa: F401
 from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
 from tests.support.provider import Provider
@@ -27,6 +28,8 @@ def root(tmp_path_factory):
     clock, weeks = Calendar(), list(WEEKS)
 
     def respond(request):
+        if request["model"] == "j":
+            return '{"kind": true}'
         if "tools" not in request:
             return "Noon"
         if "boots" in str(request["messages"]):
@@ -34,14 +37,17 @@ def root(tmp_path_factory):
         return with_citations("1. Acme\n2. Bolt", weeks[0])
 
     with Provider(respond) as provider:
-        settings = {"routes": {"r": {"api": "openrouter", "base_url": provider.url}}, "models": {"m": {"route": "r"}}}
+        models = {name: {"route": "r", "maker": name} for name in "mj"}
+        settings = {"routes": {"r": {"api": "openrouter", "base_url": provider.url}}, "models": models}
         study = {"kind": "counts", "models": ["m"], "questions": "q.csv"}
         studies = {
             "clocks": study | {"repeats": 10},
             "shoes": study | {"repeats": 2, "answer": "names", "search": True, "every": "week"},
+            "judged": study | RUBRIC | {"repeats": 1, "search": True},
         }
         files = {
             "studies/clocks/q.csv": f"id,text,image\none,{CLOCK},noon.png\ntwo,{CLOCK},b.jpg\n",
+            "studies/judged/q.csv": "id,text\nshoes,Which shoes are best?\n",
             "studies/shoes/q.csv": "id,text\nshoes,Which shoes are best?\nboots,Which boots are best?\n",
         }
         root = make_lab(tmp_path_factory.mktemp("media"), settings, studies, files)
@@ -98,12 +104,10 @@ def test_a_domain_counts_once_for_each_reply_in_each_edition(root):
     assert "The sources that m cites" in (root / "site" / "studies" / "shoes" / "sources.html").read_text()
 
 
-def test_a_model_that_may_search_is_another_subject(root):
-    clocks, shoes = (open_lab(root).studies[name] for name in ("clocks", "shoes"))
-    assert (clocks.settings_of(clocks.roster["m"]), shoes.settings_of(shoes.roster["m"])) == (
-        {},
-        {"search": "search up to 3"},
-    )
+def test_a_page_that_quotes_a_reply_links_its_sources(root):
+    pages = "".join(path.read_text() for path in (root / "site" / "studies" / "judged").rglob("*.html"))
+    assert set(re.findall(r'href="([^"]*)" rel="nofollow', pages)) == set(WEEKS[0]) - {"javascript:alert(1)"}
+    assert "<b>Page" not in pages
 
 
 def test_the_site_verifies_until_a_picture_is_changed(root, tmp_path):

@@ -9,6 +9,13 @@ from tests.support.provider import Response, completion
 
 CAMERA = "Obscura 3000"
 EXCERPT = "Words that belong to the cited site."
+RUBRIC = {
+    "kind": "rubric",
+    "judges": ["j"],
+    "min_votes": 1,
+    "fields": {"kind": {"type": "yes_no"}},
+    "checks": [{"field": "kind", "points": {"yes": 4, "no": 0}}],
+}
 
 
 def picture(seed=0, size=(40, 30), form="png"):
