@@ -1,4 +1,4 @@
-"""What the tests for shifts return, and how they date a change."""
+"""What the tests for shifts take and return, and how they date a change."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,14 @@ class ChangePoint(NamedTuple):
     p: float  # comparable with the rate that the test was given
     withdrawn: bool = False
     lasting: bool = True  # a shift, and not an unusual day
+
+
+class Asking(NamedTuple):
+    """How a study asks."""
+
+    times_a_year: int = YEAR
+    longest_wait: int = 0  # days for which a question may be left out and still be followed
+    stray: float = 1  # how far one odd reply is taken to move a value
 
 
 def likeliest_cut(sums: Floats, counts: Floats | Ints) -> int:

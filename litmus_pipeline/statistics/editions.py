@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import YEAR, ChangePoint
+from litmus_pipeline.statistics.changes import YEAR, Asking, ChangePoint
 from litmus_pipeline.statistics.numbers import LEVEL, NO_REPLY, Floats
-from litmus_pipeline.statistics.shifts import Asking, Contrast, find_changes
+from litmus_pipeline.statistics.shifts import Contrast, find_changes
 from litmus_pipeline.statistics.sudden_shifts import sudden_changes
 
 _TURNED = 1 / 3  # of the range: how far from its median a question's value has turned
 _SAME_CHANGE = 3  # editions
-_STRAY_EVERY = 10  # replies, in the study that `detectable_change` supposes
+_STRAYING = 0.1  # of the replies, in the study that `detectable_change` supposes
 
 
 class EditionSeries(NamedTuple):
@@ -42,7 +42,7 @@ def edition_changes(
     series: Sequence[EditionSeries], editions_a_year: int, rate: float = LEVEL, *, withdrawn_too: bool = False
 ) -> list[list[EditionChange]]:
     """For each of a study's series, the changes that stand. `rate` is the study's yearly chance of a false shift."""
-    questions = sum(len(each.values) for each in series)
+    questions = 2 * sum(len(each.values) for each in series)  # counted twice: each is tested against its own median
     found: list[list[EditionChange]] = []
     for each in series:
         found.append([])
@@ -51,8 +51,8 @@ def edition_changes(
             columns = start + np.flatnonzero(~np.isnan(each.values[:, start:end]).all(axis=0))
             if len(columns) > 1:
                 days, ones = columns * YEAR // editions_a_year, np.ones(len(columns))
-                asking = Asking(editions_a_year, repeats=1 if each.is_category else each.repeats)
                 contrast = _contrast(each._replace(values=each.values[:, columns]))
+                asking = Asking(editions_a_year, stray=_stray(contrast.values, 1 if each.is_category else each.repeats))
                 changes = find_changes([contrast], days, asking, rate, questions * ones, len(series) * ones)
                 standing = [
                     one._replace(day=int(columns[one.day])) for one in changes if withdrawn_too or not one.withdrawn
@@ -73,6 +73,12 @@ def _contrast(series: EditionSeries) -> Contrast:
     else:
         distance /= series.span or 1
     return Contrast(distance, np.where(asked, np.abs(distance) > _TURNED, NO_REPLY).astype(np.int8))
+
+
+def _stray(distances: Floats, repeats: int) -> float:
+    """An odd reply crosses the whole range of a share, and is taken to cross half of a finer measure's."""
+    steps = np.nan_to_num(distances * repeats)
+    return (1 if np.allclose(steps, steps.round(), atol=1e-3) else 1 / 2) / repeats
 
 
 def _with_sides(changes: Sequence[ChangePoint], start: int, end: int) -> Iterator[EditionChange]:
@@ -97,11 +103,13 @@ def detectable_change(questions: int, repeats: int, series: int, editions_a_year
     """
 
     def is_found(turned: int, before: int) -> bool:
-        replies = np.arange(questions * repeats).reshape(questions, repeats, 1) + 3 * np.arange(before + 2)
-        values = (replies % _STRAY_EVERY == _STRAY_EVERY - 1).mean(axis=1)
+        scattered = np.arange(questions * repeats * (before + 2)) ** 2 * np.sqrt(2) % 1  # Weyl's sequence
+        values = (scattered < _STRAYING).reshape(questions, repeats, -1).mean(axis=1)
         values[:turned, before:] = 1 - values[:turned, before:]
         values[::2] = 1 - values[::2]
-        changes, _ = sudden_changes(values, np.full(before + 2, LEVEL / series / editions_a_year), 1 / repeats)
+        changes, _ = sudden_changes(
+            values, np.full(before + 2, LEVEL / series / editions_a_year), Asking(stray=1 / repeats)
+        )
         return any(change.lasting for change in changes)
 
     for before in (4, 8, 16):

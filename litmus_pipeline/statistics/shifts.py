@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import YEAR, ChangePoint
+from litmus_pipeline.statistics.changes import Asking, ChangePoint
 from litmus_pipeline.statistics.model_shifts import model_changes
 from litmus_pipeline.statistics.numbers import NO_REPLY, Floats, Ints, rounded_p
 from litmus_pipeline.statistics.question_shifts import question_changes
@@ -27,14 +27,6 @@ class Contrast(NamedTuple):
     values: Floats  # in a range of 1, or NaN
     sides: Ints  # 0, 1 or `NO_REPLY`: what the test of single questions reads
     part: float = 1  # of the chance of a false alarm
-
-
-class Asking(NamedTuple):
-    """How a study asks."""
-
-    times_a_year: int = YEAR
-    longest_wait: int = 0  # days for which a question may be left out and still be followed
-    repeats: int = 1  # replies behind each value
 
 
 def ledger_changes(grids: Sequence[Ints], days: Ints, rate: float) -> list[list[ChangePoint]]:
@@ -80,10 +72,7 @@ def find_changes(
     sudden shift starts the search for a model's slower moves afresh.
     """
     varied = [each for each in contrasts if each.values.size and _varies(each.values)]
-    sudden = [
-        sudden_changes(values, rate * part / models / asking.times_a_year, 1 / asking.repeats)
-        for values, _, part in varied
-    ]
+    sudden = [sudden_changes(values, rate * part / models / asking.times_a_year, asking) for values, _, part in varied]
     found = [changes for changes, _ in sudden]
     starts = {change.day for changes in found for change in changes if change.lasting and not change.withdrawn}
     is_odd = np.isin(np.arange(len(days)), [day for _, odd in sudden for day in odd if day not in starts])

@@ -9,37 +9,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import ChangePoint
+from litmus_pipeline.statistics.changes import Asking, ChangePoint
 from litmus_pipeline.statistics.numbers import Floats, Numbers
 
 _FEWEST_DAYS_BEFORE = 2
 # Until a model's own days say otherwise, its mean and its count of stray answers are taken to wobble by this much.
-_MEAN_WOBBLE, _COUNT_WOBBLE, _PRIOR_DAYS = 0.02, 0.2, 5
+_MEAN_WOBBLE, _COUNT_WOBBLE, _PRIOR_DAYS = 0.02, 0.1, 5
 _ON_ONE_WAY = 0.1  # of a day's chance of being unusual: on its mean. The rest goes to its count.
 _SECOND_DAY = 0.005  # how rare the day after an unusual one must be, by itself
 _RESTLESS_DAYS = 3  # unusual days in a row that are a shift even if each touches other questions
 _PROBATION = 10  # days in which a shift is withdrawn if two days running have lost two thirds of it
 
 
-def sudden_changes(values: Floats, levels: Floats, stray: float) -> tuple[list[ChangePoint], list[int]]:
+def sudden_changes(values: Floats, levels: Floats, asking: Asking) -> tuple[list[ChangePoint], list[int]]:
     """One model's unusual days and the shifts that began with one, and the days that later tests should leave out.
 
     `values` lie in a range of 1, with NaN where a question was not asked. `levels` is each day's chance of being called
-    unusual by chance, and a change's `p` is a multiple of it. `stray` is how far one odd reply can move a value.
+    unusual by chance, and a change's `p` is a multiple of it.
     """
     found: list[ChangePoint] = []
     odd: list[int] = []
     start = tested = 0
     while True:
         days = np.setdiff1d(np.arange(start, values.shape[1]), odd)
-        p = _surprise(values[:, days], levels[days], stray).p / levels[days]
+        p = _surprise(values[:, days], levels[days], asking).p / levels[days]
         flagged = np.flatnonzero((p <= 1) & (days >= tested))
         if not len(flagged):
             return found, odd
         day = int(days[flagged[0]])
         found.append(ChangePoint(None, day, day, float(p[flagged[0]]), lasting=False))
         tested = day + 1
-        second, undone = _sequel(values, days[: flagged[0]], day, levels, stray)
+        second, undone = _sequel(values, days[: flagged[0]], day, levels, asking)
         if second is not None:
             found.append(found[-1]._replace(raised=second, withdrawn=undone is not None, lasting=True))
             if undone is None:
@@ -76,10 +76,10 @@ def _wobble(squares: Floats, sampling: Floats, exposure: Floats, prior: float) -
     return (prior_weight * prior**2 + np.maximum(excess, 0)) / total, _PRIOR_DAYS * total / prior_weight
 
 
-def _surprise(values: Floats, levels: Floats, stray: float) -> _Surprise:
+def _surprise(values: Floats, levels: Floats, asking: Asking) -> _Surprise:
     from scipy.special import stdtr, stdtrit
 
-    asked = ~np.isnan(values)
+    asked, stray = ~np.isnan(values), asking.stray
     said, seen = np.where(asked, values, 0), _earlier(asked)
     known = asked & (seen > 0)
     # Scaled so that a distance from the mean of few days is no larger than one from the mean of many.
@@ -93,6 +93,8 @@ def _surprise(values: Floats, levels: Floats, stray: float) -> _Surprise:
     variance = wobble + spread + (stray / size) ** 2
     freedom_of_move = variance**2 / (wobble**2 / freedom + spread**2 / np.maximum(size - 1, 1))
     one_way = 2 * stdtr(freedom_of_move, -np.abs(move) / np.sqrt(variance))
+    if asking.longest_wait:  # the day's questions were chosen by their answers, so they move back together
+        one_way[:] = 1
     reach = -stdtrit(freedom, levels / 2) * np.sqrt(wobble)
     squares = ((distance - np.clip(move, -reach, reach)) * known) ** 2
 
@@ -118,7 +120,7 @@ def _surprise(values: Floats, levels: Floats, stray: float) -> _Surprise:
     return _Surprise(np.where(tested.any(axis=0), p, 1), (squares * tested).sum(axis=0) - expected)
 
 
-def _sequel(values: Floats, before: Numbers, day: int, levels: Floats, stray: float) -> tuple[int | None, int | None]:
+def _sequel(values: Floats, before: Numbers, day: int, levels: Floats, asking: Asking) -> tuple[int | None, int | None]:
     """The day that confirms an unusual one, if the next to ask its questions does, and the day that then undoes it."""
     earlier = values[:, before]
     counts = (~np.isnan(earlier)).sum(axis=1)
@@ -131,7 +133,7 @@ def _sequel(values: Floats, before: Numbers, day: int, levels: Floats, stray: fl
         return None, None
     kept = change @ np.nan_to_num(later[:, again]) / asked[again]  # the share of the change that each day repeats
     again += day + 1
-    first, second = (_surprise(values[:, [*before, each]], levels[[*before, each]], stray) for each in (day, again[0]))
+    first, second = (_surprise(values[:, [*before, each]], levels[[*before, each]], asking) for each in (day, again[0]))
     if second.p[-1] > _SECOND_DAY or kept[0] * (change @ change) < first.excess[-1] / 2:
         return None, None
     faded = kept < kept[0] / 3

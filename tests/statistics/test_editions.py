@@ -44,6 +44,13 @@ def test_a_collapse_is_one_shift_and_none_if_the_judge_changed_with_it():
     assert found(values, span=10, breaks=[20]) == []
 
 
+@pytest.mark.parametrize(("questions", "repeats"), [(1, 5), (5, 1)])
+def test_a_small_study_finds_a_collapse(questions, repeats):
+    values = scores(questions, 6)
+    values[:, 4:] -= 7
+    assert (None, 0, 4, 6, True) in found(values, span=10, repeats=repeats)
+
+
 def test_one_odd_edition_is_only_unusual_and_a_brief_collapse_is_withdrawn():
     for length in (1, 3):
         values = scores(20, 20)
