@@ -1,13 +1,13 @@
 """The `litmus` command. A command's module is imported only when that command is wanted."""
 
 import gc
-import os
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+from litmus_pipeline.common.extras import turn_off_telemetry
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.errors import BadInput, CheckFailed
@@ -88,7 +88,7 @@ def _litmus(
 
 
 def main() -> None:
-    os.environ.update(DO_NOT_TRACK="1", DAGSTER_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+    turn_off_telemetry()
     # Dagster and dbt make millions of lasting objects. Searching them for garbage, and again on exit, costs seconds.
     gc.set_threshold(100_000)
     try:

@@ -1,8 +1,5 @@
 """`litmus check`."""
 
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,18 +8,13 @@ from typer import Exit, Option
 
 from litmus_pipeline.cli.options import AgainOption, JsonOption, LabOption, StudiesArgument
 from litmus_pipeline.collecting.costs import Cost
-from litmus_pipeline.collecting.editions import DetectableShift, detectable_shift
-from litmus_pipeline.collecting.forecast import Forecast, forecast
-from litmus_pipeline.collecting.month import Month, project_month
-from litmus_pipeline.collecting.probing import ProbeResult, ending_models, probe
+from litmus_pipeline.collecting.editions import DetectableShift
+from litmus_pipeline.collecting.month import Month
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.kinds.base import Detectable
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.drafts import all_as_drafts, released_by_run, why_held, with_drafts
-from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.publishing.articles.checking import check_writing
-from litmus_pipeline.routes import catalogue
-from litmus_pipeline.routes.base import RouteUnavailable
+from litmus_pipeline.lab.drafts import why_held, with_drafts
+from litmus_pipeline.operations.checking import LabCheck, check_lab
 from litmus_pipeline.studies.loading import chosen_studies, open_lab
 
 
@@ -36,58 +28,34 @@ def check(
     lab: LabOption = Path(),
 ) -> None:
     """Validate the lab, and show the asks due, their cost and the month's. Sends nothing, unless --live."""
-    opened = open_lab(lab)
-    chosen = chosen_studies(whole := with_drafts(opened), studies or ())
-    found = forecast(whole, chosen, again=again)
-    held = sorted(opened.drafts.keys() - released_by_run(opened, studies or ()))
-    asked = {name: study for name, study in whole.studies.items() if name not in held}
-    as_run = replace(whole, studies=asked, drafts={name: whole.studies[name] for name in held}) if held else whole
-    remarks, month = check_writing(as_run), project_month(as_run, found)
-    probes, stops = probe(all_as_drafts(opened), chosen, unused_models=not studies) if live else ProbeResult([], [])
-    names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else opened.settings.models
-    warnings = [*ending_models(opened, names, _catalogue(opened, live)), *remarks, *opened.notices_of(studies)]
-    watches = {study.name: detectable_shift(study, study.every) for study in chosen if study.every}
+    found = check_lab(opened := open_lab(lab), studies or (), live=live, again=again)
     if as_json:
-        tried = [each._asdict() for each in probes]
-        ahead = msgspec.to_builtins({"studies": found, "drafts": held, "month": month, "shifts": watches})
-        show_json(ahead | {"probes": tried, "stops": stops, "warnings": warnings})
+        show_json(msgspec.to_builtins(vars(found) | {"probes": [each._asdict() for each in found.probes]}))
     else:
-        _show(found, held)
-        for study in chosen:
-            if study.name in watches:
-                show(f"{study.name}: {_watch(study, watches[study.name])}")
-            if study.name in held:
+        _show(found)
+        for study in chosen_studies(with_drafts(opened), studies or ()):
+            if study.name in found.shifts:
+                show(f"{study.name}: {_watch(study, found.shifts[study.name])}")
+            if study.name in found.drafts:
                 show(f"Study {why_held(study)}")
-        if found:
-            _show_month(month)
-        if probes:
-            rows = [(p.study, p.role, p.model, p.route, "ok" if p.ok else "FAILED", p.detail) for p in probes]
+        if found.studies:
+            _show_month(found.month)
+        if found.probes:
+            rows = [(p.study, p.role, p.model, p.route, "ok" if p.ok else "FAILED", p.detail) for p in found.probes]
             show_table(["study", "role", "model", "route", "live", "detail"], rows)
-        for line in (*stops, *warnings):
+        for line in (*found.stops, *found.warnings):
             say(line, "yellow")
-    if not all(each.ok for each in probes):
+    if not found.ok:
         raise Exit(1)
 
 
-def _catalogue(lab: Lab, live: bool) -> catalogue.Catalogue | None:
-    """OpenRouter's catalogue: today's for a live check that can reach it, else the lab's newest copy."""
-    if not (address := catalogue.address(lab.settings)):
-        return None
-    if live:
-        with suppress(RouteUnavailable):
-            return catalogue.download(address, lab.today())
-    return catalogue.latest(lab.root)
-
-
-def _show(found: list[Forecast], held: Collection[str]) -> None:
-    if not found:
+def _show(checked: LabCheck) -> None:
+    if not (found := checked.studies):
         show("The settings are valid, but the lab has no study. Add one with `litmus init DIR --kind ledger`.")
         return
     rows = [(f.study, f.kind, f.asks, f.follow_ups, f.executions, str(f.cost)) for f in found]
     show_table(["study", "kind", "asks due", "calls to follow", "executions due", "estimated cost"], rows)
-    asked = [each for each in found if each.study not in held]
-    calls, cost = sum(each.asks + each.follow_ups for each in asked), sum((each.cost for each in asked), Cost())
-    show(f"The lab is valid. `litmus run` would make {calls:,} calls; estimated cost: {cost}.")
+    show(f"The lab is valid. `litmus run` would make {checked.calls:,} calls; estimated cost: {checked.cost}.")
     for each in found:
         if each.detectable:
             show(f"{each.study}: {_reach(Detectable(**each.detectable))}")

@@ -26,7 +26,8 @@ def answer(request):
 
 @pytest.mark.parametrize("kind", BUILT_IN)
 def test_every_model_of_every_example_gives_a_usable_reply_in_every_role(tmp_path, provider, kind, monkeypatch):
-    monkeypatch.setattr("litmus_pipeline.cli.checking.forecast", lambda *args, **options: [])  # it runs the sandbox
+    # A forecast would run the sandbox.
+    monkeypatch.setattr("litmus_pipeline.operations.checking.forecast", lambda *args, **options: [])
     provider.respond = reasoner(answer if kind == "code" else lambda request: "YES")
     assert litmus(tmp_path, "init", tmp_path, "--kind", kind).exit_code == 0
     settings = yaml.safe_load((tmp_path / "litmus.yaml").read_text())

@@ -4,6 +4,7 @@ Amounts are whole picodollars, so that sums never drift.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime
 
 import msgspec
@@ -24,30 +25,50 @@ def pico(usd: float) -> int:
     return round(usd * PICO)
 
 
+class Charge(Struct, array_like=True, gc=False):
+    """What some calls of one UTC day, study, model and role cost."""
+
+    day: date
+    study: str
+    model: str
+    route: str
+    role: str
+    pilot: bool
+    calls: int = 0
+    cost: int = 0
+    held: int = 0  # the reservations of calls whose cost has not come back
+    unknown: int = 0  # calls that may have been paid for, at an unknown price
+    simulated: int = 0  # what simulated calls would have cost
+    dearest: int | None = None  # of the calls that say what the next one may cost
+
+
 class DaySpending(Struct):
     """One UTC day's spending."""
 
     amount: int = 0  # with the reservations of calls whose cost has not come back
-    unknown: int = 0  # replies that were paid for, at an unknown price
+    unknown: int = 0
     dearest: dict[str, int] = {}  # by model
 
-    def add(self, other: "DaySpending") -> None:
-        self.amount += other.amount
-        self.unknown += other.unknown
-        for model, cost in other.dearest.items():
-            self.dearest[model] = max(cost, self.dearest.get(model, 0))
+    def add(self, charge: Charge) -> None:
+        self.amount += charge.cost + charge.held
+        self.unknown += charge.unknown
+        if charge.dearest is not None:
+            self.dearest[charge.model] = max(charge.dearest, self.dearest.get(charge.model, 0))
 
 
 Days = dict[date, DaySpending]
 
 
 class _Slot(Struct, gc=False):
+    study: str
     role: str
     model: str
+    route: str
 
 
 class _Attempt(Struct, gc=False):
     at: datetime | None = None
+    fault: str | None = None
 
 
 class _Costs(Struct, gc=False):
@@ -67,44 +88,63 @@ _COSTS = msgspec.json.Decoder(_Costs)
 
 
 def recorded_spending(lab: Lab, since: date, *, keeps: bool = False, older_runs: bool = True) -> Days:
-    """Each day's spending from `since` on. With `keeps`, each segment's totals are cached by its fingerprint.
+    """The total of each day's `recorded_charges`."""
+    days: Days = {}
+    for charge in recorded_charges(lab, since, keeps=keeps, older_runs=older_runs):
+        if charge.cost or charge.held or charge.unknown or charge.dearest is not None:
+            days.setdefault(charge.day, DaySpending()).add(charge)
+    return days
+
+
+def recorded_charges(lab: Lab, since: date, *, keeps: bool = False, older_runs: bool = True) -> list[Charge]:
+    """Those from `since` on. With `keeps`, each segment's are cached by its fingerprint.
 
     Without `older_runs` it leaves out the runs of earlier days, such as an import, which may have spent since.
     """
     cache = Cache(lab.cache)
-    known = cache.get("spending", None, dict[str, Days]) or {}
-    by_segment, parts = dict[str, Days](), list[Days]()
-    for archive in lab.archives:
+    by_segment = cache.get("spending", None, dict[str, list[Charge]]) or {}
+    cached, charges = len(by_segment), list[Charge]()
+    for archive, pilot in zip(lab.archives, (False, True), strict=True):
         archive.refresh()
         for entry in archive.log.entries:
             # A segment is sealed after its calls are made, so an older one holds none of these days.
             if isinstance(sealed := entry.what, Sealed) and entry.at.astimezone(UTC).date() >= since:
                 if not older_runs and (run := archive.runs.get(sealed.run)) and run.day < since:
                     continue
-                if (days := known.get(sealed.sha256)) is None:
-                    days = _count(_COSTS.decode_lines(read_checked(archive.root / sealed.file, sealed.sha256)))
-                parts.append(by_segment.setdefault(sealed.sha256, days))
-        parts.append(_count(segments.pending(archive)))
-        parts += ({day: DaySpending(amount)} for day, amount in batches.reserved(archive))
-    if keeps and by_segment.keys() != known.keys():
-        cache.put("spending", None, by_segment)
-    total: Days = {}
-    for day, tally in (each for part in parts for each in part.items() if each[0] >= since):
-        total.setdefault(day, DaySpending()).add(tally)
-    return total
+                if sealed.sha256 not in by_segment:
+                    records = _COSTS.decode_lines(read_checked(archive.root / sealed.file, sealed.sha256))
+                    by_segment[sealed.sha256] = _count(records, pilot)
+                charges += by_segment[sealed.sha256]
+        charges += _count(segments.pending(archive), pilot)
+        for batch in batches.open_batches(archive):
+            charge = Charge(batch.day, batch.study, batch.model, batch.route, "batch", pilot, calls=batch.asks)
+            charge.held, charge.unknown = batch.reserved, 0 if batch.reserved else batch.asks
+            charges.append(charge)
+    if keeps and len(by_segment) > cached:
+        with suppress(OSError):  # a lab that can only be read is counted all the same
+            cache.put("spending", None, by_segment)
+    return [charge for charge in charges if charge.day >= since]
 
 
-def _count(records: Iterable[_Costs | Record]) -> Days:
+def _count(records: Iterable[_Costs | Record], pilot: bool) -> list[Charge]:
     """A record counts on the day of its last attempt. Imported and free calls spend nothing."""
-    days: Days = {}
+    charges: dict[tuple[date, str, str, str, str], Charge] = {}
     for record in records:
-        if record.source or not record.attempts or not (at := record.attempts[-1].at) or is_free(record.api):
+        slot = record.slot
+        if record.source or slot.role == "execution" or not record.attempts or not (at := record.attempts[-1].at):
             continue
-        tally = days.get(day := at.astimezone(UTC).date()) or days.setdefault(day, DaySpending())
-        cost, model = pico(record.cost_usd or 0), record.slot.model
-        tally.amount += cost + pico(record.held_usd or 0)
+        key = (at.astimezone(UTC).date(), slot.study, slot.model, slot.route, slot.role)
+        charge = charges.get(key) or charges.setdefault(key, Charge(*key, pilot))
+        charge.calls += record.outcome != "unsent"
+        cost = pico(record.cost_usd or 0)
+        if is_free(record.api):
+            charge.simulated += cost if record.api == "simulated" else 0
+            continue
+        charge.cost += cost
+        charge.held += pico(record.held_usd or 0)
         if record.cost_usd is None:
-            tally.unknown += record.outcome == "reply"
-        elif record.slot.role not in ("probe", "execution") and record.service != "batch":
-            tally.dearest[model] = max(cost, tally.dearest.get(model, 0))
-    return days
+            was_lost = any(attempt.fault not in (None, "unreachable") for attempt in record.attempts)
+            charge.unknown += record.outcome == "reply" or (was_lost and not record.held_usd)
+        elif slot.role != "probe" and record.service != "batch":
+            charge.dearest = max(cost, charge.dearest or 0)
+    return list(charges.values())
