@@ -1,7 +1,5 @@
-"""`litmus alerts`, and the alerts of the commands that run unattended."""
+"""`litmus alerts`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,10 +9,9 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.operations.alerts import conditions, post, send_due
+from litmus_pipeline.operations.alerts import send_due
 from litmus_pipeline.operations.alerts.channels import SENDERS, Undelivered
 from litmus_pipeline.operations.alerts.notices import Alert, Notice
-from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.studies.loading import open_settings
 
 
@@ -45,23 +42,3 @@ def _test(lab: Lab) -> list[str]:
         except Undelivered as error:
             faults.append(f"The test could not be sent by {channel}: {error}")
     return faults
-
-
-@contextmanager
-def alerting(root: Path) -> Iterator[None]:
-    """Around a command: post its failure, if it fails, and then send what is due."""
-    lab = operated_lab(root)
-    try:
-        yield
-    except Exit:
-        raise
-    except Exception as error:
-        post(lab, conditions.failure(lab, error))
-        raise
-    finally:
-        try:
-            faults = send_due(lab)
-        except (BadInput, OSError) as error:  # must not hide the command's own outcome
-            faults = [f"Alerts could not be sent: {error}"]
-        for fault in faults:
-            say(fault, "yellow")

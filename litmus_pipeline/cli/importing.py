@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
-from litmus_pipeline.collecting.importing import Summary, import_files
+from litmus_pipeline.collecting.importing import ImportSummary, import_files
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.studies.loading import open_lab
@@ -39,7 +39,7 @@ def import_(
     show("\n".join(_report(study, summary)))
 
 
-def _report(study: str, summary: Summary) -> Iterator[str]:
+def _report(study: str, summary: ImportSummary) -> Iterator[str]:
     if not (summary.replies or summary.errors or summary.votes):
         yield f"Nothing to import: {study} already holds {_some(summary.known, 'row')}, which is all of them."
         return

@@ -8,9 +8,9 @@ import msgspec
 from typer import Argument, Exit, Option
 
 from litmus_pipeline.cli.options import JsonOption, LabOption
-from litmus_pipeline.cli.progress import progress_bar
 from litmus_pipeline.collecting.piloting.pilot import run_pilot
 from litmus_pipeline.collecting.piloting.summary import PilotSummary
+from litmus_pipeline.collecting.progress import progress_bar
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.publishing.pilot import write_page

@@ -1,6 +1,7 @@
-"""How to install one of Litmus's optional extras. The project is on no package index, so its bare name will not do."""
+"""Litmus's libraries: turning their telemetry off, and how to install the optional ones."""
 
 import json
+import os
 import shlex
 from importlib.metadata import distribution
 from urllib.parse import urlsplit
@@ -9,8 +10,15 @@ from urllib.request import url2pathname
 NAME = "litmus-pipeline"
 
 
+def turn_off_telemetry() -> None:
+    os.environ.update(DO_NOT_TRACK="1", DAGSTER_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+
 def install_hint(extra: str) -> str:
-    """A pip command that adds `extra`, from the folder, wheel or repository that this copy was installed from."""
+    """A pip command that adds `extra`, from the folder, wheel or repository that this copy was installed from.
+
+    The project is on no package index, so its bare name will not do.
+    """
     return command_for(extra, distribution(NAME).read_text("direct_url.json"))
 
 

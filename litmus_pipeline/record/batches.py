@@ -87,11 +87,6 @@ def waiting_slots(archive: Archive, *runs: str) -> set[Slot]:
     return {slot for batch in own for slot in slots_of(archive, batch)}
 
 
-def reserved(archive: Archive) -> list[tuple[date, int]]:
-    """For each open batch: the day on which it was sent, and the picodollars that it may cost."""
-    return [(batch.day, batch.reserved) for batch in open_batches(archive)]
-
-
 def begin(archive: Archive, batch: Batch, entries: Sequence[BatchEntry]) -> None:
     """Make the intent survive a power cut. The batch may be sent once this returns."""
     write_whole(_asks_file(archive, batch), msgspec.json.Encoder().encode_lines(entries))

@@ -3,7 +3,7 @@ import io
 import pytest
 from rich.console import Console
 
-from litmus_pipeline.cli import progress
+from litmus_pipeline.collecting import progress
 from litmus_pipeline.collecting.executor import Report
 from tests.executor.world import asks, lab_at, run
 

@@ -7,14 +7,18 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from litmus_pipeline.collecting.executor.report import Report, Watcher
-from litmus_pipeline.common.terminal import err, say
+from litmus_pipeline.common.terminal import err, plain, say
 
 LINE_EVERY_S = 30
+_BAR_WIDTH = 20
 
 
 @contextmanager
 def progress_bar() -> Iterator[Watcher]:
-    """A live bar on a terminal; in a log, a plain line every half minute."""
+    """A live bar on a terminal or in a notebook; in a log, a plain line every half minute."""
+    if err.is_jupyter:
+        yield _NotebookBar()
+        return
     if not err.is_interactive:
         yield _Lines()
         return
@@ -44,6 +48,21 @@ def describe(report: Report) -> str:
     paused = f"; waiting for {', '.join(report.paused)} to answer again" if report.paused else ""
     batched = f"; {report.batched:,} in open batches" if report.batched else ""
     return f"{done:,} of {asks:,} asks, {errors}{limits}, {spend}{paused}{batched}" + (programs and f"; {programs}")
+
+
+class _NotebookBar:
+    """One line that is written over. Rich's own bar would need the notebook to have widgets."""
+
+    def __init__(self) -> None:
+        self._line = ""
+
+    def __call__(self, report: Report) -> None:
+        done = report.replies + report.errors
+        filled = _BAR_WIDTH * done // max(done + report.unsent, 1)
+        line = f"{'█' * filled}{'░' * (_BAR_WIDTH - filled)} {plain(describe(report))}"
+        if line != self._line:
+            print("\r" + line.ljust(len(self._line)), end="", flush=True)
+            self._line = line
 
 
 class _Lines:
