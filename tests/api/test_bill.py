@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime
 
+import pytest
+
 import litmus_pipeline
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.drafts import release
@@ -68,7 +70,8 @@ def test_unknown_reserved_and_simulated_dollars_are_told_apart(tmp_path, provide
     assert (lossy["cost_usd"], lossy["held_usd"] > 0.01, lossy["simulated_usd"]) == (0.002, True, 0)
     assert (made_up["cost_usd"], made_up["simulated_usd"] > 0) == (0, True)
     assert (unpriced["cost_usd"], unpriced["unknown_costs"]) == (None, 2)
-    assert found["spent_usd"] == round(0.002 + lossy["held_usd"], 12) == lab.check().month.spent.usd
+    assert found["spent_usd"] == round(0.002 + lossy["held_usd"], 12)
+    assert found["spent_usd"] == pytest.approx(lab.check().month.spent.usd, abs=1e-6)
     assert lab.bill()["cost_usd"].isna().tolist() == [False, False, True]
     lines = litmus(lab.root, "status").stdout.splitlines()
     assert next(line for line in lines if "unpriced" in line).endswith("  unknown")

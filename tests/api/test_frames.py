@@ -89,7 +89,7 @@ def test_replies_are_imported_exactly_and_once(lab):
         {
             "item": [1, 2],
             "model": pd.Categorical(["alpha", "alpha"]),
-            "text": [" None \r\n", "0.10"],
+            "text": ["None\r\n  else", "0.10"],
             "asked_at": pd.to_datetime(["2026-03-02 23:30-05:00", None]),
             "output_tokens": [7, np.nan],
             "cost_usd": [1234.1, np.nan],
@@ -100,6 +100,6 @@ def test_replies_are_imported_exactly_and_once(lab):
     summary = lab.import_replies("quiz", replies)
     assert (summary.replies, summary.undated, summary.runs[0]) == (2, 1, "quiz-2026-03-03-1")
     found = [(call.item, call.text, call.output_tokens, call.cost_usd) for call in calls(lab)]
-    assert found == [("1", " None \r\n", 7, 1234.1), ("2", "0.10", None, None)]
+    assert found == [("1", "None\r\n  else", 7, 1234.1), ("2", "0.10", None, None)]
     assert lab.import_replies("quiz", replies).known == 2
     assert lab.bill().empty
