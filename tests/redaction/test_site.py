@@ -12,7 +12,7 @@ from litmus_pipeline.studies.loading import open_lab
 from tests.redaction.planting import FORMS, plantable, planted
 from tests.routes.samples import SAMPLES, WORDS
 from tests.support.labs import build, make_lab, published_text, table
-from tests.support.provider import Response, completion
+from tests.support.provider import Response, completion, is_canary
 
 pytestmark = pytest.mark.slow
 
@@ -50,10 +50,11 @@ def test_no_planted_secret_reaches_the_site(tmp_path, provider):
 
 
 def test_a_mended_reader_corrects_history_without_asking_again(tmp_path, provider, monkeypatch):
-    provider.respond = lambda request: Response(200, completion("YES", finish_reason="tool_calls"))
+    odd = Response(200, completion("YES", finish_reason="tool_calls"))
+    provider.respond = lambda request: "OK" if is_canary(request) else odd
     root = ledger(tmp_path, {"desk": {"api": "openai", "base_url": provider.url}}, 1)
     with monkeypatch.context() as older:
-        older.setattr(OpenAi, "failure_in_reply", lambda self, body: "bad_request")
+        older.setattr(OpenAi, "failure_in_reply", lambda self, body: "bad_request" if body == odd.body else None)
         older.setattr(copies, "RULES", 0)
         assert [row["outcome"] for row in table(build(root), "daily", "answers")] == ["error"]
     provider.requests.clear()
