@@ -86,7 +86,7 @@ def is_cheap(arguments):
     """Not a run, a server, a rebuild, or anything that could leave this machine."""
     match arguments:
         case ["check" | "status" | "schema" | "questions", *_] | ["init", _, *_] | ["verify", "--originals"]:
-            return not {"--questions", "estimate"} & set(arguments)  # the README's own line, and a kind's sketch
+            return not {"--questions", "lipogram"} & set(arguments)  # the README's own line, and a kind's sketch
         case ["export", to, *_]:
             return to.startswith("../")
     return False
