@@ -14,7 +14,8 @@ from nbclient import NotebookClient
 import litmus_pipeline
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.orchestration.pipeline import instance_of
+from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.docs.pages import ROOT
 from tests.ops.world import Webhook, ledger
 from tests.pilot.world import pilot
@@ -55,6 +56,11 @@ def test_a_cap_a_draft_and_an_invalid_study_behave_as_for_the_command(ran):
     with pytest.raises(BadInput, match="an amount"):
         ran.lab.run(max_usd=-1)
     assert ran.lab.publish().site == ran.result.site
+
+
+def test_dagsters_telemetry_stays_off_in_a_folder_with_brackets(ran):
+    with instance_of(open_settings(ran.lab.root)) as instance:
+        assert not instance.telemetry_enabled
 
 
 def test_sql_sees_each_published_table_as_it_is_published(ran):

@@ -9,6 +9,7 @@ import pytest
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
+from litmus_pipeline.operations.bill import bill_of
 from litmus_pipeline.routes import api_named
 from litmus_pipeline.studies.loading import open_lab, open_settings
 from tests.batches.stand_in import FULL_USD, KEY, Refusal
@@ -34,6 +35,8 @@ def test_a_batch_stays_open_and_a_later_day_collects_it_at_half_price(tmp_path, 
     assert run(root, server).batched == 3
     assert len(server.jobs) == 1
     assert has_work(root, server)
+    [row] = bill_of(open_settings(root)).rows
+    assert (row.role, row.calls, row.cost_usd, row.held_usd) == ("batch", 3, 0, spent(root)[sent_at.date()])
 
     server.clock.advance(days=2)
     server.end()
