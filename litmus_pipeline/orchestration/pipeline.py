@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 import dagster as dg
+import yaml
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.collecting import collecting_assets
@@ -28,7 +29,9 @@ WARNINGS_SHOWN = 10
 
 def instance_of(lab: Lab) -> dg.DagsterInstance:
     """The lab's own, which the UI shows."""
-    return dg.DagsterInstance.from_config(str(dagster_home(lab.root)))
+    home = dagster_home(lab.root)
+    # `from_config` takes the path for a glob, and so would miss the settings in a folder whose name has brackets.
+    return dg.DagsterInstance.local_temp(str(home), yaml.safe_load((home / "dagster.yaml").read_bytes()))
 
 
 def collect(collector: Collector, instance: dg.DagsterInstance) -> None:
