@@ -27,7 +27,7 @@ def note_built(lab: Lab, warnings: Sequence[str]) -> None:
 
 def _inputs(lab: Lab) -> object:
     paths = [path for name in _FOLDERS for path in _files(lab.root / name)] + [str(lab.root / name) for name in _FILES]
-    return [lab.archive.log.head, sorted(map(_stat, paths))]
+    return [lab.archive.log.head, lab.settings.timestamps, sorted(map(_stat, paths))]
 
 
 def _files(folder: Path) -> Iterator[str]:

@@ -35,12 +35,13 @@ _NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}"
 _PATH = re.compile(rf"(\.well-known/)?{_NAME}(/{_NAME})*")
 
 
-class Manifest(Struct):
+class Manifest(Struct, omit_defaults=True):
     format: int
     litmus: Version
     libraries: dict[str, Version]  # those whose version shows in a published byte
     head: Sha256
     files: dict[str, Sha256]
+    study: Annotated[str, Meta(pattern=rf"\A({_NAME})?\Z")] = ""  # in a release: the one study that it holds
 
 
 class _Versioned(Struct):

@@ -182,6 +182,19 @@ class Piloted(_Event, frozen=True):
     asks: int
 
 
+class Timestamped(_Event, frozen=True):
+    """A timestamp authority signed a head of this log."""
+
+    head: str
+    token: str  # its RFC 3161 response, in Base64
+
+
+class Omitted(_Event, frozen=True):
+    """In a release only: another study's entry is left out here."""
+
+    sha256: str  # of the line that the lab's own log has
+
+
 class Authored(_Event, frozen=True):
     """The lab's articles, notes or own files changed. Only the latest such file is published."""
 
@@ -207,6 +220,8 @@ Event = (
     | Withheld
     | Piloted
     | Authored
+    | Timestamped
+    | Omitted
 )
 
 

@@ -4,14 +4,15 @@ The files and the chain come first, and need none of the libraries that are slow
 """
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.publishing.manifest import FORMAT, Manifest, libraries, read_manifest
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.verifying import chain, listing, raw
+from litmus_pipeline.record.study_archive import StudyArchive
+from litmus_pipeline.verifying import chain, listing, raw, timestamps
 from litmus_pipeline.verifying.since import changes_since, checked_head, entries_up_to
 
 
@@ -26,7 +27,9 @@ class NotRecomputed(Exception):
         )
 
 
-def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None) -> Iterator[str]:
+def verify_site(
+    site: Path, *, since: str | None = None, lab: Path | None = None, roots: Sequence[Path] = ()
+) -> Iterator[str]:
     """Yields what has been proved, a line at a time, and raises `CheckFailed` at the first fault."""
     since = None if since is None else checked_head(since)
     found = listing.fingerprints(site)
@@ -34,15 +37,25 @@ def verify_site(site: Path, *, since: str | None = None, lab: Path | None = None
     with tempfile.TemporaryDirectory(prefix="litmus-verify-") as copy:
         if converted := listing.with_line_ends_restored(site, found, manifest, Path(copy)):
             yield f"Note: {converted:,} files had Windows line ends, as git gives them. They are read as published."
-        yield from _steps(Path(copy) if converted else site, found, manifest, since, lab)
+        yield from _steps(Path(copy) if converted else site, found, manifest, since, lab, roots)
 
 
-def _steps(site: Path, found: dict[str, str], manifest: Manifest, since: str | None, lab: Path | None) -> Iterator[str]:
+def _steps(
+    site: Path, found: dict[str, str], manifest: Manifest, since: str | None, lab: Path | None, roots: Sequence[Path]
+) -> Iterator[str]:
+    if manifest.study:
+        yield f"This is a release of study {manifest.study}."
     if is_foreign := _is_foreign(manifest):
         yield f"This site was built by Litmus {manifest.litmus}, and this is Litmus {VERSION}."
     heads = chain.checked_heads(site, found, manifest)
-    yield f"Log: {len(heads):,} entries in an unbroken chain. Its head is {heads[-1]}"
+    yield f"Log: {len(heads):,} entries in {'a' if manifest.study else 'an unbroken'} chain. Its head is {heads[-1]}"
     if archive := _archive(site, manifest):
+        if gaps := archive.log.gaps:
+            yield (
+                f"Taken on trust: the chain where entries, {len(gaps):,} in all, are omitted as other studies'. "
+                f"The head vouches only for what follows line {gaps[-1] + 1:,}. The lab's site has the whole log."
+            )
+        yield from timestamps.check_tokens(archive.log, roots)
         raw.check_files(archive, found, manifest)
         records = sum(sealed.records for segments in archive.segments.values() for sealed in segments)
         yield f"Raw files: all as logged, with {records:,} records in {len(archive.runs):,} runs."
@@ -73,7 +86,7 @@ def _archive(site: Path, manifest: Manifest) -> Archive | None:
     try:
         if manifest.format > FORMAT:
             read_manifest(site)
-        return Archive.of_site(site)
+        return StudyArchive(site / "raw", site / "raw", manifest.study) if manifest.study else Archive.of_site(site)
     except CheckFailed as error:
         if manifest.litmus != VERSION:
             return None

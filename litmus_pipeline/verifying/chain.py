@@ -11,8 +11,14 @@ from litmus_pipeline.publishing.manifest import LOG, MANIFEST, Manifest
 from litmus_pipeline.record.log import GENESIS, earlier_parts
 
 
+class _Event(msgspec.Struct, frozen=True):
+    event: str = ""
+    sha256: str = ""
+
+
 class _Link(msgspec.Struct):
     previous: str
+    what: _Event = _Event()
 
 
 def checked_heads(site: Path, found: Mapping[str, str], manifest: Manifest) -> list[str]:
@@ -23,15 +29,17 @@ def checked_heads(site: Path, found: Mapping[str, str], manifest: Manifest) -> l
     heads = [GENESIS]
     for number, line in enumerate(lines, start=1):
         try:
-            previous = msgspec.json.decode(line, type=_Link).previous
+            link = msgspec.json.decode(line, type=_Link)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise CheckFailed(f"{LOG}:{number}: this is not a log entry ({error}).") from None
-        if previous != heads[-1]:
+        if link.previous != heads[-1]:
             raise CheckFailed(
                 f"{LOG}:{number}: the chain breaks here: this line or the one before it was changed, "
                 "or a line was removed."
             )
-        heads.append(sha256(line))
+        if (is_omitted := link.what.event == "omitted") and not manifest.study:
+            raise CheckFailed(f"{LOG}:{number}: an entry is omitted here, which only a release may do.")
+        heads.append(link.what.sha256 if is_omitted else sha256(line))
     if rest:
         raise CheckFailed(f"{LOG}:{len(heads)}: this line is cut short.")
     if not lines or heads[-1] != manifest.head:

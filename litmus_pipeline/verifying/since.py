@@ -41,6 +41,8 @@ def changes_since(archive: Archive, head: str) -> Iterator[str]:
     """Each entry up to `head` is proved by the chain. Later ones that bear on what it published are listed."""
     log = archive.log
     count = entries_up_to(log.heads, head)
+    if log.gaps and log.gaps[0] < count:
+        raise BadInput("this release omits entries before that head, so it cannot prove it. Verify the lab's site.")
     earlier, later = [entry.what for entry in log.entries[:count]], log.entries[count:]
     copies = {event.file for event in earlier if isinstance(event, Redacted | Configured | Planned)}
     studies = {event.study for event in earlier if isinstance(event, Configured)}

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from difflib import unified_diff
 from functools import cached_property
 from itertools import islice, pairwise
@@ -14,14 +14,21 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Announced, Configured, Run
+from litmus_pipeline.record.timestamps import Token, tokens_over
 
 MOST_DIFF_LINES = 60
+_CLOCK_SKEW = timedelta(minutes=1)  # by which an authority's clock may be ahead of the lab's
 
 
 class ConfigVersion(NamedTuple):
     at: datetime
     config: Configured
     after_first_ask: bool
+
+
+class DatedPlan(NamedTuple):
+    version: ConfigVersion
+    token: Token
 
 
 class ConfigDiff(NamedTuple):
@@ -40,6 +47,27 @@ class ConfigHistory:
     def amendments(self) -> list[tuple[ConfigVersion, ConfigVersion]]:
         """Each version with the one before it, newest first. One that differs only in editor's notes amends nothing."""
         return [pair for pair in pairwise(self.versions) if not self._only_notes_changed(*pair)][::-1]
+
+    @cached_property
+    def dated(self) -> DatedPlan | None:
+        """The last plan that a token dates before the first ask, by its place in the log and by its own time."""
+        log, study = self.archive.log, self.versions[0].config.study
+        runs, versions = self.archive.runs_of(study), {(each.at, each.config): each for each in self.versions}
+        opened = (at for at, each in enumerate(log.entries) if isinstance(each.what, Run) and each.what.study == study)
+        first, dated = next(opened, len(log.entries)), None
+
+        def is_early(token: Token) -> bool:
+            if any(run.source and run.day <= token.at.date() for run in runs):  # imported replies may be older
+                return False
+            return not runs or token.at <= log.entries[first].at + _CLOCK_SKEW
+
+        for place, entry in enumerate(log.entries[:first]):
+            version = versions.get((entry.at, entry.what)) if isinstance(entry.what, Configured) else None
+            if version and (token := next(filter(is_early, tokens_over(log, place, first)), None)):
+                plan = _plan(self.archive, version.config)
+                if plan and not (dated and plan == _plan(self.archive, dated.version.config)):
+                    dated = DatedPlan(version, token)
+        return dated
 
     def _only_notes_changed(self, before: ConfigVersion, after: ConfigVersion) -> bool:
         if not any(b'"note"' in self.archive.config(each.config.sha256) for each in (before, after)):
