@@ -24,6 +24,7 @@ COMMANDS = {
     "publish": "running:publish",
     "verify": "verifying:verify",
     "export": "exporting:export",
+    "release": "releasing:release",
     "status": "status:status",
     "batches": "batches:batches",
     "drop": "dropping:drop",

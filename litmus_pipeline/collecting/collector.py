@@ -23,9 +23,10 @@ from litmus_pipeline.kinds.turns import reachable
 from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.timestamping import timestamp_head
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.batches import Batch, clear_leftovers, open_batches
-from litmus_pipeline.record.events import Cadence, Event, Run, Sealed
+from litmus_pipeline.record.events import Cadence, Configured, Event, Run, Sealed
 from litmus_pipeline.record.types import Ask, Slot
 from litmus_pipeline.studies.edits import refuse_edits
 from litmus_pipeline.studies.loading import chosen_studies
@@ -80,8 +81,12 @@ def settle(lab: Lab) -> None:
     for study in lab.studies.values():
         refuse_edits(lab, study)  # another process may have asked a question while this one waited
     drafts.update_holds(lab)
+    before = len(lab.archive.log.entries)
     drafts.log_studies(lab)
     record_writing(lab)
+    logged = {entry.what.study for entry in lab.archive.log.entries[before:] if isinstance(entry.what, Configured)}
+    if any(study.plan for study in lab.studies.values() if study.name in logged):
+        timestamp_head(lab)
     mark_record(lab)
 
 
@@ -294,6 +299,8 @@ class Collector:
         archive = self.lab.archive
         self._make_public(runs)
         events: list[Event] = [run for run in runs if run.id not in archive.runs]
+        if events and not all(archive.runs_of(run.study) for run in runs):  # a study's first ask
+            timestamp_head(self.lab)
         by_run: dict[str, list[Slot]] = defaultdict(list)
         for slot in slots:
             by_run[slot.run].append(slot)

@@ -73,6 +73,8 @@ class LabSettings(Profile):
     """Who is told of trouble."""
     exports: Exports = []
     """Where `litmus export` and the `export` job deliver each publish. This is never published."""
+    timestamps: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    """The address of an RFC 3161 authority, which dates each plan and publish. It is sent only the log's head."""
 
     @model_validator(mode="after")
     def _routes_exist(self) -> Self:

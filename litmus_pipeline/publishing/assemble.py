@@ -10,6 +10,7 @@ from litmus_pipeline.publishing.manifest import FORMAT, HOST_FILES, MANIFEST, Ma
 from litmus_pipeline.publishing.own_files import write_own_files
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.raw_files import write_raw
+from litmus_pipeline.publishing.release_files import write_release_files
 from litmus_pipeline.publishing.render import render_site
 
 
@@ -18,8 +19,13 @@ def write_site(published: Published, site: Path, previous: Path | None) -> Manif
     cache = BuildCache(published.cache, previous, site)
     write_raw(published.archive, cache)
     write_derived(published, site, previous)
-    files = cache.fingerprints(files_below(site))
-    manifest = Manifest(FORMAT, VERSION, libraries(), published.archive.log.head, files)
+    return list_files(cache, published.archive.log.head)
+
+
+def list_files(cache: BuildCache, head: str, study: str = "") -> Manifest:
+    """Finish a site, or the release of `study`, with its manifest."""
+    site = cache.site
+    manifest = Manifest(FORMAT, VERSION, libraries(), head, cache.fingerprints(files_below(site)), study)
     write_manifest(site, manifest)
     for name, data in HOST_FILES.items():
         (site / name).write_bytes(data)
@@ -33,6 +39,8 @@ def write_derived(published: Published, site: Path, previous: Path | None) -> No
     write_downloads(published, site, previous)
     render_site(published, site, previous)
     write_own_files(published, site)
+    if published.released:
+        write_release_files(published, published.released, site)
 
 
 def files_below(folder: Path) -> list[str]:

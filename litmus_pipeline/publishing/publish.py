@@ -13,13 +13,14 @@ from litmus_pipeline.common.terminal import say
 from litmus_pipeline.gate.finding_titles import for_the_log
 from litmus_pipeline.gate.search import search_site
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.lab.timestamping import timestamp_head
 from litmus_pipeline.publishing import packs
+from litmus_pipeline.publishing.announcements import unlogged_announcements
 from litmus_pipeline.publishing.assemble import write_site
 from litmus_pipeline.publishing.findings import unlogged_findings
 from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, Manifest, is_compressed
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.rereading import unlogged_rereadings
-from litmus_pipeline.record.events import Announced
 from litmus_pipeline.warehouse import database
 from litmus_pipeline.writing import read_writing
 
@@ -36,9 +37,10 @@ def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest
             published = Published(store, connection)
             lab.archive.append(*unlogged_rereadings(published, store, site))
             findings = [for_the_log(finding, store.studies) for finding in unlogged_findings(published)]
-            lab.archive.append(*findings, *_announcements(lab, store))
+            lab.archive.append(*findings, *unlogged_announcements(lab.archive, store.studies))
+            timestamp_head(lab)
             manifest = write_site(published, aside, site if site.is_dir() and not afresh else None)
-        for note in search_site(lab, manifest.files, partial(_text_of, aside)):
+        for note in search_site(lab, manifest.files, partial(text_of, aside)):
             say(note)
         _swap(aside, site)
     finally:
@@ -47,16 +49,7 @@ def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest
     return manifest
 
 
-def _announcements(lab: Lab, store: RunStore) -> list[Announced]:
-    """For each configuration that goes out before its study's first ask."""
-    archive = lab.archive
-    waiting = (name for name in store.studies if not archive.runs_of(name))
-    events = (Announced(study=name, sha256=archive.configs[name][-1].sha256) for name in waiting)
-    logged = set(archive.log.events(Announced))
-    return [event for event in events if event not in logged]
-
-
-def _text_of(site: Path, name: str) -> str:
+def text_of(site: Path, name: str) -> str:
     """All the text that a reader can get out of a file of the site."""
     if name.startswith("data/") and name.endswith(".parquet"):
         columns = pq.ParquetFile(site / name).read(use_threads=False).columns

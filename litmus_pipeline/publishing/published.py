@@ -14,6 +14,7 @@ from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import logged_profile, logged_study, published_costs
 from litmus_pipeline.record.events import Finding, Reread, Run
+from litmus_pipeline.record.study_archive import StudyArchive
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.record.writing import Article, Note, Writing, logged_writing
 from litmus_pipeline.warehouse.tables import TableSpec, published_tables
@@ -32,6 +33,9 @@ class Published:
         self.archive = store.archive
         self.cache = store.folder.parent
         self.profile = logged_profile(store.archive)
+        self.released = store.archive.study if isinstance(store.archive, StudyArchive) else ""  # in a release
+        if self.released:  # it has none of the lab's own files, and takes no questions
+            self.profile = self.profile.model_copy(update=dict.fromkeys(("logo", "css", "social_card", "submissions")))
         self.studies = store.studies
         self.costs = published_costs(store.archive)  # by study
         self.warehouse = warehouse

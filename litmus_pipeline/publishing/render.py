@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 def render_site(published: "Published", out: Path, previous: Path | None) -> None:
     """Add the pages to `out`, beside its `raw` and `data`. `previous` is the last site, whose packs may serve."""
     env = environment(published.profile, published.archive.log.head, has_articles=bool(published.articles))
+    env.globals["released"] = published.released
     writer, cache = Writer(env, out), BuildCache(published.cache, previous, out)
     views = [StudyView(published, study) for _, study in sorted(published.studies.items())]
     # Each step links to pages of the one before, and must know which of them there are.

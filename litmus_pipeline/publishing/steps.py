@@ -8,11 +8,11 @@ from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
-from litmus_pipeline.record.events import Announced, Authored, Finding, Reread, Run
+from litmus_pipeline.record.events import Announced, Authored, Finding, Reread, Run, Timestamped
 from litmus_pipeline.warehouse.building import out_of_date
 
 _REDACTED = "redacted copies"  # in the cache while every copy follows the log
-_CHANGE_NO_COPY = (Announced, Authored, Finding, Reread)
+_CHANGE_NO_COPY = (Announced, Authored, Finding, Reread, Timestamped)
 
 
 def store_of(lab: Lab) -> RunStore:

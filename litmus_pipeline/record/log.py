@@ -14,7 +14,7 @@ from filelock import FileLock
 from litmus_pipeline.common.clock import Clock, utc_now
 from litmus_pipeline.common.files import sha256, sync_folder
 from litmus_pipeline.errors import CheckFailed, Where
-from litmus_pipeline.record.events import Event, LogEntry
+from litmus_pipeline.record.events import Event, LogEntry, Omitted
 from litmus_pipeline.record.types import FORMAT
 
 GENESIS = "0" * 64
@@ -65,6 +65,7 @@ class Log:
         self.clock = clock
         self.entries: list[LogEntry] = []
         self.heads: list[str] = []  # the chain's head after each entry
+        self.gaps: list[int] = []  # in a release: the places of the entries that are omitted
         for part in earlier_parts(path):
             for line in part.read_bytes().removesuffix(b"\n").split(b"\n"):
                 self._take(line)
@@ -159,5 +160,7 @@ class Log:
                 f"{where}: the chain breaks here: this line or the one before it was changed, or a line was removed. "
                 "Restore the log from a backup."
             )
+        if isinstance(entry.what, Omitted):
+            self.gaps.append(len(self.entries))
         self.entries.append(entry)
-        self.heads.append(sha256(line))
+        self.heads.append(entry.what.sha256 if isinstance(entry.what, Omitted) else sha256(line))
