@@ -11,6 +11,7 @@ from litmus_pipeline.collecting.month import Month, project_month
 from litmus_pipeline.collecting.probing import Probe, ProbeResult, ending_models, probe
 from litmus_pipeline.lab.drafts import all_as_drafts, released_by_run, with_drafts
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.publishing.announcements import unpublished_plans
 from litmus_pipeline.publishing.articles.checking import check_writing
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
@@ -56,6 +57,7 @@ def check_lab(lab: Lab, studies: Sequence[str] = (), *, live: bool = False, agai
     probes, stops = probe(all_as_drafts(lab), chosen, unused_models=not studies) if live else ProbeResult([], [])
     names = dict.fromkeys(name for study in chosen for name in study.roster) if studies else lab.settings.models
     warnings = [*ending_models(lab, names, _catalogue(lab, live)), *remarks, *lab.notices_of(studies)]
+    warnings += unpublished_plans(lab, (study for study in chosen if study.name not in held))
     shifts = {study.name: detectable_shift(study, study.every) for study in chosen if study.every}
     return LabCheck(found, held, month, shifts, probes, stops, warnings)
 
