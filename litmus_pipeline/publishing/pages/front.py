@@ -87,6 +87,8 @@ def _chart(view: StudyView[Any], finding: Finding) -> Chart | None:
 def _evidence(view: StudyView[Any], finding: Finding) -> ShiftStrips | None:
     if finding.topic == "release" or not kind_named(view.study.kind).bound_to_day:
         return None
+    if any(row["both_ways"] and row["key"] == finding.key for row in view.table("shifts")):
+        return None  # the shares that the strips draw did not move
     said = view.published.query(_SAID, [view.name, finding.item, finding.day, DAYS_EACH_SIDE])
     days = sorted(grouped(said, "day"))
     before, since = [day for day in days if day < finding.day], [day for day in days if day >= finding.day]
