@@ -58,7 +58,9 @@ def import_files(
     model: str | None = None,
     repeat_from: str | None = None,
     repeat_offset: int = 0,
+    simulated: bool = False,
 ) -> ImportSummary:
+    """`simulated` labels the replies as made up, wherever they show."""
     (settings,) = chosen_studies(lab, [study])
     table = read_replies(replies, settings, model, repeat_from)
     if repeat_offset and votes:
@@ -75,7 +77,7 @@ def import_files(
                 "Collect it with `litmus run`, or cancel it (see `litmus batches`), and then import."
             )
         rows = tally.rows(typed_rows(table, Reply), repeat_offset)
-        answers = new_replies(lab, settings, replies, rows, Recorder(replies.name, keys, private))
+        answers = new_replies(lab, settings, replies, rows, Recorder(replies.name, keys, private, simulated))
         ids = {day: lab.archive.next_run_id(study, date.fromisoformat(day)) for day in answers.folders()}
 
         def arriving(item: str) -> Iterator[Call]:

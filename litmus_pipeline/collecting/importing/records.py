@@ -42,6 +42,7 @@ class Recorder:
     source: str
     keys: Sequence[str]
     private: list[str]
+    simulated: bool = False
 
     def record(self, slot: Slot, model_id: str, text: str, facts: Facts, order: str = "") -> Record:
         body = {"text": text, **facts.model_dump(include=_IN_BODY, exclude_none=True)}
@@ -52,7 +53,7 @@ class Recorder:
         record = Record(
             format=FORMAT,
             slot=slot,
-            api="recorded",
+            api="simulated" if self.simulated else "recorded",
             model_id=model_id,
             outcome="error" if facts.error else "reply",
             attempts=[Attempt(at=facts.asked_at, seconds=facts.latency_s, body=msgspec.json.encode(body).decode())],
@@ -76,7 +77,7 @@ def place_of(slot: Slot, day: date | None, study: Study) -> Place:
 
 
 def content_of(record: Record) -> ReplyContent:
-    text = sha256(text_of(record).encode()) if record.api == "recorded" else None
+    text = sha256(text_of(record).encode()) if record.source else None
     return ReplyContent(record.outcome, text, asked_at(record))
 
 
