@@ -14,8 +14,17 @@ from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.local import fetch
+from litmus_pipeline.scaffold import demo_weekly as weekly
 from litmus_pipeline.scaffold import schemas
-from litmus_pipeline.scaffold.demo_writing import COUNTS, LEDGER, NOTES, write_about_the_replies
+from litmus_pipeline.scaffold.demo_writing import (
+    COUNTS,
+    LABELS,
+    LEDGER,
+    NOTES,
+    RUBRIC,
+    label_the_rubric,
+    write_about_the_replies,
+)
 from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS, copy_example
 from litmus_pipeline.studies.loading import open_lab
 
@@ -33,12 +42,7 @@ _PROFILE = {
     "notes": NOTES,
     "independence": "Nobody pays for this demo, and it has no ties to a model maker.",
 }
-# Small enough for two small models on two cores.
-_REAL_STUDIES: dict[str, dict[str, Any]] = {
-    "ledger": {"title": "Two small models, asked daily", "max_tokens": 12, "parse": "first-word"},
-    "counts": {"repeats": 2, "max_tokens": 24},
-    "code": {"max_tokens": 320},
-}
+_REAL_STUDIES = Path(__file__).with_name("demo_real.yaml")
 
 
 def prepare(root: Path, *, offline: bool) -> None:
@@ -50,18 +54,22 @@ def prepare(root: Path, *, offline: bool) -> None:
     real = {} if offline else _downloaded()
     _write_settings(root, real, upgraded=False)
     schemas.write_schemas(root / schemas.FOLDER)
-    about = f"Made-up replies to the example's questions, on {DAYS} made-up days. No model was asked."
-    _write_study(root, "ledger", LEDGER, title=f"{DAYS} simulated days", about=about)
     _live_through_the_past(root, real)
     _write_settings(root, real, upgraded=True)
-    for kind, changes in _REAL_STUDIES.items():
-        if real:
-            _write_study(root, kind, kind, models=list(real), **changes)
-        elif kind == "code":
-            _write_study(root, kind, f"simulated-{kind}")
-    for kind in ("rubric", "arena"):
-        _write_study(root, kind, f"simulated-{kind}")
+    if real:
+        for name, study in yaml.safe_load(_REAL_STUDIES.read_bytes()).items():
+            _write_yaml(root / "studies" / name / "study.yaml", study | {"models": list(real)})
+        _write_study(root, "code", "code", models=list(real), max_tokens=320)
+    else:
+        _write_study(root, "code", "simulated-code")
+    _write_study(root, "conversation", "simulated-conversation")
     _write_study(root, "counts", COUNTS)
+    if not (root / "studies" / RUBRIC / LABELS).exists():
+        # Enough replies from each model for labels to correct its share.
+        rubric = {"models": ["alpha", "beta", "gamma", "zeta", "eta"], "repeats": 15}
+        _write_study(root, "rubric", RUBRIC, **rubric)
+        label_the_rubric(root)
+        _write_study(root, "rubric", RUBRIC, **rubric, labels=LABELS)
     write_about_the_replies(root)
 
 
@@ -79,14 +87,21 @@ def _downloaded() -> dict[str, str]:
 def _live_through_the_past(root: Path, real: dict[str, str]) -> None:
     if Archive.of_lab(root).runs:
         return
-    say(f"Simulating {DAYS} days of a ledger and {ARENA_DAYS} of an arena.")
+    say(f"Simulating {DAYS} days of a ledger, {ARENA_DAYS} of an arena, and {weekly.FIRST_WEEK + 1} weeks of a quiz.")
     morning = utc_now().replace(hour=6, minute=0, second=0, microsecond=0)
+    _write_yaml(root / "studies" / weekly.WEEKLY / "study.yaml", weekly.study(morning.date()))
+    weekly.make_a_mistake(open_lab(root, _stopped_at(morning - timedelta(weeks=weekly.MISTAKE_WEEK))), morning.date())
+    about = f"Made-up replies to the example's questions, on {DAYS} made-up days. No model was asked."
+    _write_study(root, "ledger", LEDGER, title=f"{DAYS} simulated days", about=about)
+    daily = [LEDGER]
     for days_ago in range(DAYS - 1, 0, -1):
         if days_ago == UPGRADE_DAYS_AGO:
             _write_settings(root, real, upgraded=True)
         if days_ago == ARENA_DAYS - 1:
             _write_study(root, "arena", "simulated-arena")
-        collect(open_lab(root, _stopped_at(morning - timedelta(days=days_ago))))
+            daily.append("simulated-arena")
+        collect(open_lab(root, _stopped_at(morning - timedelta(days=days_ago))), daily)
+    weekly.import_later_weeks(open_lab(root))
 
 
 def _stopped_at(moment: datetime) -> Clock:
@@ -96,10 +111,11 @@ def _stopped_at(moment: datetime) -> Clock:
 def _write_settings(root: Path, real: dict[str, str], *, upgraded: bool) -> None:
     example = yaml.safe_load(EXAMPLE_SETTINGS.read_bytes())
     models, routes = example["models"], {"rehearsal": {"api": "simulated", "error_rate": 0.004}}
+    models |= weekly.models(utc_now().date())
     if upgraded:
         models["beta"]["id"] = "beta-2"
     # An earlier demo in this folder may have asked the real models, and its studies still name them.
-    if real or (root / "studies" / "ledger").exists():
+    if real or (root / "studies" / "code").exists():
         routes["this-machine"] = {"api": "local"}
         models |= {
             name: {"route": "this-machine", "id": id_, "maker": "Hugging Face"} for name, id_ in REAL_MODELS.items()

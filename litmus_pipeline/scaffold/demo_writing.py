@@ -1,7 +1,9 @@
-"""What the demo's lab says in its own voice: an article, two notes, and the reason for a withheld reply."""
+"""What the demo's lab says in its own voice: an article, two notes, labels, and the reason for a withheld reply."""
 
+from collections import Counter
 from pathlib import Path
 from string import Template
+from typing import cast
 
 import yaml
 
@@ -10,11 +12,14 @@ from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.kinds.counts.grey import doubting_sentence
 from litmus_pipeline.kinds.counts.marks import is_clear
+from litmus_pipeline.kinds.labels import draw, replies_among
+from litmus_pipeline.kinds.rubric.study import RubricStudy
+from litmus_pipeline.record.events import Sampled
 from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import open_lab
 
-LEDGER, COUNTS = "simulated-ledger", "simulated-counts"
-NOTES = "notes.yaml"
+LEDGER, COUNTS, RUBRIC = "simulated-ledger", "simulated-counts", "simulated-rubric"
+NOTES, LABELS = "notes.yaml", "labels.csv"
 
 _REASON = "This shows how a withheld reply looks. It was simulated, and harmed nobody."
 _BY = "Litmus demo"
@@ -39,3 +44,16 @@ def write_about_the_replies(root: Path) -> None:
         {"study": COUNTS, "reply": grey.id, "text": "An example of a note on one reply. This one hedges.", "by": _BY},
     ]
     write_whole(root / NOTES, yaml.safe_dump(notes, sort_keys=False).encode())
+
+
+def label_the_rubric(root: Path) -> None:
+    """Draw a sample as `litmus sample` does, and label each reply with the vote that the example wrote for it."""
+    collect(lab := open_lab(root), [RUBRIC])
+    history = StudyHistory(lab, RUBRIC)
+    replies = [reply for run in history.runs for reply in replies_among(history.calls(run))]
+    drawn, runs = draw(replies, size=120, seed=0), dict(Counter(reply.run for reply in replies))
+    with lab.locked():
+        lab.archive.append(Sampled(study=RUBRIC, seed=0, runs=runs, replies=tuple(reply.id for reply in drawn)))
+    votes = {each.text.strip(): each.vote for each in cast(RubricStudy, lab.studies[RUBRIC]).rehearsal}
+    lines = [f"{reply.id},{votes[reply.text]['first_line']},a simulated labeller\n" for reply in drawn]
+    write_whole(root / "studies" / RUBRIC / LABELS, "".join(["reply,first_line,by\n", *lines]).encode())
