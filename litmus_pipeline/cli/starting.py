@@ -10,6 +10,7 @@ from typer import Argument, Option
 from litmus_pipeline.cli.running import run_lab
 from litmus_pipeline.collecting.collector import RunOptions
 from litmus_pipeline.common.terminal import show
+from litmus_pipeline.orchestration import commands
 from litmus_pipeline.scaffold import starter
 from litmus_pipeline.scaffold.demo import prepare
 from litmus_pipeline.studies.loading import open_lab
@@ -41,7 +42,7 @@ def demo(
     offline: Annotated[bool, Option("--offline", help="Download nothing, and publish simulated studies only.")] = False,
 ) -> None:
     """Make a lab that needs no key, with two small real models and every kind of study; run it and publish it."""
-    prepare(folder, offline=offline)
+    prepare(folder, commands.publish, offline=offline)
     run_lab(open_lab(folder), RunOptions())
     program, lab = shlex.quote(sys.argv[0]), shlex.quote(str(folder))
     show(f"See the site:     {program} serve --lab {lab}")

@@ -45,7 +45,7 @@ _PROFILE = {
 _REAL_STUDIES = Path(__file__).with_name("demo_real.yaml")
 
 
-def prepare(root: Path, *, offline: bool) -> None:
+def prepare(root: Path, publish: weekly.Publish, *, offline: bool) -> None:
     """Write the lab and live through its simulated past. Today is left for the pipeline."""
     settings = root / "litmus.yaml"
     taken = root.is_file() or (root.is_dir() and any(root.iterdir()))
@@ -54,7 +54,7 @@ def prepare(root: Path, *, offline: bool) -> None:
     real = {} if offline else _downloaded()
     _write_settings(root, real, upgraded=False)
     schemas.write_schemas(root / schemas.FOLDER)
-    _live_through_the_past(root, real)
+    _live_through_the_past(root, real, publish)
     _write_settings(root, real, upgraded=True)
     if real:
         for name, study in yaml.safe_load(_REAL_STUDIES.read_bytes()).items():
@@ -84,13 +84,14 @@ def _downloaded() -> dict[str, str]:
     return REAL_MODELS
 
 
-def _live_through_the_past(root: Path, real: dict[str, str]) -> None:
+def _live_through_the_past(root: Path, real: dict[str, str], publish: weekly.Publish) -> None:
     if Archive.of_lab(root).runs:
         return
     say(f"Simulating {DAYS} days of a ledger, {ARENA_DAYS} of an arena, and {weekly.FIRST_WEEK + 1} weeks of a quiz.")
     morning = utc_now().replace(hour=6, minute=0, second=0, microsecond=0)
     _write_yaml(root / "studies" / weekly.WEEKLY / "study.yaml", weekly.study(morning.date()))
-    weekly.make_a_mistake(open_lab(root, _stopped_at(morning - timedelta(weeks=weekly.MISTAKE_WEEK))), morning.date())
+    back_then = open_lab(root, _stopped_at(morning - timedelta(weeks=weekly.MISTAKE_WEEK)))
+    weekly.make_a_mistake(back_then, morning.date(), publish)
     about = f"Made-up replies to the example's questions, on {DAYS} made-up days. No model was asked."
     _write_study(root, "ledger", LEDGER, title=f"{DAYS} simulated days", about=about)
     daily = [LEDGER]

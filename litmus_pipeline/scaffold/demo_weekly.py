@@ -1,22 +1,19 @@
 """The demo's weekly quiz: a made-up history with a change of host, a new release, and a mistake that is put right."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from litmus_pipeline.collecting.collector import settle
+from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.gate.finding_titles import for_the_log
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.publishing import steps
-from litmus_pipeline.publishing.findings import unlogged_findings
-from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.events import Dropped
-from litmus_pipeline.warehouse import building, database
+
+Publish = Callable[[Lab, date], object]
 
 WEEKLY = "simulated-weekly"
 # These count weeks back from today.
@@ -52,16 +49,16 @@ def study(today: date) -> dict[str, Any]:
     }
 
 
-def make_a_mistake(lab: Lab, today: date) -> None:
-    """Import the early weeks, the last of them wrongly. Log the finding that follows, and then drop that run."""
+def make_a_mistake(lab: Lab, today: date, publish: Publish) -> None:
+    """Import the early weeks, the last of them wrongly. Publish the finding that follows, and then drop that run."""
     rows = [row for week in range(FIRST_WEEK, MISTAKE_WEEK - 1, -1) for row in _replies(week, today)]
     misfiled = [row for row in rows if (row["model"], row["asked_at"]) == ("theta", rows[-1]["asked_at"])]
     texts = [row["text"] for row in misfiled]
     for row, text in zip(misfiled, texts[_REPEATS:] + texts[:_REPEATS], strict=True):
         row["text"] = text
     run = _import(lab, rows)[-1]
-    with lab.locked():
-        _log_findings(lab)
+    with collecting(lab, RunOptions()):
+        publish(lab, lab.today())
         lab.archive.append(Dropped(run=run, reason=_MISTAKE))
 
 
@@ -108,14 +105,3 @@ def _import(lab: Lab, rows: Iterable[dict[str, Any]]) -> list[str]:
         path = Path(folder, "made-up-replies.jsonl")
         path.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
         return import_files(lab, WEEKLY, path, simulated=True).runs
-
-
-def _log_findings(lab: Lab) -> None:
-    """The part of `litmus publish` that reports findings, without Dagster, the checks or the pages."""
-    settle(lab)
-    store = steps.store_of(lab)
-    for step in (steps.redact_all, steps.parse_all, steps.score_all, building.load, building.update):
-        step(store)
-    with database.connect(lab.cache) as connection:
-        found = unlogged_findings(Published(store, connection))
-    lab.archive.append(*(for_the_log(finding, store.studies) for finding in found))
