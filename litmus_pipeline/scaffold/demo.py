@@ -62,8 +62,8 @@ def prepare(root: Path, publish: weekly.Publish, *, offline: bool) -> None:
         _write_study(root, "code", "code", models=list(real), max_tokens=320)
     else:
         _write_study(root, "code", "simulated-code")
-    _write_study(root, "conversation", "simulated-conversation")
-    _write_study(root, "counts", COUNTS)
+        _write_study(root, "conversation", "simulated-conversation")
+    _write_study(root, "counts", COUNTS, repeats=8)
     if not (root / "studies" / RUBRIC / LABELS).exists():
         # Enough replies from each model for labels to correct its share.
         rubric = {"models": ["alpha", "beta", "gamma", "zeta", "eta"], "repeats": 15}
