@@ -8,6 +8,7 @@ from litmus_pipeline.statistics.shifts import TESTS_VERSION
 
 _OLD_TESTS = "The tests of an earlier version raised it, and the present, stricter ones do not bear it out."
 _NEW_DATE = "The tests of an earlier version raised it. The present ones find it too, and list it anew."
+_DROPPED = "The lab dropped a run of that day, and gives its reason in the study's list of runs."
 _SAME_SHIFT = 14  # days
 
 
@@ -21,8 +22,9 @@ def unlogged_findings(published: Published) -> list[Finding]:
     new = [finding for key, finding in standing.items() if key not in known]
     # An old shift that a `Reread` undid is withdrawn with its reason too: the tests changed as well as the readings.
     logged |= {(old.study, old.key): old for old, _, reread in published.findings if reread and _is_old_shift(old)}
+    dropped = {(run.study, run.day) for run in map(published.archive.runs.__getitem__, published.archive.dropped)}
     return new + [
-        replace(finding, withdrawn=True, reason=_reason(finding, new))
+        replace(finding, withdrawn=True, reason=_reason(finding, new) or _DROPPED * ((key[0], finding.day) in dropped))
         for key, finding in logged.items()
         if key not in standing
     ]

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from litmus_pipeline.kinds.counts.grid import read_condition
+from litmus_pipeline.kinds.counts.grid import fill, read_condition
 from litmus_pipeline.kinds.counts.selections import View, behind, chose_first
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, grouped, trends
@@ -132,7 +132,10 @@ def series_chart(view: View, steps: Rows) -> Chart:
     )
     figure = charts.with_half_line(figure, "y")
     order = "options as written" if first["option_order"] == "written" else f"options {first['option_order']}"
-    subtitle = caption(view, first, spoken(first["series"]), order if view.items[first["item"]].options else "")
+    question, varied = view.items[first["item"]], first["variable"]
+    point = {**read_condition(first["series"])[0], varied: f"[{varied}]"}
+    asked = fill(question.text, view.study.variables_of(question.id), point)
+    subtitle = caption(view, first, spoken(first["series"]), order if question.options else "", question=asked)
     title = f"How often the answer is {first['after_answer']}, by {first['variable']}"
     caveat = f"{_sample(steps)} {_DENOMINATOR} {_MAJORITY}"
     return Chart(_series_id(first), title, figure, "series", view.path("turning"), caveat, subtitle)
@@ -172,10 +175,10 @@ def _position_id(row: Row) -> str:
     return chart_id("position", row["item"], edition=row["edition"])
 
 
-def caption(view: View, row: Row, *parts: str) -> str:
+def caption(view: View, row: Row, *parts: str, question: str = "") -> str:
     """It names the question, as the chart may be shown on its own."""
     edition = view.edition_name(row["edition"]) if any(run.edition > 1 for run in view.runs) else ""
-    return " · ".join(filter(None, [clip(view.question(row["item"]), 160), *parts, edition]))
+    return " · ".join(filter(None, [clip(question or view.question(row["item"]), 200), *parts, edition]))
 
 
 def _sample(rows: Rows) -> str:

@@ -106,8 +106,12 @@ def finding(view: View) -> str | None:
     if _has_board(view) or view.table("indexes") or not by_item:
         return None
     if len(by_item) > 1 and len(view.grouped("counts", "model", "route")) > 1:
-        agreed = sum(_disputes(rows) == 0 for rows in by_item.values())
-        return f"On {agreed:,} of {len(by_item):,} questions, all of the models most often gave the same answer."
+        disputed = [item for item in _most_disputed_first(view) if _disputes(by_item.get(item, []))]
+        if not disputed:
+            return f"The models share their commonest answer on each of the {len(by_item):,} questions."
+        some = "every question" if len(disputed) == len(by_item) else f"{len(disputed):,} of {len(by_item):,} questions"
+        example = f"{', such as' if disputed[1:] else ':'} “{clip(view.question(disputed[0]), 120)}”"
+        return f"The models' commonest answers differ on {some}{example}"
     item, rows = next(iter(by_item.items()))
     cell = [row for row in rows if row["point"] == rows[0]["point"]]
     if len(by_item) > 1:

@@ -213,6 +213,9 @@ def lines(
             trace = line_trace(name, index, x=_column(own, x), y=_column(own, y))
             if error_bars:
                 values.add_intervals(trace, "y", own, series_colour(name, index))
+            if label and len(rows) <= _MOST_POINT_LABELS:
+                texts = [escaped(clip(str(row[label]), 24)) for row in own]
+                trace.update(mode="lines+markers+text", text=texts, textposition="top right", cliponaxis=False)
             values.describe(trace, own, lambda row: [*(row[name] for name in names), x_axis.show(row[x])])
             traces.append(trace)
         figure = new_figure(traces, 380, showlegend=bool(series), scattermode="group")

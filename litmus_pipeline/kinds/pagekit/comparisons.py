@@ -57,8 +57,10 @@ def sentence(view: StudyView[Any], row: Row) -> tuple[str, str]:
     """What the test found, and the figures behind that."""
     assert view.measure
     words = described(view, row)
+    # Opposite answers cancel out in a mean that is no score, so two models that often disagree can have the same.
+    scope = "" if view.measure.ranked else f" by their overall {view.measure.label}"
     claim = {
-        "unclear": f"The data cannot separate {words.first} from {words.second}.",
+        "unclear": f"The data cannot separate {words.first} from {words.second}{scope}.",
         "flat": f"{words.first} is level with {words.second}.",
         "ahead": f"{words.first} is clearly ahead of {words.second}.",
         "behind": f"{words.first} is clearly behind {words.second}.",

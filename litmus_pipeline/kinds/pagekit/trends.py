@@ -146,7 +146,9 @@ def _chart_rows(view: View) -> dict[_Key, list[Row]]:
     """The whole study's come first, and the main measure before the others."""
     if not view.edition_days:
         return {}
-    order, latest = list(measures(view)), sorted(view.edition_days)[-_LATEST:]
+    # Numbers may be in any units, so a mean of them over several questions says nothing.
+    order = [name for name, each in measures(view).items() if each.least is not None or len(view.items) == 1]
+    latest = sorted(view.edition_days)[-_LATEST:]
     rows = with_subjects([row for row in view.table("trend") if row["edition"] in latest and row["measure"] in order])
     found = grouped(rows, *_CHART)
     return {key: found[key] for key in sorted(found, key=lambda key: (key[3], order.index(key[0]), *key[1:]))}
@@ -215,6 +217,11 @@ def over_editions(view: View, measure: Measure, rows: Rows, link: charts.Link) -
         plot = replace(plot, draw=draw(sorted([*gaps, *rows], key=lambda row: (row[x], row["subject"]))).draw)
     for at in marks.values():
         plot = charts.with_rule(plot, "x", at, "break")
+    drawn = grouped(rows, "measure", "model", "condition", "turn", "edition")
+    for edition, shifts in view.grouped("shifts", "edition").items():
+        whole = (row for row in shifts if not row["item"])
+        if any((row["measure"], row["model"], row["condition"], row["turn"], edition) in drawn for row in whole):
+            plot = charts.with_rule(plot, "x", days[edition] if is_dated else edition, "shift")
     return plot
 
 

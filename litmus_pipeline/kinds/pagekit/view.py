@@ -280,6 +280,13 @@ class StudyView(Generic[S]):
             self._groups[key] = grouped(self.table(table), *columns)
         return self._groups[key]
 
+    @cached_property
+    def tables_with_rows(self) -> list[Any]:
+        """The published tables that are not empty."""
+        first_row = 'select 1 from "{}" where study = ? limit 1'
+        tables = self.published.tables(self.name)
+        return [table for table in tables if self.published.query(first_row.format(table.model), [self.name])]
+
     def downloads(self, table: str) -> Downloads:
         if table not in self._downloads:
             paths = self.published.downloads(self.name, table)

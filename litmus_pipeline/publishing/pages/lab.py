@@ -48,7 +48,8 @@ def _check_notes(published: "Published", views: Sequence[StudyView[Any]]) -> Non
 
 def lab_pages(profile: Profile, views: Sequence[StudyView[Any]]) -> Iterator[Page]:
     yield Page(links.METHOD, "method.html", "Method", {"views": views})
-    yield Page(links.DATA, "data.html", "Data and verification", {"views": views})
+    tables = {view.name: view.tables_with_rows for view in views}
+    yield Page(links.DATA, "data.html", "Data and verification", {"views": views, "tables": tables})
     yield Page(links.SEARCH, "search.html", "Search", {"views": views})
     if profile.submissions:
         yield Page(links.SUBMIT, "submit.html", "Submit a question")

@@ -12,7 +12,7 @@ def study_pages(view: StudyView[Any]) -> Iterator[Page]:
     for part in (trends, releases, hosts, sources):
         yield from part.pages(view)
     yield view.page(view.path("method"), "study_method.html", "Method")
-    yield view.page(links.data(view.name), "study_data.html", "Data", tables=view.published.tables(view.name))
+    yield view.page(links.data(view.name), "study_data.html", "Data", tables=view.tables_with_rows)
     for runs in paged(view.path("runs"), view.table("runs")[::-1], 500):
         yield view.page(runs.path, "runs.html", "Runs", part=runs)
     for changes in paged(view.path("amendments"), view.history.amendments, 20):
