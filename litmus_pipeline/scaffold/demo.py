@@ -39,7 +39,6 @@ _PROFILE = {
     "about": "We put the same questions to language models again and again, keep every reply, and publish numbers "
     "that anyone can recompute. This demo needs no key, and anything labelled simulated is made up.",
     "licence": "CC0 1.0",
-    "notes": NOTES,
     "independence": "Nobody pays for this demo, and it has no ties to a model maker.",
 }
 _REAL_STUDIES = Path(__file__).with_name("demo_real.yaml")
@@ -52,10 +51,9 @@ def prepare(root: Path, publish: weekly.Publish, *, offline: bool) -> None:
     if taken and not (settings.is_file() and settings.read_bytes().startswith(_MARK.encode())):
         raise BadInput("this is neither an empty folder nor a demo's lab. Name a new folder.", Where(root))
     real = {} if offline else _downloaded()
-    _write_settings(root, real, upgraded=False)
+    _write_settings(root, real, upgraded=bool(Archive.of_lab(root).runs))
     schemas.write_schemas(root / schemas.FOLDER)
     _live_through_the_past(root, real, publish)
-    _write_settings(root, real, upgraded=True)
     if real:
         for name, study in yaml.safe_load(_REAL_STUDIES.read_bytes()).items():
             _write_yaml(root / "studies" / name / "study.yaml", study | {"models": list(real)})
@@ -71,6 +69,7 @@ def prepare(root: Path, publish: weekly.Publish, *, offline: bool) -> None:
         label_the_rubric(root)
         _write_study(root, "rubric", RUBRIC, **rubric, labels=LABELS)
     write_about_the_replies(root)
+    _write_settings(root, real, upgraded=True)  # now with the notes
 
 
 def _downloaded() -> dict[str, str]:
@@ -121,7 +120,8 @@ def _write_settings(root: Path, real: dict[str, str], *, upgraded: bool) -> None
         models |= {
             name: {"route": "this-machine", "id": id_, "maker": "Hugging Face"} for name, id_ in REAL_MODELS.items()
         }
-    _write_yaml(root / "litmus.yaml", {**_PROFILE, "routes": routes, "models": models})
+    notes = {"notes": NOTES} if (root / NOTES).exists() else {}
+    _write_yaml(root / "litmus.yaml", {**_PROFILE, **notes, "routes": routes, "models": models})
 
 
 def _write_study(root: Path, kind: str, name: str, **changes: object) -> None:

@@ -86,13 +86,13 @@ def test_a_real_model_among_simulated_ones_is_not_called_simulated(lab, site, ki
     assert (MODEL, "simulated") not in labels
 
 
-def test_every_column_of_every_download_is_explained(site):
+def test_every_column_of_every_download_with_rows_is_explained(site):
     for path in site.glob("data/*/*.csv"):
         page = (site / "studies" / path.parent.name / "data.html").read_text()
         section = page.split(f'id="table-{path.stem}"')[1].split("<h2")[0]
         explained = re.findall(r'class="column"><code>(\w+)</code></th><td>\s*\S.{3,}?</td>', section, re.DOTALL)
-        header = path.read_text(encoding="utf-8-sig").partition("\n")[0]
-        assert explained == header.replace('"', "").split(","), path
+        header, _, rows = path.read_text(encoding="utf-8-sig").partition("\n")
+        assert explained == (header.replace('"', "").split(",") if rows else []), path
 
 
 def test_each_reply_names_its_line_of_a_raw_file_and_both_fingerprints(site, pages):
