@@ -146,8 +146,8 @@ def _chart_rows(view: View) -> dict[_Key, list[Row]]:
     """The whole study's come first, and the main measure before the others."""
     if not view.edition_days:
         return {}
-    # Numbers may be in any units, so a mean of them over several questions says nothing.
-    order = [name for name, each in measures(view).items() if each.least is not None or len(view.items) == 1]
+    # Numbers may be in any units, so their mean is drawn only where the study has no better measure.
+    order = [name for name, each in measures(view).items() if each.least is not None or each == view.measure]
     latest = sorted(view.edition_days)[-_LATEST:]
     rows = with_subjects([row for row in view.table("trend") if row["edition"] in latest and row["measure"] in order])
     found = grouped(rows, *_CHART)
