@@ -88,5 +88,6 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
 def _failures(lab: Lab, instance: dg.DagsterInstance) -> list[alerts.Alert]:
     """A command posts its own failure."""
     recent = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=lab.clock() - FAILURES_WITHIN)
-    runs = (run for run in instance.get_runs(recent) if run.tags.get(run_tags.STARTED_BY) != run_tags.COMMAND_LINE)
+    failed = (record.dagster_run for record in instance.get_run_records(recent))
+    runs = (run for run in failed if run.tags.get(run_tags.STARTED_BY) != run_tags.COMMAND_LINE)
     return [liveness.failed(run, run_tags.cause_of_failure(instance, run)) for run in runs]

@@ -51,7 +51,7 @@ def failed(run: dg.DagsterRun, cause: str) -> alerts.Alert:
 
 
 def any_unfinished(instance: dg.DagsterInstance) -> bool:
-    return instance.get_runs_count(dg.RunsFilter(statuses=[*_AT_WORK, dg.DagsterRunStatus.QUEUED])) > 0
+    return bool(instance.get_run_records(dg.RunsFilter(statuses=[*_AT_WORK, dg.DagsterRunStatus.QUEUED]), limit=1))
 
 
 def _last_heard(instance: dg.DagsterInstance, record: dg.RunRecord) -> float:

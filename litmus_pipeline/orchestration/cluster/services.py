@@ -82,7 +82,7 @@ class Services:
 
         with waiting_for((home := self.home(root)) / "tables.lock"):  # the first to connect creates the tables
             instance = DagsterInstance.from_config(str(home))
-            instance.get_runs_count()
+            instance.get_run_records(limit=1)
         return instance
 
 
