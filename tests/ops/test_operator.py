@@ -120,7 +120,7 @@ def test_a_days_totals_count_the_judges_keep_simulated_dollars_apart_and_outlast
     day = figures(lab.first, "scored_replies")
     asks, votes = figures(lab.first, "raw_asks"), figures(lab.first, "raw_votes")
     assert (votes["replies"], votes["errors"], votes["cost_usd"]) == (2, 1, 0.002)
-    assert (day["cost_usd"], day["errors"]) == (0.017, asks["errors"] + 1)
+    assert (day["cost_usd"], day["errors"]) == (0.018, asks["errors"] + 1)  # with the judge's canary
     assert day["simulated_usd"] == asks["simulated_usd"] > 0
     again = figures(launch(lab.root), "raw_asks")
     assert (asks.pop("requests_in_this_step") > 0, again.pop("requests_in_this_step")) == (True, 0)

@@ -39,7 +39,9 @@ def upgraded(tmp_path_factory):
     root = make_lab(tmp_path_factory.mktemp("upgrade"), settings, {"daily": study})
     with pytest.MonkeyPatch.context() as earlier:
         earlier.setattr(
-            LedgerKind, "read", lambda _, study, call: ParsedAnswer("OTHER" if "!" in call.text else call.text)
+            LedgerKind,
+            "read",
+            lambda _, study, call: ParsedAnswer(*(("OTHER", "unreadable") if "!" in call.text else (call.text,))),
         )
         earlier.setattr("litmus_pipeline.common.cache.code_fingerprint", lambda: "earlier")
         for module in (intake, rereading):

@@ -94,7 +94,8 @@ def test_the_board_has_means_deltas_and_the_frontier(ran):
     assert len(rows) == 64
     careful, careless = rows["", MODELS[0]], rows["", MODELS[1]]
     assert (careful["rank"], careful["mean"], careful["headline"]) == (1, 10, 5)
-    assert (careless["rank"], careless["mean"], careless["headline"]) == (17, 2.5, 0)
+    # Five replies each cannot separate one pair among 496, so only the place tells these two apart.
+    assert (careless["rank"], careless["place"] > 16, careless["mean"], careless["headline"]) == (1, True, 2.5, 0)
     assert [(rows[SKILL, m]["delta"], rows[SKILL, m]["change"]) for m in MODELS[:2]] == [(0, "flat"), (7.5, "up")]
     assert {row["model"] for row in table(ran[0], "pump", "frontier") if row["on_frontier"]} == {MODELS[0]}
 
