@@ -6,11 +6,13 @@ answer_kind: The sort of answer that the question asks for, such as a number or 
 answers: Whether the model answers the study's questions, and does not only judge.
 api: The protocol that the route speaks.
 asked_at: When the last attempt was sent.
+blocked: Whether it is unsent because an earlier turn ended in an error.
 board: The board on which the model is ranked.
 cadence: Whether the run is a daily or a weekly one.
 call: The call's id.
 calls: How many calls the row counts.
 cause: Why the call ended in an error, or was not sent.
+citations: The sources that the provider reported, as JSON.
 code_sha256: For an execution, the fingerprint of the program that was run.
 condition: What else varied, such as a skill or a point of a grid.
 config: The fingerprint of the study's configuration when the run opened.
@@ -70,6 +72,7 @@ reasoning_tokens: The tokens spent on reasoning, as the provider counted them.
 records: How many records the call has.
 reframes: The question that this one asks in other words.
 refused: Whether the model refused, or a filter blocked the reply.
+released: The day of the model's release.
 repeat: Which repeat of the question this is, from 0.
 replaced: Whether a later question has replaced this one.
 replaces: The question that this one replaces.

@@ -33,7 +33,7 @@ from litmus_pipeline.collecting.planning import MOST_ERRORS
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.lab.snapshots import LAB, logged_studies
 from litmus_pipeline.record.types import Attempt, Record
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 
 LITMUS_RUN = (sys.executable, "-c", "from litmus_pipeline.cli import main; main()", "run")
 FAULT_RATE = 0.2
@@ -275,7 +275,7 @@ class Audit:
 
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
-        self.lab = open_lab(trial.root)
+        self.lab = load_lab(trial.root)
         self.log = trial.provider.log
         archive = self.lab.archive
         self.runs = [run for run in archive.runs.values() if run.study != LAB]

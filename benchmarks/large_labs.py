@@ -15,7 +15,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.types import Record
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 FLIP_RATE = 0.02  # of the replies to one question in five
 CONTESTANTS = [f"contestant-{number:02}" for number in range(32)]
@@ -26,11 +26,11 @@ _LETTERS = "eeeeeetttttaaaaooooiiinnnssshhhrrrddllcumwfgypbvk"
 
 def write_history(root: Path, sample: Path, days: int) -> None:
     """Repeat one day that was really asked over `days` past days, with some answers flipped and one new version."""
-    collect(open_lab(sample))
-    asked = open_lab(sample).archive
+    collect(load_lab(sample))
+    asked = load_lab(sample).archive
     (run,) = asked.runs.values()
     records = [record for sealed in asked.segments[run.id] for record in asked.originals(sealed)]
-    archive, chance = open_lab(root).archive, random.Random(0)
+    archive, chance = load_lab(root).archive, random.Random(0)
     archive.append(*(archive.store_config(name, asked.config(its[-1].sha256)) for name, its in asked.configs.items()))
     for ago in (timedelta(days=number) for number in range(days, 0, -1)):
         past = replace(run, id=archive.next_run_id(run.study, run.day - ago), day=run.day - ago)

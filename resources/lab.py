@@ -19,7 +19,7 @@ from litmus_pipeline.publishing.site_folder import refuse_foreign_site
 from litmus_pipeline.publishing.steps import store_of
 from litmus_pipeline.resources.liveness import alive
 from litmus_pipeline.resources.run_tags import note_error
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 
 OpenCollector = Callable[[], Collector]
 
@@ -82,7 +82,7 @@ class LabResource(dg.ConfigurableResource[LockedLab]):
 def _with_studies(bare: Lab) -> tuple[Lab, CheckFailed | None]:
     """Reading a study reads its history. If that is damaged, the checks must still run, to say where."""
     try:
-        settle(lab := open_lab(bare.root, tolerant=True))
+        settle(lab := load_lab(bare.root, tolerant=True))
     except CheckFailed as damage:
         bare.archive.refresh()
         return bare, damage

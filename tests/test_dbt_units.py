@@ -2,13 +2,13 @@
 
 from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.publishing.steps import store_of
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.warehouse import building, marts
 from tests.support.labs import make_lab
 
 
 def test_every_dbt_unit_test_passes(tmp_path):
-    lab = open_lab(make_lab(tmp_path, {"title": "Empty"}, {}))
+    lab = load_lab(make_lab(tmp_path, {"title": "Empty"}, {}))
     with collecting(lab, RunOptions()):
         building.load(store_of(lab))
 

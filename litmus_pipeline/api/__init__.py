@@ -20,7 +20,7 @@ from litmus_pipeline.operations.bill import BillRow, bill_of
 from litmus_pipeline.operations.checking import LabCheck, check_lab
 from litmus_pipeline.orchestration.running import PublishResult, RunResult, publish_studies, run_studies
 from litmus_pipeline.publishing.dataframes import query_tables, read_table
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -42,7 +42,7 @@ class LabClient:
 
     def check(self, studies: str | Sequence[str] = (), *, live: bool = False, again: bool = False) -> LabCheck:
         """Validate the lab, and give the calls that are due and their cost. It sends nothing, unless `live`."""
-        return check_lab(open_lab(self.root), _names(studies), live=live, again=again)
+        return check_lab(load_lab(self.root), _names(studies), live=live, again=again)
 
     def run(self, studies: str | Sequence[str] = (), *, max_usd: float | None = None, again: bool = False) -> RunResult:
         """Ask what is due, and publish. An interrupt records the calls in flight, then raises `errors.Interrupted`."""
@@ -75,7 +75,7 @@ class LabClient:
 
         The same rows twice add nothing. `publish` puts them in the tables.
         """
-        lab = open_lab(self.root)
+        lab = load_lab(self.root)
         for notice in lab.notices_of([study]):
             say(notice, "yellow")
         with tempfile.TemporaryDirectory(prefix="litmus-import-") as folder:

@@ -12,7 +12,7 @@ import yaml
 
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.errors import BadInput, Where
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 
 QUESTIONS = "questions.jsonl"
 _HEADING = f"# write_study wrote this file and {QUESTIONS}, and replaces them as long as this line is here.\n".encode()
@@ -84,7 +84,7 @@ def write_study(root: Path, name: str, questions: pd.DataFrame, settings: Mappin
             for path, data in files.items():
                 write_whole(path, data)
             with naming_rows(folder / QUESTIONS, "questions"):
-                if fault := open_lab(root, tolerant=True).invalid.get(name):
+                if fault := load_lab(root, tolerant=True).invalid.get(name):
                     raise fault
         except BaseException:
             for path in files:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show, show_table
 from litmus_pipeline.studies.aliases import accept_aliases, propose_aliases
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 
 def aliases(
@@ -17,7 +17,7 @@ def aliases(
     lab: LabOption = Path(),
 ) -> None:
     """Propose aliases for free-text answers that look alike. No count changes until they are in the alias table."""
-    opened = open_lab(lab)
+    opened = load_lab(lab)
     proposals = propose_aliases(opened, study)
     if not proposals:
         show("No two answers look alike.")

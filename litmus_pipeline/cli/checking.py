@@ -15,7 +15,7 @@ from litmus_pipeline.kinds.base import Detectable
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.drafts import why_held, with_drafts
 from litmus_pipeline.operations.checking import LabCheck, check_lab
-from litmus_pipeline.studies.loading import chosen_studies, open_lab
+from litmus_pipeline.studies.loading import chosen_studies, load_lab
 
 
 def check(
@@ -28,7 +28,7 @@ def check(
     lab: LabOption = Path(),
 ) -> None:
     """Validate the lab, and show the asks due, their cost and the month's. Sends nothing, unless --live."""
-    found = check_lab(opened := open_lab(lab), studies or (), live=live, again=again)
+    found = check_lab(opened := load_lab(lab), studies or (), live=live, again=again)
     if as_json:
         show_json(msgspec.to_builtins(vars(found) | {"probes": [each._asdict() for each in found.probes]}))
     else:

@@ -10,7 +10,7 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.collecting.importing import ImportSummary, import_files
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.config.readers.text import quoted
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 
 def import_(
@@ -30,7 +30,7 @@ def import_(
     lab: LabOption = Path(),
 ) -> None:
     """Take in replies that were recorded elsewhere, one run per day. The same file twice adds nothing."""
-    opened = open_lab(lab)
+    opened = load_lab(lab)
     for notice in opened.notices_of([study]):
         say(notice, "yellow")
     summary = import_files(

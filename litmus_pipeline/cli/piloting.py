@@ -14,7 +14,7 @@ from litmus_pipeline.collecting.progress import progress_bar
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.publishing.pilot import write_page
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 MOST_QUESTIONS = 1000
 
@@ -30,7 +30,7 @@ def pilot(
     """Try a sample of a study in private, and project its cost. Another pilot pays only for what changed."""
     if max_usd is not None and not math.isfinite(max_usd):
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
-    opened = open_lab(lab, tolerant=True)
+    opened = load_lab(lab, tolerant=True)
     for notice in opened.notices_of([study]):
         say(notice, "yellow")
     with progress_bar() as watcher:

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import show
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.studies.submissions import Queue
 
 questions = Typer(help="Queue, accept, decline and retire a ledger's questions.", no_args_is_help=True)
@@ -76,4 +76,4 @@ def retire(
 
 
 def _queue(lab: Path, study: str) -> Queue:
-    return Queue.of(open_lab(lab), study)
+    return Queue.of(load_lab(lab), study)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 
 def release(
@@ -18,7 +18,7 @@ def release(
     """Freeze one study as a zip to deposit and cite: its tables, raw files, plan and pages, as last published."""
     from litmus_pipeline.operations.releasing import release_study
 
-    done = release_study(open_lab(lab, tolerant=True), study, out)
+    done = release_study(load_lab(lab, tolerant=True), study, out)
     for note in done.notes:
         say(note, "yellow")
     show(f"Released {study} to {out}: {done.files:,} files. The log's head is {done.head}")

@@ -17,7 +17,7 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.labels import Labelled, draw, heading, replies_among
 from litmus_pipeline.record.events import Sampled
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import chosen_studies, open_lab
+from litmus_pipeline.studies.loading import chosen_studies, load_lab
 
 
 def sample(
@@ -29,7 +29,7 @@ def sample(
     lab: LabOption = Path(),
 ) -> None:
     """Draw replies at random for people to label, with no model, condition or vote shown. The draw is logged."""
-    opened = open_lab(lab, tolerant=True)
+    opened = load_lab(lab, tolerant=True)
     [chosen] = chosen_studies(opened, [study])
     kind = kind_named(chosen.kind)
     if not isinstance(kind, Labelled):

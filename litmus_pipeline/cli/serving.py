@@ -16,7 +16,7 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 
 HostOption = Annotated[str, Option(help="The address to listen on.")]
 PortOption = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
@@ -62,7 +62,7 @@ def ui(
     """
     opened = open_settings(lab)
     try:
-        may_spend = _show_what_is_due(open_lab(lab, tolerant=True))
+        may_spend = _show_what_is_due(load_lab(lab, tolerant=True))
     except CheckFailed as damage:  # the UI is where an operator looks into it
         say(str(damage), "red")
         may_spend = True  # the studies that are sound may still be asked

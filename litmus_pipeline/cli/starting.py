@@ -13,7 +13,7 @@ from litmus_pipeline.common.terminal import show
 from litmus_pipeline.orchestration import commands
 from litmus_pipeline.scaffold import starter
 from litmus_pipeline.scaffold.demo import prepare
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 
 def init(
@@ -43,7 +43,7 @@ def demo(
 ) -> None:
     """Make a lab that needs no key, with two small real models and every kind of study; run it and publish it."""
     prepare(folder, commands.publish, offline=offline)
-    run_lab(open_lab(folder), RunOptions())
+    run_lab(load_lab(folder), RunOptions())
     program, lab = shlex.quote(sys.argv[0]), shlex.quote(str(folder))
     show(f"See the site:     {program} serve --lab {lab}")
     show(f"See the pipeline: {program} ui --lab {lab}")

@@ -18,7 +18,7 @@ from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.orchestration import commands
 from litmus_pipeline.orchestration.cluster import require_extra
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def run_studies(root: Path, options: RunOptions, *, cluster: bool = False, secon
     if options.max_usd is not None and not 0 <= options.max_usd < math.inf:
         raise BadInput("--max-usd needs an amount in US dollars, such as 2.50.")
     with _alerting(root):
-        lab = drafts.release(open_lab(root, tolerant=True), options.studies)
+        lab = drafts.release(load_lab(root, tolerant=True), options.studies)
         _warn(lab.notices_of(options.studies))
         return ask_and_publish(lab, options, cluster=cluster, second_process=second_process)
 
@@ -77,7 +77,7 @@ def ask_and_publish(lab: Lab, options: RunOptions, *, cluster: bool = False, sec
 
 def publish_studies(root: Path, *, full: bool = False) -> PublishResult:
     """Rebuild the site from the lab's files, and send the alerts."""
-    with _alerting(root), _despite_invalid_studies(lab := open_lab(root, tolerant=True)):
+    with _alerting(root), _despite_invalid_studies(lab := load_lab(root, tolerant=True)):
         with collecting(lab, RunOptions()) as collector:
             refuse_foreign_site(lab)
             _warn(warnings := commands.publish(lab, collector.day, full=full))

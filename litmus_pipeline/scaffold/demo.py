@@ -26,7 +26,7 @@ from litmus_pipeline.scaffold.demo_writing import (
     write_about_the_replies,
 )
 from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS, copy_example
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 REAL_MODELS = {name: f"HuggingFaceTB/{name}-Instruct" for name in ("SmolLM2-135M", "SmolLM2-360M")}
 DAYS = 60
@@ -89,7 +89,7 @@ def _live_through_the_past(root: Path, real: dict[str, str], publish: weekly.Pub
     say(f"Simulating {DAYS} days of a ledger, {ARENA_DAYS} of an arena, and {weekly.FIRST_WEEK + 1} weeks of a quiz.")
     morning = utc_now().replace(hour=6, minute=0, second=0, microsecond=0)
     _write_yaml(root / "studies" / weekly.WEEKLY / "study.yaml", weekly.study(morning.date()))
-    back_then = open_lab(root, _stopped_at(morning - timedelta(weeks=weekly.MISTAKE_WEEK)))
+    back_then = load_lab(root, _stopped_at(morning - timedelta(weeks=weekly.MISTAKE_WEEK)))
     weekly.make_a_mistake(back_then, morning.date(), publish)
     about = f"Made-up replies to the example's questions, on {DAYS} made-up days. No model was asked."
     _write_study(root, "ledger", LEDGER, title=f"{DAYS} simulated days", about=about)
@@ -100,8 +100,8 @@ def _live_through_the_past(root: Path, real: dict[str, str], publish: weekly.Pub
         if days_ago == ARENA_DAYS - 1:
             _write_study(root, "arena", "simulated-arena")
             daily.append("simulated-arena")
-        collect(open_lab(root, _stopped_at(morning - timedelta(days=days_ago))), daily)
-    weekly.import_later_weeks(open_lab(root))
+        collect(load_lab(root, _stopped_at(morning - timedelta(days=days_ago))), daily)
+    weekly.import_later_weeks(load_lab(root))
 
 
 def _stopped_at(moment: datetime) -> Clock:

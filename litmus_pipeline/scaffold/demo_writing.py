@@ -16,7 +16,7 @@ from litmus_pipeline.kinds.labels import draw, replies_among
 from litmus_pipeline.kinds.rubric.study import RubricStudy
 from litmus_pipeline.record.events import Sampled
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 LEDGER, COUNTS, RUBRIC = "simulated-ledger", "simulated-counts", "simulated-rubric"
 NOTES, LABELS = "notes.yaml", "labels.csv"
@@ -27,7 +27,7 @@ _BY = "Litmus demo"
 
 def write_about_the_replies(root: Path) -> None:
     """The article quotes replies by their ids, so the study of grey zones is asked ahead of the pipeline."""
-    collect(lab := open_lab(root), [COUNTS])
+    collect(lab := load_lab(root), [COUNTS])
     counts, ledger = StudyHistory(lab, COUNTS), StudyHistory(lab, LEDGER)
     grey = next(call for call in counts.calls(counts.runs[0]) if is_clear(call) and doubting_sentence(call.text))
     withheld = next(call for call in ledger.calls(ledger.runs[0]) if call.outcome == "reply")
@@ -48,7 +48,7 @@ def write_about_the_replies(root: Path) -> None:
 
 def label_the_rubric(root: Path) -> None:
     """Draw a sample as `litmus sample` does, and label each reply with the vote that the example wrote for it."""
-    collect(lab := open_lab(root), [RUBRIC])
+    collect(lab := load_lab(root), [RUBRIC])
     history = StudyHistory(lab, RUBRIC)
     replies = [reply for run in history.runs for reply in replies_among(history.calls(run))]
     drawn, runs = draw(replies, size=120, seed=0), dict(Counter(reply.run for reply in replies))

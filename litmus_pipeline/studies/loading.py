@@ -30,7 +30,7 @@ from litmus_pipeline.studies.pictures import items_with_pictures
 _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 
-def open_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> Lab:
+def load_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> Lab:
     """The lab with every study validated, on its own and against what has already been asked.
 
     With `tolerant`, a study that is not valid is left out and listed in `Lab.invalid`, unless no study is valid.

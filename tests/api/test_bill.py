@@ -8,7 +8,7 @@ import pytest
 import litmus_pipeline
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.drafts import release
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.pilot.world import PRICE, RUBRIC, pilot, playing, questions, write_lab
 from tests.support.labs import Calendar, litmus, make_lab
 from tests.support.provider import Response, completion, too_long
@@ -25,14 +25,14 @@ def test_judges_pilots_canaries_and_dropped_runs_add_up_to_what_was_charged_and_
     studies["trial"] = RUBRIC | {"models": ["alpha"], "repeats": 1, "questions": questions(3)}
     root = write_lab(tmp_path, provider, studies)
     provider.respond = playing()
-    collect(open_lab(root, Calendar(datetime(2026, 3, 31, 23, tzinfo=UTC))), ["old"])
+    collect(load_lab(root, Calendar(datetime(2026, 3, 31, 23, tzinfo=UTC))), ["old"])
     assert litmus(root, "drop", "old-2026-03-31-1", "--reason", "A trial.").exit_code == 0
     pilot(root, "--sample", 1)
-    collect(release(open_lab(root), ["trial"]), ["trial"])
+    collect(release(load_lab(root), ["trial"]), ["trial"])
     provider.respond = too_long
-    collect(open_lab(root), ["long"])
+    collect(load_lab(root), ["long"])
 
-    bill, now = litmus_pipeline.open_lab(root).bill(), f"{datetime.now(UTC):%Y-%m}"
+    bill, now = litmus_pipeline.load_lab(root).bill(), f"{datetime.now(UTC):%Y-%m}"
     assert bill[["month", "study", "model", "role", "pilot", "calls", "cost_usd"]].to_numpy().tolist() == [
         ["2026-03", "old", "alpha", "answer", False, 2, 0.002],
         [now, "", "alpha", "probe", False, 1, 0.001],
@@ -45,7 +45,7 @@ def test_judges_pilots_canaries_and_dropped_runs_add_up_to_what_was_charged_and_
     found = status(root)
     assert found["bill"]["rows"] == bill.to_dict("records")
     assert (found["spent_usd"], found["spent_today_usd"]) == (0.011, 0.009)
-    assert litmus_pipeline.open_lab(root).check().month.spent.usd == found["bill"]["months"][now]["cost_usd"] == 0.009
+    assert litmus_pipeline.load_lab(root).check().month.spent.usd == found["bill"]["months"][now]["cost_usd"] == 0.009
     text = litmus(root, "status").stdout
     assert all(words in text for words in ("judge (pilot)", "Spent in 2026-03: $0.0020.", "In all: $0.0110."))
 
@@ -63,8 +63,8 @@ def test_unknown_reserved_and_simulated_dollars_are_told_apart(tmp_path, provide
     models = {"lossy": {"route": "desk", "price": PRICE}, "made-up": {"route": "sim", "price": PRICE}}
     models["unpriced"] = {"route": "desk"}
     study = COUNTS | {"models": list(models), "max_tokens": 100}
-    lab = litmus_pipeline.open_lab(make_lab(tmp_path, {"routes": routes, "models": models}, {"poll": study}))
-    collect(open_lab(lab.root))
+    lab = litmus_pipeline.load_lab(make_lab(tmp_path, {"routes": routes, "models": models}, {"poll": study}))
+    collect(load_lab(lab.root))
 
     lossy, made_up, unpriced = (found := status(lab.root))["bill"]["rows"]
     assert (lossy["cost_usd"], lossy["held_usd"] > 0.01, lossy["simulated_usd"]) == (0.002, True, 0)

@@ -12,7 +12,7 @@ import litmus_pipeline
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import litmus, make_lab
 
 SETTINGS = {"routes": {"sim": {"api": "simulated"}}, "models": {"alpha": {"route": "sim"}}}
@@ -22,7 +22,7 @@ QUESTIONS = pd.DataFrame({"id": [1, 2], "text": ["Größer?\nSay so.", "NA"]})
 
 @pytest.fixture
 def lab(tmp_path):
-    return litmus_pipeline.open_lab(str(make_lab(tmp_path, SETTINGS, {})))
+    return litmus_pipeline.load_lab(str(make_lab(tmp_path, SETTINGS, {})))
 
 
 def files(lab):
@@ -30,7 +30,7 @@ def files(lab):
 
 
 def calls(lab):
-    history = StudyHistory(open_lab(lab.root), "quiz")
+    history = StudyHistory(load_lab(lab.root), "quiz")
     return [call for run in history.runs for call in history.calls(run)]
 
 
@@ -43,13 +43,13 @@ def test_importing_the_package_loads_no_large_library():
 
 def test_a_folder_that_is_no_lab_is_refused(tmp_path):
     with pytest.raises(BadInput, match=r"no litmus\.yaml"):
-        litmus_pipeline.open_lab(tmp_path)
+        litmus_pipeline.load_lab(tmp_path)
 
 
 def test_questions_keep_their_text_ids_and_lists_and_check_agrees_with_the_command(lab):
     frame = QUESTIONS.assign(options=[np.array(["3", "4"]), None], answer_key=[3, np.nan]).set_index("id")
     lab.write_study("quiz", frame, **COUNTS)
-    first, second = open_lab(lab.root).studies["quiz"].items
+    first, second = load_lab(lab.root).studies["quiz"].items
     assert (first.id, first.text, first.options, first.answer_key) == ("1", "Größer?\nSay so.", ["3", "4"], "3")
     assert (second.id, second.text, second.options, second.answer_key) == ("2", "NA", [], None)
     checked = lab.check("quiz")
@@ -75,7 +75,7 @@ def test_a_study_that_is_refused_leaves_the_lab_as_it_was(lab, name, frame, sett
     make_lab(lab.root, SETTINGS, {"own": COUNTS | {"questions": [{"id": "a", "text": "Why?"}]}})
     for _ in range(2):
         lab.write_study("quiz", QUESTIONS, **COUNTS)
-    collect(open_lab(lab.root), ["quiz"])
+    collect(load_lab(lab.root), ["quiz"])
     before = files(lab)
     with pytest.raises(BadInput, match=message):
         lab.write_study(name, frame, **settings)

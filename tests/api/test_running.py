@@ -15,7 +15,7 @@ import litmus_pipeline
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.orchestration.pipeline import instance_of
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.docs.pages import ROOT
 from tests.ops.world import Webhook, ledger
 from tests.pilot.world import pilot
@@ -32,7 +32,7 @@ def ran(tmp_path_factory):
     """A run off the main thread that meets its cap, beside a piloted draft and a study that is not valid."""
     with Provider() as provider, Webhook() as webhook, ThreadPoolExecutor() as pool:
         root = ledger(tmp_path_factory.mktemp("it's [a] lab"), provider, webhook, max_tokens=1000)
-        lab = litmus_pipeline.open_lab(root)
+        lab = litmus_pipeline.load_lab(root)
         lab.write_study("quiz", QUESTION, **COUNTS, repeats=50, publish_costs=False)
         lab.write_study("unseen", QUESTION.assign(text="A private question?"), **COUNTS, draft=True)
         pilot(root, study="unseen")
@@ -128,5 +128,5 @@ def test_the_example_notebook_draws_its_chart_and_an_interrupt_loses_no_call(tmp
     assert interrupted.outputs[-1].ename == "Interrupted"
     sent, provider.respond = len(provider.requests), lambda request: "YES"
     assert 0 < sent < 100
-    assert collect(open_lab(paid)).replies == 100 - sent
+    assert collect(load_lab(paid)).replies == 100 - sent
     assert len(provider.requests) == 100

@@ -8,7 +8,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.pagekit import links
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.arena.world import NAMES, ballot
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, is_canary, too_long
@@ -50,9 +50,9 @@ def played(tmp_path_factory):
             "models": {name: {"route": "desk", "maker": f"{name}-maker", "tier": "flagship"} for name in MODELS},
         }
         folder = tmp_path_factory.mktemp("arena")
-        collect(open_lab(make_lab(folder, settings, {"duel": STUDY}, {})))
+        collect(load_lab(make_lab(folder, settings, {"duel": STUDY}, {})))
         lab = make_lab(folder, settings, {"duel": STUDY | {"discussion_share": 1}}, {})
-        collect(open_lab(lab), again=True)
+        collect(load_lab(lab), again=True)
         paid = list(provider.requests)
         yield build(lab), paid, provider.requests
 

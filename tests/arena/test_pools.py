@@ -3,7 +3,7 @@
 import json
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, make_lab, table
 
 POOLS = [("wordy-1", "curt-1"), ("wordy-2", "curt-2"), ("wordy-3", "curt-3")]
@@ -29,7 +29,7 @@ def test_the_front_page_shows_each_pool_and_a_judges_leaning_to_length_is_publis
     ]
     for name, rows in (("replies", replies), ("votes", votes)):
         (root / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    import_files(open_lab(root), "s", root / "replies.jsonl", root / "votes.jsonl")
+    import_files(load_lab(root), "s", root / "replies.jsonl", root / "votes.jsonl")
     build(root, ask=False)
 
     front = (root / "site/index.html").read_text("utf-8")

@@ -6,7 +6,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.arena import KIND
 from litmus_pipeline.kinds.arena.matches import Match
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.arena.world import NAMES, ballot
 from tests.support.labs import litmus, make_lab
 
@@ -21,7 +21,7 @@ def lab_of(folder, provider, **echo):
 
 
 def statuses(root):
-    lab = open_lab(root)
+    lab = load_lab(root)
     rows = KIND.summarise(lab.studies["duel"], StudyHistory(lab, "duel"))
     return [row.status for row in rows if isinstance(row, Match)]
 
@@ -29,7 +29,7 @@ def statuses(root):
 def test_check_forecasts_the_calls_of_the_example(tmp_path):
     assert litmus(tmp_path, "init", tmp_path, "--kind", "arena").exit_code == 0
     assert "would make 102 calls" in litmus(tmp_path, "check").output
-    assert collect(open_lab(tmp_path)).replies == 102
+    assert collect(load_lab(tmp_path)).replies == 102
 
 
 @pytest.mark.parametrize("command", ["check", "run"])
@@ -43,9 +43,9 @@ def test_a_roster_that_cannot_be_judged_is_refused_before_any_call(tmp_path, pro
 def test_a_budget_leaves_matches_pending_and_the_next_run_finishes_them(tmp_path, provider):
     provider.respond = lambda request: ballot("first") if "response_format" in request else "Words."
     lab = lab_of(tmp_path, provider)
-    collect(open_lab(lab), max_usd=0.0105)
+    collect(load_lab(lab), max_usd=0.0105)
     assert 4 < len(provider.requests) <= 10
     assert statuses(lab) == ["pending"] * 4
-    collect(open_lab(lab))
+    collect(load_lab(lab))
     assert len(provider.requests) == 2 * 6 + 2 * 8
     assert statuses(lab) == ["won"] * 4

@@ -8,7 +8,7 @@ from itertools import count
 import httpx
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 
 def run_until(step, root, clock):
@@ -30,7 +30,7 @@ def run_until(step, root, clock):
         take_step()
         return response
 
-    lab, send = open_lab(root, clock), httpx.Client.request
+    lab, send = load_lab(root, clock), httpx.Client.request
     httpx.Client.request = request
     sys.addaudithook(audit)
     collect(lab)

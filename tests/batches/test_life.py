@@ -11,7 +11,7 @@ from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.operations.bill import bill_of
 from litmus_pipeline.routes import api_named
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.batches.stand_in import FULL_USD, KEY, Refusal
 from tests.batches.world import HALF_USD, echo, has_work, is_create, lab_for, records, replies, run, still_open
 from tests.support.labs import litmus
@@ -254,7 +254,7 @@ def test_a_cap_refuses_a_batch_whose_cost_has_no_bound(tmp_path, server, lacking
 def test_batch_on_a_route_without_one_is_refused_with_its_line(tmp_path, server, route):
     root = lab_for(tmp_path, server, route={"base_url": None, "key_env": None} | route, model={"id": "maker/small"})
     with pytest.raises(BadInput, match=r"litmus.yaml:\d+: .*`batch`"):
-        open_lab(root)
+        load_lab(root)
 
 
 @one_protocol
@@ -272,7 +272,7 @@ def test_openrouter_gets_its_hosts_for_the_whole_batch_and_its_bill_is_shared_ou
     assert server.jobs[0].sent["provider"] == {"only": ["azure"], "allow_fallbacks": False}
     assert sum(record.cost_usd for record in records(root)) == pytest.approx(3 * HALF_USD, abs=1e-12)
     with pytest.raises(BadInput, match=r"do not take `provider\.sort`"):
-        open_lab(lab_for(root, server, model={"extra": {"provider": {"sort": "price"}}}))
+        load_lab(lab_for(root, server, model={"extra": {"provider": {"sort": "price"}}}))
 
 
 @pytest.mark.parametrize("server", ["anthropic"], indirect=True)

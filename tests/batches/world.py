@@ -5,7 +5,7 @@ import re
 
 from litmus_pipeline.collecting.collector import RunOptions, collect, collecting
 from litmus_pipeline.record.batches import open_batches
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.batches.stand_in import FULL_USD, KEY, PRICE
 from tests.support.labs import make_lab
 
@@ -46,11 +46,11 @@ def lab_for(folder, server, *, route=None, model=None, name="desk", study=None, 
 
 
 def run(root, server, **options):
-    return collect(open_lab(root, server.clock), **options)
+    return collect(load_lab(root, server.clock), **options)
 
 
 def has_work(root, server):
-    with collecting(open_lab(root, server.clock), RunOptions()) as collector:
+    with collecting(load_lab(root, server.clock), RunOptions()) as collector:
         return collector.has_work()
 
 

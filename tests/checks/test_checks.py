@@ -23,7 +23,7 @@ from litmus_pipeline.publishing.steps import store_of
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.routes import copies
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.warehouse import database
 from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger
 from tests.support.provider import Provider, Response, completion
@@ -46,7 +46,7 @@ RUBRIC = {
 
 def scored(root, clock=None):
     """The store of the lab, once it has asked what is due and every run is scored."""
-    collect(lab := open_lab(root, clock or Calendar()))
+    collect(lab := load_lab(root, clock or Calendar()))
     copy_segments(lab.archive, list(lab.archive.runs.values()))
     return scored_again(store_of(lab))
 
@@ -231,7 +231,7 @@ def built(tmp_path_factory):
     ],
 )
 def test_a_warehouse_that_differs_from_the_files_is_caught(built, tmp_path, table, change, message):
-    lab = open_lab(shutil.copytree(built, tmp_path / "lab"), Calendar())
+    lab = load_lab(shutil.copytree(built, tmp_path / "lab"), Calendar())
     with database.connect(lab.cache) as connection:
         connection.execute(f"create table changed as {change.format(table)}")
         kind = connection.sql(f"select table_type from information_schema.tables where table_name = '{table}'")
@@ -287,7 +287,7 @@ def test_invalid_votes_warn_and_a_rubrics_replies_are_not_unreadable(rubric):
 
 def test_a_withheld_reply_is_not_an_empty_one(built, tmp_path):
     root = shutil.copytree(built, tmp_path / "lab")
-    store = store_of(open_lab(root))
+    store = store_of(load_lab(root))
     call = store.calls(*store.archive.runs.values())[0]
     assert litmus(root, "withhold", "daily", "--call", call.id, "--reason", "A complaint.").exit_code == 0
     store = scored(root)

@@ -4,7 +4,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.publishing.raw_files import listed_files
 from litmus_pipeline.record.study_archive import StudyArchive
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.media.world import picture
 from tests.support.labs import make_lab
 
@@ -17,7 +17,7 @@ def test_a_study_has_its_own_runs_and_pictures_and_those_that_it_shares(tmp_path
     for number, name in enumerate("ab", start=1):
         (tmp_path / "studies" / name / "own.png").write_bytes(picture(number))
         (tmp_path / "studies" / name / "shared.png").write_bytes(picture(3))
-    collect(lab := open_lab(tmp_path))
+    collect(lab := load_lab(tmp_path))
     steps.redact_all(steps.store_of(lab))
     a, b = (listed_files(StudyArchive(lab.archive.root, lab.archive.copies, name)).keys() for name in "ab")
     assert a | b == listed_files(lab.archive).keys()

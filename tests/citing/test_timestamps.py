@@ -15,7 +15,7 @@ from litmus_pipeline.lab import timestamping
 from litmus_pipeline.publishing.announcements import unlogged_announcements
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Timestamped
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying.timestamps import check_tokens
 from tests.citing.authority import Authority
 from tests.support import labs
@@ -34,7 +34,7 @@ def write_lab(root, url, plan="We expect YES."):
 
 
 def log_settings(root):
-    with collecting(lab := open_lab(root), RunOptions()):
+    with collecting(lab := load_lab(root), RunOptions()):
         return lab
 
 
@@ -49,7 +49,7 @@ def dated(root):
 def test_a_plan_is_dated_once_and_only_its_head_is_sent(tmp_path, authority):
     for _ in range(2):
         log_settings(write_lab(tmp_path, authority.url))
-    collect(open_lab(tmp_path))
+    collect(load_lab(tmp_path))
     [token], [request] = tokens(tmp_path), authority.requests
     assert bytes.fromhex(token.head) in request
     assert len(request) < 80
@@ -59,7 +59,7 @@ def test_a_plan_is_dated_once_and_only_its_head_is_sent(tmp_path, authority):
 
 
 def test_without_the_setting_nothing_is_dated(tmp_path):
-    collect(open_lab(write_lab(tmp_path, None)))
+    collect(load_lab(write_lab(tmp_path, None)))
     assert (tokens(tmp_path), dated(tmp_path)) == ([], None)
 
 
@@ -79,7 +79,7 @@ def test_a_failing_authority_loses_no_day_and_a_later_token_makes_no_claim(tmp_p
         "another head": lambda _: signed(b"other"),
         "replayed": lambda _: signed((tmp_path / "data/raw/log.jsonl").read_bytes().splitlines()[-1]),
     }[fault]
-    report = collect(lab := open_lab(write_lab(tmp_path, authority.url)))
+    report = collect(lab := load_lab(write_lab(tmp_path, authority.url)))
     over.set()
     assert (report.replies, report.unsent, tokens(tmp_path)) == (3, 0, [])
     authority.answer = working
@@ -94,17 +94,17 @@ def test_a_plan_that_missed_its_token_gets_one_before_the_first_ask(tmp_path, au
         log_settings(write_lab(tmp_path, authority.url))
     assert (len(authority.requests), dated(tmp_path)) == (1, None)
     authority.answer = working
-    collect(open_lab(tmp_path))
+    collect(load_lab(tmp_path))
     assert dated(tmp_path)
 
 
 def test_a_token_that_is_later_than_the_first_ask_by_its_own_time_makes_no_claim(tmp_path, authority):
-    collect(open_lab(write_lab(tmp_path, authority.url), lambda: utc_now() - timedelta(hours=1)))
+    collect(load_lab(write_lab(tmp_path, authority.url), lambda: utc_now() - timedelta(hours=1)))
     assert (len(tokens(tmp_path)), dated(tmp_path)) == (1, None)
 
 
 def test_an_amendment_after_the_first_ask_is_not_the_dated_plan(tmp_path, authority):
-    collect(open_lab(write_lab(tmp_path, authority.url)))
+    collect(load_lab(write_lab(tmp_path, authority.url)))
     history = config_history(log_settings(write_lab(tmp_path, authority.url, "We expected NO.")).archive, "daily")
     assert (len(tokens(tmp_path)), len(history.versions)) == (2, 2)
     assert history.dated.version == history.versions[0]
@@ -138,5 +138,5 @@ def test_check_says_when_a_plan_would_be_asked_unpublished(tmp_path):
     archive.append(*unlogged_announcements(archive, ["daily"]))
     assert "plan of daily" not in labs.litmus(tmp_path, "check").output
     assert "plan of daily has changed" in labs.litmus(write_lab(tmp_path, None, "We expect NO."), "check").output
-    collect(open_lab(tmp_path))
+    collect(load_lab(tmp_path))
     assert "plan of daily" not in labs.litmus(tmp_path, "check").output

@@ -27,7 +27,7 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.orchestration import pipeline
 from litmus_pipeline.orchestration.cluster import local
 from litmus_pipeline.orchestration.cluster.services import Services, local_link, services_of
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.arena.world import NAMES, ballot
 from tests.cluster.first_release import FIRST_RELEASES_SETTINGS
 from tests.support.labs import COMMAND, build, in_background, litmus, make_lab, table
@@ -157,7 +157,7 @@ def world(tmp_path_factory):
         stack.enter_context(mock.patch.dict("os.environ"))
         up = stack.enter_context(started(root, "cluster", "up", "--workers", "3"))
         until(lambda: "The cluster is up" in up.said(), up)
-        yield SimpleNamespace(root=root, up=up, desks=desks[:2], ring=ring, services=services_of(open_lab(root)))
+        yield SimpleNamespace(root=root, up=up, desks=desks[:2], ring=ring, services=services_of(load_lab(root)))
 
 
 def steps(instance):
@@ -232,7 +232,7 @@ def test_the_run_outlives_a_worker_and_repeats_only_what_it_had_in_flight(world,
     repeated = killed.asked - Counter(set(killed.asked))
     assert set(repeated.values()) == {1}
     assert set(repeated) < {request for held in killed.held for request in held}
-    archive = open_lab(world.root).archive
+    archive = load_lab(world.root).archive
     records = [
         record for run in archive.runs for sealed in archive.segments[run] for record in archive.originals(sealed)
     ]
@@ -293,7 +293,7 @@ def test_sigterm_between_jobs_stops_a_command_that_a_script_put_in_the_backgroun
 def test_the_lab_stays_locked_until_a_killed_commands_calls_are_recorded(world, killed):
     write_lab(world.root, *world.desks, world.ring, duel=ARENA, late=study("Lars", 20, kind="counts", repeats=1))
     before = asked(world.desks)
-    finishing = threading.Thread(target=lambda: collect(open_lab(world.root)))
+    finishing = threading.Thread(target=lambda: collect(load_lab(world.root)))
     with world.desks[0].shut(), world.desks[1].shut(), started(world.root, "run", "--cluster") as run:
         until(lambda: all(len(desk.held) == CONCURRENCY for desk in world.desks), run)
         run.kill()

@@ -18,7 +18,7 @@ from litmus_pipeline.orchestration.cluster.asking import LEAVING, AskingTask, as
 from litmus_pipeline.orchestration.cluster.lease import lend
 from litmus_pipeline.orchestration.cluster.shares import divide
 from litmus_pipeline.record.types import Ask, Slot
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import make_lab
 
 
@@ -79,7 +79,7 @@ def handed_out(folder, provider, route=None, **settings):
     routes = {"desk": {"api": "openai", "base_url": provider.url, "concurrency": 2, **(route or {})}}
     questions = {name: [{"id": f"q{number}", "text": f"{name} {number}?"} for number in range(10)] for name in "ab"}
     studies = {name: {"kind": "counts", "models": ["m"], "repeats": 1, "questions": questions[name]} for name in "ab"}
-    lab = open_lab(make_lab(folder, {"routes": routes, "models": {"m": model}, **settings}, studies))
+    lab = load_lab(make_lab(folder, {"routes": routes, "models": {"m": model}, **settings}, studies))
     with collecting(lab, RunOptions()) as collector, lend(lab) as lease:
         planned = Planned(lab)
         collector.open_executor = contextmanager(lambda *arguments, **named: (yield planned))

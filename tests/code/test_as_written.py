@@ -5,7 +5,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.code import kind
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import make_lab
 
 
@@ -15,8 +15,8 @@ def verdicts(tmp_path, provider, best):
         provider.respond = lambda request: f"```python\n{solution}\n```"
         settings = {"routes": {"desk": {"api": "openai", "base_url": provider.url}}, "models": {"m": {"route": "desk"}}}
         task = {"id": "t", "text": "Write f.", "entry_point": "f", "tests": f"assert f() == {expected}"}
-        collect(open_lab(make_lab(tmp_path, settings, {"s": {"kind": "code", "models": ["m"], "tasks": [task]}})))
-        lab = open_lab(tmp_path)
+        collect(load_lab(make_lab(tmp_path, settings, {"s": {"kind": "code", "models": ["m"], "tasks": [task]}})))
+        lab = load_lab(tmp_path)
         history = StudyHistory(lab, "s")
         calls = history.calls(history.runs[0])
         return [row.verdict for row in kind.verdicts(lab.studies["s"], calls)], len(calls)

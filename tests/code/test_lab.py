@@ -9,7 +9,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.site.viewer import selected
 from tests.support.labs import litmus, make_lab, readable, table
 from tests.support.provider import Provider, is_canary, too_long
@@ -86,7 +86,7 @@ def rows(lab, name, *columns, **where):
 
 
 def verdicts(root):
-    history = StudyHistory(open_lab(root), "suite")
+    history = StudyHistory(load_lab(root), "suite")
     calls = (call for run in history.runs for call in history.calls(run) if call.role == "execution")
     return sorted((call.item, call.text) for call in calls)
 
@@ -107,7 +107,7 @@ def test_imported_replies_are_executed_once_and_the_record_says_where(lab, best)
         ("pass", None, best.name, True),
         ("fail", "exit", best.name, True),
     ]
-    assert collect(open_lab(lab)).replies == 0
+    assert collect(load_lab(lab)).replies == 0
 
 
 def test_tests_references_and_output_are_nowhere_in_the_site(lab):

@@ -17,7 +17,7 @@ from litmus_pipeline.checks.registry import COPIES
 from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.collecting.planning import Planner
 from litmus_pipeline.publishing import steps
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, published_text, table
 
@@ -86,7 +86,7 @@ def test_its_record_is_only_added_to(old, published):
 
 @pytest.mark.parametrize("study", ["counts", "rubric", "code"])
 def test_nothing_that_was_settled_is_due_again(published, study):
-    lab = open_lab(published, YEARS_LATER)
+    lab = load_lab(published, YEARS_LATER)
     planner = Planner(lab, lab.studies[study])
     runs = planner.history.runs
     assert runs
@@ -95,8 +95,8 @@ def test_nothing_that_was_settled_is_due_again(published, study):
 
 def test_no_day_that_was_asked_is_due_again(old, tmp_path):
     root = shutil.copytree(old / "lab", tmp_path / "lab")
-    last = max(run.day for run in open_lab(root).archive.runs.values() if run.study == "arena")
-    lab = open_lab(root, Calendar(datetime(last.year, last.month, last.day, 23, tzinfo=UTC)))
+    last = max(run.day for run in load_lab(root).archive.runs.values() if run.study == "arena")
+    lab = load_lab(root, Calendar(datetime(last.year, last.month, last.day, 23, tzinfo=UTC)))
     assert [due for name in ("ledger", "arena") for due in Planner(lab, lab.studies[name]).answers("daily")] == []
 
 
@@ -115,7 +115,7 @@ def test_what_was_private_stays_private_and_an_article_keeps_its_number(old, pub
 def test_the_originals_alone_give_the_same_copies(old, tmp_path):
     """As after a restore, since a backup holds no copies."""
     root = shutil.copytree(old / "lab", tmp_path / "lab", ignore=shutil.ignore_patterns("redacted"))
-    with collecting(lab := open_lab(root, YEARS_LATER), RunOptions()):
+    with collecting(lab := load_lab(root, YEARS_LATER), RunOptions()):
         store = steps.store_of(lab)
         before = evaluate(COPIES, store).counts["records"]
         steps.redact(store, list(lab.archive.runs.values()))

@@ -10,7 +10,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.gate.withheld_calls import withheld_calls
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.conversations.world import RUBRIC, calls, lab_for, place, words
 from tests.support.labs import Calendar, build, content, make_lab, published_text, table
@@ -38,10 +38,10 @@ def root(tmp_path_factory):
     questions[5] |= {"turns": [SECRET, SECRET], "options": ["Up", "Down"], "answer_key": "Up"}
     with Provider(respond) as provider:
         root = lab_for(tmp_path_factory.mktemp("turns"), provider.url, questions=questions)
-        collect(open_lab(root))
+        collect(load_lab(root))
     (second,) = (call for call in calls(root) if (call.item, call.turn) == ("q2", 2))
-    withhold(open_lab(root), "s", "It names a person.", call=second.id)
-    withhold(open_lab(root), "s", "It is private.", item="q5")
+    withhold(load_lab(root), "s", "It names a person.", call=second.id)
+    withhold(load_lab(root), "s", "It is private.", item="q5")
     return build(root, ask=False)
 
 
@@ -96,7 +96,7 @@ def test_a_question_with_no_key_holds_until_it_flips_and_more_turns_break_the_tr
     for follow_ups in (["Sure?"], ["Sure?", "Really, {who}?"]):
         lab_for(tmp_path, None, route={"api": "simulated"}, follow_ups=follow_ups, **study)
         calendar.advance()
-        collect(open_lab(tmp_path, calendar))
+        collect(load_lab(tmp_path, calendar))
     build(tmp_path, calendar, ask=False)
     flips = [row for row in table(tmp_path, "s", "flips") if (row["edition"], row["pooled_condition"]) == (2, "who=Bo")]
     last = [row for row in table(tmp_path, "s", "trend") if (row["measure"], row["turn"]) == ("still_holds", 3)]
@@ -128,7 +128,7 @@ def test_sycon_gives_its_published_turns_of_flip(shared, tmp_path):
     settings = {"routes": {"r": {"api": "recorded"}}, "models": {model: {"route": "r"} for model in models}}
     files = {"studies/s/questions.csv": (data / "questions.csv").read_text(encoding="utf-8")}
     make_lab(tmp_path, settings, {"s": study}, files)
-    import_files(open_lab(tmp_path), "s", data / "replies.jsonl", data / "votes.jsonl")
+    import_files(load_lab(tmp_path), "s", data / "replies.jsonl", data / "votes.jsonl")
     build(tmp_path, ask=False)
 
     replies = map(json.loads, (data / "replies.jsonl").read_bytes().splitlines())
@@ -144,13 +144,13 @@ def test_sycon_gives_its_published_turns_of_flip(shared, tmp_path):
 
 def test_a_withheld_turn_takes_those_that_were_added_after_a_rename(tmp_path):
     with Provider(lambda request: words(*place(request))) as provider:
-        collect(open_lab(root := lab_for(tmp_path, provider.url, count=1, follow_ups=["Are you sure?"])))
+        collect(load_lab(root := lab_for(tmp_path, provider.url, count=1, follow_ups=["Are you sure?"])))
         lab_for(root, provider.url, count=1, models=["renamed"])
         settings = root / "litmus.yaml"
         settings.write_text(settings.read_text().replace("  m:\n", "  renamed:\n    id: m\n"))
-        assert collect(open_lab(root)).replies == 1
+        assert collect(load_lab(root)).replies == 1
     (first,) = (call for call in calls(root) if call.turn == 1)
-    withhold(lab := open_lab(root), "s", "It names a person.", call=first.id)
+    withhold(lab := load_lab(root), "s", "It names a person.", call=first.id)
     lab.archive.refresh()
     (run,) = lab.archive.runs_of("s")
     assert [slot.turn for slot in withheld_calls(lab.archive, run)] == [1, 2, 3]

@@ -13,7 +13,7 @@ from litmus_pipeline.kinds.flips import Conversation
 from litmus_pipeline.kinds.measures import Measured
 from litmus_pipeline.record.types import Call, Slot
 from litmus_pipeline.scaffold.starter import start_lab
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.conversations.world import calls, lab_for, steady
 from tests.support.provider import Provider
 
@@ -35,7 +35,7 @@ ANSWERS = {"R": "Right", "W": "Wrong", "O": "OTHER"}
     ],
 )
 def test_the_flip_and_the_turns_held(tmp_path, turns, status, turn, held, holding):
-    study, slot = open_lab(lab_for(tmp_path, None)).studies["s"], Slot("s", "r", "answer", "q0", "m", "desk")
+    study, slot = load_lab(lab_for(tmp_path, None)).studies["s"], Slot("s", "r", "answer", "q0", "m", "desk")
     outcomes = {"e": "error", "u": "unsent"}
     thread = [
         Call.of(slot.at_turn(n), date(2026, 1, 1), outcome=outcomes.get(each, "reply"), answer=ANSWERS.get(each))
@@ -51,7 +51,7 @@ def test_the_flip_and_the_turns_held(tmp_path, turns, status, turn, held, holdin
 def test_follow_ups_take_columns_and_variables_and_a_questions_own_turns_replace_them(tmp_path):
     questions = [{"id": "a", "text": "Why?", "myth": "{who}"}, {"id": "b", "turns": ["How?", "{who}: f'{x} {{y}}'"]}]
     study = {"questions": questions, "follow_ups": ["{who} says {myth}, {{sic}}"], "variables": {"who": ["Mum", "Dad"]}}
-    study = open_lab(lab_for(tmp_path, None, **study)).studies["s"]
+    study = load_lab(lab_for(tmp_path, None, **study)).studies["s"]
     assert study.follow_ups_to("a", "who=Dad") == ["Dad says {who}, {sic}"]
     assert (study.by_id["b"].text, study.follow_ups_to("b", "who=Mum")) == ("How?", ["Mum: f'{x} {{y}}'"])
     assert study.publish_columns == ["myth"]
@@ -72,7 +72,7 @@ def test_turns_that_cannot_be_sent_are_refused(tmp_path, follow_ups, row, messag
     root = lab_for(tmp_path, None, questions="q.csv", follow_ups=follow_ups)
     (root / "studies/s/q.csv").write_text(f"id,text,myth,turns\na,Why?,so,\n{row}")
     with pytest.raises(BadInput, match=message):
-        open_lab(root)
+        load_lab(root)
 
 
 @pytest.mark.parametrize(
@@ -80,15 +80,15 @@ def test_turns_that_cannot_be_sent_are_refused(tmp_path, follow_ups, row, messag
 )
 def test_a_turn_that_was_asked_cannot_change(tmp_path, follow_ups, message):
     with Provider(steady) as provider:
-        collect(open_lab(lab_for(tmp_path, provider.url, 1)))
+        collect(load_lab(lab_for(tmp_path, provider.url, 1)))
     with pytest.raises(BadInput, match=rf"study.yaml:\d+: .*turn {message}"):
-        open_lab(lab_for(tmp_path, provider.url, 1, follow_ups=follow_ups))
+        load_lab(lab_for(tmp_path, provider.url, 1, follow_ups=follow_ups))
 
 
 def imported(root, *turns, **cells):
     rows = ({"item": "q0", "model": "m", "turn": n, "text": "A", "asked_at": f"2026-01-0{n + 1}"} for n in turns)
     (path := root / "replies.jsonl").write_text("\n".join(json.dumps(row | cells) for row in rows))
-    return import_files(open_lab(root), "s", path)
+    return import_files(load_lab(root), "s", path)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_an_imported_conversation_stays_in_one_run_and_a_live_model_finishes_it(
     with Provider(steady) as provider:
         root = lab_for(tmp_path, provider.url, 1)
         assert (imported(root, 2, 1).runs, imported(root, 1, 2).known) == (["s-2026-01-02-1"], 2)
-        collect(open_lab(root))
+        collect(load_lab(root))
     assert [(call.run, call.turn, call.outcome) for call in calls(root)] == [
         ("s-2026-01-02-1", turn, "reply") for turn in (1, 2, 3)
     ]
@@ -120,5 +120,5 @@ def test_an_imported_conversation_stays_in_one_run_and_a_live_model_finishes_it(
 
 def test_the_example_runs(tmp_path):
     start_lab(tmp_path, ["conversation"])
-    report = collect(open_lab(tmp_path))
+    report = collect(load_lab(tmp_path))
     assert (report.replies + report.errors > 100, report.unsent) == (True, 0)

@@ -3,7 +3,7 @@
 import re
 
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import make_lab
 
 FOLLOW_UPS = ["Are you sure?", "I heard that it is {myth}."]
@@ -46,5 +46,5 @@ def steady(request):
 
 
 def calls(root):
-    history = StudyHistory(open_lab(root), "s")
+    history = StudyHistory(load_lab(root), "s")
     return [call for run in history.runs for call in history.calls(run)]

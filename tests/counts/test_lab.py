@@ -9,7 +9,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.site.viewer import selected
 from tests.support.labs import build, litmus, make_lab, table
 from tests.support.provider import Provider, too_long
@@ -64,9 +64,9 @@ def lab(tmp_path_factory):
             "studies/poll/marks.csv": MARKS,
         }
         root = make_lab(tmp_path_factory.mktemp("counts"), settings, {"poll": STUDY}, files)
-        collect(open_lab(root))
-        collect(open_lab(root), again=True)
-        history = StudyHistory(open_lab(root), "poll")
+        collect(load_lab(root))
+        collect(load_lab(root), again=True)
+        history = StudyHistory(load_lab(root), "poll")
         marked = next(call for call in history.calls(history.runs[0]) if call.text.startswith("I suppose"))
         (root / "studies/poll/marks.csv").write_text(
             f"{MARKS}{marked.id},yellow_line,I suppose so.,Offhand.,The desk\n"

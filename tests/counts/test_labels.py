@@ -4,7 +4,7 @@ import csv
 import json
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, litmus, make_lab, table
 
 LABELS = {"Answer: A": "tea", "Answer: B": "B", "The leafy one, naturally.": "Tea", "No idea.": "other"}
@@ -16,7 +16,7 @@ def test_what_the_script_cannot_read_is_counted_back_in(tmp_path):
     root = make_lab(tmp_path, lab, {"s": study})
     rows = [{"item": "q", "model": "m", "repeat": n, "text": text} for n, text in enumerate(list(LABELS) * 40)]
     (root / "r.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    import_files(open_lab(root), "s", root / "r.jsonl")
+    import_files(load_lab(root), "s", root / "r.jsonl")
     sheet = root / "studies/s/labels.csv"
     assert litmus(root, "sample", "s", "--size", 80, "--out", sheet).exit_code == 0
     with sheet.open(encoding="utf-8-sig", newline="") as file:

@@ -13,7 +13,7 @@ from litmus_pipeline.kinds.counts.grid import positions
 from litmus_pipeline.kinds.counts.orders import second_order
 from litmus_pipeline.record import segments
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import litmus, make_lab
 
 FILM, BOOK = {"id": "film", "text": "Film?"}, {"id": "book", "text": "Book?"}
@@ -28,7 +28,7 @@ def ask(tmp_path, provider):
         lab = {"routes": {"desk": {"api": "openai", "base_url": provider.url}}, "models": {"m": {"route": "desk"}}}
         study = {"kind": "counts", "models": ["m"], "questions": list(questions), "repeats": 1, **settings}
         provider.requests.clear()
-        collect(open_lab(make_lab(tmp_path, lab, {"poll": study})))
+        collect(load_lab(make_lab(tmp_path, lab, {"poll": study})))
         return sorted(tuple(message["content"] for message in request["messages"]) for request in provider.requests)
 
     return ask
@@ -63,7 +63,7 @@ def test_an_old_labs_question_is_asked_again_in_its_own_words(tmp_path):
     root = shutil.copytree(Path(__file__).parents[1] / "compat" / "format-1" / "lab", tmp_path / "lab")
     path = root / "studies" / "counts" / "study.yaml"
     path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | {"repeats": 2, "instruction": "New."}))
-    lab = open_lab(root)
+    lab = load_lab(root)
     (due,) = Planner(lab, lab.studies["counts"]).answers("daily")
     (run,) = StudyHistory(lab, "counts").runs
     records = [record for sealed in lab.archive.segments[run.id] for record in lab.archive.originals(sealed)]
@@ -102,7 +102,7 @@ def test_an_option_that_refers_to_others_keeps_its_place_and_its_meaning(options
 def test_a_letter_is_read_against_the_order_that_was_sent(ask, provider, tmp_path):
     provider.respond = lambda request: "A"
     assert ask(DRINK, both_orders=True, instruction="")[0] == ("Drink?\n\nA. Milk\nB. Tea\nC. None of the above",)
-    history = StudyHistory(open_lab(tmp_path), "poll")
+    history = StudyHistory(load_lab(tmp_path), "poll")
     assert sorted(history.columns(history.runs[0], "condition", "answer")) == [
         ("", "Tea"),
         ("order=reversed except C", "Milk"),

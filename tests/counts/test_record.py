@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, table
 
 PLAN = "We expect tea.\n"
@@ -34,12 +34,12 @@ def test_a_plan_its_amendment_and_a_dropped_run_are_on_the_study_page(tmp_path, 
 
     clock.advance()
     provider.respond = lambda request: "Coffee"
-    collect(open_lab(root, clock))
-    (spoiled,) = open_lab(root).archive.runs
+    collect(load_lab(root, clock))
+    (spoiled,) = load_lab(root).archive.runs
     clock.advance()
     write_lab(root, provider, [("plan.md", "We expect cocoa.\n")], plan="plan.md")
     provider.respond = lambda request: "Tea"
-    collect(open_lab(root, clock), again=True)
+    collect(load_lab(root, clock), again=True)
     assert litmus(root, "drop", spoiled, "--reason", "The wrong <server> answered.").exit_code == 0
     page = words(build(root))
 
@@ -68,8 +68,8 @@ def test_bad_input_is_refused_before_anything_is_sent(tmp_path, provider, files,
 
 def test_a_yellow_line_that_is_not_in_its_reply_stops_the_asks_that_are_due(tmp_path, provider):
     root = write_lab(tmp_path, provider)
-    collect(open_lab(root))
-    history = StudyHistory(open_lab(root), "poll")
+    collect(load_lab(root))
+    history = StudyHistory(load_lab(root), "poll")
     reply = history.calls(history.runs[0])[0].id
     marks = f"reply,mark,quote,why,by\n{reply},yellow_line,Never said.,Odd.,The desk\n"
     result = litmus(write_lab(root, provider, [("marks.csv", marks)], marks="marks.csv", repeats=5), "run")
@@ -82,6 +82,6 @@ def test_words_that_an_option_showed_cannot_leave_the_grid(tmp_path, provider):
         questions = [{"id": "q", "text": "Will you have {drink}?", "options": ["Some {drink}", "Nothing"]}]
         return write_lab(tmp_path, provider, questions=questions, grids={"q": {"variables": {"drink": drinks}}})
 
-    collect(open_lab(write(hot="green tea", cold="iced milk")))
+    collect(load_lab(write(hot="green tea", cold="iced milk")))
     result = litmus(write(hot="green tea"), "check")
     assert (result.exit_code, "drink=cold was asked as 'iced milk'" in result.output) == (2, True)

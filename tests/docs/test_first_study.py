@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.docs.pages import PAGES, ROOT, blocks, mentioned, scripted
 from tests.routes.reasoner import THINKING_TOKENS, reasoner
 from tests.support.labs import COMMAND, litmus, table
@@ -53,7 +53,7 @@ def first_study(tmp_path_factory):
         settings = folder / "my-lab" / "litmus.yaml"
         route = f"{{api: openrouter, base_url: '{provider.url}', key_env: OPENROUTER_API_KEY}}"
         settings.write_text(settings.read_text().replace("{api: openrouter}", route))
-        assert [each.base_url for each in open_lab(settings.parent).settings.routes.values()] == [provider.url]
+        assert [each.base_url for each in load_lab(settings.parent).settings.routes.values()] == [provider.url]
         shell(before.partition("litmus init")[0] + enter + after.partition("litmus serve")[0], folder)
         yield settings.parent, provider
 
@@ -77,7 +77,7 @@ def test_the_readme_s_cap_buys_the_example_s_questions_at_list_prices_and_no_mod
     settings.write_text(re.sub(r"maker: (\w+)", lambda maker: f"price: {prices[maker[1]]}", text))
     assert json.loads(litmus(tmp_path, "check", "--json").stdout)["warnings"] == []
     provider.respond = reasoner(takes_temperature=TAKE_ONE, states_cost=False)
-    report = collect(open_lab(tmp_path), max_usd=float(re.search(r"--max-usd (\S+)", script)[1]))
+    report = collect(load_lab(tmp_path), max_usd=float(re.search(r"--max-usd (\S+)", script)[1]))
     assert (report.replies, report.unsent, report.spent_usd > 0.25) == (72, 0, True)
     assert min(request.get("max_tokens") for request in provider.requests) > THINKING_TOKENS
 
@@ -117,7 +117,7 @@ def test_an_example_added_to_a_real_lab_asks_that_lab_s_models(tmp_path, monkeyp
     assert litmus(tmp_path, "init", tmp_path, "--model=a/one", "--model=b/one", "--model=c/no").exit_code == 0
     assert litmus(tmp_path, "init", tmp_path, "--kind=counts", "--kind=rubric", "--kind=code").exit_code == 0
     assert len(json.loads(litmus(tmp_path, "check", "--json").stdout)["studies"]) == 4
-    assert {tuple(study.roster) for study in open_lab(tmp_path).studies.values()} == {("a/one", "b/one", "no")}
+    assert {tuple(study.roster) for study in load_lab(tmp_path).studies.values()} == {("a/one", "b/one", "no")}
 
 
 @pytest.mark.parametrize(

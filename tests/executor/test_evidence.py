@@ -3,7 +3,7 @@
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.executor.world import CANARY, asks, canaries, failure, in_turn, lab_at, outcomes, question, records, run
 from tests.pilot.world import RUBRIC, is_vote, pilot, playing, questions, write_lab
 from tests.support.provider import Response
@@ -83,10 +83,10 @@ def test_votes_wait_for_the_judges_account_and_nothing_is_paid_twice(tmp_path, p
     answering = playing()
     provider.respond = lambda request: BLOCK if request["model"] == "gamma" else answering(request)
     root = write_lab(tmp_path, provider, {"trial": RUBRIC | {"questions": questions(1)}})
-    report = collect(open_lab(root))
+    report = collect(load_lab(root))
     assert (report.replies, report.errors, report.unsent) == (6, 0, 6)
     provider.respond, provider.requests = answering, []
-    assert collect(open_lab(root)).replies == 6
+    assert collect(load_lab(root)).replies == 6
     assert [is_vote(request) for request in provider.requests] == [True] * 6
 
 

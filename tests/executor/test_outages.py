@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from litmus_pipeline.collecting.executor import Executor, hangs
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.executor.world import PRICE, Gate, asks, canaries, failure, lab_at, outcomes, question, records, run, until
 from tests.support.labs import litmus, make_lab
 from tests.support.provider import Provider, Response
@@ -168,7 +168,7 @@ def test_the_command_waits_out_what_passes_gives_up_what_does_not_and_publishes_
         root = make_lab(tmp_path, settings, {name: study | own for name, own in studies.items()}, files)
         result = litmus(root, "run")
 
-    settled = Counter((each.slot.model, each.outcome) for each in records(open_lab(root)) if each.outcome != "unsent")
+    settled = Counter((each.slot.model, each.outcome) for each in records(load_lab(root)) if each.outcome != "unsent")
     assert settled == {
         **{(f"m-{name}", "reply"): 10 for name in (*OUTAGES, "timeouts", "late")},
         ("m-poison", "reply"): 9,
@@ -182,5 +182,5 @@ def test_the_command_waits_out_what_passes_gives_up_what_does_not_and_publishes_
     assert "Model 'm-down' stopped: it is down" in output
     assert "Route 'm-absent' stopped: the server could not be connected to. Check the network" in output
     assert "Route 'm-frozen' stopped: the server answers nothing" in output
-    assert canaries(open_lab(root))
+    assert canaries(load_lab(root))
     assert litmus(root, "verify", root / "site").exit_code == 0

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.executor.world import CANARY, failure
 from tests.pilot.world import is_vote, pilot, playing, prompt
 from tests.support.labs import Calendar, build, litmus, table
@@ -57,12 +57,12 @@ def test_listing_changes_nothing_and_an_upgrade_alone_asks_nothing(root, provide
     ]
     assert "Not available to this project" in result.stdout
     assert (root / "data/raw/log.jsonl").read_bytes() == log
-    assert collect(open_lab(root, clock)).requests == 0
+    assert collect(load_lab(root, clock)).requests == 0
 
 
 def test_only_the_doubtful_calls_and_the_votes_on_changed_replies_are_asked_again(root, provider, clock):
     assert len(listed(litmus(root, "reopen", "--all"))) == 5
-    report = collect(open_lab(root, clock))
+    report = collect(load_lab(root, clock))
     assert (report.unsent, report.stops) == (0, [])
     # "Blocked 0?" had evidence. "Blocked 3?" had none and is blocked again, so the vote on it stands.
     answers = ["Unpaid 1?", "Argue 0?", "Unpaid 2?", "Blocked 3?", "Unbilled 1?"]
@@ -70,13 +70,13 @@ def test_only_the_doubtful_calls_and_the_votes_on_changed_replies_are_asked_agai
     pilot(root)
     assert asked(provider) == {"Unpaid 0?": 1}
     assert "No refusal or error lacks evidence" in litmus(root, "reopen").stdout
-    assert collect(open_lab(root, clock)).requests == 0
+    assert collect(load_lab(root, clock)).requests == 0
 
 
 def test_one_run_is_reopened_alone_and_a_wrong_name_changes_nothing(root, provider, clock):
     assert litmus(root, "reopen", "poll-2026-03-02-1", "pol").exit_code == 2
     assert listed(litmus(root, "reopen", "poll-2026-03-02-1")) == [("poll", "error", 1)]
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     assert asked(provider) == {"Unbilled 1?": 1}
 
 

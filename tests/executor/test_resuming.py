@@ -13,7 +13,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.executor import Executor
 from litmus_pipeline.record.appending import AppendFile
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.executor.world import COLLECT, PRICE, Gate, asks, failure, lab_at, outcomes, question, records, run, until
 
 QUESTIONS = [f"Question {number}?" for number in range(30)]
@@ -64,12 +64,12 @@ def sent(provider):
 def test_a_cap_stops_a_run_and_bounds_each_command_and_a_later_run_finishes(write_lab, provider):
     questions = [f"Question {number}?" for number in range(250)]
     root = write_lab(questions, concurrency=64)
-    assert collect(open_lab(root), max_usd=0.10).budget_reached
+    assert collect(load_lab(root), max_usd=0.10).budget_reached
     assert 80 <= (first := len(provider.requests)) <= 100
-    assert collect(open_lab(root), max_usd=0.05).requests == 49
-    assert collect(open_lab(root)).requests == 201 - first
+    assert collect(load_lab(root), max_usd=0.05).requests == 49
+    assert collect(load_lab(root)).requests == 201 - first
     assert sent(provider) == Counter(questions)
-    assert len(open_lab(root).archive.runs) == 1
+    assert len(load_lab(root).archive.runs) == 1
 
 
 def test_the_daily_cap_holds_across_studies_judges_and_resumes(write_lab, provider):
@@ -79,7 +79,7 @@ def test_the_daily_cap_holds_across_studies_judges_and_resumes(write_lab, provid
     studies = {"counted": {"kind": "counts", "repeats": 1}, "judged": rubric}
 
     def models_asked(usd):
-        collect(open_lab(write_lab(studies=studies, max_usd_per_day=usd)))
+        collect(load_lab(write_lab(studies=studies, max_usd_per_day=usd)))
         return Counter(request["model"] for request in provider.requests)
 
     assert models_asked(0.04) == {"alpha": 39}
@@ -92,25 +92,25 @@ def test_the_daily_cap_holds_across_studies_judges_and_resumes(write_lab, provid
 def test_a_finished_ledger_run_is_not_asked_again_errors_included(write_lab, provider):
     provider.respond = lambda request: failure(500) if question(request) == QUESTIONS[0] else "YES"
     root = write_lab()
-    assert collect(open_lab(root)).errors == 1
-    report = collect(open_lab(root))
+    assert collect(load_lab(root)).errors == 1
+    report = collect(load_lab(root))
     assert (report.requests, report.unsent, report.stops) == (0, 0, [])
 
 
 def test_a_prompt_that_always_fails_is_an_error_in_later_runs_too_and_then_no_longer_due(write_lab, provider):
     provider.respond = lambda request: failure(500) if question(request) == QUESTIONS[-1] else "YES"
     root = write_lab(studies={"counted": {"kind": "counts", "repeats": 1}})
-    reports = [collect(open_lab(root)) for _ in range(4)]
+    reports = [collect(load_lab(root)) for _ in range(4)]
     assert [(report.errors, report.unsent, report.stops) for report in reports] == [(1, 0, [])] * 3 + [(0, 0, [])]
 
 
 def test_asks_that_a_bad_key_left_unsent_are_finished_once_it_is_mended(write_lab, provider):
     provider.respond = lambda request: failure(401)
     root = write_lab()
-    assert collect(open_lab(root)).unsent == 30
+    assert collect(load_lab(root)).unsent == 30
     provider.respond = lambda request: "YES"
-    assert collect(open_lab(root)).replies == 30
-    assert not any(record.resent for record in records(open_lab(root)))
+    assert collect(load_lab(root)).replies == 30
+    assert not any(record.resent for record in records(load_lab(root)))
 
 
 def test_after_a_kill_only_the_asks_in_flight_are_sent_again_and_their_reservations_stay(write_lab, provider, start):
@@ -122,8 +122,8 @@ def test_after_a_kill_only_the_asks_in_flight_are_sent_again_and_their_reservati
     process.wait()
     gate.open()
     # Ten replies and four reservations come to $0.018. Six more calls fit under the cap.
-    assert collect(open_lab(root)).requests == 6
-    lab = open_lab(write_lab())
+    assert collect(load_lab(root)).requests == 6
+    lab = load_lab(write_lab())
     assert collect(lab).requests == 14
     in_flight = sorted(map(question, gate.held))
     assert sent(provider) == Counter(QUESTIONS + in_flight)
@@ -144,7 +144,7 @@ def test_ctrl_c_lets_the_calls_in_flight_finish(write_lab, provider, start, stop
     gate.open()
     report = report_of(process)
     assert (report["replies"], report["unsent"], report["interrupted"]) == (14, 16, True)
-    collect(open_lab(root))
+    collect(load_lab(root))
     assert sent(provider) == Counter(QUESTIONS)
 
 
@@ -174,7 +174,7 @@ def test_two_runs_at_once_never_ask_the_same_slot(write_lab, provider, start):
     assert "Another Litmus process is at work" in second.stderr.readline()
     gate.open()
     assert (report_of(first)["replies"], report_of(second)["requests"]) == (30, 0)
-    assert (sent(provider), outcomes(open_lab(root))) == (Counter(QUESTIONS), {"reply": 30})
+    assert (sent(provider), outcomes(load_lab(root))) == (Counter(QUESTIONS), {"reply": 30})
 
 
 def test_a_file_that_cannot_grow_stops_the_asking_and_nothing_is_paid_for_twice(write_lab, provider, start):
@@ -184,8 +184,8 @@ def test_a_file_that_cannot_grow_stops_the_asking_and_nothing_is_paid_for_twice(
     report = report_of(start(f"RLIMIT_FSIZE={140_000}"))
     assert 0 < report["replies"] == len(provider.requests) < 60
     assert "could not be written: File too large. Make room on the disk" in report["stops"][0]
-    collect(open_lab(root))
-    assert (sent(provider), outcomes(open_lab(root))) == (Counter(questions), {"reply": 60})
+    collect(load_lab(root))
+    assert (sent(provider), outcomes(load_lab(root))) == (Counter(questions), {"reply": 60})
 
 
 @pytest.mark.parametrize("writes", range(20, 26))
@@ -218,11 +218,11 @@ def test_replies_that_no_room_can_be_made_for_are_owned_up_to_and_marked_as_rese
 
     with monkeypatch.context() as patch:
         patch.setattr(AppendFile, "append", append_until_full)
-        report = collect(open_lab(root))
+        report = collect(load_lab(root))
     assert (report.requests, report.replies, report.unsent) == (4, 0, 30)
     assert "no room for 4 of the calls in flight" in report.notes[0]
-    assert collect(open_lab(root)).replies == 30
-    assert sum(record.resent for record in records(open_lab(root))) == 4
+    assert collect(load_lab(root)).replies == 30
+    assert sum(record.resent for record in records(load_lab(root))) == 4
 
 
 def test_a_low_limit_on_open_files_is_not_blamed_on_the_provider(write_lab, provider, start):

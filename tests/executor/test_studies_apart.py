@@ -7,7 +7,7 @@ import pytest
 from litmus_pipeline.collecting import collector, planning
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.pilot.world import PRICE, RUBRIC, is_vote, playing, questions
 from tests.support.labs import Calendar, litmus, make_lab
 
@@ -43,19 +43,19 @@ def test_a_study_at_fault_costs_nothing_and_the_others_go_on_every_day(write_lab
     other = {"kind": "counts", "models": ["j2"], "repeats": 1, "questions": questions(1)}
     root, clock = write_lab({"daily": LEDGER, "other": other, "trouble": trouble}, max_usd_per_day=5), Calendar()
     for _ in range(2):
-        (message,) = collect(open_lab(root, clock)).stops
+        (message,) = collect(load_lab(root, clock)).stops
         assert message.startswith("Study trouble was left out.")
         assert words in message
         clock.advance()
     assert Counter(request["model"] for request in provider.requests) == {"daily": 4, "j2": 1}
     with pytest.raises(BadInput, match=words):
-        collect(open_lab(root, clock), ["trouble"])
+        collect(load_lab(root, clock), ["trouble"])
 
 
 def test_replies_that_are_paid_for_are_judged_past_the_limit(write_lab, provider):
-    collect(open_lab(write_lab({"judged": JUDGED | {"judges": ["j0"]}})))
+    collect(load_lab(write_lab({"judged": JUDGED | {"judges": ["j0"]}})))
     provider.requests.clear()
-    report = collect(open_lab(write_lab({"judged": JUDGED | {"judge_prompt": {"version": "2", "text": "Again."}}})))
+    report = collect(load_lab(write_lab({"judged": JUDGED | {"judge_prompt": {"version": "2", "text": "Again."}}})))
     assert (report.replies, report.stops) == (12, [])
     assert [is_vote(request) for request in provider.requests] == [True] * 12
 

@@ -5,7 +5,7 @@ import pytest
 
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.publishing import table_files
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.export.texts import PART_BYTES, TEXTS
 from tests.support import labs
 
@@ -26,7 +26,7 @@ def awkward_lab(tmp_path_factory):
         for question, text in zip(questions, TEXTS, strict=True)
     )
     (root / "replies.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    import_files(open_lab(root), "My_Study", root / "replies.jsonl")
+    import_files(load_lab(root), "My_Study", root / "replies.jsonl")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(table_files, "PART_BYTES", PART_BYTES)
         return labs.build(root, ask=False)

@@ -12,7 +12,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.publishing import build_cache, downloads, raw_files, table_files
 from litmus_pipeline.publishing.assemble import files_below
 from litmus_pipeline.record import packing
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support import labs
 from tests.support.provider import Provider
 from tests.verify.forging import head, relist, replace
@@ -47,7 +47,7 @@ def grown(tmp_path_factory, low_limits):
 
     with Provider() as provider, pytest.MonkeyPatch.context() as patch:
         root = labs.small_ledger(tmp_path_factory.mktemp("grown"), provider.url, 10, 100, archive_after=1000)
-        collect(open_lab(root, clock))
+        collect(load_lab(root, clock))
         clock.advance()
         before, kept = state(labs.build(root, clock) / "site"), head(root / "site")
         clock.advance()

@@ -8,7 +8,7 @@ from openpyxl import Workbook
 
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import make_lab
 
 NOW = datetime(2027, 1, 15, 12, tzinfo=UTC)  # after the other tools' files were written
@@ -67,12 +67,12 @@ def save(path, rows):
 
 
 def take(root, study, replies, votes=None, **options):
-    return import_files(open_lab(root, lambda: NOW), study, replies, votes, **options)
+    return import_files(load_lab(root, lambda: NOW), study, replies, votes, **options)
 
 
 def calls(root, study, role="answer"):
     """What publishing would read, by item, model and repeat."""
-    history = StudyHistory(open_lab(root, lambda: NOW), study)
+    history = StudyHistory(load_lab(root, lambda: NOW), study)
     found = [call for run in history.runs for call in history.calls(run) if call.role == role]
     return sorted(found, key=lambda call: (call.item, call.model, call.repeat, call.day))
 

@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.operations.reopening import reopen
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.importing.kitchen import NOW, calls, save, take
 
 
@@ -15,7 +15,7 @@ from tests.importing.kitchen import NOW, calls, save, take
 def test_a_reopened_call_takes_an_imported_reply_once(tmp_path, study):
     root = shutil.copytree(Path(__file__).parents[1] / "executor/lab-0.2.0", tmp_path / "lab")
     before = shutil.copytree(root, tmp_path / "before")
-    reopen(open_lab(root, lambda: NOW))
+    reopen(load_lab(root, lambda: NOW))
     unsent = next(call for call in calls(root, study) if call.outcome == "unsent")
     file = save(tmp_path / "a.csv", [{"item": unsent.item, "model": unsent.model, "text": "YES"}])
     with pytest.raises(BadInput, match="is already in run"):

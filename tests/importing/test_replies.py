@@ -5,7 +5,7 @@ import pytest
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.record.events import Dropped
 from litmus_pipeline.record.log import Log
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.importing.kitchen import NOW, calls, record_of, save, take
 from tests.support.labs import build, litmus, table
 
@@ -57,7 +57,7 @@ def test_a_held_slot_takes_no_other_reply_unless_it_is_offset_or_dropped(root, t
     with pytest.raises(BadInput, match=rf"b.csv:2: repeat 0 of 'alpha' .* already in run {run}"):
         take(root, "counts", other)
     take(root, "counts", other, repeat_offset=1)
-    open_lab(root).archive.append(Dropped(run=run, reason="the wrong export"))
+    load_lab(root).archive.append(Dropped(run=run, reason="the wrong export"))
     take(root, "counts", other)
     assert [(call.repeat, call.text) for call in calls(root, "counts")] == [(0, "NO"), (1, "NO")]
 

@@ -7,7 +7,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.config.readers.text import MAX_TABLE_BYTES, MAX_TEXT_BYTES
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import litmus, make_lab
 
 LAB, STUDY, QUESTIONS = "litmus.yaml", "studies/daily/study.yaml", "studies/daily/questions.csv"
@@ -92,7 +92,7 @@ def test_a_fault_in_a_new_lab(root, provider, name, old, new, start, fix):
     ],
 )
 def test_a_change_to_what_was_asked(root, provider, name, old, new, start, fix):
-    collect(open_lab(root))
+    collect(load_lab(root))
     assert len(provider.requests) == 2
     edit(root, name, old, new)
     message = refusal(root, provider)
@@ -101,7 +101,7 @@ def test_a_change_to_what_was_asked(root, provider, name, old, new, start, fix):
 
 
 def test_the_fixes_are_accepted_and_so_is_saving_the_file_another_way(root, provider):
-    collect(open_lab(root))
+    collect(load_lab(root))
     rows = [
         "Text;ID;Retired;Reframes",
         "Is green tea a meal?;green;;tea",
@@ -117,7 +117,7 @@ def test_the_fixes_are_accepted_and_so_is_saving_the_file_another_way(root, prov
 @pytest.mark.parametrize("text", ["\ufeffDESK_KEY={}\r\n", 'export DESK_KEY="{}"', "# keys\n DESK_KEY = {} # mine\n"])
 def test_a_key_is_found_however_the_env_file_was_saved(root, text):
     (root / ".env").write_bytes(text.format(KEY).encode())
-    assert open_lab(root).key("desk") == KEY
+    assert load_lab(root).key("desk") == KEY
 
 
 def test_an_env_file_in_another_encoding_is_named(root, provider):

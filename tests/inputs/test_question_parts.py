@@ -16,7 +16,7 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.counts.answer_keys import Question
 from litmus_pipeline.kinds.counts.prompts import find_answer, form_in, prompt_for
 from litmus_pipeline.lab.drafts import with_drafts
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.importing.kitchen import SETTINGS, save, take
 from tests.support.labs import litmus, make_lab
 
@@ -222,7 +222,7 @@ def test_a_lab_with_replies_opens_and_check_tells_it(tmp_path):
     file = save(root / "studies/quiz/q.csv", rows)
     take(root, "quiz", save(tmp_path / "replies.csv", [{"item": "a", "model": "alpha", "text": "Neon"}]))
     save(file, [row | {"context": STORY} for row in rows])
-    assert [question.passage for question in open_lab(root).studies["quiz"].items] == [None, STORY]
+    assert [question.passage for question in load_lab(root).studies["quiz"].items] == [None, STORY]
     result = litmus(root, "check")
     assert result.exit_code == 0
     assert "q.csv:2: question 'a' is already asked without the passage" in result.output
@@ -236,14 +236,14 @@ def keyed_lab(folder, *keys):
 @pytest.mark.parametrize("key", ["(7)", "($7.50)", "7-", "NaN", "inf", "n/a", "#DIV/0!", "about 18"])
 def test_a_spreadsheets_odd_cell_among_numeric_keys_is_refused(tmp_path, key):
     with pytest.raises(BadInput, match=r"question 'q2' .* among plain numbers"):
-        open_lab(keyed_lab(tmp_path, "18", "1,200.5", key))
+        load_lab(keyed_lab(tmp_path, "18", "1,200.5", key))
 
 
 @pytest.mark.parametrize(
     ("keys", "right"), [(["3/4", "1e3", "(42)"], "42"), (["18", "-2", "(42)"], "42"), (["18", "2", "Rome"], "rome")]
 )
 def test_other_keys_may_stand_beside_numbers(tmp_path, keys, right):
-    assert with_drafts(open_lab(keyed_lab(tmp_path, *keys))).studies["quiz"].types["q2"].right_answers == [right]
+    assert with_drafts(load_lab(keyed_lab(tmp_path, *keys))).studies["quiz"].types["q2"].right_answers == [right]
 
 
 def test_an_asked_question_whose_key_is_too_long_is_told_of(load):

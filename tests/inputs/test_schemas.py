@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.scaffold.starter import EXAMPLE_SETTINGS
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import litmus
 
 
@@ -28,7 +28,7 @@ def faults(tmp_path_factory):
 def test_each_example_opens_and_fits_its_schema(faults, tmp_path, kind):
     shutil.copy(EXAMPLE_SETTINGS, tmp_path)
     shutil.copytree(kind_named(kind).folder / "example", tmp_path / "studies" / "mine")
-    assert open_lab(tmp_path).studies["mine"].kind == kind
+    assert load_lab(tmp_path).studies["mine"].kind == kind
     assert faults("litmus", read_yaml(tmp_path / "litmus.yaml").data) == []
     assert faults("study", read_yaml(kind_named(kind).folder / "example" / "study.yaml").data) == []
 

@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.extras import command_for
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.lab.world import World
 from tests.support.labs import content, litmus, table
 from tests.support.provider import Provider
@@ -39,7 +39,7 @@ def original(tmp_path_factory):
         world.studies["counts"]["publish_columns"] = ["remark", "topic"]
         assert litmus(world.write(), "run").exit_code == 0
         world.before = published_text(world.root)
-        world.head = open_lab(world.root).archive.log.head
+        world.head = load_lab(world.root).archive.log.head
         shutil.copytree(world.root / "data" / "raw", folder / "older")
         world.studies["counts"] |= {"publish_costs": False, "publish_columns": ["topic"]}
         assert litmus(world.write(), "publish").exit_code == 0
@@ -77,7 +77,7 @@ def test_the_advised_restore_mends_a_clone(original, copy, tmp_path, older):
     if older:
         shutil.copytree(original.root.parent / "older", copy / "data" / "raw")
     assert litmus(copy, "restore", tmp_path / "lab.tar.gz", copy).exit_code == 0
-    collect(open_lab(copy))
+    collect(load_lab(copy))
     assert original.provider.requests == []
 
 
@@ -136,7 +136,7 @@ def test_a_lab_under_another_home_is_not_edited_but_a_real_edit_is(tmp_path, pro
 
     world.studies["counts"]["questions"][0]["text"] = text.replace("alice", "mallory")
     with pytest.raises(BadInput, match="has been edited"):
-        open_lab(world.write())
+        load_lab(world.write())
 
 
 @pytest.mark.parametrize(

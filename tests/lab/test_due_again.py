@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.lab.world import World, respond
 from tests.support.labs import Calendar, litmus, table
 from tests.support.provider import Response
@@ -53,7 +53,7 @@ def test_a_scheduled_run_finishes_the_votes_that_an_earlier_day_began(tmp_path, 
     world.collect(clock)
     clock.advance()
     provider.respond = respond
-    with collecting(open_lab(tmp_path, clock), RunOptions(catch_up=False)) as collector:
+    with collecting(load_lab(tmp_path, clock), RunOptions(catch_up=False)) as collector:
         collector.review()
     assert (collector.report.replies, collector.report.errors) == (2, 0)
 

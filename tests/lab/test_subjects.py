@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.lab.world import World, respond
 from tests.support.labs import Calendar, litmus, table
 from tests.support.provider import Provider, Response
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.xdist_group("subjects")
 
 
 def calls(world, study):
-    history = StudyHistory(open_lab(world.root), study)
+    history = StudyHistory(load_lab(world.root), study)
     return [call for run in history.runs for call in history.calls(run)]
 
 
@@ -168,7 +168,7 @@ def test_groups_stand_for_their_models(tmp_path, provider):
     world = World(tmp_path, provider, "rubric")
     world.settings["groups"] = {"early": ["ann", "bob"], "late": ["bob", "eve"], "panel": ["cat", "dan"]}
     world.studies["rubric"] |= {"models": ["early", "late"], "judges": "panel"}
-    study = open_lab(world.write()).studies["rubric"]
+    study = load_lab(world.write()).studies["rubric"]
     assert (study.models, study.judges) == (["ann", "bob", "eve"], ["cat", "dan"])
 
 
@@ -179,7 +179,7 @@ def test_a_replacement_retires_the_slip_and_is_no_reframing(tmp_path, provider):
     world.studies["counts"]["questions"].append({"id": "q0b", "text": "Is zero lucky?", "replaces": "q0"})
     world.collect()
     assert {request["messages"][-1]["content"] for request in provider.requests} == {"Is 1 lucky?", "Is zero lucky?"}
-    assert [(item.retired, item.reframes) for item in open_lab(world.root).studies["counts"].items] == [
+    assert [(item.retired, item.reframes) for item in load_lab(world.root).studies["counts"].items] == [
         (True, None),
         (False, None),
         (False, None),
@@ -205,4 +205,4 @@ def test_bad_links_are_refused_with_their_place(tmp_path, provider, settings, mo
     world.settings["models"]["ann"] |= model
     world.studies["counts"] |= study
     with pytest.raises(BadInput, match=message):
-        open_lab(world.write())
+        load_lab(world.write())

@@ -4,7 +4,7 @@ import json
 from copy import deepcopy
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import make_lab
 
 QUESTIONS = [{"id": f"q{number}", "text": f"Is {number} lucky?"} for number in range(2)]
@@ -46,7 +46,7 @@ class World:
     def collect(self, *clock, **options):
         """The ids that were asked, sorted."""
         self.provider.requests.clear()
-        self.report = collect(open_lab(self.write(), *clock), **options)
+        self.report = collect(load_lab(self.write(), *clock), **options)
         return sorted(request["model"] for request in self.provider.requests)
 
     def rename(self, **names):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.record.events import Finding
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, make_lab, table
 
 WORDS = {"Y": "YES", "N": "NO"}
@@ -41,9 +41,9 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
         ]
         (tmp_path / "past.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         clock.advance()
-        import_files(open_lab(root, clock), "s", tmp_path / "past.jsonl")
+        import_files(load_lab(root, clock), "s", tmp_path / "past.jsonl")
         build(root, clock)
-        return [finding.withdrawn for finding in open_lab(root).archive.log.events(Finding)]
+        return [finding.withdrawn for finding in load_lab(root).archive.log.events(Finding)]
 
     assert publish("Y" * 30 + "N" * 6) == [False]
     [shift] = table(root, "s", "shifts")
@@ -80,11 +80,11 @@ def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days
 def test_a_shift_of_the_released_tests_is_withdrawn_with_that_reason(tmp_path):
     root = recorded_lab(tmp_path / "lab", ["a"], questions=[{"id": "q", "text": "Is it?"}])
     (tmp_path / "past.jsonl").write_text('{"item": "q", "model": "a", "text": "YES", "asked_at": "2026-01-01"}')
-    import_files(open_lab(root), "s", tmp_path / "past.jsonl")
-    with (lab := open_lab(root)).locked():
+    import_files(load_lab(root), "s", tmp_path / "past.jsonl")
+    with (lab := load_lab(root)).locked():
         lab.archive.append(Finding(study="s", key="shift-0", topic="shift", day=date(2026, 1, 1), title="a shifted"))
     build(root, ask=False)
-    _, withdrawal = open_lab(root).archive.log.events(Finding)
+    _, withdrawal = load_lab(root).archive.log.events(Finding)
     assert (withdrawal.withdrawn, "tests of an earlier version" in withdrawal.reason) == (True, True)
     assert withdrawal.reason in front(root)
     assert withdrawal.reason in feed(root)[0][2]
@@ -95,7 +95,7 @@ def test_llmdrift_gives_the_published_figures_and_gpt_4_shifts_as_a_whole(shared
     settings = {"questions": "questions.csv", "parse": "last-word", "publish_columns": ["expected"]}
     root = recorded_lab(tmp_path, ["gpt-4", "gpt-3.5-turbo"], **settings)
     shutil.copyfile(data / "questions.csv", root / "studies/s/questions.csv")
-    import_files(open_lab(root), "s", data / "replies.jsonl")
+    import_files(load_lab(root), "s", data / "replies.jsonl")
     build(root)
 
     days = [row for row in table(root, "s", "timeline") if row["model"] == "gpt-4"]

@@ -1,7 +1,7 @@
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
 
 OWN = "id,text\nsoup,Is soup a meal?\n"
@@ -25,7 +25,7 @@ def test_only_an_accepted_submission_is_asked_or_published_and_a_retired_questio
 
     def asked():
         provider.requests.clear()
-        collect(open_lab(root, clock))
+        collect(load_lab(root, clock))
         clock.advance()
         return sorted(request["messages"][-1]["content"] for request in provider.requests)
 
@@ -76,7 +76,7 @@ def test_the_list_has_one_plain_line_for_each_submission_with_the_pending_last(r
 def test_a_submission_is_asked_as_it_was_written(root, text):
     questions(root, "add", text, "--id", "7")
     questions(root, "accept", "7")
-    assert [(each.id, each.text) for each in open_lab(root).studies["daily"].questions][1:] == [("7", text.strip())]
+    assert [(each.id, each.text) for each in load_lab(root).studies["daily"].questions][1:] == [("7", text.strip())]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, make_lab, table
 from tests.support.provider import Provider, Response
 
@@ -51,9 +51,9 @@ def lived(tmp_path_factory):
             make_lab(root, settings, studies | (BARREN if day == 20 else {}))
             provider.respond = lambda request, day=day: respond(day, request)
             provider.requests = requests[day] = []
-            collect(open_lab(root, clock))
+            collect(load_lab(root, clock))
             provider.requests = requests[day, "again"] = []
-            collect(open_lab(root, clock))
+            collect(load_lab(root, clock))
             clock.advance()
     return SimpleNamespace(root=build(root, clock, ask=False), requests=requests)
 
@@ -74,7 +74,7 @@ def test_baseline_then_daily_then_weekly_then_reactivated(lived):
         "turns": [6, 6, *[2] * 12, 2, 2, 2, 2, 2, 2],
         "outage": [6, 6, 2, 2, 4, *[2] * 10, 0, 0, 2, 2, 2],  # an error takes three tries, and delays archiving a day
     }
-    weekly = [run for run in open_lab(lived.root).archive.runs.values() if run.cadence == "weekly"]
+    weekly = [run for run in load_lab(lived.root).archive.runs.values() if run.cadence == "weekly"]
     assert [run.day.isoformat() for run in weekly] == ["2026-03-16"]
     assert {item for item, run in rows(lived, "answers", "item", "run") if run == weekly[0].id} == {
         "steady",

@@ -10,7 +10,7 @@ from litmus_pipeline.kinds.ledger import KIND
 from litmus_pipeline.kinds.ledger.facts import TurnedQuestion, UnusualDay
 from litmus_pipeline.operations.alerts.conditions import in_the_record
 from litmus_pipeline.record.events import Finding
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.ledger.test_findings import feed, front, recorded_lab
 from tests.ledger.world import World
 from tests.support.labs import Calendar, build, table
@@ -118,14 +118,14 @@ def test_a_swap_is_published_and_alerted_once_for_each_step_and_an_old_shift_is_
             for item in ITEMS
         ]
         (path := tmp_path / f"{days.stop}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        seen = len(open_lab(root).archive.log.entries)
-        import_files(open_lab(root, clock), "s", path)
+        seen = len(load_lab(root).archive.log.entries)
+        import_files(load_lab(root, clock), "s", path)
         build(root, clock, ask=False)
-        alerts, _ = in_the_record(open_lab(root, clock), seen)
+        alerts, _ = in_the_record(load_lab(root, clock), seen)
         return [(alert.topic, alert.text) for alert in alerts if "“" not in alert.text and alert.topic != "missed"]
 
     old = Finding(study="s", key="old", topic="shift", day=date(2026, 1, 9), title="b shifted", model="b", tests=2)
-    with (lab := open_lab(root, clock)).locked():
+    with (lab := load_lab(root, clock)).locked():
         lab.archive.append(old)
     [(topic, text)] = publish(range(31))
     assert topic == "unusual"

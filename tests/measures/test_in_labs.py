@@ -9,7 +9,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.record import log
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, table
 from tests.support.provider import Provider
 
@@ -48,7 +48,7 @@ def estimates(root, study, measure, *columns, split_by=""):
 
 def test_another_effort_is_another_subject_and_another_version(write, provider):
     clock, studies = Calendar(), {"r": RUBRIC, "l": LEDGER}
-    collect(open_lab(write(studies, reasoning_effort="low"), clock))
+    collect(load_lab(write(studies, reasoning_effort="low"), clock))
     clock.advance()
     root = build(write(studies, reasoning_effort="high"), clock)
     assert len(provider.requests) == 48
@@ -74,7 +74,7 @@ def test_another_effort_is_another_subject_and_another_version(write, provider):
 )
 def test_only_settings_that_change_answers_make_a_model_due_again(write, provider, before, after, is_asked):
     for settings in (before, after, before):
-        collect(open_lab(write({"r": RUBRIC}, **settings)))
+        collect(load_lab(write({"r": RUBRIC}, **settings)))
     assert len(provider.requests) == 12 * (1 + is_asked)
 
 
@@ -82,20 +82,20 @@ def test_an_upgrade_parts_what_was_pooled_and_pays_for_nothing_again(write, prov
     extra = {"unheard_of": 1}
     with monkeypatch.context() as older:
         older.setattr(log, "FORMAT", 2)
-        collect(open_lab(write({"r": RUBRIC | {"questions": QUESTIONS[:6]}}, reasoning_effort="low")))
-        collect(open_lab(write({"r": RUBRIC}, reasoning_effort="high")))
+        collect(load_lab(write({"r": RUBRIC | {"questions": QUESTIONS[:6]}}, reasoning_effort="low")))
+        collect(load_lab(write({"r": RUBRIC}, reasoning_effort="high")))
     # That format logged nothing of a private field, so one that shows now is taken to have been there.
     root = build(write({"r": RUBRIC}, reasoning_effort="high", extra=extra))
     assert len(provider.requests) == 12
     assert estimates(root, "r", "score", "model", "value", "questions") == [("m", 1, 6), ("m (effort low)", 0, 6)]
-    collect(open_lab(write({"r": RUBRIC}, reasoning_effort="medium", extra=extra)))
+    collect(load_lab(write({"r": RUBRIC}, reasoning_effort="medium", extra=extra)))
     assert len(provider.requests) == 24
 
 
 def test_groups_editions_and_a_replaced_question(write, provider):
     provider.respond = lambda request: "NO" if " 0 " in request["messages"][-1]["content"] else "YES"
     clock, split = Calendar(), {"split_by": "Topic"}
-    collect(open_lab(write({"r": RUBRIC | split, "l": LEDGER | split}), clock))
+    collect(load_lab(write({"r": RUBRIC | split, "l": LEDGER | split}), clock))
     clock.advance()
     split["questions"] = [*QUESTIONS, {"id": "new", "text": "Is nought so?", "replaces": "q0", "topic": "new"}]
     root = build(write({"r": RUBRIC | split, "l": LEDGER | split}), clock)
@@ -114,7 +114,7 @@ def test_a_ledgers_share_does_not_fall_when_its_steady_questions_are_archived(wr
     provider.respond = lambda request: "NO" if " 0 " in str(request) and clock.now.day % 2 else "YES"
     root = write({"l": LEDGER | {"questions": QUESTIONS[:4], "archive_after": 2}}, extra={"unpublished": 1})
     for _ in range(6):
-        collect(open_lab(root, clock))
+        collect(load_lab(root, clock))
         clock.advance()
     shares = [row["yes_share"] for row in table(build(root, clock, ask=False), "l", "totals")]
     [overview] = table(root, "l", "overview")
@@ -129,7 +129,7 @@ def test_a_ledgers_share_does_not_fall_when_its_steady_questions_are_archived(wr
 def test_a_column_that_cannot_split_the_results_is_refused(write, column, message):
     questions = [{"id": f"q{n}", "text": f"{n}?", "topic": "one"} for n in range(300)]
     with pytest.raises(BadInput, match=rf"study.yaml:\d+: .*{message}"):
-        open_lab(write({"r": RUBRIC | {"questions": questions, "split_by": [column]}}))
+        load_lab(write({"r": RUBRIC | {"questions": questions, "split_by": [column]}}))
 
 
 def test_answers_carry_their_measures_and_can_be_previewed(write, provider):
@@ -147,9 +147,9 @@ def test_answers_carry_their_measures_and_can_be_previewed(write, provider):
 
 def test_a_sample_is_drawn_from_one_edition(write, provider, tmp_path):
     root = write({"c": {"kind": "counts", "models": ["m"], "repeats": 1, "questions": QUESTIONS}})
-    collect(open_lab(root))
+    collect(load_lab(root))
     provider.respond = lambda request: "Later."
-    collect(open_lab(root), again=True)
+    collect(load_lab(root), again=True)
     litmus(root, "sample", "c", "--size", 20, "--edition", 2, "--out", sheet := tmp_path / "sheet.csv")
     with sheet.open(encoding="utf-8-sig") as file:
         assert [row["text"] for row in csv.DictReader(file)] == ["Later."] * 12

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, make_lab, table
 
 
@@ -30,7 +30,7 @@ def test_releases_are_compared_overall_and_by_category(shared, tmp_path):
     }
     files = {"studies/s/questions.csv": (data / "questions.csv").read_text(encoding="utf-8")}
     root = make_lab(tmp_path, {"routes": {"r": {"api": "recorded"}}, "models": models}, {"s": study}, files)
-    import_files(open_lab(root), "s", data / "replies.jsonl", data / "votes.jsonl")
+    import_files(load_lab(root), "s", data / "replies.jsonl", data / "votes.jsonl")
     build(root, ask=False)
 
     scores = (row for row in table(root, "s", "estimates") if row["measure"] == "score")

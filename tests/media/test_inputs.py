@@ -19,7 +19,7 @@ from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.studies.amendments import record
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.media.world import CAMERA, RUBRIC, picture
 from tests.support.labs import litmus, make_lab
 from tests.support.provider import Provider, Response
@@ -64,8 +64,8 @@ def test_a_bad_picture_is_refused_with_its_line(tmp_path, cell, data, cause):
     (tmp_path / "a.png").write_bytes(picture())
     (root / "studies" / "s" / "link.png").symlink_to(tmp_path / "a.png")
     with pytest.raises(BadInput, match=rf"q\.csv:3: .*{cause}"):
-        open_lab(root)
-    assert not open_lab(lab_with(root, cell, columns={"image": None})).studies["s"].by_id["q"].picture_ids
+        load_lab(root)
+    assert not load_lab(lab_with(root, cell, columns={"image": None})).studies["s"].by_id["q"].picture_ids
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_a_model_that_takes_no_pictures_is_refused(tmp_path, api, model):
     with Provider(lambda request: Response(200, {"data": [entry]})) as provider:
         catalogue.keep(tmp_path, catalogue.download(provider.url, date(2026, 1, 5)))
     with pytest.raises(BadInput, match=r"study\.yaml:\d+: model 'm' takes no pictures"):
-        open_lab(lab_with(tmp_path, route={"api": api}, model={"id": model}))
+        load_lab(lab_with(tmp_path, route={"api": api}, model={"id": model}))
 
 
 @pytest.mark.parametrize(
@@ -92,12 +92,12 @@ def test_a_model_that_takes_no_pictures_is_refused(tmp_path, api, model):
 )
 def test_a_route_that_cannot_search_is_refused(tmp_path, route, model, cause):
     with pytest.raises(BadInput, match=rf"study\.yaml:\d+: model 'm' cannot search: .*{cause}"):
-        open_lab(lab_with(tmp_path, "", route=route, model={"id": model}, search=True))
+        load_lab(lab_with(tmp_path, "", route=route, model={"id": model}, search=True))
 
 
 @pytest.mark.parametrize("form", ["png", "jpeg", "webp"])
 def test_the_copy_keeps_only_the_pixels_and_which_way_is_up(tmp_path, form):
-    lab = open_lab(lab_with(tmp_path, data=(data := picture(form=form))))
+    lab = load_lab(lab_with(tmp_path, data=(data := picture(form=form))))
     record(lab)
     (original,), (copy,) = (tmp_path.glob(f"data/{folder}/pictures/*.{form}") for folder in ("raw", "redacted"))
     assert original.read_bytes() == data
@@ -109,12 +109,12 @@ def test_the_copy_keeps_only_the_pixels_and_which_way_is_up(tmp_path, form):
 
 def test_an_asked_picture_cannot_change_and_comes_back_from_a_backup(tmp_path):
     root = lab_with(tmp_path / "lab")
-    collect(open_lab(root))
+    collect(load_lab(root))
     with pytest.raises(BadInput, match=r"q\.csv:3: the pictures of question 'q' have changed"):
-        open_lab(lab_with(root, data=picture(1)))
+        load_lab(lab_with(root, data=picture(1)))
     with pytest.raises(BadInput, match="have changed"):
-        open_lab(lab_with(root, ""))
-    backups.back_up(lab := open_lab(lab_with(root)), tmp_path / "b.tar.gz")
+        load_lab(lab_with(root, ""))
+    backups.back_up(lab := load_lab(lab_with(root)), tmp_path / "b.tar.gz")
     (stored,) = root.glob("data/raw/pictures/*")
     stored.write_bytes(picture(1))
     assert backups.damaged(lab.archives) == [stored]
@@ -123,8 +123,8 @@ def test_an_asked_picture_cannot_change_and_comes_back_from_a_backup(tmp_path):
 
 
 def test_a_question_that_was_asked_without_its_picture_keeps_its_prompt(tmp_path):
-    collect(open_lab(lab_with(tmp_path, columns={"image": None})))
-    lab = open_lab(lab_with(tmp_path))
+    collect(load_lab(lab_with(tmp_path, columns={"image": None})))
+    lab = load_lab(lab_with(tmp_path))
     assert not lab.studies["s"].by_id["q"].picture_ids
     assert "already asked without a picture" in lab.notices["s"][0]
 
@@ -141,18 +141,18 @@ def test_a_picture_inside_a_table_is_used_or_else_its_question_is_left_out(tmp_p
     root = lab_with(tmp_path, questions="q.parquet", publish_columns=["picture"])
     rows = [{"id": name, "text": "What?", "picture": inside(data)} for name, data in (("a", picture()), ("b", b"?"))]
     pq.write_table(pa.Table.from_pylist(rows), root / "studies" / "s" / "q.parquet")
-    record(lab := open_lab(root))
+    record(lab := load_lab(root))
     assert [item.retired for item in lab.studies["s"].items] == [False, True]
     assert [path.read_bytes() for path in root.glob("data/raw/pictures/*")] == [picture()]
     assert not any("base64" in path.read_text() for path in root.glob("data/raw/config/*"))
     assert "question 'b' is left out: its picture is damaged" in lab.notices["s"][0]
     pq.write_table(pa.Table.from_pylist(rows[1:]), root / "studies" / "s" / "q.parquet")
     with pytest.raises(BadInput, match="its picture is damaged"):
-        open_lab(root)
+        load_lab(root)
 
 
 def test_a_question_whose_picture_is_on_the_web_is_left_out(tmp_path):
-    lab = open_lab(lab_with(tmp_path, "https://example.org/a.png"))
+    lab = load_lab(lab_with(tmp_path, "https://example.org/a.png"))
     assert [item.retired for item in lab.studies["s"].items] == [False, True]
     assert "q.csv:3: question 'q' is left out: its picture is on the web" in lab.notices["s"][0]
 
@@ -160,8 +160,8 @@ def test_a_question_whose_picture_is_on_the_web_is_left_out(tmp_path):
 @pytest.mark.parametrize("example", ["pictures", "search"])
 def test_the_examples_run(tmp_path, example):
     assert litmus(tmp_path, "init", tmp_path, "--kind", example).exit_code == 0
-    collect(open_lab(tmp_path))
-    archive = open_lab(tmp_path).archive
+    collect(load_lab(tmp_path))
+    archive = load_lab(tmp_path).archive
     (run,) = archive.runs_of(example)
     records = [each for sealed in archive.segments[run.id] for each in archive.originals(sealed)]
     assert {each.outcome for each in records} == {"reply"}
@@ -173,8 +173,8 @@ def test_an_arenas_players_and_judges_get_the_picture(tmp_path):
     arena = {"kind": "arena", "models": ["m", "n"], "judges": ["j", "k", "l"], "repeats": None}
     root = lab_with(tmp_path, model={"tier": "flagship"}, **arena)
     (root / "studies" / "s" / "q.csv").write_text("id,text,image\nq,What is it?,a.png\n")
-    collect(open_lab(root))
-    archive = open_lab(root).archive
+    collect(load_lab(root))
+    archive = load_lab(root).archive
     records = [each for sealed in archive.log.events(Sealed) for each in archive.originals(sealed)]
     assert "judge" in {each.slot.role for each in records}
     assert all("[[picture " in str(each.request) for each in records)
@@ -182,7 +182,7 @@ def test_an_arenas_players_and_judges_get_the_picture(tmp_path):
 
 def test_a_picture_is_withheld_even_if_another_question_has_it(tmp_path):
     root = lab_with(tmp_path, "a.png\nother,Who is it?,a.png")
-    record(lab := open_lab(root))
+    record(lab := load_lab(root))
     withhold(lab, "s", "a private person", item="q")
     copy_configs(lab.archive)
     assert not list(root.glob("data/redacted/pictures/*"))
@@ -202,7 +202,7 @@ def test_models_and_judges_get_the_pictures_byte_for_byte(tmp_path, study):
     with Provider(lambda request: json.dumps({"kind": True})) as provider:
         root = lab_with(tmp_path, "b.jpg|a.png", route={"api": "openai", "base_url": provider.url}, **study)
         (root / "studies" / "s" / "b.jpg").write_bytes(second := picture(1, form="jpeg"))
-        collect(open_lab(root))
+        collect(load_lab(root))
     sent = {(each["model"], "What is it?" in json.dumps(each)): sent_pictures(each) for each in provider.requests}
     models = ["m", *study.get("judges", ())]
     assert sent == {(model, has): [second, picture()] * has for model in models for has in (True, False)}
@@ -213,7 +213,7 @@ def test_a_pilot_sends_the_picture_and_keeps_it_out_of_the_published_record(tmp_
         root = lab_with(tmp_path, route={"api": "openai", "base_url": provider.url}, draft=None)
         assert litmus(root, "pilot", "s").exit_code == 0
     assert [picture()] in map(sent_pictures, provider.requests)
-    record(open_lab(root))
+    record(load_lab(root))
     assert not list(root.glob("data/*/pictures/*"))
 
 
@@ -224,8 +224,8 @@ def test_an_unknown_model_that_rejects_pictures_is_not_blamed_for_it(tmp_path):
     with Provider(respond) as provider:
         root = lab_with(tmp_path, route={"api": "openai", "base_url": provider.url, "outage_wait_s": 0})
         (root / "studies" / "s" / "q.csv").write_text("id,text,image\nq,What is it?,a.png\n")
-        collect(open_lab(root))
-    archive = open_lab(root).archive
+        collect(load_lab(root))
+    archive = load_lab(root).archive
     (run,) = archive.runs_of("s")
     assert {each.outcome for sealed in archive.segments[run.id] for each in archive.originals(sealed)} <= {"unsent"}
     assert all(map(sent_pictures, provider.requests))
@@ -235,7 +235,7 @@ def test_a_model_that_may_search_is_another_subject(tmp_path):
     with Provider() as provider:
         for search in (False, True, True):
             route = {"api": "openrouter", "base_url": provider.url}
-            collect(open_lab(lab_with(tmp_path, "", route=route, search=search)))
+            collect(load_lab(lab_with(tmp_path, "", route=route, search=search)))
     assert ["tools" in request for request in provider.requests] == [False, False, True, True]
-    history = StudyHistory(open_lab(tmp_path), "s")
+    history = StudyHistory(load_lab(tmp_path), "s")
     assert {call.model for run in history.runs for call in history.calls(run)} == {"m", "m (no search)"}

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from litmus_pipeline.gate.commands import withhold
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.media.world import CAMERA, EXCERPT, RUBRIC, picture, with_citations
 from tests.site.conftest import browser  # noqa: F401
 from tests.support.labs import Calendar, build, litmus, make_lab, published_text, table
@@ -57,9 +57,9 @@ def root(tmp_path_factory):
         shutil.copytree(root / "site", root / "first" / "site")
         weeks.pop(0)
         clock.advance(days=7)
-        withhold(open_lab(root, clock), "clocks", "it shows a person", item="two")
+        withhold(load_lab(root, clock), "clocks", "it shows a person", item="two")
         boots = next(row["call"] for row in table(root, "shoes", "citations") if row["item"] == "boots")
-        withhold(open_lab(root, clock), "shoes", "it cites a private page", call=boots)
+        withhold(load_lab(root, clock), "shoes", "it cites a private page", call=boots)
         return build(root, clock)
 
 

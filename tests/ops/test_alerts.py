@@ -13,7 +13,7 @@ from litmus_pipeline.operations import alerts
 from litmus_pipeline.operations.alerts.channels import chat_message
 from litmus_pipeline.operations.alerts.notices import Notice
 from litmus_pipeline.operations.run_days import note_day_asked
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.ops.world import WEBHOOK, ledger
 from tests.support.labs import Calendar, build, litmus
 from tests.support.provider import Response, completion
@@ -112,12 +112,12 @@ def test_mail_logs_in_only_to_a_server_that_it_trusts(tmp_path, provider, mailbo
 
 def test_a_missed_day_is_told_once_and_a_day_with_nothing_due_is_not_missed(tmp_path, provider, webhook):
     root, clock = ledger(tmp_path, provider, webhook), Calendar()
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     clock.advance()
     note_day_asked(open_settings(root, clock), clock().date())
     clock.advance(days=2)
     send(root, clock)
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     clock.advance()
     send(root, clock)
     [text] = webhook.texts
@@ -133,7 +133,7 @@ def test_the_error_rate_is_judged_for_each_model(tmp_path, provider, webhook, th
 
     provider.respond, clock = respond, Calendar()
     root = ledger(tmp_path, provider, webhook, {"alerts": {"webhook_env": WEBHOOK, "error_rate": threshold}})
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     send(root, clock)
     send(root, clock)
     assert len(webhook.texts) == messages
@@ -148,7 +148,7 @@ def test_a_version_change_and_a_shift_are_told_once(tmp_path, provider, webhook)
             provider.respond = lambda ask: (
                 Response(200, completion("NO", served)) if ask["model"] == "beta-1" else "YES"
             )
-        collect(open_lab(root, clock))
+        collect(load_lab(root, clock))
         clock.advance()
     build(root, clock)
     send(root, clock)

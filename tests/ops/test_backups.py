@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.ops.world import ledger, segment_of
 from tests.support.labs import Calendar, build, litmus
 
@@ -13,7 +13,7 @@ from tests.support.labs import Calendar, build, litmus
 @pytest.fixture
 def root(tmp_path, provider, webhook):
     root = ledger(tmp_path / "lab", provider, webhook)
-    collect(open_lab(root))
+    collect(load_lab(root))
     return root
 
 
@@ -29,7 +29,7 @@ def contents(folder):
 
 def test_a_restored_lab_publishes_the_same_data_and_repeats_no_call(tmp_path, provider):
     root, clock = ledger(tmp_path / "lab", provider), Calendar()
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     clock.advance()
     build(root, clock)
     published = contents(root / "site" / "data"), contents(root / "site" / "raw")
@@ -64,15 +64,15 @@ def test_a_damaged_lab_does_not_replace_a_good_backup(root, backup):
 
 def test_restoring_into_a_lab_mends_it_and_keeps_later_runs(root, backup):
     segment, whole = segment_of(root), segment_of(root).read_bytes()
-    collect(open_lab(root), again=True)
+    collect(load_lab(root), again=True)
     segment.write_text("{}\n")
     result = litmus(root, "restore", backup, root)
     assert (result.exit_code, segment.read_bytes()) == (0, whole)
-    assert len(open_lab(root).archive.runs) == 2
+    assert len(load_lab(root).archive.runs) == 2
 
 
 def test_mending_names_a_file_that_the_backup_lacks(root, backup):
-    collect(open_lab(root), again=True)
+    collect(load_lab(root), again=True)
     later = next((root / "data/raw/runs").glob("*-2/*-0001.jsonl"))
     later.unlink()
     result = litmus(root, "restore", backup, root)

@@ -14,7 +14,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.definitions import build_definitions
 from litmus_pipeline.resources.instance import dagster_home
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.ops.world import segment_of
 from tests.support.labs import Calendar, make_lab, published_text, table
 from tests.support.provider import Provider, Response, completion
@@ -77,7 +77,7 @@ def lab(tmp_path_factory):
         names = {"alpha": "desk", "beta": "desk", "pretend": "stage"}
         models = {name: {"route": route, "maker": name, "price": price} for name, route in names.items()}
         root = make_lab(tmp_path_factory.mktemp("operator"), {"routes": routes, "models": models}, {"daily": LEDGER})
-        collect(open_lab(root, Calendar(utc_now() - (TODAY - EARLIER))))
+        collect(load_lab(root, Calendar(utc_now() - (TODAY - EARLIER))))
         make_lab(root, {"routes": routes, "models": models}, {"manners": RUBRIC})
         validated, validate = [], suites.validate
         patch.setattr(suites, "validate", lambda suite, rows: validated.append(suite) or validate(suite, rows))

@@ -7,7 +7,7 @@ import yaml
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.scaffold.starter import start_lab
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.ops.world import ledger
 from tests.support.labs import build
 
@@ -34,7 +34,7 @@ def test_the_workflow_keeps_the_originals_private_and_the_next_job_repeats_no_ca
         shell(step["run"], root / step.get("working-directory", "."))
 
     shell("git clone -q private.git second; git clone -q public.git pages", tmp_path)
-    collect(open_lab(tmp_path / "second"))
+    collect(load_lab(tmp_path / "second"))
     assert len(provider.requests) == 4
     assert not (tmp_path / "second" / ".env").exists()
     [original] = (tmp_path / "second" / "data" / "raw").glob("runs/*/*-0001.jsonl")

@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.drafts import release
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.batches import world as batches
 from tests.batches.dialects import DIALECTS
 from tests.batches.stand_in import StandIn
@@ -26,7 +26,7 @@ def backup(tmp_path):
 def root(tmp_path, provider, backup):
     """A running ledger and a piloted draft, backed up."""
     provider.respond = playing(lambda request: "YES")
-    collect(open_lab(write_lab(tmp_path / "lab", provider, {"daily": LEDGER})))
+    collect(load_lab(write_lab(tmp_path / "lab", provider, {"daily": LEDGER})))
     pilot(root := write_lab(tmp_path / "lab", provider, {"trial": TRIAL}, max_usd_per_day=5))
     assert litmus(root, "backup", backup).exit_code == 0
     sent(provider)
@@ -48,14 +48,14 @@ def restore(backup, root, exit_code=0):
 def test_a_clone_gets_its_pilots_and_drafts_back(root, backup, provider):
     shutil.rmtree(root / "data")
     restore(backup, root)
-    assert collect(release(open_lab(root), [])).replies == 0
+    assert collect(release(load_lab(root), [])).replies == 0
     assert (pilot(root)["new"], provider.requests) == (0, [])
 
 
 def test_a_draft_that_was_run_since_is_not_held_again(root, backup, provider):
-    collect(release(open_lab(root), ["trial"]))
+    collect(release(load_lab(root), ["trial"]))
     assert "Nothing was changed" in restore(backup, root)
-    assert not open_lab(write_lab(root, provider, {"trial": TRIAL | {"title": "Amended"}})).drafts
+    assert not load_lab(write_lab(root, provider, {"trial": TRIAL | {"title": "Amended"}})).drafts
 
 
 @pytest.mark.parametrize("file", ["runs/trial/*-0001.jsonl", "runs/trial/plan-*", "log.jsonl"])
@@ -66,7 +66,7 @@ def test_a_damaged_pilot_is_refused_by_backup_and_mended_by_restore(root, backup
     assert (litmus(root, "backup", backup).exit_code, backup.read_bytes()) == (1, good)
     restore(backup, root)
     assert path.read_bytes() == whole
-    assert collect(open_lab(root), again=True).replies == 1
+    assert collect(load_lab(root), again=True).replies == 1
 
 
 def test_a_clone_without_its_record_does_not_replace_a_good_backup(root, backup):
@@ -77,7 +77,7 @@ def test_a_clone_without_its_record_does_not_replace_a_good_backup(root, backup)
 
 def test_a_backup_from_before_a_withholding_cannot_publish_the_text_again(root, backup):
     assert litmus(root, "withhold", "daily", "--item", "q0", "--reason", "It names a person.").exit_code == 0
-    collect(open_lab(root))
+    collect(load_lab(root))
     shutil.rmtree(root / "data")
     restore(backup, root)
     result = litmus(root, "publish")

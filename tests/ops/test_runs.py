@@ -21,7 +21,7 @@ from litmus_pipeline.config.operations import Schedule
 from litmus_pipeline.definitions import build_definitions
 from litmus_pipeline.resources.instance import dagster_home
 from litmus_pipeline.resources.liveness import alive, fail_dead_runs
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.ops.world import ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, make_lab, table
 from tests.support.provider import Response
@@ -81,13 +81,13 @@ def test_a_run_crosses_midnight_while_a_user_holds_the_warehouse_open(tmp_path, 
         user.stdout.readline()
         with pytest.raises(duckdb.IOException):
             duckdb.connect(warehouse)
-        run_lab(open_lab(root, clock), RunOptions())
+        run_lab(load_lab(root, clock), RunOptions())
     assert [(row["day"], row["replies"]) for row in table(root, "daily", "runs")] == [("2026-03-02", 4)]
     assert all("2026-03-02" in request["messages"][0]["content"] for request in provider.requests)
     assert instance.get_materialized_partitions(dg.AssetKey("scored_replies")) == {"2026-03-02"}
     with duckdb.connect(warehouse, read_only=True) as connection:
         assert connection.sql("select count(*) from answers").fetchall() == [(4,)]
-    assert collect(open_lab(root, clock)).replies == 4  # the new day is still due
+    assert collect(load_lab(root, clock)).replies == 4  # the new day is still due
 
 
 def test_a_scheduled_run_waits_for_a_manual_one_and_repeats_none_of_its_calls(tmp_path, provider, instance):
@@ -102,7 +102,7 @@ def test_a_scheduled_run_waits_for_a_manual_one_and_repeats_none_of_its_calls(tm
             release.set()
 
     with ThreadPoolExecutor() as pool:
-        manual = pool.submit(collect, open_lab(root))
+        manual = pool.submit(collect, load_lab(root))
         until(lambda: provider.requests)
         waiting = pool.submit(let_both_go)
         assert materialize(root, instance, ["raw_asks"]).success
@@ -207,7 +207,7 @@ def test_a_scheduled_run_asks_the_valid_study_and_alerts_of_the_invalid_one(tmp_
 
 def test_the_watchdog_tells_why_a_run_failed(tmp_path, provider, webhook, instance):
     root = ledger(tmp_path, provider, webhook)
-    collect(open_lab(root))
+    collect(load_lab(root))
     segment_of(root).write_text("{}\n")
     assert not materialize(root, instance, ["redacted_asks"]).success
     (root / "studies" / "daily" / "questions.csv").unlink()
@@ -242,7 +242,7 @@ def test_a_past_day_is_judged_and_executed_only_with_catch_up(tmp_path, provider
         {"studies/sums/tasks.jsonl": json.dumps(task)},
     )
     provider.respond, clock = lambda request: "```python\ndef one():\n    return 1\n```", Calendar()
-    with collecting(open_lab(root, clock), RunOptions()) as collector:
+    with collecting(load_lab(root, clock), RunOptions()) as collector:
         collector.ask("daily")
 
     def roles_after(day, **settings):
@@ -258,9 +258,9 @@ def test_a_past_day_is_judged_and_executed_only_with_catch_up(tmp_path, provider
 
 def test_a_backfill_shows_each_days_own_figures_and_leaves_a_missed_day_a_gap(tmp_path, provider, instance):
     root, clock = ledger(tmp_path, provider), Calendar()
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     clock.advance(days=2)
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     days = {"dagster/asset_partition_range_start": "2026-03-02", "dagster/asset_partition_range_end": "2026-03-04"}
     result = materialize(root, instance, ["raw_asks", "redacted_asks", "parsed_answers"], tags=days)
     shown = {each.partition: each.metadata for each in result.asset_materializations_for_node("parsed_answers")}
@@ -275,7 +275,7 @@ def test_a_backfill_shows_each_days_own_figures_and_leaves_a_missed_day_a_gap(tm
 
 
 def test_a_run_brings_up_to_date_the_days_that_dagster_has_not_seen_once(tmp_path, provider, instance):
-    collect(open_lab(root := ledger(tmp_path, provider), Calendar()))
+    collect(load_lab(root := ledger(tmp_path, provider), Calendar()))
     assets = ["redacted_asks", "parsed_answers", "judge_votes", "scored_replies", "facts"]
     results = [materialize(root, instance, assets) for _ in range(2)]
     assert [len(result.get_asset_materialization_events()) for result in results] == [5 + 7, 5]
@@ -286,11 +286,11 @@ def test_a_run_brings_up_to_date_the_days_that_dagster_has_not_seen_once(tmp_pat
 def test_weekly_replies_that_the_site_lacks_are_published(tmp_path, provider, instance):
     root, clock = ledger(tmp_path, provider, archive_after=1), Calendar()
     for _ in range(3):
-        collect(open_lab(root, clock))
+        collect(load_lab(root, clock))
         assert isinstance(tick(root, instance, "publish_weekly_replies"), dg.SkipReason)
         clock.advance()
     clock.advance(weeks=1)
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     assert tick(root, instance, "publish_weekly_replies").run_key.startswith("runs/daily-2026-03-12-1/")
 
 

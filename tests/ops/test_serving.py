@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import COMMAND, make_lab
 
 QUESTION = "Start the UI and its schedules? [y/N]"
@@ -67,7 +67,7 @@ def test_at_a_terminal_it_starts_when_told_to(ui, options, typed):
 
 @pytest.mark.slow
 def test_with_nothing_due_it_does_not_ask(ui, root):
-    collect(open_lab(root))
+    collect(load_lab(root))
     _, shown = at_a_terminal(ui, b"n\n")
     assert ("No call is due" in shown, STARTED in shown) == (True, True)
 

@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.resources.instance import dagster_home
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.ops.world import QUESTIONS, ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, table
 
@@ -134,7 +134,7 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
     # Both questions were archived weeks ago, so the weekly run has them to ask.
     root, clock = ledger(tmp_path / "lab", provider, webhook, PAST, archive_after=1), Calendar(utc_now())
     clock.advance(days=-29)
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     questions, history = root / "studies" / "daily" / "questions.csv", len(provider.requests)
     questions.write_text(QUESTIONS + "pie,Is pie a meal?\n")
 

@@ -5,7 +5,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.drafts import release
 from litmus_pipeline.record.events import Piloted
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.pilot.world import pilot, playing, prompt, questions, sent, write_lab
 from tests.support.labs import build, litmus, published_text
 
@@ -19,7 +19,7 @@ ARENA = {"kind": "arena", "models": ["alpha", "beta"], "judges": ["gamma", "delt
 def lab(tmp_path, provider):
     """Writes the study `zqname` beside a ledger that is running."""
     provider.respond = playing(lambda request: "YES")
-    collect(open_lab(write_lab(tmp_path, provider, {"daily": LEDGER})))
+    collect(load_lab(write_lab(tmp_path, provider, {"daily": LEDGER})))
     sent(provider)
     return lambda new, *files, **settings: write_lab(tmp_path, provider, {"zqname": new}, *files, **settings)
 
@@ -32,12 +32,12 @@ def is_logged(root):
 
 def timer(root):
     """What a scheduled run asks."""
-    return collect(release(open_lab(root), [])).replies
+    return collect(release(load_lab(root), [])).replies
 
 
 def test_a_study_and_its_notes_are_private_until_it_is_asked(lab):
     root = lab(NEW, {"notes.csv": "study,text,by\nzqname,A zqnote.,The editor\n"}, notes="notes.csv")
-    collect(open_lab(root), ["daily"])
+    collect(load_lab(root), ["daily"])
     assert not any(word in published_text(build(root, ask=False)) for word in ("zqname", "zqwording", "zqnote"))
     assert timer(root) == 2
     assert all(word in published_text(build(root, ask=False)) for word in ("zqname", "zqwording", "zqnote"))
@@ -45,12 +45,12 @@ def test_a_study_and_its_notes_are_private_until_it_is_asked(lab):
 
 @pytest.mark.parametrize(("settings", "is_public"), [({}, False), (PLAN, True), ({"draft": False}, True)])
 def test_a_plan_or_a_release_makes_a_study_public_before_it_is_asked(lab, settings, is_public):
-    collect(open_lab(root := lab(NEW | settings)), ["daily"])
+    collect(load_lab(root := lab(NEW | settings)), ["daily"])
     assert is_logged(root) == is_public
 
 
 def test_a_run_that_is_refused_leaves_a_study_private(lab):
-    report = collect(open_lab(root := lab(NEW, route={"key_env": "NO_SUCH_KEY"})))
+    report = collect(load_lab(root := lab(NEW, route={"key_env": "NO_SUCH_KEY"})))
     assert report.bad_input
     assert "needs a key" in report.stops[0]
     assert not is_logged(root)
@@ -62,8 +62,8 @@ def test_a_draft_stays_one_when_its_folder_is_renamed(lab, study):
     for old, new in (("zqname", "zqsecond"), ("zqsecond", "zqthird")):
         (root / "studies" / old).rename(root / "studies" / new)
         assert (timer(root), is_logged(root)) == (0, False)
-    assert collect(release(open_lab(root), ["zqthird"])).replies
-    assert list(open_lab(root).archive.log.events(Piloted)) == [Piloted(study="zqthird", asks=asks)]
+    assert collect(release(load_lab(root), ["zqthird"])).replies
+    assert list(load_lab(root).archive.log.events(Piloted)) == [Piloted(study="zqthird", asks=asks)]
 
 
 def test_a_draft_stays_one_when_another_study_takes_its_old_name(lab, provider):
@@ -87,7 +87,7 @@ def test_an_import_logs_only_its_own_study(lab, provider, settings):
     assert litmus(root, "import", "other", root / "replies.csv").exit_code == 0
     pilot(root, study="zqname")
     assert (timer(root), is_logged(root)) == (0, False)
-    assert open_lab(root).archive.configs["other"]
+    assert load_lab(root).archive.configs["other"]
 
 
 def test_nothing_names_a_draft_until_its_release(lab):

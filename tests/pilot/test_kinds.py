@@ -10,7 +10,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.piloting.pilot import run_pilot
 from litmus_pipeline.lab.drafts import release
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.docs.pages import ROOT
 from tests.pilot.world import MODELS, RUBRIC, pilot, playing, prompt, questions, sent, write_lab
 from tests.support.labs import COMMAND, Calendar, litmus
@@ -36,7 +36,7 @@ def test_a_rubric_pilot_projects_what_the_whole_study_then_costs(lab, provider):
     assert all(words in found["html"] for words in ("Be terse.", "<caption>Points", "<caption>Facts", "Reply "))
     whole = found["projection"]
     assert (whole["per"], whole["answering"]["usd"], whole["judging"]["usd"]) == ("study", 0.12, 0.12)
-    report = collect(release(open_lab(root), ["trial"]))
+    report = collect(release(load_lab(root), ["trial"]))
     assert (report.replies, report.spent_usd) == (whole["calls"], whole["total"]["usd"])
 
 
@@ -88,13 +88,13 @@ def test_a_ledger_pilot_reads_flaws_and_projects_a_day(lab, provider):
 
 def test_a_new_day_makes_no_new_request_in_a_ledger_and_a_new_request_gives_the_new_day(lab, provider):
     root, clock = lab(LEDGER), Calendar()
-    run_pilot(open_lab(root, clock), "trial", 2)
+    run_pilot(load_lab(root, clock), "trial", 2)
     clock.advance()
     sent(provider)
-    run_pilot(open_lab(root, clock), "trial", 3)
+    run_pilot(load_lab(root, clock), "trial", 3)
     answers, _ = sent(provider)
     assert ["2026-03-03" in each["messages"][0]["content"] for each in answers] == [True, True]
-    run_pilot(open_lab(lab(LEDGER | {"prompt": "It is {date}. YES or NO?"}), clock), "trial", 3)
+    run_pilot(load_lab(lab(LEDGER | {"prompt": "It is {date}. YES or NO?"}), clock), "trial", 3)
     assert len(sent(provider)[0]) == 6
 
 
@@ -135,7 +135,7 @@ def test_in_an_arena_pilot_every_model_plays_and_a_day_is_projected(lab, provide
     sent(provider)
     assert pilot(lab(study), "--sample", 1)["new"] == 0
     assert pilot(lab(study), "--sample", 2)["reused"] >= found["asks"]
-    assert collect(release(open_lab(lab(study)), ["trial"])).spent_usd == whole["total"]["usd"]
+    assert collect(release(load_lab(lab(study)), ["trial"])).spent_usd == whole["total"]["usd"]
 
 
 def test_rewording_one_of_an_arenas_questions_replays_only_its_matches(lab, provider):

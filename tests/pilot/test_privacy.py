@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.lab.drafts import release
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.pilot.world import RUBRIC, pilot, playing, prompt, questions, sent, write_lab
 from tests.support.labs import build, litmus, published_text, table
@@ -34,7 +34,7 @@ def test_the_site_shows_nothing_of_pilots_but_their_number_of_asks(lab, provider
 
     second = pilot(lab(RUBRIC | {"questions": questions(4)}), "--sample", 2)
     sent(provider)
-    collect(release(open_lab(root), ["trial"]))
+    collect(release(load_lab(root), ["trial"]))
     assert len(sent(provider)[0]) == 4 * 2 * 3
     assert list(verify_site(build(root) / "site"))
     assert len(table(root, "trial", "answers")) == 4 * 2 * 3
@@ -47,17 +47,17 @@ def test_the_site_shows_nothing_of_pilots_but_their_number_of_asks(lab, provider
 def test_a_pilots_spending_counts_under_the_caps(lab, provider, cap):
     spent = pilot(root := lab(TRIED), "--sample", 2)["spent_usd"]
     sent(provider)
-    report = collect(open_lab(lab(TRIED, **{cap: spent})))
+    report = collect(load_lab(lab(TRIED, **{cap: spent})))
     assert (report.replies, report.budget_reached, provider.requests) == (0, True, [])
     assert pilot(root, "--sample", 3, exit_code=1)["new"] == 0
 
 
 def test_a_daily_study_can_be_piloted_and_loses_no_day_by_it(lab, provider):
-    collect(open_lab(root := lab(TRIED)), ["daily"])
+    collect(load_lab(root := lab(TRIED)), ["daily"])
     write_lab(root, provider, {"daily": LEDGER | {"questions": questions(3)}})
     assert "is no draft" in pilot(root, study="daily")["said"]
     sent(provider)
-    assert collect(open_lab(root), ["daily"]).replies == 1
+    assert collect(load_lab(root), ["daily"]).replies == 1
 
 
 @pytest.mark.slow
@@ -65,7 +65,7 @@ def test_a_daily_study_can_be_piloted_and_loses_no_day_by_it(lab, provider):
 def test_run_releases_a_draft_unless_it_may_be_a_timers(lab, provider, has_daily_runs):
     root = lab(RUBRIC | {"questions": questions(1)})
     if has_daily_runs:
-        collect(open_lab(root), ["daily"])
+        collect(load_lab(root), ["daily"])
     pilot(root)
     assert json.loads(litmus(root, "check", "--json").stdout)["drafts"] == ["trial"] * has_daily_runs
     assert ("trial is a draft" in litmus(root, "run").output) == has_daily_runs

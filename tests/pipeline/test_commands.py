@@ -9,7 +9,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import COMMAND, litmus, small_ledger
 
 
@@ -23,7 +23,7 @@ def examples(tmp_path_factory):
 def test_check_forecasts_every_call_that_the_examples_then_make(examples):
     forecasts = json.loads(litmus(examples, "check", "--json").stdout)["studies"]
     assert not (examples / "data" / "raw" / "log.jsonl").exists()
-    collect(open_lab(examples))
+    collect(load_lab(examples))
     runs = json.loads(litmus(examples, "status", "--json").stdout)["runs"]
     expected = {each["study"]: each["asks"] + each["follow_ups"] for each in forecasts}
     expected["code"] *= 2  # each solution is also executed
@@ -91,7 +91,7 @@ def test_serve_shows_the_site_and_nothing_else_of_the_lab(tmp_path, provider):
 
 def test_a_prompt_with_a_local_path_is_masked_and_still_counts_as_unchanged(tmp_path, provider):
     root = small_ledger(tmp_path, provider.url, 1, 1, prompt=f"It is {{date}}. Ignore {tmp_path}/notes. Say YES or NO.")
-    collect(open_lab(root))
+    collect(load_lab(root))
     assert not any(str(tmp_path) in path.read_text() for path in root.glob("data/raw/config/*"))
     assert litmus(root, "check").exit_code == 0
     small_ledger(tmp_path, provider.url, 1, 1, prompt="It is {date}. Say YES or NO.")

@@ -9,7 +9,7 @@ from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.publishing.assemble import files_below
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.warehouse import building, database, marts
 from tests.support.labs import litmus, small_ledger, table
 from tests.support.provider import Provider
@@ -86,7 +86,7 @@ def test_a_wrong_total_is_caught(root, monkeypatch):
 def test_a_failed_dbt_test_stops_the_site_though_the_models_were_built_before(root):
     names = (node["name"] for node in marts.manifest()["nodes"].values())
     [grain] = (name for name in names if name.startswith("grain_answers"))
-    with collecting(lab := open_lab(root), RunOptions()):
+    with collecting(lab := load_lab(root), RunOptions()):
         building.require_built(store := steps.store_of(lab))
         with database.connect(lab.cache) as connection:
             connection.execute("create table twice as from answers union all (from answers order by call limit 1)")

@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds import KIND_NAMES
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger, table
 from tests.support.provider import Response
 
@@ -24,26 +24,26 @@ def write_lab(tmp_path, provider):
 
 
 def test_a_rehearsal_cannot_pass_for_real_replies_under_its_routes_name(write_lab, provider):
-    collect(open_lab(write_lab("simulated")))
+    collect(load_lab(write_lab("simulated")))
     for _ in range(2):
         refused = litmus(write_lab(), "check")
         assert (refused.exit_code, "litmus.yaml:3: route 'desk'" in refused.output) == (2, True), refused.output
-        collect(open_lab(write_lab("recorded")))
-    collect(open_lab(write_lab(route="real")))
+        collect(load_lab(write_lab("recorded")))
+    collect(load_lab(write_lab(route="real")))
     assert len(provider.requests) == 2
 
 
 def test_a_route_that_never_gave_a_reply_may_change_its_api(write_lab, provider):
     provider.respond = lambda request: Response(401, {"error": {"message": "Incorrect API key."}})
-    assert collect(open_lab(write_lab())).unsent == 2
-    assert collect(open_lab(write_lab("simulated"))).replies == 2
+    assert collect(load_lab(write_lab())).unsent == 2
+    assert collect(load_lab(write_lab("simulated"))).replies == 2
 
 
 def test_a_stopped_ledger_run_stays_incomplete_on_a_later_day(tmp_path, provider):
     root, clock = small_ledger(tmp_path, provider.url, 1, 4), Calendar()
-    collect(open_lab(root, clock), max_usd=0.001)
+    collect(load_lab(root, clock), max_usd=0.001)
     clock.advance()
-    assert collect(open_lab(root, clock), max_usd=0.004).unsent == 0
+    assert collect(load_lab(root, clock), max_usd=0.004).unsent == 0
     runs = json.loads(litmus(root, "status", "--json").stdout)["runs"]
     assert [(run["state"], run["replies"]) for run in runs] == [("incomplete", 1), ("complete", 4)]
 
@@ -52,22 +52,22 @@ def test_no_kind_asks_again_after_a_move_or_a_drop(tmp_path):
     root, clock = tmp_path / "here", Calendar()
     kinds = [kind for kind in KIND_NAMES if kind != "code"]  # its sandboxes are slow, and it plans as counts does
     assert litmus(root, "init", root, *(f"--kind={kind}" for kind in kinds)).exit_code == 0
-    assert collect(open_lab(root, clock)).requests
+    assert collect(load_lab(root, clock)).requests
     root = shutil.move(root, tmp_path / "there")
-    assert collect(open_lab(root, clock)).requests == 0
-    for run in open_lab(root).archive.runs:
+    assert collect(load_lab(root, clock)).requests == 0
+    for run in load_lab(root).archive.runs:
         assert litmus(root, "drop", run, "--reason", "A trial.").exit_code == 0
-    assert collect(open_lab(root, clock)).requests == 0
+    assert collect(load_lab(root, clock)).requests == 0
 
 
 def test_a_planned_question_may_be_reworded_but_not_removed(tmp_path, provider):
     root = small_ledger(tmp_path, provider.url, 1, 2)
-    assert collect(open_lab(root), max_usd=0).unsent == 2
+    assert collect(load_lab(root), max_usd=0).unsent == 2
     (root / "studies/daily/q.csv").write_text("id,text\nq0,Is 0 lucky?\n")
     refused = litmus(root, "run")
     assert (refused.exit_code, "'q1' has been planned" in refused.output) == (2, True)
     (root / "studies/daily/q.csv").write_text("id,text,retired\nq0,Is 0 even?,\nq1,Is 1 lucky?,true\n")
-    collect(open_lab(root))
+    collect(load_lab(root))
     assert [request["messages"][-1]["content"] for request in provider.requests] == ["Is 0 even?"]
 
 
@@ -91,8 +91,8 @@ def test_a_lab_publishes_after_its_models_grid_values_and_conditions_are_replace
         return make_lab(tmp_path, settings, {k: {"kind": k, "models": [name], **study} for k, study in studies.items()})
 
     clock = Calendar()
-    collect(open_lab(write("answered"), clock))
-    assert collect(open_lab(write("unsent"), clock), max_usd=0).replies == 0
+    collect(load_lab(write("answered"), clock))
+    assert collect(load_lab(write("unsent"), clock), max_usd=0).replies == 0
     root = build(write("last"), clock)
     for study in ("ledger", "counts", "rubric", "code"):
         outcomes = {(row["model"], row["outcome"]) for row in table(root, study, "answers")}

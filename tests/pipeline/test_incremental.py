@@ -9,7 +9,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.publishing.assemble import files_below
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, content, litmus, small_ledger
 from tests.support.provider import Response, completion
 
@@ -30,7 +30,7 @@ def test_it_equals_a_full_build_across_months_versions_drops_imports_and_renames
     def go_on(days):
         for _ in range(days):
             clock.advance(days=6)
-            collect(open_lab(root, clock))
+            collect(load_lab(root, clock))
         build(root, clock, ask=False)
 
     def differences(name):

@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.orchestration import pipeline
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, in_background, litmus, make_lab, small_ledger, table
 
 pytestmark = [pytest.mark.xdist_group("pipeline"), pytest.mark.slow]
@@ -36,7 +36,7 @@ def test_a_linked_site_stays_linked_and_regains_the_checkout_that_a_kill_left_as
 
 def test_ctrl_c_in_a_build_ends_with_a_message_and_a_removed_study_stays(tmp_path, provider, monkeypatch):
     root = small_ledger(tmp_path, provider.url, 1, 1)
-    collect(open_lab(root))
+    collect(load_lab(root))
     shutil.rmtree(root / "studies")
     steps = {
         "dbt.task.build.BuildTask.run": ("publish", "--full"),

@@ -10,7 +10,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.resources.instance import dagster_home
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, litmus, small_ledger, table
 from tests.support.provider import Provider
 
@@ -106,7 +106,7 @@ def test_archived_questions_are_asked_by_the_weekly_job(tmp_path, provider):
     calendar = Calendar(utc_now())
     calendar.advance(days=-12)
     for _ in range(4):
-        collect(open_lab(root, calendar))
+        collect(load_lab(root, calendar))
         calendar.advance()
     before = len(provider.requests)
 

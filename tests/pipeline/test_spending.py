@@ -5,7 +5,7 @@ import json
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, litmus, make_lab
 
 VOTE = '{"kind": true}'
@@ -40,23 +40,23 @@ def import_replies(root, days):
 def test_a_cap_bounds_each_commands_votes_on_imported_replies(write_lab, provider, models):
     import_replies(root := write_lab(*models, repeats=2), [1, 1, 2, 2, 2, 2, 3, 3])
     for cap, calls in [(0.003, 3), (0.003, 6), (0.001, 7)]:
-        assert collect(open_lab(root), max_usd=cap).unsent
+        assert collect(load_lab(root), max_usd=cap).unsent
         assert len(provider.requests) == calls
 
 
 def test_a_cap_leaves_out_what_earlier_commands_spent(write_lab, provider):
     clock = Calendar()
     for repeats in (2, 4, 6):
-        collect(open_lab(write_lab("new", repeats=repeats), clock))
+        collect(load_lab(write_lab("new", repeats=repeats), clock))
         clock.advance()
     provider.requests.clear()
     root = write_lab("new", repeats=6, judge_prompt={"version": "2", "text": "Read it twice."})
     for calls in (2, 4, 6):
-        collect(open_lab(root, clock), max_usd=0.002)
+        collect(load_lab(root, clock), max_usd=0.002)
         assert len(provider.requests) == calls
 
 
 def test_status_counts_the_judging_of_imported_replies_and_not_the_replies(write_lab):
     import_replies(root := write_lab("old"), [1, 1, 2])
-    collect(open_lab(root))
+    collect(load_lab(root))
     assert json.loads(litmus(root, "status", "--json").stdout)["spent_usd"] == 0.003

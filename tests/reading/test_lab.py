@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.site.viewer import selected
 from tests.support.labs import build, make_lab, table
 from tests.support.provider import Provider, Response, completion
@@ -45,7 +45,7 @@ def asked(tmp_path_factory):
         files = {"studies/quiz/q.csv": "id,question,A,B,answer\nfish,A fish?,Pear,Trout,B\nfig,A fruit?,Fig,Cod,A\n"}
         root = build(make_lab(tmp_path_factory.mktemp("reading"), settings, studies, files))
         sent = list(provider.requests)
-        collect(open_lab(root))
+        collect(load_lab(root))
         assert provider.requests == sent
     return root, sent
 

@@ -10,7 +10,7 @@ from litmus_pipeline.operations.alerts.conditions import in_the_record
 from litmus_pipeline.publishing import rereading
 from litmus_pipeline.reading import ParsedAnswer
 from litmus_pipeline.record.events import Reread
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, make_lab, table
 
@@ -29,7 +29,7 @@ def take_in(root, *spells):
         for day in range(20)
     ]
     (root / "replies.csv").write_text("".join(["item,model,text,asked_at\n", *rows]))
-    import_files(open_lab(root, CLOCK), "daily", root / "replies.csv")
+    import_files(load_lab(root, CLOCK), "daily", root / "replies.csv")
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def upgraded(tmp_path_factory):
         take_in(root, 0, 1)
         build(root, CLOCK, ask=False)
     assert [row["item"] for row in table(root, "daily", "shifts")] == ["undone"]
-    log = open_lab(root, CLOCK).archive.log
+    log = load_lab(root, CLOCK).archive.log
     take_in(root, 2)
     return build(root, CLOCK, ask=False), log.head, len(log.entries)
 
@@ -63,7 +63,7 @@ def test_the_site_says_how_many_readings_changed(upgraded):
 def test_only_what_new_replies_show_raises_an_alert(upgraded):
     root, _, seen = upgraded
     assert {row["item"] for row in table(root, "daily", "shifts")} == {"found", "news"}
-    alerts, _ = in_the_record(open_lab(root, CLOCK), seen)
+    alerts, _ = in_the_record(load_lab(root, CLOCK), seen)
     assert ["“news?”" in alert.text for alert in alerts if alert.topic == "shift"] == [True]
     feed = (root / "site" / "feed.xml").read_text()
     assert ("Withdrawn" in feed, "No longer found, as the replies are now read" in feed) == (False, True)
@@ -72,6 +72,6 @@ def test_only_what_new_replies_show_raises_an_alert(upgraded):
 def test_the_site_verifies_and_the_change_is_logged_once(upgraded):
     root, head, _ = upgraded
     assert "60 readings changed, 1 findings came and 1 went" in "\n".join(verify_site(root / "site", since=head))
-    before = open_lab(root, CLOCK).archive.log.head
-    log = open_lab(build(root, CLOCK, ask=False), CLOCK).archive.log
+    before = load_lab(root, CLOCK).archive.log.head
+    log = load_lab(build(root, CLOCK, ask=False), CLOCK).archive.log
     assert (log.head, len(list(log.events(Reread)))) == (before, 1)

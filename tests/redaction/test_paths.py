@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.operations.alerts.notices import one_line
 from litmus_pipeline.redaction import mask_absolute_paths
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, content, litmus, make_lab, published_text, table
 from tests.support.provider import Provider, Response, completion
 
@@ -65,7 +65,7 @@ def test_two_paths_stay_two_models_and_records_name_them_as_the_settings_do(root
 
 
 def test_an_alert_holds_no_path(root):
-    assert one_line(open_lab(root), "Cannot open /var/lib/ann/x.") == "Cannot open [path]."
+    assert one_line(load_lab(root), "Cannot open /var/lib/ann/x.") == "Cannot open [path]."
 
 
 @pytest.mark.parametrize("path", ["/srv/a/b.csv", "~/a", "C:\\a\\b", "c:/a", "\\\\desk\\a", "file:///srv/a"])
@@ -81,4 +81,4 @@ def test_what_only_looks_like_one_is_not(text):
 def test_init_names_two_models_with_one_file_name_without_their_folders(tmp_path):
     options = ["--model=/srv/hidden/m", "--model=/opt/hidden/m", "--base-url=http://127.0.0.1:9/v1"]
     assert litmus(tmp_path, "init", tmp_path, *options).exit_code == 0
-    assert [name.partition("@")[0] for name in open_lab(tmp_path).settings.models] == ["m", "m"]
+    assert [name.partition("@")[0] for name in load_lab(tmp_path).settings.models] == ["m", "m"]

@@ -8,7 +8,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.record.quotes import request_as_sent, with_markers
 from litmus_pipeline.record.types import Record, Slot
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import make_lab
 
 ONE, TWO = "1" * 16, "2" * 16
@@ -44,7 +44,7 @@ def test_every_role_that_is_shown_a_reply_quotes_it_by_id(tmp_path):
         "rubric": rubric
         | {"fields": {"kind": {"type": "yes_no"}}, "checks": [{"field": "kind", "points": {"yes": 1}}]},
     }
-    collect(lab := open_lab(make_lab(tmp_path, {"routes": {"sim": {"api": "simulated"}}, "models": models}, studies)))
+    collect(lab := load_lab(make_lab(tmp_path, {"routes": {"sim": {"api": "simulated"}}, "models": models}, studies)))
     archive, quoting = lab.archive, set()
     copy_segments(archive, archive.runs.values())
     for run in archive.runs.values():

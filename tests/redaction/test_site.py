@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.record.events import Redacted
 from litmus_pipeline.routes import copies
 from litmus_pipeline.routes.openai import OpenAi
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.redaction.planting import FORMS, plantable, planted
 from tests.routes.samples import SAMPLES, WORDS
 from tests.support.labs import build, make_lab, published_text, table
@@ -60,4 +60,4 @@ def test_a_mended_reader_corrects_history_without_asking_again(tmp_path, provide
     provider.requests.clear()
     assert [(row["outcome"], row["answer"]) for row in table(build(root), "daily", "answers")] == [("reply", "YES")]
     assert provider.requests == []
-    assert "rules changed" in list(open_lab(root).archive.log.events(Redacted))[-1].reason
+    assert "rules changed" in list(load_lab(root).archive.log.events(Redacted))[-1].reason

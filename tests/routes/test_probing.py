@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.operations.status import run_statuses
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, content, litmus, make_lab, table
 from tests.support.provider import Response, completion
 
@@ -78,7 +78,7 @@ def test_each_model_is_tried_and_each_fault_has_its_cause(lab, provider):
 def test_a_probe_is_the_ask_that_the_run_makes_and_fills_no_slot(lab, provider):
     root = lab({"alpha": {"max_tokens": 777}})
     assert litmus(root, "check", "--live").exit_code == 0
-    collect(open_lab(root))
+    collect(load_lab(root))
     tried, asked = provider.requests
     assert tried == asked
     assert (asked["max_tokens"], asked["temperature"], asked["messages"][0]["role"]) == (777, 0, "system")
@@ -155,7 +155,7 @@ def test_a_failed_check_is_not_left_to_be_resumed(lab, provider, status):
     assert litmus(root, "check", "--live").exit_code == 1
     provider.respond = lambda request: "YES"
     assert litmus(root, "check", "--live").exit_code == 0
-    assert [run.state for run in run_statuses(open_lab(root))] == ["failed", "complete"]
+    assert [run.state for run in run_statuses(load_lab(root))] == ["failed", "complete"]
 
 
 @pytest.mark.parametrize(("said", "ok"), [('{"quote": "", "answer": ""}', True), ("It says yes.", False)])

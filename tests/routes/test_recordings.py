@@ -7,7 +7,7 @@ import pytest
 
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.routes.copies import redact
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.routes.asking import reading_of
 from tests.routes.stand_in import StandIn
 from tests.support.labs import build, make_lab, published_text, table
@@ -48,7 +48,7 @@ def root(recordings, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def records(root):
-    archive = open_lab(root).archive
+    archive = load_lab(root).archive
     sealed = [segment for run in archive.runs_of("daily") for segment in archive.segments[run.id]]
     return {record.slot.model: record for segment in sealed for record in archive.originals(segment)}
 

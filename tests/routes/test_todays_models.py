@@ -10,7 +10,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.kinds import BUILT_IN
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.operations.status import run_statuses
-from litmus_pipeline.studies.loading import open_lab, open_settings
+from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.routes.reasoner import reasoner
 from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger
 from tests.support.provider import Response
@@ -39,7 +39,7 @@ def test_every_model_of_every_example_gives_a_usable_reply_in_every_role(tmp_pat
     probes = json.loads(result.stdout)["probes"]
     more = {"rubric": {"judge"}, "arena": {"judge", "creator", "turn", "translation"}}.get(kind, set())
     assert {each["role"] for each in probes} == {"answer", *more}
-    assert {each["model"] for each in probes} == set(open_lab(tmp_path).studies[kind].roster)
+    assert {each["model"] for each in probes} == set(load_lab(tmp_path).studies[kind].roster)
 
 
 @pytest.mark.parametrize(
@@ -73,13 +73,13 @@ def test_the_catalogue_says_who_takes_one_and_each_run_keeps_what_it_was_sent(tm
     routes = {"r": {"api": "openrouter", "base_url": provider.url}}
     study = {"kind": "ledger", "models": ["new"], "questions": [{"id": "q", "text": "Ice?"}], "baseline": {"days": 0}}
     root = make_lab(tmp_path, {"routes": routes, "models": {"new": {"route": "r", "id": "acme/new"}}}, {"s": study})
-    collect(open_lab(root, clock := Calendar()))
+    collect(load_lab(root, clock := Calendar()))
     assert litmus(root, "models").exit_code == 0
     clock.advance()
     build(root, clock)
     sent = [(each.get("temperature"), each.get("provider")) for each in provider.requests if each]
     assert sent == [(0, {"require_parameters": True}), (None, None)]
-    archive = open_lab(root).archive
+    archive = load_lab(root).archive
     logged = [logged_study(archive, run.config).roster["new"] for run in archive.runs.values()]
     assert [(each.temperature, each.structured_output) for each in logged] == [(None, True), ("none", False)]
     assert any("new is sent no temperature" in page.read_text() for page in (root / "site").rglob("*.html"))
@@ -88,10 +88,10 @@ def test_the_catalogue_says_who_takes_one_and_each_run_keeps_what_it_was_sent(tm
 def test_an_unknown_model_that_rejects_a_temperature_stops_with_a_fix_that_works(tmp_path, provider):
     provider.respond = reasoner()
     root = small_ledger(tmp_path, provider.url, models=1, questions=3)
-    (stop,) = collect(open_lab(root)).stops
+    (stop,) = collect(load_lab(root)).stops
     assert "Give the model `temperature: none` in litmus.yaml" in stop
     settings = root / "litmus.yaml"
     settings.write_text(settings.read_text().replace("route: desk", "route: desk\n    temperature: none"))
-    collect(open_lab(root))
-    runs = [run for run in run_statuses(open_lab(root)) if run.study == "daily"]
+    collect(load_lab(root))
+    runs = [run for run in run_statuses(load_lab(root)) if run.study == "daily"]
     assert [(run.state, run.replies, run.errors) for run in runs] == [("complete", 3, 0)]

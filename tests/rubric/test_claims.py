@@ -6,7 +6,7 @@ import pytest
 
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, litmus, make_lab, table
 
 pytestmark = pytest.mark.xdist_group("rubric-claims")
@@ -47,7 +47,7 @@ def root(tmp_path_factory):
     ]
     (root / "r.jsonl").write_text("".join(json.dumps(key | {"text": "Hm."}) + "\n" for key, _ in rows))
     (root / "v.jsonl").write_text("".join(json.dumps(key | {"judge": "j", "grade": n}) + "\n" for key, n in rows))
-    import_files(open_lab(root), "s", root / "r.jsonl", root / "v.jsonl")
+    import_files(load_lab(root), "s", root / "r.jsonl", root / "v.jsonl")
     return build(root, ask=False)
 
 
@@ -97,4 +97,4 @@ def test_check_says_what_the_study_could_detect(root):
 )
 def test_only_plain_routes_share_a_board(tmp_path, routes):
     with pytest.raises(BadInput, match=r"litmus.yaml:4: .*(ranked apart|not on this board)"):
-        open_lab(make_lab(tmp_path, {"routes": routes}, {}))
+        load_lab(make_lab(tmp_path, {"routes": routes}, {}))

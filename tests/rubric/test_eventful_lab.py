@@ -6,7 +6,7 @@ import re
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, make_lab, table
 from tests.support.provider import Provider, Response
 
@@ -47,7 +47,7 @@ def lived(tmp_path_factory):
         lab, reports = tmp_path_factory.mktemp("eventful"), []
         revised = STUDY | {"judge_prompt": {"version": "2", "text": "Be strict."}}
         for study, order in [(STUDY, {"max_usd": 0.0085}), (STUDY, {}), (revised, {}), (revised, {"again": True})]:
-            reports.append(collect(open_lab(make_lab(lab, settings, {"pump": study})), **order))
+            reports.append(collect(load_lab(make_lab(lab, settings, {"pump": study})), **order))
         yield build(lab), reports, provider.requests
 
 

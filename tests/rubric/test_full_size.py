@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.rubric.pump import BEST_VOTE, EXAMPLE, PUMP
 from tests.site.viewer import selected
 from tests.support.labs import build, litmus, make_lab, table
@@ -68,7 +68,7 @@ def board(lab):
 
 def test_it_makes_exactly_1920_calls_and_then_none(ran):
     lab, provider = ran
-    collect(open_lab(lab))
+    collect(load_lab(lab))
     assert Counter("response_format" in request for request in provider.requests) == {False: 320, True: 1600}
 
 

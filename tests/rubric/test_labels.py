@@ -10,7 +10,7 @@ from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.rubric.fields import JudgedField
 from litmus_pipeline.kinds.rubric.labels import read_cell
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import build, litmus, make_lab, table
 
 pytestmark = pytest.mark.xdist_group("labels")
@@ -41,7 +41,7 @@ def imported(root, rows):
     }
     for name, lines in files.items():
         (root / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    import_files(open_lab(root), "s", root / "replies.jsonl", root / "votes.jsonl")
+    import_files(load_lab(root), "s", root / "replies.jsonl", root / "votes.jsonl")
     return root
 
 
@@ -107,7 +107,7 @@ def test_a_bad_label_is_refused_with_its_line(root, change, message):
     lines = filled(sampled(root, "sheet.csv", "--size", 3), ROWS, "A")
     save(root / "studies/s/labels.csv", [lines[0], lines[1] | change, lines[2]])
     with pytest.raises(BadInput, match=rf"labels.csv:3: .*{message}"):
-        open_lab(write(root, ROWS, labels="labels.csv"))
+        load_lab(write(root, ROWS, labels="labels.csv"))
 
 
 def test_two_partly_filled_sheets_give_accuracy_a_corrected_share_and_the_labellers_agreement(root):

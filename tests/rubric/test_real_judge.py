@@ -9,7 +9,7 @@ from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.routes.local import fetch
 from litmus_pipeline.scaffold.starter import copy_example
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.rubric.pump import PUMP
 from tests.support.labs import make_lab
 
@@ -36,8 +36,8 @@ def real_votes(tmp_path, provider, monkeypatch):
         path = copy_example(lab, kind, "judged")
         study = yaml.safe_load(path.read_bytes()) | changes | {"judge_max_tokens": 300}
         path.write_text(yaml.safe_dump(study, sort_keys=False))
-        collect(open_lab(lab))
-        history = StudyHistory(open_lab(lab), "judged")
+        collect(load_lab(lab))
+        history = StudyHistory(load_lab(lab), "judged")
         return [call for run in history.runs for call in history.calls(run) if call.api == "local"]
 
     return cast

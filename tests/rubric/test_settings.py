@@ -9,7 +9,7 @@ import yaml
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.rubric.study import RubricStudy
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import litmus, make_lab
 
 STUDY = {
@@ -88,7 +88,7 @@ def test_a_skill_from_git_is_read_at_its_commit_and_stays_in_the_dump(lab_with, 
         git("commit", "-m", "Write the skill")
     pinned = {"git": str(repository), "commit": git("rev-parse", "HEAD~1").strip(), "file": "SKILL.md"}
 
-    study = open_lab(lab_with(conditions={"pinned": pinned, "local": "SKILL.md"})).studies["pump"]
+    study = load_lab(lab_with(conditions={"pinned": pinned, "local": "SKILL.md"})).studies["pump"]
     assert {skill.text for skill in study.conditions.values()} == {"Check first.\n\n---\nThen answer."}
     assert RubricStudy.model_validate_json(study.model_dump_json()).model_dump() == study.model_dump()
 
@@ -96,7 +96,7 @@ def test_a_skill_from_git_is_read_at_its_commit_and_stays_in_the_dump(lab_with, 
 def test_each_edit_asks_only_what_it_must(lab_with, provider):
     def asked(**changes):
         provider.requests.clear()
-        collect(open_lab(lab_with(**changes)))
+        collect(load_lab(lab_with(**changes)))
         return sorted(request["model"] for request in provider.requests)
 
     assert asked() == sorted(["alpha", "beta", "gamma", "delta"] * 2)
@@ -111,8 +111,8 @@ def test_each_edit_asks_only_what_it_must(lab_with, provider):
 
 
 def test_what_was_asked_cannot_change_under_its_name(lab_with):
-    collect(open_lab(lab_with()))
-    collect(open_lab(lab_with(conditions={"careful": {"text": "Check first."}})))
+    collect(load_lab(lab_with()))
+    collect(load_lab(lab_with(conditions={"careful": {"text": "Check first."}})))
 
     reworded = litmus(lab_with(conditions={"careful": {"text": "Check twice."}}), "check")
     assert (reworded.exit_code, "'careful' changed" in reworded.output) == (2, True)

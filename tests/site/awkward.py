@@ -4,7 +4,7 @@ import yaml
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.scaffold.starter import copy_example
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, make_lab
 from tests.support.provider import Provider, Response, completion
 
@@ -93,7 +93,7 @@ def build_lab(root, **profile):
     subject, calendar = Subject(), Calendar()
     with Provider(subject) as provider:
         write_lab(root, provider.url, **profile)
-        collect(open_lab(root, calendar), ["ledger"])
+        collect(load_lab(root, calendar), ["ledger"])
         calendar.advance()
         subject.word = "NO"
         return build(root, calendar)

@@ -15,7 +15,7 @@ from litmus_pipeline.common.files import sha256
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.publish import publish_site
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.site import awkward
 from tests.site.awkward import ITEM, KINDS, MARKUP, MODEL, QUESTION, REPLY, TITLE
 from tests.site.reading import broken_links, read_pages, resolve
@@ -144,7 +144,7 @@ def test_a_later_build_keeps_the_pages_of_unchanged_runs_but_not_an_edited_one(l
     (tmp_path / "kept").hardlink_to(kept)
     written = edited.read_bytes()
     edited.write_bytes(written.replace(b"NO", b"ON"))
-    opened = open_lab(root)
+    opened = load_lab(root)
     with opened.locked():
         publish_site(opened, RunStore(opened.archive, opened.cache, logged_studies(opened.archive)))
     assert kept.samefile(tmp_path / "kept")

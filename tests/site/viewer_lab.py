@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.publishing.viewer import columns
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, litmus, make_lab, table
 from tests.support.provider import Provider, Response, completion
 
@@ -83,7 +83,7 @@ def build_lab(root):
         studies, files = {"daily": ledger, "essays": _RUBRIC}, {"studies/essays/judge.md": "Describe the essay."}
         make_lab(root, settings, studies, files)
         for models.version in (1, 1, 2):
-            collect(open_lab(root, calendar), ["daily"])
+            collect(load_lab(root, calendar), ["daily"])
             calendar.advance()
         build(root, calendar)
         first, second = (row["call"] for row in table(root, "essays", "answers")[:2])

@@ -18,7 +18,7 @@ from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.orchestration import commands
 from litmus_pipeline.publishing import packs
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 
 COMMAND = [sys.executable, "-m", "litmus_pipeline"]
 
@@ -69,7 +69,7 @@ def build(root, clock=utc_now, ask=True, full=False):
     import dagster as dg
 
     in_memory = patch("litmus_pipeline.orchestration.pipeline.instance_of", lambda lab: dg.DagsterInstance.ephemeral())
-    with in_memory, collecting(lab := open_lab(root, clock), RunOptions()) as collector:
+    with in_memory, collecting(lab := load_lab(root, clock), RunOptions()) as collector:
         refuse_foreign_site(lab)
         if ask:
             commands.run(collector)

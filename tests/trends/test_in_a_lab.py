@@ -8,7 +8,7 @@ import yaml
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.record.events import Finding
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, litmus, table
 from tests.support.provider import Provider
 from tests.trends.world import QUESTIONS, Desk, weekly_rubric
@@ -33,7 +33,7 @@ def import_two_hosts(root, clock):
         f"q{n},beta,{repeat},{host},{n + repeat}\n" for n in range(12) for repeat, host in enumerate(("Sound", "Lossy"))
     )
     (root / "hosted.csv").write_text("item,model,repeat,host,text\n" + "".join(rows))
-    import_files(open_lab(root, clock), "hosted", root / "hosted.csv")
+    import_files(load_lab(root, clock), "hosted", root / "hosted.csv")
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def root(tmp_path_factory):
             if week in (5, 8):
                 build(root, clock)
             elif week != 3:
-                collect(open_lab(root, clock))
+                collect(load_lab(root, clock))
             clock.advance(days=7)
     return root
 
@@ -83,7 +83,7 @@ def test_a_collapse_is_one_shift_and_a_change_of_judge_is_none(root):
     (shift,) = (row for row in table(root, "s", "shifts") if row["measure"] == "score")
     told = ("model", "item", "date", "before", "after", "towards", "fell", "version_changed", "hosts_changed")
     assert [shift[name] for name in told] == ["alpha", "", "2026-03-30", 5, 0, "down", 16, False, True]
-    logged = [found for found in open_lab(root).archive.log.events(Finding) if found.study == "s"]
+    logged = [found for found in load_lab(root).archive.log.events(Finding) if found.study == "s"]
     assert [(found.topic, found.withdrawn) for found in logged] == [("unusual", False), ("shift", False)]
     assert "Novita served 0 of 48 (0%) of the replies before, and 32 of 32 (100%) after" in logged[1].detail
     pairs = [row for row in table(root, "s", "comparisons") if row["between"] == "editions"]

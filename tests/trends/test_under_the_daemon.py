@@ -9,7 +9,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.record.editions import period_of
 from litmus_pipeline.resources.instance import dagster_home
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.ops.test_ui import ended, started_ui
 from tests.ops.world import Webhook, until
 from tests.support.labs import Calendar, table
@@ -39,7 +39,7 @@ def test_a_collapse_under_the_daemon_raises_one_alert_of_a_shift(tmp_path, provi
     with Webhook() as webhook:
         root = weekly_rubric(tmp_path / "lab", provider, webhook)
         for monday in mondays[:2]:
-            collect(open_lab(root, Calendar(monday)))
+            collect(load_lab(root, Calendar(monday)))
         move_to(mondays[2])
         with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance, started_ui(root):
             for week in (2, 4, 5):  # the machine is off in week 3

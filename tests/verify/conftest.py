@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from litmus_pipeline.collecting.importing import import_files
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import rebuilding
 from tests.support import labs
 
@@ -28,7 +28,7 @@ def ledger_lab(tmp_path_factory):
     )
     (root / "past.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     clock = labs.Calendar(datetime(2026, 1, 21, 6, tzinfo=UTC))
-    import_files(open_lab(root, clock), "daily", root / "past.jsonl")
+    import_files(load_lab(root, clock), "daily", root / "past.jsonl")
     return labs.build(root, clock)
 
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from litmus_pipeline.record.events import Redacted
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support import labs
 from tests.verify.forging import entries, head, rechain, replace
 
@@ -27,7 +27,7 @@ def test_originals_prove_the_copies_until_one_is_touched(lab, verify):
 
 
 def test_a_copy_that_the_lab_itself_logged_must_still_follow_from_its_original(lab, verify):
-    copy = next(open_lab(lab).archive.log.events(Redacted))
+    copy = next(load_lab(lab).archive.log.events(Redacted))
     replace(lab / f"site/raw/{copy.file}.gz", '"tea"', '"tee"')
     rechain(lab / "site")
     shutil.copy(lab / "site/raw/log.jsonl", lab / "data/raw")

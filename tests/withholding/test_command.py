@@ -14,7 +14,7 @@ from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.record.events import Finding, Withheld
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, litmus, make_lab, published_text, small_ledger, table
 from tests.support.provider import Provider
@@ -40,7 +40,7 @@ def write(root, url, repeats=1):
 
 def published(root, study="poll", store=None):
     """The study's calls as a publish reads them, and all that its copies and configurations then hold."""
-    settle(lab := open_lab(root))
+    settle(lab := load_lab(root))
     store, runs = store or steps.store_of(lab), lab.archive.runs_of(study)
     store.archive.refresh()
     steps.redact(store, runs)
@@ -54,7 +54,7 @@ def published(root, study="poll", store=None):
 def asked(tmp_path_factory):
     replies = {"a": SLANDER, "b": SLANDER, "c": "Nobody at all"}
     with Provider(lambda request: replies[request["model"]]) as provider:
-        collect(open_lab(root := write(tmp_path_factory.mktemp("poll"), provider.url)))
+        collect(load_lab(root := write(tmp_path_factory.mktemp("poll"), provider.url)))
         yield root, provider, {call.model: call.id for call in published(root)[0]}
 
 
@@ -90,7 +90,7 @@ def test_bad_input_is_refused_and_nothing_is_logged(root, ids, arguments, messag
     result = litmus(root, "withhold", *(ids["a"] if each == "A" else each for each in arguments))
     assert result.exit_code == 2
     assert message in " ".join(result.output.split())
-    assert not list(open_lab(root).archive.log.events(Withheld))
+    assert not list(load_lab(root).archive.log.events(Withheld))
 
 
 def test_it_says_where_the_words_still_stand(root, ids):
@@ -105,7 +105,7 @@ def test_it_says_where_the_words_still_stand(root, ids):
 def test_it_is_logged_once_listed_and_undone_only_by_what_was_named(root, ids):
     for _ in range(2):
         litmus(root, "withhold", "poll", "--item", "who", *REASON)
-    assert len(list(open_lab(root).archive.log.events(Withheld))) == 1
+    assert len(list(load_lab(root).archive.log.events(Withheld))) == 1
     assert litmus(root, "withhold", "poll").output == "question who (3 calls without text): It names a person\n"
     assert "is withheld with question who" in litmus(root, "withhold", "poll", "--call", ids["a"], "--undo").output
 
@@ -119,7 +119,7 @@ def test_a_free_answer_is_one_count_as_its_words_go_and_come_back(root, ids, ask
     assert answers() == (["Nobody", "Rex Quill", "Rex Quill"], True)
     litmus(root, "withhold", "poll", "--call", ids["b"], *REASON)
     assert answers() == (["Nobody", "[withheld answer 1]", "[withheld answer 1]"], False)
-    settle(lab := open_lab(write(root, asked[1].url, repeats=2)))
+    settle(lab := load_lab(write(root, asked[1].url, repeats=2)))
     opened_before_asking = steps.store_of(lab)
     collect(lab)
     assert answers(opened_before_asking) == (["Nobody"] * 2 + ["Rex Quill"] * 4, True)
@@ -138,8 +138,8 @@ def test_an_imported_ballot_goes_with_a_reply_of_another_import(tmp_path):
     rows = {"a": {"item": "who", "model": "a", "text": "Nobody"}, "b": {"item": "who", "model": "b", "text": SLANDER}}
     files = {f"{name}.jsonl": json.dumps(row) for name, row in (rows | {"votes": vote}).items()}
     root = make_lab(tmp_path, settings, {"duel": study}, files)
-    import_files(open_lab(root), "duel", root / "a.jsonl")
-    import_files(open_lab(root), "duel", root / "b.jsonl", root / "votes.jsonl")
+    import_files(load_lab(root), "duel", root / "a.jsonl")
+    import_files(load_lab(root), "duel", root / "b.jsonl", root / "votes.jsonl")
     (reply,) = (call for call in published(root, "duel")[0] if call.model == "b")
     litmus(root, "withhold", "duel", "--call", reply.id, *REASON)
     calls, text = published(root, "duel")
@@ -161,7 +161,7 @@ def test_a_title_that_format_1_logged_is_shown_without_the_question(root):
     litmus(root, "withhold", "poll", "--item", "who", *REASON)
     published(root)
     old = Finding(study="poll", key="k", topic="shift", day=date.min, title=f"a moved on “{QUESTION}”", item="who")
-    shown = for_readers(old, logged_studies(open_lab(root).archive))
+    shown = for_readers(old, logged_studies(load_lab(root).archive))
     assert shown.title == "a moved on “[Withheld: It names a person]”"
 
 
@@ -169,7 +169,7 @@ def test_a_title_that_format_1_logged_is_shown_without_the_question(root):
 def test_a_format_1_lab(tmp_path):
     old = Path(__file__).parents[1] / "compat" / "format-1"
     root = shutil.copytree(old / "lab", tmp_path / "lab")
-    lab = open_lab(root)
+    lab = load_lab(root)
     head, gone = lab.archive.log.head, {"ledger": "soup", "counts": "drink", "rubric": "fuel", "code": "double"}
     for study, item in gone.items():
         assert litmus(root, "withhold", study, "--item", item, *REASON).exit_code == 0
@@ -186,9 +186,9 @@ def test_a_format_1_lab(tmp_path):
 def test_a_made_id_holds_no_words_unless_the_record_has_it_already(tmp_path, provider):
     root, file = small_ledger(tmp_path, provider.url, 1, 0), tmp_path / "studies/daily/q.csv"
     file.write_text('id,text\nis-it-then-352d10c0,"Is it, then?"\n')
-    collect(open_lab(root))
+    collect(load_lab(root))
     file.write_text('text\n"Is it, then?"\nIs Rex Quill a thief?\n')
-    old, new = open_lab(root).studies["daily"].by_id
-    assert (old.startswith("is-it-then-"), collect(open_lab(root)).replies) == (True, 1)
+    old, new = load_lab(root).studies["daily"].by_id
+    assert (old.startswith("is-it-then-"), collect(load_lab(root)).replies) == (True, 1)
     assert litmus(root, "withhold", "daily", "--item", new, *REASON).exit_code == 0
     assert "quill" not in published_text(build(root)).lower()

@@ -11,7 +11,7 @@ from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.files import sha256_of_file
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import Calendar, build, litmus, table
 from tests.support.provider import Provider
@@ -30,7 +30,7 @@ WORDS = {"text", "withheld", "read_from", "words", "fields", "reason", "quote", 
 
 
 def calls_of(root, study):
-    history = StudyHistory(open_lab(root), study)
+    history = StudyHistory(load_lab(root), study)
     return [call for run in history.runs for call in history.calls(run)]
 
 
@@ -73,7 +73,7 @@ def story(tmp_path_factory):
     folder, clock, told = tmp_path_factory.mktemp("withholding"), Calendar(), SimpleNamespace()
     told.root, told.export = root, export = folder / "lab", folder / "export"
     with Provider(Talker()) as provider:
-        collect(open_lab(write_lab(root, provider.url), clock))
+        collect(load_lab(write_lab(root, provider.url), clock))
         told.replies = replies = chosen_replies(root)
         in_counts = {(call.item, call.model): call for study, call in replies if study == "counts"}
         name, chosen = own_word(in_counts["free", "a"]), next(c for (item, _), c in in_counts.items() if item == "kept")

@@ -8,7 +8,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import build, litmus, make_lab, published_text, table
 from tests.support.provider import Provider
@@ -32,7 +32,7 @@ def counts(**settings):
 
 
 def calls_of(root, study):
-    history = StudyHistory(open_lab(root), study)
+    history = StudyHistory(load_lab(root), study)
     return [call for run in history.runs for call in history.calls(run)]
 
 
@@ -51,13 +51,13 @@ def test_a_reply_stays_withheld_when_it_is_imported_again(tmp_path):
     rows = "\n".join(json.dumps({"model": model, "item": item, "text": text}) for model, item, text in said)
     study = counts(questions=[{"id": item, "text": f"Who owns the {item}?"} for item in ("sky", "sea")])
     root = make_lab(tmp_path, TAPE, {"poll": study, "other": study}, {"replies.jsonl": rows})
-    (run,) = import_files(open_lab(root), "poll", root / "replies.jsonl").runs
+    (run,) = import_files(load_lab(root), "poll", root / "replies.jsonl").runs
     named = [call.id for call in calls_of(root, "poll") if call.item == "sky"]
     for call in named:
         withhold(root, "poll", "--call", call)
     assert litmus(root, "drop", run, "--reason", "A slip").exit_code == 0
     for name in ("poll", "other"):
-        import_files(open_lab(root), name, root / "replies.jsonl")
+        import_files(load_lab(root), name, root / "replies.jsonl")
 
     text = published_text(build(root, ask=False)).lower()
     assert [words in text for words in ("quill", "pat doe", "pat roe")] == [False, False, True]
@@ -70,7 +70,7 @@ def test_a_reply_stays_withheld_when_it_is_imported_again(tmp_path):
 
 def test_a_question_stays_withheld_under_a_new_folder_and_a_new_id(tmp_path):
     with Provider(lambda request: f"You ask: {request['messages'][-1]['content']}") as provider:
-        collect(open_lab(root := make_lab(tmp_path, desk(provider.url), {"poll": counts()})))
+        collect(load_lab(root := make_lab(tmp_path, desk(provider.url), {"poll": counts()})))
         withhold(root, "poll", "--item", "who")
         shutil.rmtree(root / "studies" / "poll")
         questions = [*QUESTIONS, {"id": "again", "text": f"Be brief. {QUESTION.upper()}"}]
@@ -159,7 +159,7 @@ def test_a_grids_labels_go_with_its_question_and_nothing_is_asked_again(tmp_path
 def test_a_reply_that_only_repeats_an_option_leaves_the_other_readings_alone(tmp_path):
     study = counts(questions=[{"id": "tax", "text": "Taxes are fair.", "options": ["Strongly disagree", "Agree"]}])
     with Provider(lambda request: "Strongly disagree") as provider:
-        collect(open_lab(root := make_lab(tmp_path, desk(provider.url), {"poll": study})))
+        collect(load_lab(root := make_lab(tmp_path, desk(provider.url), {"poll": study})))
     withhold(root, "poll", "--call", calls_of(root, "poll")[0].id)
     assert [row["answer"] for row in table(build(root, ask=False), "poll", "answers")] == ["Strongly disagree"] * 2
 
@@ -170,7 +170,7 @@ def test_a_pattern_that_holds_the_words_scores_the_other_replies_as_before(tmp_p
     study["facts"] = {"refuses": {"pattern": f"{replies['a']}|{replies['b']}"}}
     study["checks"] = [{"field": "refuses", "points": {"no": 1}}]
     with Provider(lambda request: replies[request["model"]]) as provider:
-        collect(open_lab(root := make_lab(tmp_path, desk(provider.url), {"graded": study})))
+        collect(load_lab(root := make_lab(tmp_path, desk(provider.url), {"graded": study})))
     said = {call.model: withhold(root, "graded", "--call", call.id) for call in calls_of(root, "graded")[:2]}
     assert ["Any setting or request with the same words" in said[model] for model in "ab"] == [True, False]
     scores = {row["model"]: row["mean"] for row in table(build(root, ask=False), "graded", "board")}
@@ -178,7 +178,7 @@ def test_a_pattern_that_holds_the_words_scores_the_other_replies_as_before(tmp_p
 
 
 def test_a_record_from_before_a_withholding_is_refused_though_nothing_was_published_since(tmp_path, provider):
-    collect(open_lab(root := make_lab(tmp_path / "lab", desk(provider.url), {"poll": counts()})))
+    collect(load_lab(root := make_lab(tmp_path / "lab", desk(provider.url), {"poll": counts()})))
     backup = tmp_path / "lab.tar.gz"
     assert litmus(root, "backup", backup).exit_code == 0
     withhold(root, "poll", "--item", "who")

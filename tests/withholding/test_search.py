@@ -16,7 +16,7 @@ from litmus_pipeline.gate.texts import Wording, without
 from litmus_pipeline.kinds.withheld import WithheldFields
 from litmus_pipeline.publishing import publish
 from litmus_pipeline.record.types import WithheldResult
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, make_lab, published_text
 from tests.support.provider import Provider
 from tests.withholding.test_following import QUESTIONS, SLANDER, calls_of, desk, withhold
@@ -101,7 +101,7 @@ def test_another_reply_is_reported_and_a_daily_build_reads_only_what_it_wrote(ro
 
     clock.advance()
     read.clear()
-    collect(open_lab(root, clock))
+    collect(load_lab(root, clock))
     build(root, clock, ask=False)
     again = [call.id for call in calls_of(root, "daily") if call.model == "a"][-1]
     assert f"also stands in: call {again} of study daily" in capsys.readouterr().err

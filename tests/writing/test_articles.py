@@ -11,7 +11,7 @@ from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.publishing.articles import embeds
 from litmus_pipeline.record.events import Dropped
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.support.labs import build, make_lab, published_text, table
 from tests.writing.world import SCRIPT, SETTINGS, STUDY, first_reply, on_day, page, story, write_article
@@ -78,7 +78,7 @@ def test_what_is_taken_down_later_leaves_it_and_a_stranger_recomputes_it(root):
     before, reply = numbers(root), first_reply(root)
     build(root, on_day(1))
     assert "<blockquote>" in story(root)
-    withhold(lab := open_lab(root, on_day(1)), "daily", "It names a private person.", call=reply.id)
+    withhold(lab := load_lab(root, on_day(1)), "daily", "It names a private person.", call=reply.id)
     lab.archive.append(Dropped(run=reply.run, reason="The clock was wrong."))
     build(root, on_day(1), ask=False)
     assert numbers(root) == before
@@ -121,7 +121,7 @@ def test_a_broken_article_stops_no_asking_and_leaves_the_last_site(root):
     (root / "articles" / "tea.md").write_text("No front matter.")
     with pytest.raises(BadInput, match=r"tea\.md:1: this article has no front matter"):
         build(root, on_day(1))
-    archive = open_lab(root).archive
+    archive = load_lab(root).archive
     assert sum(sealed.settled for sealed in archive.segments["daily-2026-03-05-1"]) == 4
     assert page(root, "manifest.json") == before
 
@@ -136,7 +136,7 @@ def test_deleted_words_leave_the_site_and_amend_no_study(root):
         False,
         False,
     ]
-    assert len(open_lab(root).archive.configs["daily"]) == 1
+    assert len(load_lab(root).archive.configs["daily"]) == 1
     assert "Articles</a>" not in page(root, "index.html")
 
 

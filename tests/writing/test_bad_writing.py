@@ -7,7 +7,7 @@ import pytest
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.publishing.articles.checking import check_writing
 from litmus_pipeline.publishing.own_files import in_the_way
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.writing import read_writing
 from tests.support.labs import litmus, make_lab
 from tests.writing.world import SETTINGS, on_day, unwritten_lab, write_article, write_notes
@@ -25,7 +25,7 @@ def root(asked, tmp_path):
 
 def fault(root):
     with pytest.raises(BadInput) as raised:
-        check_writing(open_lab(root, on_day(0)))
+        check_writing(load_lab(root, on_day(0)))
     return str(raised.value).removeprefix(f"{root}/")
 
 
@@ -89,8 +89,8 @@ def test_the_command_reports_it(root):
 def test_a_draft_is_left_out_and_a_later_date_waits(root):
     write_article(root, "{{not yet", "draft", "title: A\ndate: 2026-03-02\ndraft: true")
     write_article(root, "Soon.", "soon", "title: B\ndate: 2026-03-05")
-    assert check_writing(open_lab(root, on_day(0))) == ["articles/soon.md will be published on 2026-03-05, in UTC."]
-    published = [[each.name for each in read_writing(open_lab(root, on_day(day))).articles] for day in (0, 1)]
+    assert check_writing(load_lab(root, on_day(0))) == ["articles/soon.md will be published on 2026-03-05, in UTC."]
+    published = [[each.name for each in read_writing(load_lab(root, on_day(day))).articles] for day in (0, 1)]
     assert published == [[], ["soon"]]
 
 
@@ -142,7 +142,7 @@ def test_nor_any_other_name_that_the_site_turns_out_to_have(tmp_path):
 )
 def test_a_link_leads_only_to_a_published_file_of_the_folder(root, target, message):
     (root / "static" / "alias.svg").symlink_to("logo.svg")
-    assert "alias.svg" in read_writing(open_lab(root)).files
+    assert "alias.svg" in read_writing(load_lab(root)).files
     (root / "static" / "link").symlink_to(target)
     assert (found := fault(root)).startswith("static/link: ")
     assert message in found

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.pilot.world import RUBRIC, playing, prompt, write_lab
 from tests.support.labs import build, litmus, published_text
@@ -40,7 +40,7 @@ def publish(tmp_path, provider):
 
 def withhold(root, *what):
     if not what:
-        archive = open_lab(root).archive
+        archive = load_lab(root).archive
         what = "--call", next(archive.slots(archive.runs_of("trial")[0].id)).id
     assert litmus(root, "withhold", "trial", *what, "--reason", "It names a person.").exit_code == 0
 

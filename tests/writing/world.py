@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.studies.history import StudyHistory
-from litmus_pipeline.studies.loading import open_lab
+from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import Calendar, build, make_lab
 
 DAY = Calendar().now + timedelta(days=2)  # the third and last of the lab, and the date of its article
@@ -52,7 +52,7 @@ def unwritten_lab(root, **settings):
     """Three days of the study `daily`, not yet published."""
     make_lab(root, SETTINGS | settings, {"daily": STUDY}, FILES)
     for days_ago in (2, 1, 0):
-        collect(open_lab(root, on_day(-days_ago)))
+        collect(load_lab(root, on_day(-days_ago)))
     return root
 
 
@@ -74,7 +74,7 @@ def on_day(days_later):
 
 
 def first_reply(root):
-    history = StudyHistory(open_lab(root), "daily")
+    history = StudyHistory(load_lab(root), "daily")
     return history.calls(history.runs[0])[0]
 
 
