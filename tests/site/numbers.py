@@ -14,6 +14,7 @@ _OF_FIELDS = re.compile(
 )
 _FOLLOW = """async (queries) => {
     const [viewer, counts] = [document.getElementById("viewer"), []];
+    viewer.style.display = "none";  // laying the replies out would take most of the time
     for (const query of queries) {
         history.replaceState(null, "", `?${query}`);
         dispatchEvent(new PopStateEvent("popstate"));
