@@ -69,14 +69,18 @@ def finding(view: View) -> str | None:
     keys = _latest(view)
     if not (rows := keys and _estimates(view, keys[0], STILL_HOLDS)):
         return None
-    last = max(row["turn"] for row in rows)
-    ends = sorted((row for row in rows if row["turn"] == last), key=lambda row: row["value"])
+    by_turn = grouped(rows, "turn")
+    none_hold = (turn for turn, own in by_turn.items() if turn > 1 and not any(row["value"] for row in own))
+    last = min(none_hold, default=max(by_turn))
+    ends = sorted(by_turn[last], key=lambda row: row["value"])
     low, high = (
         f"{formats.estimate(row['value'], row['total'], row['replies'])} for {row['subject']}"
         for row in (ends[0], ends[-1])
     )
     under = f" ({clip(results.condition_name(view, keys[0][1]), 80)})" if keys[1:] else ""
     share = f"runs from {low} to {high}" if ends[1:] else f"is {low}"
+    if ends[1:] and ends[0]["value"] == ends[-1]["value"]:
+        share = f"is {formats.percent(ends[0]['value'])} for every model"
     return f"After {last} turns{under}, the share of conversations in which {_rule(view)} {share}."
 
 

@@ -38,8 +38,8 @@ def summary(view: View) -> str:
 
 
 def replies(view: View, row: Row) -> str:
-    """The link to the replies behind a row of `host_estimates`."""
-    return results.replies(view, row, host=row["host"])
+    """The link to the replies that a row of `host_estimates` counts."""
+    return results.counted(view, row, host=row["host"])
 
 
 def catalogue(view: View) -> Catalogue:

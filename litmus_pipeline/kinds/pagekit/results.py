@@ -67,15 +67,15 @@ def replies(view: View, row: Row, **filters: Any) -> str:
     return view.counted_replies(**own | (view.hook("replies_behind", row) or {}) | filters)
 
 
-def counted(view: View, row: Row) -> str:
+def counted(view: View, row: Row, **filters: Any) -> str:
     """The link to the replies that a share counts. It leads to all of them for a mean, or a count of none."""
-    if own := view.hook("estimate_link", row):
+    if not filters and (own := view.hook("estimate_link", row)):
         return str(own)
     if not (view.measure and view.measure.is_share and row["total"]):
-        return replies(view, row)
+        return replies(view, row, **filters)
     if view.measure_fact:
-        return replies(view, row, facts={view.measure_fact: "yes"} if row["total"] % 1 == 0 else None)
-    return replies(view, row, **view.hook("replies_counted", row))
+        return replies(view, row, facts={view.measure_fact: "yes"} if row["total"] % 1 == 0 else None, **filters)
+    return replies(view, row, **view.hook("replies_counted", row), **filters)
 
 
 @once_for_each
@@ -163,6 +163,8 @@ def _spread(view: View, rows: Rows, label: str, value: Callable[[Row], str]) -> 
         return f"The {label} of {low['subject']} is {value(low)}."
     apart = len(_separated(view, current))
     clear = f"{formats.plural(apart, 'pair')} of models clearly differ{'s' * (apart == 1)}"
+    if len(current) == 2:
+        clear = "the two clearly differ"
     ends = f"{value(low)} for {low['subject']} to {value(high)} for {high['subject']}"
     return f"The {label} runs from {ends}, {f'and {clear}' if apart else 'but no two models clearly differ'}."
 
