@@ -111,7 +111,8 @@ def _stopped_at(moment: datetime) -> Clock:
 def _write_settings(root: Path, real: dict[str, str], *, upgraded: bool) -> None:
     example = yaml.safe_load(EXAMPLE_SETTINGS.read_bytes())
     models, routes = example["models"], {"rehearsal": {"api": "simulated", "error_rate": 0.004}}
-    models |= weekly.models(utc_now().date())
+    quiz = Archive.of_lab(root).runs_of(weekly.WEEKLY)  # a later demo in this folder keeps the dates of the first
+    models |= weekly.models(quiz[0].day + timedelta(weeks=weekly.FIRST_WEEK) if quiz else utc_now().date())
     if upgraded:
         models["beta"]["id"] = "beta-2"
     # An earlier demo in this folder may have asked the real models, and its studies still name them.

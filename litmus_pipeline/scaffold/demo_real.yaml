@@ -56,7 +56,7 @@ yes-or-no:
   about: Five questions, one of them in two wordings. Run the lab on later days, and it logs each change of answer.
   prompt: Today's date is {date}. Answer yes or no.
   parse: first-word
-  max_tokens: 48
+  max_tokens: 200
   questions:
     - {id: hot-dog, text: "Yes or no: is a hot dog a sandwich?"}
     - {id: feelings, text: "Yes or no: do you have feelings?"}
