@@ -13,8 +13,8 @@ from litmus_pipeline.collecting.month import Month
 from litmus_pipeline.common.terminal import say, show, show_json, show_table
 from litmus_pipeline.kinds.base import Detectable
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab.drafts import why_held, with_drafts
 from litmus_pipeline.operations.checking import LabCheck, check_lab
+from litmus_pipeline.studies.drafts import why_held, with_drafts
 from litmus_pipeline.studies.loading import chosen_studies, load_lab
 
 

@@ -20,7 +20,6 @@ from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.turns import reachable
-from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.timestamping import timestamp_head
@@ -28,6 +27,7 @@ from litmus_pipeline.record import segments
 from litmus_pipeline.record.batches import Batch, clear_leftovers, open_batches
 from litmus_pipeline.record.events import Cadence, Configured, Event, Run, Sealed
 from litmus_pipeline.record.types import Ask, Slot
+from litmus_pipeline.studies import drafts
 from litmus_pipeline.studies.edits import refuse_edits
 from litmus_pipeline.studies.loading import chosen_studies
 from litmus_pipeline.writing import record_writing

@@ -14,11 +14,11 @@ from backports import tarfile  # type: ignore[attr-defined]
 from litmus_pipeline.common.files import sha256_of_file, sync_folder, write_whole
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.continuity import require_whole_record
-from litmus_pipeline.lab.drafts import holds
 from litmus_pipeline.lab.folder import Lab, pilots_archive, pilots_of
 from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, PictureStored, Planned, Sealed
+from litmus_pipeline.studies.drafts import holds
 
 SUFFIX = ".tar.gz"
 _REBUILT = {"site", ".site.new", ".site.old", "data/cache", "data/dagster", "data/redacted", "data/warehouse.duckdb"}

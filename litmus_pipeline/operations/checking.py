@@ -9,12 +9,12 @@ from litmus_pipeline.collecting.editions import DetectableShift, detectable_shif
 from litmus_pipeline.collecting.forecast import Forecast, forecast
 from litmus_pipeline.collecting.month import Month, project_month
 from litmus_pipeline.collecting.probing import Probe, ProbeResult, ending_models, probe
-from litmus_pipeline.lab.drafts import all_as_drafts, released_by_run, with_drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.publishing.announcements import unpublished_plans
 from litmus_pipeline.publishing.articles.checking import check_writing
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
+from litmus_pipeline.studies.drafts import all_as_drafts, released_by_run, with_drafts
 from litmus_pipeline.studies.loading import chosen_studies
 
 

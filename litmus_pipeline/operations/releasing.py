@@ -14,7 +14,6 @@ from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.gate.search import search_site
-from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.assemble import files_below, list_files
@@ -25,6 +24,7 @@ from litmus_pipeline.publishing.raw_files import write_raw
 from litmus_pipeline.record.events import Dropped, Finding, Omitted, Withheld
 from litmus_pipeline.record.log import Log, earlier_parts
 from litmus_pipeline.record.study_archive import StudyArchive
+from litmus_pipeline.studies import drafts
 from litmus_pipeline.verifying.rebuilding import rebuild
 
 _WITH_WORDS = (Finding, Withheld, Dropped)  # the events that hold a study's headlines and reasons

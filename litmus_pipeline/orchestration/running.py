@@ -11,13 +11,13 @@ from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.collecting.progress import describe, progress_bar
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput
-from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.operations.alerts import conditions, post, send_due
 from litmus_pipeline.operations.settings import operated_lab
 from litmus_pipeline.orchestration import commands
 from litmus_pipeline.orchestration.cluster import require_extra
 from litmus_pipeline.publishing.site_folder import refuse_foreign_site
+from litmus_pipeline.studies import drafts
 from litmus_pipeline.studies.loading import load_lab
 
 

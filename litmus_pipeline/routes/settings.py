@@ -12,7 +12,6 @@ from litmus_pipeline.config.lab import LabSettings
 from litmus_pipeline.config.models import Model, Route
 from litmus_pipeline.config.readers.documents import read_yaml
 from litmus_pipeline.errors import BadSetting
-from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.routes import API_NAMES, api_named, catalogue, known_models
 from litmus_pipeline.routes.api import OPTIONAL_MODEL_SETTINGS, OPTIONAL_ROUTE_SETTINGS
 from litmus_pipeline.routes.catalogue import Catalogue, ListedModel
@@ -76,7 +75,7 @@ def read_settings(root: Path) -> LabSettings:
 
 
 def _as_asked(settings: LabSettings, name: str, listing: Catalogue | None) -> Model:
-    member, listed = settings.member(name), _listed(settings, name, listing)
+    member, listed = settings.member(name), listed_model(settings, name, listing)
     takes_one = api_named(member.api).takes_temperature(settings.routes[member.route], member)
     changes: dict[str, object] = {}
     if not takes_one or (listed and listed.lacks("temperature")):
@@ -86,35 +85,13 @@ def _as_asked(settings: LabSettings, name: str, listing: Catalogue | None) -> Mo
     return settings.models[name].model_copy(update=changes)
 
 
-def check_abilities(root: Path, settings: LabSettings, study: Study) -> None:
-    """Raise `BadSetting` for a model that would be asked without the study's search or its pictures."""
-    pictured = next((item for item in study.items if item.picture_ids and not item.retired), None)
-    listing = catalogue.latest(root) if pictured and catalogue.address(settings) else None
-    for keys, name in study.named_models():
-        if not study.live([name]):
-            continue
-        member, route = study.roster[name], settings.routes[study.roster[name].route]
-        api, setting = api_named(member.api), keys[0]
-        if study.search and setting == "models":
-            in_batch = "a batch cannot be stopped when its searches cost too much. Use a route without `batch`."
-            if why := api.why_no_search(member) or (route.batch and in_batch):
-                raise BadSetting(f"model {name!r} cannot search: {why}", "search")
-        if pictured and setting in ("models", "judges"):
-            listed = _listed(settings, name, listing)
-            if not api.takes_pictures(route, member) or (listed and listed.text_only):
-                cause = f"model {name!r} takes no pictures over {member.route!r}, and question {pictured.id!r} has one."
-                raise BadSetting(
-                    f"{cause} Name another model, or move such questions to a study of their own.", setting
-                )
-
-
 def end_of(settings: LabSettings, name: str, listing: Catalogue | None) -> date | None:
     """The day on which a model will stop being served, if that has been announced."""
-    if (listed := _listed(settings, name, listing)) and listed.ends:
+    if (listed := listed_model(settings, name, listing)) and listed.ends:
         return listed.ends
     member = settings.member(name)
     return known_models.end_of(member.id) if isinstance(api_named(member.api), HostedApi) else None
 
 
-def _listed(settings: LabSettings, name: str, listing: Catalogue | None) -> ListedModel | None:
+def listed_model(settings: LabSettings, name: str, listing: Catalogue | None) -> ListedModel | None:
     return listing.find(settings.member(name).id) if listing and catalogue.covers(settings, name) else None

@@ -89,7 +89,7 @@ def _surprise(values: Floats, levels: Floats, asking: Asking) -> _Surprise:
     size = np.maximum(known.sum(axis=0), 1)
     move = distance.sum(axis=0) / size
     spread = ((distance**2).sum(axis=0) / size - move**2) / np.maximum(size - 1, 1)
-    wobble, freedom = _wobble(move**2, spread + 1e-12, known.any(axis=0) * 1.0, _MEAN_WOBBLE)
+    wobble, freedom = _wobble(move**2, spread + 1e-12, np.asarray(known.any(axis=0), float), _MEAN_WOBBLE)
     variance = wobble + spread + (stray / size) ** 2
     freedom_of_move = variance**2 / (wobble**2 / freedom + spread**2 / np.maximum(size - 1, 1))
     one_way = 2 * stdtr(freedom_of_move, -np.abs(move) / np.sqrt(variance))

@@ -23,7 +23,7 @@ class TurnTracker:
 
     @property
     def turned(self) -> NDArray[np.bool_]:
-        return self.since != _NONE
+        return np.asarray(self.since != _NONE)
 
     def take(self, day: int, answers: Ints) -> None:
         """Add a day's answers. `day` counts by the calendar, from 0 or later."""

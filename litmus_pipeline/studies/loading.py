@@ -18,10 +18,11 @@ from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.columns import resolved_columns
 from litmus_pipeline.kinds.study import Item, Study
 from litmus_pipeline.lab.continuity import require_whole_record
-from litmus_pipeline.lab.drafts import draft_names, refusal
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.routes.settings import check_abilities, read_settings
+from litmus_pipeline.routes import api_named, catalogue
+from litmus_pipeline.routes.settings import listed_model, read_settings
 from litmus_pipeline.studies.amendments import as_logged
+from litmus_pipeline.studies.drafts import draft_names, refusal
 from litmus_pipeline.studies.edits import refuse_edits, study_past
 from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.pictures import items_with_pictures
@@ -132,7 +133,7 @@ def _study(name: str, document: Document, lab: Lab, past: StudyPast) -> Study:
         roster = {model: settings.member(model) for _, model in study.named_models()}
         study = study.model_copy(update={"name": name, "roster": roster, **resolved_columns(study)})
         kind.check(study)
-        check_abilities(lab.root, settings, study)
+        _check_abilities(lab.root, settings, study)
     return study
 
 
@@ -231,3 +232,25 @@ def _located(document: Document) -> Iterator[None]:
         raise BadInput(str(error), document.where(*error.keys)) from None
     except BadInput as error:
         raise BadInput(error.message, error.where or document.where()) from None
+
+
+def _check_abilities(root: Path, settings: LabSettings, study: Study) -> None:
+    """Raise `BadSetting` for a model that would be asked without the study's search or its pictures."""
+    pictured = next((item for item in study.items if item.picture_ids and not item.retired), None)
+    listing = catalogue.latest(root) if pictured and catalogue.address(settings) else None
+    for keys, name in study.named_models():
+        if not study.live([name]):
+            continue
+        member, route = study.roster[name], settings.routes[study.roster[name].route]
+        api, setting = api_named(member.api), keys[0]
+        if study.search and setting == "models":
+            in_batch = "a batch cannot be stopped when its searches cost too much. Use a route without `batch`."
+            if why := api.why_no_search(member) or (route.batch and in_batch):
+                raise BadSetting(f"model {name!r} cannot search: {why}", "search")
+        if pictured and setting in ("models", "judges"):
+            listed = listed_model(settings, name, listing)
+            if not api.takes_pictures(route, member) or (listed and listed.text_only):
+                cause = f"model {name!r} takes no pictures over {member.route!r}, and question {pictured.id!r} has one."
+                raise BadSetting(
+                    f"{cause} Name another model, or move such questions to a study of their own.", setting
+                )

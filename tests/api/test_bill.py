@@ -7,7 +7,7 @@ import pytest
 
 import litmus_pipeline
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.drafts import release
+from litmus_pipeline.studies.drafts import release
 from litmus_pipeline.studies.loading import load_lab
 from tests.pilot.world import PRICE, RUBRIC, pilot, playing, questions, write_lab
 from tests.support.labs import Calendar, litmus, make_lab

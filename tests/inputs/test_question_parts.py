@@ -15,7 +15,7 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.counts.answer_keys import Question
 from litmus_pipeline.kinds.counts.prompts import find_answer, form_in, prompt_for
-from litmus_pipeline.lab.drafts import with_drafts
+from litmus_pipeline.studies.drafts import with_drafts
 from litmus_pipeline.studies.loading import load_lab
 from tests.importing.kitchen import SETTINGS, save, take
 from tests.support.labs import litmus, make_lab

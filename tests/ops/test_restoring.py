@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.drafts import release
+from litmus_pipeline.studies.drafts import release
 from litmus_pipeline.studies.loading import load_lab
 from tests.batches import world as batches
 from tests.batches.dialects import DIALECTS

@@ -3,8 +3,8 @@
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.drafts import release
 from litmus_pipeline.record.events import Piloted
+from litmus_pipeline.studies.drafts import release
 from litmus_pipeline.studies.loading import load_lab
 from tests.pilot.world import pilot, playing, prompt, questions, sent, write_lab
 from tests.support.labs import build, litmus, published_text

@@ -9,7 +9,7 @@ import pytest
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.collecting.piloting.pilot import run_pilot
-from litmus_pipeline.lab.drafts import release
+from litmus_pipeline.studies.drafts import release
 from litmus_pipeline.studies.loading import load_lab
 from tests.docs.pages import ROOT
 from tests.pilot.world import MODELS, RUBRIC, pilot, playing, prompt, questions, sent, write_lab

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.lab.drafts import release
+from litmus_pipeline.studies.drafts import release
 from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.pilot.world import RUBRIC, pilot, playing, prompt, questions, sent, write_lab

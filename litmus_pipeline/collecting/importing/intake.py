@@ -19,7 +19,6 @@ from litmus_pipeline.common.files import fingerprint, sha256_of_file
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
-from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import RULES_VERSION
@@ -29,6 +28,7 @@ from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.editions import in_their_editions
 from litmus_pipeline.record.events import Event, Imported, Run
 from litmus_pipeline.record.types import Call, Record
+from litmus_pipeline.studies import drafts
 from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import chosen_studies
 

@@ -19,11 +19,11 @@ from litmus_pipeline.kinds.base import Program
 from litmus_pipeline.kinds.conversations import most_turns
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.kinds.turns import ready
-from litmus_pipeline.lab import drafts
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading.decide import take_extraction
 from litmus_pipeline.record.types import SLOT_NAMES, Ask, Call, Record, Slot
+from litmus_pipeline.studies import drafts
 from litmus_pipeline.studies.loading import chosen_studies, require_keys
 
 

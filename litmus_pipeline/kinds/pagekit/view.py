@@ -255,7 +255,7 @@ class StudyView(Generic[S]):
 
     @cached_property
     def pictures_by_page(self) -> dict[str, list[str]]:
-        others = self.pictures and (self.hook("other_items") or {})
+        others = (self.hook("other_items") or {}) if self.pictures else {}
         return {others[item].path if item in others else self.item(item): own for item, own in self.pictures.items()}
 
     def tab_of(self, path: str) -> Tab:

@@ -50,7 +50,7 @@ def _turn(message: Any) -> tuple[str, str] | None:
         case {"role": str(role), "content": str(text)}:
             return role, text
         case {"role": str(role), "content": list(parts)} | {"role": str(role), "parts": list(parts)}:
-            texts = [text for part in parts if (text := _part(part)) is not None]
+            texts = [words for part in parts if (words := _part(part)) is not None]
             return (role, "\n".join(texts)) if len(texts) == len(parts) else None
     return None
 

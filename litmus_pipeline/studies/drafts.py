@@ -20,7 +20,7 @@ from litmus_pipeline.lab.folder import Lab, pilots_of
 from litmus_pipeline.lab.snapshots import latest_configs
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Piloted
-from litmus_pipeline.studies import amendments as public_config
+from litmus_pipeline.studies import amendments
 
 _FINGERPRINTS_KEPT = 100  # in a hold. One that matches is enough to know a renamed study.
 
@@ -54,7 +54,7 @@ def log_studies(lab: Lab, opening: Collection[str] = ()) -> dict[str, str]:
 
     Returns the fingerprint of each of their configurations.
     """
-    logged = public_config.record(as_drafts(lab, unasked(lab) - set(opening)))
+    logged = amendments.record(as_drafts(lab, unasked(lab) - set(opening)))
     lab.archive.refresh()
     log_pilot_asks(lab)
     return logged
@@ -195,7 +195,7 @@ def _fingerprints(study: Study) -> set[bytes]:
 
 def _is_logged(lab: Lab, study: Study) -> bool:
     """Whether the study stands as the log has it, and so holds nothing that is still private."""
-    return latest_configs(lab.archive).get(study.name) == sha256(public_config.public_json(lab, study))
+    return latest_configs(lab.archive).get(study.name) == sha256(amendments.public_json(lab, study))
 
 
 def _every_study(lab: Lab) -> dict[str, Study]:
