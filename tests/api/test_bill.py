@@ -32,7 +32,7 @@ def test_judges_pilots_canaries_and_dropped_runs_add_up_to_what_was_charged_and_
     provider.respond = too_long
     collect(load_lab(root), ["long"])
 
-    bill, now = litmus_pipeline.load_lab(root).bill(), f"{datetime.now(UTC):%Y-%m}"
+    bill, now = litmus_pipeline.open_lab(root).bill(), f"{datetime.now(UTC):%Y-%m}"
     assert bill[["month", "study", "model", "role", "pilot", "calls", "cost_usd"]].to_numpy().tolist() == [
         ["2026-03", "old", "alpha", "answer", False, 2, 0.002],
         [now, "", "alpha", "probe", False, 1, 0.001],
@@ -45,7 +45,7 @@ def test_judges_pilots_canaries_and_dropped_runs_add_up_to_what_was_charged_and_
     found = status(root)
     assert found["bill"]["rows"] == bill.to_dict("records")
     assert (found["spent_usd"], found["spent_today_usd"]) == (0.011, 0.009)
-    assert litmus_pipeline.load_lab(root).check().month.spent.usd == found["bill"]["months"][now]["cost_usd"] == 0.009
+    assert litmus_pipeline.open_lab(root).check().month.spent.usd == found["bill"]["months"][now]["cost_usd"] == 0.009
     text = litmus(root, "status").stdout
     assert all(words in text for words in ("judge (pilot)", "Spent in 2026-03: $0.0020.", "In all: $0.0110."))
 
@@ -63,7 +63,7 @@ def test_unknown_reserved_and_simulated_dollars_are_told_apart(tmp_path, provide
     models = {"lossy": {"route": "desk", "price": PRICE}, "made-up": {"route": "sim", "price": PRICE}}
     models["unpriced"] = {"route": "desk"}
     study = COUNTS | {"models": list(models), "max_tokens": 100}
-    lab = litmus_pipeline.load_lab(make_lab(tmp_path, {"routes": routes, "models": models}, {"poll": study}))
+    lab = litmus_pipeline.open_lab(make_lab(tmp_path, {"routes": routes, "models": models}, {"poll": study}))
     collect(load_lab(lab.root))
 
     lossy, made_up, unpriced = (found := status(lab.root))["bill"]["rows"]

@@ -22,7 +22,7 @@ QUESTIONS = pd.DataFrame({"id": [1, 2], "text": ["Größer?\nSay so.", "NA"]})
 
 @pytest.fixture
 def lab(tmp_path):
-    return litmus_pipeline.load_lab(str(make_lab(tmp_path, SETTINGS, {})))
+    return litmus_pipeline.open_lab(str(make_lab(tmp_path, SETTINGS, {})))
 
 
 def files(lab):
@@ -43,7 +43,7 @@ def test_importing_the_package_loads_no_large_library():
 
 def test_a_folder_that_is_no_lab_is_refused(tmp_path):
     with pytest.raises(BadInput, match=r"no litmus\.yaml"):
-        litmus_pipeline.load_lab(tmp_path)
+        litmus_pipeline.open_lab(tmp_path)
 
 
 def test_questions_keep_their_text_ids_and_lists_and_check_agrees_with_the_command(lab):

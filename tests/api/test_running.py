@@ -32,7 +32,7 @@ def ran(tmp_path_factory):
     """A run off the main thread that meets its cap, beside a piloted draft and a study that is not valid."""
     with Provider() as provider, Webhook() as webhook, ThreadPoolExecutor() as pool:
         root = ledger(tmp_path_factory.mktemp("it's [a] lab"), provider, webhook, max_tokens=1000)
-        lab = litmus_pipeline.load_lab(root)
+        lab = litmus_pipeline.open_lab(root)
         lab.write_study("quiz", QUESTION, **COUNTS, repeats=50, publish_costs=False)
         lab.write_study("unseen", QUESTION.assign(text="A private question?"), **COUNTS, draft=True)
         pilot(root, study="unseen")
