@@ -24,7 +24,7 @@ _FEWEST_DAYS_BEFORE = 5
 # The wobbles that a series of daily means may have: the part of its variance, and how much of it a day carries over.
 _WOBBLING, _CARRIED = np.array([(0, 0), *product((0.25, 0.5, 0.75, 0.9, 0.97), (0, 0.4, 0.6, 0.8, 0.9))]).T[..., None]
 _PRIOR = np.where(_WOBBLING[:, 0], 1, 25)  # no wobble is as likely as any
-_OVERLAP = 50  # tests, on neighbouring days and windows, that one slow swing passes together
+_OVERLAP = 100  # tests, on neighbouring days and windows, that one slow swing passes together
 _RARE_SWING = 5e-5  # a study that is seldom asked never has many editions to learn its wobble from
 _REST_Z = 3  # standard errors
 _PROBATION = 28  # days in which a change is withdrawn if two thirds of it fade

@@ -17,6 +17,8 @@ YES, NO, OTHER = range(3)
 # Parts of the chance of a false alarm. The rest is left for unusual days, few of which a second day confirms.
 _ON_QUESTIONS, _ON_MOVES = 0.7, 0.15
 _ON_OTHER = 0.1  # of each part: on OTHER against a clear answer. The rest goes to YES against NO.
+# Spells make a ledger's first few days look steadier than it is, so a sudden change in them must be plainer.
+_FIRST_DAYS, _ON_FIRST_DAYS = 10, 0.05
 _SAME_CHANGE = 7  # days within which both of those tests are taken to have found one change
 _LONGEST_WAIT = 13  # days between two asks of an archived question: from a Monday to the next week's Sunday
 
@@ -72,7 +74,10 @@ def find_changes(
     sudden shift starts the search for a model's slower moves afresh.
     """
     varied = [each for each in contrasts if each.values.size and _varies(each.values)]
-    sudden = [sudden_changes(values, rate * part / models / asking.times_a_year, asking) for values, _, part in varied]
+    each_day = rate / models / asking.times_a_year
+    if asking.longest_wait:  # a ledger, whose answers come in spells
+        each_day = each_day * np.where(np.arange(len(days)) < _FIRST_DAYS, _ON_FIRST_DAYS, 1)
+    sudden = [sudden_changes(values, each_day * part, asking) for values, _, part in varied]
     found = [changes for changes, _ in sudden]
     starts = {change.day for changes in found for change in changes if change.lasting and not change.withdrawn}
     is_odd = np.isin(np.arange(len(days)), [day for _, odd in sudden for day in odd if day not in starts])

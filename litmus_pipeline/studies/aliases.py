@@ -48,10 +48,15 @@ def propose_aliases(lab: Lab, name: str) -> list[Proposal]:
     for counts in by_item.values():
         for alias, answer in proposed_aliases(counts, settled).items():
             if alias not in found and answer not in found:  # the table points one way, whatever the question
-                shown = spellings[answer].most_common(1)[0][0]
+                shown = _commonest(spellings[answer])
                 found[alias] = Proposal(alias, counts[alias], shown, counts[answer])
                 settled.add(answer)
     return sorted(found.values(), key=lambda each: (each.answer, each.alias))
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    """Ties are settled as in the published tables, whatever the order of the replies."""
+    return min(spellings, key=lambda spelling: (-spellings[spelling], spelling.isupper(), spelling))
 
 
 def accept_aliases(lab: Lab, name: str, proposals: Sequence[Proposal]) -> tuple[Path, bool]:

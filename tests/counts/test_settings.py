@@ -105,6 +105,9 @@ class Asked:
     def study_at(self, run):
         return self.study
 
+    def configurations(self):
+        return [self.study]
+
     def columns(self, run, *names):
         return [("ab", "reply", "Yes.\nI would **push**."), ("cd", "error", "")]
 

@@ -112,6 +112,7 @@ def asked_under(study, record_format=FORMAT):
         dropped=[],
         columns=lambda run, *names: [("q", "", "reply", "f", record_format)],
         study_of_file=lambda file: study,
+        configurations=lambda: [study],
         study_at=lambda run: study,
     )
 

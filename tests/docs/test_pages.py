@@ -1,5 +1,6 @@
 """The docs name only commands, settings and pages that exist."""
 
+import json
 import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
@@ -38,7 +39,9 @@ def parse(arguments, *, whole):
 
 
 @each_page
-def test_every_command_parses(page):
+def test_every_command_parses(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "authority.pem").touch()  # an option that must name a file
     for arguments in scripted(page):
         parse(arguments, whole=True)
     for arguments in mentioned(page):
@@ -76,9 +79,14 @@ def is_real(sample):
     return lab.is_valid(sample) or any(study.is_valid({"kind": kind} | sample) for kind in KIND_NAMES)
 
 
+def as_json(block):
+    """An editor gives a date to the schema as text."""
+    return json.loads(json.dumps(yaml.safe_load(block), default=str))
+
+
 @each_page
 def test_yaml_samples_use_real_settings(page):
-    assert [block for block in blocks(page, "yaml") if not is_real(yaml.safe_load(block))] == []
+    assert [block for block in blocks(page, "yaml") if not is_real(as_json(block))] == []
 
 
 @pytest.mark.parametrize("sample", ["titel: A", "routes: {main: {api: other}}", "{kind: ledger, repeats: 2}"])
