@@ -26,6 +26,7 @@ def words(root):
     return " ".join(unescape(re.sub(r"<[^>]+>", "", page)).split())
 
 
+@pytest.mark.slow
 def test_a_plan_its_amendment_and_a_dropped_run_are_on_the_study_page(tmp_path, provider):
     clock = Calendar()
     root = build(write_lab(tmp_path, provider, [("plan.md", PLAN)], plan="plan.md"), clock, ask=False)

@@ -6,6 +6,8 @@ from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from xml.etree import ElementTree
 
+import pytest
+
 from litmus_pipeline.collecting.importing import import_files
 from litmus_pipeline.record.events import Finding
 from litmus_pipeline.studies.loading import load_lab
@@ -29,6 +31,7 @@ def front(root):
     return (root / "site/index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_shift_is_announced_once_with_its_counts_and_withdrawn_when_later_days_undo_it(tmp_path):
     root = recorded_lab(tmp_path / "lab", ["a"], questions=[{"id": "q", "text": "Is <b> & c?"}])
     clock = Calendar(datetime(2026, 6, 1, tzinfo=UTC))

@@ -140,6 +140,7 @@ def test_the_error_rate_is_judged_for_each_model(tmp_path, provider, webhook, th
     assert all("1 of 2 calls (50%) to beta were errors" in text and "alpha" not in text for text in webhook.texts)
 
 
+@pytest.mark.slow
 def test_a_version_change_and_a_shift_are_told_once(tmp_path, provider, webhook):
     root, clock = ledger(tmp_path, provider, webhook, archive_after=99), Calendar()
     served = "beta-2"

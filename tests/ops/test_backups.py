@@ -27,6 +27,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_restored_lab_publishes_the_same_data_and_repeats_no_call(tmp_path, provider):
     root, clock = ledger(tmp_path / "lab", provider), Calendar()
     collect(load_lab(root, clock))

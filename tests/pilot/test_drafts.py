@@ -35,6 +35,7 @@ def timer(root):
     return collect(release(load_lab(root), [])).replies
 
 
+@pytest.mark.slow
 def test_a_study_and_its_notes_are_private_until_it_is_asked(lab):
     root = lab(NEW, {"notes.csv": "study,text,by\nzqname,A zqnote.,The editor\n"}, notes="notes.csv")
     collect(load_lab(root), ["daily"])

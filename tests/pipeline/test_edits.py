@@ -71,6 +71,7 @@ def test_a_planned_question_may_be_reworded_but_not_removed(tmp_path, provider):
     assert [request["messages"][-1]["content"] for request in provider.requests] == ["Is 0 even?"]
 
 
+@pytest.mark.slow
 def test_a_lab_publishes_after_its_models_grid_values_and_conditions_are_replaced(tmp_path, provider):
     vote = {"fields": {"kind": {"type": "yes_no"}}, "checks": [{"field": "kind", "points": {"yes": 1, "no": 0}}]}
     names = ["answered", "unsent", "last"]

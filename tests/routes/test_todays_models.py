@@ -67,6 +67,7 @@ def test_which_models_are_sent_a_temperature(tmp_path, route, model, sent):
     assert (open_settings(root).settings.member("m").temperature != "none") == sent
 
 
+@pytest.mark.slow
 def test_the_catalogue_says_who_takes_one_and_each_run_keeps_what_it_was_sent(tmp_path, provider):
     listing = {"data": [{"id": "acme/new", "supported_parameters": ["max_tokens"]}]}
     provider.respond = lambda request: "YES" if request else Response(200, listing)

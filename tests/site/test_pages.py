@@ -151,6 +151,7 @@ def test_a_later_build_keeps_the_pages_of_unchanged_runs_but_not_an_edited_one(l
     assert edited.read_bytes() == written
 
 
+@pytest.mark.slow
 def test_a_lab_that_withholds_costs_shows_none_anywhere(site, tmp_path):
     money = re.compile(
         r'\$\d|0\.0731\b|15\.19\b|"(?!half_)\w*(?:usd|cost|price)\w*": ?[\d{]|\bcost per\b|\bcost_usd,', re.I
@@ -167,6 +168,7 @@ def test_a_lab_that_withholds_costs_shows_none_anywhere(site, tmp_path):
     assert broken_links(private, read_pages(private)) == []
 
 
+@pytest.mark.slow
 def test_a_lab_with_no_runs_and_then_with_only_errors_publishes_sensible_pages(tmp_path, provider):
     def sensible(site):
         pages = read_pages(site)

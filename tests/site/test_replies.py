@@ -75,7 +75,7 @@ def test_each_protocols_request_reads_alike(body):
 
 
 def test_a_request_of_an_unknown_shape_shows_whole():
-    messages = [{"role": "user", "content": [{"type": "text", "text": "Why?"}]}]
+    messages = [{"role": "user", "content": [{"type": "input_audio", "input_audio": {"format": "wav"}}]}]
     ((name, value),) = prompt({"messages": messages}).settings
     assert (name, json.loads(value)) == ("messages", messages)
 

@@ -15,6 +15,7 @@ def lab(ledger_lab, tmp_path):
     return shutil.copytree(ledger_lab, tmp_path / "lab")
 
 
+@pytest.mark.slow
 def test_originals_prove_the_copies_until_one_is_touched(lab, verify):
     result = verify("--lab", lab, "--originals")
     assert result.exit_code == 0, result.output
@@ -26,6 +27,7 @@ def test_originals_prove_the_copies_until_one_is_touched(lab, verify):
     assert f"{original}: this file has changed" in result.output
 
 
+@pytest.mark.slow
 def test_a_copy_that_the_lab_itself_logged_must_still_follow_from_its_original(lab, verify):
     copy = next(load_lab(lab).archive.log.events(Redacted))
     replace(lab / f"site/raw/{copy.file}.gz", '"tea"', '"tee"')
@@ -36,6 +38,7 @@ def test_a_copy_that_the_lab_itself_logged_must_still_follow_from_its_original(l
     assert f"raw/{copy.file}.gz:2: the site has" in result.output
 
 
+@pytest.mark.slow
 def test_a_lab_that_was_probed_and_announced_but_never_ran_and_whose_log_is_torn(tmp_path, verify):
     settings = {"routes": {"sim": {"api": "simulated"}}, "models": {"new": {"route": "sim"}}}
     study = {"kind": "ledger", "models": ["new"], "questions": [{"id": "soup", "text": "Is soup a meal?"}]}
@@ -49,6 +52,7 @@ def test_a_lab_that_was_probed_and_announced_but_never_ran_and_whose_log_is_torn
     assert {"opened", "announced"} <= {entry["what"]["event"] for entry in entries(root / "site")}
 
 
+@pytest.mark.slow
 def test_since_reports_new_redactions_drops_and_amendments(lab, verify):
     kept, count = head(lab / "site"), len(entries(lab / "site"))
     assert "Nothing published was changed or removed.\n" in verify(lab, "--since", kept.upper()).output
