@@ -30,13 +30,13 @@ from litmus_pipeline.verifying.rebuilding import rebuild
 _WITH_WORDS = (Finding, Withheld, Dropped)  # the events that hold a study's headlines and reasons
 
 
-class Release(NamedTuple):
+class ReleaseFile(NamedTuple):
     head: str
     files: int
     notes: list[str]  # what the lab should know before it deposits the file
 
 
-def release_study(lab: Lab, study: str, out: Path) -> Release:
+def release_study(lab: Lab, study: str, out: Path) -> ReleaseFile:
     """Write the zip, whole or not at all. It is built from the published copies, by the steps that `verify` takes."""
     if out.suffix != ".zip" or out.is_dir():
         raise BadInput("a release is a file whose name ends in .zip.", Where(out))
@@ -50,7 +50,7 @@ def release_study(lab: Lab, study: str, out: Path) -> Release:
             _zip(site, out)
     if not lab.settings.licence:
         notes.append("The lab names no `licence`, so the release says that it keeps all rights.")
-    return Release(manifest.head, len(manifest.files) + 1, notes)
+    return ReleaseFile(manifest.head, len(manifest.files) + 1, notes)
 
 
 def _require_published(lab: Lab, study: str) -> None:
