@@ -124,7 +124,8 @@ def test_a_days_totals_count_the_judges_keep_simulated_dollars_apart_and_outlast
     assert day["simulated_usd"] == asks["simulated_usd"] > 0
     again = figures(launch(lab.root), "raw_asks")
     assert (asks.pop("requests_in_this_step") > 0, again.pop("requests_in_this_step")) == (True, 0)
-    assert again == asks
+    assert again["replies"] == asks["replies"] + 1  # the canary, which came after this step had first reported
+    assert (again["errors"], again["simulated_usd"]) == (asks["errors"], asks["simulated_usd"])
 
 
 def test_a_past_days_fault_stays_red_and_one_run_after_the_mending_clears_everything(lab, tmp_path):

@@ -110,7 +110,7 @@ def finding(view: View) -> str | None:
         if not disputed:
             return f"The models share their commonest answer on each of the {len(by_item):,} questions."
         some = "every question" if len(disputed) == len(by_item) else f"{len(disputed):,} of {len(by_item):,} questions"
-        example = f"{', such as' if disputed[1:] else ':'} “{clip(view.question(disputed[0]), 120)}”"
+        example = f"{', such as' if disputed[1:] else ':'} “{clip(view.question(disputed[0]), 80)}”"
         return f"The models' commonest answers differ on {some}{example}"
     item, rows = next(iter(by_item.items()))
     cell = [row for row in rows if row["point"] == rows[0]["point"]]
