@@ -1,5 +1,7 @@
 import gc
 import signal
+import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,8 @@ from tests.support.provider import Provider
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# The `pytest` script puts its own folder on the path, where a script jsonpath.py would hide the module of that name.
+sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != Path(sysconfig.get_path("scripts")).resolve()]
 gc.set_threshold(100_000)  # as the command does
 # In a background job SIGINT starts ignored. Dagster would copy that to SIGTERM, and no child could then be stopped.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from types import SimpleNamespace
 from zipfile import ZipFile
 
@@ -128,12 +130,17 @@ def test_it_has_a_citation_and_says_what_holds_without_a_licence(made):
     assert "keeps all rights" in made.said
 
 
-def test_croissant_reads_every_table(made):
-    import mlcroissant
+READ_CROISSANT = """
+import json, sys, mlcroissant
+dataset = mlcroissant.Dataset(sys.argv[1])
+assert not dataset.metadata.issues.warnings
+print(json.dumps({table.id: list(dataset.records(table.id)) for table in dataset.metadata.record_sets}, default=str))
+"""
 
-    dataset = mlcroissant.Dataset(made.folder / "croissant.json")
-    assert not dataset.metadata.issues.warnings
-    rows = {table.id: list(dataset.records(table.id)) for table in dataset.metadata.record_sets}
+
+def test_croissant_reads_every_table(made):
+    # In this process, mlcroissant's logging would later close the stream in which pytest captures output.
+    rows = json.loads(subprocess.check_output([sys.executable, "-c", READ_CROISSANT, made.folder / "croissant.json"]))
     tables = {
         path.stem: litmus_pipeline.load(made.folder, "soup", path.stem) for path in made.folder.rglob("*.parquet")
     }

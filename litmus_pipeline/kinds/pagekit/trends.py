@@ -217,7 +217,8 @@ def over_editions(view: View, measure: Measure, rows: Rows, link: charts.Link) -
         plot = replace(plot, draw=draw(sorted([*gaps, *rows], key=lambda row: (row[x], row["subject"]))).draw)
     for at in marks.values():
         plot = charts.with_rule(plot, "x", at, "break")
-    drawn = {(measure.name, row["model"], row["condition"], row.get("turn", 1), row["edition"]) for row in rows}
+    # The shares of a plain question's answers are no measure, and have no shifts of their own.
+    drawn = grouped([row for row in rows if "measure" in row], "measure", "model", "condition", "turn", "edition")
     for edition, shifts in view.grouped("shifts", "edition").items():
         whole = (row for row in shifts if not row["item"])
         if any((row["measure"], row["model"], row["condition"], row["turn"], edition) in drawn for row in whole):
