@@ -51,7 +51,7 @@ def test_ten_times_the_rows_take_under_twice_the_memory(tmp_path, monkeypatch, e
     monkeypatch.setattr(json_rows, "CHUNK", 10_000)
 
     def peak(count):
-        root, file = kitchen(tmp_path / str(count)), saved(tmp_path / f"{count}.{ending}", many(count, words=100))
+        root, file = kitchen(tmp_path / str(count)), saved(tmp_path / f"{count}.{ending}", many(count, words=500))
         tracemalloc.start()
         try:
             assert (take(root, "counts", file).replies, take(root, "counts", file).known) == (count, count)

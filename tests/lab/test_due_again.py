@@ -109,7 +109,7 @@ def test_under_a_daily_cap_the_ledger_is_asked_first(tmp_path, provider):
 def test_a_study_that_is_run_alone_leaves_the_ledger_its_share(tmp_path, provider):
     world = capped(tmp_path, provider, 0.02)
     assert 10 <= len(world.collect(studies=["counts"])) <= 16
-    assert "kept for today's ledgers" in world.report.stops[0]
+    assert "kept for today's recurring studies" in world.report.stops[0]
     assert (len(world.collect(studies=["ledger"])), world.report.unsent) == (4, 0)
 
 

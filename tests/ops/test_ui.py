@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 import dagster as dg
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import sync_playwright
 
 from litmus_pipeline.collecting.collector import collect
@@ -52,7 +53,7 @@ def opened(url):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS.split())
         context = browser.new_context(viewport={"width": 1400, "height": 900}, reduced_motion="reduce")
-        context.set_default_timeout(600_000)
+        context.set_default_timeout(180_000)
         context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", lambda route: route.abort())
         page = context.new_page()
         page.goto(url)
@@ -60,21 +61,26 @@ def opened(url):
 
 
 def launch(page, partitions):
-    page.get_by_role("button", name=re.compile("Materialize")).first.click()
     dialog = page.get_by_role("dialog")
     field = dialog.get_by_role("textbox").first
     button = dialog.get_by_role("button", name=re.compile("^Launch"))
 
     def chosen():
-        """The dialog forgets what is typed before it has loaded the partitions."""
-        field.fill(partitions)
-        field.press("Enter")
-        field.blur()
-        page.wait_for_timeout(1000)
-        return field.input_value() == partitions and button.is_enabled()
+        """A page that is still loading may drop the click, or what is typed."""
+        with suppress(PlaywrightTimeout):
+            if not dialog.count():
+                page.get_by_role("button", name=re.compile("Materialize")).first.click(timeout=20_000)
+            field.fill(partitions, timeout=20_000)
+            field.press("Enter", timeout=20_000)
+            field.blur(timeout=20_000)
+            page.wait_for_timeout(1000)
+            if field.input_value(timeout=20_000) == partitions:
+                button.click(timeout=20_000)
+                return True
+        page.reload()
+        return False
 
     until(chosen)
-    button.click()
     dialog.wait_for(state="hidden")
 
 
@@ -98,7 +104,7 @@ def read_the_figures(address, today):
         page.get_by_text(re.compile(r"0 of \d+ replies were cut off")).first.wait_for()
         page.get_by_role("row", name=re.compile(f"^days_covered.*{today}")).wait_for()
         page.goto(f"{address}/assets/scored_replies?view=partitions&partition={today}")
-        page.get_by_role("row", name=re.compile(r"^cost_usd.*0\.006")).wait_for()
+        page.get_by_role("row", name=re.compile(r"^cost_usd.*0\.008")).wait_for()
         page.goto(f"{address}/assets/answers")
         page.get_by_role("row", name=re.compile(r"^study.*VARCHAR.*The study")).wait_for()
         page.goto(f"{address}/locations/litmus/schedules/every_day")
