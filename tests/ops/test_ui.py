@@ -39,7 +39,7 @@ def started_ui(root):
     try:
         until(lambda: "Dagster is at" in output.read_text() or process.poll() is not None)
         assert process.poll() is None, output.read_text()
-        yield re.search(r"http://127\.0\.0\.1:\d+", output.read_text())[0]
+        yield re.search(r"Dagster is at (http://127\.0\.0\.1:\d+)", output.read_text())[1]
     finally:
         process.send_signal(signal.SIGINT)
         process.wait()
