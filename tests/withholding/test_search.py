@@ -94,8 +94,8 @@ def test_a_text_that_gets_through_the_gate_stops_the_publish(root, monkeypatch, 
 
 @pytest.mark.slow
 def test_another_reply_is_reported_and_a_daily_build_reads_only_what_it_wrote(root, monkeypatch, capsys):
-    clock, read, text_of = Calendar(), [], publish._text_of
-    monkeypatch.setattr(publish, "_text_of", lambda site, name: read.append(name) or text_of(site, name))
+    clock, read, text_of = Calendar(), [], publish.text_of
+    monkeypatch.setattr(publish, "text_of", lambda site, name: read.append(name) or text_of(site, name))
     assert "quill" not in published_text(build(root, clock, ask=False)).lower()
     assert set(read) == json.loads((root / "site/manifest.json").read_bytes())["files"].keys()
 
