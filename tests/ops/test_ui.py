@@ -104,7 +104,7 @@ def read_the_figures(address, today):
         page.get_by_text(re.compile(r"0 of \d+ replies were cut off")).first.wait_for()
         page.get_by_role("row", name=re.compile(f"^days_covered.*{today}")).wait_for()
         page.goto(f"{address}/assets/scored_replies?view=partitions&partition={today}")
-        page.get_by_role("row", name=re.compile(r"^cost_usd.*0\.008")).wait_for()
+        page.get_by_role("row", name=re.compile(r"^cost_usd.*0\.006")).wait_for()
         page.goto(f"{address}/assets/answers")
         page.get_by_role("row", name=re.compile(r"^study.*VARCHAR.*The study")).wait_for()
         page.goto(f"{address}/locations/litmus/schedules/every_day")
