@@ -143,10 +143,11 @@ def test_without_a_price_one_call_goes_first_and_the_dearest_is_reserved(tmp_pat
     assert "overshot by its first call, or by what up to 16 calls in flight" in report.notes[0]
 
 
-def test_a_price_that_proves_too_low_is_replaced_by_the_dearest_call(tmp_path, provider):
-    lab = lab_at(tmp_path, provider.url, route={"concurrency": 4}, model={"price": {"input": 0, "output": 0.01}})
+@pytest.mark.parametrize("at_once", [1, 4])
+def test_a_price_that_proves_too_low_is_replaced_by_the_dearest_call(tmp_path, provider, at_once):
+    lab = lab_at(tmp_path, provider.url, route={"concurrency": at_once}, model={"price": {"input": 0, "output": 0.01}})
     report = run(lab, asks(40, max_tokens=100), max_usd=0.0205)
-    assert report.replies == 20
+    assert 20 <= report.replies < 20 + at_once  # the calls that went out beside the first keep their low reservations
     assert "cost more than its price allows" in report.notes[0]
 
 
