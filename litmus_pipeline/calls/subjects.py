@@ -17,10 +17,9 @@ from litmus_pipeline.kinds.study import PRIVATE_EXTRA, Study, former_name
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Rename, Renamed, Run, Sealed
-from litmus_pipeline.record.types import Call
+from litmus_pipeline.record.types import ANSWERING_ROLES, Call
 
 Name = tuple[str, str]  # a model's name and its route's
-_ANSWERING = ("answer", "turn")  # the roles whose replies are measured
 _PARTS_SETTINGS = 3  # the first format in which a change of settings made a model be asked afresh
 
 
@@ -63,7 +62,7 @@ class Subjects:
         """Give a settled call, which has today's name, its `settings` and the name of its subject."""
         name = call.model, call.route
         call.model = self.shown(name, call.model_id)
-        if call.role not in _ANSWERING or not (asked := self._asked_as(name, call)):
+        if call.role not in ANSWERING_ROLES or not (asked := self._asked_as(name, call)):
             return
         call.settings = ", ".join(asked.settings.values())
         if (shown := self._with_settings(asked)) is not None:

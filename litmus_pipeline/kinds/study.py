@@ -15,11 +15,10 @@ from litmus_pipeline.config.lists import list_in
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.record.editions import Every
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Json, Message, Slot
+from litmus_pipeline.record.types import ANSWERING_ROLES, REVIEW_ROLES, Ask, Json, Message, Slot
 
 Keys = tuple[str | int, ...]
 PRIVATE_EXTRA = "private extra"  # among a model's settings
-_ANSWERING = ("answer", "turn")  # the roles that may search. They and judges see a question's pictures
 _WITHHELD = "[Withheld: "
 
 
@@ -236,7 +235,7 @@ class Study(Settings):
         The first message gets the question's pictures. `question` is that question's id, if `item` is not.
         """
         messages = [Message("user", prompt)] if isinstance(prompt, str) else prompt
-        if (asked := self.by_id.get(question or item)) and asked.picture_ids and role in (*_ANSWERING, "judge"):
+        if (asked := self.by_id.get(question or item)) and asked.picture_ids and role in (*ANSWERING_ROLES, "judge"):
             messages = [replace(messages[0], pictures=tuple(asked.picture_ids)), *messages[1:]]
         member = self.roster[model]
         reviews = role in REVIEW_ROLES
@@ -250,7 +249,7 @@ class Study(Settings):
             slot=Slot(self.name, run.id, role, item, model, member.route, condition, repeat, about),
             day=run.day,
             messages=messages,
-            searches=self.max_searches if self.search and role in _ANSWERING else 0,
+            searches=self.max_searches if self.search and role in ANSWERING_ROLES else 0,
             system=system,
             temperature=temperature,
             max_tokens=member.max_tokens or max_tokens or (None if reviews else self.max_tokens),

@@ -21,6 +21,7 @@ Fault = Literal["timeout", "connection", "unreachable", "too_large", "lost", "pr
 
 # Every role but these is planned by `Kind.plan` and belongs to the answering stage.
 REVIEW_ROLES = frozenset({"judge", "reader", "extractor", "execution"})
+ANSWERING_ROLES = frozenset({"answer", "turn"})  # the replies that a study measures
 SLOT_NAMES = ("study", "run", "role", "item", "model", "route", "condition", "repeat", "about", "turn")  # in a `Call`
 
 
