@@ -26,10 +26,10 @@ class Usage(NamedTuple):
     peak_mb: float  # of all of the command's processes together
 
 
-def write_ledger(root: Path, url: str, asks: int) -> Path:
+def write_ledger(root: Path, url: str, asks: int, concurrency: int = CONCURRENCY) -> Path:
     """A lab whose day is `asks` asks: five models, and no question ever archived."""
     lab = {
-        "routes": {"desk": {"api": "openai", "base_url": url, "concurrency": CONCURRENCY}},
+        "routes": {"desk": {"api": "openai", "base_url": url, "concurrency": concurrency}},
         "models": {model: {"route": "desk"} for model in MODELS},
     }
     study = {"kind": "ledger", "models": MODELS, "questions": "q.csv", "baseline": {"days": 0}, "archive_after": 10**5}

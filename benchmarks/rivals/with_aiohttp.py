@@ -15,7 +15,7 @@ async def main(url: str, asks: int, concurrency: int) -> None:
             async with client.post(f"{url}/chat/completions", json=body) as response:
                 await response.json()
 
-    async with aiohttp.ClientSession() as client:
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=concurrency)) as client:
         await asyncio.gather(*(work(client) for _ in range(concurrency)))
 
 
