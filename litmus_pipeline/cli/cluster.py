@@ -45,11 +45,12 @@ def ui(port: PortOption = 3001, lab: LabOption = Path()) -> None:
     opened = open_settings(lab)
     require_extra()
     from litmus_pipeline.orchestration.cluster.services import services_of
+    from litmus_pipeline.resources.instance import home_variable
 
     home = services_of(opened).home(opened.root)
     os.chdir(home)  # Dagster imports from the folder in which it starts
     command = [sys.executable, "-m", "dagster_webserver", "--read-only", "--host", "127.0.0.1", "--port", str(port)]
-    variables = os.environ | {"DAGSTER_HOME": str(home), "LITMUS_LAB": str(opened.root)}
+    variables = os.environ | {"DAGSTER_HOME": home_variable(home), "LITMUS_LAB": str(opened.root)}
     os.execve(sys.executable, [*command, "--module-name", "litmus_pipeline.definitions"], variables)
 
 

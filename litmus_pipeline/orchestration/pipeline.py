@@ -7,7 +7,6 @@ from importlib import import_module
 from pathlib import Path
 
 import dagster as dg
-import yaml
 
 from litmus_pipeline.assets import jobs
 from litmus_pipeline.assets.collecting import collecting_assets
@@ -17,7 +16,7 @@ from litmus_pipeline.common.cache import code_fingerprint
 from litmus_pipeline.errors import Interrupted
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.resources.instance import dagster_home, event_log_kept_open
+from litmus_pipeline.resources.instance import dagster_home, event_log_kept_open, open_instance
 from litmus_pipeline.resources.lab import LockedLab
 from litmus_pipeline.resources.liveness import alive, fail_dead_runs
 from litmus_pipeline.resources.run_tags import COMMAND_LINE, STARTED_BY
@@ -29,9 +28,7 @@ WARNINGS_SHOWN = 10
 
 def instance_of(lab: Lab) -> dg.DagsterInstance:
     """The lab's own, which the UI shows."""
-    home = dagster_home(lab.root)
-    # `from_config` takes the path for a glob, and so would miss the settings in a folder whose name has brackets.
-    return dg.DagsterInstance.local_temp(str(home), yaml.safe_load((home / "dagster.yaml").read_bytes()))
+    return open_instance(dagster_home(lab.root))
 
 
 def collect(collector: Collector, instance: dg.DagsterInstance) -> None:

@@ -14,7 +14,6 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-import dagster as dg
 import httpx
 
 from litmus_pipeline.assets.partitions import first_day
@@ -25,7 +24,7 @@ from litmus_pipeline.config.operations import Schedule
 from litmus_pipeline.definitions import kinds_shown
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.resources.instance import LOCATION, dagster_home
+from litmus_pipeline.resources.instance import LOCATION, dagster_home, home_variable, open_instance
 from litmus_pipeline.resources.liveness import fail_dead_runs
 from litmus_pipeline.studies.loading import open_settings
 
@@ -46,7 +45,7 @@ class _LabFacts(NamedTuple):
 def supervise(lab: Lab, host: str, port: int) -> None:
     """Returns once a signal has asked it to stop."""
     home = dagster_home(lab.root)
-    with _ui_lock(home) as lock, dg.DagsterInstance.from_config(str(home)) as instance:
+    with _ui_lock(home) as lock, open_instance(home) as instance:
         address, port = _free_address(host, port)
         fail_dead_runs(lab, instance, patience=timedelta(0))
         loaded = _lab_facts(lab)
@@ -142,11 +141,17 @@ def _dagster(
     root: Path, home: Path, host: str, port: int, lock: int, stop: threading.Event
 ) -> Iterator[subprocess.Popen[bytes]]:
     """In a process group of its own, so that the code server and the runs can be stopped with it."""
-    write_whole(home / "workspace.yaml", _WORKSPACE.encode())
-    environment = os.environ | {"DAGSTER_HOME": str(home), "LITMUS_LAB": str(root), "PYTHONWARNINGS": "ignore"}
+    folder = home / "workspace"  # in `home` itself, Dagster would warn of a dagster.yaml that it reaches by a link
+    write_whole(folder / "workspace.yaml", _WORKSPACE.encode())
+    variables = {"DAGSTER_HOME": home_variable(home), "LITMUS_LAB": str(root), "PYTHONWARNINGS": "ignore"}
     command = [sys.executable, "-m", "dagster", "dev", "--host", host, "--port", str(port), "--log-level", "warning"]
     process = subprocess.Popen(
-        command, cwd=home, env=environment, stdin=subprocess.DEVNULL, pass_fds=[lock], start_new_session=True
+        command,
+        cwd=folder,
+        env=os.environ | variables,
+        stdin=subprocess.DEVNULL,
+        pass_fds=[lock],
+        start_new_session=True,
     )
     try:
         yield process

@@ -15,6 +15,7 @@ import litmus_pipeline
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.orchestration.pipeline import instance_of
+from litmus_pipeline.resources.instance import home_of, home_variable
 from litmus_pipeline.studies.loading import load_lab, open_settings
 from tests.docs.pages import ROOT
 from tests.ops.world import Webhook, ledger
@@ -58,9 +59,13 @@ def test_a_cap_a_draft_and_an_invalid_study_behave_as_for_the_command(ran):
     assert ran.lab.publish().site == ran.result.site
 
 
-def test_dagsters_telemetry_stays_off_in_a_folder_with_brackets(ran):
-    with instance_of(open_settings(ran.lab.root)) as instance:
-        assert not instance.telemetry_enabled
+def test_dagsters_telemetry_stays_off_in_a_folder_with_brackets(ran, monkeypatch):
+    import dagster as dg
+
+    monkeypatch.setenv("DAGSTER_HOME", home_variable(home_of(ran.lab.root)))
+    with instance_of(open_settings(ran.lab.root)) as ours, dg.DagsterInstance.get() as the_uis:
+        assert (ours.telemetry_enabled, the_uis.telemetry_enabled) == (False, False)
+        assert the_uis.get_run_ids() == ours.get_run_ids() != []
 
 
 def test_sql_sees_each_published_table_as_it_is_published(ran):

@@ -12,13 +12,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import dagster as dg
+import httpx
 import pytest
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import sync_playwright
 
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
-from litmus_pipeline.resources.instance import dagster_home
+from litmus_pipeline.resources.instance import dagster_home, open_instance
 from litmus_pipeline.studies.loading import load_lab
 from tests.ops.world import QUESTIONS, ledger, segment_of, until
 from tests.support.labs import Calendar, litmus, table
@@ -138,13 +139,15 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
     if (utc_now() + timedelta(minutes=30)).date() != (today := utc_now().date()):
         pytest.skip("the day could end before the test does")
     # Both questions were archived weeks ago, so the weekly run has them to ask.
-    root, clock = ledger(tmp_path / "lab", provider, webhook, PAST, archive_after=1), Calendar(utc_now())
+    root, clock = ledger(tmp_path / "lab [2]", provider, webhook, PAST, archive_after=1), Calendar(utc_now())
     clock.advance(days=-29)
     collect(load_lab(root, clock))
     questions, history = root / "studies" / "daily" / "questions.csv", len(provider.requests)
     questions.write_text(QUESTIONS + "pie,Is pie a meal?\n")
 
-    with dg.DagsterInstance.from_config(str(dagster_home(root))) as instance, started_ui(root) as address:
+    with open_instance(dagster_home(root)) as instance, started_ui(root) as address:
+        settings = httpx.post(f"{address}/graphql", json={"query": "{ instance { info } }"}, trust_env=False)
+        assert "NoOpComputeLogManager" in settings.text  # dagster.yaml is read, despite the brackets
         assert "already running" in litmus(root, "ui").output
 
         # The daemon fires both schedules, and the replies of both get published.

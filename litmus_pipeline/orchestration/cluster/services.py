@@ -16,7 +16,7 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.orchestration.cluster import folder_of
 from litmus_pipeline.orchestration.cluster.lease import is_held, waiting_for
-from litmus_pipeline.resources.instance import SETTINGS
+from litmus_pipeline.resources.instance import SETTINGS, open_instance
 
 if TYPE_CHECKING:
     from dagster import DagsterInstance
@@ -78,10 +78,8 @@ class Services:
         return path.parent
 
     def instance(self, root: Path) -> "DagsterInstance":
-        from dagster import DagsterInstance
-
         with waiting_for((home := self.home(root)) / "tables.lock"):  # the first to connect creates the tables
-            instance = DagsterInstance.from_config(str(home))
+            instance = open_instance(home)
             instance.get_run_records(limit=1)
         return instance
 
