@@ -25,6 +25,8 @@ from litmus_pipeline.studies.loading import load_lab, open_settings
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+    from litmus_pipeline.operations.releasing import ReleaseFile
+
 __all__ = ["ImportSummary", "LabCheck", "LabClient", "PublishResult", "RunResult"]
 
 # dbt keeps its state in globals and in the environment, so a process can build only one lab at a time.
@@ -53,6 +55,13 @@ class LabClient:
         """Rebuild the site from the lab's files, without a call. `full` ignores every cache."""
         with _building():
             return publish_studies(self.root, full=full)
+
+    def release(self, study: str, out: str | Path) -> "ReleaseFile":
+        """Freeze one study, as last published, in the zip file `out`. The result's `notes` are worth reading first."""
+        from litmus_pipeline.operations.releasing import release_study
+
+        with _building():
+            return release_study(load_lab(self.root, tolerant=True), study, Path(out))
 
     def write_study(self, study: str, questions: pd.DataFrame, **settings: object) -> Path:
         """Write a study's folder from its questions and the settings of a `study.yaml`, and return that folder.

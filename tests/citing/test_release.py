@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 import litmus_pipeline
+from litmus_pipeline import open_lab
 from litmus_pipeline.verifying import rebuilding
 from tests.citing.authority import Authority
 from tests.site.reading import broken_links, read_pages
@@ -97,8 +98,9 @@ def test_omitted_entries_pass_neither_in_a_site_nor_for_an_earlier_head(made, tm
     assert (result.exit_code, "only a release may" in result.output) == (1, True)
 
 
-def test_it_is_the_same_bytes_again_from_a_copy_of_the_lab(made, tmp_path):
-    succeeds(shutil.copytree(made.root, tmp_path / "moved"), "release", "soup", "--out", tmp_path / "again.zip")
+def test_it_is_the_same_bytes_again_from_a_copy_of_the_lab_and_from_python(made, tmp_path):
+    release = open_lab(shutil.copytree(made.root, tmp_path / "moved")).release("soup", f"{tmp_path}/again.zip")
+    assert "licence" in release.notes[-1]
     assert (tmp_path / "again.zip").read_bytes() == made.zip.read_bytes()
 
 
