@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from litmus_pipeline.cli.options import LabOption
-from litmus_pipeline.common.terminal import show
+from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.operations import backups
+from litmus_pipeline.operations.later_withholdings import Repeated
 from litmus_pipeline.studies.loading import open_settings
 
 
@@ -26,6 +27,10 @@ def restore(
     folder: Annotated[
         Path, Argument(metavar="DIR", help="A new folder, or a lab whose record is damaged, missing or behind.")
     ],
+    site: Annotated[
+        str | None,
+        Option(metavar="DIR|URL", help="For a new folder: the lab's latest site, whose withholdings are repeated."),
+    ] = None,
 ) -> None:
     """Make a lab from a backup, or put back what a lab's record has lost. Every fingerprint is checked."""
     file, root = file.resolve(), folder.resolve()
@@ -36,8 +41,24 @@ def restore(
     elif root.is_file() or any(root.glob("*")):
         raise BadInput("this is neither a lab nor an empty folder. Name a new folder.", Where(root))
     else:
-        archive = backups.restore(file, root)
-        show(f"Restored {len(archive.runs):,} runs to {folder}. Put its .env back, then run `litmus publish`.")
+        _tell_of_withholdings(backups.restore(file, root, site))
+        runs = len(open_settings(root).archive.runs)
+        show(f"Restored {runs:,} runs to {folder}. Put its .env back, then run `litmus publish`.")
+
+
+def _tell_of_withholdings(repeated: Repeated) -> None:
+    if repeated.read:
+        show(f"Looked for later withholdings in {', '.join(repeated.read)}.")
+    else:
+        say(
+            "No later copy of the lab's log was found, so any text that you withheld after this backup would be "
+            "published again. Restore with --site, or repeat each `litmus withhold` before you publish.",
+            "yellow",
+        )
+    for event in repeated.withheld:
+        show(f"Withheld again: {event.name}.")
+    for event in repeated.unknown:
+        say(f"The backup lacks {event.name}, which was withheld later. Withhold it if it comes back.", "yellow")
 
 
 def _mend(file: Path, root: Path) -> None:

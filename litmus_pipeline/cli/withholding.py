@@ -40,6 +40,7 @@ def withhold(
         show(f"Withheld {event.target}. The text stays on the site until you run `litmus publish`.")
         for follower in commands.followers_of(opened.archive, event):
             show(f"Also withheld, as it holds the same text: {follower.name}.")
+        show("Take a new backup: an earlier one does not know of this.")
         show("Out of reach:")
         for place in (*places_left(opened, event), *_ALWAYS_LEFT):
             show(f"  - {place}")

@@ -15,12 +15,15 @@ from litmus_pipeline.common.files import sha256_of_file, sync_folder, write_whol
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.folder import Lab, pilots_archive, pilots_of
+from litmus_pipeline.operations.later_withholdings import Repeated, repeat_withholdings
 from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, PictureStored, Planned, Sealed
 from litmus_pipeline.studies.drafts import holds
+from litmus_pipeline.studies.loading import open_settings
 
 SUFFIX = ".tar.gz"
+_ORIGIN = "comment"  # the header of the tar file that names the folder which was backed up
 _REBUILT = {"site", ".site.new", ".site.old", "data/cache", "data/dagster", "data/redacted", "data/warehouse.duckdb"}
 
 
@@ -39,7 +42,8 @@ def back_up(lab: Lab, target: Path) -> int:
         files = [path for path in _files_to_back_up(lab.root, lab.root) if path.parent != Path(scratch)]
         aside = Path(scratch) / target.name
         aside.touch(mode=0o600)
-        with tarfile.open(aside, "w:gz", compresslevel=6, dereference=True) as backup:
+        headers = {_ORIGIN: str(lab.root)}
+        with tarfile.open(aside, "w:gz", compresslevel=6, dereference=True, pax_headers=headers) as backup:
             for path in files:
                 backup.add(path, path.relative_to(lab.root))
         sync_folder(aside)
@@ -48,17 +52,23 @@ def back_up(lab: Lab, target: Path) -> int:
     return len(files)
 
 
-def restore(backup: Path, root: Path) -> Archive:
-    """Into a new or empty folder, which gets the whole lab or nothing."""
+def restore(backup: Path, root: Path, site: str | None = None) -> Repeated:
+    """Into a new or empty folder, which gets the whole lab or nothing.
+
+    What was withheld after the backup is withheld again, as far as `site` or the lab's former places tell of it.
+    """
     root.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=root if root.is_dir() else root.parent, prefix=".restore-") as scratch:
         _unpack(backup, Path(scratch))
+        with tarfile.open(backup) as contents:
+            origin = contents.pax_headers.get(_ORIGIN)
+        repeated = repeat_withholdings(open_settings(Path(scratch)), origin, site)
         for path in Path(scratch).rglob("*"):
             sync_folder(path)  # a file too: tarfile does not wait for the disk
         root.mkdir(exist_ok=True)
         for path in Path(scratch).iterdir():
             shutil.move(path, root / path.name)
-    return Archive.of_lab(root)
+    return repeated
 
 
 class RestoreResult(NamedTuple):

@@ -1,9 +1,13 @@
 """Pilots, drafts, open batches and withholdings through a backup and a restore."""
 
 import shutil
+from functools import partial
+from http.server import ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 
+from litmus_pipeline.cli.serving import SiteHandler
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.studies.drafts import release
 from litmus_pipeline.studies.loading import load_lab
@@ -82,6 +86,40 @@ def test_a_backup_from_before_a_withholding_cannot_publish_the_text_again(root, 
     restore(backup, root)
     result = litmus(root, "publish")
     assert (result.exit_code, "older than litmus.record" in " ".join(result.output.split())) == (2, True)
+
+
+@pytest.mark.parametrize("survivor", ["damaged lab", "url", "--site", "nothing"])
+def test_a_new_folder_withholds_again_what_was_withheld_after_the_backup(root, backup, tmp_path, survivor):
+    handler = partial(SiteHandler, directory=tmp_path / "hosted")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
+        Thread(target=host.serve_forever, daemon=True).start()
+        if survivor == "url":
+            settings = root / "litmus.yaml"
+            settings.write_text(f"url: http://127.0.0.1:{host.server_port}/\n{settings.read_text()}")
+            assert litmus(root, "backup", backup).exit_code == 0
+        lab = load_lab(root)
+        first = next(lab.archive.slots(lab.archive.runs_of("daily")[0].id)).id
+        collect(lab, again=True)
+        second = next(lab.archive.slots(lab.archive.runs_of("daily")[1].id)).id
+        for what in (("--call", first), ("--call", first, "--undo"), ("--call", second), ("--item", "q0")):
+            assert litmus(root, "withhold", "daily", *what, "--reason", "It names a person.").exit_code == 0
+
+        lines = lab.archive.log.path.read_bytes().splitlines(keepends=True)
+        (raw := tmp_path / "hosted" / "raw").mkdir(parents=True)
+        (raw / "log.0001.jsonl").write_bytes(b"".join(lines[:-1]))
+        (raw / "log.jsonl").write_bytes(lines[-1])
+        lab.archive.log.path.write_bytes(b"".join(lines)[5:])
+        if survivor != "damaged lab":
+            shutil.rmtree(root)
+        options = ["--site", raw.parent] if survivor == "--site" else []
+        result = litmus(root, "restore", backup, tmp_path / "new", *options)
+        host.shutdown()
+    said, withheld = " ".join(result.output.split()), list(load_lab(tmp_path / "new").archive.withheld["daily"])
+    if survivor == "nothing":
+        assert (withheld, "would be published again" in said) == ([], True)
+        assert litmus(root, "restore", backup, tmp_path / "other", "--site", tmp_path).exit_code == 2
+    else:
+        assert (withheld, f"lacks call {second}" in said) == ([("", "q0")], True)
 
 
 def test_a_backup_whose_log_has_parted_adds_no_batch(tmp_path, backup, server):
