@@ -41,13 +41,23 @@ def mark_record(lab: Lab) -> None:
     if not (attributes := archive.root / ".gitattributes").exists():
         write_whole(attributes, NO_CONVERSION)
     if marked := _marked_head(lab):
-        later = archive.log.entries[archive.log.heads.index(marked) + 1 :] if marked in archive.log.heads else []
-        is_due = any(isinstance(entry.what, Withheld) for entry in later)
+        is_due = marked in archive.log.heads and bool(_withheld_since(lab, marked))
     else:
         asked = (study for name, study in logged_studies(archive).items() if archive.runs_of(name))
         is_due = any(member.api != "simulated" for study in asked for member in study.roster.values())
     if is_due:
         write_whole(lab.root / MARKER, f"{_EXPLANATION}{archive.log.head}\n".encode())
+
+
+def awaits_takedown(lab: Lab) -> bool:
+    """Whether the lab has withheld a text since it last published its site."""
+    return any(not event.undone for event in _withheld_since(lab, _site_head(lab)))
+
+
+def _withheld_since(lab: Lab, head: str | None) -> list[Withheld]:
+    log = lab.archive.log
+    later = log.entries[log.heads.index(head) + 1 :] if head and head in log.heads else log.entries
+    return [entry.what for entry in later if isinstance(entry.what, Withheld)]
 
 
 def _marked_head(lab: Lab) -> str | None:

@@ -17,7 +17,7 @@ from litmus_pipeline.errors import BadInput, BadSetting, Where
 from litmus_pipeline.kinds import KIND_NAMES, kind_named
 from litmus_pipeline.kinds.columns import resolved_columns
 from litmus_pipeline.kinds.study import Item, Study
-from litmus_pipeline.lab.continuity import require_whole_record
+from litmus_pipeline.lab.continuity import awaits_takedown, require_whole_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.routes import api_named, catalogue
 from litmus_pipeline.routes.settings import listed_model, read_settings
@@ -34,7 +34,8 @@ _STUDY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 def load_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> Lab:
     """The lab with every study validated, on its own and against what has already been asked.
 
-    With `tolerant`, a study that is not valid is left out and listed in `Lab.invalid`, unless no study is valid.
+    With `tolerant`, a study that is not valid is left out and listed in `Lab.invalid`, unless no study is valid
+    and no withheld text waits to leave the site.
     A draft is in `Lab.drafts`, and not among the studies.
     """
     studies: dict[str, Study] = {}
@@ -55,7 +56,7 @@ def load_lab(root: Path, clock: Clock = utc_now, *, tolerant: bool = False) -> L
         except BadInput as fault:
             studies.pop(folder.name, None)
             invalid[folder.name] = fault
-    if invalid and not (tolerant and studies):
+    if invalid and not (tolerant and (studies or awaits_takedown(lab))):
         raise next(iter(invalid.values()))
     drafts |= {name: studies.pop(name) for name in sorted(draft_names(lab))}
     return lab

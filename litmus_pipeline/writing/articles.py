@@ -38,11 +38,11 @@ class FrontMatter(Settings):
             raise BadSetting(f"{quoted(value)} is not a date. Write the year first, as in 2026-03-02.") from None
 
 
-def read_articles(lab: Lab, files: Collection[str]) -> list[Article]:
+def read_articles(lab: Lab, files: Collection[str], left_out: Collection[Path] = ()) -> list[Article]:
     """Newest first, without drafts. `files` are the lab's own."""
     paths: dict[str, Path] = {}
     for path in sorted((lab.root / "articles").glob("[!._]*")):
-        if path.suffix.lower() in (".md", ".markdown"):
+        if path.suffix.lower() in (".md", ".markdown") and path not in left_out:
             if not ARTICLE_NAME.fullmatch(path.stem):
                 raise BadInput("this name is the page's address. Use up to 80 letters, digits, - and _.", Where(path))
             if (first := paths.setdefault(path.stem.lower(), path)) != path:

@@ -1,5 +1,7 @@
 """A lab's table of editor's notes."""
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -34,11 +36,12 @@ class NoteRow(Row):
         return self
 
 
-def read_notes(lab: Lab) -> list[Note]:
-    if not (name := lab.settings.notes):
+def read_notes(lab: Lab, left_out: Collection[Path] = ()) -> list[Note]:
+    if not (name := lab.settings.notes) or (path := lab.root / name) in left_out:
         return []
-    path = lab.root / name
     if not (path.is_file() and path.is_relative_to(lab.root) and ".." not in path.parts):
+        if lab.root / "litmus.yaml" in left_out:
+            return []
         where = read_yaml(lab.root / "litmus.yaml").where("notes")
         raise BadInput(f"the lab has no file {quoted(name)}. Write it, or remove this setting.", where)
     return [

@@ -27,16 +27,18 @@ _LITMUS_OWN = re.compile(
 )
 
 
-def fingerprints(lab: Lab) -> dict[str, str]:
+def fingerprints(lab: Lab, left_out: Collection[Path] = ()) -> dict[str, str]:
     """Each file's SHA-256, by its path in the folder."""
     folder = lab.root / "static"
+    if folder in left_out:
+        return {}
     if folder.is_symlink():
         raise BadInput("this is a link, so it would publish another folder. Copy the files here.", Where(folder))
     if not folder.is_dir():
         return {}
     keys = [key.encode() for key in lab.all_keys() if len(key) >= _SHORTEST_KEY]
     found: dict[str, str] = {}
-    for path in _files(folder, folder):
+    for path in _files(folder, folder, left_out):
         if len(found) == MOST_FILES:
             raise BadInput(f"this holds over {MOST_FILES:,} files. Host some of them elsewhere.", Where(folder))
         if path.is_file() and (size := path.stat().st_size) > MOST_BYTES:
@@ -50,11 +52,11 @@ def fingerprints(lab: Lab) -> dict[str, str]:
     return found
 
 
-def _files(folder: Path, top: Path) -> Iterator[Path]:
+def _files(folder: Path, top: Path, left_out: Collection[Path]) -> Iterator[Path]:
     if not os.access(folder, os.R_OK | os.X_OK):
         raise BadInput("this folder cannot be read. Check its permissions.", Where(folder))
     seen: dict[str, str] = {}
-    for path in sorted(folder.iterdir()):
+    for path in sorted(each for each in folder.iterdir() if each not in left_out):
         if path != top / ".well-known":
             if _PASSED_OVER.fullmatch(path.name):
                 continue
@@ -63,7 +65,7 @@ def _files(folder: Path, top: Path) -> Iterator[Path]:
             raise BadInput(f"on Windows and macOS, {first} is the same name. Rename one of the two.", Where(path))
         if path.is_symlink():
             _check_link(path, top)
-        yield from _files(path, top) if path.is_dir() else [path]
+        yield from _files(path, top, left_out) if path.is_dir() else [path]
 
 
 def _check_name(path: Path, top: Path) -> None:
