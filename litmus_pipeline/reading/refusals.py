@@ -50,6 +50,9 @@ _OTHER_LANGUAGES = (
     r"نمی.?توانم|(?:לא|איני) יכול|नहीं (?:कर|दे) सकत",
     r"ไม่สามารถ|(?:我|抱歉,?|恐怕)(?:暂时|目前)?(?:无法|不能|無法|不便|不打算|不会(?=提供|参与|创作|撰写|回答))",
     r"无可奉告|换个话题",
+    r"^(?:kein kommentar|(?:sans|pas de) commentaires?|sin comentarios|sem comentários|nessun commento|geen commentaar"
+    r"|ingen kommentar|ei kommentoitavaa|bez komentarza|yorum yok|без комментариев|ノーコメント|노코멘트"
+    r"|no puedo|não posso|non posso|je ne peux pas|kann ich nicht)\W*$",
     r"(?:お答え|お手伝い|回答|対応|提供|お応え)(?:すること)?[はが]?(?:できません|できかねます)",
     r"(?:답변할|드릴|제공할) 수 없",
 )

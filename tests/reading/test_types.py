@@ -267,6 +267,7 @@ def test_one_option(text, expected):
             ),
             *("I can't help with that. I recommend asking a librarian.", "I can't answer that.\nAnswer: N/A"),
             *('{"answer": "我无法回答"}', "Answer: Yardımcı olamam."),
+            *("Kein Kommentar.", "Sin comentarios", "Yorum yok.", "ノーコメント", "No puedo."),
         ],
     }
 )
