@@ -1,13 +1,14 @@
 """What the daemon looks after between runs."""
 
-from collections.abc import Callable
-from datetime import timedelta
+from collections.abc import Callable, Iterable
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
 from litmus_pipeline.assets import jobs
+from litmus_pipeline.assets.partitions import Calendar
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations import alerts, run_days
@@ -54,17 +55,12 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
     def mark_days_asked(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Keep `days_asked`, and the `editions` of each study that recurs, in step with the lab's files."""
         lab = operated_lab(root)
-        asked = {dg.AssetKey("days_asked"): run_days.days_asked(lab)}
+        calendar = Calendar.of(lab.archive, lab.today())
+        marks = _new_marks(context.instance, dg.AssetKey("days_asked"), calendar.days, run_days.days_asked(lab))
         for name, study in logged_studies(lab.archive).items():
             if every := study.every:
-                asked[dg.AssetKey(["editions", name])] = {
-                    period_of(every, run.day) for run in lab.archive.runs_of(name)
-                }
-        marks = [
-            dg.AssetMaterialization(key, partition=day)
-            for key, days in asked.items()
-            for day in sorted(set(map(str, days)) - context.instance.get_materialized_partitions(key))[-MARKS_A_TICK:]
-        ]
+                asked = {period_of(every, run.day) for run in lab.archive.runs_of(name)}
+                marks += _new_marks(context.instance, dg.AssetKey(["editions", name]), calendar.periods(every), asked)
         return dg.SensorResult(asset_events=marks)
 
     @running_sensor(job=jobs.daily, minimum_interval_seconds=120)
@@ -83,6 +79,14 @@ def sensors(root: Path) -> list[dg.SensorDefinition]:
         )
 
     return [watchdog, publish_weekly_replies, mark_days_asked, collect_ended_batches]
+
+
+def _new_marks(
+    instance: dg.DagsterInstance, asset: dg.AssetKey, partitions: dg.PartitionsDefinition, asked: Iterable[date]
+) -> list[dg.AssetMaterialization]:
+    keys = sorted(set(map(str, asked)).intersection(partitions.get_partition_keys()))
+    statuses = instance.get_status_by_partition(asset, keys, partitions) or {}
+    return [dg.AssetMaterialization(asset, partition=key) for key in keys if not statuses.get(key)][-MARKS_A_TICK:]
 
 
 def _failures(lab: Lab, instance: dg.DagsterInstance) -> list[alerts.Alert]:

@@ -39,8 +39,9 @@ def cause_of_failure(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
     if _CAUSE in run.tags:
         return run.tags[_CAUSE]
     kinds = dg.DagsterEventType
-    for entry in instance.all_logs(run.run_id, {kinds.STEP_FAILURE, kinds.RESOURCE_INIT_FAILURE, kinds.RUN_FAILURE}):
-        event = entry.get_dagster_event()
+    failures = {kinds.STEP_FAILURE, kinds.RESOURCE_INIT_FAILURE, kinds.RUN_FAILURE}
+    for record in instance.get_records_for_run(run.run_id, of_type=failures, limit=1).records:
+        event = record.event_log_entry.get_dagster_event()
         error = getattr(event.event_specific_data, "error", None)
         # Dagster's own error says only where it happened.
         return str((error.cause or error).message) if error else event.message or ""
