@@ -84,7 +84,7 @@ def _watch(study: Study, found: DetectableShift | None) -> str:
 
 def _show_month(month: Month) -> None:
     total, cap = month.total, month.cap_usd
-    if cap is None and total == month.whole_month == Cost():
+    if cap is None and not (total.usd or month.whole_month.usd):  # nothing costs money, or no cost is known
         return
     show(f"This month ({month.month}): {total}" + ("." if cap is None else f", against a cap of ${cap:,.2f}."))
     show(f"  Spent so far: {month.spent}. Due now: {month.due}. Recurring studies after today: {month.later}.")

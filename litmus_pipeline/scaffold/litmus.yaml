@@ -15,7 +15,7 @@ routes:
   rehearsal: {api: simulated}                            # made-up replies: free, and labelled wherever they show
   # desk: {api: openai, base_url: "http://127.0.0.1:11434/v1"}
 
-# The key is the name shown, and `id` is what the provider calls the model. A study lists the ones that it asks.
+# Each model has a name, which the site shows and studies list. Its `id` is what the provider calls it.
 # tier: flagship, standard (the default) or lightweight. `litmus models` lists OpenRouter's ids and prices.
 models:
   # luna: {route: main, id: openai/gpt-6-luna, maker: openai}

@@ -97,7 +97,7 @@ def _real_settings(model_ids: Sequence[str], base_url: str | None) -> str:
             raise BadInput(f"{model_id!r} is not a model's id. Give each id its own --model, without spaces or commas.")
     names = [without_folders(model_id).rpartition("/")[2] for model_id in ids]
     key = "add `key_env: NAME` if it needs a key" if base_url else "export OPENROUTER_API_KEY, or put it in .env"
-    lines = ["routes:", f"  main: {_inline(route)}   # {key}", "", "# The key is the name shown.", "models:"]
+    lines = ["routes:", f"  main: {_inline(route)}   # {key}", "", "models:   # by the name that the site shows"]
     for name, model_id in zip(names, ids, strict=True):
         maker = {"maker": model_id.partition("/")[0]} if "/" in model_id and not base_url else {}
         shown = name if names.count(name) == 1 else public_id(model_id)
