@@ -9,8 +9,8 @@ OPENING = """\
 
 <!-- `make docs` writes this page from the command's own help. -->
 
-`litmus COMMAND --help` prints the same text. A command works on the lab in the current folder, or in `--lab DIR`, or in
-the variable `LITMUS_LAB`. `litmus --install-completion` sets up completion for bash, zsh or fish.
+`litmus COMMAND --help` prints the same text. A command that needs a lab takes it from `--lab DIR`, or else the variable
+`LITMUS_LAB`, or else the current folder. Completion works in bash, zsh and fish.
 """
 
 
@@ -36,10 +36,10 @@ def contexts(context):
 def section(context):
     paragraphs = [" ".join(part.split()) for part in context.command.help.split("\n\n")]
     arguments = [each for each in context.command.params if each.param_type_name == "argument"]
-    usage = " ".join([context.command_path, *map(_placeholder, arguments), *(["COMMAND"] if is_group(context) else [])])
-    lines = [f"## {context.command_path}", "", "```text", usage, "```", "", "\n\n".join(paragraphs), ""]
-    if rows := [_row(each) for each in context.command.params if not each.hidden]:
-        lines += ["| takes | default | meaning |", "|---|---|---|", *rows, ""]
+    usage = " ".join([context.command_path, *map(_placeholder, arguments)])
+    lines = [f"## {usage}", "", "\n\n".join(paragraphs), ""]
+    if entries := [_entry(each) for each in context.command.params if not each.hidden and "--lab" not in each.opts]:
+        lines += [*entries, ""]
     return "\n".join(lines)
 
 
@@ -52,13 +52,17 @@ def _placeholder(argument):
     return word if argument.required else f"[{word}]"
 
 
-def _row(parameter):
+def _entry(parameter):
     name = _word(parameter)
     if parameter.param_type_name == "option":
         name = ", ".join(parameter.opts + parameter.secondary_opts) + ("" if parameter.is_flag else f" {name}")
-    unset = parameter.default is None or parameter.default is False
-    default = "required" if parameter.required else "" if unset else f"`{parameter.default}`"
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{name}`", default, parameter.help or "")) + " |"
+    if parameter.required:
+        note = " (required)" if parameter.param_type_name == "option" else ""
+    else:
+        note = (
+            "" if parameter.default is False or parameter.default in (None, "") else f" (default `{parameter.default}`)"
+        )
+    return f"- `{name}`{note}: {parameter.help}"
 
 
 def page():
