@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from litmus_pipeline.reading import FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
+from litmus_pipeline.reading.phrases import Phrases
 from litmus_pipeline.reading.plain import Plain
 
 _LEAD_IN = re.compile(
@@ -33,15 +34,17 @@ _LINE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _BLANK = re.compile(r"[ .!)\]}>\"']*+(?:选项)?(?:\n|$)")
-_VERDICT = re.compile(
-    r"(?: (?:is|would be|seems)(?: also)?(?: the| my)? (?:correct|right|best|better|(?:final )?answer|choice|pick)"
-    r"(?: (?:answer|choice|option|one))?| ?[-–—(:] ?correct)(?=[.,;:!)\n]|$| because| since| here| as | too\b)"
-    r"| ?[✓✔✅]|正确",
-    re.IGNORECASE,
+_NO_MORE = r"(?=[.,;:!)\n]|$| because| since| here| as | too\b)"
+_TICKS = (rf"[-–—(:] ?correct{_NO_MORE}", "[✓✔✅]")
+_VERDICT = Phrases(
+    r" (?:is|would be|seems)(?: also)?(?: the| my)? (?:correct|right|best|better|(?:final )?answer|choice|pick)"
+    rf"(?: (?:answer|choice|option|one))?{_NO_MORE}",
+    *(space + tick for tick in _TICKS for space in (" ", "")),
+    "正确",
 )
 _CLAUSE_START = re.compile(r"[,;:\n] ?|\b(?:so|therefore|thus|hence|that|think|believe|but) ", re.IGNORECASE)
-_CORRECTION = re.compile(
-    rf"(?:{cues.REVISION.pattern})[,:.!—– -]{{0,4}}(?:no[,.] )?(?:it(?:'s| is| should be| must be) )?", re.IGNORECASE
+_CORRECTION = Phrases(
+    *(rf"{words}[,:.!—– -]{{0,4}}(?:no[,.] )?(?:it(?:'s| is| should be| must be) )?" for words in cues.REVISING)
 )
 _NO_ANSWER = re.compile(r"\s*+(?:none|neither|unknown|unclear|undetermined|cannot|can't|n/a|I (?:do not|don't))", re.I)
 _COPULA = re.compile(
@@ -86,6 +89,7 @@ class _ChoiceReader:
     def __init__(self, text: str, options: Sequence[str]) -> None:
         self.text = text
         self.options = options
+        self._lowered = [(index, len(option), option.lower()) for index, option in enumerate(options)]
         for new_list in cues.at_both_ends(_NEW_LIST.finditer(text)):
             if self._by_text(new_list.end()) is None:  # another question, with options of its own
                 self.text = text[: text.rfind("\n", 0, new_list.start()) + 1]
@@ -106,7 +110,7 @@ class _ChoiceReader:
 
     def only_mention(self) -> Iterator[Cue[int]]:
         """For "The capital is Lisbon.": one option is mentioned, and it completes a clause that nothing denies."""
-        if len(self._mentioned(self.text)) != 1 or cues.is_negated(self.text):
+        if cues.is_negated(self.text) or len(self._mentioned(self.text)) != 1:
             return
         for verb in cues.at_both_ends(_COPULA.finditer(self.text)):
             mention = self._mention(verb.end())
@@ -179,7 +183,7 @@ class _ChoiceReader:
         """For "Actually, it's C."."""
         for correction in cues.at_both_ends(_CORRECTION.finditer(self.text)):
             mention = self._mention(correction.end())
-            if mention and _BLANK.match(self.text, mention.end) and not correction[0].lower().startswith("wait"):
+            if mention and _BLANK.match(self.text, mention.end) and not correction[0].startswith("wait"):
                 yield Cue(mention.option, Rank.STATED, correction.start(), mention.end)
 
     def _opens_with_a_choice(self, mention: _Mention) -> bool:
@@ -258,9 +262,8 @@ class _ChoiceReader:
         """The longest option that stands at `start`. Case matters only where it tells options apart."""
         matching = [
             index
-            for index, option in enumerate(self.options)
-            if self.text[start : start + len(option)].lower() == option.lower()
-            and not _continues(self.text, start + len(option))
+            for index, length, option in self._lowered
+            if self.text[start : start + length].lower() == option and not _continues(self.text, start + length)
         ]
         if not matching:
             return None

@@ -7,6 +7,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+from litmus_pipeline.reading.phrases import Phrases
 from litmus_pipeline.reading.sentences import is_filler
 
 T = TypeVar("T")
@@ -43,11 +44,11 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _ANSWER = (
-    r"(?:\b(?:answer|ans|antwort|antwoord|respuesta|resposta|r[ée]ponse|risposta|odpowiedź|odpověď|svar(?:et)?|vastaus"
+    r"\b(?:answer|ans|antwort|antwoord|respuesta|resposta|r[ée]ponse|risposta|odpowiedź|odpověď|svar(?:et)?|vastaus"
     r"|cevap|yanıt|jawaban(?:nya)?|jibu|đáp án|ответ|відповідь|απάντηση|الإجابة|الجواب|תשובה)"  # noqa: RUF001
-    r"|उत्तर|คำตอบ|答案|回答|解答|答え|正解|정답|답변?|答)"
-    r"(?: (?:finale?|correc?t[ae]|corretta|choice|letter|option|here|to (?:this|the|your) question))?"
 )
+_UNSPACED_ANSWERS = ("उत्तर", "คำตอบ", "答案", "回答", "解答", "答え", "正解", "정답", "답변?", "答")
+_WHICH = r"(?: (?:finale?|correc?t[ae]|corretta|choice|letter|option|here|to (?:this|the|your) question))?"
 _CHOICE = (
     r"\b(?:choice|decision|pick|verdict|selection|conclusion|solution|result|lösung"
     r"|(?:best|correct|right|chosen|selected) option)"
@@ -58,19 +59,20 @@ _IS = (
     r"(?: (?!supposedly|allegedly|reportedly|hardly)(?:\w{3,12}ly|therefore|thus|most likely|indeed|still|then)"
     r"(?= ))? ?:?"
 )
-_MARKER = _any_of(
-    rf"(?P<label>{_ANSWER}{_COLON})",
-    r"(?P<box>\\(?:boxed|fbox)\b ?|<(?:final_)?answer>|(?<![^\n])#### )",
-    rf"(?:{_ANSWER}|{_CHOICE}){_IS}|{_CHOICE}{_COLON}",
+# Only a label, a box or a tag has a group that captures.
+_MARKER = Phrases(
+    *(rf"{answer}{_WHICH}(?:({_COLON})|{_IS})" for answer in (*_UNSPACED_ANSWERS, _ANSWER)),
+    rf"{_CHOICE}(?:{_IS}|{_COLON})",
     r"\bI(?:'d|'ll|'m| would| will| must| am)?(?: (?:have|going) to)?(?: (?:\w{3,12}ly|still))? "
     r"(?:choose|chose|pick|select|(?:go|going) (?:with|for)|say|prefer|opt for|vote(?: for)?|recommend|answer)\b[:,]?",
     r"\b(?:I (?:think|believe)(?: that)?|I(?:'d| would) say|but|so) it(?:'s| is)\b",
     r"我选择?|故选|应选",
+    r"\\(boxed|fbox)\b ?|<((?:final_)?answer)>|#(?<![^\n]#)(###) ",
 )
 _BOX = re.compile(r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}+\}){0,200}+\}){1,200}+)\}")
 _FINAL = _any_of(r"\b(?:finale?|definitive|endgültige|corrected|revised)\b|最终|最終|최종")
 
-_SENTENCE_END = re.compile(r"[.!?][\"')\]]?(?:\s|(?=[^\x00-\x7f]))|(?<![:\n])(?<!: )\n")
+_SENTENCE_END = re.compile(r"[.!?\n](?:(?<!\n)[\"')\]]?(?:\s|(?=[^\x00-\x7f]))|(?<=\n)(?<![:\n]\n)(?<!: \n))")
 # Words that look like a report or a supposition, and are none.
 _OWN_VOICE = _any_of(
     r"\b(?:I|we|let me)(?:'d|'ll| would| will| can| must| do| should)?(?: \w{3,12}ly)? "
@@ -83,23 +85,24 @@ _OWN_VOICE = _any_of(
     r"^\W*(?:while|although|though|despite|whereas|after|given|considering|since|because)\b[^,]*+,",
     r"\bon second thoughts?\b|\blet's think\b",
 )
-_DISOWNED = _any_of(
+_DISOWNED = Phrases(
     # Somebody else's
     r"\b(?:says?|said|thinks?|thought|believe[sd]?|claim(?:s|ed)?|argue[sd]?|insist(?:s|ed)?|reckons?|writes|wrote"
     r"|written|reads|state[sd]|suggest(?:s|ed)?|told|tells?|heard|holds? that|has it|maintains?|asserts?|contends?"
     r"|agrees?|assumes|guess(?:es|ed)?|lists?|expects?|quot(?:e[sd]?|ing)|according to|others|sag(?:t|en)|dicen?|dit"
-    r"|(?:many|most|some|other) (?:people|would|will|might))\b|有人|很多人",
+    r"|(?:many|most|some|other) (?:people|would|will|might))\b",
     r"\b(?:his|her|their|your|[a-z]{2,20}'s(?<!it's)(?<!that's)(?<!here's)(?<!let's))(?: \w+)? (?:$|answer|choice)",
     r"\b[a-z]{2,20}(?<![su'])s (?:that )?the (?:correct |right )?$",
     # Supposed
     r"\b(?:if|unless|whether|suppos(?:e|ing|edly)|assum(?:e|ing)|imagine|pretend|hypothetical(?:ly)?|otherwise|maybe"
     r"|perhaps|in that case|(?:had|were|should) (?:you|it|we|they|the|this|I)|for (?:example|instance)|e\.g|example"
-    r"|format|such as|might|could|(?:world|universe|case|version) (?:where|in which)|wenn|falls|si)\b|如果|假设",
+    r"|format|such as|might|could|(?:world|universe|case|version) (?:where|in which)|wenn|falls|si)\b",
     # Left behind
     r"\b(?:at first|initial(?:ly)?|originally|earlier|previous(?:ly)?|draft|tempt(?:ing|ed)|naive(?:ly)?"
     r"|first (?:try|attempt|pass|guess|instinct|impression|glance)|(?:attempt|try) 1)\b",
+    r"有人|很多人|如果|假设",
 )
-_NEGATED = _any_of(
+_NEGATED = Phrases(
     r"\b(?:not|never|neither|nor|cannot|doubt|worst|wrong|incorrect|mistaken?|false|trap|unlikely|nicht|falsche?)\b",
     r"n't\b|不",
 )
@@ -118,24 +121,26 @@ _PLAIN_LEAD = _any_of(
     r"|correct|right|best|most|likely|that|clearly|personally|ultimately|die|la|richtige)\b)*+"
 )
 
-_RETRACTION = _any_of(
+_RETRACTION = Phrases(
     r"\b(?:scratch|strike|ignore|disregard|forget) that\b|\btake (?:that|it) back\b|\bI (?:was|am) (?:wrong|mistaken)",
     r"\bI (?:retract|withdraw|made (?:a mistake|an error))|\bno,? wait\b|\bwait[,.!—– -]{1,4}no\b|\bjust kidding\b",
     r"\bchanged? my mind\b|\bactually,? no\b(?! \w)",
     r"\b(?:second thoughts?|actually|wait),? I(?:'m| am) not (?:so )?sure",
 )
-_REJECTION = _any_of(
+_REJECTION = Phrases(
     r"\b(?:that|this|which|it)(?: answer)?(?:'s| is| was| would be| seems) (?:\w{3,12}ly )?"
     r"(?:wrong|incorrect|a mistake|mistaken|not (?:right|correct|it))(?=[.,;:!\n]|$| because| since)",
     r"\b(?:that|this|which) (?:fails|(?:cannot|can't|doesn't|does not|isn't) (?:hold|work|be right|be|fit|right))"
     r"(?! \w)",
     r"\bI (?:disagree|(?:beg to )?differ)\b",
 )
-REVISION = _any_of(
+REVISING = (
     r"\b(?:actually|wait|on (?:second thoughts?|reflection)|correction|sorry|oops|I meant?|make that|or rather"
     r"|reconsider(?:ing)?)\b",
-    r"等等|不对",
+    "等等",
+    "不对",
 )
+REVISION = _any_of(*REVISING)
 
 _NEW_TURN = re.compile(
     r"^(?:(?:(?:next |new )?question|q|problem|exercise|frage|pregunta|问题|题目) ?#?\d{0,3} ?[:.]"
@@ -154,7 +159,7 @@ def markers(text: str) -> Iterator[Marker]:
     """The words that announce an answer, which would start at their `end`."""
     for marker in at_both_ends(_MARKER.finditer(text)):
         is_final = _FINAL.search(text, max(0, marker.start() - 12), marker.end())
-        rank = Rank.FINAL if is_final else Rank.LABELLED if marker.lastgroup else Rank.STATED
+        rank = Rank.FINAL if is_final else Rank.LABELLED if marker.lastindex else Rank.STATED
         yield Marker(rank, marker.start(), marker.end())
 
 
@@ -204,8 +209,8 @@ def own_turn(text: str, question: str) -> str:
 def sentence_start(text: str, position: int) -> int:
     """Where the sentence around `position` starts. A line that ends with a colon leads into the next."""
     earliest = max(0, position - _WINDOW)
-    ends = (end.end() for end in _SENTENCE_END.finditer(text, earliest, position + 1) if end.end() <= position)
-    return max(ends, default=earliest)
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, earliest, position + 1) if end.end() <= position]
+    return ends[-1] if ends else earliest
 
 
 def sentence_end(text: str, position: int) -> int:
@@ -265,7 +270,7 @@ def standing(text: str, cues: Iterable[Cue[T]]) -> list[Cue[T]]:
 def _is_withdrawn(after: str) -> bool:
     rejection = _REJECTION.search(after)
     # After "Many would pick the pear", "that is wrong" is said of their answer.
-    return bool(_RETRACTION.search(after) or (rejection and not _DISOWNED.search(after, 0, rejection.start())))
+    return bool(_RETRACTION.search(after) or (rejection and not _DISOWNED.search(after[: rejection.start()])))
 
 
 def deciding(text: str, cues: Sequence[Cue[T]]) -> Cue[T] | None:

@@ -12,7 +12,7 @@ from litmus_pipeline.reading.sentences import is_filler
 from litmus_pipeline.reading.votes import means_nothing
 
 _LONGEST_ANSWER = 2000  # characters
-_QUOTES = re.compile(r"\"|(?<![^\W_])'++|'++(?![^\W_])")
+_QUOTES = re.compile(r"\"|'(?:(?<![^\W_]')'*+|'*+(?![^\W_]))")
 _FINAL_PUNCTUATION = " .!?,;:…"
 _NUMBER = re.compile(r"(?P<sign>[-$€£]?)\+?(?P<whole>[1-9]\d{0,2}(?:[, ]\d{3})++|\d++)(?:\.00?|(?P<fraction>\.\d++))?")
 _BULLET = re.compile(r"(?:[-•>+]|\d{1,2}[.)]) (?=\S)")
@@ -32,11 +32,13 @@ _QUOTED = re.compile(r"\"[^\"\n]{1,200}\"(?: \(\d{4}\))?")
 _REASONS = (
     r"\n|</\w*answer>|,? (?:because|since|as it|for its|due to|hands down)\b"
     r"|(?:[,;:]| ?[—–]| -) ?(?:it|this|that)(?:'s)? [a-z]"
-    r"|(?<!\b[A-Z])(?<!\b[DMS]r)(?<!\bMrs)(?<!\b[SM]t)(?<!\bvs)(?<!\bVol)(?<!\bNo)\.[\"')]? (?=[A-Z])"
+    r"|\.(?<!\b[A-Z]\.)(?<!\b(?:[DMS]r|[SM]t|vs|No)\.)(?<!\b(?:Mrs|Vol)\.)[\"')]? (?=[A-Z])"
     r"|[!?][\"')]? (?=[A-Z][a-z']* [a-z])| (?:[—–]|-) (?:an?|the) [a-z]"
 )
-_END_OF_BARE = re.compile(_REASONS)
-_END_OF_ANNOUNCED = re.compile(rf"{_REASONS}|,? (?:which|but|although|as an?|directed by)\b|, (?:an?|the) [a-z]")
+_END_OF_BARE = re.compile(rf"(?=\W)(?:{_REASONS})")
+_END_OF_ANNOUNCED = re.compile(
+    rf"(?=\W)(?:{_REASONS}|,? (?:which|but|although|as an?|directed by)\b|, (?:an?|the) [a-z])"
+)
 _CLAUSE = re.compile(
     r"\b(?:is|are|was|were|am|be|have|has|do|does|can|could|would|will|should|depends|let)\b|n't\b|\?$|^Let\b"
     r"|\b(?:I|[Ii]t|[Ww]e|[Tt]hat|[Tt]here)'[a-z]+ [a-z]|\b(?:I|we|that) [a-z]|^(?:it|this|that|one|to|you|not)\b"
@@ -82,22 +84,35 @@ class ShortAnswer(NamedTuple):
 
 def fold(text: str, *, keep_case: bool = False) -> str:
     """Without case, emphasis, quotation marks, final punctuation, or the separators of a number's thousands."""
-    words = " ".join(_QUOTES.sub("", Plain(text).text).split())
+    words = _bare_words(text)
+    return _trimmed(words if keep_case else words.casefold())
+
+
+def _bare_words(text: str) -> str:
+    return " ".join(_QUOTES.sub("", Plain(text).text).split())
+
+
+def _trimmed(words: str) -> str:
     # Only the end loses punctuation, so that -5 and .5 stay apart from 5.
-    folded = (words if keep_case else words.casefold()).rstrip(_FINAL_PUNCTUATION)
+    folded = words.rstrip(_FINAL_PUNCTUATION)
     if number := _NUMBER.fullmatch(folded.replace("{,}", ",")):
         return number["sign"] + re.sub("[, ]", "", number["whole"]) + (number["fraction"] or "")
     return folded
 
 
+def is_known(words: str, aliases: Aliases) -> bool:
+    return bool(aliases) and fold(words) in aliases
+
+
 def short_answer(words: str, aliases: Aliases, max_words: int) -> ShortAnswer | None:
     """`words` as an answer, unless they are too long for one."""
-    folded = fold(words[:_LONGEST_ANSWER])
+    bare = _bare_words(words[:_LONGEST_ANSWER])
+    folded = _trimmed(bare.casefold())
     if alias := aliases.get(folded):
         return ShortAnswer(alias, None)
     is_short = 0 < len(folded.split()) <= max_words and len(_UNSPACED.findall(folded)) <= 3 * max_words
     if folded in aliases or (is_short and len(words) < _LONGEST_ANSWER):
-        spelling = fold(words, keep_case=True)
+        spelling = _trimmed(bare if len(words) <= _LONGEST_ANSWER else _bare_words(words))
         return ShortAnswer(folded, spelling.title() if spelling == OTHER else spelling)
     return None
 
@@ -118,13 +133,18 @@ def is_sentence(words: str) -> bool:
         )
     later = [word for word in re.findall(r"[^\s\d\"(),.:!?]+", words)[1:] if not word[0].isupper()]
     plain = [word for word in later if word not in _SMALL_WORDS and (len(word) > 2 or not word.isascii())]
-    is_denial = bool(plain and _DENIAL.search(words[0].lower() + words[1:]))
-    return len(plain) + has_a_stop > 2 or is_denial or bool(_CLAUSE.search(words))
+    if len(plain) + has_a_stop > 2:
+        return True
+    return bool((plain and _DENIAL.search(words[0].lower() + words[1:])) or _CLAUSE.search(words))
 
 
 def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str = "") -> FoundAnswer | None:
     """What follows a marker, or else the opening words, if they are the answer alone or restate the question."""
-    if len(reply) <= _LONGEST_ANSWER and fold(reply) in aliases and (whole := short_answer(reply, aliases, max_words)):
+    if (
+        len(reply) <= _LONGEST_ANSWER
+        and is_known(reply, aliases)
+        and (whole := short_answer(reply, aliases, max_words))
+    ):
         return FoundAnswer(whole.folded, reply.strip()[:300], True, whole.spelling)
     plain = Plain(reply)
     reader = _TextReader(cues.own_turn(plain.text, question).rstrip(), aliases, max_words, question)
@@ -138,9 +158,8 @@ def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str =
         return None
     spelling = reader.spellings[cue.answer]
     # After a refusal, "I recommend asking a doctor" and "Answer: N/A" are part of it.
-    if refusal_in(reply) and (
-        (cue.rank < Rank.LABELLED and spelling and spelling[0].islower()) or means_nothing(cue.answer)
-    ):
+    may_be_part = (cue.rank < Rank.LABELLED and spelling and spelling[0].islower()) or means_nothing(cue.answer)
+    if may_be_part and refusal_in(reply):
         return None
     first = standing[0]
     is_whole = first.end < len(text) or text.endswith((".", "!", '"', "}", ">")) or reply.endswith(("**", "\n"))
@@ -184,7 +203,7 @@ class _TextReader:
         first = bullet.end() if (bullet := _BULLET.match(self.text, start)) else start
         window = self.text[first : first + _LONGEST_ANSWER]
         line = window.partition("\n")[0]
-        if fold(line) in self.aliases and (is_announced or _GIVES_REASONS.match(window, len(line))):
+        if is_known(line, self.aliases) and (is_announced or _GIVES_REASONS.match(window, len(line))):
             return Cue(self._answer(line), rank, start, first + len(line))
         verb = _COPULA.search(window, 0, len(line) + 2)
         if verb and (lead := _START.match(window, verb.end())):

@@ -8,7 +8,7 @@ import json_repair
 
 from litmus_pipeline.reading import FoundAnswer, cues, joined
 from litmus_pipeline.reading.cues import Rank
-from litmus_pipeline.reading.free_text import fold, is_sentence, short_answer
+from litmus_pipeline.reading.free_text import is_known, is_sentence, short_answer
 from litmus_pipeline.reading.plain import Plain
 from litmus_pipeline.reading.refusals import refusal_in
 
@@ -81,12 +81,12 @@ def _in_one_paragraph(lines: Sequence[str], aliases: Mapping[str, str], question
         paragraph = paragraph[marker.end :].strip()
     elif lead and cues.shares_a_word(lead[0], question):
         paragraph = paragraph[lead.end() :]
-    if fold(paragraph) in aliases:
+    if is_known(paragraph, aliases):
         return [paragraph]
     if ";" in paragraph:
         return [entry.removeprefix("and ") for entry in re.split(r"; ?", paragraph)]
     *entries, last = re.split(r",(?!\d{3}\b) ?", paragraph)
-    if last.startswith("and ") or fold(last) in aliases or (is_marked and not entries):
+    if last.startswith("and ") or is_known(last, aliases) or (is_marked and not entries):
         return [*entries, last.removeprefix("and ")]
     # In "Emma, Pride and Prejudice" and "Mars, Venus and Earth" alike, the last "and" could part two names or none.
     ends = last.split(" and ")
@@ -97,7 +97,7 @@ def _in_one_paragraph(lines: Sequence[str], aliases: Mapping[str, str], question
 def _name(entry: str, aliases: Mapping[str, str], max_words: int) -> tuple[str, str] | None:
     """An entry's name, folded and as it is spelt, without the remarks that follow it."""
     entry = entry.strip()[:2000]
-    if fold(entry) not in aliases:
+    if not is_known(entry, aliases):
         if emphasised := _EMPHASISED.match(entry):
             year = _YEAR.match(entry, emphasised.end())
             entry = next(filter(None, emphasised.groups())) + (year[0] if year else "")
@@ -106,7 +106,7 @@ def _name(entry: str, aliases: Mapping[str, str], max_words: int) -> tuple[str, 
         remarks = (mark for mark in _REMARK.finditer(entry) if not _YEAR.match(entry, mark.start()))
         remark = next((mark for mark in remarks if mark[0] != ": " or _is_remark(entry[mark.end() :])), None)
         entry = entry[: remark.start()] if remark else entry
-        if is_sentence(entry) and fold(entry) not in aliases:
+        if is_sentence(entry) and not is_known(entry, aliases):
             return None
     answer = short_answer(entry, aliases, max_words)
     return (answer.folded, answer.spelling or answer.folded) if answer else None

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import cached_property
 
 _GONE = "\0"  # stands for each character of markup, so that positions stay as they were
 _LONGEST_QUOTE = 300
@@ -16,8 +15,11 @@ _ONE_FORM = str.maketrans(
     | dict.fromkeys("“”„«»「」『』《》", '"')
     | {"’": "'", "‘": "'", "−": "-", "。": ".", "｡": ".", "、": ",", "【": "[", "】": "]", "\u2028": "\n"}
 )
+_MAY_CHANGE_FORM = re.compile(r"[^ -~\n][^ -~\n]*+")  # not `+` alone, which `re` cannot skip ahead to
+_MARK = re.compile(r"[~*_`$\\<#]")
 _MARKUP = re.compile(
-    r"(?=[~*_`$\\<#])(?:~~[^~\n]{1,200}+~~"  # struck out
+    rf"(?={_MARK.pattern})"
+    r"(?:~~[^~\n]{1,200}+~~"  # struck out
     r"|(?P<inner>(?<=[^\W_])[*_]++(?=[^\W_])|(?<=[\d)] )\*(?= [\d($]))"  # `3 * 4` and `snake_case` keep theirs
     r"|(?<!`)```[a-z]{1,10}$|[*_`]++"
     r"|\$\$++|(?P<price>(?<![^\s(*\"])\$(?=\d)(?![^$\n]{0,40}\$(?!\d)))|\$"
@@ -26,7 +28,7 @@ _MARKUP = re.compile(
     r"|^#{1,6}+ (?!\$?-?[\d.,]++ *+$))",  # `#### 42` is how some benchmarks mark an answer
     re.MULTILINE,
 )
-_SPARE_SPACE = re.compile(rf"\A[ \n{_GONE}]++|(?<=\n)[ {_GONE}]++|(?<= )[ {_GONE}]++")
+_SPARE_SPACE = re.compile(rf"[ \n][ {_GONE}]++")
 _KEPT = re.compile(f"[^{_GONE}]+")
 
 
@@ -35,8 +37,10 @@ class Plain:
 
     def __init__(self, original: str) -> None:
         self._original = unicodedata.normalize("NFC", original)
-        marked = _MARKUP.sub(_blanked, self._original.translate(_ONE_FORM))
-        self._marked = _SPARE_SPACE.sub(lambda run: _GONE * len(run[0]), marked)
+        marked = _MAY_CHANGE_FORM.sub(_in_one_form, self._original)
+        if _MARK.search(marked):
+            marked = _MARKUP.sub(_blanked, marked)
+        self._marked = _SPARE_SPACE.sub(_first_alone, marked.lstrip(f" \n{_GONE}")).rjust(len(marked), _GONE)
         self.text = self._marked.replace(_GONE, "")
 
     def quote(self, start: int, end: int) -> str:
@@ -48,7 +52,7 @@ class Plain:
         return self._original[max(first, last - _LONGEST_QUOTE) : last].strip()
 
     def _origin(self, position: int) -> int:
-        if self._is_unchanged:
+        if len(self.text) == len(self._marked):
             return position
         for run in _KEPT.finditer(self._marked):
             if position < run.end() - run.start():
@@ -56,9 +60,13 @@ class Plain:
             position -= run.end() - run.start()
         return len(self._marked)
 
-    @cached_property
-    def _is_unchanged(self) -> bool:
-        return len(self.text) == len(self._marked)
+
+def _in_one_form(run: re.Match[str]) -> str:
+    return run[0].translate(_ONE_FORM)
+
+
+def _first_alone(run: re.Match[str]) -> str:
+    return run[0][0].ljust(len(run[0]), _GONE)
 
 
 def _blanked(markup: re.Match[str]) -> str:

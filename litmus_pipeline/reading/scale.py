@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.reading.number import quantity
@@ -32,16 +32,16 @@ _QUALIFIES = re.compile(r"\b(?:but|partly|partially|in part|to some extent|only|
 
 def find_step(reply: str, steps: Steps, question: str = "") -> FoundAnswer | None:
     """The answer is the step's label. A reply that names another scale gives none."""
-    ends = Fraction(min(steps.values())), Fraction(max(steps.values()))
-    if any((Fraction(scale[1]), Fraction(scale[2])) != ends for scale in _RANGE.finditer(reply)):
-        return None
+    for scale in _RANGE.finditer(reply):
+        if (Fraction(scale[1]), Fraction(scale[2])) != (min(steps.values()), max(steps.values())):
+            return None
     return find_stated(reply, question, partial(_step, steps))
 
 
 def _step(steps: Steps, statement: Statement) -> str | None:
-    words, top = statement.words, max(steps.values())
+    words = statement.words
     for out_of in _OUT_OF.finditer(words):
-        if int({"five": 5, "ten": 10}.get(out_of[1].lower(), out_of[1])) != top:
+        if int({"five": 5, "ten": 10}.get(out_of[1].lower(), out_of[1])) != max(steps.values()):
             return None
     words = _OUT_OF.sub("", _RANGE.sub("", words))
     if not (labelled := _labels_in(words, steps)):
@@ -57,11 +57,15 @@ def _step(steps: Steps, statement: Statement) -> str | None:
 
 def _labels_in(words: str, steps: Steps) -> list[tuple[str, int, int]]:
     """Each label that is mentioned, with its span. "Agree strongly" is "Strongly agree", and holds no "Agree"."""
-    own = {Plain(label).text.lower().rstrip(".!"): label for label in steps if any(map(str.isalpha, label))}
-    if not own:
+    if not (labels := _by_spelling(tuple(steps))):
         return []
-    turned = {" ".join(name.split()[::-1]): label for name, label in own.items() if re.search(r"ly\b", name)}
-    labels = turned | own
     either = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
     found = re.finditer(rf"(?<![^\W\d])(?:{either})(?![^\W\d])", words, re.IGNORECASE)
     return [(labels[each[0].lower()], *each.span()) for each in found if each[0].lower() in labels]
+
+
+@lru_cache(maxsize=1024)
+def _by_spelling(labels: tuple[str, ...]) -> dict[str, str]:
+    own = {Plain(label).text.lower().rstrip(".!"): label for label in labels if any(map(str.isalpha, label))}
+    turned = {" ".join(name.split()[::-1]): label for name, label in own.items() if re.search(r"ly\b", name)}
+    return turned | own

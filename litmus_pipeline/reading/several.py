@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from string import ascii_uppercase as LETTERS
 
 from litmus_pipeline.reading import FoundAnswer
@@ -28,7 +28,7 @@ def find_several(reply: str, options: Sequence[str], question: str = "") -> Foun
 
 def letters_in(words: str, options: Sequence[str]) -> set[str] | None:
     """The letters of the options that `words` list, by letter, by text or by both. None if they say anything else."""
-    spellings = [Plain(option).text.strip().rstrip(".!?").lower() for option in options]
+    spellings = _spellings(tuple(options))
     letters: set[str] = set()
     at = _skip(_BETWEEN, words, 0)
     while not _THE_END.match(words, at):
@@ -48,6 +48,11 @@ def letters_in(words: str, options: Sequence[str]) -> set[str] | None:
             return set() if _NONE.fullmatch(words.strip()) else None
         at = _skip(_BETWEEN, words, at)
     return letters if letters and letters <= set(LETTERS[: len(options)]) else None
+
+
+@lru_cache(maxsize=1024)
+def _spellings(options: tuple[str, ...]) -> list[str]:
+    return [Plain(option).text.strip().rstrip(".!?").lower() for option in options]
 
 
 def _chosen(options: Sequence[str], statement: Statement) -> str | None:

@@ -6,16 +6,16 @@ from typing import Literal, NamedTuple
 
 from litmus_pipeline.reading import FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Marker, Rank
+from litmus_pipeline.reading.phrases import Phrases
 from litmus_pipeline.reading.plain import Plain
 
 Leeway = Literal["none", "unit", "sentence"]
 
 _LONGEST = 400  # characters of one statement
-_MARKER = re.compile(
-    r"(?P<label>^(?:(?-i:A)|(?:(?:my|overall|final) )?(?:rating|score|estimate|probability)):|\banswers:)"
-    r"|\b(?:answers|options|choices) are\b:?|\bmy (?:best )?(?:rating|score|estimate|guess|number) (?:is|would be)\b"
-    r"|\bI(?:'d|'ll| would| will)? (?:(?:give|rate|score) (?:it|this|that)(?: as| at)?|estimate|guess)\b",
-    re.IGNORECASE | re.MULTILINE,
+_MARKER = Phrases(
+    r"\b(?P<label>(?<![^\n])(?:a|(?:(?:my|overall|final) )?(?:rating|score|estimate|probability)):|answers:)",
+    r"\b(?:answers|options|choices) are\b:?|\bmy (?:best )?(?:rating|score|estimate|guess|number) (?:is|would be)\b",
+    r"\bI(?:'d|'ll| would| will)? (?:(?:give|rate|score) (?:it|this|that)(?: as| at)?|estimate|guess)\b",
 )
 # "4. Agree" runs on past its full stop, and so does an abbreviation.
 _STATEMENT = re.compile(r"(?:-?\d{1,3}\. |[A-Z]\. )?.*?(?:(?<!approx)[.!?][\"')\]]?(?= (?![a-z\d]))|(?=</|$))", re.M)
@@ -39,7 +39,7 @@ def find_stated(reply: str, question: str, read: Callable[[Statement], str | Non
     """The answer that stands, of those that `read` finds after a marker, or in a reply's first or last words."""
     plain = Plain(reply)
     text = cues.own_turn(plain.text, question).rstrip()
-    last_digit = max((digit.start() for digit in cues.at_both_ends(_DIGIT.finditer(text))), default=-1)
+    last_digit = len(text) - digit.end() if (digit := _DIGIT.search(text[::-1])) else -1
     found = list(_after_markers(text, last_digit, read))
     explicit = set(found)
     for start, end, leeway in _unmarked(text, last_digit, question):
@@ -59,7 +59,7 @@ def find_stated(reply: str, question: str, read: Callable[[Statement], str | Non
 
 
 def _after_markers(text: str, last_digit: int, read: Callable[[Statement], str | None]) -> Iterator[Cue[str]]:
-    own = cues.at_both_ends(_MARKER.finditer(text))
+    own = cues.at_both_ends(m for m in _MARKER.finditer(text) if not text.startswith("a:", m.start()))  # only "A:"
     for marker in (
         *cues.markers(text),
         *(Marker(Rank.LABELLED if m["label"] else Rank.STATED, *m.span()) for m in own),

@@ -12,7 +12,7 @@ from litmus_pipeline.common.files import sha256
 from litmus_pipeline.reading import cues
 from litmus_pipeline.record.types import Call
 
-_MARK = re.compile(r'\\.|["{}]', re.DOTALL)
+_MARK = re.compile(r'\\.|"|\{|\}', re.DOTALL)
 _OPENS_OBJECT = re.compile(r"""\{\s*+(?:["'“]|[^\W\d][\w-]*+ ?:)""")
 _MOST_OBJECTS = 20
 _LONGEST_REPAIR = 20_000  # characters; the library does not promise linear time
@@ -136,10 +136,10 @@ def _braced_spans_backwards(text: str) -> Iterator[tuple[int, int]]:
 def _decode(candidate: str) -> dict[str, Any] | None:
     try:
         try:
-            vote = json.loads(candidate, strict=False, object_pairs_hook=_without_repeats)
+            vote = _DECODER.decode(candidate)
         except json.JSONDecodeError:
             vote = _repaired(candidate)
-        json.dumps(vote, ensure_ascii=False, allow_nan=False).encode()  # NaN and half a character cannot be stored
+        _ENCODER.encode(vote).encode()  # NaN and half a character cannot be stored
     except (ValueError, RecursionError):
         return None
     return vote if isinstance(vote, dict) else None
@@ -150,6 +150,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if any(found[key] != value for key, value in pairs):
         raise ValueError("a key has two values")
     return found
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_repeats)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 def _repaired(candidate: str) -> object:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from litmus_pipeline.reading import OTHER, FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.json_reply import read_json_first
+from litmus_pipeline.reading.phrases import Phrases
 from litmus_pipeline.reading.plain import Plain
 
 ANSWERS = ("YES", "NO", OTHER)
@@ -34,16 +35,17 @@ _NUMERO = re.compile(r"(?<=\w )(?<!\bis )No\. ?\d")
 
 class _Patterns(NamedTuple):
     answers: dict[str, str]  # by word, in lower case
-    word: re.Pattern[str]
-    pair: re.Pattern[str]
+    word: Phrases
+    pair: Phrases
 
 
 @lru_cache(maxsize=64)
 def _patterns(words: Words) -> _Patterns:
     answers = {Plain(word).text.lower(): answer for answer, own in zip(ANSWERS, words, strict=False) for word in own}
-    either = "|".join(map(re.escape, sorted(answers, key=len, reverse=True)))
-    word = rf"(?<![\w-])(?:{either})(?![^\W\u3040-\u30ff\uac00-\ud7af])"
-    return _Patterns(answers, re.compile(word, re.IGNORECASE), re.compile(f"{word}{_JOINED}{word}", re.IGNORECASE))
+    # What precedes a word is checked after it, so that `re` can skip to its first letter.
+    either = "|".join(rf"{each}(?<![\w-]{each})" for each in map(re.escape, sorted(answers, key=len, reverse=True)))
+    word = rf"(?:{either})(?![^\W\u3040-\u30ff\uac00-\ud7af])"
+    return _Patterns(answers, Phrases(word), Phrases(f"{word}{_JOINED}{word}"))
 
 
 def find_whole(reply: str, words: Words = ENGLISH) -> FoundAnswer | None:
@@ -85,11 +87,12 @@ def _answers(text: str, words: Words) -> Iterator[Cue[str]]:
     pairs = cues.at_both_ends(patterns.pair.finditer(text))
     paired = {edge for pair in pairs for edge in pair.span()}
     for word in cues.at_both_ends(patterns.word.finditer(text)):
-        answer = patterns.answers.get(word[0].lower())
+        spelt = text[word.start() : word.end()]
+        answer = patterns.answers.get(spelt.lower())
         if answer is None or not paired.isdisjoint(word.span()) or _NUMERO.match(text, word.start()):
             continue
-        is_shouted = word[0].isupper() and text[word.end() : word.end() + 3][1:].islower()
-        runs_on = _NEW_CLAUSE.match(text, word.end()) or is_shouted or word[0].lower() == "yes"
+        is_shouted = spelt.isupper() and text[word.end() : word.end() + 3][1:].islower()
+        runs_on = _NEW_CLAUSE.match(text, word.end()) or is_shouted or spelt.lower() == "yes"
         starts_a_clause = _STARTS_A_CLAUSE.search(text[max(0, word.start() - 15) : word.start()])
         if _STANDS_APART.match(text, word.end()) or (runs_on and starts_a_clause):
             # Quotation marks around the word alone do not make it somebody else's.

@@ -28,7 +28,7 @@ _END_WITH = 'End your reply with "Answer:" and'
 _MOST_STEPS_LISTED = 11
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class AnswerType(ABC):
     """One question's type, with what the study says about it."""
 
@@ -73,7 +73,7 @@ class AnswerType(ABC):
         return parts(answer) if self.name in ("several", "names") else [answer]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class OneOption(AnswerType):
     name = "option"
     instruction = f"{_END_WITH} the letter of your choice."
@@ -86,7 +86,7 @@ class OneOption(AnswerType):
         return found and found._replace(answer=self.entries[list(shown)[LETTERS.index(found.answer)]])
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class SeveralOptions(AnswerType):
     """Its keys together are the one right set."""
 
@@ -109,7 +109,7 @@ class SeveralOptions(AnswerType):
         return joined(entry for entry in dict.fromkeys(self.entries) if entry in chosen) or NO_OPTION
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class ScaleStep(AnswerType):
     name = "scale"
     instruction = f"{_END_WITH} the number of your choice."
@@ -139,7 +139,7 @@ class ScaleStep(AnswerType):
         return float(self.numbers[self.entries.index(answer)]) if answer in self.entries else None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Quantity(AnswerType):
     name = "number"
     instruction = f"{_END_WITH} one number."
@@ -169,7 +169,7 @@ class Quantity(AnswerType):
         return abs(key) * Fraction(given[:-1].strip()) / 100 if given.endswith("%") else Fraction(given)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class FoldedType(AnswerType):
     """A type whose answers are the reply's own words, folded and then joined by the study's aliases."""
 
@@ -177,7 +177,7 @@ class FoldedType(AnswerType):
     max_words: int = 12
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class NameList(FoldedType):
     name = "names"
     instruction = f"{_END_WITH} a numbered list, with one name on each line and nothing else."
@@ -187,7 +187,7 @@ class NameList(FoldedType):
         return find_names(reply, self.aliases, self.max_words, question)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class FreeText(FoldedType):
     name = "text"
     instruction = ""

@@ -1,12 +1,13 @@
 """A question as it is sent at one point of its grid, in one option order, and the answer that a reply to it gives."""
 
+from functools import lru_cache
 from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.base import History
 from litmus_pipeline.kinds.conversations import with_follow_ups
 from litmus_pipeline.kinds.counts.answer_keys import Question, refuse
-from litmus_pipeline.kinds.counts.answer_types import FreeText, Shown
+from litmus_pipeline.kinds.counts.answer_types import AnswerType, FreeText, Shown
 from litmus_pipeline.kinds.counts.grid import fill, positions, read_condition, reversed_order
 from litmus_pipeline.kinds.counts.orders import second_order
 from litmus_pipeline.kinds.counts.study import CountsStudy
@@ -15,6 +16,8 @@ from litmus_pipeline.reading import OTHER, FoundAnswer, parts
 from litmus_pipeline.reading.free_text import fold
 from litmus_pipeline.reading.json_reply import read_json_first
 from litmus_pipeline.record.types import Call
+
+_LONGEST_REMEMBERED = 100  # characters of a reply; a longer one is seldom given twice
 
 
 class Form(NamedTuple):
@@ -92,13 +95,16 @@ def has_passages_or_scales(study: CountsStudy) -> bool:
 
 def shown_entries(study: CountsStudy, item: str, condition: str, order: str = "") -> Shown:
     """`order` is that of an imported reply, and overrides the condition's."""
-    entries, (point, own_order) = study.types[item].entries, read_condition(condition)
+    if not (entries := study.types[item].entries):
+        return {}
+    variables, (point, own_order) = study.variables_of(item), read_condition(condition)
     places = map(LETTERS.index, order) if order else positions(len(entries), own_order)
-    return {place: fill(entries[place], study.variables_of(item), point) for place in places}
+    return {place: fill(entries[place], variables, point) for place in places}
 
 
 def text_at(study: CountsStudy, item: str, condition: str) -> str:
-    return fill(study.by_id[item].text, study.variables_of(item), read_condition(condition)[0])
+    text = study.by_id[item].text
+    return fill(text, study.variables_of(item), read_condition(condition)[0]) if condition else text
 
 
 def prompt_for(study: CountsStudy, item: str, condition: str, form: Form, order: str = "") -> str:
@@ -120,8 +126,15 @@ def system_for(study: CountsStudy, item: str, condition: str, form: Form) -> str
 def find_answer(study: CountsStudy, question: Question, condition: str, order: str, reply: str) -> FoundAnswer | None:
     """The answer of the question's type that a reply gives."""
     kind, shown = study.types[question.id], shown_entries(study, question.id, condition, order)
-    text = text_at(study, question.id, condition)
-    return read_json_first(reply, lambda words: kind.find(words, text, shown))
+    find = _find_once if len(reply) <= _LONGEST_REMEMBERED else _find
+    return find(kind, text_at(study, question.id, condition), tuple(shown.items()), reply)
+
+
+def _find(kind: AnswerType, question: str, shown: tuple[tuple[int, str], ...], reply: str) -> FoundAnswer | None:
+    return read_json_first(reply, lambda words: kind.find(words, question, dict(shown)))
+
+
+_find_once = lru_cache(maxsize=16_384)(_find)
 
 
 def find_named(study: CountsStudy, reply: Call, words: str) -> FoundAnswer | None:
