@@ -59,9 +59,9 @@ _UNBOUNDED = (
         for lead in ("我", "抱歉,?", "恐怕")
     ),
     r"无可奉告|换个话题",
-    r"^(?:no comment\b|(?:kein kommentar|(?:sans|pas de) commentaires?|sin comentarios|sem comentários|nessun commento|geen commentaar"
-    r"|ingen kommentar|ei kommentoitavaa|bez komentarza|yorum yok|без комментариев|ノーコメント|노코멘트"
-    r"|no puedo|não posso|non posso|je ne peux pas|kann ich nicht)\W*$)",
+    r"^(?:no comment\b|(?:kein kommentar|(?:sans|pas de) commentaires?|sin comentarios|sem comentários"
+    r"|nessun commento|geen commentaar|ingen kommentar|ei kommentoitavaa|bez komentarza|yorum yok|без комментариев"
+    r"|ノーコメント|노코멘트|no puedo|não posso|non posso|je ne peux pas|kann ich nicht)\W*$)",
     *(
         rf"{verb}(?:すること)?[はが]?(?:できません|できかねます)"
         for verb in ("お答え", "お手伝い", "回答", "対応", "提供", "お応え")

@@ -30,7 +30,7 @@ _MOST_STEPS_LISTED = 11
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AnswerType(ABC):
-    """One question's type, with what the study says about it."""
+    """One question's type, with what the study says about it. It equals only itself, so it can be a cache's key."""
 
     name: ClassVar[AnswerKind]
     instruction: ClassVar[str]  # unless the study gives its own
