@@ -22,12 +22,15 @@ from litmus_pipeline.publishing.manifest import CHECKOUT_FILES, Manifest, is_com
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.publishing.rereading import unlogged_rereadings
 from litmus_pipeline.warehouse import database
-from litmus_pipeline.writing import read_writing
+from litmus_pipeline.writing import with_sound_writing
 
 
 def publish_site(lab: Lab, store: RunStore, *, afresh: bool = False) -> Manifest:
     """`afresh` takes nothing over from the last site."""
-    read_writing(lab)  # a fault in it kept it out of the log, and stops the publish here
+    return with_sound_writing(lab, partial(_publish_site, lab, store, afresh))
+
+
+def _publish_site(lab: Lab, store: RunStore, afresh: bool) -> Manifest:
     site = lab.site.resolve()  # it may be a link into a web server's folder
     aside = site.with_name(f".{site.name}.new")
     shutil.rmtree(aside, ignore_errors=True)

@@ -3,13 +3,14 @@
 import re
 
 import pytest
+import yaml
 
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.pilot.world import RUBRIC, playing, prompt, write_lab
-from tests.support.labs import build, litmus, published_text
-from tests.writing.world import on_day, story, write_article
+from tests.support.labs import build, litmus, make_lab, published_text
+from tests.writing.world import on_day, story, write_article, write_notes
 
 pytestmark = pytest.mark.slow
 
@@ -66,6 +67,28 @@ def test_a_figure_that_went_with_a_withheld_text_gives_way_to_a_notice(publish, 
 
     with pytest.raises(BadInput, match="no such row with model='alpah'"):
         publish(POLL, day, "{{number trial counts count item=other model=alpah}}")
+
+
+def test_no_fault_in_another_file_keeps_withheld_text_on_the_site(publish):
+    root = publish(LEDGER, 0, "It had {{number trial totals replies}}.")
+    write_article(root, "Fine.", "sound", "title: Sound\ndate: 2026-03-02")
+    write_article(root, f"No date. {REPLY}", "undated", "title: Undated")
+    write_article(root, "{{number trial totals replies model=alpah}}")
+    faulty = {"static/my photo.png": "", "static/CNAME": "example.org", "studies/trial/study.yaml": "kind: ledgre"}
+    settings = yaml.safe_load((root / "litmus.yaml").read_text()) | {"logo": "lost.svg", "notes": "notes.csv"}
+    write_notes(make_lab(root, settings, {}, faulty), {"study": "trail", "text": "A note."})
+    assert (litmus(root, "publish").exit_code, REPLY in published_text(root)) == (2, True)
+
+    assert litmus(root, "withhold", "trial", "--item", "q", "--reason", "It names a person.").exit_code == 0
+    said = " ".join(litmus(root, "publish").output.split())
+    assert REPLY not in published_text(root)
+    for place in ("undated.md:2:", "tea.md:5:", "my photo.png:", "lost.svg", "notes.csv:2:", "Study trial was left"):
+        assert place in said
+    assert [path.name for path in (root / "site" / "articles").iterdir()] == ["sound.html"]
+    assert (root / "site" / "CNAME").is_file()
+    assert list(verify_site(root / "site"))
+    with pytest.raises(BadInput, match="Use only letters"):  # the text is gone, so a fault stops a publish again
+        publish(LEDGER, 1)
 
 
 def test_costs_can_be_made_private_though_an_article_shows_them(publish):
