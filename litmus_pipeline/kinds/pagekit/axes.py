@@ -14,6 +14,8 @@ from litmus_pipeline.kinds.pagekit import formats
 from litmus_pipeline.kinds.pagekit.text import clip
 
 PlotlyAxis: TypeAlias = go.layout.XAxis | go.layout.YAxis
+Properties: TypeAlias = dict[str, Any]
+"""Of a trace or an axis that is yet to join a figure. A figure checks a graph object all over again, and these once."""
 
 _MOST_NAMED_TICKS = 5
 
@@ -37,16 +39,19 @@ class Axis:
             return formats.brief(value, self.places)
         return formats.percent(value) if self.unit == "share" else formats.usd(value)
 
-    def apply(self, axis: PlotlyAxis) -> None:
-        """Give a figure's axis this title, unit and range."""
-        if self.title:
-            axis.title = wrapped(self.title, 48)
+    def properties(self) -> Properties:
+        """Its title, unit and range, as Plotly names them."""
+        own: Properties = {"title": {"text": wrapped(self.title, 48)}} if self.title else {}
         if self.unit == "share":
-            axis.tickformat, axis.range = ".0%", (-0.02, 1.02)
+            own.update(tickformat=".0%", range=(-0.02, 1.02))
         if self.unit == "usd":
-            axis.tickprefix, axis.exponentformat, axis.rangemode = "$", "none", "nonnegative"
-        if self.range:
-            axis.range = self.range
+            own.update(tickprefix="$", exponentformat="none", rangemode="nonnegative")
+        return own | {"range": self.range} if self.range else own
+
+    def apply(self, axis: PlotlyAxis) -> None:
+        """For the axis of a figure that is already made."""
+        for name, value in self.properties().items():
+            axis[name] = value
 
 
 SHARE = Axis("Share of replies", "share")
@@ -65,10 +70,10 @@ def wrapped(text: object, width: int = 26) -> str:
     return "<br>".join(map(escaped, lines))
 
 
-def name_axis(names: Sequence[object]) -> go.layout.YAxis:
+def name_axis(names: Sequence[object]) -> Properties:
     """Names top down, at numbered places. Plotly's categories would merge long names that are clipped alike."""
     places, labels = list(range(len(names))), [wrapped(name) for name in names]
-    return go.layout.YAxis(tickvals=places, ticktext=labels, range=(len(names) - 0.5, -0.5), showgrid=False)
+    return {"tickvals": places, "ticktext": labels, "range": (len(names) - 0.5, -0.5), "showgrid": False}
 
 
 def fit_ticks(axis: go.layout.XAxis, values: Collection[Any]) -> None:

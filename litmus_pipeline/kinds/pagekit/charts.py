@@ -1,6 +1,7 @@
 """Plotly figures, each drawn from a table's rows and the names of its columns.
 
 Each function takes `link`, which gives the address of the replies behind a row.
+A study may have thousands of charts, and it is slow to change a figure, so each is made with all of its properties.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 import plotly.graph_objects as go
 
 from litmus_pipeline.kinds.pagekit import formats
-from litmus_pipeline.kinds.pagekit.axes import PLAIN, escaped, fit_ticks, log_scale, name_axis, wrapped
+from litmus_pipeline.kinds.pagekit.axes import PLAIN, Properties, escaped, fit_ticks, log_scale, name_axis, wrapped
 from litmus_pipeline.kinds.pagekit.axes import SHARE as SHARE
 from litmus_pipeline.kinds.pagekit.axes import Axis as Axis
 from litmus_pipeline.kinds.pagekit.tables import Row, Rows, grouped
@@ -84,34 +85,39 @@ class _Values:
         self._link_numbers[id(row)] = len(self._link_numbers)
         return Linked(self.text(row), href)
 
-    def describe(self, trace: go.Bar | go.Scatter, rows: Rows, names: Callable[[Row], Iterable[object]]) -> None:
-        """Give a trace its hover labels, and say where a click on each mark leads."""
-        trace.hovertext = ["<br>".join(wrapped(part, 60) for part in (*names(row), self.text(row))) for row in rows]
-        if self.link:
-            trace.customdata = [self._link_numbers.get(id(row)) for row in rows]
+    def described(self, rows: Rows, names: Callable[[Row], Iterable[object]]) -> Properties:
+        """A trace's hover labels, and where a click on each mark leads."""
+        return {
+            "hovertext": ["<br>".join(wrapped(part, 60) for part in (*names(row), self.text(row))) for row in rows],
+            "customdata": [self._link_numbers.get(id(row)) for row in rows] if self.link else None,
+        }
 
-    def add_intervals(self, trace: go.Bar | go.Scatter, along: Literal["x", "y"], rows: Rows, colour: str = "") -> None:
+    def intervals(self, rows: Rows, colour: str | None = None) -> Properties | None:
+        """A trace's error bars."""
+
         def reach(end: str) -> list[float | None]:
             pairs = zip(_column(rows, end), _column(rows, self.value), strict=True)
             return [None if far is None or middle is None else round(abs(far - middle), 6) for far, middle in pairs]
 
-        if self.ends:
-            error_bars = trace[f"error_{along}"]
-            error_bars.arrayminus, error_bars.array = map(reach, self.ends)
-            if colour:
-                error_bars.color = colour
+        if not self.ends:
+            return None
+        below, above = map(reach, self.ends)
+        return {"arrayminus": below, "array": above, "color": colour}
 
 
-def new_figure(traces: Sequence[go.Bar | go.Scatter], height: int, **layout: Any) -> go.Figure:
-    """A figure with an empty template, which spares the time that Plotly takes to copy its default one."""
-    return go.Figure(traces, go.Layout(template=go.layout.Template(), height=height, **layout))
+def new_figure(traces: Sequence[go.Bar | go.Scatter | Properties], height: int, **layout: Any) -> go.Figure:
+    """A figure with an empty template, which spares the time that Plotly takes to copy its default one.
+
+    Properties with no `type` make a scatter trace.
+    """
+    return go.Figure(traces, {"template": {"data": {"scatter": [{}]}}, "height": height, **layout})
 
 
-def line_trace(name: str, index: int, **values: Any) -> go.Scatter:
+def line_trace(name: str, index: int, **values: Any) -> Properties:
     """The `index`th line of a chart. Its dashes and symbols tell it from the others, as well as its colour."""
-    line = go.scatter.Line(color=series_colour(name, index), dash=_nth(_DASHES, index))
-    marker = go.scatter.Marker(symbol=_nth(_SYMBOLS, index), size=8)
-    return go.Scatter(name=escaped(clip(name, 40)), mode="lines+markers", line=line, marker=marker, **values)
+    line = {"color": series_colour(name, index), "dash": _nth(_DASHES, index)}
+    marker = {"symbol": _nth(_SYMBOLS, index), "size": 8}
+    return {"name": escaped(clip(name, 40)), "mode": "lines+markers", "line": line, "marker": marker, **values}
 
 
 def bars(
@@ -143,25 +149,27 @@ def bars(
         labels: list[tuple[float, float, str]] = []
         for index, (name, own) in enumerate(groups.items()):
             y = [round(places[row[label]] + (index - (len(groups) - 1) / 2) * thickness, 3) for row in own]
+            trace: Properties
             if dots:
-                trace = go.Scatter(mode="markers", marker_size=10, marker_symbol=_nth(_SYMBOLS, index))
+                trace = {"mode": "markers", "marker": {"size": 10, "symbol": _nth(_SYMBOLS, index)}}
             else:
-                trace = go.Bar(orientation="h", width=round(thickness, 3), marker_pattern_shape=_nth(_PATTERNS, index))
-            trace.name, trace.x, trace.y = escaped(clip(name, 40)), _column(own, value), y
-            trace.marker.color = series_colour(name, index)
-            values.add_intervals(trace, "x", own)
-            values.describe(trace, own, lambda row: [row[column] for column in names])
-            traces.append(trace)
+                marker = {"pattern": {"shape": _nth(_PATTERNS, index)}}
+                trace = {"type": "bar", "orientation": "h", "width": round(thickness, 3), "marker": marker}
+            trace["marker"]["color"] = series_colour(name, index)
+            trace.update(name=escaped(clip(name, 40)), x=_column(own, value), y=y, error_x=values.intervals(own))
+            traces.append(trace | values.described(own, lambda row: [row[column] for column in names]))
             whose = f"{clip(name, 16)}: " if len(groups) > 1 else ""  # a bar of no length has no colour to go by
             for row, place in zip(own, y, strict=True):
                 if row[value] is not None:
                     ends = (row[column] for column in (value, *values.ends) if row[column] is not None)
                     labels.append((_plain(max(*ends, row[value] if dots else 0)), place, whose + values.label(row)))
         height = 80 + len(places) * max(34, 21 * len(groups) + 4)
-        figure = new_figure(traces, height, yaxis=name_axis(list(places)), showlegend=series is not None)
-        axis.apply(figure.layout.xaxis)
-        _add_value_labels(figure, labels)
-        return figure
+        layout: Properties = {"xaxis": axis.properties(), "yaxis": name_axis(list(places))}
+        if labels:
+            texts, margin = _value_labels(labels, layout["xaxis"].get("range"))
+            traces.append(texts)
+            layout["margin"] = {"r": margin}
+        return new_figure(traces, height, showlegend=series is not None, **layout)
 
     # In a chart of several series, a row with no value only keeps its series in its place.
     listed = [row for row in rows if not series or row[value] is not None]
@@ -169,19 +177,17 @@ def bars(
     return _plot(draw, [*map(_heading, names), axis.title or _heading(value)], body, listed, [*names, *values.columns])
 
 
-def _add_value_labels(figure: go.Figure, labels: Sequence[tuple[float, float, str]]) -> None:
-    """Write each text to the right of its place, and widen the margin so that all of them fit on a phone too."""
-    if not labels:
-        return
+def _value_labels(
+    labels: Sequence[tuple[float, float, str]], ends: tuple[float, float] | None
+) -> tuple[Properties, int]:
+    """A trace with each text to the right of its place, and the margin in which all of them fit on a phone too."""
     x, y, texts = zip(*labels, strict=True)
     spaced = [f"\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}{escaped(text)}" for text in texts]
-    figure.add_scatter(
-        x=x, y=y, text=spaced, mode="text", textposition="middle right", hoverinfo="skip", showlegend=False
-    )
-    least, most = figure.layout.xaxis.range or (0, max(x))
+    trace = {"x": x, "y": y, "text": spaced, "mode": "text", "textposition": "middle right"}
+    least, most = ends or (0, max(x))
     free = [180 * (most - end) / ((most - least) or 1) for end in x]  # pixels, on an axis as short as a phone's
     overhang = max(_PIXELS_A_LETTER * len(text) - room for text, room in zip(spaced, free, strict=True))
-    figure.layout.margin.r = max(20, round(overhang) + 8)
+    return {**trace, "hoverinfo": "skip", "showlegend": False}, max(20, round(overhang) + 8)
 
 
 def lines(
@@ -212,15 +218,13 @@ def lines(
         for index, (name, own) in enumerate(groups.items()):
             trace = line_trace(name, index, x=_column(own, x), y=_column(own, y))
             if error_bars:
-                values.add_intervals(trace, "y", own, series_colour(name, index))
+                trace["error_y"] = values.intervals(own, series_colour(name, index))
             if label and len(rows) <= _MOST_POINT_LABELS:
                 texts = [escaped(clip(str(row[label]), 24)) for row in own]
                 trace.update(mode="lines+markers+text", text=texts, textposition="top right", cliponaxis=False)
-            values.describe(trace, own, lambda row: [*(row[name] for name in names), x_axis.show(row[x])])
-            traces.append(trace)
-        figure = new_figure(traces, 380, showlegend=bool(series), scattermode="group")
-        x_axis.apply(figure.layout.xaxis)
-        y_axis.apply(figure.layout.yaxis)
+            traces.append(trace | values.described(own, lambda row: [*(row[n] for n in names), x_axis.show(row[x])]))
+        axes = {"xaxis": x_axis.properties(), "yaxis": y_axis.properties()}
+        figure = new_figure(traces, 380, showlegend=bool(series), scattermode="group", **axes)
         fit_ticks(figure.layout.xaxis, {row[x] for row in rows})
         return figure
 
@@ -260,9 +264,8 @@ def scatter(
     best = [row for row in drawn if frontier and row[frontier]]
 
     def draw() -> go.Figure:
-        figure = new_figure([], 420, showlegend=len(best) > 1, xaxis_nticks=6)
-        x_axis.apply(figure.layout.xaxis)
-        y_axis.apply(figure.layout.yaxis)
+        axes = {"xaxis": x_axis.properties() | {"nticks": 6}, "yaxis": y_axis.properties()}
+        figure = new_figure([], 420, showlegend=len(best) > 1, **axes)
         across = log_scale(figure.layout.xaxis, _column(drawn, x), x_axis) if x_axis.log else _column(drawn, x)
         if len(best) > 1:
             figure.add_scatter(
@@ -274,7 +277,7 @@ def scatter(
                 hoverinfo="skip",
             )
         named = drawn if len(drawn) <= _MOST_POINT_LABELS else best
-        points = go.Scatter(
+        return figure.add_scatter(
             x=across,
             y=_column(drawn, y),
             mode="markers+text",  # a page's script moves each name to a free place
@@ -284,10 +287,9 @@ def scatter(
                 color=COLOURS["c1"], size=10, symbol=["diamond" if row in best else "circle" for row in drawn]
             ),
             showlegend=False,
+            error_y=values.intervals(drawn, COLOURS["faint"]),
+            **values.described(drawn, lambda row: [row[label], x_axis.show(row[x])]),
         )
-        values.add_intervals(points, "y", drawn, COLOURS["faint"])
-        values.describe(points, drawn, lambda row: [row[label], x_axis.show(row[x])])
-        return figure.add_trace(points)
 
     head = [_heading(label), x_axis.title or _heading(x), y_axis.title or _heading(y)]
     body = [[f"{row[label]}{' (frontier)' * (row in best)}", x_axis.show(row[x]), values.cell(row)] for row in rows]
