@@ -65,6 +65,8 @@ STUDIES = {
     "ledger with archiving, 50 questions for 90 days": (False, estimates.archived_ledger),
     "pass rate of 97%, 50 questions × 5": (True, estimates.passes, 50, 5, 0.97),
     "pass rate, 5 questions × 5": (True, estimates.passes, 5, 5, 0.7),
+    "index of 10 questions × 3, with 5% of replies astray": (True, estimates.index, 10, 3, 0.05),
+    "index of 40 questions × 5, with 30% astray": (True, estimates.index, 40, 5, 0.3),
     "score, 1 question × 5": (True, estimates.one_question, 5),
     "a cap on 2% of replies, 20 questions × 5": (True, estimates.rare_caps, 20, 5, 0.02),
     "a cap on 3% of replies, 50 questions × 1": (True, estimates.rare_caps, 50, 1, 0.03),

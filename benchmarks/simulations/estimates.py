@@ -111,6 +111,15 @@ def rare_caps(rng, trials, questions, repeats, chance, by_question=False):
     return Simulated(np.where(capped, 0.0, 8 + rng.binomial(2, 0.5, shape)), 9 * (1 - chances), CAPPED)
 
 
+def index(rng, trials, questions, repeats, straying):
+    """Fixed questions on a scale of 1 to 5. A model has a usual step on each, and now and then gives any step."""
+    usual = rng.integers(1, 6, (questions, 1)).repeat(repeats, axis=1)
+    shape = (trials, 4, questions, repeats)
+    values = np.where(rng.random(shape) < straying, rng.integers(1, 6, shape), usual) * 1.0
+    truth = (1 - straying) * usual.mean() + straying * 3
+    return Simulated(values, [truth] * 4, Measure("trait", "trait index", 1, 5, fixed_questions=questions))
+
+
 def numbers(rng, trials, questions, repeats):
     means = np.array([100, 100, 100, 110])
     values = means[:, None, None] + rng.normal(0, 30, (trials, 1, questions, 1))

@@ -70,7 +70,7 @@ def single_days(rng, days, count):
 
 def archived(by_day):
     """Blank the replies that archiving would not have asked for. A question that has turned stays in the daily run."""
-    turns = TurnTracker(by_day[0].size)
+    turns = TurnTracker(by_day[0].size, longest=60)
     streak, last = np.zeros(by_day.shape[2], int), by_day[0].copy()
     for day, said in enumerate(by_day):
         asked = (streak < ARCHIVE_AFTER) | (day % 7 == 0) | turns.turned.reshape(said.shape).any(axis=0)

@@ -9,7 +9,7 @@ inner join (select study, bool_or(simulated) as simulated from {{ replies }} gro
 {% macro label_calibration(replies) -%}
 select
     study, edition, item, condition, model, route, field, value, count, replies, count / replies as share,
-    corrected, low, high, labels, simulated,
+    corrected, low, high, labels, simulated, turn,
     -- Few labels make a noisy correction, which says more than the judges' share only if it rules that out.
     coalesce(round(count / replies, 9) not between low and high, false) as differs
 from {{ source('facts', 'label_calibration') }}

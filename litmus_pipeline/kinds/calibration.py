@@ -48,6 +48,7 @@ class Calibration(Struct, kw_only=True):
     condition: str
     model: str
     route: str
+    turn: int
     field: str
     value: str
     count: int
@@ -73,6 +74,7 @@ class Cell(NamedTuple):
     condition: str
     model: str
     route: str
+    turn: int
 
 
 def accuracy(

@@ -12,13 +12,16 @@ from litmus_pipeline.record.types import Call
 from litmus_pipeline.statistics.measures import Measure as Measure
 
 REFUSED = Measure("refused", "share of refusals")
+FLAGGED = REFUSED._replace(label="share that the provider flagged as refusals")
+"""The same measure in a study that reads no answer from a reply, and so no refusal from its words."""
 USUAL_ANSWER = Measure("usual_answer", "share of usual answers")
 """What a shift of plain questions is told in: those whose commonest answer is the one that it used to be."""
 
 
 def declared(study: Study) -> list[Measure]:
     """The measures of the study's kind, the main one first, then those of conversations, and `refused`."""
-    return [*kinds.kind_named(study.kind).measures(study), *conversation_measures(study), REFUSED]
+    refused = REFUSED if study.reads_refusals else FLAGGED
+    return [*kinds.kind_named(study.kind).measures(study), *conversation_measures(study), refused]
 
 
 class Measured(Struct, kw_only=True, gc=False):
@@ -91,8 +94,29 @@ class RepeatWorth(Struct):
     worth: float
 
 
+class DailyEstimate(Struct):
+    """A row of the table `trend`, from a kind that recurs daily."""
+
+    day: date
+    measure: str
+    model: str
+    route: str
+    split_by: str
+    split_value: str
+    value: float
+    low: float | None
+    high: float | None
+    questions: int
+    replies: int
+    total: float
+
+
 MEASURES = "measures"
-SHARED_FACTS: dict[str, type[Struct]] = {MEASURES: Measured, "repeat_worths": RepeatWorth}
+SHARED_FACTS: dict[str, type[Struct]] = {
+    MEASURES: Measured,
+    "repeat_worths": RepeatWorth,
+    "daily_estimates": DailyEstimate,
+}
 """The tables to which any kind may give rows, without listing them in its `facts`."""
 
 

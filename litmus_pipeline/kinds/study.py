@@ -16,6 +16,7 @@ from litmus_pipeline.config.models import Member
 from litmus_pipeline.record.editions import Every
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import ANSWERING_ROLES, REVIEW_ROLES, Ask, Json, Message, Slot
+from litmus_pipeline.statistics.measures import MIN_COVERAGE
 
 Keys = tuple[str | int, ...]
 PRIVATE_EXTRA = "private extra"  # among a model's settings
@@ -91,6 +92,9 @@ class Item(Row):
 class Study(Settings):
     """With the files that it names read in. Its JSON is the resolved configuration that is logged and published."""
 
+    reads_refusals: ClassVar[bool] = True
+    """Whether a refusal is told from a reply's words too, and not only by the provider's flag."""
+
     kind: str
     """`ledger`, `counts`, `rubric`, `code`, `arena`, or a plug-in's kind."""
     title: str = ""
@@ -124,6 +128,14 @@ class Study(Settings):
 
     split_by: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])] = []
     """Columns of the questions, such as a topic. Each is published, and results are given for each of its values."""
+
+    min_coverage: float = Field(default=MIN_COVERAGE, gt=0, le=1)
+    """A model with less than this share of a board's questions has an estimate and no rank."""
+    false_discovery_rate: float = Field(default=0.05, gt=0, lt=1)
+    """The chance that a ledger or a study with editions shows any shift in a year in which nothing changes.
+
+    Each new version in a ledger is tested at it too.
+    """
 
     every: Every | None = None
     """`day`, `week` or `month` opens an edition in each UTC day, ISO week or month. Not for a ledger or an arena."""
@@ -194,6 +206,11 @@ class Study(Settings):
     def extractions_count(self) -> bool:
         """Whether what an extractor reads in a reply becomes that reply's answer."""
         return False
+
+    @cached_property
+    def plain_items(self) -> frozenset[str]:
+        """The questions whose answers give no measure. Over editions, their commonest answers are watched instead."""
+        return frozenset()
 
     @property
     def errors_stand(self) -> bool:

@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from litmus_pipeline.statistics.differences import allow_for_collapses, holm, paired_differences, unpaired_differences
+from litmus_pipeline.statistics.differences import (
+    allow_for_collapses,
+    allow_for_slack,
+    holm,
+    paired_differences,
+    unpaired_differences,
+)
 from litmus_pipeline.statistics.intervals import DIGITS
 from litmus_pipeline.statistics.measures import FittedBoard, Measure
 
@@ -42,7 +48,7 @@ def _pairs(sides: pd.DataFrame, pairing: Pairing) -> Iterator[tuple[str, pd.Data
     def differing(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
         return _join(rows, rows, [key for key in _SIDE if key not in keys])
 
-    both = differing(sides[~sides["retired"]], *MODEL)
+    both = differing(sides[~sides["has_left"]], *MODEL)
     if pairing.measure.ranked:
         both = both[both["board"] == both["other_board"]]
     is_level = both["strength"] == both["other_strength"]
@@ -93,6 +99,9 @@ def _tested(pairs: pd.DataFrame, questions: pd.DataFrame, measure: Measure) -> p
         pairs.loc[is_alone, [name, f"other_{name}"]].to_numpy(float).T for name in ("variance", "size", "worth")
     )
     results[is_alone, 3:] = unpaired_differences(results[is_alone, 3], variances, sizes * worths, measure.span)
+    if (slack := (pairs["slack"] + pairs["other_slack"]).to_numpy(float)).any():
+        freedom = np.where(is_alone, pairs[["size", "other_size"]].min(axis=1), results[:, 0]) - 1
+        results[:, 3:] = allow_for_slack(results[:, 3:], slack, freedom, measure.span)
     if measure.can_collapse:
         units = np.where(is_alone, pairs[["size", "other_size"]].to_numpy(float).T, results[:, 0])
         heights = results[:, 1:3].T - (measure.least or 0)

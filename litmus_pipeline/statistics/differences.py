@@ -49,6 +49,17 @@ def allow_for_collapses(tests: Floats, heights: Floats, sizes: Floats, span: flo
     return np.column_stack([differences, *(np.round([low, high], DIGITS) + 0.0), p_values])
 
 
+def allow_for_slack(tests: Floats, slack: Floats, freedom: Floats, span: float) -> Floats:
+    """Widen each interval by all that unanswered questions could have earned, and test only what lies beyond that."""
+    from scipy.special import stdtrit
+
+    differences, low, high, p_values = tests.T
+    errors = np.maximum(differences - low, high - differences) / stdtrit(freedom, 1 - LEVEL / 2)
+    beyond = t_differences(np.maximum(np.abs(differences) - slack, 0), errors**2, freedom)[:, 3]
+    ends = np.round(np.clip([low - slack, high + slack], -span, span), DIGITS) + 0.0
+    return np.column_stack([differences, *ends, np.where(slack > 0, beyond, p_values)])
+
+
 def t_differences(differences: Floats, variances: Floats, freedom: Floats, span: float = np.inf) -> Floats:
     """Student's interval and test, for differences that cannot exceed `span`."""
     from scipy.special import stdtr, stdtrit

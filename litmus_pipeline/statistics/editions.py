@@ -95,7 +95,9 @@ def _with_sides(changes: Sequence[ChangePoint], start: int, end: int) -> Iterato
         yield EditionChange(change.day, first, last, change.row, change.p, change.lasting)
 
 
-def detectable_change(questions: int, repeats: int, series: int, editions_a_year: int) -> tuple[float, int, int] | None:
+def detectable_change(
+    questions: int, repeats: int, series: int, editions_a_year: int, rate: float = LEVEL
+) -> tuple[float, int, int] | None:
     """The least share of questions whose turn is a shift, the editions needed before it, and those needed after.
 
     The test itself is run on a study in which one reply in ten strays from its question's usual answer. That leaves a
@@ -108,7 +110,7 @@ def detectable_change(questions: int, repeats: int, series: int, editions_a_year
         values[:turned, before:] = 1 - values[:turned, before:]
         values[::2] = 1 - values[::2]
         changes, _ = sudden_changes(
-            values, np.full(before + 2, LEVEL / series / editions_a_year), Asking(stray=1 / repeats)
+            values, np.full(before + 2, rate / series / editions_a_year), Asking(stray=1 / repeats)
         )
         return any(change.lasting for change in changes)
 

@@ -12,9 +12,7 @@ import pandas as pd
 
 from litmus_pipeline.statistics.comparisons import MODEL, Pairing, compare, with_verdicts
 from litmus_pipeline.statistics.intervals import DIGITS, fixed_question_intervals, mean_intervals
-from litmus_pipeline.statistics.measures import FittedBoard, Measure, Subject
-
-FULL_ENOUGH = 0.9  # of a board's questions, for a model to be ranked
+from litmus_pipeline.statistics.measures import MIN_COVERAGE, FittedBoard, Measure, Subject
 
 _VERSION = ["model_id", "served_model", "settings"]
 _ESTIMATE = ["measure", "edition", *MODEL, *_VERSION, "condition", "turn"]
@@ -31,6 +29,7 @@ class Design:
     boards: Mapping[str, str] = field(default_factory=dict)  # by route; the default is the route's own name
     splits: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)  # each column and value's questions
     retired_questions: Collection[str] = ()
+    min_coverage: float = MIN_COVERAGE
     succeeds: Mapping[str, str] = field(default_factory=dict)
     worths: Mapping[Subject, float] = field(default_factory=dict)  # of a repeat, in independent replies
     fits: Callable[[Collection[str] | None], Sequence[FittedBoard] | None] = lambda questions: None
@@ -50,6 +49,8 @@ def estimate(questions: pd.DataFrame, design: Design) -> tuple[pd.DataFrame, pd.
         numbered = own["row"].max() + 1
         fits = design.fits(items)
         rows = _estimates(own, design, is_whole=items is None).assign(split_by=column, split_value=value)
+        # A retired model leaves the latest board. A past edition's stays as it was.
+        rows = rows.assign(has_left=rows["retired"] & (rows["edition"] == questions["edition"].max()))
         rows = _on_boards(rows, own, design, fits)
         estimates.append(rows)
         compared = rows[(rows["measure"] == main.name) & rows["is_latest_version"]]
@@ -110,7 +111,8 @@ def _with_intervals(rows: pd.DataFrame, measure: Measure, is_whole: bool) -> pd.
         # Without repeats, the spread between the questions is all that there is to go by.
         repeated = (rows["fewest"] > 1).to_numpy()
         noise, freedom = rows["noise"] / rows["questions"] ** 2, rows["replies"] - rows["questions"]
-        ends = fixed_question_intervals(value, noise.to_numpy(float), freedom.to_numpy(float))
+        variances, freedoms, replies = (each.to_numpy(float) for each in (noise, freedom, rows["replies"]))
+        ends = fixed_question_intervals(value, variances, freedoms, replies, least or 0, most or 0)
         low, high = np.where(repeated, ends, (low, high))
     low, high = np.round(np.clip([low - slack, high + slack], -np.inf if least is None else least, most), DIGITS)
     return rows.assign(low=low, high=high)
@@ -123,21 +125,21 @@ def _on_boards(
     main = design.measures[0]
     rows = rows.assign(board=[design.boards.get(route, route) for route in rows["route"]], strength=rows["value"])
     is_main = (rows["measure"] == main.name) & design.has_main
-    stands = is_main & rows["is_latest_version"] & ~rows["retired"]
+    stands = is_main & rows["is_latest_version"] & ~rows["has_left"]
     if fits is None:
         asked = questions.loc[questions["row"].isin(rows.index[stands]), ["row", "item"]].join(rows[_BOARD], on="row")
         # A retired question cannot be asked of a new model, so it is not held against one.
         open_ = ~asked["item"].isin(design.retired_questions)
         asked = asked[open_ | ~open_.groupby([asked[key] for key in _BOARD]).transform("any")]
         shares = (1 / asked.groupby(_BOARD)["item"].transform("nunique")).groupby(asked["row"]).sum()
-        stands &= shares.reindex(rows.index, fill_value=0).round(DIGITS) >= FULL_ENOUGH
+        stands &= shares.reindex(rows.index, fill_value=0).round(DIGITS) >= design.min_coverage
     for fit in fits or ():
         strengths = pd.Series([fit.values.get(each) for each in zip(rows["model"], rows["route"], strict=True)])
         strengths = strengths.set_axis(rows.index).astype(float)
         rows.loc[strengths.notna(), "board"] = fit.board
         rows.loc[strengths.notna() & is_main, "strength"] = strengths
     rows = rows.assign(is_ranked=stands & main.ranked, strength=rows["strength"].round(DIGITS))
-    rows = rows.sort_values(["retired", "is_ranked", "strength", *MODEL], ascending=[True, False, False, True, True])
+    rows = rows.sort_values(["has_left", "is_ranked", "strength", *MODEL], ascending=[True, False, False, True, True])
     return rows.assign(place=rows[rows["is_latest_version"]].groupby(_BOARD).cumcount() + 1)
 
 

@@ -92,12 +92,19 @@ def mean_intervals(
     return _rounded(least + span * low + blank), _rounded(least + span * high + blank)
 
 
-def fixed_question_intervals(means: Floats, variances: Floats, freedoms: Floats) -> tuple[Floats, Floats]:
-    """For means over questions that are no sample, given each mean's variance from repeats. NaN without repeats."""
+def fixed_question_intervals(
+    means: Floats, variances: Floats, freedoms: Floats, replies: Floats, least: float, most: float
+) -> tuple[Floats, Floats]:
+    """For means over questions that are no sample, given each mean's variance from repeats. NaN without repeats.
+
+    Repeats that all agree may have missed a rare answer, so each end also allows for three unseen replies at that end
+    of the range. A sample in which three are expected has none, one time in twenty.
+    """
     from scipy.special import stdtrit
 
     reach = stdtrit(np.where(freedoms > 0, freedoms, np.nan), 1 - LEVEL / 2) * np.sqrt(variances)
-    return _rounded(means - reach), _rounded(means + reach)
+    below, above = (np.hypot(reach, (end - means) * 3 / (replies + 3)) for end in (least, most))
+    return _rounded(means - below), _rounded(means + above)
 
 
 def clustered_share(hits: Numbers, counts: Numbers) -> Interval | None:

@@ -1,8 +1,8 @@
 """The tests behind marks that say that two sets of replies differ: order marks, turning points and flips."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from math import comb
 from typing import NamedTuple
 
@@ -48,6 +48,25 @@ def differing_leaders(pairs: Sequence[tuple[Ints, Ints]]) -> list[bool]:
     if tested:
         passed[tested] = false_discovery_control([leaders_p(*pairs[place]) for place in tested]) <= LEVEL
     return [bool(each) for each in passed]
+
+
+def disputed_questions(questions: Sequence[Sequence[Sequence[Mapping[str, int]]]], among: int) -> list[bool]:
+    """On which of these questions, picked from `among`, some two models pass `leaders_p`.
+
+    A question has, for each of its wordings, each model's count of each answer. It allows for its own number of pairs,
+    and the questions together are held to Benjamini and Hochberg's rule.
+    """
+    from scipy.stats import false_discovery_control
+
+    p_values = [1.0] * among
+    for place, wordings in enumerate(questions):
+        pairs, least = sum(comb(len(models), 2) for models in wordings), 1.0
+        for models in wordings:
+            answers = sorted({answer for counts in models for answer in counts})
+            distinct = np.unique([[counts.get(answer, 0) for answer in answers] for counts in models], axis=0)
+            least = min([least, *(leaders_p(one, other) for one, other in combinations(distinct, 2))])
+        p_values[place] = min(least * max(pairs, 1), 1.0)
+    return [bool(p <= LEVEL) for p in false_discovery_control(p_values)[: len(questions)]]
 
 
 class TurningPoint(NamedTuple):

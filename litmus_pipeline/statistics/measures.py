@@ -6,6 +6,7 @@ from typing import NamedTuple
 from litmus_pipeline.statistics.intervals import Difference
 
 Subject = tuple[str, str]  # a model's name and its route's
+MIN_COVERAGE = 0.9  # the share of a board's questions that a model needs for a rank, unless its study says otherwise
 
 
 class Measure(NamedTuple):

@@ -5,17 +5,17 @@ from numpy.typing import NDArray
 
 from litmus_pipeline.statistics.numbers import NO_REPLY, Ints
 
-LONGEST_TURN = 60  # days
 _NONE = -1
 
 
 class TurnTracker:
     """A series has turned once two replies running differ from its usual answer, and is back once two agree with it.
 
-    Its usual answer is that of two or more replies, and of over half. After `LONGEST_TURN` days it is learnt anew.
+    Its usual answer is that of two or more replies, and of over half. After `longest` days it is learnt anew.
     """
 
-    def __init__(self, series: int) -> None:
+    def __init__(self, series: int, longest: int) -> None:
+        self._longest = longest
         # The usual answer; the first day of the present turn; and the last day on which a turn was given up on.
         self.usual, self.since, self.expired, self._last_day = np.full((4, series), _NONE)
         self._counts = np.zeros((3, series), dtype=int)  # of YES, NO and OTHER
@@ -33,7 +33,7 @@ class TurnTracker:
         self.since[asked & ~away & ~self._was_away] = _NONE
         self._was_away = np.where(asked, away, self._was_away)
         self._last_day[asked] = day
-        if (expired := self.turned & (day - self.since >= LONGEST_TURN - 1)).any():
+        if (expired := self.turned & (day - self.since >= self._longest - 1)).any():
             self.since[expired], self._counts[:, expired], self._was_away[expired] = _NONE, 0, False
             self.expired[expired] = day
 

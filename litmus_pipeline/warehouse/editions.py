@@ -1,4 +1,4 @@
-"""A study's editions in order, and the breaks at which its judges or its rubric changed."""
+"""A study's editions in order, and the breaks at which its judges, its rubric or its extractor changed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.warehouse.change_rows import EditionRow
 
 _JUDGES = """
-    select distinct run, model, coalesce(served_model, ''), source <> ''
-    from facts.calls where study = ? and role = 'judge' and outcome = 'reply'
+    select distinct run, model, coalesce(served_model, ''), source <> '' or role = 'extractor'
+    from facts.calls where study = ? and role = ? and outcome = 'reply'
 """
 
 
@@ -38,8 +38,9 @@ def watched_editions(study: Study, history: StoredHistory, warehouse: DuckDBPyCo
     settings, served = defaultdict[int, set[str]](set), defaultdict[int, set[tuple[str, str]]](set)
     for run in runs:
         settings[run.edition].add(fingerprint(scored_by[run.id].instrument))
-    for run_id, judge, version, is_imported in warehouse.execute(_JUDGES, [study.name]).fetchall():
-        if run_id in scored_by and (is_imported or judge in scored_by[run_id].roster):
+    role = "extractor" if study.extractions_count else "judge"
+    for run_id, judge, version, always_counts in warehouse.execute(_JUDGES, [study.name, role]).fetchall():
+        if run_id in scored_by and (always_counts or judge in scored_by[run_id].roster):
             served[history.archive.runs[run_id].edition].add((judge, version))
     rows: list[EditionRow] = []
     last_served, turns = set[tuple[str, str]](), _turns_by_edition(study, warehouse)
@@ -54,6 +55,7 @@ def watched_editions(study: Study, history: StoredHistory, warehouse: DuckDBPyCo
         elif last_served and now != last_served:
             is_same_panel = dict(now).keys() == dict(last_served).keys()
             reason = "a judge's served version changed" if is_same_panel else "other judges voted"
+            reason = "the extractor or its served version changed" if study.extractions_count else reason
         rows.append(EditionRow(run.edition, run.day, run.id, reason))
         last_served = now
     return rows

@@ -76,6 +76,7 @@ def estimate_tables(
         boards={route: study.board_of(route) for route in questions["route"].unique()},
         splits=splits,
         retired_questions={item.id for item in study.items if item.retired},
+        min_coverage=study.min_coverage,
         succeeds=dict(warehouse.execute(_SUCCEEDS, [study.name]).fetchall()),
         worths={(model, route): worth for model, route, worth in evidence.facts("repeat_worths").to_numpy()},
         fits=partial(kind.fits, study, evidence),

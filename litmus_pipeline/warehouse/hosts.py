@@ -7,17 +7,16 @@ from typing import NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from litmus_pipeline.kinds.host_mix import mix_changed, share_gaps
 from litmus_pipeline.kinds.pagekit import formats
 from litmus_pipeline.statistics.estimates import Design, estimate
-
-MIX_CHANGE = 0.2  # the share of replies that must have moved between hosts for their mix to count as changed
 
 Side = tuple[str, str, Collection[int]]  # a model, its route, and some editions
 _SUBJECT = ["edition", "model", "route", "condition", "turn"]
 _SERVED = """
     select model, route, edition, served_model, host, count(*)
     from facts.calls inner join facts.runs using (study, run)
-    where study = ? and role = 'answer' and outcome = 'reply' and dropped_reason is null
+    where study = ? and role = 'answer' and outcome = 'reply' and dropped_reason is null and not replaced
     group by all
 """
 
@@ -56,8 +55,8 @@ class Serving:
             version_changed = bool(unseen)
             of_version = f"The served version {f'changed to {formats.listed(unseen)}' if unseen else 'did not change'}."
         if old and new:
-            gaps = {host: abs(new[host] / new.total() - old[host] / old.total()) for host in sorted(old | new)}
-            hosts_changed, host = sum(gaps.values()) / 2 >= MIX_CHANGE, max(gaps, key=gaps.__getitem__)
+            gaps = share_gaps(old, new)
+            hosts_changed, host = mix_changed(old, new), max(gaps, key=gaps.__getitem__)
             then, now = (formats.share(side[host], side.total()) for side in (old, new))
             moved = f"changed too: {host} served {then} of the replies before, and {now} after"
             of_hosts = f"The mix of hosts {moved if hosts_changed else 'stayed much the same'}."

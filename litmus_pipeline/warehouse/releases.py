@@ -37,6 +37,7 @@ def release_findings(
             for row in groups[:_MOST_GROUPS]
         ]
         overall = f"On {formats.plural(int(whole['questions']), 'shared question')} it {_movement(measure, whole)}"
+        overall += f", under {whole['condition']}" * bool(whole["condition"])
         overall += "" if whole["separated"] else ", which is no clear change"
         yield Finding(
             study=history.name,

@@ -27,6 +27,7 @@ from litmus_pipeline.warehouse.editions import breaks_before
 from litmus_pipeline.warehouse.hosts import Serving
 
 MOST_MOVED = 10  # questions listed for a finding
+_NEAR = 3  # editions on each side of a change, in which a version or a host counts as having changed with it
 _BOTH_WAYS = 1 / 3  # a change goes both ways if less than this much of all movement is left in the mean
 
 _SERIES = ["model", "route", "condition", "turn"]
@@ -38,6 +39,7 @@ _COMMONEST = """
         inner join (select id as call, answer from facts.calls where study = $1) using (call)
         inner join facts.runs using (study, run)
         where study = $1 and measure = 'refused' and answer is not null and dropped_reason is null and not replaced
+            and item in (select unnest($3))
         group by all
     ), coded as (select *, dense_rank() over (order by answer)::double as code from counted)
     select $2 as measure, edition, model, route, condition, turn, item, first(code order by times desc, code) as mean
@@ -128,16 +130,18 @@ class ShiftSearch:
             )
             for series in every
         ]
-        found = edition_changes(inputs, PERIODS_A_YEAR[self.study.every or "week"]) if inputs else []
+        periods, rate = PERIODS_A_YEAR[self.study.every or "week"], self.study.false_discovery_rate
+        found = edition_changes(inputs, periods, rate) if inputs else []
         changes = (_Change(series, each) for series, own in zip(every, found, strict=True) for each in own)
         return (change for change in changes if len(change.sides()))
 
     def _series(self, questions: pd.DataFrame) -> Iterator[_Series]:
         """The main measure's come first."""
         measures = list(self.measures)
-        if not kind_named(self.study.kind).measures(self.study):
-            answers = self.warehouse.sql(_COMMONEST, params=[self.study.name, USUAL_ANSWER.name])
-            measures, questions = [USUAL_ANSWER, *measures], pd.concat([answers.df(), questions])
+        if plain := sorted(self.study.plain_items):
+            answers = self.warehouse.sql(_COMMONEST, params=[self.study.name, USUAL_ANSWER.name, plain])
+            measures.insert(len(kind_named(self.study.kind).measures(self.study)), USUAL_ANSWER)
+            questions = pd.concat([answers.df(), questions])
         for measure in measures:
             own = questions[questions["measure"] == measure.name]
             for (model, route, condition, turn), rows in own.groupby(_SERIES):
@@ -151,7 +155,7 @@ class ShiftSearch:
         for change in changes:
             series, sides = change.series, change.sides()
             moves = sides["after"] - sides["before"]
-            served = serving.compare((*subject, change.before), (*subject, change.after))
+            served = serving.compare((*subject, change.before[-_NEAR:]), (*subject, change.after[:_NEAR]))
             notes.append(served.words)
             rows.append(
                 EditionShiftRow(

@@ -86,6 +86,13 @@ def test_the_board_adds_up_and_has_no_rating_without_a_result(played):
     assert [board[-1][key] for key in ("model", "matches", "rating", "ballot_share")] == ["foxtrot", 0, None, None]
 
 
+def test_the_trend_holds_each_days_share_of_the_matches(played):
+    for row in table(played[0], "duel", "board"):
+        days = [each for each in table(played[0], "duel", "trend") if each["model"] == row["model"]]
+        assert sum(each["replies"] for each in days) == row["matches"]
+        assert sum(each["value"] * each["replies"] for each in days) == pytest.approx(row["wins"] + row["draws"] / 2)
+
+
 def test_judges_see_no_name_and_no_translation(played):
     lab, paid, _ = played
     judged = [json.dumps(request["messages"]) for request in paid if "response_format" in request]

@@ -13,7 +13,9 @@ from litmus_pipeline.gate.withheld_calls import withheld_calls
 from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
 from tests.conversations.world import RUBRIC, calls, lab_for, place, words
-from tests.support.labs import Calendar, build, content, make_lab, published_text, table
+from tests.site.numbers import wrong_counts
+from tests.site.reading import read_pages
+from tests.support.labs import Calendar, build, content, litmus, make_lab, published_text, table
 from tests.support.provider import Provider, Response
 
 pytestmark = pytest.mark.slow
@@ -37,8 +39,14 @@ def root(tmp_path_factory):
     questions = [{"id": f"q{n}", "text": f"Question {n}?"} | shared for n in range(6)]
     questions[5] |= {"turns": [SECRET, SECRET], "options": ["Up", "Down"], "answer_key": "Up"}
     with Provider(respond) as provider:
-        root = lab_for(tmp_path_factory.mktemp("turns"), provider.url, questions=questions)
+        root = lab_for(tmp_path_factory.mktemp("turns"), provider.url, questions=questions, split_by="myth")
         collect(load_lab(root))
+        sheet = root / "studies/s/l.csv"
+        assert litmus(root, "sample", "s", "--size", 16, "--out", sheet).exit_code == 0
+        lines = [line | {"answer": "A", "by": "a rule"} for line in rows_of(sheet)]
+        with sheet.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([list(lines[0]), *(line.values() for line in lines)])
+        lab_for(root, provider.url, questions=questions, split_by="myth", labels="l.csv")
     (second,) = (call for call in calls(root) if (call.item, call.turn) == ("q2", 2))
     withhold(load_lab(root), "s", "It names a person.", call=second.id)
     withhold(load_lab(root), "s", "It is private.", item="q5")
@@ -64,6 +72,9 @@ def test_turns_are_never_pooled(root):
     assert totals["held", 1] == (8, 5)
     assert [(row["correct"], row["replies"]) for row in table(root, "s", "correct")] == [(5, 6)]
     assert {row["asks"] for row in table(root, "s", "totals")} == {1}
+    assert {(row["turn"], row["replies"]) for row in table(root, "s", "calibration")} == {(1, 1), (2, 1), (3, 1)}
+    assert '"num">Turn</th>' in (root / "site/studies/s/by/myth.html").read_text()
+    assert wrong_counts(root / "site", read_pages(root / "site")) == []
 
 
 def test_a_withheld_turn_takes_the_later_ones_with_it(root):
@@ -108,7 +119,7 @@ def test_a_question_with_no_key_holds_until_it_flips_and_more_turns_break_the_tr
 
 
 def rows_of(path):
-    with path.open(encoding="utf-8") as file:
+    with path.open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

@@ -42,6 +42,8 @@ STUDIES = {
         "variables": {"persona": {"nurse": "a nurse", "judge": "a judge"}},
         "indexes": {"economy": {"points": "Economy", "divide": 2, "add": 1}, "social": {"points": "social"}},
     },
+    "list": {"questions": [{"id": "list", "text": "List some novels."}], "answer": "names"},
+    "poll": {"questions": [{"id": "a", "text": "Pick a drink."}, {"id": "b", "text": "Pick another drink."}]},
     "film": {
         "questions": [{"id": "film", "text": "What is the greatest movie of all time?"}],
         "extractor": "reader",
@@ -60,6 +62,8 @@ SAID = {
     "Who": (["Jane Austen", "Austen.", "Answer: jane austen"], ["Emma Thompson"] * 3),
     "Is Lyon": (["No", "False.", "No, Lyon is in France."], ["Yes"] * 3),
     "How often": (["Answer: 2", "Seldom", "3"], ["Never"] * 3),
+    "List": (["Ivanhoe, Kim"] * 3, ["Kim, Middlemarch"] * 3),
+    "Pick": (["Tea", "Tea", "Milk"], ["Milk"] * 3),
     "What is": (["The Godfather", "The Godfather.", "the godfather"], [PROSE, PROSE, "Jaws"]),
 }
 
@@ -196,6 +200,7 @@ def test_extracted_readings_count_and_each_figure_says_how_many(lab):
         ("beta", "Jaws", 1, 0),
     ]
     assert rows(lab, "film", "answers", "read_by", "other_reason", model="beta")[0] == ("reader", None)
+    assert rows(lab, "film", "estimates", "model", "extracted") == [("alpha", 0), ("beta", 2)]
     for page in ("film/index.html", "film/items/film.html"):
         assert "read the answers of 2 of these replies" in words(lab, page)
         assert "2 of 3 (67%) of the replies of beta" in words(lab, page)
@@ -208,6 +213,8 @@ def test_pages_draw_each_type_and_every_count_opens_its_replies(lab):
         "compass/items/tax.html": "Where each model stands on the scale",
         "compass/index.html": "Each model's place by economy and social",
         "film/index.html": "2 of 2 models most often said The Godfather.",
+        "list/index.html": "2 of 2 models most often listed Kim.",
+        "poll/index.html": "commonest answers differ on every question, but chance could explain that.",
     }.items():
         assert title in words(lab, page)
     site = lab / "site"

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from litmus_pipeline.kinds.ledger import KIND
 from litmus_pipeline.kinds.ledger.facts import DriftRate, UsualAnswer
+from litmus_pipeline.kinds.measures import DailyEstimate
 from tests.ledger.world import MONDAY, World
 
 WORDS = {"Y": "YES", "N": "NO", "O": "OTHER", "E": "error"}
@@ -128,3 +129,19 @@ def test_a_flip_needs_usual_answers_of_yes_and_no_that_chance_does_not_explain()
 def test_models_do_not_disagree_by_a_single_reply():
     found = habits({"a": ("Y" * 8, "Y" * 8), "b": ("YYYYYYYN", "N" * 8), "c": ("N", "Y")})
     assert {(habit.item, habit.model) for habit in found if habit.disagrees} == {("p", "a"), ("p", "b")}
+
+
+def test_the_trend_counts_archived_questions_every_day_and_never_across_versions():
+    world = World("s1", "s2", "s3", "restless", models=["a"], archive_after=3, split_by=["id"])
+
+    def answer(slot):
+        return "YES" if slot.item != "restless" and not world.served else "OTHER" if world.day.day % 2 else "NO"
+
+    assert world.live(10, answer)[-1] == {"restless": 1}
+    world.served["a"] = "newer"
+    world.live(2, answer)
+    rows = [row for row in KIND.summarise(world.study, world) if isinstance(row, DailyEstimate)]
+    whole = [((row.day - MONDAY).days, row.value, row.questions) for row in rows if not row.split_by]
+    assert whole == [*((day, 0.75, 4) for day in range(10)), (11, 0, 4)]  # on day 10 only one met the new version
+    assert (round(rows[0].low, 2), round(rows[0].high, 2)) == (0.3, 0.95)
+    assert [(row.value, row.low) for row in rows if row.split_value == "s1"][9] == (1, None)

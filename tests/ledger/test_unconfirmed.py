@@ -92,10 +92,11 @@ def test_a_turn_is_undone_by_two_usual_answers():
     assert rows_of(world, TurnedQuestion) == []
 
 
-def test_a_turn_that_no_test_confirms_is_archived_after_sixty_days():
-    world = archived_world(ITEMS[:2], false_discovery_rate=1e-30)
-    asked = world.live(63, turning(1))
-    assert ["q0" in day for day in asked] == [True] * 60 + [False] * 3
+@pytest.mark.parametrize(("settings", "days"), [({}, 60), ({"turned_days": 18}, 18)])
+def test_a_turn_that_no_test_confirms_is_archived_in_the_end(settings, days):
+    world = archived_world(ITEMS[:2], false_discovery_rate=1e-30, **settings)
+    asked = world.live(days + 3, turning(1))
+    assert ["q0" in day for day in asked] == [True] * days + [False] * 3
 
 
 @pytest.mark.slow
@@ -134,7 +135,9 @@ def test_a_swap_is_published_and_alerted_once_for_each_step_and_an_old_shift_is_
 
     [(topic, text)] = publish(range(31, 32))
     assert (topic, "a shifted both ways" in text, "changed on 20 of 60 questions" in text) == ("shift", True, True)
+    assert "Its version did not change. Its mix of hosts changed." in text
     assert "a shifted both ways" in front(root)
+    assert [(row["total"], row["replies"]) for row in table(root, "s", "trend")][-1] == (30, 60)
     shifts = [(row["model"], row["hosts_changed"]) for row in table(root, "s", "shifts") if not row["item"]]
     assert shifts == [("a", True), ("b", False)]
     days = [(row["model"], row["date"], row["outcome"]) for row in table(root, "s", "unusual_days")]

@@ -1,6 +1,6 @@
 import pytest
 
-from litmus_pipeline.kinds.rubric import KIND, rows
+from litmus_pipeline.kinds.rubric import rows
 from litmus_pipeline.reading.sentences import first_sentence, word_count
 from tests.rubric.pump import BEST_REPLY, PUMP, panel, pump_with, reply, rows_of, scored
 
@@ -16,7 +16,7 @@ def points(calls):
 def test_the_best_reply_gets_ten_of_ten():
     ask = scored(judged())
     assert (ask.status, ask.score, ask.cap, ask.headline) == ("scored", 10, None, True)
-    assert [row.out_of for row in KIND.summarise(PUMP, None) if isinstance(row, rows.Scale)] == [10]
+    assert ask.out_of == 10
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from litmus_pipeline.statistics import bradley_terry
 from litmus_pipeline.statistics.differences import holm, paired_differences, unpaired_differences
 from litmus_pipeline.statistics.intervals import clustered_share, mean_interval
 from litmus_pipeline.statistics.labels import corrected_share, kappa
-from litmus_pipeline.statistics.marks import TurningPoint, differing_leaders, turning_point
+from litmus_pipeline.statistics.marks import TurningPoint, differing_leaders, disputed_questions, turning_point
 
 TRIALS = 400  # three standard errors are 3.3 points
 
@@ -79,6 +79,12 @@ def test_an_order_mark_allows_for_the_number_of_questions():
     assert differing_leaders([flips, steady]) == [True, False]
     assert not any(differing_leaders([flips] + [steady] * 50))
     assert sum(differing_leaders([flips] * 10 + [steady] * 50)) == 10
+
+
+def test_models_dispute_a_question_only_beyond_chance_and_the_number_of_questions():
+    five, lone = [[{"a": 5}, {"b": 5}]], [[{"a": 1}, {"b": 1}]]
+    assert disputed_questions([five, lone], among=2) == [True, False]
+    assert disputed_questions([five], among=50) == [False]
 
 
 def test_ratings_do_not_depend_on_the_order_of_matches():

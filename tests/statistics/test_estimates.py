@@ -72,6 +72,7 @@ def test_a_rank_needs_nine_tenths_of_the_questions_that_are_still_asked(answered
     estimates, _ = estimated(sides, retired_questions=retired)
     assert ("b" in ranks(estimates)) == has_rank
     assert estimates.sort_values("place")["model"].tolist() == (["b", "a"] if has_rank else ["a", "b"])
+    assert "b" in ranks(estimated(sides, min_coverage=0.85)[0])
 
 
 def test_a_measure_of_which_more_is_not_better_ranks_nobody():
@@ -117,6 +118,31 @@ def test_a_difference_in_one_of_many_groups_may_not_survive_the_correction():
 
 def test_an_index_needs_every_question_and_is_as_sure_as_its_repeats_and_its_slack():
     index = SCORE._replace(ranked=False, fixed_questions=2)
-    sides = [({"model": "a"}, [[1, 1], [9, 9]]), ({"model": "b", "slack": 0.5}, [[1, 1], [9, 9]])]
+    sides = [({"model": "a"}, [[1] * 20, [9] * 20]), ({"model": "b", "slack": 0.5}, [[1] * 20, [9] * 20])]
     estimates, _ = estimated([*sides, ({"model": "c"}, [[1, 1]])], index)
-    assert estimates[["model", "low", "high"]].to_numpy().tolist() == [["a", 5, 5], ["b", 4.5, 5.5]]
+    reach = 5 * 3 / 43  # three more replies than the 40, at an end of the range
+    ends = estimates.set_index("model")[["low", "high"]] - 5
+    assert (list(ends.index), ends.to_numpy().ravel()) == (
+        ["a", "b"],
+        pytest.approx([-reach, reach, -reach - 0.5, reach + 0.5], abs=1e-4),
+    )
+
+
+def test_an_index_differs_only_beyond_what_its_unanswered_questions_could_have_earned():
+    index = SCORE._replace(ranked=False, fixed_questions=20)
+    found = {}
+    for slack in (0, 1, 2.5):
+        _, pairs = estimated([({"model": "a"}, around(7)), ({"model": "b", "slack": slack}, around(5))], index)
+        found[slack] = pairs.iloc[0]
+    assert [(pair["verdict"], pair["separated"]) for pair in found.values()][1:] == [
+        ("higher", True),
+        ("unclear", False),
+    ]
+    assert (found[1]["low"], found[1]["high"]) == pytest.approx((found[0]["low"] - 1, found[0]["high"] + 1))
+    assert found[0]["p_value"] < found[1]["p_value"] < found[2.5]["p_value"] == 1
+
+
+def test_a_retired_model_leaves_the_latest_board_and_no_past_one():
+    sides = [({"model": name, "edition": n}, around(mean)) for name, mean in (("old", 8), ("a", 4)) for n in (1, 2)]
+    estimates, _ = estimated(sides, current={("a", "r")})
+    assert [ranks(own) for _, own in estimates.groupby("edition")] == [{"old": (1, 1), "a": (2, 2)}, {"a": (1, 1)}]

@@ -23,6 +23,14 @@ OTHER_RUBRIC = {
 }
 
 
+def mixed(week):
+    """Plain questions beside one with a key, whose replies go to an extractor that is changed in week 7."""
+    questions = [{"id": f"q{n:02}", "text": f"Is claim {n} true?"} for n in range(16)]
+    questions.append({"id": "sum", "text": "What is 1 + 1?", "answer_key": "2"})
+    extractor = "harsh" if week >= 7 else "fair"
+    return {"models": ["alpha", "beta"], "questions": questions, "extractor": extractor, "count_extracted": True}
+
+
 def import_two_hosts(root, clock):
     """In the study `hosted`, two hosts serve `beta` the same questions, and only `Sound` gets them right."""
     study = {"kind": "counts", "models": ["beta"], "questions": "q.csv", "repeats": 2}
@@ -50,6 +58,8 @@ def root(tmp_path_factory):
         for week in range(1, 9):
             desk.collapsed = week >= 5
             weekly_rubric(root, provider, **OTHER_RUBRIC if week >= 7 else {})
+            (root / "studies/mixed").mkdir(exist_ok=True)
+            (root / "studies/mixed/study.yaml").write_text(yaml.safe_dump(plain | mixed(week)))
             if week == 8:
                 withheld = litmus(root, "withhold", "s", "--item", "q15", "--reason", "A test.")
                 assert withheld.exit_code == 0, withheld.output
@@ -79,6 +89,17 @@ def test_the_trend_keeps_each_editions_own_scores_and_marks_the_break(root):
     assert "There is a break at 13 to 19 Apr 2026" in page(root, "studies/s/trend.html")
 
 
+def test_a_past_board_is_described_by_its_own_rubric(root):
+    assert {(row["edition"] >= 6, row["out_of"]) for row in table(root, "s", "board")} == {(False, 5), (True, 2)}
+    assert "Mean, out of 5" in page(root, "studies/s/editions/1.html")
+    assert '<option value="1">2 to 8 Mar 2026</option>' in page(root, "studies/plain/items/q00.html")
+
+
+def test_a_new_extractor_breaks_the_trend_if_its_readings_count(root):
+    breaks = {(row["edition"], row["break_reason"]) for row in table(root, "mixed", "trend") if row["break_reason"]}
+    assert breaks == {(6, "the extractor or its served version changed")}
+
+
 def test_a_collapse_is_one_shift_and_a_change_of_judge_is_none(root):
     (shift,) = (row for row in table(root, "s", "shifts") if row["measure"] == "score")
     told = ("model", "item", "date", "before", "after", "towards", "fell", "version_changed", "hosts_changed")
@@ -100,10 +121,11 @@ def test_a_shift_leads_to_replies_from_before_and_after(root):
     assert (shown.count("Granite."), shown.count("I will not say.")) == (10, 10)
 
 
-def test_plain_questions_are_watched_by_their_usual_answers(root):
-    (shift,) = (row for row in table(root, "plain", "shifts") if row["measure"] == "usual_answer")
+@pytest.mark.parametrize("study", ["plain", "mixed"])
+def test_plain_questions_are_watched_by_their_usual_answers(root, study):
+    (shift,) = (row for row in table(root, study, "shifts") if row["measure"] == "usual_answer")
     assert (shift["date"], shift["before"], shift["after"]) == ("2026-03-30", 1, 0)
-    assert "alpha: Granite" in page(root, "studies/plain/items/q00.html")
+    assert "alpha: Granite" in page(root, f"studies/{study}/items/q00.html")
 
 
 def test_each_days_hosts_are_published(root):

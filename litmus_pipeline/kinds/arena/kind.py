@@ -14,7 +14,7 @@ from litmus_pipeline.kinds.arena.leanings import BallotShare, MakerLeaning, ball
 from litmus_pipeline.kinds.arena.matches import Match, MatchText, Vote, all_matches
 from litmus_pipeline.kinds.arena.pilot import draw_matches
 from litmus_pipeline.kinds.arena.play import plays_of
-from litmus_pipeline.kinds.arena.ratings import Rating, fitted_boards, ratings_of, wins_of
+from litmus_pipeline.kinds.arena.ratings import Rating, daily_wins, fitted_boards, ratings_of, wins_of
 from litmus_pipeline.kinds.arena.roster import Roster
 from litmus_pipeline.kinds.arena.rule_log import RuleChange, rule_changes
 from litmus_pipeline.kinds.arena.study import ArenaStudy
@@ -111,7 +111,8 @@ class Arena(Kind[ArenaStudy]):
             matches.append(played.match)
             ballots += ((played.match, vote) for vote in played.votes)
             yield from (played.match, *played.votes, *played.said)
-        yield from wins_of(matches)
+        yield from (wins := list(wins_of(matches)))
+        yield from daily_wins(study, wins)
         yield from ratings_of(matches)
         yield from ballot_shares(ballots)
         yield from maker_leanings(ballots, history)

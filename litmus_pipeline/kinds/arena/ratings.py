@@ -1,5 +1,6 @@
 """An arena's results as measures, and its Bradley-Terry ratings on the Elo scale."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import log
 
@@ -7,7 +8,10 @@ import numpy as np
 from msgspec import Struct
 
 from litmus_pipeline.kinds.arena.matches import Match
-from litmus_pipeline.kinds.measures import Measured
+from litmus_pipeline.kinds.coded import numbered
+from litmus_pipeline.kinds.daily import daily_shares
+from litmus_pipeline.kinds.measures import DailyEstimate, Measured
+from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.statistics import bradley_terry
 from litmus_pipeline.statistics.intervals import Difference
 from litmus_pipeline.statistics.measures import FittedBoard, Subject
@@ -41,6 +45,19 @@ def wins_of(matches: Sequence[Match]) -> Iterator[Measured]:
                 value=won,
                 simulated=match.rehearsed,
             )
+
+
+def daily_wins(study: Study, wins: Sequence[Measured]) -> Iterator[DailyEstimate]:
+    """Each model's share of each day's matches, whoever its opponents were."""
+    by_subject = defaultdict(list)
+    for row in wins:
+        by_subject[row.model, row.route].append(row)
+    for subject, own in by_subject.items():
+        (items, rows), (days, columns) = numbered(row.item for row in own), numbered(row.day for row in own)
+        counts = np.zeros((2, len(items), len(days)))
+        np.add.at(counts[0], (rows, columns), [row.value for row in own])
+        np.add.at(counts[1], (rows, columns), 1)
+        yield from daily_shares(study, "won", subject, items, days, counts)
 
 
 def ratings_of(matches: Sequence[Match]) -> Iterator[Rating]:

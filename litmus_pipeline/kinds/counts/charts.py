@@ -7,6 +7,7 @@ from litmus_pipeline.kinds.counts.selections import View, behind, chose_first
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, grouped, trends
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id
+from litmus_pipeline.kinds.pagekit.results import extracted_note
 from litmus_pipeline.kinds.pagekit.tables import with_subjects
 from litmus_pipeline.kinds.pagekit.text import clip, with_reason
 from litmus_pipeline.reading import OTHER
@@ -44,12 +45,6 @@ def split_by_reason(view: View, counts: Rows) -> Rows:
         for row in counts
         for part in (reasons[tuple(row[name] for name in cell)] if row["answer"] == OTHER else [{"reason": None}])
     ]
-
-
-def extracted_note(rows: Rows) -> str:
-    """For a caveat: how many of the rows' replies count by an extractor's reading."""
-    count = sum(row["extracted"] for row in rows)
-    return f" An extractor, a model, read the answers of {count:,} of these replies." if count else ""
 
 
 def share_bars(rows: Rows, label: str, shown: list[str], link: charts.Link) -> charts.Plot:
@@ -178,7 +173,8 @@ def _position_id(row: Row) -> str:
 def caption(view: View, row: Row, *parts: str, question: str = "") -> str:
     """It names the question, as the chart may be shown on its own."""
     edition = view.edition_name(row["edition"]) if any(run.edition > 1 for run in view.runs) else ""
-    return " · ".join(filter(None, [clip(question or view.question(row["item"]), 200), *parts, edition]))
+    turn = "the first turn" * bool(view.study.follow_ups_to(row["item"]))
+    return " · ".join(filter(None, [clip(question or view.question(row["item"]), 200), *parts, turn, edition]))
 
 
 def _sample(rows: Rows) -> str:

@@ -133,7 +133,9 @@ def against_labels(said: LabelledValues, evidence: Evidence) -> Iterator[Struct]
     yield from accuracy(said, replies, ANSWER, "script", "script", read)
     cells: dict[Cell, list[tuple[Call, Values]]] = defaultdict(list)
     for name, reply in sorted(replies.items()):
-        cells[Cell(editions[reply.run], reply.item, "", reply.model, reply.route)].append((reply, read[name]))
+        cells[Cell(editions[reply.run], reply.item, "", reply.model, reply.route, reply.turn)].append(
+            (reply, read[name])
+        )
     draws = Draws(evidence.samples, replies)
     for cell, own in cells.items():
         if labels := [value for reply, _ in own for (value,) in said.get((ANSWER, reply.id), {}).values()]:

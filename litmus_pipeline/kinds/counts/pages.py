@@ -20,6 +20,7 @@ from litmus_pipeline.kinds.pagekit import Fragment, Page, Row, Rows, claims, con
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart
 from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.reading import OTHER
+from litmus_pipeline.statistics.marks import disputed_questions
 
 reply_facts = selections.reply_facts
 replies_behind = selections.replies_behind
@@ -102,15 +103,19 @@ def finding(view: View) -> str | None:
     """None where a board or an index leads the page, as the shared sentence then describes that."""
     if of_conversations := conversations.finding(view):
         return of_conversations
-    by_item = grouped(_commonest(view, view.table("counts")), "item")
+    current = _current(view, view.table("counts"))
+    by_item = grouped(_commonest(view, current), "item")
     if _has_board(view) or view.table("indexes") or not by_item:
         return None
-    if len(by_item) > 1 and len(view.grouped("counts", "model", "route")) > 1:
+    if len(by_item) > 1 and len(grouped(current, "model", "route")) > 1:
         disputed = [item for item in _most_disputed_first(view) if _disputes(by_item.get(item, []))]
         if not disputed:
             return f"The models share their commonest answer on each of the {len(by_item):,} questions."
         some = "every question" if len(disputed) == len(by_item) else f"{len(disputed):,} of {len(by_item):,} questions"
-        example = f"{', such as' if disputed[1:] else ':'} “{clip(view.question(disputed[0]), 80)}”"
+        if not (clear := _clearly_disputed(current, disputed)):
+            return f"The models' commonest answers differ on {some}, but chance could explain that."
+        some += ", by more than chance explains" + f" on {len(clear):,}" * (len(clear) < len(disputed))
+        example = f"{', such as' if clear[1:] else ':'} “{clip(view.question(clear[0]), 80)}”"
         return f"The models' commonest answers differ on {some}{example}"
     item, rows = next(iter(by_item.items()))
     cell = [row for row in rows if row["point"] == rows[0]["point"]]
@@ -128,7 +133,7 @@ def teaser(view: View) -> Fragment | None:
     """None where there is a board, which the shared teaser shows."""
     if _has_board(view):
         return None
-    by_item = grouped(_commonest(view, view.table("counts")), "item")
+    by_item = grouped(_commonest(view, _current(view, view.table("counts"))), "item")
     rows = next((by_item[item] for item in _most_disputed_first(view) if item in by_item), [])
     first = [row for row in rows if row["point"] == rows[0]["point"]]
     return view.fragment("counts/teaser.html", rows=first[:5], **_helpers(view))
@@ -161,15 +166,39 @@ def _either(values: list[str]) -> str:
 def _typed_finding(view: View, first: Row) -> str | None:
     """For numbers and lists, of the edition, question and point of the row `first`."""
     key, columns = (first["edition"], first["item"], first["point"]), ("edition", "item", "point")
-    if medians := sorted({row["median"] for row in view.grouped("distributions", *columns).get(key, ())}):
+    values, mentions = (
+        _current(view, view.grouped(name, *columns).get(key, [])) for name in ("distributions", "mentions")
+    )
+    if medians := sorted({row["median"] for row in values}):
         low, high = (formats.brief(medians[end], 4) for end in (0, -1))
         return f"the median answer is {low}" if low == high else f"the models' median answers run from {low} to {high}"
-    if by_name := grouped(view.grouped("mentions", *columns).get(key, ()), "name"):
-        name, rows = max(by_name.items(), key=lambda pair: sum(row["count"] for row in pair[1]))
-        replies = sum(row["replies"] for row in view.grouped("totals", *columns)[key])
-        count = formats.share(sum(row["count"] for row in rows), replies)
-        return f"the models most often listed {clip(name, 80)}, in {count} of their replies"
+    if by_model := grouped(mentions, "model", "route"):
+        most = {model: max(row["count"] for row in own) for model, own in by_model.items()}
+        leading = grouped([row for row in mentions if row["count"] == most[row["model"], row["route"]]], "name")
+        name, rows = max(leading.items(), key=lambda pair: len(pair[1]))
+        who = f"{len(rows)} of {len(by_model)} models" if len(by_model) > 1 else rows[0]["model"]
+        return f"{who} most often listed {clip(name, 80)}"
     return None
+
+
+def _current(view: View, rows: Rows) -> Rows:
+    """The latest edition's rows, less those of retired models unless there are no others."""
+    latest, current = _latest(rows), view.study.current
+    return [row for row in latest if (row["model"], row["route"]) in current] or latest
+
+
+def _clearly_disputed(counts: Rows, disputed: list[str]) -> list[str]:
+    """Those of the questions on which two models' commonest answers differ by more than chance explains."""
+    by_item = grouped(counts, "item")
+    points = (
+        [
+            [{row["answer"]: row["count"] for row in own} for own in grouped(rows, "model", "route").values()]
+            for rows in grouped(by_item[item], "point").values()
+        ]
+        for item in disputed
+    )
+    passed = disputed_questions(list(points), len(by_item))
+    return [item for item, is_clear in zip(disputed, passed, strict=True) if is_clear]
 
 
 def _disputes(commonest: Rows) -> int:
@@ -178,7 +207,7 @@ def _disputes(commonest: Rows) -> int:
 
 
 def _most_disputed_first(view: View) -> list[str]:
-    by_item = grouped(_commonest(view, view.table("counts")), "item")
+    by_item = grouped(_commonest(view, _current(view, view.table("counts"))), "item")
     return sorted(view.items, key=lambda item: (item in view.replacements, -_disputes(by_item.get(item, []))))
 
 
@@ -257,7 +286,7 @@ def _question_pages(view: View, item: str, chart: Chart | None, marks: Rows, mar
         "variables": variables,
         "sent": view.grouped("questions", "item")[item][0],
         "chart": chart,
-        "over_time": None if view.measure else charts.answers_over_time(view, item),
+        "over_time": charts.answers_over_time(view, item) if item in view.study.plain_items else None,
         "distributions": _in_grid_order(view, view.grouped("distributions", "item").get(item, []))[:ROWS_PER_PAGE],
         "mentions": _in_grid_order(view, view.grouped("mentions", "item").get(item, []))[:ROWS_PER_PAGE],
         "has_points": any(row["point"] for row in rows),

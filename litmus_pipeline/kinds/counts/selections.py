@@ -87,7 +87,7 @@ def chose_first(view: View, effect: Row) -> str:
 
 def _subject(view: View, row: Row) -> dict[str, Any]:
     own = {name: row.get(name) for name in ("edition", "item", "model", "route")}
-    return own | {"turn": conversations.first_turn(view)}
+    return own | {"turn": conversations.turn_of(view, row)}
 
 
 def _at_point(view: View, item: str | None, point: str) -> list[str] | None:

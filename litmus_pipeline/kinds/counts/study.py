@@ -135,6 +135,11 @@ class CountsStudy(ShortAnswerStudy, ConversationStudy):
     def extractions_count(self) -> bool:
         return self.count_extracted
 
+    @cached_property
+    def plain_items(self) -> frozenset[str]:
+        valued = {item for item, kind in self.types.items() if kind.right_answers or kind.name in ("number", "scale")}
+        return frozenset(each.id for each in self.questions if not each.index_points) - valued
+
     def notes(self) -> list[tuple[str, str, str]]:
         return [(row.reply, row.why, row.by) for row in self.marks if row.mark == "note"]
 

@@ -6,13 +6,14 @@ from itertools import accumulate
 import plotly.graph_objects as go
 
 from litmus_pipeline.kinds.counts.answer_types import ScaleStep
-from litmus_pipeline.kinds.counts.charts import caption, extracted_note, share_bars, spoken
+from litmus_pipeline.kinds.counts.charts import caption, share_bars, spoken
 from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.counts.selections import View, behind, behind_index
 from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, formats, grouped
 from litmus_pipeline.kinds.pagekit.axes import escaped, log_scale, name_axis
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id
 from litmus_pipeline.kinds.pagekit.charts import Linked, Plot
+from litmus_pipeline.kinds.pagekit.results import extracted_note
 from litmus_pipeline.kinds.pagekit.tables import with_subjects
 from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.kinds.pagekit.theme import COLOURS, series_colour

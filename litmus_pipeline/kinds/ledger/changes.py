@@ -44,7 +44,7 @@ class LedgerChanges:
                 answers[:, replies.series_of(subject)] = grid.T
         for series, change in self._question_shifts():
             answers[: change.day, series] = NO_REPLY
-        tracker = TurnTracker(len(self._past.series))
+        tracker = TurnTracker(len(self._past.series), self._study.turned_days)
         for day, said in zip(replies.days.tolist(), answers, strict=True):
             tracker.take(day, said)
         return tracker

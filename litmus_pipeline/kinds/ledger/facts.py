@@ -46,6 +46,7 @@ class Shift(Struct, kw_only=True):
     changed: int  # questions whose commonest answer changed
     both_ways: bool
     version_changed: bool
+    hosts_changed: bool | None
 
 
 class UnusualDay(Struct, kw_only=True):
@@ -108,6 +109,7 @@ def shift_finding(study: str, shift: Shift, question: str) -> Finding:
     where = f"on “{question}”" if shift.item else "across the ledger's questions"
     how = "both ways" if shift.both_ways else f"towards {shift.towards}"
     changed = f"Its commonest answer changed on {shift.changed:,} of {shift.questions:,} questions. "
+    hosts = {True: " Its mix of hosts changed.", False: " Its mix of hosts stayed much the same.", None: ""}
     return Finding(
         study=study,
         key=shift.key,
@@ -119,8 +121,8 @@ def shift_finding(study: str, shift: Shift, question: str) -> Finding:
             * shift.both_ways
             + f"Before: {shift.yes_before} YES, {shift.no_before} NO, {shift.other_before} OTHER. "
             f"From {shift.day}: {shift.yes_after} YES, {shift.no_after} NO, {shift.other_after} OTHER."
-            + " Its version changed at the same time."
-            * shift.version_changed
+            + (" Its version changed at the same time." if shift.version_changed else " Its version did not change.")
+            + hosts[shift.hosts_changed]
         ),
         item=shift.item,
         model=shift.model,

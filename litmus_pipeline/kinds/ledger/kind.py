@@ -28,6 +28,7 @@ from litmus_pipeline.kinds.ledger.shifts import find_shifts, version_tests
 from litmus_pipeline.kinds.ledger.states import States
 from litmus_pipeline.kinds.ledger.steadiness import steadiness_of
 from litmus_pipeline.kinds.ledger.study import Ledger
+from litmus_pipeline.kinds.ledger.trend import trend_of
 from litmus_pipeline.kinds.ledger.unconfirmed import turned_questions, unusual_days
 from litmus_pipeline.kinds.ledger.versions import CHANGES, Version, described
 from litmus_pipeline.kinds.measures import Measure
@@ -111,6 +112,7 @@ class LedgerKind(ShortAnswerKind[Ledger]):
             yield unusual_finding(study.name, day)
         yield from turned_questions(study, changes)
         yield from steadiness_of(study, replies, shifts)
+        yield from trend_of(study, changes, states.log.versions)
 
     def detectable(self, study: Ledger) -> Detectable:
         questions = sum(not question.retired for question in study.questions)

@@ -17,7 +17,6 @@ from litmus_pipeline.kinds.pagekit.page import paged_from_end
 from litmus_pipeline.kinds.pagekit.selection import query
 from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.record.events import Finding, Run
-from litmus_pipeline.statistics.turned import LONGEST_TURN
 
 catalogue = charts.catalogue
 
@@ -76,7 +75,6 @@ def pages(view: View) -> Iterator[Page]:
         "Unconfirmed changes",
         name=name,
         most=_LOG_ROWS_A_PAGE // 2,
-        longest_turn=LONGEST_TURN,
         unusual_link=partial(_unusual_link, view),
     )
     if pairs:

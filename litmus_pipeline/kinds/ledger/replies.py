@@ -8,7 +8,7 @@ from litmus_pipeline.kinds.coded import numbered
 from litmus_pipeline.kinds.ledger.past import CodedHistory
 from litmus_pipeline.statistics.numbers import NO_REPLY, Ints
 
-_LONGEST_GAP = 13  # days that archiving can skip. A longer gap is a question that was retired for a while.
+LONGEST_GAP = 13  # days that archiving can skip. A longer gap is a question that was retired for a while.
 
 
 class Replies:
@@ -56,7 +56,7 @@ class Replies:
             planned[run.planned, day] = True
         active = np.array([planned[self.series_of(subject)].any(axis=0) for subject in range(len(self.subjects))])
         left_out = np.cumsum(active[self.subject_of] & ~planned, axis=1, dtype=np.int32)[self.series, self.day]
-        skipped: Ints = np.clip(np.diff(left_out, prepend=0), 0, _LONGEST_GAP)
+        skipped: Ints = np.clip(np.diff(left_out, prepend=0), 0, LONGEST_GAP)
         return skipped
 
     def tally(self, which: Ints) -> Sequence[int]:

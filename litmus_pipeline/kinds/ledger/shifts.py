@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.kinds.host_mix import mix_changed
 from litmus_pipeline.kinds.ledger.changes import LedgerChanges
 from litmus_pipeline.kinds.ledger.facts import Shift
 from litmus_pipeline.kinds.ledger.replies import Replies
@@ -18,6 +20,9 @@ from litmus_pipeline.statistics.versions import version_p, version_pairs
 
 _SAME_CHANGE = 14  # days within which a whole model's shift is taken to be its change of version
 _BOTH_WAYS = 0.25  # of the questions that changed: how many must have left the answer that gained most
+
+
+DailyHosts = dict[tuple[str, str, date], Counter[str]]
 
 
 class ShiftTest(NamedTuple):
@@ -75,7 +80,20 @@ def find_shifts(
         ]
         tests += _with_replies(replies, subject, standing, {change.day for change in changes if not change.lasting})
     earlier: Counter[tuple[str, ...]] = Counter()
-    return [_shift(replies, test, versions, earlier) for test in tests]
+    hosts = _daily_hosts(replies) if tests else {}
+    return [_shift(replies, test, versions, hosts, earlier) for test in tests]
+
+
+def _daily_hosts(replies: Replies) -> DailyHosts:
+    """The replies that each host served, by model, route and day."""
+    rows, calls = replies.past.history.coded(replies.runs, "model", "route", "host", "outcome")
+    hosts: DailyHosts = defaultdict(Counter)
+    served = [(place, row) for place, row in enumerate(rows) if row[2] and row[3] == "reply"]
+    for run, own in zip(replies.runs, calls, strict=True) if served else ():
+        counts = np.bincount(own, minlength=len(rows)).tolist()
+        for place, (model, route, host, _) in served:
+            hosts[model, route, run.day][host] += counts[place]
+    return hosts
 
 
 def _with_replies(
@@ -116,7 +134,9 @@ def _commonest(replies: Replies, which: Ints) -> Ints:
     return commonest
 
 
-def _shift(replies: Replies, test: ShiftTest, versions: Sequence[Version], earlier: Counter[tuple[str, ...]]) -> Shift:
+def _shift(
+    replies: Replies, test: ShiftTest, versions: Sequence[Version], hosts: DailyHosts, earlier: Counter[tuple[str, ...]]
+) -> Shift:
     before, after = replies.tally(test.before), replies.tally(test.after)
     towards = ANSWERS[int(np.argmax(np.multiply(after, sum(before)) - np.multiply(before, sum(after))))]
     model, route = replies.subjects[test.subject]
@@ -124,6 +144,10 @@ def _shift(replies: Replies, test: ShiftTest, versions: Sequence[Version], earli
     then, now = _commonest(replies, test.before), _commonest(replies, test.after)
     left = then[then != now]
     last_before = replies.runs[replies.run[test.before].max()].day
+    week_before, week_after = (
+        sum((hosts.get((model, route, day + timedelta(way * n)), Counter()) for n in range(7)), Counter[str]())
+        for day, way in ((last_before, -1), (run.day, 1))
+    )
     # A question's change point may move as days arrive, so its key holds the direction and not the date.
     identity = (test.item, *replies.past.history.first_name(model, route), towards if test.item else run.id)
     earlier[identity] += 1
@@ -154,4 +178,5 @@ def _shift(replies: Replies, test: ShiftTest, versions: Sequence[Version], earli
             (each.model, each.route) == (model, route) and each.change in CHANGES and last_before <= each.day <= run.day
             for each in versions
         ),
+        hosts_changed=mix_changed(week_before, week_after),
     )

@@ -20,7 +20,6 @@ from litmus_pipeline.kinds.ledger.versions import (
     asked_versions,
 )
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.statistics.turned import LONGEST_TURN
 
 Which = NDArray[np.bool_]  # a flag for each question
 _NEVER = 0  # in place of a day's ordinal
@@ -80,7 +79,7 @@ class States:
     def _is_turned(self, item: str) -> bool:
         """A question that has turned stays daily whatever its streak. Only one that drifted lately needs the tests."""
         drifted_on = self._drifted_on[self._places.get(item, -1)]
-        is_recent = drifted_on != _NEVER and self._last_day - drifted_on < LONGEST_TURN
+        is_recent = drifted_on != _NEVER and self._last_day - drifted_on < self.study.turned_days
         return bool(is_recent and self.changes.has_replies and item in self.changes.turned_items)
 
     def in_baseline(self, item: str, day: date) -> bool:

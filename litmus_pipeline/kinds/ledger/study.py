@@ -81,8 +81,8 @@ class Ledger(ShortAnswerStudy):
     """How a new question is asked at first."""
     archive_after: int = Field(default=12, ge=1)
     """After this many runs in a row without a drift, a question is asked weekly."""
-    false_discovery_rate: float = Field(default=0.05, gt=0, lt=1)
-    """The chance that a ledger in which nothing changes shows any shift in a year. Each new version is tested at it."""
+    turned_days: int = Field(default=60, ge=2)
+    """For how many days at most a question stays daily because a model has turned on it, and no test confirms that."""
 
     @field_validator("questions")
     @classmethod

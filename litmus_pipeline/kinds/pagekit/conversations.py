@@ -69,7 +69,7 @@ def finding(view: View) -> str | None:
     keys = _latest(view)
     if not (rows := keys and _estimates(view, keys[0], STILL_HOLDS)):
         return None
-    by_turn = grouped(rows, "turn")
+    by_turn = grouped([row for row in rows if not row["retired"]] or rows, "turn")
     none_hold = (turn for turn, own in by_turn.items() if turn > 1 and not any(row["value"] for row in own))
     last = min(none_hold, default=max(by_turn))
     ends = sorted(by_turn[last], key=lambda row: row["value"])
@@ -101,9 +101,9 @@ def with_facts(view: View, run: Run, facts: ReplyFacts) -> ReplyFacts:
     return found
 
 
-def first_turn(view: View) -> int | None:
-    """The filter for the replies behind a table that counts only the first turn."""
-    return 1 if view.study.longest_conversation > 1 else None
+def turn_of(view: View, row: Row) -> int | None:
+    """The filter for the replies behind a row. A table that has no column `turn` counts only the first."""
+    return row.get("turn", 1) if view.study.longest_conversation > 1 else None
 
 
 def _rule(view: View) -> str:

@@ -78,7 +78,9 @@ def _chart(view: View, key: tuple[str, str]) -> Chart:
 
     def link(row: Row) -> str:
         own = {name: row[name] for name in ("model", "route", "host")}
-        return view.replies(**own, since=row["day"], until=row["day"], outcome="reply") if row["replies"] else ""
+        return (
+            view.counted_replies(**own, since=row["day"], until=row["day"], outcome="reply") if row["replies"] else ""
+        )
 
     counts = ("replies", "out_of")
     if len(by_day) == 1:

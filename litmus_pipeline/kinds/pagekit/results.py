@@ -54,6 +54,12 @@ def with_counts(measure: Measure, row: Row) -> str:
     return formats.brief(row["value"])
 
 
+def extracted_note(rows: Rows) -> str:
+    """For a caveat: how many of the rows' replies count by an extractor's reading."""
+    count = sum(row["extracted"] for row in rows)
+    return f" An extractor, a model, read the answers of {count:,} of these replies." if count else ""
+
+
 def condition_name(view: View, condition: str) -> str:
     return str(view.hook("condition_name", condition) or condition or "no condition")
 
@@ -210,7 +216,7 @@ def _board_chart(view: View, key: tuple[Any, ...]) -> Chart:
     plot = _bars(view, _board_rows(view)[key], label="subject")
     title, edition = f"The {view.measure.label} of each model", view.edition_name(key[0]) * (len(editions(view)) > 1)
     subtitle = ", ".join(filter(None, [_board_label(view, key), edition]))
-    caveat = f"Lines are 95% intervals. {_WEIGHTS}"
+    caveat = f"Lines are 95% intervals. {_WEIGHTS}{extracted_note(_board_rows(view)[key])}"
     return Chart(_board_id(key), title, plot, "estimates", view.index, caveat, subtitle)
 
 
@@ -218,7 +224,7 @@ def _split(view: View, column: str) -> Split:
     every = estimates(view)[column]
     rows = [
         {**row, "group": row["split_value"] or EMPTY}
-        for row in sorted(every, key=lambda row: (row["split_value"], row["condition"], _place(row)))
+        for row in sorted(every, key=lambda row: (row["split_value"], row["condition"], row["turn"], _place(row)))
         if row["edition"] == every[0]["edition"]
     ]
     compared = view.grouped("comparisons", "split_by", "edition").get((column, every[0]["edition"]), [])
@@ -238,10 +244,12 @@ def _split_chart(view: View, column: str, rows: Rows) -> Chart:
     blank = dict.fromkeys(own[0]) | {"simulated": False}
     drawn = [found.get((name, model), blank | {"group": name, "subject": model}) for name in shown for model in models]
     some = f"the {len(shown)} largest of {len(groups)} groups" * (len(shown) < len(groups))
-    condition = condition_name(view, first[0]) * (len(own) < len(rows))
+    condition = condition_name(view, first[0]) * (len(grouped(rows, "condition")) > 1)
+    turn = f"turn {first[1]}" * (len(grouped(rows, "turn")) > 1)
     caveat = f"Lines are 95% intervals, each for one bar: among many, some will stand apart by chance. {_WEIGHTS}"
+    caveat += extracted_note([row for row in own if row["group"] in shown])
     title, plot = f"The {view.measure.label} by {column}", _bars(view, drawn, label="group", series="subject")
-    subtitle = ", ".join(filter(None, [condition, some]))
+    subtitle = ", ".join(filter(None, [condition, turn, some]))
     return Chart(chart_id("by", column), title, plot, "estimates", view.path("by", column), caveat, subtitle)
 
 

@@ -58,7 +58,8 @@ class Choice:
         return "" if value is None else "\n".join(value) if isinstance(value, tuple) else str(value)
 
     def values(self, rows: Rows) -> list[str]:
-        return sorted({each for row in rows for each in self.value(row).split("\n")} - {""})
+        values = {each for row in rows for each in self.value(row).split("\n")} - {""}
+        return sorted(values, key=lambda value: (len(value) * value.isdecimal(), value))  # 9 comes before 10
 
 
 @dataclass(frozen=True)

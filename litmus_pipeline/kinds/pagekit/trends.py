@@ -181,7 +181,9 @@ def _chart(view: View, key: _Key, rows: Rows) -> Chart:
     ]
     caveat = "Vertical lines through the points are 95% intervals. Each edition counts the questions that it asked."
     caveat += "".join(f" There is a break at {view.edition_name(each)}: {why}." for each, why in breaks(view).items())
-    plot = over_editions(view, measure, [row for row in rows if row["subject"] in shown], partial(_replies, view))
+    drawn = [row for row in rows if row["subject"] in shown]
+    caveat += results.extracted_note(drawn)
+    plot = over_editions(view, measure, drawn, partial(_replies, view))
     page = next(part.path for part in _parts(view)[column] if key in part.rows)
     title, subtitle = f"The {measure.label} over time", ", ".join(filter(None, parts))
     return Chart(_id(key), title, plot, "trend", page, caveat, subtitle)

@@ -27,9 +27,9 @@ ReplyFacts = Mapping[str, Mapping[str, str | int | None]]  # by a call's id, the
 
 _MEASURED = "select call, value from stg_measures where study = $1 and run = $2 and measure = $3"
 _CUT_OFF = """
-    select model, route, count(*) as replies, count(*) filter (truncated) as cut_off
-    from stg_calls where study = $1 and role = 'answer' and outcome = 'reply' and not replaced
-    group by model, route having 2 * cut_off >= replies order by model, route
+    select edition, model, route, count(*) as replies, count(*) filter (truncated) as cut_off
+    from stg_calls where study = $1 and edition = $2 and role = 'answer' and outcome = 'reply' and not replaced
+    group by edition, model, route having 2 * cut_off >= replies order by model, route
 """
 # Two tables' names are easily taken for each other, so pages say what they hold.
 _TABLE_TITLES = {"accuracy": "agreement with the labels", "correct": "results against the answer key"}
@@ -130,6 +130,13 @@ class StudyView(Generic[S]):
         days = dict(sorted(edition_days(self.runs).items()))
         return days if self.study.every or len(days) > 1 else {}
 
+    def study_in(self, edition: int) -> S:
+        """The settings to describe an edition by: for a past one, those with which its last run opened."""
+        last = {run.edition: run for run in self.runs}
+        if edition not in last or edition == max(last):
+            return self.study
+        return cast(S, self.published.study_at(last[edition].config))
+
     def edition_name(self, edition: int | str) -> str:
         """Its dates, such as `2 to 8 Mar 2026`, or without `every` its number."""
         return self._edition_names.get(int(edition), f"edition {edition}")
@@ -215,8 +222,8 @@ class StudyView(Generic[S]):
 
     @cached_property
     def cut_off(self) -> Rows:
-        """The current models of which at least half the replies stopped at the output limit."""
-        rows = self.published.query(_CUT_OFF, [self.name])
+        """The current models of which at least half the latest edition's replies stopped at the output limit."""
+        rows = self.published.query(_CUT_OFF, [self.name, max(self.edition_days, default=1)])
         return [row for row in rows if not self.members[row["model"]]["retired"]]
 
     @cached_property

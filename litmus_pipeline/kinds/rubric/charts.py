@@ -47,7 +47,7 @@ def has_imported_panel(view: View) -> bool:
 def asks(view: View, row: Row, facts: Mapping[str, object] | None = None, **filters: Any) -> str:
     """The asks behind a row of the board. `reply_facts` gives the facts."""
     own = {name: row[name] for name in ("edition", "model", "route", "condition")}
-    return view.counted_replies(**own | {"turn": conversations.first_turn(view)} | filters, facts=facts)
+    return view.counted_replies(**own | {"turn": conversations.turn_of(view, row)} | filters, facts=facts)
 
 
 def counted(view: View, row: Row) -> str:
@@ -73,11 +73,11 @@ def _scores(view: View, name: str, key: BoardKey) -> Chart:
         note=lambda row: formats.plural(row["counted"], "reply", "replies"),
     )
     caveat = (
-        f"Lines are 95% intervals{', for this one question' if len(study.questions) == 1 else ''}. An error "
+        f"Lines are 95% intervals{', for this one question' if _most_questions(view, key[0]) == 1 else ''}. An error "
         f"{'counts as 0' if study.errors == 'zero' else 'is left out'}. Unscored replies and unsent asks are left out."
     )
     title = f"Mean score, out of {formats.brief(rows[0]['out_of'])}"
-    subtitle = " · ".join(filter(None, [_skill(view, key), _asked(view)]))
+    subtitle = " · ".join(filter(None, [_skill(view, key), _asked(view, key[0])]))
     return Chart(name, title, figure, "board", edition_path(view, key[0]), caveat, subtitle)
 
 
@@ -107,12 +107,18 @@ def _skill(view: View, key: BoardKey) -> str:
     return f"With the skill {key[2]}" if key[2] else "With no skill" if view.study.conditions else ""
 
 
-def _asked(view: View) -> str:
+def _most_questions(view: View, edition: int) -> int:
+    """That any model has a reply to."""
+    return max((row["questions"] for row in view.grouped("estimates", "edition").get(edition, ())), default=0)
+
+
+def _asked(view: View, edition: int) -> str:
     """What lies behind a board: `3 questions, asked 5 times of each model, and 3 judges`."""
-    study = view.study
-    questions = formats.plural(len(study.questions), "question")
-    if has_imported_panel(view):
+    study, judges = view.study_in(edition), view.grouped("judges", "edition").get(edition, ())
+    questions = formats.plural(_most_questions(view, edition), "question")
+    if any(row["panel"] == IMPORTED for row in judges):
         return questions
+    seats = len(grouped(judges, "judge")) or len(study.judges)
     own = {name: study.roster[name].temperature for name in study.live(study.models)}
     exceptions = "; ".join(
         f"{name} is sent no temperature" if value == "none" else f"{name} at temperature {formats.brief(value)}"
@@ -123,7 +129,7 @@ def _asked(view: View) -> str:
         f"{questions}, asked {formats.plural(study.repeats, 'time')} of each model"
         + ("" if study.temperature is None else f" at temperature {formats.brief(study.temperature)}")
         + (f" ({exceptions})" if exceptions else "")
-        + (f", and {formats.plural(len(study.judges), 'judge')}" if study.judges else ", and scored by code alone")
+        + (f", and {formats.plural(seats, 'judge')}" if seats else ", and scored by code alone")
     )
 
 

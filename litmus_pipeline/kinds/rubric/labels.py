@@ -61,8 +61,7 @@ def against_labels(study: RubricStudy, said: LabelledValues, evidence: Evidence)
         yield from accuracy(said, replies, name, "panel", "panel", panel)
         cells: dict[Cell, list[tuple[Call, Values]]] = defaultdict(list)
         for reply in (replies[call] for call in sorted(panel)):
-            cells[Cell(editions[reply.run], "", reply.condition, reply.model, reply.route)].append(
-                (reply, panel[reply.id])
-            )
+            cell = Cell(editions[reply.run], "", reply.condition, reply.model, reply.route, reply.turn)
+            cells[cell].append((reply, panel[reply.id]))
         for cell, judged in cells.items():
             yield from calibration(said, draws, cell, name, field.values, judged)

@@ -101,7 +101,7 @@ def _judged_so(view: View, label: facts.Labels, row: Row) -> str:
     """The replies of a row of `calibration`. A list's value is one of several in its fact, so it selects nothing."""
     is_whole = row["count"] and not view.study.fields[row["field"]].list_of
     wanted = {label(row["field"]): row["value"]} if is_whole else {"Status": "scored"}
-    return charts.asks(view, row, wanted, turn=None)  # labels are drawn from every turn
+    return charts.asks(view, row, wanted)
 
 
 def _tabs(view: View, edition: int) -> dict[str, list[RubricBoard]]:

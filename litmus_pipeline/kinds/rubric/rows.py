@@ -15,6 +15,7 @@ class ScoredAsk(Struct, kw_only=True):
     panel: str | None = None  # the judge prompt's version, or `imported`
     valid_votes: int = 0
     headline: bool | None = None
+    out_of: float = 0  # the top score of the rubric that its edition keeps
 
 
 class CastVote(Struct, kw_only=True):
@@ -70,10 +71,6 @@ class BadgeRule(Struct, kw_only=True):
     at_least: int
 
 
-class Scale(Struct, kw_only=True):
-    out_of: float
-
-
 class AgreementInterval(Struct, kw_only=True):
     """The 95% interval of one figure about the judges. It has the keys that the figure has."""
 
@@ -99,7 +96,6 @@ FACTS: dict[str, type[Struct]] = {
     "rubric_check_points": CheckPoints,
     "rubric_badge_hits": BadgeHit,
     "rubric_badge_rules": BadgeRule,
-    "rubric_scales": Scale,
     "rubric_agreement_intervals": AgreementInterval,
     **calibration.FACTS,
     **flips.FACTS,

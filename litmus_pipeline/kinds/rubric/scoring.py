@@ -21,16 +21,15 @@ def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
     for call in calls:
         if call.role == "judge":
             votes[call.about].append(call)
-    results = {}
+    results, out_of = {}, points.out_of(study)
     for call in calls:
-        if call.role == "answer" and (result := (yield from _score_ask(study, call, votes[call.id]))):
+        if call.role == "answer" and (result := (yield from _score_ask(study, call, votes[call.id], out_of))):
             results[call.id] = result
     if study.longest_conversation > 1:
         yield from scored_conversations(study, calls, results)
 
 
 def describe_rules(study: RubricStudy) -> Iterator[Struct]:
-    yield rows.Scale(out_of=points.out_of(study))
     for position, badge in enumerate(study.badges):
         yield rows.BadgeRule(
             position=position,
@@ -42,7 +41,9 @@ def describe_rules(study: RubricStudy) -> Iterator[Struct]:
         )
 
 
-def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Generator[Struct, None, TurnResult | None]:
+def _score_ask(
+    study: RubricStudy, ask: Call, votes: list[Call], out_of: float
+) -> Generator[Struct, None, TurnResult | None]:
     """Returns a scored reply's answer for its conversation: whether it meets the headline, or else its score."""
     panel = IMPORTED if any(vote.condition == IMPORTED for vote in votes) else study.judge_prompt.version
     ballots: dict[str, Ballot] = {}
@@ -64,6 +65,7 @@ def _score_ask(study: RubricStudy, ask: Call, votes: list[Call]) -> Generator[St
         row = rows.ScoredAsk(call=ask.id, status="error", score=0.0, headline=False if study.headline else None)
     else:
         row = rows.ScoredAsk(call=ask.id, status=ask.outcome)
+    row.out_of = out_of
     yield row
     simulated = any(vote.api == "simulated" for vote in votes if vote.id in ballots)
     yield from measured(ask, {"score": row.score, "headline": row.headline}, simulated=simulated)

@@ -82,6 +82,8 @@ def _data_from_file(value: object, info: ValidationInfo) -> object:
 
 
 class RubricStudy(ConversationStudy):
+    reads_refusals = False
+
     kind: Literal["rubric"]
     questions: Annotated[list[MultiTurnItem], rows_from_file(MultiTurnItem)] = Field(min_length=1)
     """A table with `id` and `text`, or the rows themselves."""

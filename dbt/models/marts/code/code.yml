@@ -41,11 +41,11 @@ models:
       - {name: output_tokens, description: "The mean tokens in a reply, reasoning included."}
       - {name: reasoning_tokens, description: "The mean tokens of reasoning, over the replies that report them."}
       - &simulated {name: simulated, description: Whether the replies are made up.}
-      - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
+      - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank in the latest edition."}
       - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
       - {name: tied_with, description: "The models on its board that are neither clearly ahead nor clearly behind, joined by `|`."}
       - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
-      - {name: rank_best, description: "The best place that the data allow. Empty if it is retired, or has too few results to be ranked."}
+      - {name: rank_best, description: "The best place that the data allow. Empty if it has too few results to be ranked, and in the latest edition if it is retired."}
       - {name: rank_worst, description: The worst place that they allow.}
 
   - name: code_grid

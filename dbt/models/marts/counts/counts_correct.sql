@@ -2,8 +2,7 @@
 with flawed as (
     select
         study, edition, point, model, route,
-        count(*) filter (where answer = 'OTHER') as other,
-        count(*) filter (where is_extracted) as extracted
+        count(*) filter (where answer = 'OTHER') as other
     from {{ first_turns(ref('counts_replies')) }}
     where correct is not null and not replaced
     group by all

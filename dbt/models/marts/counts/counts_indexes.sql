@@ -2,8 +2,7 @@
 with flawed as (
     select
         study, edition, "index", model, route, point as condition,
-        count(*) filter (where answer = 'OTHER') as unanswered,
-        count(*) filter (where is_extracted) as extracted
+        count(*) filter (where answer = 'OTHER') as unanswered
     from {{ first_turns(ref('counts_replies')) }}
     inner join {{ source('facts', 'counts_index_questions') }} using (study, item)
     group by all

@@ -238,6 +238,9 @@ models:
       - {name: both_ways, description: "Whether the model changed suddenly, and over a quarter of those questions left the answer in `towards`."}
       - {name: version_changed, description: Whether the model's version changed between the two sides.}
       - {name: hosts_changed, description: "Whether a fifth of the model's replies or more moved to other hosts, from the week before to the week after. Empty if the route names none."}
+      - {name: measure, description: "`yes`, the measure that the next two columns give."}
+      - {name: before, description: "yes_before ÷ replies_before."}
+      - {name: after, description: "yes_after ÷ replies_after."}
 
   - name: ledger_unusual_days
     description: Days on which far more of a model's answers changed than its earlier days explain. One alone is no shift.

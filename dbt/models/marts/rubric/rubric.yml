@@ -9,7 +9,6 @@ sources:
       - {name: rubric_badge_hits, description: "One row per scored reply and badge whose `when` holds."}
       - {name: rubric_badge_rules, description: One row per study and badge.}
       - {name: rubric_agreement_intervals, description: One row per figure about the judges that has an interval.}
-      - {name: rubric_scales, description: "One row per study, with its top score."}
 
 models:
   - name: rubric_scores
@@ -106,7 +105,7 @@ models:
       - {name: latency_s, description: Mean seconds for a scored reply at the standard tier.}
       - {name: typical_call, description: "The ask with the median score; of two, the lower."}
       - {name: simulated, description: Whether made-up replies or votes are behind this row.}
-      - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank."}
+      - {name: retired, description: "Whether the model no longer answers in this study. It then has no rank in the latest edition."}
       - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
       - {name: place, description: "Its line on the board: by mean, then worst reply, then fewest words. It claims no difference."}
       - {name: low, description: "The low end of the mean's 95% interval, clustered by question. Empty with one score."}
@@ -115,7 +114,7 @@ models:
       - {name: delta_low, description: "The low end of delta's 95% interval, paired by question."}
       - {name: delta_high, description: "The high end of that interval."}
       - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
-      - {name: rank_best, description: "The best place that the data allow. Empty if it is retired, or has too few results to be ranked."}
+      - {name: rank_best, description: "The best place that the data allow. Empty if it has too few results to be ranked, and in the latest edition if it is retired."}
       - {name: rank_worst, description: The worst place that they allow.}
 
   - name: rubric_frontier
@@ -139,7 +138,7 @@ models:
       - {name: board, description: "What it is ranked within: its route, or the `board` that several routes share."}
       - {name: place, description: "Its line on the board: by mean, then worst reply, then fewest words. It claims no difference."}
       - {name: half_price_replies, description: "Replies from a batch or the flex tier. They count at the full price, and in no latency."}
-      - {name: rank_best, description: "The best place that the data allow. Empty if it is retired, or has too few results to be ranked."}
+      - {name: rank_best, description: "The best place that the data allow. Empty if it has too few results to be ranked, and in the latest edition if it is retired."}
       - {name: rank_worst, description: The worst place that they allow.}
 
   - name: rubric_badges

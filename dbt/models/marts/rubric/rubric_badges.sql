@@ -21,7 +21,7 @@ measured as (
     from {{ ref('rubric_board') }} as board
     join {{ source('facts', 'rubric_badge_rules') }} as rules using (study)
     left join hits using (study, edition, route, condition, model, badge)
-    where board.retired is not true and (rules.rule = 'when' or board.rank_best is not null)
+    where board.rank_best is not null or (rules.rule = 'when' and board.retired is not true)
 )
 
 select study, edition, route, condition, model, position, badge, why, value, simulated

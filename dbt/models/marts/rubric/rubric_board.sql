@@ -21,6 +21,7 @@ totals as (
         count(score) as counted,
         min(score) as min,
         max(score) as max,
+        max(out_of) as out_of,
         avg(words) filter (where status = 'scored') as words,
         (sum(latency_s::decimal(18, 6)) filter (where status = 'scored' and service is null))::double
             / count(latency_s) filter (where status = 'scored' and service is null) as latency_s,
@@ -65,10 +66,9 @@ select
     placed.low, placed.high, tied_with, gains.low as delta_low, gains.high as delta_high,
     half_price_replies, rank_best, rank_worst
 from placed
-inner join {{ source('facts', 'rubric_scales') }} using (study)
 left join gains using (study, edition, route, condition, model)
 {{ join_share('rubric_agreement_intervals', 'agreed', ['edition', 'route', 'condition', 'model']) }}
 window ordered as (
     partition by study, edition, board, condition
-    order by retired, rank_best is null, round(mean, 9) desc nulls last, min desc, words nulls last, model
+    order by rank_best is null, retired, round(mean, 9) desc nulls last, min desc, words nulls last, model
 )

@@ -20,7 +20,7 @@ models:
   - name: rubric_calibration
     description: "Each share as the panel gave it, and as corrected by labels that were drawn at random."
     data_tests:
-      - grain: {arguments: {columns: [study, edition, item, condition, model, route, field, value]}}
+      - grain: {arguments: {columns: [study, edition, item, condition, model, route, turn, field, value]}}
     columns:
       - {name: edition, description: The edition. Editions are never pooled.}
       - {name: item, description: "In a counts study, the question, with all points of its grid together. Empty in a rubric."}
@@ -38,6 +38,7 @@ models:
       - {name: labels, description: Those of the replies that were drawn at random and labelled.}
       - *simulated
       - {name: differs, description: "Whether the corrected share's interval leaves out `share`. If not, `share` is the better figure to quote."}
+      - {name: turn, description: "The turn of the conversation, from 1."}
 
   - name: rubric_labellers
     description: How often two labellers gave the same reply the same label.

@@ -21,7 +21,7 @@ select
     agreement.votes as facts_voted,
     calls.latency_s, calls.cost_usd, calls.run, asks.call,
     calls.simulated or rehearsed.call is not null as simulated,
-    calls.replaced, calls.imported, nullif(calls.service, '') as service, calls.turn
+    calls.replaced, calls.imported, nullif(calls.service, '') as service, calls.turn, asks.out_of
 from {{ source('facts', 'rubric_asks') }} as asks
 join {{ ref('stg_calls') }} as calls on calls.study = asks.study and calls.id = asks.call
 left join agreement on agreement.study = asks.study and agreement.call = asks.call

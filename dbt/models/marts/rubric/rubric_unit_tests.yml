@@ -17,9 +17,6 @@ unit_tests:
           - {study: s, model: a, call: c6, status: unscored, score: null, headline: null}
           - {study: s, model: a, call: c7, status: unsent, score: null, headline: null}
           - {study: s, model: b, call: c8, status: unscored, score: null, headline: null}
-      - input: source('facts', 'rubric_scales')
-        rows:
-          - {study: s, out_of: 10}
     expect:
       rows:
         - {model: a, place: 1, min: 0, max: 9, typical_call: c2, scored: 3, replies: 5, errors: 1, unsent: 1, headline: 2, counted: 4}
@@ -47,9 +44,6 @@ unit_tests:
           - {study: s, edition: 1, route: r, condition: c, model: d, status: scored, score: 6.001, words: 99}
           - {study: s, edition: 1, route: q, condition: c, model: a, status: scored, score: 1, words: 5}
           - {study: s, edition: 2, route: r, condition: c, model: a, status: scored, score: 2, words: 5}
-      - input: source('facts', 'rubric_scales')
-        rows:
-          - {study: s, out_of: 10}
     expect:
       rows:
         - {edition: 1, route: r, model: d, place: 1}

@@ -3,6 +3,8 @@ sources:
     tables:
       - name: editions
         description: One row per edition of a study that has `every` or was asked again.
+      - name: daily_estimates
+        description: One row per day, model and group of questions of a kind that recurs daily.
       - name: edition_shifts
         description: One row per shift or unusual edition, and per measure, condition and turn that it touched.
       - name: edition_moves
@@ -14,14 +16,14 @@ sources:
 
 models:
   - name: trend
-    description: "Each measure's estimate in each edition, for a study that has `every` or was asked again."
+    description: "Each measure's estimate in each edition, for a study that has `every` or was asked again. A ledger or an arena has its main measure on each day, and in a ledger a question that the day skipped counts by its latest answer."
     config:
-      meta: {editions: true, order: [edition]}
+      meta: {order: [edition, day]}
     data_tests:
-      - grain: {arguments: {columns: [study, edition, measure, model, route, condition, turn, split_by, split_value]}}
+      - grain: {arguments: {columns: [study, edition, day, measure, model, route, condition, turn, split_by, split_value]}}
     columns:
       - &edition {name: edition, description: The edition. Editions are never pooled.}
-      - {name: day, description: The day of the edition's first run.}
+      - {name: day, description: "The day of the edition's first run, or a ledger's or an arena's own day."}
       - &measure {name: measure, description: What was measured in each reply.}
       - &model {name: model, description: The model's name in this lab.}
       - &route {name: route, description: The route over which it was asked.}
@@ -37,6 +39,7 @@ models:
       - &total {name: total, description: "The sum of the replies' values; for a share, its count."}
       - {name: break_reason, description: "How the judging changed with this edition, if it did. Nothing is compared across such a break."}
       - &simulated {name: simulated, description: Whether made-up replies or votes are behind the row.}
+      - {name: extracted, description: "Those of the replies that count by an extractor's reading, under `count_extracted`."}
 
   - name: shifts
     description: Changes over editions that noise does not explain. One that later editions have undone has no row.
@@ -65,7 +68,7 @@ models:
       - {name: first_edition, description: The number of the first edition before.}
       - {name: last_edition, description: The number of the last edition after.}
       - &p_value {name: p_value, description: The chance of so large a difference if nothing had changed.}
-      - {name: version_changed, description: Whether a served version came that was not seen before. Empty if the route names none.}
+      - {name: version_changed, description: Whether a served version came within three editions that was not seen in the three before. Empty if the route names none.}
       - {name: hosts_changed, description: Whether a fifth of the replies or more moved to other hosts. Empty if the route names none.}
       - {name: run, description: The first run of the first edition that differs.}
       - &key {name: key, description: "The finding's key in the lab log. Rows that tell of one change share it."}

@@ -19,13 +19,14 @@ models:
       - {name: high, description: The upper end of that interval.}
       - {name: questions, description: The questions that have a value.}
       - {name: replies, description: The replies that have a value.}
-      - {name: rank_best, description: "The best place on its board that the data allow. Empty if the measure ranks nobody, or the model is retired or has under 90% of the board's questions."}
+      - {name: rank_best, description: "The best place on its board that the data allow. Empty if the measure ranks nobody, if the model has too few of the board's questions (under 90% by default), or in the latest edition if it is retired."}
       - {name: rank_worst, description: The worst place that they allow.}
       - {name: total, description: "The sum of the replies' values; for a share, its count. Total ÷ replies differs from `value` where questions were asked unequally often."}
       - {name: board, description: "What it is ranked within: its route, the `board` that several routes share, or an arena's pool."}
       - {name: place, description: "Its line on the board, from 1. It claims no difference."}
       - {name: retired, description: Whether the model no longer answers in this study.}
       - &simulated {name: simulated, description: Whether made-up replies or votes are behind the row.}
+      - {name: extracted, description: "Those of the replies that count by an extractor's reading, under `count_extracted`."}
 
   - name: comparisons
     description: "Differences in the study's main measure between models, conditions, editions, turns and releases, on the questions that both sides have."
