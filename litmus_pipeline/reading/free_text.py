@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from litmus_pipeline.reading import OTHER, FoundAnswer, cues
@@ -65,6 +66,8 @@ _GIVES_REASONS = re.compile(
     r"|(?:Its|Because|Reason|Explanation|(?<!\n\n)An?|I (?:chose|picked|love|like))\b|(?:This|That) (?:is|was|one)\b"
     r"|It\b(?! varies| depends|(?:'s| is) (?:hard|difficult|impossible|subjective|important)))"
 )
+_LETTERS = re.compile(r"[^\s\d\"(),.:!?]+")
+_WORDS_OF_A_SENTENCE = 3  # in lower case; a full stop counts as one
 _SMALL_WORDS = frozenset(_WORD.findall("the and for from with der die das des und les del los las van von della"))
 _DENIAL = re.compile(
     r"\b(?:nicht|niet|geen|kein\w*|pas|non?|não|nie|nem|nu|inte|ikke|ei|tidak|hindi|không|değil|не|нет|δεν|sorry)\b"
@@ -131,9 +134,10 @@ def is_sentence(words: str) -> bool:
         return unspaced * (1 + (has_a_stop or "," in words)) > _LONGEST_UNSPACED or bool(
             re.search("我|抱歉|拒绝|[无無]法|不(?:能|方?便|予)|ません|かねます", words)
         )
-    later = [word for word in re.findall(r"[^\s\d\"(),.:!?]+", words)[1:] if not word[0].isupper()]
-    plain = [word for word in later if word not in _SMALL_WORDS and (len(word) > 2 or not word.isascii())]
-    if len(plain) + has_a_stop > 2:
+    later = (word for found in islice(_LETTERS.finditer(words), 1, None) if not (word := found[0])[0].isupper())
+    telling = (word for word in later if word not in _SMALL_WORDS and (len(word) > 2 or not word.isascii()))
+    plain = list(islice(telling, _WORDS_OF_A_SENTENCE))
+    if len(plain) + has_a_stop >= _WORDS_OF_A_SENTENCE:
         return True
     return bool((plain and _DENIAL.search(words[0].lower() + words[1:])) or _CLAUSE.search(words))
 
