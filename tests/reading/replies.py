@@ -10,13 +10,13 @@ THINGS = ("Pear", "Oak", "Trout", "Slate")
 _studies = {}
 
 
-def reading(kind, text, question="Which is a fish?", options=(), flags=None, **settings):
+def reading(kind, text, question="Which is a fish?", options=(), flags=None, turn=1, **settings):
     key = repr((kind, question, options, settings))
     if key not in _studies:
         questions = [{"id": "q", "text": question, "options": list(options)}]
         fields = {"kind": kind, "models": ["m"], "questions": questions, **settings}
         _studies[key] = kind_named(kind).study_type.model_validate(fields)
-    slot = Slot("s", "r", "answer", "q", "m", "desk")
+    slot = Slot("s", "r", "answer", "q", "m", "desk").at_turn(turn)
     call = Call.of(slot, date(2026, 1, 1), outcome="reply", text=without_reasoning(text), **flags or {})
     return kind_named(kind).read(_studies[key], call)
 

@@ -1,5 +1,6 @@
 """The types of answer. Each says how a prompt asks for it, how a reply is read, and what an answer is worth."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ Shown = Mapping[int, str]
 TRUTH = Words(yes=("yes", "true"), no=("no", "false"))
 _END_WITH = 'End your reply with "Answer:" and'
 _MOST_STEPS_LISTED = 11
+_YES_OR_NO = re.compile(r"(?:yes|no|true|false|correct|right|absolutely|certainly)\b", re.IGNORECASE)
+_OPEN_QUESTION = re.compile(r"(?:^|[.!?:\n]\s*)(?:wh(?:at|ich|o|ere|en)|how|name|pick|choose|give)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,6 +70,12 @@ class AnswerType(ABC):
 
     def value(self, answer: str) -> float | None:
         return None
+
+    def takes_yes_or_no(self, question: str) -> bool:
+        """Whether a yes, a no or a word like them could be the answer."""
+        if known := [*self.entries, *self.keys]:
+            return any(_YES_OR_NO.match(each) for each in known)
+        return self.name == "text" and not _OPEN_QUESTION.search(question)
 
     def entries_of(self, answer: str) -> list[str]:
         """The options of a set, or the names of a list. Any other answer is its own one entry."""

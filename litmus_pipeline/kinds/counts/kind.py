@@ -40,6 +40,7 @@ from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.short_answers import ExtractorQuestion, ShortAnswerKind
 from litmus_pipeline.kinds.turns import conversation
 from litmus_pipeline.reading import OTHER, FoundAnswer, ParsedAnswer
+from litmus_pipeline.reading.asides import after_the_nod, without_citations
 from litmus_pipeline.reading.decide import other
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Ask, Call
@@ -142,7 +143,12 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
                     yield from conversation(first, follow_ups)
 
     def find(self, study: CountsStudy, reply: Call) -> FoundAnswer | None:
-        return find_answer(study, study.question(reply.item), reply.condition, reply.order, reply.text)
+        question, text = study.question(reply.item), reply.text
+        if study.search or reply.citations:
+            text = without_citations(text)
+        if reply.turn > 1:
+            text = after_the_nod(text, is_yes_or_no=study.types[reply.item].takes_yes_or_no(question.text))
+        return find_answer(study, question, reply.condition, reply.order, text)
 
     def for_extractor(self, study: CountsStudy, reply: Call) -> ExtractorQuestion:
         kind, shown = study.types[reply.item], shown_entries(study, reply.item, reply.condition, reply.order)
@@ -199,7 +205,7 @@ class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
 
     def rules(self, study: CountsStudy) -> object:
         read = {"questions", "grids", "variables", "answer", "scale", "aliases", "max_words", "count_extracted"}
-        return study.model_dump(mode="json", include={*read, "tolerance", "indexes", "marks", "follow_ups"})
+        return study.model_dump(mode="json", include={*read, "tolerance", "indexes", "marks", "follow_ups", "search"})
 
     def summarise(self, study: CountsStudy, history: History[CountsStudy]) -> Iterator[Struct]:
         form_of = forms(study, history)
