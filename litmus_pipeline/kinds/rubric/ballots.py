@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from litmus_pipeline.kinds.rubric.extracts import extract
 from litmus_pipeline.kinds.rubric.fields import NO, YES, JudgedField, label
@@ -94,7 +95,7 @@ def _field_schema(field: JudgedField) -> Json:
 
 def read_ballot(fields: Mapping[str, JudgedField], vote: Call) -> Ballot | None:
     """None unless every field has an allowed value: nothing is ever filled in for a judge."""
-    if vote.kept:
+    if vote.kept or vote.answer:  # withheld, or read already
         return json.loads(vote.answer) if vote.answer else None
     given = vote_in(vote)
     ballot = {}
@@ -131,7 +132,12 @@ def _texts(given: list[object]) -> list[str] | None:
 def _picks(values: list[str], given: list[object]) -> list[str] | None:
     if not all(isinstance(pick, str | int | float) for pick in given):
         return None
-    known = {value.casefold(): value for value in values}
-    known = {word: known[value] for word, value in _BOOLEAN_WORDS.items() if value in known} | known
+    known = _by_word(tuple(values))
     picked = {known.get(label(pick).casefold()) for pick in given}
     return None if None in picked else [value for value in values if value in picked]
+
+
+@lru_cache(maxsize=1024)
+def _by_word(values: tuple[str, ...]) -> dict[str, str]:
+    known = {value.casefold(): value for value in values}
+    return {word: known[value] for word, value in _BOOLEAN_WORDS.items() if value in known} | known
