@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import dagster as dg
 import msgspec
 
+from litmus_pipeline.calls.arrow import values_of
 from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.checks.call_rows import VOTE_ROLES
 from litmus_pipeline.checks.evaluation import days_in_words
@@ -132,8 +133,9 @@ def _by_study_and_role(groups: Sequence[tuple[str, _CallTotals]]) -> Iterator[Me
 
 def _first_calls(store: RunStore, runs: Sequence[Run], is_own: Callable[[str], bool]) -> Iterator[Metadata]:
     for run in runs:
-        for batch in store.table(run, ["role", *_SHOWN]).to_batches(100):
-            yield from (row for row in batch.to_pylist() if is_own(row.pop("role")))
+        table = store.table(run, ["role", *_SHOWN])
+        own = (place for place, role in enumerate(values_of(table["role"])) if is_own(role))
+        yield from (row for place in own for row in table.slice(place, 1).select(_SHOWN).to_pylist())
 
 
 def _from_originals(store: RunStore, run: Run) -> list[_CallTotals]:
@@ -142,7 +144,7 @@ def _from_originals(store: RunStore, run: Run) -> list[_CallTotals]:
     inputs = [archive.plans[run.id], archive.segments[run.id]]
     if (totals := store.cache.get(entry, inputs, list[_CallTotals])) is None:
         calls: dict[Slot, tuple[str, str, float | None]] = dict.fromkeys(archive.slots(run.id), ("unsent", "", None))
-        for record in (record for sealed in archive.segments[run.id] for record in archive.originals(sealed)):
+        for record in (record for sealed in archive.segments[run.id] for record in archive.outlines(sealed)):
             outcome, _, usd = calls.get(record.slot, ("unsent", "", None))
             usd = usd if record.cost_usd is None else (usd or 0.0) + record.cost_usd
             calls[record.slot] = (outcome if record.outcome == "unsent" else record.outcome, record.api, usd)
@@ -151,9 +153,8 @@ def _from_originals(store: RunStore, run: Run) -> list[_CallTotals]:
 
 
 def _from_parsed(store: RunStore, run: Run) -> list[_CallTotals]:
-    names = ["role", "outcome", "api", "cost_usd"]
-    columns = store.table(run, names).to_pydict()
-    return _grouped(zip(*(columns[name] for name in names), strict=True))
+    columns = store.table(run, ["role", "outcome", "api", "cost_usd"]).columns
+    return _grouped(zip(*map(values_of, columns), strict=True))
 
 
 def _grouped(calls: Iterable[tuple[str, str, str, float | None]]) -> list[_CallTotals]:

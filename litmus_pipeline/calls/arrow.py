@@ -1,13 +1,17 @@
 """Typed rows as Arrow tables, so that an empty table still has its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import cache
+from itertools import repeat
+from operator import attrgetter
 from types import NoneType
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import pyarrow as pa
 from msgspec import Struct, structs
+
+S = TypeVar("S", bound=Struct)
 
 _TYPES = {
     str: pa.string(),
@@ -22,13 +26,23 @@ _TYPES = {
 def table_of(row_type: type[Struct], rows: Sequence[Struct], study: str | None = None) -> pa.Table:
     """The rows as an Arrow table. With `study`, it also gets that column."""
     schema = _schema(row_type)
-    columns = list(zip(*map(structs.astuple, rows), strict=True)) or [()] * len(schema)
-    table = pa.table(
-        [pa.array(values, field.type) for values, field in zip(columns, schema, strict=True)], schema=schema
-    )
+    table = pa.table([pa.array([*map(attrgetter(field.name), rows)], field.type) for field in schema], schema=schema)
     if study is None or "study" in schema.names:
         return table
     return table.add_column(0, "study", pa.array([study] * len(rows), pa.string()))
+
+
+def rows_of(row_type: type[S], table: pa.Table) -> list[S]:
+    """The reverse of `table_of`."""
+    return list(map(row_type, *(values_of(table[name]) for name in row_type.__struct_fields__)))
+
+
+def values_of(column: pa.ChunkedArray) -> Iterable[Any]:
+    """A column's cells. Equal ones are one object, which saves both time and memory."""
+    encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    if len(values := encoded.dictionary.to_pylist()) == 1:
+        return repeat(values[0], len(column))
+    return values if len(values) == len(column) else map(values.__getitem__, memoryview(encoded.indices.to_numpy()))
 
 
 @cache

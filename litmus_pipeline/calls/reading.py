@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from litmus_pipeline.calls.subjects import Subjects
+from litmus_pipeline.common.workers import on_two_cores
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.study import Study
@@ -19,6 +23,7 @@ from litmus_pipeline.record.types import REVIEW_ROLES, WITHHELD, Call, CostBasis
 from litmus_pipeline.routes import api_named
 from litmus_pipeline.routes.citations import citations_json
 
+_READ_AT_ONCE = 2000  # replies
 _SUREST_FIRST: tuple[CostBasis, ...] = ("billed", "priced", "estimated", "unknown")
 
 
@@ -46,7 +51,7 @@ def read_calls(
     reopened: set[Slot] = set()  # until the model replies
     for file, records in files:
         for line, record in enumerate(records, start=1):
-            if record.slot not in calls:
+            if (call := calls.get(record.slot)) is None:
                 raise CheckFailed(f"{file}:{line}: this call is not in the plan of run {run.id}.")
             if record.reopens:
                 reopened.add(record.slot)
@@ -58,7 +63,7 @@ def read_calls(
                 for later in [s for s in calls if s.item == record.slot.item and was_shown(s, record.slot)]:
                     reopened.add(later)
                     _make_unsent(calls, closed, later)
-            call = calls[record.slot]
+            call = calls[record.slot] if reopened else call
             if record.slot in closed:
                 raise CheckFailed(f"{file}:{line}: this slot was already settled at {call.file}:{call.line}.")
             if record.outcome == "reply" or (record.outcome == "error" and is_final and record.slot.role == "answer"):
@@ -100,9 +105,16 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
         elif call.outcome != "unsent":
             subjects.identify(call)
         call.replaced = call.item in study.replaced
-        if call.outcome == "reply" and not call.withheld:
-            call.answer, call.other_reason, words, call.spelling = kind.read(study, call)
-            call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
+    replies = [call for call in calls if call.outcome == "reply" and not call.withheld]
+
+    def read_from(start: int) -> list[tuple[Any, ...]]:
+        return [tuple(kind.read(study, call)) for call in replies[start : start + _READ_AT_ONCE]]
+
+    jobs = [partial(read_from, start) for start in range(0, len(replies), _READ_AT_ONCE)]
+    readings = chain.from_iterable(on_two_cores(jobs, calls=len(replies) // 4))
+    for call, reading in zip(replies, readings, strict=True):
+        call.answer, call.other_reason, words, call.spelling = reading
+        call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
     for call in calls:
         reply = by_id.get(call.about) if call.role == "extractor" and call.outcome == "reply" else None
         if reply and reply.other_reason == "unreadable" and (reading := _extracted(study, reply, call)):

@@ -3,6 +3,8 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -12,11 +14,12 @@ import pyarrow.parquet as pq
 from msgspec import Struct
 from msgspec.structs import replace
 
-from litmus_pipeline.calls.arrow import table_of
+from litmus_pipeline.calls.arrow import rows_of, table_of, values_of
 from litmus_pipeline.calls.reading import read_calls
 from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.common.files import fingerprint, sha256, write_whole
+from litmus_pipeline.common.workers import on_two_cores
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.kinds import kind_named
@@ -30,6 +33,7 @@ from litmus_pipeline.record.types import REVIEW_ROLES, Call
 
 Stage = Literal["parsed", "scored"]
 CALLS = "calls"
+_ROWS_AT_ONCE = 50_000  # as objects, which take several times the memory of a table
 REBUILD = "Run `litmus publish --full` to rebuild it from the raw files."
 
 
@@ -96,6 +100,12 @@ class RunStore:
     def is_parsed(self, run: Run) -> bool:
         return self.stamp(run, "parsed") is not None
 
+    def complete(self, stage: Stage, runs: Iterable[Run]) -> None:
+        """Do the stage for each of the runs that lacks it."""
+        lacking = [run for run in runs if not self.stamp(run, stage)]
+        jobs = [partial(self.parse if stage == "parsed" else self.score, run) for run in lacking]
+        on_two_cores(jobs, calls=self.archive.planned_calls(lacking))
+
     def parse(self, run: Run) -> bool:
         """Read the run's redacted copies, unless that is done. Returns whether there was work."""
         if self.is_parsed(run):
@@ -145,7 +155,7 @@ class RunStore:
         return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
 
     def calls(self, run: Run) -> list[Call]:
-        return [Call(**row) for row in self.table(run).to_pylist()]
+        return rows_of(Call, self.table(run))
 
     def _write(self, run: Run, stage: Stage, tables: Mapping[str, pa.Table]) -> None:
         stamp = WrittenTables({})
@@ -187,14 +197,13 @@ class StoredHistory:
         return self.store.calls(run)
 
     def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
-        columns = self.store.table(run, list({"role", *names})).to_pydict()
-        rows = zip(*(columns[name] for name in names), strict=True)
-        if REVIEW_ROLES.isdisjoint(columns["role"]):
-            return rows
-        return (row for row, role in zip(rows, columns["role"], strict=True) if role not in REVIEW_ROLES)
+        table = self.store.table(run, list({"role", *names}))
+        rows = zip(*(values_of(table[name]) for name in names), strict=True)
+        return compress(rows, (role not in REVIEW_ROLES for role in values_of(table["role"])))
 
     def coded(self, runs: Sequence[Run], *names: str) -> Coded:
         """Cached for the whole study, so that each run's calls are read once and not on every day."""
+        self.prepare(runs)
         keys = {run.id: self.store.key(run) if self._stored(run) else "" for run in runs}
         entry = "/".join(["coded", self.name, *names])
         known = self.store.cache.get(entry, None, _CodedRuns) or _CodedRuns()
@@ -225,6 +234,9 @@ class StoredHistory:
     def member(self, model: str, route: str, model_id: str, before: Run | None = None) -> Member | None:
         return self.store.subjects[self.name].member((model, route), model_id, before)
 
+    def prepare(self, runs: Sequence[Run]) -> None:
+        """Called before many runs are read, so that those which need it can be parsed side by side."""
+
     def _stored(self, run: Run) -> bool:
         """Whether the store holds all of the run's calls."""
         return True
@@ -235,8 +247,10 @@ class StoredHistory:
 
 def fact_tables(study: Study, rows: Iterable[Struct]) -> dict[str, pa.Table]:
     """A kind's rows, sorted into the tables that it declares."""
-    by_type: dict[type[Struct], list[Struct]] = defaultdict(list)
-    for row in rows:
-        by_type[type(row)].append(row)
-    names = fact_names(study)
-    return {names[row_type]: table_of(row_type, group, study.name) for row_type, group in by_type.items()}
+    names, rest = fact_names(study), iter(rows)
+    parts: dict[str, list[pa.Table]] = defaultdict(list)
+    while some := list(islice(rest, _ROWS_AT_ONCE)):
+        for row_type in dict.fromkeys(map(type, some)):
+            own = [row for row in some if type(row) is row_type]
+            parts[names[row_type]].append(table_of(row_type, own, study.name))
+    return {name: pa.concat_tables(own) for name, own in parts.items()}

@@ -1,13 +1,17 @@
 """The rows of the checks on parsed calls and scored replies. None holds the words of a question or a reply."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NoReturn
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from litmus_pipeline.calls.arrow import values_of
 from litmus_pipeline.calls.store import REBUILD, RunStore, Stage
 from litmus_pipeline.checks.evaluation import CheckedPart
 from litmus_pipeline.checks.file_rows import counted_runs, size_and_time
@@ -15,12 +19,13 @@ from litmus_pipeline.common.files import sha256_of_file
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import REVIEW_ROLES
+from litmus_pipeline.record.types import REVIEW_ROLES, RecordOutline
 
 VOTE_ROLES = REVIEW_ROLES - {"execution"}
+_SHOW_FLAWS = ("model", "api", "role", "outcome", "answer", "other_reason", "text", "withheld", "truncated", "refused")
 
 Parts = Callable[[RunStore], Iterator[CheckedPart]]
-Flaw = Callable[[pd.DataFrame], "pd.Series[bool]"]
+Flaw = Callable[[pa.Table], pa.ChunkedArray]  # whether each reply has it
 
 
 def _of_each_run(stage: Stage, read: Callable[[RunStore, Run], pd.DataFrame], *, every_run: bool = False) -> Parts:
@@ -58,7 +63,7 @@ def _vote_outcomes(store: RunStore, run: Run) -> pd.DataFrame:
     archive = store.archive
     if not (planned := sum(slot.role in REVIEW_ROLES for slot in archive.slots(run.id))):
         return pd.DataFrame()
-    records = (record for sealed in archive.segments[run.id] for record in archive.copy(sealed))
+    records = (record for sealed in archive.segments[run.id] for record in archive.copy_as(sealed, RecordOutline))
     outcomes = [record.outcome for record in records if record.slot.role in REVIEW_ROLES]
     calls = store.table(run, ["role", "outcome", "records", "settled"]).to_pandas()
     finished = len(outcomes) - outcomes.count("unsent")
@@ -83,16 +88,21 @@ def _totals(run: Run, calls: pd.DataFrame, planned: int, records: int, finished:
 
 
 def _calls(store: RunStore, run: Run, *, reviews: bool) -> pd.DataFrame:
-    calls = store.table(run, ["id", "role", "outcome", "answer", "line"]).to_pandas()
-    calls = calls[calls["role"].isin(REVIEW_ROLES) == reviews]
+    calls = store.table(run, ["id", "role", "outcome", "answer", "line"])
+    calls = calls.filter(pc.equal(_among(calls["role"], REVIEW_ROLES), reviews))
     columns = {
-        "where": f"{Where(store.path(run))}, call " + calls["id"],
+        "where": pc.utf8_replace_slice(calls["id"], 0, 0, f"{Where(store.path(run))}, call "),
         "call": calls["id"],
         "outcome": calls["outcome"],
-        "answer_length": calls["answer"].str.len(),
+        "answer_length": pc.utf8_length(calls["answer"]),
         "line": calls["line"],
     }
-    return pd.DataFrame(columns)
+    rows: pd.DataFrame = pa.table(columns).to_pandas(use_threads=False)
+    return rows
+
+
+def _among(column: pa.ChunkedArray, values: Iterable[str]) -> pa.ChunkedArray:
+    return pc.is_in(column, pa.array(values, pa.string()))
 
 
 def _scored_tables(store: RunStore, run: Run) -> dict[str, str]:
@@ -115,8 +125,9 @@ def _scores(store: RunStore, run: Run) -> pd.DataFrame:
         decimals = [field.name for field in file.schema_arrow if field.type == "double"]
         table = file.read(["study", *decimals], use_threads=False)
         numbers = [np.zeros(len(table)), *(np.abs(table[name].fill_null(0).to_numpy()) for name in decimals)]
+        places = pa.array(np.arange(1, len(table) + 1)).cast(pa.string())
         columns = {
-            "where": f"{Where(path)}, row " + pd.Series(range(1, len(table) + 1)).astype("str"),
+            "where": pc.utf8_replace_slice(places, 0, 0, f"{Where(path)}, row ").to_pandas(),
             "study": table["study"].to_pandas(),
             "run_study": run.study,
             "largest_number": np.max(numbers, axis=0),
@@ -129,43 +140,37 @@ def shares(words: str, flaw: Flaw, *, roles: Iterable[str] = ()) -> Parts:
     """One row for each run and model, with how many of its replies have the flaw: those of `roles`, or its answers."""
 
     def read(store: RunStore, run: Run) -> pd.DataFrame:
-        columns = [
-            "model",
-            "api",
-            "role",
-            "outcome",
-            "answer",
-            "other_reason",
-            "text",
-            "withheld",
-            "truncated",
-            "refused",
-        ]
-        calls = store.table(run, columns).to_pandas()
-        wanted = calls["role"].isin(roles) if roles else ~calls["role"].isin([*REVIEW_ROLES, "probe"])
-        replies = calls[wanted & (calls["outcome"] == "reply")]
-        counts = flaw(replies).groupby([replies["model"], replies["api"]]).agg(["sum", "size"])
-        rows = [
-            (f"run {run.id}, model {model}", flawed, total, total * (api == "simulated"), flawed / total, words)
-            for (model, api), flawed, total in counts.itertuples()
-        ]
+        calls = store.table(run, _SHOW_FLAWS)
+        wanted = _among(calls["role"], roles) if roles else pc.invert(_among(calls["role"], [*REVIEW_ROLES, "probe"]))
+        replies = calls.filter(pc.and_(wanted, pc.equal(calls["outcome"], "reply")))
+        counts = Counter(zip(*map(values_of, (replies["model"], replies["api"], flaw(replies))), strict=True))
+        rows = []
+        for model, api in sorted({key[:2] for key in counts}):
+            total = (flawed := counts[model, api, True]) + counts[model, api, False]
+            simulated = total * (api == "simulated")
+            rows.append((f"run {run.id}, model {model}", flawed, total, simulated, flawed / total, words))
         return pd.DataFrame(rows, columns=["where", "flawed", "replies", "simulated", "share", "flaw"])
 
     return _of_each_run("parsed", read)
 
 
-def is_empty(replies: pd.DataFrame) -> "pd.Series[bool]":
+def is_empty(replies: pa.Table) -> pa.ChunkedArray:
     """A withheld reply has no text here, though the model gave one."""
-    had_text = replies["withheld"].notna() & ~replies["other_reason"].isin(["empty"])
-    return (replies["text"].str.strip() == "") & ~(had_text | replies["truncated"] | replies["refused"])
+    had_text = pc.and_not(pc.is_valid(replies["withheld"]), _among(replies["other_reason"], ["empty"]))
+    is_blank = pc.or_(pc.equal(replies["text"], ""), pc.utf8_is_space(replies["text"]))
+    return pc.and_not(is_blank, pc.or_(had_text, _is_stopped(replies)))
 
 
-def is_unreadable(replies: pd.DataFrame) -> "pd.Series[bool]":
-    return replies["answer"].isin([OTHER]) & ~(replies["truncated"] | replies["refused"] | is_empty(replies))
+def is_unreadable(replies: pa.Table) -> pa.ChunkedArray:
+    return pc.and_not(_among(replies["answer"], [OTHER]), pc.or_(_is_stopped(replies), is_empty(replies)))
 
 
-def is_invalid_vote(replies: pd.DataFrame) -> "pd.Series[bool]":
-    return replies["answer"].isna() | replies["answer"].isin([OTHER])
+def is_invalid_vote(replies: pa.Table) -> pa.ChunkedArray:
+    return pc.or_(pc.is_null(replies["answer"]), _among(replies["answer"], [OTHER]))
+
+
+def _is_stopped(replies: pa.Table) -> pa.ChunkedArray:
+    return pc.or_(replies["truncated"], replies["refused"])
 
 
 outcomes = _of_each_run("parsed", _outcomes, every_run=True)

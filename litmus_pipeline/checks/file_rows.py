@@ -14,13 +14,13 @@ from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import Where
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, PictureStored, Run, Sealed
-from litmus_pipeline.record.types import Record
+from litmus_pipeline.record.types import RecordOutline
 
 # By file: its SHA-256 in the log and, for a file of records, the event that sealed it.
 LoggedFiles = Mapping[str, tuple[str, Sealed | None]]
 
 
-class _RecordOutcome(Struct):
+class _RecordOutcome(Struct, gc=False):
     outcome: str
 
 
@@ -114,7 +114,7 @@ def _originals(archive: Archive, segments: Sequence[Sealed]) -> pd.DataFrame:
     rows = [
         (where, record.format, record.slot.run, sealed.run, record.outcome, len(record.attempts))
         for sealed in segments
-        for where, record in _located(archive.root / sealed.file, archive.originals(sealed))
+        for where, record in _located(archive.root / sealed.file, archive.outlines(sealed))
     ]
     return pd.DataFrame(rows, columns=["where", "format", "run", "filed_under", "outcome", "attempts"])
 
@@ -124,11 +124,11 @@ def _copies(archive: Archive, segments: Sequence[Sealed]) -> pd.DataFrame:
     rows = [
         (where, len(record.private), len(record.address))
         for sealed in segments
-        for where, record in _located(archive.copies / sealed.file, archive.copy(sealed))
+        for where, record in _located(archive.copies / sealed.file, archive.copy_as(sealed, RecordOutline))
     ]
     return pd.DataFrame(rows, columns=["where", "private_names", "address_length"])
 
 
-def _located(path: Path, records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+def _located(path: Path, records: Iterable[RecordOutline]) -> Iterator[tuple[str, RecordOutline]]:
     file = str(Where(path))
     return ((f"{file}:{line}", record) for line, record in enumerate(records, start=1))

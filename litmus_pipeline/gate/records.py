@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.common.version import VERSION
+from litmus_pipeline.common.workers import on_two_cores
 from litmus_pipeline.gate.configs import copy_configs
 from litmus_pipeline.gate.following import follow_imports
 from litmus_pipeline.gate.texts import found_in, without
@@ -30,7 +31,17 @@ _SIGNS_OF_WITHHOLDING = (b'"withheld":{', b'"original_id":', f'"{_IN_REQUEST}"'.
 def copy_segments(archive: Archive, runs: Iterable[Run], *, again: bool = False) -> list[Run]:
     """Make the copies that are missing or out of date, or all of them `again`. Returns the runs that got one."""
     has_followed, costs = follow_imports(archive), published_costs(archive)
-    copied = [run for run in runs if _copy_run(archive, run, costs[run.study], again)]
+    stale = [each for run in runs if (each := _StaleCopies(archive, run, costs[run.study], again)).is_unchecked]
+    jobs = [partial(each.write, file) for each in stale for file in each.files]
+    records = sum(file.records for each in stale for file in each.files if isinstance(file, Sealed))
+    written = iter(on_two_cores(jobs, calls=records))
+    _copier.cache_clear()
+    made = [[pair for pair in zip(each.files, written, strict=False) if pair[1]] for each in stale]
+    # At once, since a plan and its records must agree on their labels.
+    archive.append(*filter(None, (_if_new(archive, file, copy) for own in made for file, copy in own if copy)))
+    for each in stale:
+        each.note_checked()
+    copied = [each.run for each, events in zip(stale, made, strict=True) if events]
     # A new reply may give an answer that only withheld ones gave, and its aliases are then published again.
     studies = (withholdings_of(archive).studies.get(run.study) for run in copied)
     if has_followed or any(study and study.fields.depends_on_other_runs for study in studies):
@@ -38,38 +49,58 @@ def copy_segments(archive: Archive, runs: Iterable[Run], *, again: bool = False)
     return copied
 
 
-def _copy_run(archive: Archive, run: Run, costs: bool, again: bool) -> bool:
-    copier, files = RunCopier(archive, run), archive.files_of(run.id)
+class _StaleCopies:
+    """The files of a run whose copies are missing or out of date."""
 
-    def logged() -> list[Redacted]:
-        return [archive.redactions[each.file] for each in files if each.file in archive.redactions]
+    def __init__(self, archive: Archive, run: Run, costs: bool, again: bool) -> None:
+        self.archive, self.run, self._costs = archive, run, costs
+        copier = RunCopier(archive, run)
+        self._key = copier.key
+        self._cache, self._name = withholdings_of(archive).cache, f"copies of {run.id} checked for withheld text"
+        is_checked = self._key and self._cache.get(self._name, self._inputs(), bool)
+        is_stale = again or (not is_checked and copier.could_change(self._logged()))
+        self.files = [file for file in archive.files_of(run.id) if is_stale or not self._is_current(file)]
+        self.is_unchecked = bool(self.files or (self._key and not is_checked))
 
-    def inputs() -> object:
-        return [copier.key, archive.plans[run.id], logged()]
+    def write(self, file: Planned | Sealed) -> Redacted | None:
+        """None for a plan whose original is published."""
+        data = _copier(self).copy(file, costs=self._costs)
+        digest = sha256(data)
+        if isinstance(file, Planned) and file.file not in self.archive.redactions and digest == file.sha256:
+            return None
+        write_whole(self.archive.copies / file.file, data)
+        withheld = "text" if any(sign in data for sign in _SIGNS_OF_WITHHOLDING) else ""
+        return Redacted(file=file.file, sha256=digest, rules=copies.RULES, costs=self._costs, withheld=withheld)
 
-    cache, name = withholdings_of(archive).cache, f"copies of {run.id} checked for withheld text"
-    is_checked = copier.key and cache.get(name, inputs(), bool)
-    is_stale = again or (not is_checked and copier.could_change(logged()))
-    events, has_written = [], False
-    for file in files:
-        last, path = archive.redactions.get(file.file), archive.copies / file.file
-        is_current = (last.rules, last.costs) == (copies.RULES, costs) and path.is_file() if last else False
-        if not is_stale and (is_current or (isinstance(file, Planned) and not last)):
-            continue
-        data = copier.copy(file, costs=costs)
-        if isinstance(file, Planned) and not last and sha256(data) == file.sha256:
-            continue  # the original is published
-        write_whole(path, data)
-        has_written, withheld = True, "text" if any(sign in data for sign in _SIGNS_OF_WITHHOLDING) else ""
-        event = Redacted(file=file.file, sha256=sha256(data), rules=copies.RULES, costs=costs, withheld=withheld)
-        if last is None and isinstance(file, Sealed):
-            events.append(event)
-        elif last is None or replace(last, reason="") != event:
-            events.append(replace(event, reason=_reason(last, event)))
-    archive.append(*events)  # at once, since a plan and its records must agree on their labels
-    if copier.key and (events or not is_checked):
-        cache.put(name, inputs(), True)
-    return has_written
+    def note_checked(self) -> None:
+        if self._key:
+            self._cache.put(self._name, self._inputs(), True)
+
+    def _is_current(self, file: Planned | Sealed) -> bool:
+        if not (last := self.archive.redactions.get(file.file)):
+            return isinstance(file, Planned)
+        return (last.rules, last.costs) == (copies.RULES, self._costs) and (self.archive.copies / file.file).is_file()
+
+    def _logged(self) -> list[Redacted]:
+        files = self.archive.files_of(self.run.id)
+        return [self.archive.redactions[each.file] for each in files if each.file in self.archive.redactions]
+
+    def _inputs(self) -> object:
+        return [self._key, self.archive.plans[self.run.id], self._logged()]
+
+
+@lru_cache(maxsize=1)
+def _copier(stale: _StaleCopies) -> "RunCopier":
+    """A copier holds its run's replies, so only the latest is kept."""
+    return RunCopier(stale.archive, stale.run)
+
+
+def _if_new(archive: Archive, file: Planned | Sealed, event: Redacted) -> Redacted | None:
+    """The event as it is logged, unless the log has it already."""
+    last = archive.redactions.get(event.file)
+    if last is None and isinstance(file, Sealed):
+        return event
+    return replace(event, reason=_reason(last, event)) if last is None or replace(last, reason="") != event else None
 
 
 def _reason(last: Redacted | None, new: Redacted) -> str:
@@ -92,6 +123,7 @@ class RunCopier:
         self._run = run
         self._withholdings = withholdings_of(archive, as_of)
         self._study = self._withholdings.studies.get(run.study)
+        self._replies: _ShownReplies | None = None
         self._own_key = self._study.key(run) if self._study else None
         # Changes whenever a withholding could change the copies. It is None in a lab that withholds nothing.
         self.key = [self._withholdings.key, self._own_key] if self._withholdings.made else None
@@ -108,10 +140,12 @@ class RunCopier:
         """With one line for each line of the original."""
         if isinstance(file, Planned):
             return msgspec.json.Encoder().encode_lines(list(map(self._slot, self._archive.planned(file))))
-        return self._without_quotations([self._copy(record, file, costs) for record in self._archive.originals(file)])
+        shown = self._shown(file) if self._run.study != LAB else None
+        originals = self._archive.originals(file)
+        return self._without_quotations([self._copy(record, file, costs, shown) for record in originals])
 
-    def _copy(self, record: Record, sealed: Sealed, costs: bool) -> Record:
-        replies, private = self._shown.to(record.slot, sealed) if self._run.study != LAB else ({}, [])
+    def _copy(self, record: Record, sealed: Sealed, costs: bool, shown: "_ShownReplies | None") -> Record:
+        replies, private = shown.to(record.slot, sealed) if shown else ({}, [])
         result, with_prompt = None, False
         if self._withheld and (event := self._withheld.get(call := record.slot.id)):
             is_reply = record.outcome != "unsent" and api_named(record.api).read(record.attempts[-1]).verdict == "reply"
@@ -143,9 +177,11 @@ class RunCopier:
     def _results(self) -> dict[str, WithheldResult]:
         return self._study.results(self._run) if self._study else {}
 
-    @cached_property
-    def _shown(self) -> "_ShownReplies":
-        return _ShownReplies(self._archive, self._run)
+    def _shown(self, sealed: Sealed) -> "_ShownReplies":
+        """Kept from one segment to the next, but not for an earlier one, which must not see what came after it."""
+        if self._replies is None or self._replies.has_read_past(sealed):
+            self._replies = _ShownReplies(self._archive, self._run)
+        return self._replies
 
 
 class _ShownReplies:
@@ -159,6 +195,9 @@ class _ShownReplies:
         self._by_item: dict[str, dict[str, Record]] = defaultdict(dict)
         self._private: dict[str, list[str]] = {}
         self._texts: dict[tuple[str, ...], str] = {}
+
+    def has_read_past(self, sealed: Sealed) -> bool:
+        return self._read > self._segments.index(sealed) + 1
 
     def to(self, slot: Slot, sealed: Sealed) -> tuple[dict[str, str], list[str]]:
         """By id, the published text of each reply that the call was shown; and the paths that it may thus repeat.
@@ -174,8 +213,8 @@ class _ShownReplies:
                 if record.outcome == "reply" and record.slot.role not in REVIEW_ROLES:
                     self._by_item[record.slot.item][record.slot.id] = record
             self._read += 1
-        related = replies if self._kind.in_rounds else {each: replies[each] for each in replies.keys() & named}
-        for reply in related.keys() - self._private.keys():
+        related = replies if self._kind.in_rounds else {each: replies[each] for each in named if each in replies}
+        for reply in (reply for reply in related if reply not in self._private):
             self._private[reply] = copies.private_words_of(related[reply])
         # In rounds, a path can be passed on by a reply that the call was not itself shown.
         private = sorted({word for reply in related for word in self._private[reply]})

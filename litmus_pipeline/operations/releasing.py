@@ -20,7 +20,7 @@ from litmus_pipeline.publishing.assemble import files_below, list_files
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.manifest import LOG, MANIFEST, read_manifest
 from litmus_pipeline.publishing.publish import text_of
-from litmus_pipeline.publishing.raw_files import write_raw
+from litmus_pipeline.publishing.raw_files import raw_file_jobs
 from litmus_pipeline.record.events import Dropped, Finding, Omitted, Withheld
 from litmus_pipeline.record.log import Log, earlier_parts
 from litmus_pipeline.record.study_archive import StudyArchive
@@ -71,7 +71,8 @@ def _require_published(lab: Lab, study: str) -> None:
 
 def _build(lab: Lab, study: str, scratch: Path) -> Path:
     own, source = StudyArchive(lab.archive.root, lab.archive.copies, study), scratch / "source"
-    write_raw(own, BuildCache(scratch / "cache", None, source))
+    for write in raw_file_jobs(own, BuildCache(scratch / "cache", None, source)):
+        write()
     _omit_others_words(source / LOG, lab.archive.log, own.log)
     site = rebuild(StudyArchive(source / "raw", source / "raw", study), scratch).site
     (source / "raw").rename(site / "raw")

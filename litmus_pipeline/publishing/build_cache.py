@@ -14,7 +14,7 @@ from stat import S_ISREG
 import msgspec
 
 from litmus_pipeline.common.cache import Cache
-from litmus_pipeline.publishing.manifest import fingerprint_of
+from litmus_pipeline.publishing.manifest import fingerprints_of
 
 Stat = tuple[int, int] | None  # a plain file's size and modification time
 
@@ -59,17 +59,18 @@ class BuildCache:
 
     def fingerprints(self, files: Iterable[str]) -> dict[str, str]:
         """Of the new site's files. One that was taken over from the last site is not read."""
-        cache, seen = Cache(self.cache), {}
+        cache, stats = Cache(self.cache), _stats(self.site, files)
         known = (self.previous and cache.get("site fingerprints", None, dict[str, tuple[Stat, str]])) or {}
-        for file in files:
-            stat, digest = known.get(file, (None, ""))
-            if stat != (now := _stat(f"{self.site}/{file}")):
+        changed = []
+        for file, stat in stats.items():
+            if stat != (before := known.get(file, (None, ""))[0]):
                 self.keep_if_unchanged(file)
-                if stat != (now := _stat(f"{self.site}/{file}")):
-                    digest = fingerprint_of(self.site, file)
-            seen[file] = now, digest
-        cache.put("site fingerprints", None, seen)
-        return {file: digest for file, (_, digest) in seen.items()}
+                stats[file] = _stat(f"{self.site}/{file}")
+                changed += [file] * (stats[file] != before)
+        new = fingerprints_of(self.site, changed)
+        digests = {file: new.get(file) or known[file][1] for file in stats}
+        cache.put("site fingerprints", None, {file: (stats[file], digest) for file, digest in digests.items()})
+        return digests
 
 
 def _stat(path: str) -> Stat:
@@ -86,7 +87,7 @@ def _stats(site: Path, files: Iterable[str]) -> dict[str, Stat]:
 
 def _link(source: str, target: str) -> None:
     if not os.path.isdir(folder := os.path.dirname(target)):
-        os.makedirs(folder)
+        os.makedirs(folder, exist_ok=True)
     try:
         os.link(source, target)
     except OSError:  # a disk without hard links

@@ -3,7 +3,6 @@
 from collections.abc import Generator
 from contextlib import closing
 from itertools import chain
-from pathlib import Path
 
 import msgspec
 import pyarrow as pa
@@ -13,18 +12,18 @@ from litmus_pipeline.publishing import datapackage, periods, table_files
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.published import Published
 from litmus_pipeline.record.types import Json
+from litmus_pipeline.warehouse import database
 from litmus_pipeline.warehouse.tables import TableSpec
 
 WHOLE_ROWS = 20_000
-_BATCH_ROWS = 2048
+_BATCH_ROWS = 8192
 
 
-def write_downloads(published: Published, site: Path, previous: Path | None) -> None:
-    builds = BuildCache(published.cache, previous, site)
+def write_downloads(published: Published, builds: BuildCache) -> None:
     tables = (_Table(published, builds, study, spec) for study in published.studies for spec in published.tables(study))
     resources = [resource for table in tables for resource in table.write()]
-    (site / "data").mkdir(exist_ok=True)
-    datapackage.write_json(site / "datapackage.json", datapackage.package(published.profile, resources))
+    (builds.site / "data").mkdir(exist_ok=True)
+    datapackage.write_json(builds.site / "datapackage.json", datapackage.package(published.profile, resources))
 
 
 class _Table:
@@ -82,6 +81,5 @@ class _Table:
 
     def _pieces(self, condition: str) -> Generator[pa.Table, None, None]:
         with self._published.warehouse.cursor() as reader:
-            reader.execute("set TimeZone = 'UTC'")
-            rows = reader.sql(self._spec.select(condition), params=[self._study])
+            rows = database.reading(reader).sql(self._spec.select(condition), params=[self._study])
             yield from table_files.pieces_of(rows.to_arrow_reader(_BATCH_ROWS))

@@ -1,14 +1,17 @@
 """A site's `manifest.json`: what built the site, and the fingerprint of every other file."""
 
-import gzip
 import hashlib
 import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
+from zlib_ng import gzip_ng
 
 from litmus_pipeline.common.files import NO_CONVERSION, sha256_of_file
 from litmus_pipeline.errors import BadInput, CheckFailed
@@ -63,10 +66,15 @@ def fingerprint_of(site: Path, path: str) -> str:
     if not is_compressed(path):
         return sha256_of_file(site / path)
     try:
-        with gzip.open(site / path) as content:
+        with gzip_ng.open(site / path) as content:
             return hashlib.file_digest(content, "sha256").hexdigest()
     except DAMAGED as error:
         raise CheckFailed(f"{path}: this file has changed, and cannot be unpacked ({error}).") from None
+
+
+def fingerprints_of(site: Path, paths: Sequence[str]) -> dict[str, str]:
+    with ThreadPoolExecutor(2) as threads:
+        return dict(zip(paths, threads.map(partial(fingerprint_of, site), paths), strict=True))
 
 
 def stays_inside(path: str) -> bool:

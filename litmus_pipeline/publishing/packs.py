@@ -2,11 +2,12 @@
 
 import base64
 import binascii
-import gzip
 import re
 import zlib
 
 import msgspec
+
+from litmus_pipeline.record.packing import compressed
 
 SUFFIX = ".pack.js"
 MOST_CONTENT = 2**28  # bytes; a pack from a stranger's site must not fill the memory
@@ -20,7 +21,7 @@ def encoded(value: object) -> bytes:
 
 
 def packed(content: bytes) -> bytes:
-    return _WRAPPING % base64.b64encode(gzip.compress(content, 6, mtime=0))
+    return _WRAPPING % base64.b64encode(compressed(content))
 
 
 def is_pack(name: str) -> bool:

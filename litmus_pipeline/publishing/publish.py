@@ -36,7 +36,7 @@ def _publish_site(lab: Lab, store: RunStore, afresh: bool) -> Manifest:
     shutil.rmtree(aside, ignore_errors=True)
     aside.mkdir()
     try:
-        with database.connect(lab.cache) as connection:
+        with database.reader(lab.cache) as connection:
             published = Published(store, connection)
             lab.archive.append(*unlogged_rereadings(published, store, site))
             findings = [for_the_log(finding, store.studies) for finding in unlogged_findings(published)]

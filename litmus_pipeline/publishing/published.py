@@ -1,14 +1,16 @@
 """All that pages are made from. It rests on the public files alone, so a stranger can make the same pages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from msgspec.structs import replace
 
+from litmus_pipeline.calls.arrow import values_of
 from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.gate.finding_titles import for_readers
 from litmus_pipeline.kinds.study import Study
@@ -17,9 +19,11 @@ from litmus_pipeline.record.events import Finding, Reread, Run
 from litmus_pipeline.record.study_archive import StudyArchive
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.record.writing import Article, Note, Writing, logged_writing
+from litmus_pipeline.warehouse import database
 from litmus_pipeline.warehouse.tables import TableSpec, published_tables
 
 Row = dict[str, Any]
+_ROWS_AT_ONCE = 50_000
 
 
 class LoggedFinding(NamedTuple):
@@ -41,7 +45,6 @@ class Published:
         self.warehouse = warehouse
         self.files: dict[tuple[str, str], list[str]] = {}  # by study and table, once the downloads are written
         self._store = store
-        self._is_detached = False
 
     @property
     def findings(self) -> list[LoggedFinding]:
@@ -108,17 +111,21 @@ class Published:
         """A table's files, as paths in the site."""
         return self.files.get((study, name), [])
 
-    def detach(self) -> None:
-        """In a forked process, which lacks DuckDB's and Arrow's threads: fail at any query, rather than hang."""
-        self._is_detached = True
+    def reconnect(self) -> None:
+        """For a forked process, which must leave its parent's connection as it is."""
+        self._inherited, self.warehouse = self.warehouse, database.reader(self.cache)
 
     def query(self, sql: str, params: Sequence[object] = ()) -> list[Row]:
-        assert not self._is_detached
         rows: list[Row] = self.warehouse.sql(sql, params=params).to_arrow_table().to_pylist()
         return rows
 
+    def tuples(self, sql: str, params: Sequence[object] = ()) -> Iterator[tuple[Any, ...]]:
+        """For many rows, each of plain values: they come a few at a time, and equal cells are one object."""
+        with self.warehouse.cursor() as reader:
+            for batch in database.reading(reader).sql(sql, params=params).to_arrow_reader(_ROWS_AT_ONCE):
+                yield from zip(*map(values_of, pa.table(batch).columns), strict=True)
+
     def calls(self, run: Run | str) -> list[Call]:
-        assert not self._is_detached
         return self._store.calls(self._run(run))
 
     def stamp(self, run: Run | str) -> str:

@@ -1,9 +1,11 @@
 """A site's `raw` folder: the log, and the files that it lists."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import Configured, Planned
@@ -15,17 +17,26 @@ from litmus_pipeline.record.writing import latest_authored
 LOG_PART_BYTES = 8 * 1024 * 1024
 
 
-def write_raw(archive: Archive, cache: BuildCache) -> None:
-    """Write each file that the last site lacks. None is a link to the lab's own, which an edit would then reach."""
-    for file, (source, digest) in listed_files(archive).items():
-        if not cache.reuse(group := f"raw/{file}", digest):
-            written = {f"raw/{name}": data for name, data in pack(file, read_checked(source / file, digest))}
-            for name, data in written.items():
-                (cache.site / name).parent.mkdir(parents=True, exist_ok=True)
-                (cache.site / name).write_bytes(data)
-            cache.remember(group, digest, written)
+def raw_file_jobs(archive: Archive, cache: BuildCache) -> list[Callable[[], None]]:
+    """Take over the files that the last site has. Returns a job to write each other one, and the log.
+
+    None is a link to the lab's own, which an edit would then reach.
+    """
+    files = listed_files(archive).items()
+    lacking = [(file, source, digest) for file, (source, digest) in files if not cache.reuse(f"raw/{file}", digest)]
+    return [*(partial(_write_file, cache, *each) for each in lacking), partial(_write_log, archive, cache)]
+
+
+def _write_file(cache: BuildCache, file: str, source: Path, digest: str) -> None:
+    written = {f"raw/{name}": data for name, data in pack(file, read_checked(source / file, digest))}
+    for name, data in written.items():
+        write_whole(cache.site / name, data, durable=False)
+    cache.remember(f"raw/{file}", digest, written)
+
+
+def _write_log(archive: Archive, cache: BuildCache) -> None:
     *earlier, latest = _parts(archive.log)
-    (path := cache.site / "raw" / archive.log.path.name).write_bytes(latest)
+    write_whole(path := cache.site / "raw" / archive.log.path.name, latest, durable=False)
     for number, data in enumerate(earlier, start=1):
         earlier_part(path, number).write_bytes(data)
 

@@ -1,40 +1,74 @@
-"""Writes every page of a site."""
+"""Writes a site's downloads, packs and pages."""
 
 import json
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from importlib.metadata import distribution
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from litmus_pipeline.kinds.pagekit import StudyView, theme
+from litmus_pipeline.common.workers import shared_with_worker
+from litmus_pipeline.kinds.pagekit import Page, StudyView, theme
 from litmus_pipeline.publishing.build_cache import BuildCache
+from litmus_pipeline.publishing.downloads import write_downloads
 from litmus_pipeline.publishing.environment import PACKAGE, Writer, environment
 from litmus_pipeline.publishing.pages.findings import latest_news
 from litmus_pipeline.publishing.pages.lab import write_lab
 from litmus_pipeline.publishing.pages.replies import write_replies
 from litmus_pipeline.publishing.pages.search import write_search_index
 from litmus_pipeline.publishing.pages.study import study_pages
-from litmus_pipeline.publishing.two_cores import pages_written
 from litmus_pipeline.publishing.viewer.assets import write_assets
+from litmus_pipeline.publishing.viewer.writing import StudyPacker
 
 if TYPE_CHECKING:
     from litmus_pipeline.publishing.published import Published
 
 
-def render_site(published: "Published", out: Path, previous: Path | None) -> None:
-    """Add the pages to `out`, beside its `raw` and `data`. `previous` is the last site, whose packs may serve."""
+_PAGES_A_JOB = 10
+_CALLS_A_PAGE = 50  # take about as long
+
+
+def render_site(published: "Published", cache: BuildCache, other_jobs: Sequence[Callable[[], None]] = ()) -> None:
+    """A worker starts on the packs and then `other_jobs` while the downloads, which the pages list, are written."""
     env = environment(published.profile, published.archive.log.head, has_articles=bool(published.articles))
     env.globals["released"] = published.released
-    writer, cache = Writer(env, out), BuildCache(published.cache, previous, out)
+    writer = Writer(env, cache.site)
     views = [StudyView(published, study) for _, study in sorted(published.studies.items())]
+    packers = [StudyPacker(published, view, writer, cache) for view in views]
+    unpacked = [(packer, run) for packer in packers for run in packer.reuse()]
+    jobs: list[Callable[[], Any]] = [*(partial(packer.write, run) for packer, run in unpacked), *other_jobs]
+    calls = published.archive.planned_calls(run for _, run in unpacked)
+    with shared_with_worker(jobs, calls=calls, prepare=published.reconnect) as results:
+        write_downloads(published, cache)
+    for (packer, run), packs in zip(unpacked, results, strict=False):
+        packer.packs[run.id] = packs
     # Each step links to pages of the one before, and must know which of them there are.
-    with pages_written(writer, chain.from_iterable(map(study_pages, views)), published.detach):
-        versions = {view.name: write_replies(published, view, writer, cache) for view in views}
+    jobs = _page_jobs(writer, chain.from_iterable(map(study_pages, views)))
+    with shared_with_worker(jobs, calls=len(jobs) * _PAGES_A_JOB * _CALLS_A_PAGE, prepare=published.reconnect):
+        versions = {packer.view.name: write_replies(packer) for packer in packers}
         news = latest_news(published, views, writer.paths)
         write_search_index(published, writer, views, news, versions)
         write_assets(writer)
         _write_static(writer, published.archive.log.head)
         write_lab(published, writer, views, news)
+
+
+def _page_jobs(writer: Writer, pages: Iterable[Page]) -> list[Callable[[], None]]:
+    """The pages' paths are claimed at once. The first of each sort is written too, as it reads the others' tables."""
+    rest, seen = list[tuple[Page, Path]](), set[object]()
+    for page in pages:
+        if (sort := (page.template, page.context.get("view"))) in seen:
+            rest.append((page, writer.claim(page.path)))
+        else:
+            seen.add(sort)
+            writer.page(page)
+
+    def write(start: int) -> None:
+        for page, path in rest[start : start + _PAGES_A_JOB]:
+            path.write_bytes(writer.rendered(page))
+
+    return [partial(write, start) for start in range(0, len(rest), _PAGES_A_JOB)]
 
 
 def _write_static(writer: Writer, head: str) -> None:

@@ -32,14 +32,12 @@ def redact(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:
 
 def parse(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:
     store.forget(runs if again else (), "parsed")
-    for run in runs:
-        store.parse(run)
+    store.complete("parsed", runs)
 
 
 def score(store: RunStore, runs: Sequence[Run], again: bool = False) -> None:
     store.forget(runs if again else (), "scored")
-    for run in runs:
-        store.score(run)
+    store.complete("scored", runs)
 
 
 def redact_all(store: RunStore, again: Sequence[Run] = ()) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
@@ -33,13 +34,14 @@ def pieces_of(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
     held: list[pa.RecordBatch] = []
     total = 0
     for batch in batches:
-        start = 0
-        for row, size in enumerate(_csv_bytes(batch)):
-            if total and total + size > PART_BYTES:
-                yield pa.Table.from_batches([*held, batch.slice(start, row - start)])
-                held, total, start = [], 0, row
-            total += size
+        ends, start = total + np.cumsum(_csv_bytes(batch)), 0
+        # A piece takes its first row, however long that is.
+        while (cut := max(int(np.searchsorted(ends, PART_BYTES, "right")), start + (not total))) < len(batch):
+            yield pa.Table.from_batches([*held, batch.slice(start, cut - start)])
+            ends -= ends[cut - 1] if cut else total
+            held, total, start = [], 0, cut
         held.append(batch.slice(start))
+        total = int(ends[-1]) if len(batch) else total
     yield pa.Table.from_batches(held, batches.schema)
 
 
@@ -80,14 +82,14 @@ def _compress(site: Path, file: str) -> str:
     return f"{file}.gz"
 
 
-def _csv_bytes(batch: pa.RecordBatch) -> list[int]:
+def _csv_bytes(batch: pa.RecordBatch) -> pa.Array:
     """For each row, no less than it takes as CSV, where text may gain quotes and has its own doubled."""
     texts = [column.fill_null("") for column in batch.columns if pa.types.is_string(column.type)]
     fixed = len("""\"'",""") * len(texts) + _LONGEST_VALUE * (batch.num_columns - len(texts))
     sizes = pa.repeat(fixed, len(batch))
     for text in texts:
         sizes = pc.add(sizes, pc.add(pc.binary_length(text), pc.count_substring(text, '"')))
-    return list(sizes.to_pylist())
+    return sizes
 
 
 def _column(field: pa.Field, *, for_spreadsheets: bool) -> str:

@@ -1,7 +1,7 @@
 """The files that the log vouches for, and the log's events arranged for look-up."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TypeVar
@@ -25,7 +25,7 @@ from litmus_pipeline.record.events import (
 )
 from litmus_pipeline.record.log import Log
 from litmus_pipeline.record.packing import DAMAGED, unpack
-from litmus_pipeline.record.types import Record, Slot
+from litmus_pipeline.record.types import Record, RecordOutline, Slot
 
 T = TypeVar("T")
 SLOTS_PER_FILE = 20_000  # hosts refuse large files
@@ -174,7 +174,18 @@ class Archive:
             return ()
 
     def copy(self, segment: Sealed) -> list[Record]:
-        return _lines(self.copies / segment.file, self.redactions[segment.file].sha256, Record)
+        return self.copy_as(segment, Record)
+
+    def copy_as(self, segment: Sealed, line_type: type[T]) -> list[T]:
+        """The fields that `line_type` has of each record of a segment's copy."""
+        return _lines(self.copies / segment.file, self.redactions[segment.file].sha256, line_type)
+
+    def outlines(self, segment: Sealed) -> list[RecordOutline]:
+        """Those of the originals."""
+        return _lines(self.root / segment.file, segment.sha256, RecordOutline)
+
+    def planned_calls(self, runs: Iterable[Run]) -> int:
+        return sum(plan.slots for run in runs for plan in self.plans[run.id])
 
 
 def read_checked(path: Path, digest: str) -> bytes:

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 from pathlib import Path
 
+from zlib_ng import gzip_ng, zlib_ng
+
 PIECE_BYTES = 24 * 1024 * 1024  # of content. Cloudflare Pages refuses a file over 25 MiB
-DAMAGED = (gzip.BadGzipFile, EOFError, zlib.error)
+DAMAGED = (gzip.BadGzipFile, gzip_ng.BadGzipFile, EOFError, zlib.error, zlib_ng.error)
 
 
 def published_name(file: str) -> str:
@@ -20,7 +22,7 @@ def published_name(file: str) -> str:
 
 def compressed(data: bytes) -> bytes:
     """As gzip with no time in it, so that the same content gives the same bytes."""
-    return gzip.compress(data, compresslevel=6, mtime=0)
+    return gzip_ng.compress(data, compresslevel=5, mtime=0)
 
 
 def pack(file: str, data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -40,4 +42,4 @@ def unpack(path: Path) -> bytes:
     """The content of a logged file, in a lab or on a site."""
     if not (found := pieces(path)):
         raise FileNotFoundError(path)
-    return b"".join(piece.read_bytes() if piece == path else gzip.decompress(piece.read_bytes()) for piece in found)
+    return b"".join(piece.read_bytes() if piece == path else gzip_ng.decompress(piece.read_bytes()) for piece in found)

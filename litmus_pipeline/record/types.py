@@ -103,7 +103,7 @@ class Ask(Struct, frozen=True, kw_only=True):
         return [message.awaits for message in self.messages if message.awaits]
 
 
-class Attempt(Struct, kw_only=True, omit_defaults=True):
+class Attempt(Struct, kw_only=True, omit_defaults=True, gc=False):
     """One try at a call, with the whole response."""
 
     at: datetime | None = None  # None only for an imported row with no date
@@ -125,7 +125,7 @@ class WithheldResult(Struct, kw_only=True, omit_defaults=True):
     earlier: dict[str, "WithheldResult"] = {}
 
 
-class Record(Struct, kw_only=True, omit_defaults=True):
+class Record(Struct, kw_only=True, omit_defaults=True, gc=False):
     """One line of a segment.
 
     A slot may have `unsent` records, which keep the attempts of a run that stopped, before the one that settles it.
@@ -156,7 +156,20 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     masked: list[str] = []  # in what places a key or a local path was masked
 
 
-class Call(Struct, kw_only=True, gc=False):
+class RecordOutline(Struct, gc=False):
+    """A record without its request and responses, which is several times as quick to read."""
+
+    format: int
+    slot: Slot
+    api: str
+    outcome: Outcome
+    attempts: tuple[msgspec.Raw, ...] = ()
+    cost_usd: float | None = None
+    address: str = ""
+    private: tuple[str, ...] = ()
+
+
+class Call(Struct, gc=False):
     """One planned slot and what became of it, read from the redacted records.
 
     `model` and `route` are the subject's names today, which are not the slot's if either has been renamed.
@@ -219,8 +232,9 @@ class Call(Struct, kw_only=True, gc=False):
     @classmethod
     def of(cls, slot: Slot, day: date, **fields: Any) -> "Call":
         """The call of `slot`, unsent unless `fields` say more."""
-        named = {name: getattr(slot, name) for name in SLOT_NAMES}
-        return cls(id=slot.id, day=day, **named | fields)
+        names = slot.role, slot.item, slot.model, slot.route, slot.condition, slot.repeat, slot.about
+        call = cls(slot.id, slot.study, slot.run, day, *names, turn=slot.turn)
+        return replace(call, **fields) if fields else call
 
     @property
     def facts(self) -> Json:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+import msgspec
 
 from litmus_pipeline.redaction import values
 from litmus_pipeline.redaction.masking import map_strings, mask_absolute_paths
@@ -152,7 +155,17 @@ def prompt_structure(value: Any, place: str, redaction: Redaction) -> Any:
     """A structure that is all prompt, such as a schema."""
     if not redaction.words:
         return None
-    return map_strings(value, lambda words: redaction.note(place, words, redaction.mask(words)))
+    masked, has_changed = _masked_structure(msgspec.json.encode(value), redaction.mask)
+    if has_changed:
+        redaction.masked.add(f"path in {place}")
+    return masked
+
+
+@lru_cache(maxsize=16)
+def _masked_structure(structure: bytes, mask: Callable[[str], str]) -> tuple[Any, bool]:
+    """All the votes of a study have one schema."""
+    masked = map_strings(value := msgspec.json.decode(structure), mask)
+    return masked, masked != value
 
 
 def asked_model(value: Any, place: str, redaction: Redaction) -> str | None:

@@ -31,11 +31,12 @@ def mask_absolute_paths(text: str) -> str:
     return _ABSOLUTE_PATH.sub(PATH_MASK, text)
 
 
-def paths_of_model(name: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def paths_of_model(name: str) -> tuple[str, ...]:
     """The absolute path that a model's name holds, and its folder, to be masked where a reply repeats them."""
     start = re.search(r"(?:^|(?<=[\s:=(@,]))/(?!/)|(?<=[^:]/)/", name)
     path = name[start.start() :].rstrip("/") if start else ""
-    return [each for each in (path, path.rpartition("/")[0]) if each.count("/") > 1]
+    return tuple(each for each in (path, path.rpartition("/")[0]) if each.count("/") > 1)
 
 
 def private_words(lab_root: Path) -> list[str]:

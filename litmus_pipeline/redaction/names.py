@@ -54,6 +54,7 @@ def field_name(name: str) -> str:
     return re.sub(r"\*[*_-]*\*", "*", shown) or "*"
 
 
+@lru_cache(maxsize=1024)
 def without_folders(name: str) -> str:
     """A model that is named by its path keeps only the last part."""
     return re.split(r"[/\\]", name.rstrip("/\\"))[-1] if _PATH.search(name) else name

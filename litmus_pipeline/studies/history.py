@@ -77,6 +77,11 @@ class StudyHistory(StoredHistory):
             self._configs[digest] = study_from_json(self.lab.masked(original).encode())
         return self._configs[digest]
 
+    def prepare(self, runs: Sequence[Run]) -> None:
+        if self.keeps:
+            copy_segments(self.archive, logged := [run for run in runs if run.id in self.archive.runs])
+            self.store.complete("parsed", logged)
+
     def _stored(self, run: Run) -> bool:
         if run.id not in self.archive.runs:
             return False

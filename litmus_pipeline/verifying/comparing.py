@@ -9,7 +9,7 @@ from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.publishing import packs
 from litmus_pipeline.publishing.assemble import files_below
-from litmus_pipeline.publishing.manifest import Manifest, fingerprint_of, is_compressed, libraries
+from litmus_pipeline.publishing.manifest import Manifest, fingerprints_of, is_compressed, libraries
 from litmus_pipeline.verifying.differences import line_difference, row_difference
 
 RECOMPUTED = "the raw files give"
@@ -19,7 +19,7 @@ class Comparison:
     def __init__(self, site: Path, found: Mapping[str, str], rebuilt: Path, manifest: Manifest) -> None:
         self._site, self._rebuilt, self._manifest = site, rebuilt, manifest
         self._found = {name: digest for name, digest in found.items() if not name.startswith("raw/")}
-        self._expected = {name: fingerprint_of(rebuilt, name) for name in files_below(rebuilt)}
+        self._expected = fingerprints_of(rebuilt, files_below(rebuilt))
         names = self._expected.keys() | self._found.keys()
         unequal = (name for name in names if self._found.get(name) != self._expected.get(name))
         self._unequal = sorted(unequal, key=_nearest_the_raw_files)

@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import BadInput, CheckFailed
-from litmus_pipeline.publishing.manifest import LOG, MANIFEST, Manifest, fingerprint_of, is_published
+from litmus_pipeline.publishing.manifest import LOG, MANIFEST, Manifest, fingerprints_of, is_published
 
 
 def fingerprints(site: Path) -> dict[str, str]:
@@ -17,9 +15,7 @@ def fingerprints(site: Path) -> dict[str, str]:
         if (site / LOG).exists():
             raise CheckFailed(f"{MANIFEST}: this file is missing.")
         raise BadInput(f"{site} has no {MANIFEST}. Name the top folder of a whole site; tables alone prove nothing.")
-    names = sorted(name for name in _files(site, "") if name != MANIFEST)
-    with ThreadPoolExecutor() as threads:
-        return dict(zip(names, threads.map(partial(fingerprint_of, site), names), strict=True))
+    return fingerprints_of(site, sorted(name for name in _files(site, "") if name != MANIFEST))
 
 
 def with_line_ends_restored(site: Path, found: dict[str, str], manifest: Manifest, copy: Path) -> int:

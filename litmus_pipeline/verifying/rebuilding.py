@@ -3,14 +3,17 @@
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from litmus_pipeline.calls.store import RunStore
+from litmus_pipeline.common.workers import on_two_cores
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.publishing.assemble import write_derived
+from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.findings import unlogged_findings
 from litmus_pipeline.publishing.manifest import LOG, Manifest, libraries
 from litmus_pipeline.publishing.published import Published
@@ -55,9 +58,8 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
     store = RunStore(archive, cache, logged_studies(archive))
 
     def each_run(work: Callable[[Run], object]) -> None:
-        for run in archive.runs.values():
-            with _blaming(f"raw/runs/{run.id}"):
-                work(run)
+        jobs = [partial(_blaming(f"raw/runs/{run.id}")(work), run) for run in archive.runs.values()]
+        on_two_cores(jobs, calls=archive.planned_calls(archive.runs.values()))
 
     with _blaming("raw"):
         each_run(store.parse)
@@ -65,11 +67,11 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
         each_run(store.score)
         building.load(store)
         building.update(store)
-        with database.connect(cache) as connection:
+        with database.reader(cache) as connection:
             published = Published(store, connection)
             _check_findings(published)
             site.mkdir()
-            write_derived(published, site, None)
+            write_derived(published, BuildCache(cache, None, site))
             standing = sum(not logged.finding.withdrawn for logged in published.findings)
     with_programs = [name for name, study in store.studies.items() if kind_named(study.kind).has_programs]
     return Rebuilt(site, len(published.files), standing, with_programs, on_trust)

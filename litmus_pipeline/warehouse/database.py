@@ -1,6 +1,7 @@
 """The DuckDB file that a build works in. Users get a finished copy, so they can never block a build."""
 
 import shutil
+import uuid
 from pathlib import Path
 
 import duckdb
@@ -29,6 +30,20 @@ def connect(cache: Path) -> duckdb.DuckDBPyConnection:
         connection = duckdb.connect(path, config=CONFIG)
     connection.execute("set TimeZone = 'UTC'")
     return connection
+
+
+def reader(cache: Path) -> duckdb.DuckDBPyConnection:
+    """A connection that only reads, so that a forked process can have one too. It shares nothing with any other."""
+    path = working_file(cache)
+    connection = duckdb.connect(config=CONFIG | {"temp_directory": f"{path}.{uuid.uuid4().hex}.tmp"})
+    literal = str(path).replace("'", "''")
+    connection.execute(f"attach '{literal}' (read_only)")
+    return reading(connection)
+
+
+def reading(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    """A new cursor of a `reader` needs this too."""
+    return connection.execute("use warehouse; set TimeZone = 'UTC'")
 
 
 def column_types(connection: duckdb.DuckDBPyConnection) -> dict[str, dict[str, str]]:

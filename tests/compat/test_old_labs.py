@@ -16,6 +16,7 @@ from litmus_pipeline.checks.evaluation import evaluate
 from litmus_pipeline.checks.registry import COPIES
 from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.collecting.planning import Planner
+from litmus_pipeline.common import workers
 from litmus_pipeline.publishing import steps
 from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.verifying import verify_site
@@ -55,7 +56,10 @@ def old(request):
 
 @pytest.fixture(scope="module")
 def published(old, tmp_path_factory):
-    return build(shutil.copytree(old / "lab", tmp_path_factory.mktemp("old") / "lab"), YEARS_LATER, ask=False)
+    """On two cores, as a large lab is. `verify` then makes the same site on one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workers, "LEAST_CALLS", 1)
+        return build(shutil.copytree(old / "lab", tmp_path_factory.mktemp("old") / "lab"), YEARS_LATER, ask=False)
 
 
 def test_it_publishes_the_same_rows(old, published):

@@ -6,6 +6,7 @@ import sys
 from datetime import date
 
 import pytest
+from msgspec.structs import astuple
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,7 @@ from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.kinds.pagekit.text import reply_markdown
 from litmus_pipeline.publishing.packs import content_of, packed
 from litmus_pipeline.publishing.viewer.columns import PART_CHARACTERS, PART_ROWS, parts
-from litmus_pipeline.publishing.viewer.prompts import prompt_of
+from litmus_pipeline.publishing.viewer.prompts import RecordedRequest, prompt_of
 from litmus_pipeline.publishing.viewer.run_packs import RunContent, in_reading_order, run_packs
 from litmus_pipeline.record.types import Call, Record, Slot
 from tests.site.viewer import calls_of, selected
@@ -29,7 +30,8 @@ def call(name, model="m", about="", **fields):
 
 def prompt(request, question="Why?"):
     slot = Slot("s", "r", "answer", "q", "m", "desk")
-    return prompt_of(Record(format=2, slot=slot, api="", model_id="", outcome="reply", request=request), question)
+    record = Record(format=2, slot=slot, api="", model_id="", outcome="reply", request=request)
+    return prompt_of(RecordedRequest.of(record), question)
 
 
 def read_back(folder, calls, facts=None):
@@ -40,7 +42,11 @@ def read_back(folder, calls, facts=None):
 
 def test_a_review_follows_its_reply_and_a_discussion_goes_by_turns():
     calls = [call("vote", "a", about="second"), call("second", "z"), call("first", "m")]
-    assert [(each.id, depth) for each, depth in in_reading_order(calls)] == [("first", 0), ("second", 0), ("vote", 1)]
+    assert [(each.call.id, each.depth) for each in in_reading_order(calls)] == [
+        ("first", 0),
+        ("second", 0),
+        ("vote", 1),
+    ]
     turns = [call("2", "a", role="turn", repeat=1), call("1", "b", role="turn"), call("0", "c", role="creator")]
     assert [each.id for each, _ in in_reading_order(turns)] == ["0", "1", "2"]
 
@@ -71,7 +77,7 @@ def test_a_runs_calls_are_let_go_without_a_garbage_collection():
 )
 def test_each_protocols_request_reads_alike(body):
     found = prompt({"model": "m", **body, "stop": ["a"]})
-    assert found[:3] == (("Be brief.",), (("user", ("Say: ", " Now.")),), (("model", "m"), ("stop", '["a"]')))
+    assert astuple(found)[:3] == (("Be brief.",), (("user", ("Say: ", " Now.")),), (("model", "m"), ("stop", '["a"]')))
 
 
 def test_a_request_of_an_unknown_shape_shows_whole():

@@ -14,15 +14,16 @@ View = StudyView[CountsStudy]
 MARK_FACTS = {"grey_zone": "Grey zone", "yellow_line": "Yellow line"}
 
 _CONDITIONS = "select distinct item, condition from answers where study = $1 order by all"
+_LABELS = ("Options", "Correct", "Value", "Chose the option shown")
 _FACTS = """
     select
         reply,
-        nullif(option_order, 'written') as "Options",
-        case correct when true then 'yes' when false then 'no' end as "Correct",
-        case when answer_kind = 'number' then nullif(answer, 'OTHER') else printf('%g', value) end as "Value",
+        nullif(option_order, 'written'),
+        case correct when true then 'yes' when false then 'no' end,
+        case when answer_kind = 'number' then nullif(answer, 'OTHER') else printf('%g', value) end,
         case when answer in (first_option, last_option) and option_order <> 'shuffled' then
             if((answer = first_option) = (option_order = 'written'), 'first', 'last')
-        end as "Chose the option shown"
+        end
     from counts_replies
     left join counts_questions using (study, item)
     left join facts.counts_ends using (study, item)
@@ -38,10 +39,10 @@ _MAKERS = {"rule": "the {}", "model": "{} (model-labelled)", "person": "{} (a pe
 
 
 def reply_facts(view: View, run: Run) -> ReplyFacts:
-    facts = {
-        row["reply"]: {label: value for label, value in row.items() if value and label != "reply"}
-        for row in view.published.query(_FACTS, [view.name, run.id])
-    }
+    facts: dict[str, dict[str, str]] = defaultdict(dict)
+    for reply, *values in view.published.tuples(_FACTS, [view.name, run.id]):
+        if any(values):
+            facts[reply] = {label: value for label, value in zip(_LABELS, values, strict=True) if value}
     for (reply, mark), rows in grouped(view.published.query(_MARKS, [view.name, run.id]), "reply", "mark").items():
         makers = dict.fromkeys(_MAKERS[row["made_by"]].format(row["author"]) for row in rows)
         facts[reply] |= {MARK_FACTS[mark]: "yes", f"{MARK_FACTS[mark]} by": ", ".join(makers)}

@@ -362,9 +362,8 @@ class StudyView(Generic[S]):
         facts = dict(self.hook("reply_facts", run) or {})
         if self.measure and self.measure_fact:
             words = {0: "no", 1: "yes"} if self.measure.is_share else {}
-            for row in self.published.query(_MEASURED, [self.name, run.id, self.measure.name]):
-                value = words.get(row["value"]) or formats.brief(row["value"], 6)
-                facts[row["call"]] = {self.measure_fact: value, **facts.get(row["call"], {})}
+            for call, value in self.published.tuples(_MEASURED, [self.name, run.id, self.measure.name]):
+                facts[call] = {self.measure_fact: words.get(value) or formats.brief(value, 6), **facts.get(call, {})}
         return facts
 
     def page(self, path: str, template: str, title: str, /, **context: object) -> Page:

@@ -29,22 +29,20 @@ def check_panel(study: RubricStudy) -> None:
 
 
 def check_unchanged(study: RubricStudy, history: History[RubricStudy]) -> None:
-    asked = {
-        (call.role, call.condition)
-        for run in history.runs
-        for call in history.calls(run)
-        if call.outcome != "unsent" and not call.source
-    }
+    def was_asked(role: str, condition: str) -> bool:
+        calls = (call for run in history.runs for call in history.calls(run) if call.outcome != "unsent")
+        return any((call.role, call.condition) == (role, condition) and not call.source for call in calls)
+
     version = study.judge_prompt.version
     latest_first = [past for past in reversed(history.configurations()) if isinstance(past, RubricStudy)]
     before = next((past for past in latest_first if past.judge_prompt.version == version), study)
-    if ("judge", version) in asked and _what_judges_see(before) != _what_judges_see(study):
+    if _what_judges_see(before) != _what_judges_see(study) and was_asked("judge", version):
         cause = f"the judge prompt or the fields changed, but judges have already voted under version {version!r}."
         fix = "Give it a new version, which asks the judges again and no contestant, or undo the change."
         raise BadSetting(f"{cause} {fix}", "judge_prompt", "version")
     for name, skill in study.conditions.items():
         before = next((past for past in latest_first if name in past.conditions), study)
-        if ("answer", name) in asked and before.conditions[name].text != skill.text:
+        if before.conditions[name].text != skill.text and was_asked("answer", name):
             cause = f"the text of {name!r} changed, but models have already been asked under it."
             raise BadSetting(f"{cause} Give the new text a new name, or undo the change.", "conditions", name)
 

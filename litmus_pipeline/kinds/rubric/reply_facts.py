@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
-from litmus_pipeline.kinds.pagekit import ReplyFacts, Rows, conversations, formats
+from litmus_pipeline.kinds.pagekit import ReplyFacts, conversations, formats
 from litmus_pipeline.kinds.rubric.charts import View
 from litmus_pipeline.kinds.rubric.study import RubricStudy
 from litmus_pipeline.record.events import Run
@@ -49,30 +52,31 @@ class Labels:
 
 
 def reply_facts(view: View, run: Run) -> ReplyFacts:
-    def rows(sql: str) -> Rows:
-        return view.published.query(sql, [view.name, run.id])
+    def rows(sql: str) -> Iterator[tuple[Any, ...]]:
+        return view.published.tuples(sql, [view.name, run.id])
 
     label = Labels(view.study)
+    # Few of these words differ, and there are several for each vote.
+    named, shown, agreement = cache(label), cache(label.value), cache(label.agreement)
+    points_for = cache(lambda name: f"Points for {label(name)}")
+    earned = cache(lambda points, out_of: f"{formats.brief(points)} of {formats.brief(out_of)}")
     facts: dict[str, dict[str, str | None]] = defaultdict(dict)
-    for row in rows(_SCORES):
-        facts[row["call"]] = {
-            "Score": None if row["score"] is None else formats.brief(row["score"], 6),
-            "Status": row["status"],
-            "Capped": row["cap"],
-            label.headline_fact: {True: "yes", False: "no"}.get(row["headline"]),
-            "Panel": row["panel"],
+    for call, status, score, cap, headline, panel in rows(_SCORES):
+        facts[call] = {
+            "Score": None if score is None else formats.brief(score, 6),
+            "Status": status,
+            "Capped": cap,
+            label.headline_fact: {True: "yes", False: "no"}.get(headline),
+            "Panel": panel,
         }
-    for row in rows(_VERDICTS):
-        own = facts[row["call"]]
-        own[label(row["field"])], own[label.agreement(row["field"])] = label.value(row["value"]), row["agreement"]
-    for row in rows(_POINTS):
-        earned = f"{formats.brief(row['points'])} of {formats.brief(row['out_of'])}"
-        facts[row["call"]][f"Points for {label(row['name'])}"] = earned
-    for row in rows(_VOTES):
-        facts[row["vote"]] = {"Vote": row["status"], "Panel": row["panel"], "Reply by": row["model"]}
-        facts[row["vote"]]["Own reply"] = "yes" if row["own"] else None
-    for row in rows(_VOTE_FIELDS):
-        facts[row["vote"]][label(row["field"])] = label.value(row["value"])
+    for call, field, value, judges in rows(_VERDICTS):
+        facts[call] |= {named(field): shown(value), agreement(field): judges}
+    for call, name, points, out_of in rows(_POINTS):
+        facts[call][points_for(name)] = earned(points, out_of)
+    for vote, status, panel, model, is_own in rows(_VOTES):
+        facts[vote] = {"Vote": status, "Panel": panel, "Reply by": model, "Own reply": "yes" if is_own else None}
+    for vote, field, value in rows(_VOTE_FIELDS):
+        facts[vote][named(field)] = shown(value)
     return conversations.with_facts(view, run, facts)
 
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from litmus_pipeline.kinds.columns import questions_by
 from litmus_pipeline.kinds.pagekit import Page, StudyView, formats, links, paged
 from litmus_pipeline.kinds.pagekit.view import OtherItem
-from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
 from litmus_pipeline.publishing.packs import SUFFIX, encoded
 from litmus_pipeline.publishing.viewer.comparisons import listed_comparisons, write_comparisons
@@ -27,11 +26,9 @@ class RawFile(NamedTuple):
     reason: str  # why it was redacted anew
 
 
-def write_replies(
-    published: "Published", view: StudyView[Any], writer: Writer, cache: BuildCache
-) -> set[tuple[str, str]]:
+def write_replies(packer: StudyPacker) -> set[tuple[str, str]]:
     """Call it once the kind's pages are written. Returns each model with each name that it was served under."""
-    archive, packer = published.archive, StudyPacker(published, view, writer, cache)
+    published, archive, view, writer = packer.published, packer.archive, packer.view, packer.writer
     about = _path(view, "about")
     listed = []
     for run in reversed(archive.runs_of(view.name)):

@@ -13,7 +13,7 @@ from litmus_pipeline.collecting.piloting.summary import PilotSummary
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.publishing.viewer.prompts import SentPrompt, prompt_of
+from litmus_pipeline.publishing.viewer.prompts import RecordedRequest, SentPrompt, prompt_of
 from litmus_pipeline.record.types import Call
 from litmus_pipeline.routes import api_named
 
@@ -50,7 +50,7 @@ def _shown(tried: PilotCall) -> _Shown:
     call, record, output = tried.call, tried.record, ""
     if record and not tried.ask and call.outcome == "reply":
         output = str(api_named(record.api).parse(record.attempts[-1].body).get("output") or "")
-    prompt = prompt_of(record, None) if record and tried.ask else None
+    prompt = prompt_of(RecordedRequest.of(record), None) if record and tried.ask else None
     return _Shown(call, prompt, output, list(_flags(tried)))
 
 

@@ -1,6 +1,10 @@
 """Columns as packs hold them, and long lists in parts of a size that loads quickly."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache
+from itertools import count
+from operator import attrgetter
 from typing import Any
 
 PART_CHARACTERS = 1_000_000
@@ -9,9 +13,15 @@ PART_ROWS = 2_500
 
 def column(cells: Iterable[Hashable]) -> list[Any]:
     """The distinct values, and for each row the place of its own. The places are left out if all or none are equal."""
-    places: dict[Hashable, int] = {}
-    codes = [places.setdefault(cell, len(places)) for cell in cells]
+    places: dict[Hashable, int] = defaultdict(count().__next__)
+    codes = list(map(places.__getitem__, cells))
     return [list(places)] if len(places) in (1, len(codes)) else [list(places), codes]
+
+
+def derived(shown: Callable[..., Hashable], rows: Iterable[object], *fields: str) -> list[Any]:
+    """The column of what `shown` makes of these fields of each row. It is called once for rows that are alike."""
+    made = cache(lambda values: shown(*values) if fields[1:] else shown(values))
+    return column(map(made, map(attrgetter(*fields), rows)))
 
 
 def parts(rows: Iterable[Iterable[str]], most_rows: int = PART_ROWS) -> Iterator[slice]:
@@ -22,9 +32,10 @@ def parts(rows: Iterable[Iterable[str]], most_rows: int = PART_ROWS) -> Iterator
     start = end = used = 0
     seen: set[str] = set()
     for end, texts in enumerate(rows, 1):
-        new = set(texts) - seen
-        seen |= new
-        used += sum(map(len, new)) if end > start + 1 else 0
+        for text in texts:
+            if text not in seen:
+                seen.add(text)
+                used += len(text) if end > start + 1 else 0
         if used >= PART_CHARACTERS or end - start == most_rows:
             yield slice(start, end)
             start, used, seen = end, 0, set()

@@ -1,36 +1,68 @@
 """A published request, taken apart for readers: the system prompt, the messages and the settings."""
 
-from typing import Any, NamedTuple
+import sys
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
 
 from litmus_pipeline.publishing.packs import encoded
 from litmus_pipeline.record.types import Record
 
 Pieces = tuple[str, ...]  # a text, cut at each place where its question stands
+Messages = tuple[tuple[str, Pieces], ...]  # with who speaks
+Settings = tuple[tuple[str, str], ...]
 
 
-class SentPrompt(NamedTuple):
+class SentPrompt(Struct, frozen=True, gc=False):
     """With the question cut out, most of a study's prompts are equal, and a pack holds each of them once."""
 
     system: Pieces = ()
-    messages: tuple[tuple[str, Pieces], ...] = ()  # with who speaks
-    settings: tuple[tuple[str, str], ...] = ()
+    messages: Messages = ()
+    settings: Settings = ()
     removed: tuple[str, ...] = ()  # the fields that the published copy leaves out
     quotes: tuple[str, ...] = ()  # the calls whose reply stands in it as `[[reply ID]]`
+    texts: tuple[str, ...] = ()  # every piece, and each setting's value
 
 
-def prompt_of(record: Record, question: str | None) -> SentPrompt:
+class RecordedRequest(Struct, gc=False):
+    """As much of a record as its prompt needs. The request's fields stay JSON, since most are those of others too."""
+
+    request: dict[str, Raw] = {}
+    removed: tuple[str, ...] = ()
+    quotes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, record: Record) -> "RecordedRequest":
+        return msgspec.json.decode(encoded(record), type=cls)
+
+
+def prompt_of(record: RecordedRequest, question: str | None) -> SentPrompt:
     """Whatever is not known as a protocol's way to send words is listed among the settings, so all of it shows."""
-    turns: list[tuple[str, str]] = []
-    settings = []
+    turns: Messages = ()
+    settings: Settings = ()
+    texts: tuple[str, ...] = ()
     for name, value in record.request.items():
-        if (found := _turns(name, value)) is None:
-            settings.append((name, value if isinstance(value, str) else encoded(value).decode()))
-        else:
-            turns += found
-    cut = [(role, tuple(text.split(question)) if question else (text,)) for role, text in turns]
-    system = cut.pop(0)[1] if cut and cut[0][0] == "system" else ()
-    removed = tuple(name.removeprefix("request.") for name in record.removed if name.startswith("request."))
-    return SentPrompt(system, tuple(cut), tuple(settings), removed, tuple(record.quotes))
+        own_turns, own_settings, own_texts = _field(name, bytes(value), question)
+        turns, settings, texts = turns + own_turns, settings + own_settings, texts + own_texts
+    system, messages = (turns[0][1], turns[1:]) if turns and turns[0][0] == "system" else ((), turns)
+    return SentPrompt(system, messages, settings, _left_out(record.removed), record.quotes, texts)
+
+
+@lru_cache(maxsize=256)
+def _field(name: str, data: bytes, question: str | None) -> tuple[Messages, Settings, tuple[str, ...]]:
+    """Equal texts become one object, so that a run's prompts take little memory."""
+    if (turns := _turns(name, value := msgspec.json.decode(data))) is None:
+        text = sys.intern(value if isinstance(value, str) else encoded(value).decode())
+        return (), ((name, text),), (text,)
+    cut = tuple((role, tuple(map(sys.intern, text.split(question) if question else [text]))) for role, text in turns)
+    return cut, (), tuple(piece for _, pieces in cut for piece in pieces)
+
+
+@lru_cache(maxsize=256)
+def _left_out(removed: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name.removeprefix("request.") for name in removed if name.startswith("request."))
 
 
 def _turns(name: str, value: Any) -> list[tuple[str, str]] | None:

@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from msgspec import Raw, json
+from msgspec import Raw, Struct, json
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.kinds.code.verdicts import FAILURES
 from litmus_pipeline.kinds.pagekit import ReplyFacts, formats
 from litmus_pipeline.kinds.pagekit.text import clip
 from litmus_pipeline.publishing.packs import SUFFIX, encoded
-from litmus_pipeline.publishing.viewer.columns import column, parts
+from litmus_pipeline.publishing.viewer.columns import column, derived, parts
 from litmus_pipeline.publishing.viewer.prompts import SentPrompt
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.record.types import Call
@@ -24,9 +25,10 @@ FILTERED = ("item", "model", "route", "model_id", "served_model", "condition", "
 _SHOWN = ("id", "text", "repeat", "withheld", "input_tokens", "output_tokens", "line")
 _SMALL = 30_000  # bytes of a run's only part that go inside its index, since hosts limit the number of files
 _LONGEST_VERDICT = 40  # characters; a longer reading of a review is its vote once more
+_NO_PROMPT = SentPrompt()
 
 
-class PackedCall(NamedTuple):
+class PackedCall(Struct, gc=False):
     call: Call
     depth: int  # 0, or for a review one more than that of the call it is about
 
@@ -45,7 +47,7 @@ def run_packs(content: RunContent) -> Iterator[tuple[str, bytes]]:
     placed = list(in_reading_order(content.calls))
     calls = [each.call for each in placed]
     rows = {call.id: row for row, call in enumerate(calls)}
-    prompts = [content.prompts.get(call.id, SentPrompt()) for call in calls]
+    prompts = [content.prompts.get(call.id, _NO_PROMPT) for call in calls]
     cuts = list(parts(map(_texts, calls, prompts)))
     listed: list[dict[str, object]] = []
     for cut in cuts:
@@ -57,7 +59,7 @@ def run_packs(content: RunContent) -> Iterator[tuple[str, bytes]]:
             yield name, part
     # The first digits of each id tell which part to open for a call's link.
     hints = "".join(call.id[:4] for call in calls) if len(cuts) > 1 else ""
-    columns = _filters(calls, content.facts) | {"depth": column(each.depth for each in placed)}
+    columns = _filters(calls, content.facts) | {"depth": column(map(attrgetter("depth"), placed))}
     yield INDEX, encoded({"rows": len(calls), "columns": columns, "parts": listed, "hints": hints})
 
 
@@ -83,30 +85,28 @@ def _with_reviews(about: str, below: dict[str, list[Call]], depth: int) -> Itera
             yield from _with_reviews(call.id, below, depth + 1)
 
 
-def _texts(call: Call, prompt: SentPrompt) -> list[str]:
-    sent = (piece for _, pieces in prompt.messages for piece in pieces)
-    return [call.text, call.citations, *prompt.system, *sent, *(value for _, value in prompt.settings)]
+def _texts(call: Call, prompt: SentPrompt) -> tuple[str, ...]:
+    return call.text, call.citations, *prompt.texts
 
 
 def _filters(calls: Sequence[Call], facts: ReplyFacts) -> dict[str, list[Any]]:
     """Every value is text, as in a link, and empty where a call has none."""
     columns = {
-        name: column(getattr(call, name) or "" for call in calls)
-        for name in (*FILTERED, "settings", "extracted", "host")
+        name: derived(lambda cell: cell or "", calls, name) for name in (*FILTERED, "settings", "extracted", "host")
     }
-    columns["answer"] = column(map(_answer, calls))
-    columns["turn"] = column(str(call.turn) for call in calls)
-    columns["withheld"] = column("" if call.withheld is None else "yes" for call in calls)  # a part has the reason
-    columns["truncated"] = column("yes" if call.truncated else "" for call in calls)
-    own = [facts.get(call.id, {}) for call in calls]
-    for label in dict.fromkeys(label for each in own for label in each):
-        columns[f"fact.{label}"] = column("" if each.get(label) is None else str(each[label]) for each in own)
+    columns["answer"] = derived(_answer, calls, "answer", "spelling", "role")
+    columns["turn"] = derived(str, calls, "turn")
+    columns["withheld"] = derived(lambda why: "" if why is None else "yes", calls, "withheld")  # a part has the reason
+    columns["truncated"] = derived(lambda is_cut: "yes" if is_cut else "", calls, "truncated")
+    own = list(map(facts.get, map(attrgetter("id"), calls), repeat({})))
+    for label in dict.fromkeys(chain.from_iterable(own)):
+        columns[f"fact.{label}"] = column(["" if (cell := each.get(label)) is None else str(cell) for each in own])
     return columns
 
 
-def _answer(call: Call) -> str:
-    answer = (call.answer != OTHER and call.spelling) or call.answer or ""
-    return answer if call.role == "answer" or (len(answer) <= _LONGEST_VERDICT and answer[:1] != "{") else ""
+def _answer(answer: str | None, spelling: str | None, role: str) -> str:
+    shown = (answer != OTHER and spelling) or answer or ""
+    return shown if role == "answer" or (len(shown) <= _LONGEST_VERDICT and shown[:1] != "{") else ""
 
 
 def _part(
@@ -115,42 +115,51 @@ def _part(
     columns = {name: column(map(attrgetter(name), calls)) for name in _SHOWN}
     columns |= {name: column(map(attrgetter(name), prompts)) for name in ("system", "messages", "removed")}
     return columns | {
-        "parameters": column(prompt.settings for prompt in prompts),
-        "quotes": column(tuple((id, rows[id]) for id in prompt.quotes if id in rows) for prompt in prompts),
-        "follow_up": column(content.follow_ups.get(call.id) for call in calls),
-        "sources": column(map(_sources, calls)),
-        "labels": column(map(_labels, calls)),
+        "parameters": column(map(attrgetter("settings"), prompts)),
+        "quotes": derived(lambda ids: tuple((id, rows[id]) for id in ids if id in rows), prompts, "quotes"),
+        "follow_up": column(map(content.follow_ups.get, map(attrgetter("id"), calls))),
+        "sources": derived(_sources, calls, "citations"),
+        "labels": column(map(_labels, map(_is_empty, calls), map(_LABELLED_BY, calls))),
         "why": column(map(_why, calls)),
-        "read_from": column(clip(words, 300) if (words := _read_from(call)) else None for call in calls),
-        "read_by": column(call.read_by if call.extracted is not None else None for call in calls),
-        "asked": column(call.asked_at and _moment(int(call.asked_at.timestamp() // 60)) for call in calls),
-        "took": column(None if call.latency_s is None else formats.seconds(call.latency_s) for call in calls),
-        "cost": column(_cost(call) if content.costs else None for call in calls),
-        "file": column(content.files.get(call.file or "") for call in calls),
+        "read_from": column(map(_read_from, calls)),
+        "read_by": derived(lambda by, reading: None if reading is None else by, calls, "read_by", "extracted"),
+        "asked": column([(at := call.asked_at) and _moment(at.timestamp() // 60) for call in calls]),
+        "took": derived(lambda seconds: None if seconds is None else formats.seconds(seconds), calls, "latency_s"),
+        "cost": derived(_cost if content.costs else lambda *_: None, calls, "role", "file", "cost_usd", "cost_basis"),
+        "file": derived(lambda file: content.files.get(file or ""), calls, "file"),
     }
 
 
-def _sources(call: Call) -> tuple[tuple[str, str | None, str | None], ...]:
+def _sources(citations: str) -> tuple[tuple[str, str | None, str | None], ...]:
     """Each cited address once, with its title and its domain. One with no domain must not be linked."""
-    cited = {each["url"]: each for each in json.decode(call.citations)} if call.citations else {}
+    cited = {each["url"]: each for each in json.decode(citations)} if citations else {}
     return tuple((url, each["title"], each["domain"]) for url, each in cited.items())
 
 
 def _read_from(call: Call) -> str | None:
-    return None if call.read_from == call.text and call.extracted is None else call.read_from
+    is_shown = call.read_from != call.text or call.extracted is not None
+    return clip(call.read_from, 300) if call.read_from and is_shown else None
 
 
-def _labels(call: Call) -> tuple[tuple[str, str], ...]:
+def _is_empty(call: Call) -> bool:
+    return call.outcome == "reply" and not call.text and call.withheld is None
+
+
+_LABELLED_BY = attrgetter("other_reason", "truncated", "refused", "resent", "service", "api", "source")
+
+
+@lru_cache(maxsize=256)
+def _labels(is_empty: bool, fields: tuple[Any, ...]) -> tuple[tuple[str, str], ...]:
     """Each with its tone, as for `ui.badge`."""
-    is_empty = call.outcome == "reply" and not call.text and call.withheld is None
+    other_reason, truncated, refused, resent, service, api, source = fields
     labels = (
-        ("empty", "bad", is_empty and call.other_reason != "empty"),
-        ("cut off", "bad", call.truncated and call.other_reason != "cut off"),
-        ("marked by the provider" if call.other_reason else "refused", "bad", call.refused),
-        ("sent again after a crash", "plain", call.resent),
-        (call.service, "plain", call.service),
-        ("simulated", "simulated", call.api == "simulated"),
-        ("imported", "grey", call.source),
+        ("empty", "bad", is_empty and other_reason != "empty"),
+        ("cut off", "bad", truncated and other_reason != "cut off"),
+        ("marked by the provider" if other_reason else "refused", "bad", refused),
+        ("sent again after a crash", "plain", resent),
+        (service, "plain", service),
+        ("simulated", "simulated", api == "simulated"),
+        ("imported", "grey", source),
     )
     return tuple((label, tone) for label, tone, holds in labels if holds)
 
@@ -169,15 +178,12 @@ def _why(call: Call) -> str | None:
     return f"The solution failed: {FAILURES.get(failure, failure)}."
 
 
-def _cost(call: Call) -> str | None:
-    if call.role == "execution" or not call.file:
+def _cost(role: str, file: str | None, usd: float | None, basis: str) -> str | None:
+    if role == "execution" or not file:
         return None
-    return "cost unknown" if call.cost_usd is None else f"{_usd(call.cost_usd)} {call.cost_basis}"
-
-
-_usd = lru_cache(maxsize=4096)(formats.usd)
+    return "cost unknown" if usd is None else f"{formats.usd(usd)} {basis}"
 
 
 @lru_cache(maxsize=1024)
-def _moment(minute: int) -> str:
+def _moment(minute: float) -> str:
     return formats.moment(datetime.fromtimestamp(minute * 60, UTC))

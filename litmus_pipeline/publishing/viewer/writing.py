@@ -1,9 +1,10 @@
 """Writes the packs of a study's runs, or takes them over from the last site while their inputs are unchanged."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +16,7 @@ from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.environment import Writer
 from litmus_pipeline.publishing.packs import SUFFIX, encoded, packed
 from litmus_pipeline.publishing.viewer.columns import parts
-from litmus_pipeline.publishing.viewer.prompts import SentPrompt, prompt_of
+from litmus_pipeline.publishing.viewer.prompts import RecordedRequest, SentPrompt, prompt_of
 from litmus_pipeline.publishing.viewer.run_packs import RunContent, run_packs
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
@@ -41,9 +42,6 @@ class RunPacks(Packs):
     simulated: bool
 
 
-P = TypeVar("P", bound=Packs)
-
-
 def write_pack(writer: Writer, path: str, content: bytes) -> str:
     """Returns its address, which changes with its content, so that a browser's cache never serves an older one."""
     writer.file(path, packed(content))
@@ -54,28 +52,40 @@ class StudyPacker:
     def __init__(self, published: "Published", view: StudyView[Any], writer: Writer, cache: BuildCache) -> None:
         self.published, self.archive = published, published.archive
         self.view, self.writer, self.cache = view, writer, cache
+        self.packs: dict[str, RunPacks] = {}  # by run
         self._questions: dict[str, list[str]] = {}
 
     def run(self, run: Run) -> RunPacks:
-        inputs = [self.published.stamp(run), self.view.costs, self._wording(run.config), self._behind_facts(run)]
-        return self._cached(f"calls of {run.id}", inputs, partial(self._write_run, run), RunPacks)
+        """Those that `reuse` found or `write` made."""
+        self.writer.paths.update(_paths(packs := self.packs[run.id]))
+        return packs
+
+    def reuse(self) -> list[Run]:
+        """Take over what the last site has of the study's runs. Returns those that it lacks."""
+        for run in (runs := self.archive.runs_of(self.view.name)):
+            if note := self.cache.reuse(*self._group(run)):
+                self.packs[run.id] = msgspec.json.decode(note, type=RunPacks)
+        return [run for run in runs if run.id not in self.packs]
+
+    def write(self, run: Run) -> RunPacks:
+        self.cache.remember(*self._group(run), _files(packs := self._write_run(run)), packs)
+        return packs
 
     def questions(self, config: str) -> list[str]:
         """The addresses of a configuration's questions. All the runs that opened with it share them."""
         if config not in self._questions:
-            write, name = partial(self._write_questions, config), f"questions of {self.view.name} in {config}"
-            self._questions[config] = self._cached(name, self._wording(config), write, Packs).addresses
+            name, key = f"questions of {self.view.name} in {config}", self._wording(config)
+            if note := self.cache.reuse(name, key):
+                packs = msgspec.json.decode(note, type=Packs)
+                self.writer.paths.update(_paths(packs))
+            else:
+                self.cache.remember(name, key, _files(packs := self._write_questions(config)), packs)
+            self._questions[config] = packs.addresses
         return self._questions[config]
 
-    def _cached(self, name: str, inputs: object, write: Callable[[], P], note_type: type[P]) -> P:
-        key = fingerprint(inputs)
-        if note := self.cache.reuse(name, key):
-            packs = msgspec.json.decode(note, type=note_type)
-            self.writer.paths.update(_paths(packs))
-        else:
-            packs = write()
-            self.cache.remember(name, key, (path.lstrip("/") for path in _paths(packs)), packs)
-        return packs
+    def _group(self, run: Run) -> tuple[str, str]:
+        inputs = [self.published.stamp(run), self.view.costs, self._wording(run.config), self._behind_facts(run)]
+        return f"calls of {run.id}", fingerprint(inputs)
 
     def _wording(self, config: str) -> str:
         """Changes when a configuration is published anew, as when one of its questions is withheld."""
@@ -113,14 +123,19 @@ class StudyPacker:
         prompts = self._prompts(run, calls, self._texts(run.config))
         facts, follow_ups = self.view.reply_facts(run), self._follow_ups(calls)
         packs = run_packs(RunContent(calls, prompts, facts, files, self.view.costs, follow_ups))
+        alike = Counter(map(attrgetter("model", "served_model", "role", "outcome", "api"), calls))
+        outcomes, roles = Counter[str](), Counter[str]()
+        for (_, _, role, outcome, _), count in alike.items():
+            outcomes[outcome] += count
+            roles[role] += count
         return RunPacks(
             addresses=[write_pack(self.writer, f"{_folder(page)}/{name}", content) for name, content in packs],
-            outcomes=Counter(call.outcome for call in calls),
-            roles=Counter(call.role for call in calls),
-            versions=sorted({(call.model, call.served_model or "") for call in calls}),
-            contestants=sorted({call.model for call in calls if call.role not in _SERVING_ROLES}),
-            own_roles=sorted({call.role for call in calls} - _SERVING_ROLES),
-            simulated=any(call.api == "simulated" for call in calls),
+            outcomes=outcomes,
+            roles=roles,
+            versions=sorted({(model, served or "") for model, served, *_ in alike}),
+            contestants=sorted({model for model, _, role, *_ in alike if role not in _SERVING_ROLES}),
+            own_roles=sorted(roles.keys() - _SERVING_ROLES),
+            simulated=any(api == "simulated" for *_, api in alike),
         )
 
     def _follow_ups(self, calls: Sequence[Call]) -> dict[str, str]:
@@ -134,7 +149,7 @@ class StudyPacker:
         by_place = {(call.file, call.line): call for call in calls}
         prompts, known = {}, dict[SentPrompt, SentPrompt]()
         for sealed in self.archive.segments.get(run.id, ()):
-            for line, record in enumerate(self.archive.copy(sealed), 1):
+            for line, record in enumerate(self.archive.copy_as(sealed, RecordedRequest), 1):
                 if call := by_place.get((sealed.file, line)):
                     prompt = prompt_of(record, questions.get(call.item))
                     prompts[call.id] = known.setdefault(prompt, prompt)
@@ -143,6 +158,10 @@ class StudyPacker:
 
 def _paths(packs: Packs) -> Iterable[str]:
     return (address.partition("?")[0] for address in packs.addresses)
+
+
+def _files(packs: Packs) -> Iterable[str]:
+    return (path.lstrip("/") for path in _paths(packs))
 
 
 def _folder(page: str) -> str:
