@@ -61,7 +61,8 @@ async def main(tools: list[str], sizes: list[int], latency_s: float, concurrency
             limit = math.ceil(asks / concurrency) * latency_s
             print(
                 f"| {tool} | {asks:,} | {limit:.1f} s | {provider.asking_s:.1f} s | {provider.asking_s / limit:.2f} "
-                f"| {usage.seconds:.1f} s | {usage.seconds / limit:.2f} | {usage.cpu_s:.1f} s | {usage.peak_mb:,.0f} MB |",
+                f"| {usage.seconds:.1f} s | {usage.seconds / limit:.2f} | {usage.cpu_s:.1f} s "
+                f"| {usage.peak_mb:,.0f} MB |",
                 flush=True,
             )
             for name, idle in again.items() if asks == sizes[0] else ():

@@ -16,6 +16,7 @@ from litmus_pipeline.record.types import Attempt, Json
 from litmus_pipeline.routes.base import MAX_REPLY_BYTES, RouteUnavailable
 
 CONNECT_S = 20
+_TIMEOUTS = {"timeout": {"connect": CONNECT_S}}
 # A model may think for minutes in silence, and routers on the way drop a connection that looks idle.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 60, "TCP_KEEPCNT": 5}  # the second on macOS
 _parsed_url = lru_cache(maxsize=256)(httpx.URL)
@@ -67,8 +68,10 @@ async def connection(
     async with AiohttpTransport(client=session, proxy=httpx.Proxy(proxy) if proxy else None) as transport:
 
         async def exchange(url: str, body: Json) -> Attempt:
-            request = httpx.Request("POST", _parsed_url(url), headers=sent, content=msgspec.json.encode(body))
-            request.extensions["timeout"] = {"connect": CONNECT_S}
+            # Given a stream, httpx does not work out Host and Content-Length, which the transport adds anyway.
+            stream = httpx.ByteStream(msgspec.json.encode(body))
+            request = httpx.Request("POST", _parsed_url(url), headers=sent, stream=stream, extensions=_TIMEOUTS)
+            request.read()
             return await _attempt(transport, request)
 
         yield exchange

@@ -106,8 +106,7 @@ class Budget:
         if prices.is_free(self._route(ask).api):
             return Reservation(ask)
         day = self._lab.today()
-        spending = self._open()
-        with spending.locked():
+        with self._open() as spending:
             reservation = self._size(ask, share, day, spending.dearest)
             if reservation.measures_cost and self._measuring_cost:
                 return None
@@ -131,8 +130,7 @@ class Budget:
 
     def resume(self, ask: Ask, day: date, amount: int) -> Reservation:
         """Take up a parked reservation, to settle, keep or release it. The record must still show its batch as open."""
-        spending = self._open()
-        with spending.locked():
+        with self._open() as spending:
             spending.add(day, 1, 0)
         return Reservation(ask, day, amount, bounded=False, resumed=True, own=ask.recorded_slot in self._parked)
 
@@ -220,8 +218,7 @@ class Budget:
         if reservation.measures_cost:
             self._measuring_cost = False
         if reservation.day:
-            spending = self._open()
-            with spending.locked():
+            with self._open() as spending:
                 spending.add(reservation.day, -1, amount, model, cost, own=reservation.own)
 
     def _open(self) -> Spending:

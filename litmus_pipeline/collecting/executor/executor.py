@@ -16,6 +16,8 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from typing import Self
 
+import uvloop
+
 from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, check_cap
 from litmus_pipeline.collecting.executor.canaries import Canaries, canary_for
 from litmus_pipeline.collecting.executor.control import Control
@@ -205,7 +207,7 @@ def _frozen_heap() -> Iterator[None]:
 @contextmanager
 def _background_loop() -> Iterator[asyncio.AbstractEventLoop]:
     """An event loop that outlasts each round, so that connections stay open and local models loaded."""
-    loop = asyncio.new_event_loop()
+    loop = uvloop.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="litmus-asking", daemon=True)
     thread.start()
     try:

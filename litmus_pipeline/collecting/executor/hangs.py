@@ -2,8 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable
+from contextlib import suppress
+
+from litmus_pipeline.record.types import Attempt
 
 SHORTEST_HANG_S = 10.0
 
@@ -16,8 +18,7 @@ class HangWatch:
         self._deadlines: set[asyncio.Timeout] = set()
         self._silent_since = 0.0
 
-    @asynccontextmanager
-    async def call(self, deadline_s: float) -> AsyncIterator[None]:
+    async def call(self, sending: Awaitable[Attempt], deadline_s: float) -> Attempt:
         """Raises `TimeoutError` at the deadline, or at `cut_off`."""
         started = time.monotonic()
         if not self._deadlines:
@@ -25,12 +26,13 @@ class HangWatch:
         async with asyncio.timeout(deadline_s) as deadline:
             self._deadlines.add(deadline)
             try:
-                yield
+                attempt = await sending
             finally:
                 self._deadlines.remove(deadline)
         self._silent_since = time.monotonic()
         # A server that does one thing at a time answers no GET while it works.
         self._wait_s = max(self._wait_s, 2 * (self._silent_since - started))
+        return attempt
 
     async def until_hung(self, url: str) -> None:
         while True:

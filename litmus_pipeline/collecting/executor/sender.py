@@ -77,8 +77,8 @@ class Sender:
         try:
             self._recorder.note(pending.if_lost(Attempt(at=at, fault="lost"), reservation.amount))
             pending.journalled = True
-            async with self.hangs.call(deadline_s):
-                attempt = await self._send(reservation.ask, request_as_sent(pending.blank, reservation.ask.quoted))
+            request = request_as_sent(pending.blank, reservation.ask.quoted)
+            attempt = await self.hangs.call(self._send(reservation.ask, request), deadline_s)
         except TimeoutError:
             attempt = Attempt(fault="timeout")
         except (Stopped, RouteUnavailable):

@@ -8,9 +8,10 @@ import os
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
@@ -47,7 +48,8 @@ class Spending:
         self._in_flight = Counter[str]()  # by process
         self._taken = 0  # how many bytes of the file are in the totals
         self._file = AppendFile(folder / "totals.jsonl")
-        with self._held():
+        fcntl.flock(self._file.descriptor, fcntl.LOCK_EX)
+        try:
             others = [path for path in folder.glob("*.alive") if self._is_alive(path.stem)]
             # A cluster's command goes on with its totals between rounds, when none of its workers is at work.
             is_begun = others or (cap_name and any(change.cap == cap_name for change in self._new_changes()))
@@ -55,22 +57,30 @@ class Spending:
                 self._start_from(recorded(), today)
             self._taken = 0
             self._alive = AppendFile.held(folder / f"{self._name}.alive")
+        finally:
+            self.__exit__()
 
     def close(self) -> None:
         self._alive.path.unlink(missing_ok=True)
         self._alive.close()
         self._file.close()
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def __enter__(self) -> Self:
         """Hold the file, with the totals up to date."""
-        with self._held():
+        fcntl.flock(self._file.descriptor, fcntl.LOCK_EX)
+        try:
             for change in self._new_changes():
                 self._take(change)
-            yield
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        fcntl.flock(self._file.descriptor, fcntl.LOCK_UN)
 
     def add(self, day: date, calls: int, amount: int, model: str = "", cost: int = 0, *, own: bool = True) -> None:
-        """Append a change, inside `locked`. One that is not this command's `own` leaves its cap alone."""
+        """Append a change, while the file is held. One that is not this command's `own` leaves its cap alone."""
         change = SpendingLine(day, amount, calls, self._name, self._cap if own else "", model, cost)
         line = msgspec.json.encode(change) + b"\n"
         self._file.append(line)
@@ -80,14 +90,6 @@ class Spending:
     def any_in_flight(self) -> bool:
         """Whether a live process, this one or another, has a call that may yet give money back."""
         return any(calls > 0 and self._is_alive(name) for name, calls in self._in_flight.items())
-
-    @contextmanager
-    def _held(self) -> Iterator[None]:
-        fcntl.flock(self._file.descriptor, fcntl.LOCK_EX)
-        try:
-            yield
-        finally:
-            fcntl.flock(self._file.descriptor, fcntl.LOCK_UN)
 
     def _start_from(self, days: Days, today: date) -> None:
         changes = [SpendingLine(day, tally.amount) for day, tally in days.items()]

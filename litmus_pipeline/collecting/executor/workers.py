@@ -88,7 +88,8 @@ class RouteWorkers:
         try:
             while admitted := await self._admit():
                 await self._call(*admitted)
-                await asyncio.sleep(0)  # a route that never waits must not starve the others
+                # Failures that have come meanwhile are taken first, and a route that never waits starves no other.
+                await asyncio.sleep(0)
         except Exception:
             # The other calls in flight are paid for, so they finish before this is raised.
             self._control.stop("Litmus failed", "Asking stopped because Litmus failed.")
@@ -109,7 +110,7 @@ class RouteWorkers:
 
     def _any_left(self) -> bool:
         """Whether any job is unfinished, once those of stopped models have been recorded as unsent."""
-        for backlog in self._unfinished:
+        for backlog in self._unfinished if self._control.messages else ():
             if cause := self._control.cause(self._name, backlog.model, backlog.settings):
                 for job in backlog.abandon():
                     if job.pending and job.pending.journalled:
@@ -120,11 +121,12 @@ class RouteWorkers:
     def _choose(self, now: float) -> tuple[Backlog, Job] | None:
         """Asks go in order, but models that have gone silent yield once they hold half of the calls in flight."""
         ready = [(backlog, job) for backlog in self._unfinished if (job := backlog.next(now))]
-        if len(ready) > 1:
+        first = min(ready, key=_order, default=None)
+        if first and self._is_silent(first[0]):
             silent = [backlog for backlog in self._unfinished if self._is_silent(backlog)]
             if 2 * sum(len(backlog.in_flight) for backlog in silent) >= self._route.concurrency:
-                ready = [(backlog, job) for backlog, job in ready if backlog not in silent] or ready
-        return min(ready, key=lambda pair: pair[1].order, default=None)
+                return min((pair for pair in ready if pair[0] not in silent), key=_order, default=first)
+        return first
 
     def _is_silent(self, backlog: Backlog) -> bool:
         """Since its oldest call in flight was sent, the route has replied, but not for this backlog."""
@@ -240,6 +242,10 @@ class RouteWorkers:
             (backlog := self._backlogs[settings_of(job.ask)]).add_first(job)
             if backlog not in self._unfinished:
                 self._unfinished = [*self._unfinished, backlog]
+
+
+def _order(pair: tuple[Backlog, Job]) -> int:
+    return pair[1].order
 
 
 def _stops_at_once(job: Job, reading: Reading) -> bool:
