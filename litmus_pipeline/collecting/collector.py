@@ -15,6 +15,7 @@ from litmus_pipeline.collecting.executor.batches import Batcher
 from litmus_pipeline.collecting.executor.batches.checks import check_batch_apis
 from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, is_capped
 from litmus_pipeline.collecting.executor.report import Report
+from litmus_pipeline.collecting.memory import release_freed_memory
 from litmus_pipeline.collecting.month import can_wait, set_aside
 from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
@@ -106,6 +107,7 @@ class Collector:
         self._batcher: Batcher | None = None
         self._tried: set[Slot] = set()  # as single calls
         self._has_planned = False
+        self._was_due = False  # anything to ask, review or execute, as the work began
         self._command = name = uuid.uuid4().hex[:12]
         self._planners = [Planner(lab, study, batch=name, keeps=True) for study in chosen_studies(lab, options.studies)]
 
@@ -122,11 +124,11 @@ class Collector:
             study = planner.study
             with self._leaving_out_at_fault(planner):
                 own = [each for each in answers if each.run.study == study.name] + self._reviews([planner], None)
-                preflight(
-                    planner, own, self.options.max_usd, executes=bool(planner.programs(self._runs(planner, None)))
-                )
+                executes = bool(planner.programs(self._runs(planner, None)))
+                preflight(planner, own, self.options.max_usd, executes=executes)
                 check_batch_apis(self.lab, {study.roster[name].route for name in study.live(study.roster) if own})
                 due += own
+                self._was_due |= bool(own) or executes
         for found in self._opening.values():
             found[:] = [each for each in found if each.run.study not in self._left_out]
         self._make_public(each.run for each in due)
@@ -140,13 +142,9 @@ class Collector:
         return bool(self._opening[cadence])
 
     def has_work(self) -> bool:
-        """Whether anything is due to be asked, reviewed or executed, or a batch is open."""
-        return bool(
-            any(self._opening.values())
-            or any(map(self._batches_of(self._planners), open_batches(self.lab.archive)))
-            or self._reviews(self._planners, None)
-            or any(planner.programs(self._runs(planner, None)) for planner in self._planners)
-        )
+        """Whether anything was due to be asked, reviewed or executed as the work began, or a batch is open."""
+        self.prepare()
+        return self._was_due or any(map(self._batches_of(self._planners), open_batches(self.lab.archive)))
 
     def ask(self, cadence: Cadence) -> None:
         """Ask what is due. Under a cap, each study that recurs is finished before one that can wait is begun."""
@@ -161,17 +159,8 @@ class Collector:
     def review(self, days: Sequence[date] | None = None) -> None:
         """Have judges and second readers see the replies of `days`, by default those that the order covers."""
         for planners in self._by_urgency():
-            wanted = self._batches_of(planners, lambda batch: batch.reviews)
-            if any(map(wanted, open_batches(self.lab.archive))):
-                self.prepare()
-                self._collect(wanted, wait=False)
-            if found := self._reviews(planners, days):
-                self.prepare()
-                found = [due for due in found if due.run.study not in self._left_out]
-                while self._send(found) and any(len(due.asks) == MAX_ASKS_PER_RUN for due in found):
-                    found = self._reviews(planners, days)
-            while self._collect(wanted, wait=True):
-                self._send(self._reviews(planners, days))
+            self._review(planners, days)
+        release_freed_memory()  # the process that publishes needs it next
 
     def execute(self, days: Sequence[date] | None = None) -> None:
         programs = [program for planner in self._planners for program in planner.programs(self._runs(planner, days))]
@@ -232,6 +221,19 @@ class Collector:
         while (sent := self._send(found)) or self._collect(wanted, wait=True):
             going_on = in_rounds if sent else planners
             found = [due for planner in going_on for due in planner.answers(cadence, may_open=False)]
+
+    def _review(self, planners: Sequence[Planner], days: Sequence[date] | None) -> None:
+        wanted = self._batches_of(planners, lambda batch: batch.reviews)
+        if any(map(wanted, open_batches(self.lab.archive))):
+            self.prepare()
+            self._collect(wanted, wait=False)
+        if found := self._reviews(planners, days):
+            self.prepare()
+            found = [due for due in found if due.run.study not in self._left_out]
+            while self._send(found) and any(len(due.asks) == MAX_ASKS_PER_RUN for due in found):
+                found = self._reviews(planners, days)
+        while self._collect(wanted, wait=True):
+            self._send(self._reviews(planners, days))
 
     def _due(self, planners: Sequence[Planner], cadence: Cadence) -> list[Due]:
         again, may_open = self.options.again and cadence == "daily", self.options.may_open

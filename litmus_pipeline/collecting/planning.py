@@ -62,23 +62,23 @@ class Planner:
         for run in runs if self.kind.is_reviewed(self.study) else ():
             if editions.keeps_its_judges(self, run):
                 continue
-            calls = self.history.calls(run)
+            calls = self._calls(run)
             batched = self._batched(run)
             settled = _settled(calls) | {call.slot for call in calls if call.id in batched}
             asks = (ask for ask in self.live(self.kind.review(self.study, run, calls)) if ask.slot not in settled)
             if only_planned:
                 planned = {call.slot for call in calls}
                 asks = (ask for ask in asks if ask.slot in planned)
-            found.append(self._filed(run, list(islice(asks, MAX_ASKS_PER_RUN))))
+            found.append(self._filed(run, list(islice(asks, MAX_ASKS_PER_RUN)), calls))
         return [due for due in found if due.asks]
 
     def programs(self, runs: Iterable[Run]) -> list[Program]:
         found: list[Program] = []
         for run in runs if self.kind.has_programs else ():
-            calls = self.history.calls(run)
+            calls = self._calls(run)
             settled = _settled(calls)
             missing = [each for each in self.kind.programs(self.study, run, calls) if each.slot not in settled]
-            slots = self._planned_slots(run, [program.slot for program in missing])
+            slots = self._planned_slots(run, [program.slot for program in missing], calls)
             found += (dataclasses.replace(program, slot=slot) for program, slot in zip(missing, slots, strict=True))
         return found
 
@@ -152,23 +152,30 @@ class Planner:
                 place[_PLACE.index("model")] = stands_for
             yield tuple(place), is_done
 
+    def _calls(self, run: Run) -> Sequence[Call]:
+        """A run that this command opened is about to get its reviews, so its parsed rows are not worth keeping yet."""
+        is_new = self.batch and run.batch == self.batch
+        return (StudyHistory(self.lab, self.study.name) if is_new else self.history).calls(run)
+
     def _batched(self, run: Run) -> set[str]:
         """The ids of the run's calls that wait in an open batch. They are paid for, so they are not due."""
         return {slot.id for slot in waiting_slots(self.lab.archive, run.id)}
 
-    def _filed(self, run: Run, asks: Sequence[Ask]) -> Due:
+    def _filed(self, run: Run, asks: Sequence[Ask], calls: Sequence[Call] = ()) -> Due:
         """The asks of an open run, each tied to the slot that its record will fill, and with its earlier turns."""
+        if asks and not calls:
+            calls = self.history.calls(run)
         if any(ask.awaits for ask in asks):
-            asks = continued(asks, self.history.calls(run))
-        slots = zip(asks, self._planned_slots(run, [ask.slot for ask in asks]), strict=True)
+            asks = continued(asks, calls)
+        slots = zip(asks, self._planned_slots(run, [ask.slot for ask in asks], calls), strict=True)
         return Due(run, [ask if slot == ask.slot else replace(ask, planned_as=slot) for ask, slot in slots])
 
-    def _planned_slots(self, run: Run, wanted: Sequence[Slot]) -> Iterator[Slot]:
+    def _planned_slots(self, run: Run, wanted: Sequence[Slot], calls: Sequence[Call]) -> Iterator[Slot]:
         """For each slot under today's names, the one that the run holds for it, or else one that is free."""
         if not wanted:
             return
         held = list(self.lab.archive.slots(run.id))
-        planned = {call.slot: slot for call, slot in zip(self.history.calls(run), held, strict=True)}
+        planned = {call.slot: slot for call, slot in zip(calls, held, strict=True)}
         taken = set(held)
         for slot in wanted:
             variants = chain([slot], (replace(slot, variant=number) for number in count(1)))
