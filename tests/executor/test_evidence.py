@@ -37,7 +37,8 @@ def test_an_accounts_trouble_settles_nothing_whatever_its_words(tmp_path, provid
     report = run(lab := lab_at(tmp_path, provider.url, route={"concurrency": concurrency}), asks(20))
     assert (report.replies, report.errors, report.unsent, len(report.stops)) == (answered, 0, 20 - answered, 1)
     assert outcomes(lab).keys() <= {"unsent", "reply"}
-    assert report.requests <= answered + concurrency + 4
+    # Responses come in any order, so every other call in flight may fail and be replaced before two in a row have.
+    assert report.requests <= answered + concurrency + concurrency // 2 + 4
 
 
 @pytest.mark.parametrize(("response", "outcome"), [(BLOCK, "reply"), (UNKNOWN, "error")], ids=["block", "error"])
