@@ -9,7 +9,7 @@ from litmus_pipeline.cli.options import LabOption
 from litmus_pipeline.common.terminal import say, show
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.operations import backups
-from litmus_pipeline.operations.later_withholdings import Repeated
+from litmus_pipeline.operations.later_withholdings import RepeatedWithholdings
 from litmus_pipeline.studies.loading import open_settings
 
 
@@ -46,7 +46,7 @@ def restore(
         show(f"Restored {runs:,} runs to {folder}. Put its .env back, then run `litmus publish`.")
 
 
-def _tell_of_withholdings(repeated: Repeated) -> None:
+def _tell_of_withholdings(repeated: RepeatedWithholdings) -> None:
     if repeated.read:
         show(f"Looked for later withholdings in {', '.join(repeated.read)}.")
     else:

@@ -15,7 +15,7 @@ from litmus_pipeline.common.files import sha256_of_file, sync_folder, write_whol
 from litmus_pipeline.errors import BadInput, CheckFailed, Where
 from litmus_pipeline.lab.continuity import require_whole_record
 from litmus_pipeline.lab.folder import Lab, pilots_archive, pilots_of
-from litmus_pipeline.operations.later_withholdings import Repeated, repeat_withholdings
+from litmus_pipeline.operations.later_withholdings import RepeatedWithholdings, repeat_withholdings
 from litmus_pipeline.record import batches, segments
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, PictureStored, Planned, Sealed
@@ -52,7 +52,7 @@ def back_up(lab: Lab, target: Path) -> int:
     return len(files)
 
 
-def restore(backup: Path, root: Path, site: str | None = None) -> Repeated:
+def restore(backup: Path, root: Path, site: str | None = None) -> RepeatedWithholdings:
     """Into a new or empty folder, which gets the whole lab or nothing.
 
     What was withheld after the backup is withheld again, as far as `site` or the lab's former places tell of it.

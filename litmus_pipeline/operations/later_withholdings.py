@@ -21,13 +21,13 @@ _LOG = Path("raw/log.jsonl")  # in a site, and in a lab's `data`
 _TIMEOUT_S = 30
 
 
-class Repeated(NamedTuple):
+class RepeatedWithholdings(NamedTuple):
     read: list[str]  # the places whose copy of the lab's log could be read
     withheld: list[Withheld]
     unknown: list[Withheld]  # of a reply or a question that came after the backup
 
 
-def repeat_withholdings(lab: Lab, origin: str | None, site: str | None) -> Repeated:
+def repeat_withholdings(lab: Lab, origin: str | None, site: str | None) -> RepeatedWithholdings:
     """Read the lab's log in `site`, in the folder `origin` that was backed up, and at the lab's `url`."""
     places = [site, *([f"{origin}/data", f"{origin}/site"] if origin else []), lab.settings.url]
     logs = {place: _later_entries(lab, place) for place in places if place}
@@ -35,7 +35,7 @@ def repeat_withholdings(lab: Lab, origin: str | None, site: str | None) -> Repea
         raise BadInput(f"--site: {site} has no {_LOG} of this lab. Name its site's folder or address.")
     later = sorted((entry for log in logs.values() for entry in log or ()), key=lambda entry: entry.at)
     latest = {entry.what.name: entry.what for entry in later if isinstance(entry.what, Withheld)}
-    result = Repeated([place for place, log in logs.items() if log is not None], [], [])
+    result = RepeatedWithholdings([place for place, log in logs.items() if log is not None], [], [])
     for event in latest.values():
         if not event.undone and (event.call, event.item) not in lab.archive.withheld[event.study]:
             try:
