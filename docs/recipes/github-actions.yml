@@ -34,12 +34,31 @@ jobs:
           python-version: "3.12"
           cache: pip
       - run: pip install --requirement requirements.txt
+      # The last job's build, so that this one works only on what is new. It is of use only with that job's very log.
+      - uses: actions/cache/restore@v5
+        id: restore
+        continue-on-error: true
+        with:
+          path: data/build.tar
+          key: litmus-${{ hashFiles('data/raw/log.jsonl') }}
+      - name: Unpack the last build
+        if: steps.restore.outputs.cache-hit == 'true'
+        # The tar file gives the site's files their times back. Git has the last word on what they hold.
+        run: |
+          tar --extract --file data/build.tar || rm -rf data/cache data/redacted data/warehouse.duckdb
+          git -C site update-index -q --refresh
+          git -C site reset --quiet --hard
+          git -C site clean --quiet --force -d
       - name: Ask and publish
         timeout-minutes: 300 # leaves time to keep the replies before the job's own limit
         env:
           OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
           SLACK_WEBHOOK_URL: ${{ secrets.SLACK_WEBHOOK_URL }}
         run: litmus run
+      - name: Name this build by its log
+        id: build
+        if: always()
+        run: echo "key=litmus-${{ hashFiles('data/raw/log.jsonl') }}" >> "$GITHUB_OUTPUT"
       - name: Keep the originals
         id: keep
         if: always()
@@ -65,3 +84,14 @@ jobs:
           git add --all
           git diff --cached --quiet || git commit --quiet --message "Publish $(date -u +%F)"
           git push
+      - name: Pack the build
+        id: pack
+        if: always() && steps.keep.outcome == 'success' && steps.build.outputs.key != steps.restore.outputs.cache-matched-key
+        continue-on-error: true
+        # Without the originals or any key. Litmus goes by modification times, which only this format keeps exactly.
+        run: tar --create --format=posix --file data/build.tar --exclude=site/.git data/cache data/redacted data/warehouse.duckdb site
+      - uses: actions/cache/save@v5
+        if: always() && steps.pack.outcome == 'success'
+        with:
+          path: data/build.tar
+          key: ${{ steps.build.outputs.key }}

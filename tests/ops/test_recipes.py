@@ -1,13 +1,12 @@
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
-from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.scaffold.starter import start_lab
-from litmus_pipeline.studies.loading import load_lab
 from tests.ops.world import ledger
 from tests.support.labs import build
 
@@ -21,23 +20,35 @@ def shell(script, folder):
     return subprocess.check_output(["bash", "-ec", script], cwd=folder, env=environment, text=True)
 
 
-def test_the_workflow_keeps_the_originals_private_and_the_next_job_repeats_no_call(tmp_path, provider, webhook):
+@pytest.mark.slow
+def test_the_workflow_keeps_the_originals_private_and_the_next_job_repeats_no_work(tmp_path, provider, webhook):
     shell("for name in private public; do git init -q --bare $name.git; git clone -q $name.git $name; done", tmp_path)
     start_lab(tmp_path / "private", [])
     ledger(tmp_path / "private", provider, webhook)
     for name in ("private", "public"):
         shell("git add --all; git commit -q --allow-empty -m Start; git push -q", tmp_path / name)
-    shell("git clone -q private.git first; git clone -q public.git first/site", tmp_path)
+    shell("git clone -q private.git job; git clone -q public.git job/site", tmp_path)
 
-    root = build(tmp_path / "first")
-    for step in (STEPS["Keep the originals"], STEPS["Push the site"]):
+    root = build(tmp_path / "job")
+    for step in (STEPS["Keep the originals"], STEPS["Push the site"], STEPS["Pack the build"]):
         shell(step["run"], root / step.get("working-directory", "."))
+    made = ("data/cache/runs/*/*.parquet", "data/redacted/runs/*/*", "site/raw/runs/*/*", "site/runs/*/*.js")
+    times = {path: path.stat().st_mtime_ns for pattern in made for path in root.glob(pattern)}
+    assert all(any(root.glob(pattern)) for pattern in made)
+    assert not re.search(r"(?m)^data/raw|\.env$|\.git/", shell("tar --list --file data/build.tar", root))
 
-    shell("git clone -q private.git second; git clone -q public.git pages", tmp_path)
-    collect(load_lab(tmp_path / "second"))
+    # Somebody changes the public repository, and the next job starts on a new machine.
+    shell("mv job first; git clone -q public.git pages", tmp_path)
+    shell("cd pages; git rm -q 404.html; git commit -qm Cut; git push -q", tmp_path)
+    shell("git clone -q private.git job; git clone -q public.git job/site; cp first/data/build.tar job/data", tmp_path)
+    shell(STEPS["Unpack the last build"]["run"], root)
+    assert shell("git status --porcelain", root / "site") == ""
+    build(root)
     assert len(provider.requests) == 4
-    assert not (tmp_path / "second" / ".env").exists()
-    [original] = (tmp_path / "second" / "data" / "raw").glob("runs/*/*-0001.jsonl")
+    assert {path: path.stat().st_mtime_ns for path in times} == times
+    assert (root / "site" / "404.html").is_file()
+    assert not (root / ".env").exists()
+    [original] = (root / "data" / "raw").glob("runs/*/*-0001.jsonl")
     published = [path.read_bytes() for path in (tmp_path / "pages").glob("[!.]*/**/*.jsonl")]
     assert published
     assert original.read_bytes() not in published
@@ -46,6 +57,7 @@ def test_the_workflow_keeps_the_originals_private_and_the_next_job_repeats_no_ca
 
 def test_no_action_is_a_version_for_node_20():
     first_for_node_24 = {"actions/checkout": 5, "actions/setup-python": 6, "actions/upload-artifact": 6}
+    first_for_node_24 |= {"actions/cache/restore": 5, "actions/cache/save": 5}
     used = [step["uses"].split("@v") for step in WORKFLOW["jobs"]["run"]["steps"] if "uses" in step]
     assert [action for action, version in used if int(version) < first_for_node_24[action]] == []
 
