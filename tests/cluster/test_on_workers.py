@@ -151,7 +151,7 @@ def world(tmp_path_factory):
     with ExitStack() as stack:
         ring = Provider(lambda request: ballot("first") if "response_format" in request else "Words.")
         desks = [stack.enter_context(desk) for desk in (Gate(), Gate(), ring)]
-        root = write_lab(tmp_path_factory.mktemp("cluster") / "lab", *desks, duel=ARENA)
+        root = write_lab(tmp_path_factory.mktemp("cluster") / "lab [2]", *desks, duel=ARENA)
         (root / "data" / "dagster" / "cluster").mkdir(parents=True)
         (root / "data" / "dagster" / "cluster" / "dagster.yaml").write_text(FIRST_RELEASES_SETTINGS)
         stack.enter_context(mock.patch.dict("os.environ"))

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import dagster as dg
 import httpx
 import pytest
+import yaml
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import sync_playwright
 
@@ -146,8 +147,9 @@ def test_a_day_in_the_ui(tmp_path, provider, webhook):
     questions.write_text(QUESTIONS + "pie,Is pie a meal?\n")
 
     with open_instance(dagster_home(root)) as instance, started_ui(root) as address:
+        # Dagster has read its settings, despite the brackets in the folder's name.
         settings = httpx.post(f"{address}/graphql", json={"query": "{ instance { info } }"}, trust_env=False)
-        assert "NoOpComputeLogManager" in settings.text  # dagster.yaml is read, despite the brackets
+        assert yaml.safe_load(settings.json()["data"]["instance"]["info"])["telemetry"] == {"enabled": False}
         assert "already running" in litmus(root, "ui").output
 
         # The daemon fires both schedules, and the replies of both get published.
