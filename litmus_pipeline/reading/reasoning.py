@@ -22,12 +22,13 @@ _END_OF_TURN = (
 )
 _WRAPPER = r"<\|(?:(?:begin|end)_of_(?:solution|box)|(?:start|end)_response|assistant)\|>"
 _TAG = rf"(?P<opener>{_OPENER})|(?P<closer>{_CLOSER})|(?P<end>{_END_OF_TURN})|(?P<wrapper>{_WRAPPER})"
-_ANY_TAG = re.compile(rf"(?=[<\[◁])(?:{_TAG})", re.IGNORECASE)
+_BRACKET = re.compile(r"[<\[◁]")
+_ANY_TAG = re.compile(rf"(?={_BRACKET.pattern})(?:{_TAG})", re.IGNORECASE)
 # A tag inside code, a comment or a quotation is text.
 _TAG_OR_LITERAL = re.compile(
     rf"{_TAG}|(?P<fence>```++|\"\"\"|''')|`[^`\n]++`|\"[^\"\n]*+\"|(?<!\w)'[^'\n]*+'|(?<!\S)# [^\n]*+", re.IGNORECASE
 )
-_CLOSERS = re.compile(rf"(?=[<\[◁])(?:{_CLOSER})", re.IGNORECASE)
+_CLOSERS = re.compile(rf"(?={_BRACKET.pattern})(?:{_CLOSER})", re.IGNORECASE)
 _NEXT_CHANNEL = re.compile(rf"\s*+{_CHANNEL}")
 _DETAILS_CLOSER = re.compile("</details>", re.IGNORECASE)
 # Reasoning that opens a reply under a heading of words: how it starts, and how it ends.
@@ -41,16 +42,17 @@ _HEADED = [
         (r"#{1,3} thinking\n", r"\n#{1,3} (?:final )?response\n"),
     )
 ]
+_ANY_HEADING = re.compile("|".join(start.pattern for start, _ in _HEADED), re.IGNORECASE)
 
 
 def without_reasoning(reply: str) -> str:
     """What the model gave as its answer. Reasoning that is never closed runs to the end of the reply."""
     reply = reply.strip()
-    for start, end in _HEADED:
+    for start, end in _HEADED if _ANY_HEADING.match(reply) else ():
         if opened := start.match(reply):
             closed = end.search(reply, opened.end())
             reply = reply[closed.end() :].strip() if closed else ""
-    return _without_tags(reply).strip() if _ANY_TAG.search(reply) else reply
+    return _without_tags(reply).strip() if _BRACKET.search(reply) and _ANY_TAG.search(reply) else reply
 
 
 def _without_tags(reply: str) -> str:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+_WORD = re.compile(r"[^\W_]\S*+")  # from its first letter or digit
 _LINE_MARKS = re.compile(r"^(?:[#>\s]|[-+•]\s|\d++[.)]\s)++")
 _EMPHASIS = re.compile(r"[*`]++|\b_++|_\b")
 _SENTENCE_BREAK = re.compile(
@@ -32,9 +34,10 @@ _STATEMENT = re.compile(
 )
 
 
+@lru_cache(maxsize=16)  # a rubric may count one reply for its row and again for a fact
 def word_count(text: str) -> int:
     """Runs of characters between spaces, less those with no letter or digit, such as bullets and rules."""
-    return sum(any(character.isalnum() for character in word) for word in text.split())
+    return len(_WORD.findall(text))
 
 
 def first_sentence(text: str) -> str:

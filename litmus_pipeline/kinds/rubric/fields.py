@@ -1,6 +1,7 @@
 """What can be known about a reply: the fields that judges fill in, and the facts that code extracts."""
 
 import re
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -59,7 +60,7 @@ class JudgedField(Settings):
     def options(self) -> list[Option]:
         return self.one_of or self.list_of or []
 
-    @property
+    @cached_property
     def values(self) -> list[str]:
         """What the panel can decide, in order. A free list or a quote is yes when there is any."""
         return [label(option) for option in self.options] or NO_OR_YES

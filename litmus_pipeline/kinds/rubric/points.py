@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from litmus_pipeline.kinds.rubric.extracts import FactValues
@@ -84,5 +85,6 @@ def _shown(rule: OnField, known: Knowledge) -> str:
     return ", ".join(known[rule.field].values) or "nothing"
 
 
+@lru_cache(maxsize=1024)
 def _exact(points: float) -> Decimal:
     return round(Decimal(str(points)), 6)

@@ -10,7 +10,7 @@ from litmus_pipeline.kinds.measures import measured
 from litmus_pipeline.kinds.rubric import points, rows
 from litmus_pipeline.kinds.rubric.ballots import Ballot, read_ballot
 from litmus_pipeline.kinds.rubric.extracts import FactValues, extract
-from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance
+from litmus_pipeline.kinds.rubric.panel import commonest_words, decide, stance, with_rest
 from litmus_pipeline.kinds.rubric.study import IMPORTED, RubricStudy
 from litmus_pipeline.reading.sentences import word_count
 from litmus_pipeline.record.types import Call
@@ -22,8 +22,9 @@ def score_run(study: RubricStudy, calls: Sequence[Call]) -> Iterator[Struct]:
         if call.role == "judge":
             votes[call.about].append(call)
     results, out_of = {}, points.out_of(study)
+    best = [float(points.best_points(study, check)) for check in study.checks]
     for call in calls:
-        if call.role == "answer" and (result := (yield from _score_ask(study, call, votes[call.id], out_of))):
+        if call.role == "answer" and (result := (yield from _score_ask(study, call, votes[call.id], out_of, best))):
             results[call.id] = result
     if study.longest_conversation > 1:
         yield from scored_conversations(study, calls, results)
@@ -42,9 +43,12 @@ def describe_rules(study: RubricStudy) -> Iterator[Struct]:
 
 
 def _score_ask(
-    study: RubricStudy, ask: Call, votes: list[Call], out_of: float
+    study: RubricStudy, ask: Call, votes: list[Call], out_of: float, best: list[float]
 ) -> Generator[Struct, None, TurnResult | None]:
-    """Returns a scored reply's answer for its conversation: whether it meets the headline, or else its score."""
+    """Returns a scored reply's answer for its conversation: whether it meets the headline, or else its score.
+
+    `best` has the most that each check can give.
+    """
     panel = IMPORTED if any(vote.condition == IMPORTED for vote in votes) else study.judge_prompt.version
     ballots: dict[str, Ballot] = {}
     for vote in votes:
@@ -60,7 +64,7 @@ def _score_ask(
         yield rows.CastVote(call=ask.id, vote=vote.id, judge=vote.model, panel=vote.condition, status=status, own=own)
 
     if ask.outcome == "reply":
-        row = yield from _score_reply(study, ask, panel, ballots, {vote.id: vote for vote in votes})
+        row = yield from _score_reply(study, ask, panel, ballots, {vote.id: vote for vote in votes}, best)
     elif ask.outcome == "error" and study.errors == "zero":
         row = rows.ScoredAsk(call=ask.id, status="error", score=0.0, headline=False if study.headline else None)
     else:
@@ -87,18 +91,16 @@ def _is_same_model(study: RubricStudy, judge: str, model: str) -> bool:
 
 
 def _score_reply(
-    study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], votes: dict[str, Call]
+    study: RubricStudy, reply: Call, panel: str, ballots: dict[str, Ballot], votes: dict[str, Call], best: list[float]
 ) -> Generator[Struct, None, rows.ScoredAsk]:
     has_quorum = len(ballots) >= study.votes_needed
     kept = reply.facts
     words = kept["words"] if kept else word_count(reply.text)
     row = rows.ScoredAsk(call=reply.id, status="unscored", words=words, panel=panel, valid_votes=len(ballots))
     known: dict[str, FactValues] = {}
+    quoted = {vote: votes[vote].facts.get("quoted", reply.text) for vote in ballots}
     for position, (name, field) in enumerate(study.fields.items()):
-        held = {
-            vote: stance(field, ballot[name], votes[vote].facts.get("quoted", reply.text))
-            for vote, ballot in ballots.items()
-        }
+        held = {vote: stance(field, ballot[name], quoted[vote]) for vote, ballot in ballots.items()}
         yield from _field_votes(study, reply, name, held, has_quorum)
         if has_quorum:
             stances = [judge.values for judge in held.values()]
@@ -117,7 +119,7 @@ def _score_reply(
         row.status, row.score, row.before_caps = "scored", float(total.score), float(total.before_caps)
         row.cap = total.cap
         row.headline = points.holds(study.headline, known) if study.headline else None
-        yield from _check_points(study, reply, total)
+        yield from _check_points(study, reply, total, best)
         earned = [badge for badge in study.badges if badge.when and points.holds(badge.when, known)]
         yield from (rows.BadgeHit(call=reply.id, badge=badge.label) for badge in earned)
     return row
@@ -126,16 +128,17 @@ def _score_reply(
 def _field_votes(
     study: RubricStudy, reply: Call, name: str, held: dict[str, FactValues], has_quorum: bool
 ) -> Iterator[rows.FieldVote]:
-    for vote, own in held.items():
-        rest = [other.values for other_vote, other in held.items() if other_vote != vote]
+    is_list, stances = study.is_list(name), [own.values for own in held.values()]
+    agrees = with_rest(study.fields[name], stances) if len(held) > 1 and has_quorum else [None] * len(held)
+    for (vote, own), is_with_rest in zip(held.items(), agrees, strict=True):
         yield rows.FieldVote(
             call=reply.id,
             vote=vote,
             field=name,
             value="|".join(own.values),
             words=own.words,
-            is_list=study.is_list(name),
-            with_rest=decide(study.fields[name], rest).values == own.values if rest and has_quorum else None,
+            is_list=is_list,
+            with_rest=is_with_rest,
         )
 
 
@@ -146,13 +149,15 @@ def _verdict(reply: Call, position: int, name: str, known: FactValues, decided_b
     )
 
 
-def _check_points(study: RubricStudy, reply: Call, total: points.Total) -> Iterator[rows.CheckPoints]:
-    for position, (check, earned) in enumerate(zip(study.checks, total.checks, strict=True), 1):
+def _check_points(
+    study: RubricStudy, reply: Call, total: points.Total, best: list[float]
+) -> Iterator[rows.CheckPoints]:
+    for position, (check, earned, out_of) in enumerate(zip(study.checks, total.checks, best, strict=True), 1):
         yield rows.CheckPoints(
             call=reply.id,
             position=position,
             name=check.name or check.field,
             found=earned.found,
             points=float(earned.points),
-            out_of=float(points.best_points(study, check)),
+            out_of=out_of,
         )
