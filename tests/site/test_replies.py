@@ -48,7 +48,7 @@ def test_a_review_follows_its_reply_and_a_discussion_goes_by_turns():
         ("vote", 1),
     ]
     turns = [call("2", "a", role="turn", repeat=1), call("1", "b", role="turn"), call("0", "c", role="creator")]
-    assert [each.id for each, _ in in_reading_order(turns)] == ["0", "1", "2"]
+    assert [each.call.id for each in in_reading_order(turns)] == ["0", "1", "2"]
 
 
 def test_a_runs_calls_are_let_go_without_a_garbage_collection():
