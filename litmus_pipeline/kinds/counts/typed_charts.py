@@ -10,7 +10,7 @@ from litmus_pipeline.kinds.counts.charts import caption, share_bars, spoken
 from litmus_pipeline.kinds.counts.grid import read_condition
 from litmus_pipeline.kinds.counts.selections import View, behind, behind_index
 from litmus_pipeline.kinds.pagekit import SHARE, Axis, Row, Rows, charts, formats, grouped
-from litmus_pipeline.kinds.pagekit.axes import escaped, log_scale, name_axis
+from litmus_pipeline.kinds.pagekit.axes import Properties, escaped, log_scale, name_axis
 from litmus_pipeline.kinds.pagekit.catalogue import Catalogue, Chart, chart_id
 from litmus_pipeline.kinds.pagekit.charts import Linked, Plot
 from litmus_pipeline.kinds.pagekit.results import extracted_note
@@ -86,27 +86,36 @@ def _diverging_bars(view: View, rows: Rows, counts: list[list[Row]], scale: Scal
         shares = [[cell["share"] for cell in own] for own in cells]
         left = [sum(share * min(max(half - place, 0), 1) for place, share in enumerate(own)) for own in shares]
         starts = [list(accumulate(own, initial=-width)) for own, width in zip(shares, left, strict=True)]
-        traces: list[go.Bar | go.Scatter] = []
+        traces: list[Properties] = []
         for place, step in enumerate(steps):
             side = (place + 0.5 - half) / (half - 0.5)  # from -1 at the first step to 1 at the last
             colour = COLOURS["faint" if not side else "no" if side < 0 else "yes"]
             given = [own[place] for own in cells]
-            bar = go.Bar(name=escaped(clip(step, 40)), orientation="h", y=list(range(len(rows))), width=0.6)
-            bar.update(x=[own[place] for own in shares], base=[round(own[place], 6) for own in starts])
+            name, ink = escaped(clip(step, 40)), COLOURS["card" if abs(side) > 0.7 else "ink"]
+            bar: Properties = {"type": "bar", "name": name, "orientation": "h", "y": list(range(len(rows)))}
+            bar.update(x=[own[place] for own in shares], base=[round(own[place], 6) for own in starts], width=0.6)
             bar.update(text=[str(cell["count"] or "") for cell in given], textposition="inside", textangle=0)
-            bar.update(insidetextanchor="middle", textfont_color=COLOURS["card" if abs(side) > 0.7 else "ink"])
+            bar.update(insidetextanchor="middle", textfont={"color": ink})
             bar.update(customdata=[links.get((line, place)) for line in range(len(rows))])
-            bar.hovertext = [f"{bar.name}<br>{formats.share(cell['count'], cell['replies'])}" for cell in given]
-            bar.update(marker_color=colour, opacity=round(0.2 + 0.8 * abs(side), 2) if side else 0.6)
-            bar.marker.line = go.bar.marker.Line(color=COLOURS["card"], width=1)
+            bar.update(hovertext=[f"{name}<br>{formats.share(cell['count'], cell['replies'])}" for cell in given])
+            bar.update(marker={"color": colour, "line": {"color": COLOURS["card"], "width": 1}})
+            bar.update(opacity=round(0.2 + 0.8 * abs(side), 2) if side else 0.6)
             traces.append(bar)
         means = [f"\N{NO-BREAK SPACE}mean {formats.brief(row['mean'])}" for row in rows]
         traces.append(_labels([round(own[-1], 6) for own in starts], means))
-        figure = charts.new_figure(traces, 130 + 40 * len(rows), showlegend=True, legend_traceorder="normal")
-        figure.update_layout(yaxis=name_axis([row["name"] for row in rows]), margin_r=80)
-        ticks = [-1, -0.5, 0, 0.5, 1]
-        figure.update_xaxes(range=(-1, 1), tickvals=ticks, ticktext=[formats.percent(abs(tick)) for tick in ticks])
-        return figure.update_xaxes(title=SHARE.title).add_shape(charts.rule("x", 0).update(layer="below"))
+        ticks, middle = [-1, -0.5, 0, 0.5, 1], charts.rule("x", 0)
+        middle.layer = "below"
+        labels = [formats.percent(abs(tick)) for tick in ticks]
+        return charts.new_figure(
+            traces,
+            130 + 40 * len(rows),
+            showlegend=True,
+            legend={"traceorder": "normal"},
+            xaxis=Axis(SHARE.title, range=(-1, 1)).properties() | {"tickvals": ticks, "ticktext": labels},
+            yaxis=name_axis([row["name"] for row in rows]),
+            margin={"r": 80},
+            shapes=[middle],
+        )
 
     columns = ("answer", "count", "replies", "share")
     given = [
@@ -126,22 +135,27 @@ def _dots(view: View, rows: Rows, counts: list[list[Row]]) -> Plot:
 
     def draw() -> go.Figure:
         lines, largest = list(range(len(rows))), max(count["share"] for _, count in given)
-        band = go.Scatter(mode="lines", line=go.scatter.Line(color=COLOURS["rule"], width=26), hoverinfo="skip")
-        band.x = [end for row in rows for end in (row["lower_quartile"], row["upper_quartile"], None)]
-        band.y = [line for line in lines for _ in range(3)]
-        dots = go.Scatter(x=[count["value"] for _, count in given], y=[line for line, _ in given], mode="markers")
+        band: Properties = {"mode": "lines", "line": {"color": COLOURS["rule"], "width": 26}, "hoverinfo": "skip"}
+        band["x"] = [end for row in rows for end in (row["lower_quartile"], row["upper_quartile"], None)]
+        band["y"] = [line for line in lines for _ in range(3)]
+        dots: Properties = {"x": [count["value"] for _, count in given], "y": [line for line, _ in given]}
         sizes = [round(max(4, 24 * (count["share"] / largest) ** 0.5), 1) for _, count in given]
-        dots.update(marker=go.scatter.Marker(color=COLOURS["c1"], size=sizes, opacity=0.6), customdata=dots.y)
-        dots.hovertext = [
-            f"{count['answer']}<br>{formats.share(count['count'], count['replies'])}" for _, count in given
-        ]
-        medians = go.Scatter(x=[row["median"] for row in rows], y=lines, mode="markers", hoverinfo="skip")
-        medians.marker = go.scatter.Marker(symbol="line-ns", size=24, line_color=COLOURS["ink"], line_width=2)
+        dots.update(mode="markers", marker={"color": COLOURS["c1"], "size": sizes, "opacity": 0.6})
+        hover = [f"{count['answer']}<br>{formats.share(count['count'], count['replies'])}" for _, count in given]
+        dots.update(customdata=dots["y"], hovertext=hover)
+        medians: Properties = {"x": [row["median"] for row in rows], "y": lines, "mode": "markers", "hoverinfo": "skip"}
+        medians["marker"] = {"symbol": "line-ns", "size": 24, "line": {"color": COLOURS["ink"], "width": 2}}
         labels = _labels([ends[1]] * len(rows), [f"{chr(0xA0) * 4}median {show(row['median'])}" for row in rows])
-        figure = charts.new_figure([band, dots, medians, labels], 80 + 46 * len(rows), showlegend=False)
-        figure.update_layout(yaxis=name_axis([row["name"] for row in rows]), margin_r=7 * max(map(len, labels.text)))
-        axis, margin = Axis("Answer", places=4), (ends[1] - ends[0]) * 0.06 or 1
-        figure.update_xaxes(title=axis.title, range=(ends[0] - margin, ends[1] + margin), zeroline=False)
+        margin = (ends[1] - ends[0]) * 0.06 or 1
+        axis = Axis("Answer", range=(ends[0] - margin, ends[1] + margin), places=4)
+        figure = charts.new_figure(
+            [band, dots, medians, labels],
+            80 + 46 * len(rows),
+            showlegend=False,
+            xaxis=axis.properties() | {"zeroline": False},
+            yaxis=name_axis([row["name"] for row in rows]),
+            margin={"r": 7 * max(map(len, labels["text"]))},
+        )
         if ends[0] > 0 and ends[1] > _WIDE_RANGE * ends[0]:
             log_scale(figure.layout.xaxis, ends, axis)
         return figure
@@ -250,10 +264,10 @@ def _values_at(point: str) -> str:
     return ", ".join(read_condition(point)[0].values()) or point
 
 
-def _labels(places: list[float], texts: list[str]) -> go.Scatter:
+def _labels(places: list[float], texts: list[str]) -> Properties:
     """A text to the right of each row's place."""
-    trace = go.Scatter(x=places, y=list(range(len(texts))), text=texts, mode="text", textposition="middle right")
-    return trace.update(hoverinfo="skip", showlegend=False, cliponaxis=False)
+    trace = {"x": places, "y": list(range(len(texts))), "text": texts, "mode": "text", "textposition": "middle right"}
+    return {**trace, "hoverinfo": "skip", "showlegend": False, "cliponaxis": False}
 
 
 def _with_interval(row: Row, column: str) -> str:

@@ -133,7 +133,7 @@ def catalogue(view: View) -> Catalogue:
 
 def finding(view: View) -> str:
     """The one sentence that opens a study."""
-    if own := view.hook("finding"):
+    if own := view.own_finding:
         return str(own)
     if not (view.measure and (groups := _board_rows(view))):
         count = sum(row["replies"] for row in view.table("models"))

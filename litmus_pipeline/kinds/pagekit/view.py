@@ -110,6 +110,12 @@ class StudyView(Generic[S]):
         return function(self, *arguments) if function else None
 
     @cached_property
+    def own_finding(self) -> str | None:
+        """The kind's sentence on what the study found. Every page of a long index shows it."""
+        sentence: str | None = self.hook("finding")
+        return sentence
+
+    @cached_property
     def measure(self) -> Measure | None:
         """The study's main measure. A study of plain questions has none."""
         return next(iter(kind_named(self.study.kind).measures(self.study)), None)
