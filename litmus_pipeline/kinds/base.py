@@ -148,6 +148,8 @@ class Kind(ABC, Generic[S]):
     """True when a model's name is followed from one id to the next. Otherwise each id is a subject of its own."""
     in_rounds: ClassVar[bool] = False
     """True when asks depend on replies of the same run, so that `plan` is called again until it has nothing new."""
+    tagline: ClassVar[str] = ""
+    """A few words above a study's title on the front page. The default is the kind's name."""
     unit: ClassVar[tuple[str, str]] = ("question", "questions")
     """What a run's items are called, for one and for several."""
     facts: ClassVar[Mapping[str, type[Struct]]] = {}

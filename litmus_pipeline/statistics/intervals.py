@@ -35,15 +35,6 @@ def _wilson_ends(share: Any, size: Any) -> tuple[Any, Any]:
     return (middle - reach) / (size + _Z**2), (middle + reach) / (size + _Z**2)
 
 
-def mean_interval(values: Numbers, least: float | None = 0, most: float | None = 1) -> Interval | None:
-    """`mean_intervals` for one set of independent values. A single value has no interval."""
-    if len(values) < 2:
-        return None
-    summary = (np.array([each], dtype=float) for each in (values.mean(), values.var(ddof=1), len(values)))
-    low, high = mean_intervals(*summary, least=least, most=most)
-    return Interval(float(low[0]), float(high[0]))
-
-
 def mean_intervals(
     means: Floats,
     variances: Floats,

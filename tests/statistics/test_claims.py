@@ -10,7 +10,7 @@ from benchmarks import statistics_trial as trial
 from benchmarks.simulations import boards
 from litmus_pipeline.statistics import bradley_terry
 from litmus_pipeline.statistics.differences import holm, paired_differences, unpaired_differences
-from litmus_pipeline.statistics.intervals import clustered_share, mean_interval
+from litmus_pipeline.statistics.intervals import clustered_share, mean_intervals
 from litmus_pipeline.statistics.labels import corrected_share, kappa
 from litmus_pipeline.statistics.marks import TurningPoint, differing_leaders, disputed_questions, turning_point
 
@@ -38,6 +38,11 @@ def test_noise_is_seldom_marked(case):
 def test_what_is_real_is_found(case):
     function, *arguments = trial.POWER[case]
     assert boards.rate(function, 150, *arguments) >= 0.72
+
+
+def mean_interval(values, least=0, most=1):
+    summary = (np.array([each], dtype=float) for each in (values.mean(), values.var(ddof=1), len(values)))
+    return tuple(end[0] for end in mean_intervals(*summary, least=least, most=most))
 
 
 @pytest.mark.parametrize("hits", [0, 7, 10])

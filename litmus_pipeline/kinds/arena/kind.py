@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 class Arena(Kind[ArenaStudy]):
     study_type = ArenaStudy
+    tagline = "Models head to head"
     withheld_fields = ArenaWithheldFields
     recurs = True
     in_rounds = True

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 class Code(Kind[CodeStudy]):
     study_type = CodeStudy
+    tagline = "Programs run against tests"
     withheld_fields = CodeWithheldFields
     facts: ClassVar[Mapping[str, type[Struct]]] = {"code_verdicts": Verdict, "code_reported": VendorRow}
 

@@ -94,6 +94,7 @@ class AliasRow(Struct):
 
 class Counts(ShortAnswerKind[CountsStudy], Labelled[CountsStudy]):
     study_type = CountsStudy
+    tagline = "One question, many times"
     withheld_fields = CountsWithheldFields
     facts: ClassVar[Mapping[str, type[Struct]]] = {
         "counts_reply_marks": Mark,

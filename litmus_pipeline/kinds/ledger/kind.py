@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 
 class LedgerKind(ShortAnswerKind[Ledger]):
     study_type = Ledger
+    tagline = "The same questions, every day"
     recurs = True
     cadences = ("daily", "weekly")
     bound_to_day = True

@@ -87,6 +87,10 @@ class StudyView(Generic[S]):
     _downloads: dict[str, Downloads] = field(default_factory=dict)
 
     @property
+    def tagline(self) -> str:
+        return kind_named(self.study.kind).tagline or self.study.kind
+
+    @property
     def name(self) -> str:
         return self.study.name
 

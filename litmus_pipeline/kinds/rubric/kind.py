@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 class Rubric(Kind[RubricStudy], Labelled[RubricStudy]):
     study_type = RubricStudy
+    tagline = "Replies scored by judges"
     withheld_fields = RubricWithheldFields
     facts = rows.FACTS
     reading_tables = (
