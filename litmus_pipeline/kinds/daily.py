@@ -32,5 +32,6 @@ def daily_shares(
         lows, highs = mean_intervals(shares, variances, sizes.astype(float))
         figures = (asked, shares.round(DIGITS), lows, highs, sizes, replies.sum(axis=0), totals.sum(axis=0))
         for day, share, low, high, size, count, total in zip(*(each.tolist() for each in figures), strict=True):
-            ends = (low, high) if size > 1 else (None, None)
-            yield DailyEstimate(days[day], measure, *subject, column, value, share, *ends, size, int(count), total)
+            if size == 1:
+                low = high = None
+            yield DailyEstimate(days[day], measure, *subject, column, value, share, low, high, size, int(count), total)
