@@ -1,4 +1,4 @@
-"""How an import's memory grows with its file. docs/benchmarks.md gives the method.
+"""An import's CPU time, and how its memory grows with its file. docs/benchmarks.md gives the method.
 
 python benchmarks/importing.py [--rows 15000 150000] [--formats csv jsonl parquet json xlsx] [--again]
 """
@@ -97,7 +97,7 @@ async def main(options: argparse.Namespace) -> None:
             size, (usage, *again) = await imports(ending, rows, 1 + options.again)
             peaks.append(usage.peak_mb)
             cells = [ending, f"{rows:,}", f"{size / 1e6:,.0f} MB", f"{usage.cpu_s:.1f} s", f"{usage.peak_mb:,.0f} MB"]
-            cells += [f"{peaks[-1] / peaks[0]:.2f}", *(f"{each.peak_mb:,.0f} MB" for each in again)]
+            cells += [f"{peaks[-1] / peaks[0]:.2f}", *(f"{each.cpu_s:.1f} s, {each.peak_mb:,.0f} MB" for each in again)]
             print(f"| {' | '.join(cells)} |", flush=True)
 
 

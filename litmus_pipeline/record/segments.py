@@ -15,7 +15,7 @@ import msgspec
 from litmus_pipeline.common.files import sha256, sync_folder, write_whole
 from litmus_pipeline.record.appending import AppendFile, abandoned
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.events import Sealed
+from litmus_pipeline.record.events import Planned, Sealed
 from litmus_pipeline.record.types import Outcome, Record, Slot
 
 SEGMENT_BYTES = 16 * 1024 * 1024
@@ -56,7 +56,7 @@ class SegmentWriter:
 
     def note(self, record: Record) -> None:
         """Journal the record that its slot gets if this process dies. A later note or record replaces it."""
-        self._open_journal().append(_line(record))
+        self._open_journal().append(line_of(record))
 
     def write(self, record: Record) -> None:
         """Append the record, so that killing the process cannot lose it. If this raises, it may be tried again."""
@@ -65,7 +65,7 @@ class SegmentWriter:
             path = _folder(self._archive, self._run) / f"{self._name}-{len(self._segments) + 1:04}.jsonl"
             self._segments.append(AppendFile(path))
         self._rotate = True  # stays so if the write fails: a new file may take what this one could not
-        self._segments[-1].append(_line(record))
+        self._segments[-1].append(line_of(record))
         self._rotate = self._segments[-1].written >= SEGMENT_BYTES
 
     def sync(self) -> None:
@@ -82,13 +82,20 @@ class SegmentWriter:
 
 def store(archive: Archive, run: str, records: Iterable[Record]) -> list[Sealed]:
     """Write whole segments. They count once the returned events are appended, and are never adopted otherwise."""
-    events = []
-    for number, lines in enumerate(_batches(map(_line, records)), 1):
-        data = b"".join(lines)
-        path = _folder(archive, run) / f"{sha256(data)[:12]}-{number:04}.jsonl"
-        write_whole(path, data)
-        events.append(_sealed(run, path, data, _HEAD.decode_lines(data)))
-    return events
+    return [_stored(archive, run, lines, number)[0] for number, lines in enumerate(_batches(map(line_of, records)), 1)]
+
+
+def store_with_plan(archive: Archive, run: str, lines: Iterable[bytes]) -> list[Planned | Sealed]:
+    """As `store`, for the lines of one segment. A plan of just their slots is written too."""
+    sealed, heads = _stored(archive, run, lines, 1)
+    return [*archive.store_plan(run, [head.slot for head in heads]), sealed]
+
+
+def _stored(archive: Archive, run: str, lines: Iterable[bytes], number: int) -> tuple[Sealed, list[_Head]]:
+    data = b"".join(lines)
+    path, heads = _folder(archive, run) / f"{sha256(data)[:12]}-{number:04}.jsonl", _HEAD.decode_lines(data)
+    write_whole(path, data)
+    return _sealed(run, path, data, heads), heads
 
 
 def recover(archive: Archive) -> None:
@@ -190,7 +197,7 @@ def _sealed(run: str, path: Path, data: bytes, heads: list[_Head]) -> Sealed:
     return Sealed(run=run, file=_logged_name(run, path), sha256=sha256(data), records=len(heads), settled=settled)
 
 
-def _line(record: Record) -> bytes:
+def line_of(record: Record) -> bytes:
     return msgspec.json.encode(record) + b"\n"
 
 

@@ -75,6 +75,26 @@ def test_a_bad_last_row_imports_nothing_and_the_mended_file_all(root, tmp_path, 
     assert [call.text.strip() for call in calls(root, "counts")] == [row["text"].strip() for row in rows]
 
 
+def test_the_first_repeated_row_is_named_before_any_later_fault(root, tmp_path):
+    rows = many(300)
+    with pytest.raises(BadInput, match=r"r\.jsonl:301: repeat 7 .* already in this file, on line 8\."):
+        take(root, "counts", save(tmp_path / "r.jsonl", [*rows, rows[7], rows[2], rows[7], GOOD | {"item": "stew"}]))
+
+
+def test_a_column_that_few_rows_name_stays_with_those_rows(root, tmp_path):
+    rows = many(700)
+    rows[450]["host"] = "far"
+    take(root, "counts", save(tmp_path / "r.jsonl", rows))
+    assert {call.repeat: call.host for call in calls(root, "counts") if call.host} == {450: "far"}
+
+
+def test_the_summary_counts_only_the_new_rows(root, tmp_path):
+    rows = [GOOD | {"repeat": n, "text": "", "asked_at": None, "condition": f"c{n}"} for n in range(3)]
+    take(root, "counts", save(tmp_path / "r.csv", rows[:2]))
+    summary = take(root, "counts", save(tmp_path / "r.csv", rows))
+    assert (summary.replies, summary.empty, summary.undated, summary.known, summary.unplanned) == (1, 1, 1, 2, ["c2"])
+
+
 def test_the_last_row_settles_how_the_first_spells_its_date(root, tmp_path):
     rows = [row | {"asked_at": "03/04/2025"} for row in many(250)] + [
         GOOD | {"model": "beta", "asked_at": "25/04/2025"}

@@ -18,9 +18,11 @@ from litmus_pipeline.studies.history import StudyHistory
 
 _SCHEMA = """
     create table plans (id text primary key, file text);
-    create table held (id text primary key, key blob, replies_to text, call blob);
+    create table held (id text, key blob, replies_to text, call blob);
+"""
+_KEEP_THE_LAST = """
+    delete from held where key is null or rowid not in (select max(rowid) from held group by id);
     create index by_key on held (key);
-    create index by_item on held (replies_to);
 """
 _RECORD = msgspec.json.Decoder(Record)
 
@@ -50,42 +52,38 @@ class Held:
         self._archive, self._study = lab.archive, study
         self._history = StudyHistory(lab, study.name)
         self._database = scratch_database(self, _SCHEMA)
-        for run in runs:
-            for record in self._settled(run):
-                self._add(record)
+        rows = (self._row(record) for run in runs for record in self._settled(run))
+        self._database.executemany("insert into held values (?, ?, ?, ?)", rows)
+        self._database.executescript(_KEEP_THE_LAST)
 
-    def reply_at(self, place: Place) -> HeldCall | None:
-        return self._latest(place)
-
-    def vote_in(self, slot: Slot) -> HeldCall | None:
-        return self._latest(slot)
-
-    def replies_to(self, item: str) -> Iterator[Call]:
-        """They say whose replies there are, and hold no text."""
-        for (data,) in self._database.execute("select call from held where replies_to = ? order by rowid", [item]):
-            held = _HELD.decode(data)
-            yield replace(Call.of(held.slot, self._archive.runs[held.slot.run].day), id=held.id)
-
-    def _latest(self, key: Place | Slot) -> HeldCall | None:
+    def at(self, key: Place | Slot) -> HeldCall | None:
+        """The reply at a place, or the vote in a slot."""
         query = "select call from held where key = ? order by rowid desc"
         found = self._database.execute(query, [msgspec.json.encode(key)]).fetchone()
         return _HELD.decode(found[0]) if found else None
 
+    def replies_to(self, item: str) -> Iterator[Call]:
+        """They say whose replies there are, and hold no text."""
+        self._database.execute("create index if not exists by_item on held (replies_to)")
+        for (data,) in self._database.execute("select call from held where replies_to = ? order by rowid", [item]):
+            held = _HELD.decode(data)
+            yield replace(Call.of(held.slot, self._archive.runs[held.slot.run].day), id=held.id)
+
     def _settled(self, run: Run) -> Iterator[Record]:
-        """In the order written, so that a slot's last record is the one that stands. A reopened call is forgotten."""
+        """In the order written, so that a slot's last record stands, even one that reopens it."""
         archive = self._archive
         for plan in archive.plans[run.id] if self._history.store.subjects[run.study].has_renames else ():
             slots = ((slot.id, plan.file) for slot in archive.planned(plan))
             self._database.executemany("insert or replace into plans values (?, ?)", slots)
         for sealed in archive.segments[run.id]:
             for record in map(_RECORD.decode, io.BytesIO(read_checked(archive.root / sealed.file, sealed.sha256))):
-                if record.reopens:
-                    self._database.execute("delete from held where id = ?", [record.slot.id])
-                elif record.outcome != "unsent" and (record.slot.role == "answer" or record.source):
+                if record.reopens or (record.outcome != "unsent" and (record.slot.role == "answer" or record.source)):
                     yield record
 
-    def _add(self, record: Record) -> None:
+    def _row(self, record: Record) -> tuple[object, ...]:
         slot, call_id = record.slot, record.slot.id
+        if record.reopens:
+            return call_id, None, None, None
         subjects, name = self._history.store.subjects[slot.study], (slot.model, slot.route)
         if subjects.has_renames:
             (plan,) = self._database.execute("select file from plans where id = ?", [call_id]).fetchone()
@@ -96,5 +94,4 @@ class Held:
         day = self._archive.runs[slot.run].day if self._study.every else moment.date() if moment else None
         key = msgspec.json.encode(place_of(slot, day, self._study) if is_reply else slot)
         call = msgspec.json.encode(HeldCall(call_id, slot, content_of(record)))
-        row = call_id, key, slot.item if is_reply else None, call
-        self._database.execute("insert or replace into held values (?, ?, ?, ?)", row)
+        return call_id, key, slot.item if is_reply else None, call

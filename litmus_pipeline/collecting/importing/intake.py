@@ -1,17 +1,14 @@
 """An import from end to end. Every row is checked first, and one write to the log then makes all of them count."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date
-from itertools import chain
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from litmus_pipeline.collecting.importing.held import latest_edition
-from litmus_pipeline.collecting.importing.records import Recorder, asked_at, text_of
+from litmus_pipeline.collecting.importing.records import Recorder
 from litmus_pipeline.collecting.importing.replies import new_replies
-from litmus_pipeline.collecting.importing.rows import Reply, typed_rows
+from litmus_pipeline.collecting.importing.rows import Reply, filled_columns, typed_rows
 from litmus_pipeline.collecting.importing.sources import read_replies
 from litmus_pipeline.collecting.importing.staging import Staged
 from litmus_pipeline.collecting.importing.votes import NewVotes, new_votes, read_votes
@@ -23,11 +20,10 @@ from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import RULES_VERSION
 from litmus_pipeline.record import segments
-from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.editions import in_their_editions
-from litmus_pipeline.record.events import Event, Imported, Run
-from litmus_pipeline.record.types import Call, Record
+from litmus_pipeline.record.events import Imported, Run
+from litmus_pipeline.record.types import Call
 from litmus_pipeline.studies import drafts
 from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import chosen_studies
@@ -66,7 +62,6 @@ def import_files(
     if repeat_offset and votes:
         raise BadInput("--repeat-offset would part replies from their votes. Renumber `repeat` in both files.")
     ballots = read_votes(votes, repeat_from) if votes else None
-    tally = _Tally()
     keys, private = lab.all_keys(), lab.private_words
 
     with lab.locked():
@@ -76,24 +71,22 @@ def import_files(
                 f"study {study!r} has an open batch, whose asks these rows might fill a second time. "
                 "Collect it with `litmus run`, or cancel it (see `litmus batches`), and then import."
             )
-        rows = tally.rows(typed_rows(table, Reply), repeat_offset)
-        answers = new_replies(lab, settings, replies, rows, Recorder(replies.name, keys, private, simulated))
-        ids = {day: lab.archive.next_run_id(study, date.fromisoformat(day)) for day in answers.folders()}
+        filled = filled_columns(table)
+        rows = typed_rows(table, Reply, filled)
+        if repeat_offset:
+            rows = ((where, row.model_copy(update={"repeat": row.repeat + repeat_offset})) for where, row in rows)
+        answers, days = new_replies(lab, settings, replies, rows, Recorder(replies.name, keys, private, simulated))
 
         def arriving(item: str) -> Iterator[Call]:
-            slots = answers.slots_of(item)
-            return (Call.of(replace(slot, run=ids[day]), date.fromisoformat(day)) for day, slot in slots)
+            return (Call.of(slot, days[slot.run]) for slot in answers.slots_of(item))
 
         judged, invalid = NewVotes(Staged(replies), [])
         if ballots is not None:
             judged, invalid = new_votes(lab, settings, ballots, arriving, Recorder(ballots.path.name, keys, private))
-        runs = _runs(lab, study, ids, replies.name) if answers or judged else []
-        files = chain(
-            ((run, tally.answers(records)) for day, run in ids.items() for records in answers.files(day)),
-            ((run, records) for run in judged.folders() for records in judged.files(run)),
-        )
-        stored = [event for run, records in files for event in _stored(lab.archive, run, records)]
-        unplanned = _unplanned(lab, settings, runs[0], tally.conditions) if runs else []
+        runs = _runs(lab, study, days, replies.name) if answers or judged else []
+        files = ((run, lines) for staged in (answers, judged) for run in staged.runs() for lines in staged.files(run))
+        stored = [event for run, lines in files for event in segments.store_with_plan(lab.archive, run, lines)]
+        unplanned = _unplanned(lab, settings, runs[0], set(+answers.tally.conditions)) if runs else []
         notes = [
             Imported(study=study, source=path.name, sha256=sha256_of_file(path), rows=len(staged))
             for path, staged in ((replies, answers), (votes, judged))
@@ -104,53 +97,29 @@ def import_files(
             mark_record(lab)
 
     return ImportSummary(
-        replies=tally.replies,
-        errors=len(answers) - tally.replies,
-        empty=tally.empty,
-        undated=tally.undated,
+        replies=answers.tally.replies,
+        errors=len(answers) - answers.tally.replies,
+        empty=answers.tally.empty,
+        undated=answers.tally.undated,
         votes=len(judged),
         invalid=invalid,
         known=len(table) + len(ballots or ()) - len(answers) - len(judged),
         runs=[run.id for run in runs],
         unplanned=unplanned,
-        ignored=sorted(tally.ignored),
+        ignored=sorted(filled.keys() - Reply.model_fields.keys()),
     )
 
 
-@dataclass
-class _Tally:
-    """Counts what passes through it, for the summary."""
-
-    replies: int = 0
-    empty: int = 0
-    undated: int = 0
-    conditions: set[str] = field(default_factory=set)
-    ignored: set[str] = field(default_factory=set)
-
-    def rows(self, rows: Iterable[Reply], repeat_offset: int) -> Iterator[Reply]:
-        for row in rows:
-            self.ignored.update(row.model_extra or ())
-            yield row.model_copy(update={"repeat": row.repeat + repeat_offset}) if repeat_offset else row
-
-    def answers(self, records: list[Record]) -> list[Record]:
-        for record in records:
-            self.replies += record.outcome == "reply"
-            self.empty += record.outcome == "reply" and not text_of(record).strip()
-            self.undated += asked_at(record) is None
-            self.conditions.add(record.slot.condition)
-        return records
-
-
-def _runs(lab: Lab, study: str, ids: Mapping[str, str], source: str) -> list[Run]:
+def _runs(lab: Lab, study: str, days: Mapping[str, date], source: str) -> list[Run]:
     config = drafts.log_studies(drafts.as_drafts(lab, lab.studies.keys() - {study}), [study])[study]
     lab.archive.refresh()
     edition = latest_edition(lab.archive, study)
-    batch = next(iter(ids.values()), "")
+    batch = next(iter(days), "")
     runs = [
         Run(
             id=run,
             study=study,
-            day=date.fromisoformat(day),
+            day=day,
             config=config,
             seed=int(fingerprint(run)[:8], 16),
             edition=edition,
@@ -158,20 +127,13 @@ def _runs(lab: Lab, study: str, ids: Mapping[str, str], source: str) -> list[Run
             source=source,
             reading_rules=RULES_VERSION,
         )
-        for day, run in ids.items()
+        for run, day in days.items()
     ]
     every = lab.studies[study].every
     return list(in_their_editions(every, lab.archive.runs_of(study), runs)) if every else runs
 
 
-def _unplanned(lab: Lab, study: Study, run: Run, conditions: set[str]) -> list[str]:
-    if named := conditions - {""}:
+def _unplanned(lab: Lab, study: Study, run: Run, named: set[str]) -> list[str]:
+    if named:
         named -= {ask.slot.condition for ask in kind_named(study.kind).plan(study, run, StudyHistory(lab, study.name))}
     return sorted(named)
-
-
-def _stored(archive: Archive, run: str, records: list[Record]) -> list[Event]:
-    """Write the records, and a plan of just their slots. They count once the events are logged."""
-    for record in records:
-        record.slot = replace(record.slot, run=run)
-    return [*archive.store_plan(run, [record.slot for record in records]), *segments.store(archive, run, records)]

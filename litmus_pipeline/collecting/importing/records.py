@@ -1,6 +1,5 @@
 """From a row to the record of its call, and whether two records tell of the same call."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -23,7 +22,7 @@ _FILTERED = (
     *("content_filter", "content_filtered", "refusal", "guardrail_intervened"),
     *("safety", "recitation", "blocklist", "prohibited_content", "spii"),  # Gemini's
 )
-_IN_BODY = {"served_model", "host", "error", "input_tokens", "output_tokens", "reasoning_tokens", "cost_usd"}
+_IN_BODY = ("served_model", "host", "error", "input_tokens", "output_tokens", "reasoning_tokens", "cost_usd")
 
 # A slot, whichever run holds it. In a study that recurs, each period has its own.
 Place = tuple[Slot, date | None]
@@ -45,8 +44,9 @@ class Recorder:
     simulated: bool = False
 
     def record(self, slot: Slot, model_id: str, text: str, facts: Facts, order: str = "") -> Record:
-        body = {"text": text, **facts.model_dump(include=_IN_BODY, exclude_none=True)}
-        if (finish := re.sub(r"[ -]", "_", (facts.finish_reason or "").lower())) in _CUT_OFF:
+        given = vars(facts)
+        body = {"text": text} | {name: given[name] for name in _IN_BODY if given[name] is not None}
+        if (finish := (facts.finish_reason or "").lower().replace(" ", "_").replace("-", "_")) in _CUT_OFF:
             body["truncated"] = True
         elif finish in _FILTERED:
             body["refused"] = True

@@ -1,16 +1,16 @@
 """The rows of an import, whatever file they came from."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from itertools import compress
+from typing import Any, TypeVar
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
-from litmus_pipeline.collecting.importing.spool import Spool, SpooledTable
-from litmus_pipeline.config.fields import R, Row, choices, column_name
-from litmus_pipeline.config.readers.rows import refuse_mistyped_columns, validate_row
+from litmus_pipeline.collecting.importing.spool import ABSENT, SpooledTable
+from litmus_pipeline.config.fields import Settings, choices, column_name
+from litmus_pipeline.config.readers.rows import refuse_mistyped_columns, validate_cells
 from litmus_pipeline.config.readers.spellings import count_reader, date_reader, number_reader
-from litmus_pipeline.config.readers.tables import Cells
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Options
@@ -18,6 +18,7 @@ from litmus_pipeline.kinds.study import Options
 _MOST = 2**31 - 1
 # How R, pandas and databases write an empty cell. In `item`, `model`, `condition` and `text` these are words.
 _NOTHING = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "\\n", "-"})
+_NO_ERROR = _NOTHING | {"false", "no", "0"}
 _READERS: dict[str, Callable[[Iterable[str]], Callable[[str], object]]] = {
     "asked_at": date_reader,
     "latency_s": number_reader,
@@ -30,9 +31,10 @@ _READERS: dict[str, Callable[[Iterable[str]], Callable[[str], object]]] = {
 }
 
 
-class Facts(Row):
+class Facts(Settings):
     """What may be known of a recorded call, be it a reply or a vote."""
 
+    model_config = ConfigDict(extra="ignore")
     asked_at: datetime | None = None
     repeat: int = Field(default=0, ge=0, le=_MOST)
     turn: int = Field(default=1, ge=1)
@@ -47,7 +49,7 @@ class Facts(Row):
     cost_usd: float | None = Field(default=None, ge=0, le=10_000)
 
 
-_FACTS = frozenset(Facts.model_fields)
+F = TypeVar("F", bound=Facts)
 
 
 class Reply(Facts):
@@ -55,75 +57,78 @@ class Reply(Facts):
     model: str
     text: str
     condition: str = ""
-    shown_options: Options = []
+    shown_options: Options = Field(default_factory=list)
     """The question's options in the order in which this reply's prompt lettered them."""
 
 
-def with_repeats(table: SpooledTable, column: str | None, *, required: bool = True) -> SpooledTable:
-    """The table with `column` as its `repeat`."""
+def take_repeats(table: SpooledTable, column: str | None, *, required: bool = True) -> None:
+    """Make `column` the table's `repeat`."""
     if column is None:
-        return table
+        return
     if (name := column_name(column)) in table.columns:
-        rows = (
-            (where, {key: value for key, value in cells.items() if key != name} | {"repeat": cells.get(name)})
-            for where, cells in table
-        )
-        return SpooledTable(table.path, rows)
-    if required:
+        table.columns["repeat"] = table.columns.pop(name)
+    elif required:
         cause = f"there is no column {quoted(column)} to take repeats from."
         raise BadInput(f"{cause} {choices(name, table.columns)}", Where(table.path))
-    return table
 
 
-def typed_rows(table: SpooledTable, row_type: type[R]) -> Iterator[R]:
-    """The table is read twice, since how a cell spells a date or a number can depend on its whole column."""
+def filled_columns(table: SpooledTable) -> dict[str, Where]:
+    """The columns that hold anything, each with the first row in which it does."""
+    firsts = {
+        name: next(compress(table.wheres(), (cell is not None for cell in _cells(name, column))), None)
+        for name, column in table.columns.items()
+    }
+    return {name: where for name, where in firsts.items() if where}
+
+
+def typed_rows(table: SpooledTable, row_type: type[F], filled: Mapping[str, Where]) -> Iterator[tuple[Where, F]]:
+    """`filled` are the columns to read, as `filled_columns` gives them."""
     if not table:
         message = "there are no rows in this file. Add some, below a header that names the columns."
         raise BadInput(message, Where(table.path))
-    spelled, filled = {name: Spool[str]() for name in _READERS if name in table.columns}, dict[str, Where]()
-    for where, cells in table:
-        for name, value in _without_blanks(cells).items():
-            if value is not None:
-                filled.setdefault(name, where)
-            if name in spelled and isinstance(value, str):
-                spelled[name].append(str(value))
-    readers, columns = {name: _READERS[name](column) for name, column in spelled.items()}, list(table.columns)
-    for number, (where, cells) in enumerate(table):
-        cells = _without_blanks(cells)
-        for name, read in readers.items():
-            try:
-                cells[name] = read(cells[name]) if isinstance(cells.get(name), str) else cells.get(name)
-            except ValueError as error:
-                raise BadInput(f"{name} {error}", where) from None
-        if isinstance(cells.get("text"), list | dict):
-            cells["text"] = _only_text(cells["text"], where)
-        row = validate_row(where, cells, row_type, columns)
+    names = [name for name in _READERS | row_type.model_fields if name in filled]
+    rows, headings = zip(*(_values(name, table.columns[name]) for name in names), strict=False), list(table.columns)
+    for number, where in enumerate(table.wheres()):
+        try:
+            cells = {name: value for name, value in zip(names, next(rows, ())) if value is not None}  # noqa: B905
+        except ValueError as error:
+            raise BadInput(str(error), where) from None
+        if "text" not in cells and (cells.get("error") or cells.get("finish_reason")):
+            cells["text"] = ""
+        row = validate_cells(where, cells, row_type, headings)
         if number == 0:  # after it, since a column that is needed and missing has the plainer message
-            refuse_mistyped_columns(filled, row_type)
-        yield row
+            refuse_mistyped_columns(dict.fromkeys(cells, where) | dict(filled), row_type)
+        yield where, row
 
 
-def _only_text(cell: object, where: Where) -> str:
+def _values(name: str, column: Iterable[Any]) -> Iterator[Any]:
+    """Raises ValueError at a cell that cannot be read. How one spells a date or a number can depend on the others."""
+    read = _READERS[name](cell for cell in _cells(name, column) if isinstance(cell, str)) if name in _READERS else None
+    for cell in _cells(name, column):
+        if read and isinstance(cell, str):
+            try:
+                cell = read(cell)
+            except ValueError as error:
+                raise ValueError(f"{name} {error}") from None
+        yield _only_text(cell) if name == "text" and isinstance(cell, list | dict) else cell
+
+
+def _only_text(cell: object) -> str:
     """Many tools write a reply as a list of one."""
     match cell:
         case [str(text)]:
             return text
         case [_, _, *_]:
             fix = "Give each reply a row of its own, and number them 0, 1, 2 in a column 'repeat'."
-            raise BadInput(f"this row's reply is a list of several. {fix}", where)
-    raise BadInput("this row's reply is not text. Put the model's words alone in that column.", where)
+            raise ValueError(f"this row's reply is a list of several. {fix}")
+    raise ValueError("this row's reply is not text. Put the model's words alone in that column.")
 
 
-def _without_blanks(cells: Cells) -> Cells:
-    kept = {name: None if _is_blank(name, value) else value for name, value in cells.items()}
-    if isinstance(kept.get("error"), dict | list):
-        kept["error"] = str(kept["error"]) if kept["error"] else None
-    if (kept.get("error") or kept.get("finish_reason")) and kept.get("text") is None:
-        kept["text"] = ""
-    return kept
-
-
-def _is_blank(name: str, value: Any) -> bool:
-    if name not in _FACTS or not isinstance(value, str):
-        return False
-    return value.lower() in _NOTHING or (name == "error" and value.lower() in ("false", "no", "0"))
+def _cells(name: str, column: Iterable[Any]) -> Iterator[Any]:
+    """With None for each that is empty."""
+    if name not in Facts.model_fields:
+        return (None if cell is ABSENT else cell for cell in column)
+    if name == "error":
+        column = ((str(cell) if cell else None) if isinstance(cell, dict | list) else cell for cell in column)
+    blanks = _NO_ERROR if name == "error" else _NOTHING
+    return (None if cell is ABSENT or (isinstance(cell, str) and cell.lower() in blanks) else cell for cell in column)

@@ -1,13 +1,13 @@
 """Which reader a file of replies needs."""
 
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, repeat
 from pathlib import Path
 
 from litmus_pipeline.collecting.importing.inspect_logs import inspect_rows
 from litmus_pipeline.collecting.importing.lm_eval import lm_eval_rows
-from litmus_pipeline.collecting.importing.rows import Reply, with_repeats
-from litmus_pipeline.collecting.importing.spool import SpooledTable
+from litmus_pipeline.collecting.importing.rows import Reply, take_repeats
+from litmus_pipeline.collecting.importing.spool import ABSENT, SpooledTable
 from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.errors import BadInput, Where
 from litmus_pipeline.kinds.study import Study
@@ -21,19 +21,20 @@ _OTHER_HEADINGS = {
 
 def read_replies(path: Path, study: Study, model: str | None, repeat_from: str | None) -> SpooledTable:
     """`model` names the model of every row, in place of what the file says."""
-    table = with_repeats(_with_own_headings(SpooledTable(path, _rows(path, study))), repeat_from)
+    table = SpooledTable(path, _rows(path, study))
+    _take_other_headings(table)
+    take_repeats(table, repeat_from)
     if model is not None:
-        names = (str(cells.get("model")) for _, cells in table)
-        first = next(names, "")
-        if any(name != first for name in names):
+        names = (str(None if cell is ABSENT else cell) for cell in table.columns.get("model", ()))
+        if any(one != other for one, other in pairwise(names)):
             raise BadInput("this file holds several models' replies. Leave out --model.", Where(path))
-        return SpooledTable(path, ((where, cells | {"model": model}) for where, cells in table))
-    if "model" not in table.columns and "item" in table.columns:
+        table.columns["model"] = repeat(model)
+    elif "model" not in table.columns and "item" in table.columns:
         raise BadInput("this file does not name its model. Add --model NAME, or a column 'model'.", Where(path))
     return table
 
 
-def _with_own_headings(table: SpooledTable) -> SpooledTable:
+def _take_other_headings(table: SpooledTable) -> None:
     renamed: dict[str, str] = {}
     for field, others in _OTHER_HEADINGS.items():
         found = [name for name in others if name in table.columns and field not in table.columns]
@@ -41,11 +42,7 @@ def _with_own_headings(table: SpooledTable) -> SpooledTable:
             message = f"{found[0]!r} and {found[1]!r} could both be the column {field!r}. Rename the right one to that."
             raise BadInput(message, Where(table.path))
         renamed |= dict.fromkeys(found, field)
-    if not renamed:
-        return table
-    return SpooledTable(
-        table.path, ((at, {renamed.get(name, name): cell for name, cell in row.items()}) for at, row in table)
-    )
+    table.columns = {renamed.get(name, name): column for name, column in table.columns.items()}
 
 
 def _rows(path: Path, study: Study) -> Iterable[tuple[Where, Cells]]:

@@ -1,15 +1,19 @@
 """The records of an import, kept on disk until every row has been checked."""
 
-from collections.abc import Iterator
-from datetime import date
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from litmus_pipeline.collecting.importing.records import Place, ReplyContent, content_of
+from litmus_pipeline.collecting.importing.records import Place, asked_at, text_of
 from litmus_pipeline.collecting.importing.spool import scratch_database
 from litmus_pipeline.errors import BadInput, Where
+from litmus_pipeline.record.segments import line_of
 from litmus_pipeline.record.types import Record, Slot
 
 MOST_RECORD_BYTES = 10_000_000  # so that a row of a table fits in one published file
@@ -17,79 +21,101 @@ MOST_RECORD_BYTES = 10_000_000  # so that a row of a table fits in one published
 _FILE_RECORDS = 5000
 _FILE_BYTES = 4_000_000
 
-_SCHEMA = """
-    create table staged (key blob unique, line int, folder text, item text, content blob, record blob);
-    create index by_folder on staged (folder);
-    create index by_item on staged (item);
+_SCHEMA = "create table staged (key blob, line int, run text, item text, turn int, record blob)"
+_FIRST_REPEATED = """
+    select key, (select line from staged where rowid = first), line
+    from (select key, min(rowid) as first from staged group by key having count(*) > 1) join staged using (key)
+    where staged.rowid > first order by staged.rowid limit 1
 """
 _RECORD = msgspec.json.Decoder(Record)
 _PLACE = msgspec.json.Decoder(Place)
-_CONTENT = msgspec.json.Decoder(ReplyContent)
 
 
 class Entry(NamedTuple):
     number: int
     where: Where
     place: Place
-    content: ReplyContent
+    record: Record
+
+
+@dataclass
+class Tally:
+    replies: int = 0
+    empty: int = 0
+    undated: int = 0
+    conditions: Counter[str] = field(default_factory=Counter)
+
+    def count(self, record: Record, step: int) -> None:
+        self.replies += step * (record.outcome == "reply")
+        self.empty += step * (record.outcome == "reply" and not text_of(record).strip())
+        self.undated += step * (asked_at(record) is None)
+        if record.slot.condition:
+            self.conditions[record.slot.condition] += step
 
 
 class Staged:
-    """Each record has a place that no other has, and a folder: the day or the run under which it will be filed."""
+    """Each record has a place that no other has. One that is left out keeps its place, and counts nowhere else."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.tally, self._path = Tally(), path
         self._database = scratch_database(self, _SCHEMA)
 
     def __len__(self) -> int:
-        return int(self._database.execute("select count(*) from staged where folder is not null").fetchone()[0])
+        return int(self._database.execute("select count(run) from staged").fetchone()[0])
 
-    def add(self, place: Place, where: Where, folder: date | str, record: Record) -> Where | None:
-        """If the place is taken, nothing is added, and the row that took it is returned."""
-        if len(data := msgspec.json.encode(record)) > MOST_RECORD_BYTES:
+    def fill(self, rows: Iterable[tuple[Place, Where, Record]], twice: Callable[[Place, int | None], str]) -> None:
+        """Take all the records. `twice` words the fault of a row whose place an earlier line has taken."""
+        try:
+            self._database.executemany("insert into staged values (?, ?, ?, ?, ?, ?)", starmap(self._row, rows))
+        finally:  # also after a fault, since every row that was taken came before it
+            self._database.execute("create index by_key on staged (key)")
+            if repeated := self._database.execute(_FIRST_REPEATED).fetchone():
+                key, first, line = repeated
+                raise BadInput(twice(_PLACE.decode(key), first), Where(self._path, line)) from None
+        self._database.execute("create index by_run on staged (run, turn)")
+
+    def _row(self, place: Place, where: Where, record: Record) -> tuple[object, ...]:
+        if len(data := line_of(record)) > MOST_RECORD_BYTES:
             raise BadInput(f"this row holds over {MOST_RECORD_BYTES // 10**6} MB. Shorten it, or remove it.", where)
-        key = msgspec.json.encode(place)
-        row = key, where.line, str(folder), record.slot.item, msgspec.json.encode(content_of(record)), data
-        if self._database.execute("insert or ignore into staged values (?, ?, ?, ?, ?, ?)", row).rowcount:
-            return None
-        return Where(self._path, self._database.execute("select line from staged where key = ?", [key]).fetchone()[0])
+        self.tally.count(record, 1)
+        return msgspec.json.encode(place), where.line, record.slot.run, record.slot.item, record.slot.turn, data
 
-    def entries(self) -> Iterator[Entry]:
-        """In the order added, with those left out."""
-        query = "select rowid, line, key, content from staged order by rowid"
-        for number, line, key, content in self._database.execute(query):
-            yield Entry(number, Where(self._path, line), _PLACE.decode(key), _CONTENT.decode(content))
+    def entries(self, *, later_turns: bool = False) -> Iterator[Entry]:
+        """All in the order added, or only the turns after the first that are not left out, by turn."""
+        clause = "where turn > 1 and run is not null order by turn, rowid" if later_turns else "order by rowid"
+        for number, line, key, data in self._database.execute(f"select rowid, line, key, record from staged {clause}"):
+            yield Entry(number, Where(self._path, line), _PLACE.decode(key), _RECORD.decode(data))
 
     def leave_out(self, entry: Entry) -> None:
-        self._database.execute("update staged set folder = null where rowid = ?", [entry.number])
+        self.tally.count(entry.record, -1)
+        self._database.execute("update staged set run = null where rowid = ?", [entry.number])
 
-    def folder_at(self, place: Place) -> str | None:
+    def move(self, entry: Entry, run: str) -> None:
+        data = line_of(replace(entry.record, slot=replace(entry.record.slot, run=run)))
+        self._database.execute("update staged set run = ?, record = ? where rowid = ?", [run, data, entry.number])
+
+    def run_at(self, place: Place) -> str | None:
         """None if no record has that place, or if it was left out."""
-        query = "select folder from staged where key = ?"
-        found = self._database.execute(query, [msgspec.json.encode(place)]).fetchone()
+        found = self._database.execute("select run from staged where key = ?", [msgspec.json.encode(place)]).fetchone()
         return str(found[0]) if found and found[0] else None
 
-    def move_to_end(self, entry: Entry, folder: str) -> None:
-        query = "update staged set folder = ?, rowid = (select max(rowid) + 1 from staged) where rowid = ?"
-        self._database.execute(query, [folder, entry.number])
+    def runs(self) -> list[str]:
+        query = "select distinct run from staged where run is not null order by run"
+        return [run for (run,) in self._database.execute(query)]
 
-    def folders(self) -> list[str]:
-        query = "select distinct folder from staged where folder is not null order by folder"
-        return [folder for (folder,) in self._database.execute(query)]
+    def slots_of(self, item: str) -> Iterator[Slot]:
+        self._database.execute("create index if not exists by_item on staged (item)")
+        query = "select record from staged where item = ? and run is not null order by turn, rowid"
+        return (_RECORD.decode(data).slot for (data,) in self._database.execute(query, [item]))
 
-    def slots_of(self, item: str) -> Iterator[tuple[str, Slot]]:
-        """Each with its folder."""
-        query = "select folder, key from staged where item = ? and folder is not null order by rowid"
-        return ((folder, _PLACE.decode(key)[0]) for folder, key in self._database.execute(query, [item]))
-
-    def files(self, folder: str) -> Iterator[list[Record]]:
-        """The folder's records in the order added, as many at a time as one file takes."""
-        records, size = list[Record](), 0
-        for (data,) in self._database.execute("select record from staged where folder = ? order by rowid", [folder]):
-            records.append(_RECORD.decode(data))
+    def files(self, run: str) -> Iterator[list[bytes]]:
+        """The lines of the run's records, by turn and then in the order added, as many at a time as one file takes."""
+        lines, size = list[bytes](), 0
+        for (data,) in self._database.execute("select record from staged where run = ? order by turn, rowid", [run]):
+            lines.append(data)
             size += len(data)
-            if len(records) >= _FILE_RECORDS or size >= _FILE_BYTES:
-                yield records
-                records, size = [], 0
-        if records:
-            yield records
+            if len(lines) >= _FILE_RECORDS or size >= _FILE_BYTES:
+                yield lines
+                lines, size = [], 0
+        if lines:
+            yield lines

@@ -4,14 +4,14 @@ import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
-from itertools import groupby
+from itertools import chain, groupby, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from litmus_pipeline.collecting.importing.held import Held, live_runs
-from litmus_pipeline.collecting.importing.records import Recorder, content_of, is_same_call
+from litmus_pipeline.collecting.importing.records import Place, Recorder, content_of, is_same_call
 from litmus_pipeline.collecting.importing.replies import check_date
-from litmus_pipeline.collecting.importing.rows import Facts, typed_rows, with_repeats
+from litmus_pipeline.collecting.importing.rows import Facts, filled_columns, take_repeats, typed_rows
 from litmus_pipeline.collecting.importing.spool import SpooledTable, scratch_database
 from litmus_pipeline.collecting.importing.staging import Staged
 from litmus_pipeline.config.fields import column_name
@@ -23,14 +23,14 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.reading import OTHER
 from litmus_pipeline.reading.reasoning import without_reasoning
 from litmus_pipeline.record.editions import period_of
-from litmus_pipeline.record.types import Call, Slot
+from litmus_pipeline.record.types import Call, Record, Slot
 
 _COLUMNS = ("item", "model", "judge", "repeat", "text", "first", "second", "verdict")
 _Rows = list[tuple[Where, Cells, Facts]]
 
 
 class NewVotes(NamedTuple):
-    records: Staged  # by run
+    records: Staged
     invalid: list[Where]  # those among them that cannot be read, and so abstain
 
 
@@ -54,7 +54,8 @@ class _Columns(Mapping[str, Any]):
 def read_votes(path: Path, repeat_from: str | None) -> SpooledTable:
     table = SpooledTable(path, read_table(path, _COLUMNS, exact=["text"]))
     # Votes may number their repeats as the replies do, or in `repeat`; ballots need none.
-    return with_repeats(table, repeat_from, required=False)
+    take_repeats(table, repeat_from, required=False)
+    return table
 
 
 def new_votes(
@@ -68,25 +69,30 @@ def new_votes(
         for item, rows in _by_item(table)
         for each in _by_edition(study, lab.today(), rows, [*held.replies_to(item), *arriving(item)])
     )
-    for group, replies in groups:
+
+    def placed(group: _Rows, replies: list[Call]) -> Iterator[tuple[Place, Where, Record]]:
         rows = [(where, _Columns(cells | {"repeat": own.repeat, "turn": own.turn})) for where, cells, own in group]
         for (where, _, facts), (slot, text) in zip(group, kind.imported_votes(study, rows, replies), strict=True):
             member = study.roster.get(slot.model)
             record = recorder.record(slot, member.id if member else slot.model, text, facts)
-            if first := staged.add((slot, None), where, slot.run, record):
-                raise BadInput(f"{slot.model!r} already cast this vote on line {first.line}. Remove one.", where)
-            if not (old := held.vote_in(slot)):
+            yield (slot, None), where, record
+            if not (old := held.at(slot)):
                 if record.outcome == "reply" and not _is_valid(lab, study, slot, text):
                     invalid.append(where)
             elif not is_same_call(old.content, content_of(record)):
                 cause = f"run {slot.run} already holds another vote of {slot.model!r} on this."
                 raise BadInput(f"{cause} Remove the row, or drop that run and import it anew.", where)
+
+    staged.fill(
+        chain.from_iterable(starmap(placed, groups)),
+        lambda place, first: f"{place[0].model!r} already cast this vote on line {first}. Remove one.",
+    )
     invalid.sort()
     if len(invalid) == len(table):
         message = "no vote in this file can be read. Give a column for each of the study's fields, with its values."
         raise BadInput(message, invalid[0])
     for entry in staged.entries():
-        if held.vote_in(entry.place[0]):
+        if held.at(entry.place[0]):
             staged.leave_out(entry)
     return NewVotes(staged, invalid)
 
@@ -107,19 +113,16 @@ def _by_edition(study: Study, today: date, rows: _Rows, replies: list[Call]) -> 
 
 
 def _by_item(table: SpooledTable) -> Iterator[tuple[str, _Rows]]:
-    named = [name for name in Facts.model_fields if name in table.columns]
-    facts = typed_rows(
-        SpooledTable(table.path, ((at, {name: row.get(name) for name in named}) for at, row in table)), Facts
-    )
+    filled = {name: where for name, where in filled_columns(table).items() if name in Facts.model_fields}
     database = scratch_database(table, "create table votes (item text, row blob); create index by_item on votes (item)")
     rows = (
-        (str(cells.get("item") or "").strip(), pickle.dumps((where.line, cells, vars(fact))))
-        for (where, cells), fact in zip(table, facts, strict=True)
+        (str(cells.get("item") or "").strip(), pickle.dumps((where.line, cells, fact)))
+        for cells, (where, fact) in zip(table.rows(), typed_rows(table, Facts, filled), strict=True)
     )
     database.executemany("insert into votes values (?, ?)", rows)
     for item, group in groupby(database.execute("select item, row from votes order by item, rowid"), lambda r: r[0]):
         loaded = (pickle.loads(row) for _, row in group)
-        yield item, [(Where(table.path, line), cells, Facts.model_construct(**fact)) for line, cells, fact in loaded]
+        yield item, [(Where(table.path, line), cells, fact) for line, cells, fact in loaded]
 
 
 def _is_valid(lab: Lab, study: Study, slot: Slot, text: str) -> bool:

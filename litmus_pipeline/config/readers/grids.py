@@ -3,7 +3,7 @@
 import csv
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, time
 from itertools import islice
@@ -122,9 +122,11 @@ def _as_workbook(path: Path) -> Iterator[None]:
 
 
 def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
+    from openpyxl.utils.escape import unescape
+
     sheet.reset_dimensions()  # some programs state a wrong size
     rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-    lines = ((number, [_cell(value) for value in row]) for number, row in rows if any(v is not None for v in row))
+    lines = ((number, [_cell(value, unescape) for value in row]) for number, row in rows if row.count(None) < len(row))
     while True:
         with _as_workbook(path):
             some = list(islice(lines, HEADER_WITHIN))
@@ -133,9 +135,7 @@ def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
         yield from some
 
 
-def _cell(value: object) -> str:
-    from openpyxl.utils.escape import unescape
-
+def _cell(value: object, unescape: Callable[[str], str]) -> str:
     if value is None or isinstance(value, str):
         return unescape(value or "")
     if isinstance(value, date | time):
@@ -154,15 +154,20 @@ def _data_rows(
         if len(cells) > first and len(cells[first]) < 100 and column_name(cells[first]) == names[first]:  # noqa: SIM102
             if [column_name(cell) for cell in cells] == names:
                 continue  # the header again, where two files were joined
-        if any(cell.strip() for cell in cells[len(names) :] + [cells[i] for i in unnamed if i < len(cells)]):
+        if "".join(cells[len(names) :]).strip() or (
+            unnamed and any(cells[i].strip() for i in unnamed if i < len(cells))
+        ):
             message = "this row has a cell under no heading. Name the column, or put quotes around text with a comma."
             raise BadInput(message, Where(path, number))
-        row = {name: cell for name, cell in zip(names, cells, strict=False) if name}
-        if lost := [name for name, cell in row.items() if cell in _FORMULA_ERRORS and name in columns]:
-            cause = f"{lost[0]} is {row[lost[0]]}, which a spreadsheet leaves where it took text for a formula."
-            raise BadInput(f"{cause} Format the column as text, and enter the cell again.", Where(path, number))
+        row = dict(zip(names, cells, strict=False))
+        row.pop("", None)
+        for name in () if _FORMULA_ERRORS.isdisjoint(cells) else row:
+            if row[name] in _FORMULA_ERRORS and name in columns:
+                cause = f"{name} is {row[name]}, which a spreadsheet leaves where it took text for a formula."
+                raise BadInput(f"{cause} Format the column as text, and enter the cell again.", Where(path, number))
         has_rows = has_rows or any(cells)
-        yield number, row
+        if any(map(str.strip, row.values())):
+            yield number, row
     if columns and header.width and not header.known and not has_rows:
         message = (
             f"this file has no header. Add a first row that names its columns, from: {', '.join(sorted(columns))}."

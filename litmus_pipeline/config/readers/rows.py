@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from litmus_pipeline.common.files import fingerprint
-from litmus_pipeline.config.fields import Columns, R, Row
+from litmus_pipeline.config.fields import Columns, R, Row, Settings
 from litmus_pipeline.config.readers.faults import explain
 from litmus_pipeline.config.readers.layouts import Layout
 from litmus_pipeline.config.readers.question_parts import QuestionParts, StudyPast, is_more_than_text
@@ -18,6 +19,8 @@ from litmus_pipeline.config.readers.scalars import SchemaNode
 from litmus_pipeline.config.readers.tables import Cells, read_cells
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
+
+S = TypeVar("S", bound=Settings)
 
 
 def read_questions(
@@ -60,43 +63,41 @@ def _format_1_id(text: str) -> str:
 
 
 def validate_rows(table: Sequence[tuple[Where, Cells]], row_type: type[R]) -> list[R]:
-    columns = _columns(table)
-    rows = [validate_row(where, cells, row_type, columns) for where, cells in table]
+    columns, rows = list(dict.fromkeys(name for _, cells in table for name in cells)), list[R]()
+    for where, cells in table:
+        data = SchemaNode.of(row_type).convert({name: value for name, value in cells.items() if value is not None})
+        rows.append(validate_cells(where, data, row_type, columns))
+        rows[-1]._where = where
     filled = {name: row.where for row in reversed(rows) for name in row.model_fields_set}
     refuse_mistyped_columns(filled, row_type)
     return rows
 
 
-def _columns(table: Iterable[tuple[Where, Cells]]) -> list[str]:
-    return list(dict.fromkeys(name for _, cells in table for name in cells))
-
-
-def validate_row(where: Where, cells: Cells, row_type: type[R], columns: list[str]) -> R:
-    data = SchemaNode.of(row_type).convert({name: value for name, value in cells.items() if value is not None})
+def validate_cells(where: Where, cells: Cells, row_type: type[S], columns: list[str]) -> S:
+    """`cells` are those of one row that are not empty, and `columns` the whole table's."""
     try:
-        row = row_type.model_validate(data)
+        return row_type.model_validate(cells)
     except ValidationError as error:
         if absent := [e["loc"][0] for e in error.errors() if e["type"] == "missing" and len(e["loc"]) == 1]:
             raise BadInput(_missing_message([str(name) for name in absent], columns, row_type), where) from None
-        raise BadInput(explain(error, row_type, data, "column").message, where) from None
-    row._where = where
-    return row
+        raise BadInput(explain(error, row_type, cells, "column").message, where) from None
 
 
-def _missing_message(names: list[str], columns: list[str], row_type: type[Row]) -> str:
+def _missing_message(names: list[str], columns: list[str], row_type: type[Settings]) -> str:
     absent = [name for name in names if name not in columns]
     if not absent:
         return f"this row has no {names[0]!r}. Fill it in, or remove the row."
     name = "text" if "text" in absent else absent[0]  # an id can be made from a text
     found = ", ".join(map(quoted, columns[:12]))
     fix = "Rename one, or add a header row."
-    if row_type.other_headings and name in ("id", "text"):  # a study's `columns` apply to its questions alone
+    # A study's `columns` apply to its questions alone.
+    if issubclass(row_type, Row) and row_type.other_headings and name in ("id", "text"):
         fix = f"Rename one, say which it is with `columns: {{{name}: HEADING}}` in the study, or add a header row."
         fix += " With `columns: {id: null}`, ids are made from the texts." if name == "id" else ""
     return f"the file has no column {name!r}; its columns are {found}. {fix}"
 
 
-def refuse_mistyped_columns(filled: Mapping[str, Where | None], row_type: type[Row]) -> None:
+def refuse_mistyped_columns(filled: Mapping[str, Where | None], row_type: type[Settings]) -> None:
     """Other columns are kept, so `option` for `options` would otherwise pass unseen.
 
     `filled` has the first row in which each column has a value.

@@ -1,12 +1,12 @@
 """Dates and numbers as people and spreadsheets spell them.
 
-A column is read as a whole: `03/04/2025` is clear beside `25/04/2025`, and refused alone.
+A column is read as a whole: `03/04/2025` is clear beside `25/04/2025`, and refused alone. A reader goes through
+its column only once it meets such a cell.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 
@@ -19,13 +19,18 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _REMEMBERED = 1024  # cells; a column may be too long to hold
-_GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
+_NUMBER = r"[-+]?(?:\d+|[1-9]\d?\d?(?:[{group}' ]\d\d\d)+|(?=[{decimal}]\d))(?:[{decimal}]\d*)?(?:[eE][-+]?\d\d?)?"
+_WITH_POINT = re.compile(_NUMBER.format(decimal=".", group=","))
+_WITH_COMMA = re.compile(_NUMBER.format(decimal=",", group="."))
 
 
 def date_reader(column: Iterable[str]) -> Callable[[str], datetime]:
     """Reads the cells of `column` as UTC times, or raises ValueError. A time with no zone is in UTC."""
-    pairs = {(int(found[1]), int(found[3])) for cell in column if (found := _DAY_AND_MONTH.search(cell))}
-    day_first, month_first = any(a > 12 for a, _ in pairs), any(b > 12 for _, b in pairs)
+
+    @cache
+    def orders() -> tuple[bool, bool]:
+        pairs = {(int(found[1]), int(found[3])) for cell in column if (found := _DAY_AND_MONTH.search(cell))}
+        return any(a > 12 for a, _ in pairs), any(b > 12 for _, b in pairs)
 
     @lru_cache(maxsize=_REMEMBERED)
     def read(cell: str) -> datetime:
@@ -35,11 +40,13 @@ def date_reader(column: Iterable[str]) -> Callable[[str], datetime]:
             raise ValueError(
                 f"{quoted(cell)} is a spreadsheet's day number. Format the column as dates, and save again."
             )
-        with suppress(ValueError, OverflowError):
+        try:
             return _in_utc(datetime.fromisoformat(cell))
-        found = _DAY_AND_MONTH.search(cell)
+        except (ValueError, OverflowError):
+            found = _DAY_AND_MONTH.search(cell)
         if not found:
             return _parse_date(cell, day_first=False)
+        day_first, month_first = orders()
         dotted = found[2] == "." and not month_first  # nobody puts the month first between full stops
         if found[2] == "-" and len(found[4]) == 2:
             raise ValueError(f"{quoted(cell)} is ambiguous: its year could be first or last. {_ISO}")
@@ -77,15 +84,15 @@ def _in_utc(moment: datetime) -> datetime:
 
 def number_reader(column: Iterable[str]) -> Callable[[str], float]:
     """Reads the cells of `column`, with a decimal point or a decimal comma, or raises ValueError."""
-    marks = {mark for found in map(_readings, column) if len(found) == 1 for mark in found}
+    settled = cache(lambda: {mark for found in map(_readings, column) if len(found) == 1 for mark in found})
 
     def read(cell: str) -> float:
         found = _readings(cell)
         if not found:
             raise ValueError(f"{quoted(cell)} is not a number. Write digits and a decimal point, with no unit.")
-        if len(set(found.values())) == 1:
-            return next(iter(found.values()))
-        if len(marks) == 1 or (not marks and "," not in cell):
+        if len(values := set(found.values())) == 1:
+            return values.pop()
+        if len(marks := settled()) == 1 or (not marks and "," not in cell):
             return found[next(iter(marks), ".")]
         raise ValueError(
             f"{quoted(cell)} is ambiguous: the mark could part thousands or decimals. Write 1234 or 1.234."
@@ -96,13 +103,14 @@ def number_reader(column: Iterable[str]) -> Callable[[str], float]:
 
 def count_reader(column: Iterable[str]) -> Callable[[str], int]:
     """Reads the cells of `column` as whole numbers, or raises ValueError. `1,000` is a thousand; `1.000` may be one."""
-    points_group = any(list(found) == [","] for found in map(_wholes, column))
+    points_group = cache(lambda: any(list(found) == [","] for found in map(_wholes, column)))
 
+    @lru_cache(maxsize=_REMEMBERED)
     def read(cell: str) -> int:
         found = _wholes(cell)
         if not found:
             raise ValueError(f"{quoted(cell)} is not a whole number. Write digits only.")
-        if len(set(found.values())) > 1 and "." in cell and not points_group:
+        if len(set(found.values())) > 1 and "." in cell and not points_group():
             raise ValueError(
                 f"{quoted(cell)} is ambiguous: the point could part thousands or decimals. Write digits only."
             )
@@ -111,23 +119,15 @@ def count_reader(column: Iterable[str]) -> Callable[[str], int]:
     return read
 
 
-@cache
-def _number_pattern(decimal: str) -> re.Pattern[str]:
-    grouped = _GROUPED.format("[,' ]" if decimal == "." else "[.' ]")
-    return re.compile(rf"([-+]?(?:{grouped}|\d+|(?=[{decimal}]\d)))(?:[{decimal}](\d*))?([eE][-+]?\d\d?)?")
-
-
 def _wholes(cell: str) -> dict[str, int]:
     return {mark: int(number) for mark, number in _readings(cell).items() if number.is_integer()}
 
 
-@lru_cache(maxsize=_REMEMBERED)
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that fits it."""
     text = unicodedata.normalize("NFKC", cell).replace("$", "").replace("’", "'").strip()
-    fits = {mark: _number_pattern(mark).fullmatch(text) for mark in ".,"}
-    return {
-        mark: float(f"{re.sub(r'[^-0-9]', '', found[1])}.{found[2] or 0}{found[3] or ''}")
-        for mark, found in fits.items()
-        if found
-    }
+    digits = text.replace("'", "").replace(" ", "")
+    found = {".": float(digits.replace(",", ""))} if _WITH_POINT.fullmatch(text) else {}
+    if _WITH_COMMA.fullmatch(text):
+        found[","] = float(digits.replace(".", "").replace(",", "."))
+    return found

@@ -33,11 +33,12 @@ def read_cells(path: Path, columns: Collection[str], exact: Collection[str]) -> 
     """As `read_table`, with unquoted values still `Unquoted`."""
     known = set(columns)
     rows: Iterable[tuple[int, Any]]
+    is_grid = False
     match suffix := path.suffix.lower():
         case ".csv" | ".tsv":
-            rows = _trimmed(csv_rows(path, known), exact)
+            rows, is_grid = csv_rows(path, known), True
         case ".xlsx" | ".xlsm":
-            rows = _trimmed(xlsx_rows(path, known), exact)
+            rows, is_grid = xlsx_rows(path, known), True
         case ".json" | ".jsonl" | ".ndjson":
             rows = json_rows(path, known)
         case ".parquet":
@@ -45,46 +46,37 @@ def read_cells(path: Path, columns: Collection[str], exact: Collection[str]) -> 
         case ".yaml" | ".yml":
             rows = _yaml_rows(path, known)
         case ".txt":
-            rows = _text_rows(path, known, exact)
+            rows, is_grid = _text_rows(path, known)
         case _:
             message = f"{suffix or 'such'} files are not read. Save it as .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
             raise BadInput(message, Where(path))
     for line, row in rows:
         where = Where(path, line)
-        cells = _cells(row, exact, where)
-        filled = [value for value in cells.values() if value not in (None, "")]
+        cells = _cells(row, exact, where, is_grid)
+        filled = [value for value in cells.values() if value is not None and value != ""]
         if len(filled) == 1 and _FENCE.fullmatch(str(filled[0])):
             raise BadInput("this line is part of a Markdown code block. Remove the lines of backticks.", where)
         if filled:
             yield where, cells
 
 
-def _cells(row: object, exact: Collection[str], where: Where) -> Cells:
-    if isinstance(row, str | None):
-        row = {"text": row}
+def _cells(row: object, exact: Collection[str], where: Where, is_grid: bool) -> Cells:
+    """Space around a name or a grid's cell is an accident, unless it has several lines, as code does."""
     if not isinstance(row, dict):
-        raise BadInput("a row must name its columns. Write it as an object, such as {id: a, text: b}.", where)
+        if not isinstance(row, str | None):
+            raise BadInput("a row must name its columns. Write it as an object, such as {id: a, text: b}.", where)
+        row = {"text": row}
     cells: Cells = {}
     for key, value in row.items():
         if (name := column_name(key)) in cells:
             raise BadInput(f"two columns are called {quoted(name)}. Rename one.", where)
-        if name in _NAME_COLUMNS and isinstance(value, str):
-            value = _trim(value)
-        cells[name] = None if name not in exact and isinstance(value, str) and not value.strip() else value
+        if isinstance(value, str) and name not in exact:
+            if not (trimmed := value.strip()):
+                value = None
+            elif (trimmed != value or "\r" in value) and (is_grid or name in _NAME_COLUMNS):
+                value = unix_lines(value) if "\n" in value or "\r" in value else trimmed
+        cells[name] = value
     return cells
-
-
-def _trimmed(rows: Iterable[tuple[int, dict[str, str]]], exact: Collection[str]) -> Iterator[tuple[int, Cells]]:
-    for line, row in rows:
-        if any(cell.strip() for cell in row.values()):
-            yield line, {name: cell if name in exact else _trim(cell) for name, cell in row.items()}
-
-
-def _trim(cell: str) -> str:
-    """Space around a cell is an accident, unless the cell has several lines, as code does."""
-    if "\n" in cell or "\r" in cell:
-        return unix_lines(cell)
-    return cell if (trimmed := cell.strip()) == cell else trimmed
 
 
 def _yaml_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, Any]]:
@@ -96,11 +88,11 @@ def _yaml_rows(path: Path, columns: set[str]) -> Iterator[tuple[int, Any]]:
     return ((lines.get((*keys, index), 1), row) for index, row in enumerate(rows))
 
 
-def _text_rows(path: Path, columns: set[str], exact: Collection[str]) -> Iterable[tuple[int, Any]]:
-    """One text a line, unless the first line is a header: Excel saves tab-separated tables as .txt."""
+def _text_rows(path: Path, columns: set[str]) -> tuple[Iterable[tuple[int, Any]], bool]:
+    """One text a line, or a grid (and True) if the first line is a header: Excel saves tables with tabs as .txt."""
     lines = [line.strip() for line in unix_lines(read_text(path, MAX_TABLE_BYTES)).split("\n")]
     first = next(filter(None, lines), "")
     if any(len({column_name(cell.strip('"')) for cell in first.split(mark)} & columns) > 1 for mark in DELIMITERS):
-        return _trimmed(csv_rows(path, columns), exact)
+        return csv_rows(path, columns), True
     heading = lines.index(first) + 1 if column_name(first) in _HEADINGS else 0
-    return enumerate(lines[heading:], start=heading + 1)
+    return enumerate(lines[heading:], start=heading + 1), False
