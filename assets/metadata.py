@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from litmus_pipeline.checks.evaluation import days_in_words
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.record.events import Run
-from litmus_pipeline.record.types import REVIEW_ROLES, Slot
+from litmus_pipeline.record.types import REVIEW_ROLES, RecordOutline, Slot
 from litmus_pipeline.resources.lab import LockedLab
 
 Metadata = dict[str, Any]
@@ -133,9 +133,9 @@ def _by_study_and_role(groups: Sequence[tuple[str, _CallTotals]]) -> Iterator[Me
 
 def _first_calls(store: RunStore, runs: Sequence[Run], is_own: Callable[[str], bool]) -> Iterator[Metadata]:
     for run in runs:
-        table = store.table(run, ["role", *_SHOWN])
-        own = (place for place, role in enumerate(values_of(table["role"])) if is_own(role))
-        yield from (row for place in own for row in table.slice(place, 1).select(_SHOWN).to_pylist())
+        for table in store.parts(run, ["role", *_SHOWN]):
+            own = (place for place, role in enumerate(values_of(table["role"])) if is_own(role))
+            yield from (row for place in own for row in table.slice(place, 1).select(_SHOWN).to_pylist())
 
 
 def _from_originals(store: RunStore, run: Run) -> list[_CallTotals]:
@@ -144,7 +144,8 @@ def _from_originals(store: RunStore, run: Run) -> list[_CallTotals]:
     inputs = [archive.plans[run.id], archive.segments[run.id]]
     if (totals := store.cache.get(entry, inputs, list[_CallTotals])) is None:
         calls: dict[Slot, tuple[str, str, float | None]] = dict.fromkeys(archive.slots(run.id), ("unsent", "", None))
-        for record in (record for sealed in archive.segments[run.id] for record in archive.outlines(sealed)):
+        files = (archive.read_original(sealed, RecordOutline) for sealed in archive.segments[run.id])
+        for record in chain.from_iterable(files):
             outcome, _, usd = calls.get(record.slot, ("unsent", "", None))
             usd = usd if record.cost_usd is None else (usd or 0.0) + record.cost_usd
             calls[record.slot] = (outcome if record.outcome == "unsent" else record.outcome, record.api, usd)

@@ -31,7 +31,7 @@ def read_calls(
     archive: Archive,
     run: Run,
     subjects: Subjects | None,
-    files: Iterable[tuple[str, Sequence[Record]]],
+    files: Iterable[tuple[str, Iterable[Record]]],
     *,
     published: bool = True,
 ) -> list[Call]:

@@ -4,7 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import compress, islice
+from itertools import compress
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -18,7 +18,7 @@ from litmus_pipeline.calls.arrow import rows_of, table_of, values_of
 from litmus_pipeline.calls.reading import read_calls
 from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.common.cache import Cache
-from litmus_pipeline.common.files import fingerprint, sha256, write_whole
+from litmus_pipeline.common.files import fingerprint, sha256, sha256_of_file, write_whole
 from litmus_pipeline.common.workers import on_two_cores
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
@@ -29,11 +29,12 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import logged_study
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Rename, Run
-from litmus_pipeline.record.types import REVIEW_ROLES, Call
+from litmus_pipeline.record.types import REVIEW_ROLES, Call, Record
 
 Stage = Literal["parsed", "scored"]
 CALLS = "calls"
-_ROWS_AT_ONCE = 50_000  # as objects, which take several times the memory of a table
+_ROWS_AT_ONCE = 10_000  # so that a large run is not held both as objects and as a table
+_PARQUET = {"compression": "zstd", "write_statistics": False, "store_schema": False}  # quick to open
 REBUILD = "Run `litmus publish --full` to rebuild it from the raw files."
 
 
@@ -113,16 +114,17 @@ class RunStore:
         segments = self.archive.segments[run.id]
         if uncopied := [sealed.file for sealed in segments if sealed.file not in self.archive.redactions]:
             raise CheckFailed(f"{uncopied[0]} has no redacted copy yet. Run `litmus publish`.")
-        copies = ((sealed.file, self.archive.copy(sealed)) for sealed in segments)
+        copies = ((sealed.file, self.archive.read_copy(sealed, Record)) for sealed in segments)
         calls = read_calls(self.archive, run, self.subjects.get(run.study), copies)
-        self._write(run, "parsed", {CALLS: table_of(Call, calls)})
+        starts = range(0, len(calls) or 1, _ROWS_AT_ONCE)
+        self._write(run, "parsed", ((CALLS, table_of(Call, calls[at : at + _ROWS_AT_ONCE])) for at in starts))
         return True
 
     def score(self, run: Run) -> bool:
         """Apply the kind's per-run rules, unless that is done. Returns whether there was work."""
         if self.stamp(run, "scored"):
             return False
-        tables = {}
+        tables: Iterable[tuple[str, pa.Table]] = ()
         if run.study in self.studies:
             study = self.study_for(run)
             tables = fact_tables(study, kind_named(study.kind).score(study, run, self.calls(run)))
@@ -145,24 +147,34 @@ class RunStore:
         return self.folder / run.id / f"{table}.parquet"
 
     def table(self, run: Run, columns: Sequence[str] | None = None) -> pa.Table:
-        """The run's parsed calls. Planning spends money on what they say, so they are checked on every read."""
+        """The run's parsed calls."""
+        return pa.concat_tables(self.parts(run, columns))
+
+    def parts(self, run: Run, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """Those, in at least one part. Planning spends money on what they say, so they are checked on every read."""
         stamp = self.stamp(run, "parsed")
         if stamp is None:
             raise CheckFailed(f"run {run.id} has changed since it was parsed. Run `litmus publish`.")
-        data = self.path(run).read_bytes()
-        if sha256(data) != stamp.tables[CALLS]:
-            raise CheckFailed(f"{Where(self.path(run))}: this file has changed since it was written. {REBUILD}")
-        return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
+        if sha256_of_file(path := self.path(run)) != stamp.tables[CALLS]:
+            raise CheckFailed(f"{Where(path)}: this file has changed since it was written. {REBUILD}")
+        with pq.ParquetFile(path, pre_buffer=False) as file:
+            for group in range(file.num_row_groups):
+                yield file.read_row_group(group, columns, use_threads=False)
 
     def calls(self, run: Run) -> list[Call]:
-        return rows_of(Call, self.table(run))
+        return [call for part in self.parts(run) for call in rows_of(Call, part)]
 
-    def _write(self, run: Run, stage: Stage, tables: Mapping[str, pa.Table]) -> None:
+    def _write(self, run: Run, stage: Stage, parts: Iterable[tuple[str, pa.Table]]) -> None:
+        files: dict[str, tuple[io.BytesIO, pq.ParquetWriter]] = {}
+        for name, part in parts:
+            if name not in files:
+                files[name] = (buffer := io.BytesIO()), pq.ParquetWriter(buffer, part.schema, **_PARQUET)
+            files[name][1].write_table(part)
         stamp = WrittenTables({})
-        for name, table in tables.items():
-            pq.write_table(table, buffer := io.BytesIO(), compression="zstd")
-            write_whole(self.path(run, name), buffer.getvalue(), durable=False)
-            stamp.tables[name] = sha256(buffer.getvalue())
+        for name, (buffer, writer) in files.items():
+            writer.close()
+            write_whole(self.path(run, name), data := buffer.getvalue(), durable=False)
+            stamp.tables[name] = sha256(data)
         self.cache.put(f"{stage}/{run.id}", self.key(run), stamp)
 
 
@@ -245,12 +257,11 @@ class StoredHistory:
         return logged_study(self.archive, digest)
 
 
-def fact_tables(study: Study, rows: Iterable[Struct]) -> dict[str, pa.Table]:
-    """A kind's rows, sorted into the tables that it declares."""
-    names, rest = fact_names(study), iter(rows)
-    parts: dict[str, list[pa.Table]] = defaultdict(list)
-    while some := list(islice(rest, _ROWS_AT_ONCE)):
-        for row_type in dict.fromkeys(map(type, some)):
-            own = [row for row in some if type(row) is row_type]
-            parts[names[row_type]].append(table_of(row_type, own, study.name))
-    return {name: pa.concat_tables(own) for name, own in parts.items()}
+def fact_tables(study: Study, rows: Iterable[Struct]) -> Iterator[tuple[str, pa.Table]]:
+    """A kind's rows, sorted into the tables that it declares. A long table comes in parts."""
+    names, held = fact_names(study), defaultdict[type[Struct], list[Struct]](list)
+    for row in rows:
+        (own := held[type(row)]).append(row)
+        if len(own) == _ROWS_AT_ONCE:
+            yield names[type(row)], table_of(type(row), held.pop(type(row)), study.name)
+    yield from ((names[row_type], table_of(row_type, own, study.name)) for row_type, own in held.items())

@@ -63,7 +63,7 @@ def _vote_outcomes(store: RunStore, run: Run) -> pd.DataFrame:
     archive = store.archive
     if not (planned := sum(slot.role in REVIEW_ROLES for slot in archive.slots(run.id))):
         return pd.DataFrame()
-    records = (record for sealed in archive.segments[run.id] for record in archive.copy_as(sealed, RecordOutline))
+    records = (record for sealed in archive.segments[run.id] for record in archive.read_copy(sealed, RecordOutline))
     outcomes = [record.outcome for record in records if record.slot.role in REVIEW_ROLES]
     calls = store.table(run, ["role", "outcome", "records", "settled"]).to_pandas()
     finished = len(outcomes) - outcomes.count("unsent")
@@ -140,10 +140,11 @@ def shares(words: str, flaw: Flaw, *, roles: Iterable[str] = ()) -> Parts:
     """One row for each run and model, with how many of its replies have the flaw: those of `roles`, or its answers."""
 
     def read(store: RunStore, run: Run) -> pd.DataFrame:
-        calls = store.table(run, _SHOW_FLAWS)
-        wanted = _among(calls["role"], roles) if roles else pc.invert(_among(calls["role"], [*REVIEW_ROLES, "probe"]))
-        replies = calls.filter(pc.and_(wanted, pc.equal(calls["outcome"], "reply")))
-        counts = Counter(zip(*map(values_of, (replies["model"], replies["api"], flaw(replies))), strict=True))
+        counts = Counter[tuple[str, str, bool]]()
+        for calls in store.parts(run, _SHOW_FLAWS):
+            is_wanted = pc.equal(_among(calls["role"], roles or [*REVIEW_ROLES, "probe"]), bool(roles))
+            if len(replies := calls.filter(pc.and_(is_wanted, pc.equal(calls["outcome"], "reply")))):
+                counts.update(zip(*map(values_of, (replies["model"], replies["api"], flaw(replies))), strict=True))
         rows = []
         for model, api in sorted({key[:2] for key in counts}):
             total = (flawed := counts[model, api, True]) + counts[model, api, False]

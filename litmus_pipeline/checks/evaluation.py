@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,10 +12,13 @@ from msgspec import Struct
 
 from litmus_pipeline.calls.store import RunStore
 from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.common.workers import on_two_cores
 from litmus_pipeline.errors import CheckFailed
 
 ROWS_AT_ONCE = 100_000  # bounds the memory that a long history takes
 FAULTS_SHOWN = 5
+_PARTS_A_JOB = 50
+_CALLS_A_PART = 70  # take about as long to read as a part of a usual size does
 _VALUE_CHARACTERS = 80
 
 
@@ -122,13 +126,39 @@ def _recent(parts: Sequence[CheckedPart], days: set[date], known: Collection[str
     return recent or [part for part in parts if latest in part.days]
 
 
-def _validate(result: CheckResult, parts: Iterable[CheckedPart], known: dict[str, _PartResult]) -> None:
+def _validate(result: CheckResult, parts: Sequence[CheckedPart], known: dict[str, _PartResult]) -> None:
     """Add the faults of `parts` to `result`, and the outcome of each to `known`."""
-    batch: dict[str, pd.DataFrame] = {}
+    groups = [parts[start : start + _PARTS_A_JOB] for start in range(0, len(parts), _PARTS_A_JOB)]
+    if groups[1:]:
+        from litmus_pipeline.checks import suites
+
+        suites.load()  # once for both processes
+    jobs = [partial(_validated, result.check, group) for group in groups]
+    for own in on_two_cores(jobs, calls=len(parts) * _CALLS_A_PART):
+        known |= own.parts
+        result.faults += own.faults
+        result.rows_read += own.rows_read
+        result.validation = _to_show(result.validation, own.validation)
+
+
+@dataclass
+class _Validated:
+    parts: dict[str, _PartResult] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    rows_read: int = 0
+    validation: Any = None
+
+
+def _to_show(earlier: Any, later: Any) -> Any:
+    return later if later is not None and (earlier is None or earlier.success) else earlier
+
+
+def _validated(check: Check, parts: Iterable[CheckedPart]) -> _Validated:
+    result, batch = _Validated(), dict[str, pd.DataFrame]()
 
     def validate_batch() -> None:
-        for name, fault in _faults(result, pd.concat(batch, names=["part"]).reset_index("part")):
-            known[name].passed = False
+        for name, fault in _faults(check, result, pd.concat(batch, names=["part"]).reset_index("part")):
+            result.parts[name].passed = False
             result.faults.append(fault)
         batch.clear()
 
@@ -137,11 +167,11 @@ def _validate(result: CheckResult, parts: Iterable[CheckedPart], known: dict[str
         try:
             rows = part.read()
         except CheckFailed as unreadable:
-            known[part.name] = _PartResult(_key(part), False, {})
+            result.parts[part.name] = _PartResult(_key(part), False, {})
             result.faults.append(str(unreadable))
             continue
-        counts = {"rows": len(rows)} | {name: int(rows[name].sum()) for name in result.check.counts if len(rows)}
-        known[part.name] = _PartResult(_key(part), True, counts)
+        counts = {"rows": len(rows)} | {name: int(rows[name].sum()) for name in check.counts if len(rows)}
+        result.parts[part.name] = _PartResult(_key(part), True, counts)
         if len(rows):
             batch[part.name], size = rows, size + len(rows)
         if size >= ROWS_AT_ONCE:
@@ -149,17 +179,17 @@ def _validate(result: CheckResult, parts: Iterable[CheckedPart], known: dict[str
             size = 0
     if batch:
         validate_batch()
+    return result
 
 
-def _faults(result: CheckResult, rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
+def _faults(check: Check, result: _Validated, rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
     """For each part that has rows at fault, its name and its first fault in words."""
     from litmus_pipeline.checks import suites
 
-    check, rows = result.check, rows.reset_index(drop=True)
+    rows = rows.reset_index(drop=True)
     validation = suites.validate(check.suite, rows.drop(columns=["part", "where"]))
     result.rows_read += len(rows)
-    if result.validation is None or result.validation.success:
-        result.validation = validation
+    result.validation = _to_show(result.validation, validation)
     named = set()
     for unmet in (each for each in validation.results if not each.success):
         expectation, positions = unmet.expectation_config, unmet.result.get("unexpected_index_list")

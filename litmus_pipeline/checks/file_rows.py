@@ -114,7 +114,7 @@ def _originals(archive: Archive, segments: Sequence[Sealed]) -> pd.DataFrame:
     rows = [
         (where, record.format, record.slot.run, sealed.run, record.outcome, len(record.attempts))
         for sealed in segments
-        for where, record in _located(archive.root / sealed.file, archive.outlines(sealed))
+        for where, record in _located(archive.root / sealed.file, archive.read_original(sealed, RecordOutline))
     ]
     return pd.DataFrame(rows, columns=["where", "format", "run", "filed_under", "outcome", "attempts"])
 
@@ -124,7 +124,7 @@ def _copies(archive: Archive, segments: Sequence[Sealed]) -> pd.DataFrame:
     rows = [
         (where, len(record.private), len(record.address))
         for sealed in segments
-        for where, record in _located(archive.copies / sealed.file, archive.copy_as(sealed, RecordOutline))
+        for where, record in _located(archive.copies / sealed.file, archive.read_copy(sealed, RecordOutline))
     ]
     return pd.DataFrame(rows, columns=["where", "private_names", "address_length"])
 

@@ -15,10 +15,10 @@ from litmus_pipeline.collecting.executor.batches import Batcher
 from litmus_pipeline.collecting.executor.batches.checks import check_batch_apis
 from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, is_capped
 from litmus_pipeline.collecting.executor.report import Report
-from litmus_pipeline.collecting.memory import release_freed_memory
 from litmus_pipeline.collecting.month import can_wait, set_aside
 from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
 from litmus_pipeline.collecting.preflight import preflight
+from litmus_pipeline.common.memory import release_freed_memory
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.kinds.turns import reachable
 from litmus_pipeline.lab.continuity import mark_record

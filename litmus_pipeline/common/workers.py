@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any, Literal, TypeVar
 
+from litmus_pipeline.common.memory import release_freed_memory
+
 R = TypeVar("R")
 
 LEAST_CALLS = 5000  # the work on fewer calls does not repay a fork
@@ -44,6 +46,7 @@ def shared_with_worker(
         yield results
         results += (job() for job in jobs)
         return
+    release_freed_memory()  # or each process would fill its own copy of it
     next_job = multiprocessing.get_context("fork").Value("q", 0)
 
     def free_jobs() -> Iterator[tuple[int, R]]:

@@ -141,8 +141,8 @@ class RunCopier:
         if isinstance(file, Planned):
             return msgspec.json.Encoder().encode_lines(list(map(self._slot, self._archive.planned(file))))
         shown = self._shown(file) if self._run.study != LAB else None
-        originals = self._archive.originals(file)
-        return self._without_quotations([self._copy(record, file, costs, shown) for record in originals])
+        originals = self._archive.read_original(file, Record)
+        return self._without_quotations(b"".join([_line(self._copy(each, file, costs, shown)) for each in originals]))
 
     def _copy(self, record: Record, sealed: Sealed, costs: bool, shown: "_ShownReplies | None") -> Record:
         replies, private = shown.to(record.slot, sealed) if shown else ({}, [])
@@ -156,12 +156,11 @@ class RunCopier:
         copy.slot = self._slot(record.slot)
         return with_markers(copy, replies)
 
-    def _without_quotations(self, copied: list[Record]) -> bytes:
-        """The copies as lines, without any withheld text that their requests quote."""
-        data = msgspec.json.Encoder().encode_lines(copied)
+    def _without_quotations(self, data: bytes) -> bytes:
+        """The lines of the copies, without any withheld text that their requests quote."""
         if not (self._withholdings.sought and (found := found_in(data.decode(), self._withholdings.sought))):
             return data
-        for copy in copied:
+        for copy in (copied := msgspec.json.Decoder(Record).decode_lines(data)):
             if (request := without(copy.request, found)) != copy.request:
                 copy.request, copy.masked = request, sorted([*copy.masked, _IN_REQUEST])
         return msgspec.json.Encoder().encode_lines(copied)
@@ -182,6 +181,10 @@ class RunCopier:
         if self._replies is None or self._replies.has_read_past(sealed):
             self._replies = _ShownReplies(self._archive, self._run)
         return self._replies
+
+
+def _line(copy: Record) -> bytes:
+    return msgspec.json.encode(copy) + b"\n"
 
 
 class _ShownReplies:
@@ -209,7 +212,7 @@ class _ShownReplies:
             return {}, []
         replies = self._by_item[slot.item]
         while (self._kind.in_rounds or not named <= replies.keys()) and sealed in self._segments[self._read :]:
-            for record in self._archive.originals(self._segments[self._read]):
+            for record in self._archive.read_original(self._segments[self._read], Record):
                 if record.outcome == "reply" and record.slot.role not in REVIEW_ROLES:
                     self._by_item[record.slot.item][record.slot.id] = record
             self._read += 1

@@ -81,8 +81,8 @@ class Evidence(Protocol):
     def answers(self) -> "DataFrame":
         """Each ask's `call`, `edition`, `item`, `model`, `route`, `condition`, `turn`, `order` and `answer`."""
 
-    def facts(self, name: str) -> "DataFrame":
-        """The rows that `score` or `summarise` gave."""
+    def facts(self, name: str, *columns: str) -> "DataFrame":
+        """The rows that `score` or `summarise` gave. If `columns` are named, texts come as sorted categories."""
 
     def replies(self) -> tuple[dict[str, Call], dict[str, int]]:
         """Each reply by its id, and each run's edition."""

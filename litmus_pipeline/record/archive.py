@@ -1,5 +1,6 @@
 """The files that the log vouches for, and the log's events arranged for look-up."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -25,7 +26,7 @@ from litmus_pipeline.record.events import (
 )
 from litmus_pipeline.record.log import Log
 from litmus_pipeline.record.packing import DAMAGED, unpack
-from litmus_pipeline.record.types import Record, RecordOutline, Slot
+from litmus_pipeline.record.types import Record, Slot
 
 T = TypeVar("T")
 SLOTS_PER_FILE = 20_000  # hosts refuse large files
@@ -159,11 +160,15 @@ class Archive:
     def planned(self, plan: Planned, *, published: bool = False) -> list[Slot]:
         """A plan's slots. Its `published` copy may have neutral labels, and a site holds only that."""
         if (published or self.root == self.copies) and (copy := self.redactions.get(plan.file)):
-            return _lines(self.copies / plan.file, copy.sha256, Slot)
-        return _lines(self.root / plan.file, plan.sha256, Slot)
+            return list(_lines(self.copies / plan.file, copy.sha256, Slot))
+        return list(_lines(self.root / plan.file, plan.sha256, Slot))
 
     def originals(self, segment: Sealed) -> list[Record]:
-        return _lines(self.root / segment.file, segment.sha256, Record)
+        return list(self.read_original(segment, Record))
+
+    def read_original(self, segment: Sealed, line_type: type[T]) -> Iterator[T]:
+        """Each record in turn, with the fields that `line_type` has."""
+        return _lines(self.root / segment.file, segment.sha256, line_type)
 
     def private_words(self, segment: Sealed) -> tuple[str, ...]:
         """The paths and names listed for masking in a segment. A damaged file has none here; the checks report it."""
@@ -174,15 +179,10 @@ class Archive:
             return ()
 
     def copy(self, segment: Sealed) -> list[Record]:
-        return self.copy_as(segment, Record)
+        return list(self.read_copy(segment, Record))
 
-    def copy_as(self, segment: Sealed, line_type: type[T]) -> list[T]:
-        """The fields that `line_type` has of each record of a segment's copy."""
+    def read_copy(self, segment: Sealed, line_type: type[T]) -> Iterator[T]:
         return _lines(self.copies / segment.file, self.redactions[segment.file].sha256, line_type)
-
-    def outlines(self, segment: Sealed) -> list[RecordOutline]:
-        """Those of the originals."""
-        return _lines(self.root / segment.file, segment.sha256, RecordOutline)
 
     def planned_calls(self, runs: Iterable[Run]) -> int:
         return sum(plan.slots for run in runs for plan in self.plans[run.id])
@@ -201,5 +201,5 @@ def read_checked(path: Path, digest: str) -> bytes:
     raise CheckFailed(f"{Where(path)}: this file has changed since it was logged. Restore it from a backup.")
 
 
-def _lines(path: Path, digest: str, line_type: type[T]) -> list[T]:
-    return msgspec.json.Decoder(line_type).decode_lines(read_checked(path, digest))
+def _lines(path: Path, digest: str, line_type: type[T]) -> Iterator[T]:
+    return map(msgspec.json.Decoder(line_type).decode, io.BytesIO(read_checked(path, digest)))

@@ -12,7 +12,7 @@ from pathlib import Path
 from zlib_ng import gzip_ng, zlib_ng
 
 PIECE_BYTES = 24 * 1024 * 1024  # of content. Cloudflare Pages refuses a file over 25 MiB
-DAMAGED = (gzip.BadGzipFile, gzip_ng.BadGzipFile, EOFError, zlib.error, zlib_ng.error)
+DAMAGED: tuple[type[Exception], ...] = (gzip.BadGzipFile, gzip_ng.BadGzipFile, EOFError, zlib.error, zlib_ng.error)
 
 
 def published_name(file: str) -> str:

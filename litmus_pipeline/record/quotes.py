@@ -56,8 +56,8 @@ def _texts_in(request: Json) -> set[str]:
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, dict):
-        return {name: _each_text(each, change) for name, each in value.items()}
-    return [_each_text(each, change) for each in value] if isinstance(value, list) else value
+    if type(value) is dict:
+        return {name: change(each) if type(each) is str else _each_text(each, change) for name, each in value.items()}
+    if type(value) is list:
+        return [change(each) if type(each) is str else _each_text(each, change) for each in value]
+    return value

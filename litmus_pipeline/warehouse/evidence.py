@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from litmus_pipeline.calls.store import StoredHistory
@@ -12,6 +13,8 @@ from litmus_pipeline.record.types import Call
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_ROWS_AT_ONCE = 50_000
+_CODED = pa.dictionary(pa.int32(), pa.string())
 _ANSWERS = """
     select id as call, edition, item, model, route, condition, turn, "order", answer
     from facts.calls inner join facts.runs using (study, run)
@@ -31,8 +34,16 @@ class LoadedEvidence:
     def answers(self) -> "DataFrame":
         return self._frame(_ANSWERS)
 
-    def facts(self, name: str) -> "DataFrame":
-        return self._frame(f'select * exclude (study) from facts."{name}" where study = ? order by all')
+    def facts(self, name: str, *columns: str) -> "DataFrame":
+        listed = ", ".join(f'"{column}"' for column in columns) or "* exclude (study)"
+        query = f'select {listed} from facts."{name}" where study = ? order by all'
+        if not columns:
+            return self._frame(query)
+        reader = self._warehouse.sql(query, params=[self._history.name]).to_arrow_reader(_ROWS_AT_ONCE)
+        coded = pa.schema(each.with_type(_CODED) if each.type == pa.string() else each for each in reader.schema)
+        frame: DataFrame = pa.Table.from_batches((batch.cast(coded) for batch in reader), coded).to_pandas()
+        texts = frame.select_dtypes("category")
+        return frame.assign(**{own: texts[own].cat.set_categories(sorted(texts[own].cat.categories)) for own in texts})
 
     def replies(self) -> tuple[dict[str, Call], dict[str, int]]:
         runs = self._history.runs

@@ -139,9 +139,9 @@ def _study_tables(store: RunStore, study: Study, warehouse: DuckDBPyConnection) 
     yield "items", table_of(ItemRow, list(_items(study)))
     rows = list(kind.summarise(study, history))
     yield "findings", table_of(Finding, [row for row in rows if isinstance(row, Finding)])
-    yield from fact_tables(study, (row for row in rows if not isinstance(row, Finding))).items()
+    yield from fact_tables(study, (row for row in rows if not isinstance(row, Finding)))
     evidence = LoadedEvidence(history, warehouse)
-    yield from fact_tables(study, kind.estimate(study, history, evidence)).items()
+    yield from fact_tables(study, kind.estimate(study, history, evidence))
     yield from estimate_tables(study, history, evidence, warehouse)
 
 

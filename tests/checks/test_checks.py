@@ -202,10 +202,11 @@ def test_a_score_that_is_not_finite_is_caught(rubric, monkeypatch, number):
     fact_tables = store_module.fact_tables
 
     def spoilt(*arguments):
-        tables = fact_tables(*arguments)
+        tables = dict(fact_tables(*arguments))
         asks = tables["rubric_asks"]
         numbers = pa.repeat(number, len(asks))
-        return tables | {"rubric_asks": asks.set_column(asks.schema.get_field_index("score"), "score", numbers)}
+        tables["rubric_asks"] = asks.set_column(asks.schema.get_field_index("score"), "score", numbers)
+        return tables.items()
 
     monkeypatch.setattr(store_module, "fact_tables", spoilt)
     only_fault(scored_again(rubric, "scored"), "scores_are_valid", "rubric_asks.parquet, row 1")

@@ -6,9 +6,9 @@ import sys
 from datetime import date
 
 import pytest
-from msgspec.structs import astuple
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from litmus_pipeline.kinds.pagekit import links
 from litmus_pipeline.kinds.pagekit.text import reply_markdown

@@ -47,9 +47,9 @@ def _coded(evidence: Evidence) -> tuple["DataFrame", "DataFrame", "DataFrame"]:
 
     Their texts are categories, which take a small part of the memory and time to join and group.
     """
-    said = _columns(evidence.facts("rubric_field_votes"), "call", "vote", "field", "value", "is_list", "with_rest")
-    votes = _columns(evidence.facts("rubric_cast_votes"), "vote", "judge", "own")
-    verdicts = _columns(evidence.facts("rubric_decisions"), "call", "field", "value", "agreed", "votes")
+    said = evidence.facts("rubric_field_votes", "call", "vote", "field", "value", "is_list", "with_rest")
+    votes = evidence.facts("rubric_cast_votes", "vote", "judge", "own")
+    verdicts = evidence.facts("rubric_decisions", "call", "field", "value", "agreed", "votes")
     asks = _columns(
         evidence.answers().merge(evidence.facts("rubric_asks"), on="call"), "call", "item", "turn", "panel", *_BOARD
     )

@@ -149,7 +149,7 @@ class StudyPacker:
         by_place = {(call.file, call.line): call for call in calls}
         prompts, known = {}, dict[SentPrompt, SentPrompt]()
         for sealed in self.archive.segments.get(run.id, ()):
-            for line, record in enumerate(self.archive.copy_as(sealed, RecordedRequest), 1):
+            for line, record in enumerate(self.archive.read_copy(sealed, RecordedRequest), 1):
                 if call := by_place.get((sealed.file, line)):
                     prompt = prompt_of(record, questions.get(call.item))
                     prompts[call.id] = known.setdefault(prompt, prompt)
