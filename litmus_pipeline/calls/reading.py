@@ -32,12 +32,14 @@ def read_calls(
     run: Run,
     subjects: Subjects | None,
     files: Iterable[tuple[str, Iterable[Record]]],
+    judged_as: Study | None = None,
     *,
     published: bool = True,
 ) -> list[Call]:
     """In the order planned. `files` are the segments in the order sealed. A live check has no subjects.
 
-    Unless they are the `published` copies, their slots are those of the original plans.
+    Unless they are the `published` copies, their slots are those of the original plans. `judged_as` is the study by
+    which a past edition's votes are read, if it keeps other fields than today's.
     """
     config = configs[-1].sha256 if (configs := archive.configs.get(run.study)) else ""
     calls: dict[Slot, Call] = {}
@@ -72,7 +74,7 @@ def read_calls(
                 record = replace(record, withheld=record.withheld.earlier.get(config, record.withheld))
             _add_record(call, record, file, line)
     if subjects:
-        _name_and_read(list(calls.values()), subjects.study, subjects)
+        _name_and_read(list(calls.values()), judged_as or subjects.study, subjects)
         _mark_blocked(list(calls.values()), subjects.study)
     return list(calls.values())
 

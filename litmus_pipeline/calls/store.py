@@ -115,7 +115,8 @@ class RunStore:
         if uncopied := [sealed.file for sealed in segments if sealed.file not in self.archive.redactions]:
             raise CheckFailed(f"{uncopied[0]} has no redacted copy yet. Run `litmus publish`.")
         copies = ((sealed.file, self.archive.read_copy(sealed, Record)) for sealed in segments)
-        calls = read_calls(self.archive, run, self.subjects.get(run.study), copies)
+        study = self.study_for(run) if run.study in self.studies else None
+        calls = read_calls(self.archive, run, self.subjects.get(run.study), copies, study)
         starts = range(0, len(calls) or 1, _ROWS_AT_ONCE)
         self._write(run, "parsed", ((CALLS, table_of(Call, calls[at : at + _ROWS_AT_ONCE])) for at in starts))
         return True

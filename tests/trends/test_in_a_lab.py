@@ -91,6 +91,7 @@ def test_the_trend_keeps_each_editions_own_scores_and_marks_the_break(root):
 
 def test_a_past_board_is_described_by_its_own_rubric(root):
     assert {(row["edition"] >= 6, row["out_of"]) for row in table(root, "s", "board")} == {(False, 5), (True, 2)}
+    assert all(row["status"] == "valid" and row["fields"] for row in table(root, "s", "votes"))
     assert "Mean, out of 5" in page(root, "studies/s/editions/1.html")
     assert '<option value="1">2 to 8 Mar 2026</option>' in page(root, "studies/plain/items/q00.html")
 

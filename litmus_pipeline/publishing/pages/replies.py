@@ -95,6 +95,7 @@ def _about(published: "Published", view: StudyView[Any], writer: Writer) -> dict
             if item not in view.items or own.title != view.items[item].text
         ],
         "groups": [(column, _group_of_each(items, by_value)) for column, by_value in groups.items()],
+        "editions": {str(edition): view.edition_name(edition) for edition in view.edition_days},
         "pictures": list(view.pictures.items()),
         "notes": [(note.item, note.model, note.call, str(editor.notes([note]))) for note in notes],
     }

@@ -106,12 +106,12 @@ class Side {
     pickers.served_model.show(new Set(versions.map(([, served]) => served)), own.getAll("served_model"));
     const condition = conditions.size < 2 && measured ? [] : measured ? [measured.condition] : own.getAll("condition");
     pickers.condition.show(conditions.keys(), condition, (value) => conditions.get(value) ?? value);
-    pickers.edition.show(editions, editions.length < 2 ? [] : own.getAll("edition"));
+    pickers.edition.show(editions, editions.length < 2 ? [] : own.getAll("edition"), editionName(study));
     const others = namesIn(own).filter((name) => !(name in pickers) && !(measured && name === "route"));
     this.others.replaceChildren(...others.map((name) => this.other(name, own.getAll(name))));
 
     const details = measured
-      ? [conditions.size > 1 && measured.name, editions.length > 1 && `edition ${measured.edition}`]
+      ? [conditions.size > 1 && measured.name, editions.length > 1 && editionName(study)(measured.edition)]
       : [...own].filter(([name]) => name !== "model").map(([name, value]) => `${labelOf(name).toLowerCase()} ${value || "(none)"}`);
     const name = [...selection.getAll("model"), ...details].filter(Boolean).join(" · ") || this.title;
     // A model's votes as a judge are compared only if the link asks for them.
@@ -179,7 +179,7 @@ async function sideBySide(study, { item, condition, latest, results }, sides) {
     const figure = !replies ? [all("All its replies")]
       : replies === 1 ? [tag("strong", study.measured.is_share ? `${Math.round(100 * total)}%` : number(total)), ". ", all("Its replies")]
       : study.measured.is_share ? [tag("strong", number(total)), " of ", all(plural(replies, "reply", "replies"))]
-      : [tag("strong", number(Number((total / replies).toFixed(2)))), " over ", all(plural(replies, "reply", "replies"))];
+      : [tag("strong", (total / replies).toLocaleString("en", { maximumFractionDigits: 2 })), " over ", all(plural(replies, "reply", "replies"))];
     const label = replies && `${study.measured.label.replace(/^./, (first) => first.toUpperCase())}: `;
     const result = tag("p.tally", label, figure, shifts.map((each) => `. It shifted on ${each[2]}`), replies === 1 ? "." : ". The latest:");
     return tag("div.half", tag("h3.kicker", clip(side.name, 160)), result, await replyOf(study.about, latest[place].run, latest[place].row, { dated: true }));

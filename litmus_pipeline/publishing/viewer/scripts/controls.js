@@ -14,6 +14,7 @@ const MOST_CHOICES = 2_500;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 const labelOf = (name) => LABELS[name] ?? name.replace(/^\w+\.(.?)/, (_, first) => first.toUpperCase());
+const editionName = (study) => (edition) => study.about.editions[edition] ?? `edition ${edition}`;
 const currentQuery = () => new URLSearchParams(location.search);
 const withQuery = (query) => new URL(String(query) ? `?${query}` : location.pathname, location.href).href;
 
@@ -135,7 +136,7 @@ class Filters {
     for (const field of this.fields) if (field !== document.activeElement) field.value = selection.get(field.name) ?? "";
     for (const name of namesIn(selection)) if (!this.fields.some((field) => field.name === name)) this.picker(name);
     for (const [name, picker] of this.pickers) {
-      const nameOf = name === "item" ? (item) => this.study.about.titles.get(item) ?? this.wording[0]?.(item) ?? item : undefined;
+      const nameOf = { item: (item) => this.study.about.titles.get(item) ?? this.wording[0]?.(item) ?? item, edition: editionName(this.study) }[name];
       picker.show(this.values.get(name) ?? [], selection.getAll(name), nameOf);
     }
     for (const { name, parentElement: label } of this.element.querySelectorAll("[name]")) {
