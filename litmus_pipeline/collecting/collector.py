@@ -141,6 +141,10 @@ class Collector:
         """Whether anything was due as the work began."""
         return bool(self._opening[cadence])
 
+    def asks_due(self) -> int:
+        """How many were due as the work began, without the votes and turns that their replies will bring."""
+        return sum(len(due.asks) for found in self._opening.values() for due in found)
+
     def has_work(self) -> bool:
         """Whether anything was due to be asked, reviewed or executed as the work began, or a batch is open."""
         self.prepare()

@@ -19,6 +19,9 @@ from litmus_pipeline.operations.run_days import note_day_asked
 from litmus_pipeline.orchestration import freshness
 from litmus_pipeline.studies.loading import open_settings
 
+# A worker saves some seconds, and costs 200 MB and a busy core. A larger run has more need of those.
+_MOST_ASKS_WITH_WORKER = 10_000
+
 
 def run(collector: Collector, *, second_process: bool = False) -> list[str]:
     """Collect all that is due, and publish. Returns the checks' warnings.
@@ -30,7 +33,7 @@ def run(collector: Collector, *, second_process: bool = False) -> list[str]:
     if not collector.has_work():
         note_day_asked(lab, day)
         return publish(lab, day)
-    if not second_process or "dagster" in sys.modules:
+    if not second_process or "dagster" in sys.modules or collector.asks_due() > _MOST_ASKS_WITH_WORKER:
         _collect(collector)
         return publish(lab, day)
     with _publishing_worker() as worker:

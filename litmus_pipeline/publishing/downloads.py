@@ -8,6 +8,7 @@ import msgspec
 import pyarrow as pa
 
 from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.common.memory import release_freed_memory
 from litmus_pipeline.publishing import datapackage, periods, table_files
 from litmus_pipeline.publishing.build_cache import BuildCache
 from litmus_pipeline.publishing.published import Published
@@ -16,7 +17,8 @@ from litmus_pipeline.warehouse import database
 from litmus_pipeline.warehouse.tables import TableSpec
 
 WHOLE_ROWS = 20_000
-_BATCH_ROWS = 8192
+_BATCH_ROWS = 2048
+_LARGE_BYTES = 10_000_000
 
 
 def write_downloads(published: Published, builds: BuildCache) -> None:
@@ -70,12 +72,11 @@ class _Table:
         group, key = f"{self._stem}/{span.name}", fingerprint([self._made_from, span])
         if note := self._builds.reuse(group, key):
             return msgspec.json.decode(note, type=list[list[str]])
-        parts = [
-            table_files.write_part(
-                self._published.warehouse, rows, self._builds.site, self._stem, f"{span.name}.{n:03}"
-            )
-            for n, rows in enumerate(self._pieces(span.condition), start=1)
-        ]
+        warehouse, site, parts = self._published.warehouse, self._builds.site, list[list[str]]()
+        for rows in self._pieces(span.condition):
+            parts.append(table_files.write_part(warehouse, rows, site, self._stem, f"{span.name}.{len(parts) + 1:03}"))
+            if rows.nbytes > _LARGE_BYTES:
+                release_freed_memory()
         self._builds.remember(group, key, chain.from_iterable(parts), parts)
         return parts
 

@@ -22,7 +22,7 @@ def published_name(file: str) -> str:
 
 def compressed(data: bytes) -> bytes:
     """As gzip with no time in it, so that the same content gives the same bytes."""
-    return gzip_ng.compress(data, compresslevel=5, mtime=0)
+    return bytes(gzip_ng.compress(data, compresslevel=5, mtime=0))
 
 
 def pack(file: str, data: bytes) -> Iterator[tuple[str, bytes]]:
