@@ -53,7 +53,7 @@ def read_calls(
     reopened: set[Slot] = set()  # until the model replies
     for file, records in files:
         for line, record in enumerate(records, start=1):
-            if (call := calls.get(record.slot)) is None:
+            if record.slot not in calls:
                 raise CheckFailed(f"{file}:{line}: this call is not in the plan of run {run.id}.")
             if record.reopens:
                 reopened.add(record.slot)
@@ -65,7 +65,7 @@ def read_calls(
                 for later in [s for s in calls if s.item == record.slot.item and was_shown(s, record.slot)]:
                     reopened.add(later)
                     _make_unsent(calls, closed, later)
-            call = calls[record.slot] if reopened else call
+            call = calls[record.slot]
             if record.slot in closed:
                 raise CheckFailed(f"{file}:{line}: this slot was already settled at {call.file}:{call.line}.")
             if record.outcome == "reply" or (record.outcome == "error" and is_final and record.slot.role == "answer"):
@@ -114,8 +114,8 @@ def _name_and_read(calls: Sequence[Call], study: Study, subjects: Subjects) -> N
 
     jobs = [partial(read_from, start) for start in range(0, len(replies), _READ_AT_ONCE)]
     readings = chain.from_iterable(on_two_cores(jobs, calls=len(replies) // 4))
-    for call, reading in zip(replies, readings, strict=True):
-        call.answer, call.other_reason, words, call.spelling = reading
+    for call, (answer, reason, words, spelling) in zip(replies, readings, strict=True):
+        call.answer, call.other_reason, call.spelling = answer, reason, spelling
         call.read_from, call.read_by = words or None, None if call.answer is None else "rules"
     for call in calls:
         reply = by_id.get(call.about) if call.role == "extractor" and call.outcome == "reply" else None

@@ -42,8 +42,9 @@ class LoadedEvidence:
         reader = self._warehouse.sql(query, params=[self._history.name]).to_arrow_reader(_ROWS_AT_ONCE)
         coded = pa.schema(each.with_type(_CODED) if each.type == pa.string() else each for each in reader.schema)
         frame: DataFrame = pa.Table.from_batches((batch.cast(coded) for batch in reader), coded).to_pandas()
-        texts = frame.select_dtypes("category")
-        return frame.assign(**{own: texts[own].cat.set_categories(sorted(texts[own].cat.categories)) for own in texts})
+        for column in frame.select_dtypes("category").columns:
+            frame[column] = frame[column].cat.set_categories(sorted(frame[column].cat.categories))
+        return frame
 
     def replies(self) -> tuple[dict[str, Call], dict[str, int]]:
         runs = self._history.runs
