@@ -23,7 +23,7 @@ from litmus_pipeline.record import segments
 from litmus_pipeline.record.batches import open_batches
 from litmus_pipeline.record.editions import in_their_editions
 from litmus_pipeline.record.events import Imported, Run
-from litmus_pipeline.record.types import Call
+from litmus_pipeline.record.types import Call, Slot
 from litmus_pipeline.studies import drafts
 from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import chosen_studies
@@ -80,7 +80,7 @@ def import_files(
         def arriving(item: str) -> Iterator[Call]:
             return (Call.of(slot, days[slot.run]) for slot in answers.slots_of(item))
 
-        judged, invalid = NewVotes(Staged(replies), [])
+        judged, invalid = NewVotes(Staged(replies, Slot), [])
         if ballots is not None:
             judged, invalid = new_votes(lab, settings, ballots, arriving, Recorder(ballots.path.name, keys, private))
         runs = _runs(lab, study, days, replies.name) if answers or judged else []

@@ -6,7 +6,6 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from litmus_pipeline.collecting.importing.rows import Facts
 from litmus_pipeline.common.files import sha256
@@ -24,8 +23,18 @@ _FILTERED = (
 )
 _IN_BODY = ("served_model", "host", "error", "input_tokens", "output_tokens", "reasoning_tokens", "cost_usd")
 
-# A slot, whichever run holds it. In a study that recurs, each period has its own.
-Place = tuple[Slot, date | None]
+
+class Place(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A reply's slot, whichever run holds it. In a study that recurs, each period has its own."""
+
+    item: str
+    model: str
+    route: str
+    condition: str
+    repeat: int
+    about: str
+    turn: int
+    period: date | None
 
 
 class ReplyContent(NamedTuple):
@@ -73,7 +82,8 @@ def asked_at(record: Record) -> datetime | None:
 
 def place_of(slot: Slot, day: date | None, study: Study) -> Place:
     every: Every | None = "day" if kind_named(study.kind).recurs else study.every
-    return replace(slot, run=""), period_of(every, day) if every and day else None
+    period = period_of(every, day) if every and day else None
+    return Place(slot.item, slot.model, slot.route, slot.condition, slot.repeat, slot.about, slot.turn, period)
 
 
 def content_of(record: Record) -> ReplyContent:

@@ -6,6 +6,8 @@ from itertools import starmap
 from pathlib import Path
 from string import ascii_uppercase
 
+from msgspec.structs import replace
+
 from litmus_pipeline.collecting.importing.held import Held, latest_edition, live_runs
 from litmus_pipeline.collecting.importing.matching import squeezed
 from litmus_pipeline.collecting.importing.records import Place, Recorder, content_of, is_same_call, place_of
@@ -35,10 +37,10 @@ def check_date(row: Facts, study: Study, today: date, where: Where) -> None:
 
 def new_replies(
     lab: Lab, study: Study, path: Path, rows: Iterable[tuple[Where, Reply]], recorder: Recorder
-) -> tuple[Staged, dict[str, date]]:
+) -> tuple[Staged[Place], dict[str, date]]:
     """The records to add, and the day of each run that they open."""
     kind, today = kind_named(study.kind), lab.today()
-    staged, runs, periods = Staged(path), dict[date, str](), set[date | None]()
+    staged, runs, periods = Staged(path, Place), dict[date, str](), set[date | None]()
 
     def placed(where: Where, row: Reply) -> tuple[Place, Where, Record]:
         _check_row(row, study, where)
@@ -53,7 +55,7 @@ def new_replies(
             run = runs[day or today] = lab.archive.next_run_id(study.name, day or today)
         slot = Slot(study.name, run, "answer", row.item, row.model, member.route, row.condition, row.repeat)
         place = place_of(slot := slot.at_turn(row.turn), day, study)
-        periods.add(place[1])
+        periods.add(place.period)
         return place, where, recorder.record(slot, member.id, row.text, row, _order(row, study, where))
 
     staged.fill(starmap(placed, rows), _twice)
@@ -69,13 +71,13 @@ def _twice(place: Place, first: int | None) -> str:
     return f"{_described(place)} is already in this file{f', on line {first}' if first else ''}. {fix}"
 
 
-def _join_conversations(staged: Staged) -> None:
+def _join_conversations(staged: Staged[Place]) -> None:
     """File each later turn in the run of the first, even if it came on the next day."""
     for entry in staged.entries(later_turns=True):
-        slot, day = entry.place
-        if not (run := staged.run_at((slot.at_turn(slot.turn - 1), day))):
+        before = replace(entry.place, turn=entry.place.turn - 1)
+        if not (run := staged.run_at(before)):
             raise BadInput(
-                f"{_described(entry.place)} has no turn {slot.turn - 1} before it among this file's new rows. "
+                f"{_described(entry.place)} has no turn {before.turn} before it among this file's new rows. "
                 "Import a conversation's turns together, and first drop any run that holds a part of it.",
                 entry.where,
             )
@@ -110,7 +112,7 @@ def _check_row(row: Reply, study: Study, where: Where) -> None:
         )
 
 
-def _already_held(lab: Lab, study: Study, staged: Staged, periods: set[date | None]) -> Iterator[Entry]:
+def _already_held(lab: Lab, study: Study, staged: Staged[Place], periods: set[date | None]) -> Iterator[Entry[Place]]:
     runs, edition = live_runs(lab.archive, study.name), latest_edition(lab.archive, study.name)
     if kind_named(study.kind).recurs:  # a live run of the same day is a run of its own, as with --again
         runs = [run for run in runs if run.source and (None in periods or run.day in periods)]
@@ -139,9 +141,9 @@ def _already_held(lab: Lab, study: Study, staged: Staged, periods: set[date | No
 
 
 def _described(place: Place) -> str:
-    slot, day = place
-    more = (f" under {quoted(slot.condition)}" if slot.condition else "") + (f" on {day}" if day else "")
     return (
-        f"turn {slot.turn} of " * (slot.turn > 1)
-        + f"repeat {slot.repeat} of {slot.model!r} for item {slot.item!r}{more}"
+        f"turn {place.turn} of " * (place.turn > 1)
+        + f"repeat {place.repeat} of {place.model!r} for item {place.item!r}"
+        + (f" under {quoted(place.condition)}" if place.condition else "")
+        + (f" on {place.period}" if place.period else "")
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -28,13 +28,13 @@ _FIRST_REPEATED = """
     where staged.rowid > first order by staged.rowid limit 1
 """
 _RECORD = msgspec.json.Decoder(Record)
-_PLACE = msgspec.json.Decoder(Place)
+K = TypeVar("K", Place, Slot)
 
 
-class Entry(NamedTuple):
+class Entry(NamedTuple, Generic[K]):
     number: int
     where: Where
-    place: Place
+    place: K
     record: Record
 
 
@@ -53,17 +53,18 @@ class Tally:
             self.conditions[record.slot.condition] += step
 
 
-class Staged:
+class Staged(Generic[K]):
     """Each record has a place that no other has. One that is left out keeps its place, and counts nowhere else."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, place_type: type[K]) -> None:
         self.tally, self._path = Tally(), path
+        self._place: Callable[[bytes], K] = msgspec.json.Decoder(place_type).decode
         self._database = scratch_database(self, _SCHEMA)
 
     def __len__(self) -> int:
         return int(self._database.execute("select count(run) from staged").fetchone()[0])
 
-    def fill(self, rows: Iterable[tuple[Place, Where, Record]], twice: Callable[[Place, int | None], str]) -> None:
+    def fill(self, rows: Iterable[tuple[K, Where, Record]], twice: Callable[[K, int | None], str]) -> None:
         """Take all the records. `twice` words the fault of a row whose place an earlier line has taken."""
         try:
             self._database.executemany("insert into staged values (?, ?, ?, ?, ?, ?)", starmap(self._row, rows))
@@ -71,30 +72,32 @@ class Staged:
             self._database.execute("create index by_key on staged (key)")
             if repeated := self._database.execute(_FIRST_REPEATED).fetchone():
                 key, first, line = repeated
-                raise BadInput(twice(_PLACE.decode(key), first), Where(self._path, line)) from None
+                raise BadInput(twice(self._place(key), first), Where(self._path, line)) from None
         self._database.execute("create index by_run on staged (run, turn)")
 
-    def _row(self, place: Place, where: Where, record: Record) -> tuple[object, ...]:
+    def _row(self, place: K, where: Where, record: Record) -> tuple[object, ...]:
         if len(data := line_of(record)) > MOST_RECORD_BYTES:
             raise BadInput(f"this row holds over {MOST_RECORD_BYTES // 10**6} MB. Shorten it, or remove it.", where)
         self.tally.count(record, 1)
-        return msgspec.json.encode(place), where.line, record.slot.run, record.slot.item, record.slot.turn, data
+        key, slot = msgspec.json.encode(place), record.slot
+        # sqlite3 binds a bytearray as it is, where for bytes it first seeks an adapter.
+        return bytearray(key), where.line, slot.run, slot.item, slot.turn, bytearray(data)
 
-    def entries(self, *, later_turns: bool = False) -> Iterator[Entry]:
+    def entries(self, *, later_turns: bool = False) -> Iterator[Entry[K]]:
         """All in the order added, or only the turns after the first that are not left out, by turn."""
         clause = "where turn > 1 and run is not null order by turn, rowid" if later_turns else "order by rowid"
         for number, line, key, data in self._database.execute(f"select rowid, line, key, record from staged {clause}"):
-            yield Entry(number, Where(self._path, line), _PLACE.decode(key), _RECORD.decode(data))
+            yield Entry(number, Where(self._path, line), self._place(key), _RECORD.decode(data))
 
-    def leave_out(self, entry: Entry) -> None:
+    def leave_out(self, entry: Entry[K]) -> None:
         self.tally.count(entry.record, -1)
         self._database.execute("update staged set run = null where rowid = ?", [entry.number])
 
-    def move(self, entry: Entry, run: str) -> None:
+    def move(self, entry: Entry[K], run: str) -> None:
         data = line_of(replace(entry.record, slot=replace(entry.record.slot, run=run)))
         self._database.execute("update staged set run = ?, record = ? where rowid = ?", [run, data, entry.number])
 
-    def run_at(self, place: Place) -> str | None:
+    def run_at(self, place: K) -> str | None:
         """None if no record has that place, or if it was left out."""
         found = self._database.execute("select run from staged where key = ?", [msgspec.json.encode(place)]).fetchone()
         return str(found[0]) if found and found[0] else None

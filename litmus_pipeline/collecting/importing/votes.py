@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from litmus_pipeline.collecting.importing.held import Held, live_runs
-from litmus_pipeline.collecting.importing.records import Place, Recorder, content_of, is_same_call
+from litmus_pipeline.collecting.importing.records import Recorder, content_of, is_same_call
 from litmus_pipeline.collecting.importing.replies import check_date
 from litmus_pipeline.collecting.importing.rows import Facts, filled_columns, take_repeats, typed_rows
 from litmus_pipeline.collecting.importing.spool import SpooledTable, scratch_database
@@ -30,7 +30,7 @@ _Rows = list[tuple[Where, Cells, Facts]]
 
 
 class NewVotes(NamedTuple):
-    records: Staged
+    records: Staged[Slot]
     invalid: list[Where]  # those among them that cannot be read, and so abstain
 
 
@@ -63,19 +63,19 @@ def new_votes(
 ) -> NewVotes:
     """`arriving` gives the replies to an item that come in with these votes. A kind gets one item's rows at a time."""
     kind, held = kind_named(study.kind), Held(lab, study, live_runs(lab.archive, study.name))
-    staged, invalid = Staged(table.path), []
+    staged, invalid = Staged(table.path, Slot), []
     groups = (
         each
         for item, rows in _by_item(table)
         for each in _by_edition(study, lab.today(), rows, [*held.replies_to(item), *arriving(item)])
     )
 
-    def placed(group: _Rows, replies: list[Call]) -> Iterator[tuple[Place, Where, Record]]:
+    def placed(group: _Rows, replies: list[Call]) -> Iterator[tuple[Slot, Where, Record]]:
         rows = [(where, _Columns(cells | {"repeat": own.repeat, "turn": own.turn})) for where, cells, own in group]
         for (where, _, facts), (slot, text) in zip(group, kind.imported_votes(study, rows, replies), strict=True):
             member = study.roster.get(slot.model)
             record = recorder.record(slot, member.id if member else slot.model, text, facts)
-            yield (slot, None), where, record
+            yield slot, where, record
             if not (old := held.at(slot)):
                 if record.outcome == "reply" and not _is_valid(lab, study, slot, text):
                     invalid.append(where)
@@ -85,14 +85,14 @@ def new_votes(
 
     staged.fill(
         chain.from_iterable(starmap(placed, groups)),
-        lambda place, first: f"{place[0].model!r} already cast this vote on line {first}. Remove one.",
+        lambda slot, first: f"{slot.model!r} already cast this vote on line {first}. Remove one.",
     )
     invalid.sort()
     if len(invalid) == len(table):
         message = "no vote in this file can be read. Give a column for each of the study's fields, with its values."
         raise BadInput(message, invalid[0])
     for entry in staged.entries():
-        if held.at(entry.place[0]):
+        if held.at(entry.place):
             staged.leave_out(entry)
     return NewVotes(staged, invalid)
 
