@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.measures import declared
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.batches import waiting_slots
@@ -29,11 +28,10 @@ def detectable_shift(study: Study, every: Every) -> DetectableShift | None:
     from litmus_pipeline.statistics.editions import detectable_change  # it imports SciPy
 
     questions = sum(not item.retired for item in study.items)
-    watched = len(declared(study)) + (not kind_named(study.kind).measures(study))
+    watched = len(declared(study)) + bool(study.plain_items)
     series = len(study.current) * watched * (1 + len(getattr(study, "conditions", ())))
-    found = (
-        detectable_change(questions, getattr(study, "repeats", 1), series, PERIODS_A_YEAR[every]) if series else None
-    )
+    repeats, rate = getattr(study, "repeats", 1), study.false_discovery_rate
+    found = detectable_change(questions, repeats, series, PERIODS_A_YEAR[every], rate) if series else None
     return found and DetectableShift(*found)
 
 
