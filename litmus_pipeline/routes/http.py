@@ -84,7 +84,9 @@ async def _attempt(transport: httpx.AsyncBaseTransport, request: httpx.Request) 
         try:
             attempt.status = response.status_code
             attempt.headers = dict(response.headers.items())
-            async for chunk in response.aiter_bytes():
+            assert isinstance(response.stream, httpx.AsyncByteStream)
+            # A server may compress all the same. Any other body needs no decoder.
+            async for chunk in response.aiter_bytes() if "content-encoding" in attempt.headers else response.stream:
                 received += chunk
                 if len(received) > MAX_REPLY_BYTES:
                     attempt.fault = "too_large"

@@ -110,7 +110,7 @@ class Spending:
         return path.exists()
 
     def _new_changes(self) -> Iterator[SpendingLine]:
-        size = os.fstat(self._file.descriptor).st_size
+        size = os.lseek(self._file.descriptor, 0, os.SEEK_END)
         if size <= self._taken:
             return
         data = os.pread(self._file.descriptor, size - self._taken, self._taken)
