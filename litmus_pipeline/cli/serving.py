@@ -28,6 +28,10 @@ class SiteHandler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a browser drops its open connections when a page is closed
+            super().handle()
+
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
         """A wrong address gets the site's own page for that, as on a static host."""
         page = Path(self.directory) / "404.html"

@@ -7,13 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from litmus_pipeline.cli.running import run_lab
-from litmus_pipeline.collecting.collector import RunOptions
 from litmus_pipeline.common.terminal import show
-from litmus_pipeline.orchestration import commands
 from litmus_pipeline.scaffold import starter
-from litmus_pipeline.scaffold.demo import prepare
-from litmus_pipeline.studies.loading import load_lab
 
 
 def init(
@@ -42,6 +37,12 @@ def demo(
     offline: Annotated[bool, Option("--offline", help="Download nothing, and publish simulated studies only.")] = False,
 ) -> None:
     """Make a lab that needs no key, with two small real models and every kind of study; run it and publish it."""
+    from litmus_pipeline.cli.running import run_lab
+    from litmus_pipeline.collecting.collector import RunOptions
+    from litmus_pipeline.orchestration import commands
+    from litmus_pipeline.scaffold.demo import prepare
+    from litmus_pipeline.studies.loading import load_lab
+
     prepare(folder, commands.publish, offline=offline)
     run_lab(load_lab(folder), RunOptions())
     program, lab = shlex.quote(sys.argv[0]), shlex.quote(str(folder))

@@ -26,7 +26,7 @@ def status(
 ) -> None:
     """Show the lab's runs, its open batches, and its spending by month, study, model and role."""
     opened = open_settings(lab)
-    runs, batches = run_statuses(opened), batch_statuses(opened)
+    runs, batches = run_statuses(opened, None if every or as_json else LATEST), batch_statuses(opened)
     if as_json:
         bill = bill_of(opened)
         totals = {"spent_usd": bill.total.counted_usd, "spent_today_usd": bill.today.counted_usd}
@@ -34,11 +34,10 @@ def status(
         show_json(found | totals | {"head": opened.archive.log.head})
         return
     if runs:
-        listed = runs if every else runs[-LATEST:]
-        rows = [(r.run, r.state, r.planned, r.replies, r.errors, r.unsent, _spend(r), _note(r)) for r in listed]
+        rows = [(r.run, r.state, r.planned, r.replies, r.errors, r.unsent, _spend(r), _note(r)) for r in runs]
         show_table(["run", "state", "planned", "replies", "errors", "unsent", "spent", "note"], rows)
-        if len(listed) < len(runs):
-            show(f"These are the latest {len(listed)} of {len(runs):,} runs. --all lists them all.")
+        if len(runs) < (total := len(opened.archive.runs)):
+            show(f"These are the latest {len(runs)} of {total:,} runs. --all lists them all.")
     else:
         show("No runs yet. `litmus check` shows what is due, and `litmus run` asks it.")
     if batches:

@@ -10,7 +10,7 @@ from litmus_pipeline.lab.continuity import mark_record, require_whole_record
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.archive import Archive
-from litmus_pipeline.record.types import FORMAT, Record, Slot
+from litmus_pipeline.record.types import FORMAT, Record, RecordOutline, Slot
 from litmus_pipeline.routes import api_named
 from litmus_pipeline.routes.base import Reading
 
@@ -61,6 +61,9 @@ def _without_evidence(archive: Archive, run: str) -> Iterator[tuple[Record, str]
 
     A reply in another round proves nothing, since the account may have been mended by then.
     """
+    outlines = (each for sealed in archive.segments[run] for each in archive.read_original(sealed, RecordOutline))
+    if all(each.format >= FIRST_FORMAT_WITH_EVIDENCE for each in outlines):
+        return
     failures: dict[Slot, tuple[Record, Reading, _Round, _Moment]] = {}
     last_reply: dict[_Round, _Moment] = {}
     for sealed in archive.segments[run]:

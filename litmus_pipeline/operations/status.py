@@ -65,10 +65,11 @@ def batch_statuses(lab: Lab) -> list[BatchStatus]:
     ]
 
 
-def run_statuses(lab: Lab) -> list[RunStatus]:
+def run_statuses(lab: Lab, latest: int | None = None) -> list[RunStatus]:
+    """Oldest first: of every run, or of only so many of the latest."""
     history = cache(partial(StudyHistory, lab))
     runs = sorted(lab.archive.runs.values(), key=lambda run: run.day)
-    return [_status(lab, run, history(run.study)) for run in runs]
+    return [_status(lab, run, history(run.study)) for run in (runs[-latest:] if latest else runs)]
 
 
 def _status(lab: Lab, run: Run, history: StudyHistory) -> RunStatus:

@@ -3,11 +3,13 @@
 import json
 import subprocess
 import sys
+from datetime import timedelta
 
 import httpx
 import pytest
 
 from litmus_pipeline.collecting.collector import collect
+from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.kinds import KIND_NAMES
 from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import COMMAND, litmus, small_ledger
@@ -32,16 +34,31 @@ def test_check_forecasts_every_call_that_the_examples_then_make(examples):
     assert "would make 0 calls" in litmus(examples, "check").output
 
 
-@pytest.mark.parametrize("command", ["--help", "check", "status"])
-def test_light_commands_never_import_the_heavy_libraries(examples, command):
-    arguments = [command] if command == "--help" else [command, "--lab", examples]
+@pytest.mark.parametrize(
+    ("command", "spared"),
+    [("--help", {"numpy", "pydantic"}), ("check", set()), ("status", set()), ("run --help", {"aiohttp", "duckdb"})],
+)
+def test_light_commands_never_import_the_heavy_libraries(examples, command, spared):
+    arguments = [*command.split(), "--lab", examples] if command != "--help" else [command]
     result = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout
     imported = {line.rpartition("|")[2].strip().split(".")[0] for line in result.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"dagster", "dbt", "great_expectations"}
+    assert not imported & {"dagster", "dbt", "great_expectations", *spared}
+
+
+def test_status_lists_the_latest_runs_and_says_how_many_there_are(tmp_path, provider, monkeypatch):
+    monkeypatch.setattr("litmus_pipeline.cli.status.LATEST", 1)
+    root = small_ledger(tmp_path, provider.url, 1, 1)
+    for days_ago in (1, 0):
+        collect(load_lab(root, lambda days_ago=days_ago: utc_now() - timedelta(days_ago)))
+    older, newer = load_lab(root).archive.runs
+    shown = litmus(root, "status").output
+    assert (older in shown, newer in shown, "the latest 1 of 2 runs" in shown) == (False, True, True)
+    assert older in litmus(root, "status", "--all").output
+    assert [run["run"] for run in json.loads(litmus(root, "status", "--json").stdout)["runs"]] == [older, newer]
 
 
 def test_init_replaces_nothing(tmp_path):

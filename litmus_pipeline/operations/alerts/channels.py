@@ -10,13 +10,10 @@ from email.utils import format_datetime, make_msgid
 from itertools import accumulate
 from urllib.parse import urlsplit
 
-import httpx
-
 from litmus_pipeline.config.operations import Email
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.operations.alerts.notices import Notice
 from litmus_pipeline.routes.base import RouteUnavailable
-from litmus_pipeline.routes.http import client_for
 
 TIMEOUT_S = 15
 CHAT_CHARACTERS = 3500  # Slack splits a message that is longer than 4,000
@@ -29,6 +26,10 @@ class Undelivered(Exception):
 
 
 def by_webhook(lab: Lab, notice: Notice) -> None:
+    import httpx
+
+    from litmus_pipeline.routes.http import client_for
+
     alerts = lab.settings.alerts
     variable = alerts.webhook_env or ""
     address = _secret(lab, variable)

@@ -12,7 +12,6 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import logged_studies
 from litmus_pipeline.operations.alerts.notices import Alert, Topic
 from litmus_pipeline.operations.run_days import missed_days, missed_editions
-from litmus_pipeline.publishing.findings import is_redated
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.editions import next_period
 from litmus_pipeline.record.events import Finding, Run, Sealed
@@ -75,6 +74,10 @@ def in_the_record(lab: Lab, seen: int | None) -> tuple[list[Alert], int]:
 
 def _news(findings: Sequence[Finding], archive: Archive) -> Iterator[Finding]:
     """Without an unusual day that is long past or has begun a shift, or a shift that only has a new date."""
+    if not findings:
+        return
+    from litmus_pipeline.publishing.findings import is_redated
+
     shifts = defaultdict[tuple[str, str, str], list[Finding]](list)
     for logged in archive.log.events(Finding):
         if logged.topic == "shift":
