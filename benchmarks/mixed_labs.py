@@ -31,7 +31,10 @@ _TYPED = {
 
 
 def write_lab(root: Path, times: int) -> None:
-    """The shipped examples with `times` their questions, asked for `times` weeks. Today's calls are left due."""
+    """The shipped examples with `times` their questions, and `times` a week of ledger and three days of arena.
+
+    The studies that do not recur were asked yesterday. Today's calls are left due.
+    """
     start_lab(root, ["ledger", "counts", "rubric", "code", "arena", "conversation"])
     studies = root / "studies"
     edit(root / "litmus.yaml", alerts={"webhook_env": WEBHOOK})
@@ -47,7 +50,8 @@ def write_lab(root: Path, times: int) -> None:
     edit(counts, grids={row["id"]: grid for row in _copies([{"id": "trolley", "text": ""}], times)})
     for days_ago in range(7 * times, 0, -1):
         then = utc_now() - timedelta(days=days_ago)
-        collect(load_lab(root, lambda then=then: then), [] if days_ago == 1 else ["ledger", "arena", "weekly"])
+        recurring = ["ledger", "weekly", *["arena"] * (days_ago <= 3 * times)]
+        collect(load_lab(root, lambda then=then: then), recurring if days_ago > 1 else [])
 
 
 def _copies(rows: list[dict], times: int) -> list[dict]:

@@ -46,9 +46,9 @@ CALLS = {
     "lab.bill()": "",
     "lab.check()": "",
     "lab.run()": ", with nothing to do",
-    'lab.import_replies("typed", replies, repeat_offset=10_000)': "",
-    "lab.publish()": ", after that import",
+    "lab.publish()": ", with nothing to do",
     'lab.release("rubric", "../python.zip")': "",
+    'lab.import_replies("typed", replies, repeat_offset=10_000)': "",
 }
 NOTEBOOK = """import json, sys, time
 times = {}
