@@ -23,7 +23,8 @@ def say(text: str, style: str | None = None) -> None:
 
 
 def show(text: str, style: str | None = None) -> None:
-    out.print(plain(text), style=style)
+    # Where both streams go to the screen, only the progress bar's own console knows to print above it.
+    (err if out.file.isatty() and err.file.isatty() else out).print(plain(text), style=style)
 
 
 def show_json(value: object) -> None:

@@ -1,4 +1,8 @@
 import io
+import os
+import pty
+import subprocess
+import sys
 
 import pytest
 from rich.console import Console
@@ -42,3 +46,17 @@ def test_a_log_gets_plain_lines_and_not_many(capsys, monkeypatch):
     (line,) = printed.err.splitlines()
     assert line.startswith("1 of 2 asks, 0 errors, $0.0000 spent, about ")
     assert printed.out == ""
+
+
+def test_a_result_erases_the_bar_before_it_is_printed():
+    script = (
+        "from litmus_pipeline.collecting.progress import Report, progress_bar\n"
+        "import litmus_pipeline.common.terminal as t\n"
+        "with progress_bar() as watch: watch(Report(unsent=2)); t.say('A note.'); t.show('Done.')"
+    )
+    screen, terminal = pty.openpty()
+    subprocess.run([sys.executable, "-c", script], stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    printed = os.read(screen, 1 << 16)
+    os.close(screen)
+    os.close(terminal)
+    assert b"\x1b[2KDone." in printed
