@@ -1,7 +1,7 @@
 """Typed rows as Arrow tables, so that an empty table still has its columns."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 from itertools import repeat
 from operator import attrgetter
@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 S = TypeVar("S", bound=Struct)
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TYPES = {
     str: pa.string(),
     int: pa.int64(),
@@ -40,9 +41,17 @@ def rows_of(row_type: type[S], table: pa.Table) -> list[S]:
 def values_of(column: pa.ChunkedArray) -> Iterable[Any]:
     """A column's cells. Equal ones are one object, which saves both time and memory."""
     encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
-    if len(values := encoded.dictionary.to_pylist()) == 1:
+    if len(values := _listed(encoded.dictionary)) == 1:
         return repeat(values[0], len(column))
     return values if len(values) == len(column) else map(values.__getitem__, memoryview(encoded.indices.to_numpy()))
+
+
+def _listed(cells: pa.Array) -> list[Any]:
+    if cells.type != _TYPES[datetime]:
+        return list(cells.to_pylist())
+    # Arrow would look the time zone up for each.
+    spans = cells.cast(pa.int64()).cast(pa.duration("us")).to_numpy(zero_copy_only=False).tolist()
+    return [None if span is None else _EPOCH + span for span in spans]
 
 
 @cache

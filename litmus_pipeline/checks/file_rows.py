@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import pandas as pd
@@ -16,12 +17,18 @@ from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, PictureStored, Run, Sealed
 from litmus_pipeline.record.types import RecordOutline
 
+T = TypeVar("T")
 # By file: its SHA-256 in the log and, for a file of records, the event that sealed it.
 LoggedFiles = Mapping[str, tuple[str, Sealed | None]]
 
 
 class _RecordOutcome(Struct, gc=False):
     outcome: str
+
+
+class _PrivateFields(Struct, gc=False):
+    address: str = ""
+    private: tuple[str, ...] = ()
 
 
 def originals(store: RunStore) -> Iterator[CheckedPart]:
@@ -38,10 +45,12 @@ def copies(store: RunStore) -> Iterator[CheckedPart]:
     """One row for each redacted copy."""
     archive = store.archive
     files = (each.file for each in _outside_runs(archive) if _is_copied(archive, each.file))
-    yield _files(None, archive.copies, {file: (archive.redactions[file].sha256, None) for file in files})
+    yield _files(
+        None, archive.copies, {file: (archive.redactions[file].sha256, None) for file in files}, are_copies=True
+    )
     for run in archive.runs.values():
         logged = {sealed.file: (archive.redactions[sealed.file].sha256, sealed) for sealed in _copied(archive, run)}
-        yield _files(run, archive.copies, logged)
+        yield _files(run, archive.copies, logged, are_copies=True)
 
 
 def original_records(store: RunStore) -> Iterator[CheckedPart]:
@@ -87,27 +96,29 @@ def _copied(archive: Archive, run: Run) -> list[Sealed]:
     return [sealed for sealed in archive.segments[run.id] if _is_copied(archive, sealed.file)]
 
 
-def _files(run: Run | None, folder: Path, logged: LoggedFiles) -> CheckedPart:
+def _files(run: Run | None, folder: Path, logged: LoggedFiles, *, are_copies: bool = False) -> CheckedPart:
     def read() -> pd.DataFrame:
-        return pd.DataFrame(_file(folder / file, digest, sealed) for file, (digest, sealed) in logged.items())
+        return pd.DataFrame(_file(folder / file, *own, are_copies) for file, own in logged.items())
 
     inputs = [(digest, size_and_time(folder / file)) for file, (digest, _) in logged.items()]
     return CheckedPart(run.id, [run.day], inputs, read) if run else CheckedPart("configurations", [], inputs, read)
 
 
-def _file(path: Path, digest: str, sealed: Sealed | None) -> dict[str, object]:
+def _file(path: Path, digest: str, sealed: Sealed | None, is_copy: bool) -> dict[str, object]:
     data = path.read_bytes() if path.is_file() else None
     found = "missing" if data is None else sha256(data)
-    lines = msgspec.json.Decoder(_RecordOutcome).decode_lines(data) if data and sealed and found == digest else []
-    return {
+    row = {
         "where": str(Where(path)),
         "sha256": found,
         "logged_sha256": digest,
-        "records": len(lines) if found == digest else (data or b"").count(b"\n") * bool(sealed),
+        "records": data.count(b"\n") if data and sealed else 0,
         "logged_records": sealed.records if sealed else 0,
-        "finished": sum(line.outcome != "unsent" for line in lines),
-        "logged_finished": sealed.settled if sealed else 0,
     }
+    if is_copy:
+        lines = msgspec.json.Decoder(_RecordOutcome).decode_lines(data) if data and sealed and found == digest else []
+        row["finished"] = sum(line.outcome != "unsent" for line in lines)
+        row["logged_finished"] = sealed.settled if sealed else 0
+    return row
 
 
 def _originals(archive: Archive, segments: Sequence[Sealed]) -> pd.DataFrame:
@@ -124,11 +135,11 @@ def _copies(archive: Archive, segments: Sequence[Sealed]) -> pd.DataFrame:
     rows = [
         (where, len(record.private), len(record.address))
         for sealed in segments
-        for where, record in _located(archive.copies / sealed.file, archive.read_copy(sealed, RecordOutline))
+        for where, record in _located(archive.copies / sealed.file, archive.read_copy(sealed, _PrivateFields))
     ]
     return pd.DataFrame(rows, columns=["where", "private_names", "address_length"])
 
 
-def _located(path: Path, records: Iterable[RecordOutline]) -> Iterator[tuple[str, RecordOutline]]:
+def _located(path: Path, records: Iterable[T]) -> Iterator[tuple[str, T]]:
     file = str(Where(path))
     return ((f"{file}:{line}", record) for line, record in enumerate(records, start=1))

@@ -48,6 +48,7 @@ def _patterns(words: Words) -> _Patterns:
     return _Patterns(answers, Phrases(word), Phrases(f"{word}{_JOINED}{word}"))
 
 
+@lru_cache(maxsize=256)
 def find_whole(reply: str, words: Words = ENGLISH) -> FoundAnswer | None:
     """The whole reply must be the word. YES and NO, which the default prompt asks for, count in any study."""
     text = Plain(reply).text.strip().removeprefix("¡")

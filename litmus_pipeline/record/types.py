@@ -165,8 +165,6 @@ class RecordOutline(Struct, gc=False):
     outcome: Outcome
     attempts: tuple[msgspec.Raw, ...] = ()
     cost_usd: float | None = None
-    address: str = ""
-    private: tuple[str, ...] = ()
 
 
 class Call(Struct, gc=False):

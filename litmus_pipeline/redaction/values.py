@@ -6,6 +6,7 @@ from litmus_pipeline.record.types import Json
 
 _MOST_TOKENS = 10**9
 _MOST_USD = 10**6
+_NUMBERS = (int, float)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -27,6 +28,6 @@ def count(value: object) -> int | None:
 
 
 def dollars(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, _NUMBERS):
         return None
     return float(value) if 0 <= value <= _MOST_USD else None

@@ -22,7 +22,10 @@ def mappings(value: object) -> list[Json]:
 
 
 def first(value: object) -> Json:
-    return next(iter(mappings(value)), {})
+    for each in value if isinstance(value, list) else ():
+        if isinstance(each, dict):
+            return each
+    return {}
 
 
 def text_of_blocks(blocks: object) -> str:

@@ -131,6 +131,7 @@ class OpenAi(HostedApi):
         cached = (details.get("cached_tokens"), usage.get("prompt_cache_hit_tokens"), usage.get("num_cached_tokens"))
         reasoning = count(mapping(usage.get("completion_tokens_details")).get("reasoning_tokens"))
         searches = count(mapping(usage.get("server_tool_use_details")).get("web_search_requests")) or 0
+        notes = mappings(message.get("annotations"))
         return Reading(
             verdict="reply",
             text=trimmed(_content(message)),
@@ -139,14 +140,14 @@ class OpenAi(HostedApi):
             served_model=string(body.get("model")) or None,
             host=string(body.get("provider")) or None,
             input_tokens=count(usage.get("prompt_tokens")),
-            cached_tokens=max((each for each in map(count, cached) if each is not None), default=None),
+            cached_tokens=max([each for each in map(count, cached) if each is not None], default=None),
             surcharge_tokens=(count(details.get("cache_write_tokens")) or 0) * CACHE_SURCHARGE,
             output_tokens=_output_tokens(usage),
             reasoning_tokens=reasoning,
             searches=searches,
             fees_usd=searches * USD_PER_SEARCH,
             billed_usd=billed_usd(usage),
-            citations=citations_in(mapping(each.get("url_citation")) for each in mappings(message.get("annotations"))),
+            citations=citations_in(mapping(each.get("url_citation")) for each in notes) if notes else [],
         )
 
 
@@ -161,7 +162,7 @@ def _content(message: Json) -> str:
 
 def _output_tokens(usage: Json) -> int | None:
     """xAI and Google leave reasoning out of the completion's count, but not out of the total."""
-    prompt, completion, total = (count(usage.get(f"{part}_tokens")) for part in ("prompt", "completion", "total"))
+    prompt, completion, total = map(count, map(usage.get, ("prompt_tokens", "completion_tokens", "total_tokens")))
     return completion if prompt is None or total is None else max(completion or 0, total - prompt)
 
 

@@ -20,10 +20,10 @@ DAYS_EACH_SIDE = 35
 
 # What each model said on the days around a finding, to its question or, if it has none, to every question.
 _SAID = """
-    with said as (
+    with said as not materialized (
         select model, route, day, run, run_order, answer, simulated, day >= $3 as since
-        from answers
-        where study = $1 and outcome = 'reply' and $2 in ('', item)
+        from stg_calls
+        where study = $1 and role = 'answer' and outcome = 'reply' and $2 in ('', item)
     ),
     days as (
         select day from (select distinct day, since from said)

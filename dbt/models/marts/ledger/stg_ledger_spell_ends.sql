@@ -3,10 +3,10 @@
 {{ config(materialized='by_month') }}
 
 select
-    date_trunc('month', day)::date as month,
-    study, item, model, route, day, run, run_order, repeat, id, answer, other_reason, model_id, served_model, simulated,
+    month, study, item, model, route, day, run, run_order, repeat, id, answer, other_reason, model_id, served_model, simulated,
     settings, replaced
-from {{ ref('stg_calls') }}
+-- As a column, the month is filtered before the window and not after it.
+from (select *, date_trunc('month', day)::date as month from {{ ref('stg_calls') }})
 where kind = 'ledger' and role = 'answer' and outcome = 'reply'
 window series as (partition by month, study, item, model, route order by day, run_order, repeat)
 qualify answer is distinct from lag(answer) over series or answer is distinct from lead(answer) over series

@@ -15,13 +15,13 @@ from {{ ref('stg_calls') }}
 -- One join for both: under two, DuckDB 2.0.1 ignores a `limit` on this view.
 left join (
     select
-        study, call as id,
+        study, day, call as id,
         max(value) filter (where measure = 'value') as value,
         max(value) filter (where measure = 'correct') = 1 as correct
     from {{ source('facts', 'measures') }}
     where measure in ('value', 'correct')
-    group by study, call
-) using (study, id)
+    group by study, day, call
+) using (study, day, id)  -- with the day, a query for one day reads only its measures
 {% for column in ['answer', 'extracted'] -%}
 left join (
     select study, item, folded as {{ column }}, spelling as spelt_{{ column }} from {{ ref('stg_spellings') }}
