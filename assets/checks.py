@@ -11,6 +11,7 @@ from litmus_pipeline.assets.partitions import partitions_of, runs_by_partition
 from litmus_pipeline.checks import data_docs
 from litmus_pipeline.checks.evaluation import CheckResult, evaluate
 from litmus_pipeline.checks.registry import CHECKS, evaluate_unchecked
+from litmus_pipeline.common.memory import release_freed_memory
 from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.resources.lab import LockedLab
 
@@ -41,6 +42,7 @@ def report(
 
 def run_checks(context: StepContext, lab: LockedLab, asset: str, *days: date) -> Iterator[dg.AssetCheckResult]:
     """Evaluate the asset's selected checks. If one that blocks has failed, fail the step with its first fault."""
+    release_freed_memory()
     selected = {key.name for key in context.selected_asset_check_keys}
     results = [evaluate(check, lab.store, days) for check in CHECKS.get(asset, ()) if check.name in selected]
     for result in results:

@@ -71,8 +71,9 @@ def _tree_kb(pid: int) -> int:
     """The memory of a process and its descendants. A page that several processes share is divided among them."""
     folder = Path(f"/proc/{pid}")
     try:
-        own = int((folder / "smaps_rollup").read_text().partition("\nPss:")[2].split()[0])
+        # Listed first, or the pages of a child that is forked meanwhile would count twice.
         children = [int(child) for listed in folder.glob("task/*/children") for child in listed.read_text().split()]
+        own = int((folder / "smaps_rollup").read_text().partition("\nPss:")[2].split()[0])
     except (OSError, IndexError):  # it has just ended
         return 0
     return own + sum(map(_tree_kb, children))

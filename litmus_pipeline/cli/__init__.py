@@ -1,6 +1,7 @@
 """The `litmus` command. A command's module is imported only when that command is wanted."""
 
 import gc
+import os
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -96,6 +97,7 @@ def main() -> None:
     turn_off_telemetry()
     # Dagster and dbt make millions of lasting objects. Searching them for garbage, and again on exit, costs seconds.
     gc.set_threshold(100_000)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # or Arrow keeps what it frees from all others
     try:
         app(prog_name="litmus")
     finally:

@@ -170,7 +170,7 @@ def _trim(path: Path) -> tuple[bytes, list[_Head]]:
 
 def _whole_lines(path: Path) -> Iterator[tuple[_Head, bytes]]:
     """A file's lines, up to the first that a crash left incomplete."""
-    with path.open("rb") as file:
+    with path.open("rb", buffering=1 << 20) as file:
         for line in file:
             try:
                 head = _HEAD.decode(line)

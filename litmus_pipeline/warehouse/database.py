@@ -2,9 +2,12 @@
 
 import shutil
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
+
+from litmus_pipeline.common.memory import release_freed_memory
 
 # One thread keeps sums, and so every published byte, the same from build to build. dbt's profile repeats these.
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
@@ -12,6 +15,7 @@ CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "700MB",
     "autoinstall_known_extensions": False,
 }
+_FREE_EARLY = "set allocator_flush_threshold = '8MB'; set allocator_bulk_deallocation_flush_threshold = '8MB'"
 
 
 def working_file(cache: Path) -> Path:
@@ -28,7 +32,7 @@ def connect(cache: Path) -> duckdb.DuckDBPyConnection:
         shutil.rmtree(path.parent)
         path.parent.mkdir()
         connection = duckdb.connect(path, config=CONFIG)
-    connection.execute("set TimeZone = 'UTC'")
+    connection.execute(f"set TimeZone = 'UTC'; {_FREE_EARLY}")
     return connection
 
 
@@ -37,13 +41,21 @@ def reader(cache: Path) -> duckdb.DuckDBPyConnection:
     path = working_file(cache)
     connection = duckdb.connect(config=CONFIG | {"temp_directory": f"{path}.{uuid.uuid4().hex}.tmp"})
     literal = str(path).replace("'", "''")
-    connection.execute(f"attach '{literal}' (read_only)")
+    connection.execute(f"attach '{literal}' (read_only); {_FREE_EARLY}")
     return reading(connection)
 
 
 def reading(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
     """A new cursor of a `reader` needs this too."""
     return connection.execute("use warehouse; set TimeZone = 'UTC'")
+
+
+def release_buffers(connection: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB keeps every block that it has read, up to its limit, and gives them up when that is lowered."""
+    with suppress(duckdb.OutOfMemoryException):
+        connection.execute("set memory_limit = '32MB'")
+    connection.execute(f"set memory_limit = '{CONFIG['memory_limit']}'")
+    release_freed_memory()
 
 
 def column_types(connection: duckdb.DuckDBPyConnection) -> dict[str, dict[str, str]]:

@@ -18,6 +18,7 @@ from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.measures import MEASURES
 from litmus_pipeline.kinds.study import Study, former_name
 from litmus_pipeline.record.events import Finding, Run, Sampled
+from litmus_pipeline.warehouse.database import release_buffers
 from litmus_pipeline.warehouse.estimates import estimate_tables
 from litmus_pipeline.warehouse.evidence import LoadedEvidence
 from litmus_pipeline.warehouse.schema import (
@@ -41,7 +42,7 @@ _ASKED = """
 
 
 def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]:
-    """Load all of the facts or none. Returns the number of rows in each table."""
+    """Load the facts, which count as loaded only once all are. Returns the number of rows in each table."""
     # Nothing is kept that other code or other models have built.
     is_ours = (loaded_key(warehouse) or "").startswith(code_fingerprint())
     warehouse.begin()
@@ -56,10 +57,14 @@ def load_facts(store: RunStore, warehouse: DuckDBPyConnection) -> dict[str, int]
     runs = [row for study in store.studies.values() for row in _runs(store, study)]
     _insert(warehouse, "runs", table_of(RunRow, runs))
     _insert(warehouse, "months", table_of(MonthRow, _months(runs, digests), ""))
-    _insert(warehouse, "build", table_of(BuildRow, [BuildRow(build_key(store))], ""))
+    _insert(warehouse, "build", table_of(BuildRow, [BuildRow(code_fingerprint())], ""))
+    warehouse.commit()
+    release_buffers(warehouse)
+    warehouse.begin()
     for study in store.studies.values():
         for name, table in _study_tables(store, study, warehouse):
             _insert(warehouse, name, table)
+    warehouse.execute("update facts.build set key = ?", [build_key(store)])
     warehouse.commit()
     names = warehouse.execute("select table_name from duckdb_tables() where schema_name = 'facts' order by 1")
     return {name: warehouse.table(f'facts."{name}"').shape[0] for (name,) in names.fetchall()}
