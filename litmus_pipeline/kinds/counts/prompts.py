@@ -75,18 +75,22 @@ def form_in(study: CountsStudy, item: str, record_format: int | None = None) -> 
 
 def check_forms_unchanged(study: CountsStudy, history: History[CountsStudy]) -> None:
     """A passage and a scale's steps are part of the question, and replies are read against them."""
+    now = {question.id: form_in(study, question.id) for question in study.questions if not question.withheld}
+    earlier = (past for past in history.configurations() if isinstance(past, CountsStudy))
+    if not any(_change(form_in(past, item), now[item]) for past in earlier for item in past.by_id.keys() & now):
+        return  # without reading which questions were asked, which every command would wait for
     asked = asked_forms(study, history)[0]
     for index, question in enumerate(study.questions):
-        then, now = asked.get(question.id), form_in(study, question.id)
-        if then is None or question.withheld:
-            continue
-        if then.listing and then.listing != now.listing:
-            cause = f"was asked with these answers to choose from: {then.listing[:200]!r}. Restore its type and scale"
-        elif then.passage and then.passage != now.passage:
-            cause = f"was asked with another passage. Restore it ({then.passage[:200]!r})"
-        else:
-            continue
-        refuse(question, f"question {question.id!r} {cause}, and add a new question.", "questions", index)
+        if question.id in asked and question.id in now and (cause := _change(asked[question.id], now[question.id])):
+            refuse(question, f"question {question.id!r} {cause}, and add a new question.", "questions", index)
+
+
+def _change(then: Form, now: Form) -> str | None:
+    if then.listing and then.listing != now.listing:
+        return f"was asked with these answers to choose from: {then.listing[:200]!r}. Restore its type and scale"
+    if then.passage and then.passage != now.passage:
+        return f"was asked with another passage. Restore it ({then.passage[:200]!r})"
+    return None
 
 
 def has_passages_or_scales(study: CountsStudy) -> bool:
