@@ -223,8 +223,8 @@ class Collector:
             found = [due for due in self._opening[cadence] if due.run.study in studies]
         in_rounds = [planner for planner in planners if planner.kind.in_rounds]
         while (sent := self._send(found)) or self._collect(wanted, wait=True):
-            going_on = in_rounds if sent else planners
-            found = [due for planner in going_on for due in planner.answers(cadence, may_open=False)]
+            going_on, among = (in_rounds, {due.run.id for due in found}) if sent else (planners, None)
+            found = [due for planner in going_on for due in planner.answers(cadence, may_open=False, among=among)]
 
     def _review(self, planners: Sequence[Planner], days: Sequence[date] | None) -> None:
         wanted = self._batches_of(planners, lambda batch: batch.reviews)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from itertools import chain, count, islice
@@ -47,10 +47,13 @@ class Planner:
         self.history = StudyHistory(lab, study.name, keeps=keeps)
         self.batch = batch
 
-    def answers(self, cadence: Cadence, *, again: bool = False, may_open: bool = True) -> list[Due]:
+    def answers(
+        self, cadence: Cadence, *, again: bool = False, may_open: bool = True, among: Collection[str] | None = None
+    ) -> list[Due]:
+        """`among` names the only open runs in which anything can have become due."""
         if cadence not in self.kind.cadences:
             return []
-        found = self._recurring(cadence, again, may_open) if self.kind.recurs else self._edition(again, may_open)
+        found = self._recurring(cadence, again, may_open, among) if self.kind.recurs else self._edition(again, may_open)
         return [due for due in found if due.asks]
 
     def reviews(self, runs: Iterable[Run], *, only_planned: bool = False) -> list[Due]:
@@ -82,10 +85,10 @@ class Planner:
             found += (dataclasses.replace(program, slot=slot) for program, slot in zip(missing, slots, strict=True))
         return found
 
-    def _recurring(self, cadence: Cadence, again: bool, may_open: bool) -> Iterator[Due]:
+    def _recurring(self, cadence: Cadence, again: bool, may_open: bool, among: Collection[str] | None) -> Iterator[Due]:
         today = self.lab.today()
         own = [run for run in self.history.every_run if run.cadence == cadence and not run.source]
-        for run in own:
+        for run in (run for run in own if among is None or run.id in among):
             if run.id not in self.lab.archive.dropped and (run.day == today or not self.kind.bound_to_day):
                 settled = {place for place, is_done in self._places(run) if is_done}
                 yield self._filed(run, [ask for ask in self._plan(run) if _place(ask.slot) not in settled])
