@@ -121,13 +121,18 @@ class Lab:
         return list(dict.fromkeys([*filter(None, earlier), tuple(redaction.private_words(self.root))]))
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Hold the lab's exclusive lock, waiting for any other process. It is re-entrant, and freed on death."""
+    def locked(self, *, wait: bool = True) -> Iterator[None]:
+        """Hold the lab's exclusive lock, waiting for any other process. It is re-entrant, and freed on death.
+
+        Without `wait`, it raises `TimeoutError` if another process has the lock.
+        """
         (self.root / "data").mkdir(exist_ok=True)
         lock = FileLock(self.root / "data" / ".lab.lock", is_singleton=True)
         try:
             lock.acquire(timeout=0)
         except Timeout:
+            if not wait:
+                raise
             say("Another Litmus process is at work in this lab. Waiting for it to finish.")
             lock.acquire()
         try:

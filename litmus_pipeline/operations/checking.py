@@ -9,12 +9,15 @@ from litmus_pipeline.collecting.editions import DetectableShift, detectable_shif
 from litmus_pipeline.collecting.forecast import Forecast, forecast
 from litmus_pipeline.collecting.month import Month, project_month
 from litmus_pipeline.collecting.probing import Probe, ProbeResult, ending_models, probe
+from litmus_pipeline.errors import CheckFailed
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.publishing.announcements import unpublished_plans
 from litmus_pipeline.publishing.articles.checking import check_writing
+from litmus_pipeline.record.events import Run
 from litmus_pipeline.routes import catalogue
 from litmus_pipeline.routes.base import RouteUnavailable
 from litmus_pipeline.studies.drafts import all_as_drafts, released_by_run, with_drafts
+from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import chosen_studies
 
 
@@ -49,6 +52,7 @@ class LabCheck:
 def check_lab(lab: Lab, studies: Sequence[str] = (), *, live: bool = False, again: bool = False) -> LabCheck:
     """Raises `BadInput` for whatever a run would refuse. It sends nothing, unless `live`."""
     chosen = chosen_studies(whole := with_drafts(lab), studies)
+    _parse_once(lab)
     found = forecast(whole, chosen, again=again)
     held = sorted(lab.drafts.keys() - released_by_run(lab, studies))
     asked = {name: study for name, study in whole.studies.items() if name not in held}
@@ -60,6 +64,23 @@ def check_lab(lab: Lab, studies: Sequence[str] = (), *, live: bool = False, agai
     warnings += unpublished_plans(lab, (study for study in chosen if study.name not in held))
     shifts = {study.name: detectable_shift(study, study.every) for study in chosen if study.every}
     return LabCheck(found, held, month, shifts, probes, stops, warnings)
+
+
+def _parse_once(lab: Lab) -> None:
+    """Do the next build's parsing, as after an edit or an upgrade, or each forecast would read those runs anew.
+
+    A lab that is busy, read-only or damaged is forecast from its originals all the same.
+    """
+    archive = lab.archive
+
+    def is_due(history: StudyHistory, run: Run) -> bool:
+        is_copied = all(sealed.file in archive.redactions for sealed in archive.segments[run.id])
+        return is_copied and not history.store.is_parsed(run)
+
+    for history in (StudyHistory(lab, name) for name in lab.studies):
+        if runs := [run for run in archive.runs_of(history.name) if is_due(history, run)]:
+            with suppress(OSError, CheckFailed), lab.locked(wait=False):
+                history.store.complete("parsed", runs)
 
 
 def _catalogue(lab: Lab, live: bool) -> catalogue.Catalogue | None:

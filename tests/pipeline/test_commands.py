@@ -1,6 +1,7 @@
 """The commands that need no pipeline."""
 
 import json
+import shutil
 import subprocess
 import sys
 from datetime import timedelta
@@ -11,6 +12,7 @@ import pytest
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.common.clock import utc_now
 from litmus_pipeline.kinds import KIND_NAMES
+from litmus_pipeline.studies.history import StudyHistory
 from litmus_pipeline.studies.loading import load_lab
 from tests.support.labs import COMMAND, litmus, small_ledger
 
@@ -59,6 +61,21 @@ def test_status_lists_the_latest_runs_and_says_how_many_there_are(tmp_path, prov
     assert (older in shown, newer in shown, "the latest 1 of 2 runs" in shown) == (False, True, True)
     assert older in litmus(root, "status", "--all").output
     assert [run["run"] for run in json.loads(litmus(root, "status", "--json").stdout)["runs"]] == [older, newer]
+
+
+def test_check_keeps_what_it_parses_but_never_waits_for_a_busy_lab(tmp_path, provider):
+    def is_parsed():
+        return StudyHistory(lab, run.study).store.is_parsed(run)
+
+    collect(lab := load_lab(root := small_ledger(tmp_path, provider.url, 1, 1)))
+    (run,) = lab.archive.runs.values()
+    StudyHistory(lab, run.study, keeps=True).prepare([run])
+    shutil.rmtree(lab.cache)
+    with lab.locked():
+        busy = subprocess.run([*COMMAND, "check", "--lab", root], capture_output=True, text=True, timeout=120)
+    assert not is_parsed()
+    assert litmus(root, "check").stdout == busy.stdout
+    assert is_parsed()
 
 
 def test_init_replaces_nothing(tmp_path):
