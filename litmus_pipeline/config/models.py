@@ -49,6 +49,8 @@ class Route(Settings):
     """The longest that one attempt may take, to its last byte. The default is 900 with `flex`, and 3600 for `local`."""
     max_wait_s: float = Field(default=600, ge=0)
     """How long one ask waits out rate limits before a 429 counts as an error. With `flex` the default is 3600."""
+    retries: int = Field(default=1, ge=1, le=5)
+    """How often a single call that failed on its own is tried again before it counts as an error."""
     outage_wait_s: float = Field(default=60, ge=0)
     """How long a route or model that is down is waited for. After that its asks stay unsent."""
     batch: bool = False

@@ -58,7 +58,8 @@ def _steps(
         yield from timestamps.check_tokens(archive.log, roots)
         raw.check_files(archive, found, manifest)
         records = sum(sealed.records for segments in archive.segments.values() for sealed in segments)
-        yield f"Raw files: all as logged, with {records:,} records in {len(archive.runs):,} runs."
+        runs = "1 run" if len(archive.runs) == 1 else f"{len(archive.runs):,} runs"
+        yield f"Raw files: all as logged, with {records:,} records in {runs}."
     if not (fault := listing.fault_in(found, manifest)):
         yield f"Fingerprints: all {len(found):,} files are as the manifest lists them, and there is no other."
     elif is_foreign:

@@ -53,6 +53,13 @@ def test_a_second_failure_while_others_are_answered_is_an_error_and_never_a_blan
     assert (report.replies, report.errors, report.unsent) == (7, 1, 0)
 
 
+def test_a_route_may_allow_more_retries(tmp_path, provider):
+    provider.respond = lambda request: failure(500) if question(request) == "q0" else "YES"
+    lab = lab_at(tmp_path, provider.url, route={"concurrency": 1, "requests_per_minute": 1200, "retries": 3})
+    run(lab, asks(30))
+    assert [len(record.attempts) for record in records(lab) if record.outcome == "error"] == [4]
+
+
 @pytest.mark.parametrize(
     ("response", "outcome"),
     [

@@ -20,7 +20,6 @@ from litmus_pipeline.collecting.executor.pending import PendingRecord
 from litmus_pipeline.record.types import Ask
 from litmus_pipeline.routes.base import Reading
 
-TRIES = 2
 RETRY_PAUSE_S = 0.25
 LONGEST_PROBE_GAP_S = 15.0
 # A streak is this many calls, sent one after another, that all failed. Time-outs are slow and may be charged,
@@ -92,6 +91,7 @@ class Backlog:
     model: str
     outage_wait_s: Callable[[], float]
     settings: Hashable = ""
+    retries: int = 1
     in_flight: dict[Job, float] = field(default_factory=dict)  # with when each was sent, oldest first
     pause: Pause | None = None
     own_failures: list[Job] = field(default_factory=list)  # shown to have failed on their own, for the caller to take
@@ -193,7 +193,7 @@ class Backlog:
     def _count_failure(self, job: Job) -> None:
         assert job.failure
         job.tries_used += 1
-        (self._retries if job.failure.may_pass and job.tries_used < TRIES else self.own_failures).append(job)
+        (self._retries if job.failure.may_pass and job.tries_used <= self.retries else self.own_failures).append(job)
 
     def _ends_streak(self, number: int, reading: Reading) -> bool:
         """Calls are taken in the order of sending, since failures often come back sooner than replies."""

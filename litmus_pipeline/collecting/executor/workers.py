@@ -53,7 +53,7 @@ class RouteWorkers:
         self._waiting = WaitingTurns()
         for order, ask in enumerate(asks):
             if (settings := settings_of(ask)) not in self._backlogs:
-                self._backlogs[settings] = Backlog(ask.slot.model, self._outage_wait_s, settings)
+                self._backlogs[settings] = Backlog(ask.slot.model, self._outage_wait_s, settings, self._route.retries)
             job = Job(ask, order, failed_before=ask.recorded_slot in self._recorder.failed)
             (self._waiting if ask.awaits else self._backlogs[settings]).add(job)
         self._unfinished = list(self._backlogs.values())
