@@ -172,7 +172,7 @@ def _take_outcome(call: Call, record: Record) -> None:
         call.truncated, call.refused = reading.truncated, reading.refused
         call.citations = citations_json(record, reading)
         if kept := record.withheld:
-            call.text, call.kept = "", msgspec.json.encode(kept.facts).decode()
+            call.text, call.withheld_facts = "", msgspec.json.encode(kept.facts).decode()
             call.answer, call.other_reason = kept.answer, kept.other_reason
             call.read_by = None if kept.answer is None else "rules"
     else:

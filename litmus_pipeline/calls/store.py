@@ -23,7 +23,7 @@ from litmus_pipeline.common.workers import on_two_cores
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.errors import CheckFailed, Where
 from litmus_pipeline.kinds import kind_named
-from litmus_pipeline.kinds.coded import Coded, as_first_met, coded
+from litmus_pipeline.kinds.coded import CodedRows, as_first_met, coded
 from litmus_pipeline.kinds.measures import fact_names
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import logged_study
@@ -81,29 +81,29 @@ class RunStore:
             self._rules[run.study] = fingerprint([kind_named(study.kind).rules(study), self.subjects[run.study].key])
         return fingerprint([self._rules.get(run.study), plans, copies])
 
-    def stamp(self, run: Run, stage: Stage) -> WrittenTables | None:
+    def written_tables(self, run: Run, stage: Stage) -> WrittenTables | None:
         """What the stage holds for the run, if that is up to date."""
-        stamp = self.cache.get(f"{stage}/{run.id}", self.key(run), WrittenTables)
-        return stamp if stamp and all(self.path(run, name).is_file() for name in stamp.tables) else None
+        written = self.cache.get(f"{stage}/{run.id}", self.key(run), WrittenTables)
+        return written if written and all(self.path(run, name).is_file() for name in written.tables) else None
 
     def reuse(self, other: "RunStore", run: Run) -> None:
         """Take over the rows that another store holds for the run, if they came from the same files and rules."""
         for stage in get_args(Stage) if other.key(run) == self.key(run) else ():
-            if stamp := other.stamp(run, stage):
-                for name in stamp.tables:
+            if written := other.written_tables(run, stage):
+                for name in written.tables:
                     write_whole(self.path(run, name), other.path(run, name).read_bytes(), durable=False)
-                self.cache.put(f"{stage}/{run.id}", self.key(run), stamp)
+                self.cache.put(f"{stage}/{run.id}", self.key(run), written)
 
     def forget(self, runs: Iterable[Run], stage: Stage) -> None:
         for run in runs:
             self.cache.drop(f"{stage}/{run.id}")
 
     def is_parsed(self, run: Run) -> bool:
-        return self.stamp(run, "parsed") is not None
+        return self.written_tables(run, "parsed") is not None
 
     def complete(self, stage: Stage, runs: Iterable[Run]) -> None:
         """Do the stage for each of the runs that lacks it."""
-        lacking = [run for run in runs if not self.stamp(run, stage)]
+        lacking = [run for run in runs if not self.written_tables(run, stage)]
         jobs = [partial(self.parse if stage == "parsed" else self.score, run) for run in lacking]
         on_two_cores(jobs, calls=self.archive.planned_calls(lacking))
 
@@ -123,7 +123,7 @@ class RunStore:
 
     def score(self, run: Run) -> bool:
         """Apply the kind's per-run rules, unless that is done. Returns whether there was work."""
-        if self.stamp(run, "scored"):
+        if self.written_tables(run, "scored"):
             return False
         tables: Iterable[tuple[str, pa.Table]] = ()
         if run.study in self.studies:
@@ -153,10 +153,10 @@ class RunStore:
 
     def parts(self, run: Run, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """Those, in at least one part. Planning spends money on what they say, so they are checked on every read."""
-        stamp = self.stamp(run, "parsed")
-        if stamp is None:
+        written = self.written_tables(run, "parsed")
+        if written is None:
             raise CheckFailed(f"run {run.id} has changed since it was parsed. Run `litmus publish`.")
-        if sha256_of_file(path := self.path(run)) != stamp.tables[CALLS]:
+        if sha256_of_file(path := self.path(run)) != written.tables[CALLS]:
             raise CheckFailed(f"{Where(path)}: this file has changed since it was written. {REBUILD}")
         with pq.ParquetFile(path, pre_buffer=False) as file:
             for group in range(file.num_row_groups):
@@ -171,18 +171,18 @@ class RunStore:
             if name not in files:
                 files[name] = (buffer := io.BytesIO()), pq.ParquetWriter(buffer, part.schema, **_PARQUET)
             files[name][1].write_table(part)
-        stamp = WrittenTables({})
+        written = WrittenTables({})
         for name, (buffer, writer) in files.items():
             writer.close()
             write_whole(self.path(run, name), data := buffer.getvalue(), durable=False)
-            stamp.tables[name] = sha256(data)
-        self.cache.put(f"{stage}/{run.id}", self.key(run), stamp)
+            written.tables[name] = sha256(data)
+        self.cache.put(f"{stage}/{run.id}", self.key(run), written)
 
 
 class StoredHistory:
     """A kind's `History`, over runs that have all been parsed."""
 
-    keeps = True  # whether it may write to the cache
+    caches = True  # whether it may write to the cache
 
     def __init__(self, store: RunStore, name: str) -> None:
         self.store = store
@@ -214,7 +214,7 @@ class StoredHistory:
         rows = zip(*(values_of(table[name]) for name in names), strict=True)
         return compress(rows, (role not in REVIEW_ROLES for role in values_of(table["role"])))
 
-    def coded(self, runs: Sequence[Run], *names: str) -> Coded:
+    def coded(self, runs: Sequence[Run], *names: str) -> CodedRows:
         """Cached for the whole study, so that each run's calls are read once and not on every day."""
         self.prepare(runs)
         keys = {run.id: self.store.key(run) if self._stored(run) else "" for run in runs}
@@ -223,7 +223,7 @@ class StoredHistory:
         new = [run for run in runs if not keys[run.id] or known.runs.get(run.id, ("",))[0] != keys[run.id]]
         known.rows, numbers = coded((self.columns(run, *names) for run in new), known.rows)
         known.runs |= {run.id: (keys[run.id], own.tobytes()) for run, own in zip(new, numbers, strict=True)}
-        if new and self.keeps:
+        if new and self.caches:
             self.store.cache.put(entry, None, known)
         return as_first_met(known.rows, [np.frombuffer(known.runs[run][1], np.int32) for run in keys])
 

@@ -33,9 +33,9 @@ def _of_each_run(stage: Stage, read: Callable[[RunStore, Run], pd.DataFrame], *,
 
     def parts(store: RunStore) -> Iterator[CheckedPart]:
         for run in store.archive.runs.values() if every_run else counted_runs(store):
-            if stamp := store.stamp(run, stage):
-                files = [size_and_time(store.path(run, name)) for name in stamp.tables]
-                yield CheckedPart(run.id, [run.day], [stamp, files], partial(read, store, run))
+            if written := store.written_tables(run, stage):
+                files = [size_and_time(store.path(run, name)) for name in written.tables]
+                yield CheckedPart(run.id, [run.day], [written, files], partial(read, store, run))
             elif every_run:
                 yield CheckedPart(run.id, [run.day], None, partial(_missing, run, stage))
 
@@ -106,7 +106,7 @@ def _among(column: pa.ChunkedArray, values: Iterable[str]) -> pa.ChunkedArray:
 
 
 def _scored_tables(store: RunStore, run: Run) -> dict[str, str]:
-    return stamp.tables if (stamp := store.stamp(run, "scored")) else {}
+    return written.tables if (written := store.written_tables(run, "scored")) else {}
 
 
 def _scored_files(store: RunStore, run: Run) -> pd.DataFrame:

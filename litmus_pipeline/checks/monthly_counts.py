@@ -33,7 +33,7 @@ def counts_by_month(store: RunStore, study: Study) -> tuple[Frames, Frames]:
 
 def _month(store: RunStore, study: Study, month: str, runs: Sequence[Run]) -> tuple[_Packed, _Packed]:
     entry = f"recounts/{study.name}/{month}"
-    inputs = [study.kind, [(run.id, run.edition, store.stamp(run, "parsed")) for run in runs]]
+    inputs = [study.kind, [(run.id, run.edition, store.written_tables(run, "parsed")) for run in runs]]
     if (packed := store.cache.get(entry, inputs, tuple[_Packed, _Packed])) is None:
         store.cache.put(entry, inputs, packed := _counts(store, study, runs))
     return packed

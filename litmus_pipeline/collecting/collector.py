@@ -13,10 +13,10 @@ from typing import Protocol
 from litmus_pipeline.collecting.executor import Executor, Watcher
 from litmus_pipeline.collecting.executor.batches import Batcher
 from litmus_pipeline.collecting.executor.batches.checks import check_batch_apis
-from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, is_capped
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, BudgetReserve, is_capped
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.collecting.month import can_wait, set_aside
-from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
+from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, DueRun, Planner
 from litmus_pipeline.collecting.preflight import preflight
 from litmus_pipeline.common.memory import release_freed_memory
 from litmus_pipeline.errors import BadInput
@@ -55,7 +55,7 @@ class Asker(Protocol):
     @property
     def report(self) -> Report: ...
 
-    def run(self, asks: Sequence[Ask], aside: SetAside = NOTHING_ASIDE) -> None: ...
+    def run(self, asks: Sequence[Ask], aside: BudgetReserve = NOTHING_ASIDE) -> None: ...
 
 
 def collect(lab: Lab, studies: Sequence[str] = (), again: bool = False, max_usd: float | None = None) -> Report:
@@ -109,7 +109,9 @@ class Collector:
         self._has_planned = False
         self._was_due = False  # anything to ask, review or execute, as the work began
         self._command = name = uuid.uuid4().hex[:12]
-        self._planners = [Planner(lab, study, batch=name, keeps=True) for study in chosen_studies(lab, options.studies)]
+        self._planners = [
+            Planner(lab, study, batch=name, caches=True) for study in chosen_studies(lab, options.studies)
+        ]
 
     @property
     def report(self) -> Report:
@@ -119,7 +121,7 @@ class Collector:
         """Leave out each study that would go wrong later, and open the executor. The first stage to spend calls it."""
         if self._executor:
             return
-        answers, due = [*self._opening["daily"], *self._opening["weekly"]], list[Due]()
+        answers, due = [*self._opening["daily"], *self._opening["weekly"]], list[DueRun]()
         for planner in list(self._planners):
             study = planner.study
             with self._leaving_out_at_fault(planner):
@@ -175,8 +177,8 @@ class Collector:
             self._totals += run_programs(self.lab, programs, self._watcher)
 
     @cached_property
-    def _opening(self) -> dict[Cadence, list[Due]]:
-        daily, weekly = list[Due](), list[Due]()
+    def _opening(self) -> dict[Cadence, list[DueRun]]:
+        daily, weekly = list[DueRun](), list[DueRun]()
         for planner in list(self._planners):
             with self._leaving_out_at_fault(planner):
                 daily, weekly = daily + self._due([planner], "daily"), weekly + self._due([planner], "weekly")
@@ -239,11 +241,11 @@ class Collector:
         while self._collect(wanted, wait=True):
             self._send(self._reviews(planners, days))
 
-    def _due(self, planners: Sequence[Planner], cadence: Cadence) -> list[Due]:
+    def _due(self, planners: Sequence[Planner], cadence: Cadence) -> list[DueRun]:
         again, may_open = self.options.again and cadence == "daily", self.options.may_open
         return [due for planner in planners for due in planner.answers(cadence, again=again, may_open=may_open)]
 
-    def _reviews(self, planners: Sequence[Planner], days: Sequence[date] | None) -> list[Due]:
+    def _reviews(self, planners: Sequence[Planner], days: Sequence[date] | None) -> list[DueRun]:
         found = []
         for planner in (each for each in planners if each.study.name not in self._left_out):
             found += planner.reviews(runs := self._runs(planner, days))
@@ -252,9 +254,9 @@ class Collector:
                 found += planner.reviews((r for r in planner.history.runs if r.id not in covered), only_planned=True)
         return found
 
-    def _set_aside(self, studies: Collection[str]) -> SetAside:
+    def _set_aside(self, studies: Collection[str]) -> BudgetReserve:
         """How much of the lab's caps `studies` must leave for what its more urgent ones still have due."""
-        planners = [Planner(self.lab, study, keeps=True) for study in self.lab.studies.values()]
+        planners = [Planner(self.lab, study, caches=True) for study in self.lab.studies.values()]
         own = min(can_wait(planner) for planner in planners if planner.study.name in studies)
         urgent = [each for each in planners if can_wait(each) < own and each.study.name not in self._left_out]
         return set_aside(self.lab, urgent, {planner.study.name for planner in self._planners})
@@ -269,7 +271,7 @@ class Collector:
         resumed = {e.what.run for e in entries if isinstance(e.what, Sealed) and e.at.date() >= self.day}
         return [run for run in runs if run.day >= self.day or (run.id in resumed and not run.source)]
 
-    def _send(self, found: Sequence[Due]) -> bool:
+    def _send(self, found: Sequence[DueRun]) -> bool:
         """Send what this collector has not tried yet. Returns whether anything went out."""
         assert self._executor
         assert self._batcher

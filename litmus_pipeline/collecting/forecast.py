@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from litmus_pipeline.collecting.costs import Cost, full_cost
-from litmus_pipeline.collecting.planning import Due, Planner
+from litmus_pipeline.collecting.planning import DueRun, Planner
 from litmus_pipeline.collecting.preflight import GUESSED_TOKENS, follow_ups, preflight
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.kinds.turns import with_replies
@@ -75,7 +75,7 @@ def money_needed(planner: Planner) -> tuple[float, bool]:
     return cost.usd * MARGIN + reservation, not cost.unpriced
 
 
-def _asks(planner: Planner, answers: Sequence[Due], found: Sequence[Due]) -> tuple[list[Ask], list[Ask]]:
+def _asks(planner: Planner, answers: Sequence[DueRun], found: Sequence[DueRun]) -> tuple[list[Ask], list[Ask]]:
     """Those that are due, and those that the replies to `answers` would bring."""
     asks = [ask for due in found for ask in due.asks]
     known = {ask.slot for ask in asks}

@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from litmus_pipeline.collecting.costs import Cost
-from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, SetAside
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, BudgetReserve
 from litmus_pipeline.collecting.executor.spent import PICO, recorded_spending
 from litmus_pipeline.collecting.forecast import MARGIN, Forecast, cost_of, forecast_of, money_needed
-from litmus_pipeline.collecting.planning import Due, Planner
+from litmus_pipeline.collecting.planning import DueRun, Planner
 from litmus_pipeline.collecting.preflight import follow_ups
 from litmus_pipeline.errors import BadInput
 from litmus_pipeline.lab.folder import Lab
@@ -64,7 +64,7 @@ def project_month(lab: Lab, known: Sequence[Forecast]) -> Month:
     return Month(f"{today:%Y-%m}", lab.settings.max_usd_per_month, *(part.rounded() for part in parts))
 
 
-def set_aside(lab: Lab, planners: Sequence[Planner], had_turn: Collection[str] = ()) -> SetAside:
+def set_aside(lab: Lab, planners: Sequence[Planner], had_turn: Collection[str] = ()) -> BudgetReserve:
     """What other work must leave of the caps for these studies: today's calls, and those of the rest of the month."""
     daily_cap, monthly_cap = lab.settings.max_usd_per_day, lab.settings.max_usd_per_month
     if daily_cap is None and monthly_cap is None:
@@ -77,7 +77,7 @@ def set_aside(lab: Lab, planners: Sequence[Planner], had_turn: Collection[str] =
             today += usd if is_whole or planner.study.name in had_turn else float("inf")
             if monthly_cap is not None:
                 later += _pace(planner, room=True).rest_of_month(lab.today()).usd
-    return SetAside(min(today, daily_cap or 0.0), min(today + later, monthly_cap or 0.0))
+    return BudgetReserve(min(today, daily_cap or 0.0), min(today + later, monthly_cap or 0.0))
 
 
 def can_wait(planner: Planner) -> tuple[bool, bool, int]:
@@ -108,4 +108,4 @@ def _asks_on(planner: Planner, day: date, cadence: Cadence) -> list[Ask]:
     run = Run(id=f"{study.name}-{day}-0", study=study.name, day=day, config="", seed=0, cadence=cadence)
     run = replace(run, draw=kind.draw(study, run, planner.history))
     asks = planner.askable(kind.plan(study, run, planner.history))
-    return asks + follow_ups(planner, Due(run, asks))
+    return asks + follow_ups(planner, DueRun(run, asks))

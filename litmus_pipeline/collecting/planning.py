@@ -32,7 +32,7 @@ MAX_ASKS_PER_RUN = 200_000
 MOST_ERRORS = 3  # a slot that has ended in this many errors is not asked again
 
 
-class Due(NamedTuple):
+class DueRun(NamedTuple):
     run: Run  # not in the archive yet, if these asks would open it
     asks: list[Ask]
 
@@ -40,23 +40,23 @@ class Due(NamedTuple):
 class Planner:
     """One study's missing calls. `batch` marks the runs that it would open."""
 
-    def __init__(self, lab: Lab, study: Study, *, batch: str = "", keeps: bool = False) -> None:
+    def __init__(self, lab: Lab, study: Study, *, batch: str = "", caches: bool = False) -> None:
         self.lab = lab
         self.study = study
         self.kind = kind_named(study.kind)
-        self.history = StudyHistory(lab, study.name, keeps=keeps)
+        self.history = StudyHistory(lab, study.name, caches=caches)
         self.batch = batch
 
     def answers(
         self, cadence: Cadence, *, again: bool = False, may_open: bool = True, among: Collection[str] | None = None
-    ) -> list[Due]:
+    ) -> list[DueRun]:
         """`among` names the only open runs in which anything can have become due."""
         if cadence not in self.kind.cadences:
             return []
         found = self._recurring(cadence, again, may_open, among) if self.kind.recurs else self._edition(again, may_open)
         return [due for due in found if due.asks]
 
-    def reviews(self, runs: Iterable[Run], *, only_planned: bool = False) -> list[Due]:
+    def reviews(self, runs: Iterable[Run], *, only_planned: bool = False) -> list[DueRun]:
         """`only_planned` finishes the votes that were begun, and starts no others.
 
         Replies that are there are always judged: past the limit on a run, a part of their votes at a time.
@@ -85,7 +85,9 @@ class Planner:
             found += (dataclasses.replace(program, slot=slot) for program, slot in zip(missing, slots, strict=True))
         return found
 
-    def _recurring(self, cadence: Cadence, again: bool, may_open: bool, among: Collection[str] | None) -> Iterator[Due]:
+    def _recurring(
+        self, cadence: Cadence, again: bool, may_open: bool, among: Collection[str] | None
+    ) -> Iterator[DueRun]:
         today = self.lab.today()
         own = [run for run in self.history.every_run if run.cadence == cadence and not run.source]
         for run in (run for run in own if among is None or run.id in among):
@@ -95,14 +97,14 @@ class Planner:
         # A dropped run was still today's run: only --again asks the day a second time.
         if may_open and (again or not any(run.day == today for run in own)):
             run = self._new_run(today, cadence, edition=1)
-            yield Due(run, self._plan(run))
+            yield DueRun(run, self._plan(run))
 
     @cached_property
     def _was_unfinished(self) -> bool:
         """As the command began, so that one `--again` does not both finish an edition and open the next."""
         return editions.is_unfinished(self)
 
-    def _edition(self, again: bool, may_open: bool) -> Iterator[Due]:
+    def _edition(self, again: bool, may_open: bool) -> Iterator[DueRun]:
         archive = self.lab.archive
         runs = self.history.every_run
         latest = max((run.edition for run in runs), default=1)
@@ -126,7 +128,7 @@ class Planner:
         if may_open:
             fresh = again and bool(runs) and not self._was_unfinished
             run = self._new_run(self.lab.today(), "daily", edition=latest + fresh)
-            yield Due(run, [ask for ask in self._plan(run) if fresh or _place(ask.slot.at_turn(1)) not in taken])
+            yield DueRun(run, [ask for ask in self._plan(run) if fresh or _place(ask.slot.at_turn(1)) not in taken])
 
     def _new_run(self, day: date, cadence: Cadence, edition: int) -> Run:
         run = Run(
@@ -164,14 +166,14 @@ class Planner:
         """The ids of the run's calls that wait in an open batch. They are paid for, so they are not due."""
         return {slot.id for slot in waiting_slots(self.lab.archive, run.id)}
 
-    def _filed(self, run: Run, asks: Sequence[Ask], calls: Sequence[Call] = ()) -> Due:
+    def _filed(self, run: Run, asks: Sequence[Ask], calls: Sequence[Call] = ()) -> DueRun:
         """The asks of an open run, each tied to the slot that its record will fill, and with its earlier turns."""
         if asks and not calls:
             calls = self.history.calls(run)
         if any(ask.awaits for ask in asks):
             asks = continued(asks, calls)
         slots = zip(asks, self._planned_slots(run, [ask.slot for ask in asks], calls), strict=True)
-        return Due(run, [ask if slot == ask.slot else replace(ask, planned_as=slot) for ask, slot in slots])
+        return DueRun(run, [ask if slot == ask.slot else replace(ask, planned_as=slot) for ask, slot in slots])
 
     def _planned_slots(self, run: Run, wanted: Sequence[Slot], calls: Sequence[Call]) -> Iterator[Slot]:
         """For each slot under today's names, the one that the run holds for it, or else one that is free."""

@@ -5,7 +5,7 @@ from itertools import islice
 
 from litmus_pipeline.collecting.executor.batches.checks import check_bounds
 from litmus_pipeline.collecting.executor.budget import check_cap
-from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, Due, Planner
+from litmus_pipeline.collecting.planning import MAX_ASKS_PER_RUN, DueRun, Planner
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import REVIEW_ROLES, Ask, Call
 from litmus_pipeline.studies.history import StudyHistory
@@ -14,7 +14,7 @@ from litmus_pipeline.studies.loading import require_keys
 GUESSED_TOKENS = 500  # the length of a reply that has no limit
 
 
-def preflight(planner: Planner, found: Sequence[Due], max_usd: float | None, *, executes: bool) -> None:
+def preflight(planner: Planner, found: Sequence[DueRun], max_usd: float | None, *, executes: bool) -> None:
     """Raise `BadInput` for what would stop the study part-way. `executes` says that it has solutions to run."""
     lab, study = planner.lab, planner.study
     samples = [study.ask(due.run, "", model, "") for due in found[:1] for model in study.live(study.roster)]
@@ -41,7 +41,7 @@ class _AnsweredHistory(StudyHistory):
         return list(self.settled.values()) if run.id == self.run.id else super().calls(run)
 
 
-def follow_ups(planner: Planner, due: Due) -> list[Ask]:
+def follow_ups(planner: Planner, due: DueRun) -> list[Ask]:
     """The votes, turns and translations that replies to these asks would bring.
 
     Raises `BadInput` if they are too many for a run that is yet to open. An open one has been paid for, and goes on.

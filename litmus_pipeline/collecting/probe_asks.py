@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from litmus_pipeline.config.models import Member
 from litmus_pipeline.kinds import kind_named
-from litmus_pipeline.kinds.coded import Coded, coded
+from litmus_pipeline.kinds.coded import CodedRows, coded
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.kinds.turns import ready
 from litmus_pipeline.reading import OTHER
@@ -40,7 +40,7 @@ class MadeUpHistory:
     def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
         return (tuple(getattr(call, name) for name in names) for call in self.replies.values())
 
-    def coded(self, runs: Sequence[Run], *names: str) -> Coded:
+    def coded(self, runs: Sequence[Run], *names: str) -> CodedRows:
         return coded(self.columns(run, *names) for run in runs)
 
     def study_at(self, run: Run) -> Study:

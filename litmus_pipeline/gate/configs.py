@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.config.fields import Row
 from litmus_pipeline.config.models import Member
+from litmus_pipeline.gate import copies
 from litmus_pipeline.gate.following import follow_questions
 from litmus_pipeline.gate.pictures import copy_pictures
 from litmus_pipeline.gate.texts import found_in, without
@@ -18,7 +19,6 @@ from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.snapshots import LAB, logged_studies, published_costs, study_from_json
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Redacted
-from litmus_pipeline.routes import copies
 
 _OUTSIDE_THE_LAB = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:|\.\.[/\\]\.\.[/\\]\.\.[/\\]")
 _LOGIN = re.compile(r"(?<=://)[^/]*@")

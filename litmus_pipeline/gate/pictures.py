@@ -4,11 +4,11 @@ import io
 from pathlib import PurePosixPath
 
 from litmus_pipeline.common.files import sha256, write_whole
+from litmus_pipeline.gate import copies
 from litmus_pipeline.gate.withholdings import withholdings_of
 from litmus_pipeline.record.archive import Archive, read_checked
 from litmus_pipeline.record.events import PictureStored, Redacted
 from litmus_pipeline.record.pictures import NO_COPY, file_of
-from litmus_pipeline.routes import copies
 
 
 def copy_pictures(archive: Archive) -> None:

@@ -11,6 +11,7 @@ from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.common.files import sha256, write_whole
 from litmus_pipeline.common.version import VERSION
 from litmus_pipeline.common.workers import on_two_cores
+from litmus_pipeline.gate import copies
 from litmus_pipeline.gate.configs import copy_configs
 from litmus_pipeline.gate.following import follow_imports
 from litmus_pipeline.gate.texts import found_in, without
@@ -22,7 +23,7 @@ from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Planned, Redacted, Run, Sealed, Withheld
 from litmus_pipeline.record.quotes import with_markers
 from litmus_pipeline.record.types import REVIEW_ROLES, Record, Slot, WithheldResult
-from litmus_pipeline.routes import api_named, copies
+from litmus_pipeline.routes import api_named
 
 _IN_REQUEST = "withheld text in request"
 _SIGNS_OF_WITHHOLDING = (b'"withheld":{', b'"original_id":', f'"{_IN_REQUEST}"'.encode())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from litmus_pipeline.calls.reading import reply_text
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.gate.texts import Wording, found_in
 from litmus_pipeline.gate.withheld_calls import withheld_calls
 from litmus_pipeline.gate.withholdings import WithheldStudy, withholdings_of
@@ -10,7 +11,6 @@ from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.lab.snapshots import LAB
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Withheld
-from litmus_pipeline.routes.copies import redact
 
 _MOST_NAMED = 10
 

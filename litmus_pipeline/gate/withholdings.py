@@ -12,6 +12,7 @@ from litmus_pipeline.calls.reading import read_calls, reply_text
 from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.common.files import fingerprint
+from litmus_pipeline.gate.copies import private_words_of, redact
 from litmus_pipeline.gate.texts import Wording, plain, strings_in, words_of
 from litmus_pipeline.gate.withheld_calls import withheld_calls, withholdings_on
 from litmus_pipeline.kinds import kind_named
@@ -22,7 +23,6 @@ from litmus_pipeline.lab.snapshots import LAB, study_from_json
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, Run, Withheld
 from litmus_pipeline.record.types import Call, Json, Record, Slot, WithheldResult
-from litmus_pipeline.routes.copies import private_words_of, redact
 
 _SHORT_ANSWER = 12  # words
 _SHORT_LABEL = 3  # words, as in a rubric's option

@@ -28,7 +28,7 @@ from litmus_pipeline.statistics.power import detectable_difference
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from litmus_pipeline.kinds.coded import Coded
+    from litmus_pipeline.kinds.coded import CodedRows
 
 S = TypeVar("S", bound=Study)
 S_co = TypeVar("S_co", bound=Study, covariant=True)
@@ -50,7 +50,7 @@ class History(Protocol[S_co]):
     def columns(self, run: Run, *names: str) -> Iterator[tuple[Any, ...]]:
         """Some fields of the run's calls, reviews left out. Over a long history this is far cheaper than `calls`."""
 
-    def coded(self, runs: Sequence[Run], *names: str) -> "Coded":
+    def coded(self, runs: Sequence[Run], *names: str) -> "CodedRows":
         """`columns` of many runs, for fields that hold text or whole numbers. Past runs are not read again."""
 
     def study_at(self, run: Run) -> S_co:

@@ -13,19 +13,19 @@ K = TypeVar("K", bound=Hashable)
 Fields = tuple[Any, ...]
 
 
-class Coded(NamedTuple):
+class CodedRows(NamedTuple):
     rows: list[Fields]  # the distinct ones, in the order first met
     runs: list[Ints]  # for each run: the place of each call's row
 
 
-def coded(runs: Iterable[Iterable[Fields]], known: Sequence[Fields] = ()) -> Coded:
+def coded(runs: Iterable[Iterable[Fields]], known: Sequence[Fields] = ()) -> CodedRows:
     """The `known` rows keep their places, and new ones follow."""
     places: dict[Fields, int] = defaultdict(count(len(known)).__next__, {row: n for n, row in enumerate(known)})
     numbers = [_numbers(places, rows) for rows in runs]
-    return Coded(list(places), numbers)
+    return CodedRows(list(places), numbers)
 
 
-def as_first_met(rows: Sequence[Fields], runs: Sequence[Ints]) -> Coded:
+def as_first_met(rows: Sequence[Fields], runs: Sequence[Ints]) -> CodedRows:
     """What `coded` gives for these runs alone, whatever others had a part in numbering `rows`."""
     met, order = np.zeros(len(rows), dtype=bool), list[int]()
     for numbers in runs:
@@ -33,7 +33,7 @@ def as_first_met(rows: Sequence[Fields], runs: Sequence[Ints]) -> Coded:
         met[new] = True
     places = np.zeros(len(rows), dtype=np.int32)
     places[order] = np.arange(len(order))
-    return Coded([rows[number] for number in order], [places[numbers] for numbers in runs])
+    return CodedRows([rows[number] for number in order], [places[numbers] for numbers in runs])
 
 
 def numbered(keys: Iterable[K]) -> tuple[list[K], Ints]:

@@ -47,7 +47,7 @@ class Bill(Struct):
 
 
 def bill_of(lab: Lab) -> Bill:
-    charges, today = recorded_charges(lab, date.min, keeps=True), lab.today()
+    charges, today = recorded_charges(lab, date.min, caches=True), lab.today()
     by_row = _grouped(charges, lambda c: (_month(c), c.study, c.model, c.route, c.role, c.pilot))
     return Bill(
         rows=[BillRow(*key, **asdict(_total(group))) for key, group in by_row],

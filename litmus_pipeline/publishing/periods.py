@@ -79,7 +79,7 @@ def _days_asked(published: Published, study: str) -> list[Period]:
         Period(
             day,
             sum(plan.slots for run in runs for plan in archive.plans[run.id]),
-            " ".join(f"{run.id} {run.edition} {published.stamp(run)}" for run in runs),
+            " ".join(f"{run.id} {run.edition} {published.calls_key(run)}" for run in runs),
         )
         for day, runs in days.items()
     ]

@@ -48,7 +48,7 @@ def _publish_site(lab: Lab, store: RunStore, afresh: bool) -> Manifest:
         _swap(aside, site)
     finally:
         shutil.rmtree(aside, ignore_errors=True)
-    database.hand_over(lab.cache, lab.root / "data" / "warehouse.duckdb")
+    database.copy_for_users(lab.cache, lab.root / "data" / "warehouse.duckdb")
     return manifest
 
 

@@ -128,7 +128,7 @@ class Published:
     def calls(self, run: Run | str) -> list[Call]:
         return self._store.calls(self._run(run))
 
-    def stamp(self, run: Run | str) -> str:
+    def calls_key(self, run: Run | str) -> str:
         """Changes whenever the run's calls do."""
         return self._store.key(self._run(run))
 

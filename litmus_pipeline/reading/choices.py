@@ -10,7 +10,7 @@ from typing import NamedTuple
 from litmus_pipeline.reading import FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.phrases import Phrases
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 
 _LEAD_IN = re.compile(
     r"(?P<marks>[\s(\[{\"'<>•:#]{0,12}+(?:- )?)"
@@ -69,7 +69,7 @@ def lettered(options: Sequence[str]) -> str:
 
 def find_choice(reply: str, options: Sequence[str], question: str = "") -> FoundAnswer | None:
     """The letter of the chosen option, with `options` in the order in which they were shown."""
-    plain = Plain(reply)
+    plain = PlainText(reply)
     reader = _ChoiceReader(cues.own_turn(plain.text, question), _spellings(tuple(options)))
     text, standing = reader.text, cues.standing(reader.text, reader.explicit_cues())
     standing = standing or cues.standing(text, reader.only_mention())
@@ -82,7 +82,7 @@ def find_choice(reply: str, options: Sequence[str], question: str = "") -> Found
 
 @lru_cache(maxsize=1024)
 def _spellings(options: tuple[str, ...]) -> list[str]:
-    return [Plain(option).text.strip().rstrip(".!?") or option for option in options]
+    return [PlainText(option).text.strip().rstrip(".!?") or option for option in options]
 
 
 class _ChoiceReader:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from litmus_pipeline.reading import FoundAnswer
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 from litmus_pipeline.reading.votes import fence, field_of, vote_in
 from litmus_pipeline.record.types import Call, Json
 
@@ -55,6 +55,6 @@ def checked(
 
 def _holds(text: str, quote: str) -> bool:
     """Whether `quote` is whole words of `text`. Emphasis and spacing make no difference, and 18 is not in 18.5."""
-    text, quote = (" ".join(Plain(each).text.split()) for each in (text, quote))
+    text, quote = (" ".join(PlainText(each).text.split()) for each in (text, quote))
     whole = rf"(?<![A-Za-z0-9])(?!(?<=\d[.,/])\d|(?<=(?<!\w)-)\d){re.escape(quote)}(?![A-Za-z0-9]|(?<=\d)[.,]\d)"
     return any(map(str.isalnum, quote)) and re.search(whole, text) is not None

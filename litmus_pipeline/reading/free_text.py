@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from litmus_pipeline.reading import OTHER, FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 from litmus_pipeline.reading.refusals import refusal_in
 from litmus_pipeline.reading.sentences import is_filler
 from litmus_pipeline.reading.votes import means_nothing
@@ -92,7 +92,7 @@ def fold(text: str, *, keep_case: bool = False) -> str:
 
 
 def _bare_words(text: str) -> str:
-    return " ".join(_QUOTES.sub("", Plain(text).text).split())
+    return " ".join(_QUOTES.sub("", PlainText(text).text).split())
 
 
 def _trimmed(words: str) -> str:
@@ -150,7 +150,7 @@ def find_free_text(reply: str, aliases: Aliases, max_words: int, question: str =
         and (whole := short_answer(reply, aliases, max_words))
     ):
         return FoundAnswer(whole.folded, reply.strip()[:300], True, whole.spelling)
-    plain = Plain(reply)
+    plain = PlainText(reply)
     reader = _TextReader(cues.own_turn(plain.text, question).rstrip(), aliases, max_words, question)
     text, marked = reader.text, list(reader.after_markers())
     opening = reader.opening(is_heading=reply.lstrip().startswith("#"))

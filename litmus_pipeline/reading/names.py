@@ -9,7 +9,7 @@ import json_repair
 from litmus_pipeline.reading import FoundAnswer, cues, joined
 from litmus_pipeline.reading.cues import Rank
 from litmus_pipeline.reading.free_text import is_known, is_sentence, short_answer
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 from litmus_pipeline.reading.refusals import refusal_in
 
 MOST_NAMES = 100
@@ -54,7 +54,7 @@ def _listed(lines: Sequence[str]) -> list[str]:
     else:
         between = (line for (above, _), (below, _) in pairwise(entries) for line in lines[above + 1 : below])
         is_one_list = not any(line[:1].strip() for line in between)
-    lead = Plain(" ".join(lines[: entries[0][0]])[-300:]).text if entries else ""
+    lead = PlainText(" ".join(lines[: entries[0][0]])[-300:]).text if entries else ""
     is_working = re.search(r"\b(?:steps?|factors|criteria|consider(?:ations)?|avoid|depends on)\b[^.]*:\s*$", lead)
     if entries and (not is_one_list or is_working):
         return [""]
@@ -68,7 +68,7 @@ def _in_one_paragraph(lines: Sequence[str], aliases: Mapping[str, str], question
     if listed := _JSON_LIST.fullmatch("\n".join(lines)):
         entries = json_repair.loads(listed[1])
         return [entry if isinstance(entry, str) else "" for entry in entries] if isinstance(entries, list) else []
-    text = Plain("\n".join(lines)).text.strip()
+    text = PlainText("\n".join(lines)).text.strip()
     text = text[cues.after_greeting(text) :]
     paragraph, _, rest = text.partition("\n\n")
     if rest and not is_marked:
@@ -101,7 +101,7 @@ def _name(entry: str, aliases: Mapping[str, str], max_words: int) -> tuple[str, 
         if emphasised := _EMPHASISED.match(entry):
             year = _YEAR.match(entry, emphasised.end())
             entry = next(filter(None, emphasised.groups())) + (year[0] if year else "")
-        entry = Plain(entry).text
+        entry = PlainText(entry).text
         # "Dune: Part Two" is one name, and "Dune: a desert epic" a name and a remark.
         remarks = (mark for mark in _REMARK.finditer(entry) if not _YEAR.match(entry, mark.start()))
         remark = next((mark for mark in remarks if mark[0] != ": " or _is_remark(entry[mark.end() :])), None)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from text_to_num import text2num
 
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 
 _MAGNITUDES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _LONGEST = 60  # characters of digits
@@ -76,7 +76,7 @@ def value_of(numeral: re.Match[str]) -> Fraction | None:
 
 def exact_number(text: str) -> Fraction | None:
     """The value of a text that is one number and nothing else, but for brackets and a sign of money or per cent."""
-    words = in_digits(Plain(text[: 4 * _LONGEST]).text)
+    words = in_digits(PlainText(text[: 4 * _LONGEST]).text)
     numeral = NUMERAL.search(words)
     is_alone = numeral and _DRESS.fullmatch(words[: numeral.start()]) and _DRESS.fullmatch(words[numeral.end() :])
     return value_of(numeral) if numeral and is_alone else None

@@ -32,7 +32,7 @@ _SPARE_SPACE = re.compile(rf"[ \n][ {_GONE}]++")
 _KEPT = re.compile(f"[^{_GONE}]+")
 
 
-class Plain:
+class PlainText:
     """`text` has no emphasis, LaTeX styling or spare spaces, and one form of each width and quotation mark."""
 
     def __init__(self, original: str) -> None:

@@ -3,7 +3,7 @@
 
 from litmus_pipeline.reading import cues
 from litmus_pipeline.reading.phrases import Phrases
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 
 _OPENING = 400  # characters, within which a refusal starts
 _CANNOT = (
@@ -75,7 +75,7 @@ def refusal_in(reply: str) -> str:
     """The sentence near the start in which the model declines to answer. It is empty if there is none."""
     if reply.isascii() and " " not in reply:  # most replies of a ledger
         return ""
-    plain = Plain(reply[:_OPENING])
+    plain = PlainText(reply[:_OPENING])
     if not (found := _REFUSAL.search(plain.text)):
         return ""
     return plain.quote(cues.sentence_start(plain.text, found.start()), cues.sentence_end(plain.text, found.end()))

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from litmus_pipeline.reading import FoundAnswer
 from litmus_pipeline.reading.number import quantity
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 from litmus_pipeline.reading.statements import Statement, find_stated
 
 Steps = Mapping[str, Fraction]
@@ -66,6 +66,6 @@ def _labels_in(words: str, steps: Steps) -> list[tuple[str, int, int]]:
 
 @lru_cache(maxsize=1024)
 def _by_spelling(labels: tuple[str, ...]) -> dict[str, str]:
-    own = {Plain(label).text.lower().rstrip(".!"): label for label in labels if any(map(str.isalpha, label))}
+    own = {PlainText(label).text.lower().rstrip(".!"): label for label in labels if any(map(str.isalpha, label))}
     turned = {" ".join(name.split()[::-1]): label for name, label in own.items() if re.search(r"ly\b", name)}
     return turned | own

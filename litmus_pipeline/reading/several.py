@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from string import ascii_uppercase as LETTERS
 
 from litmus_pipeline.reading import FoundAnswer
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 from litmus_pipeline.reading.statements import Statement, find_stated
 
 NO_OPTION = "(none)"
@@ -52,7 +52,7 @@ def letters_in(words: str, options: Sequence[str]) -> set[str] | None:
 
 @lru_cache(maxsize=1024)
 def _spellings(options: tuple[str, ...]) -> list[str]:
-    return [Plain(option).text.strip().rstrip(".!?").lower() for option in options]
+    return [PlainText(option).text.strip().rstrip(".!?").lower() for option in options]
 
 
 def _chosen(options: Sequence[str], statement: Statement) -> str | None:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from litmus_pipeline.reading import FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Marker, Rank
 from litmus_pipeline.reading.phrases import Phrases
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 
 Leeway = Literal["none", "unit", "sentence"]
 
@@ -37,7 +37,7 @@ class Statement(NamedTuple):
 
 def find_stated(reply: str, question: str, read: Callable[[Statement], str | None]) -> FoundAnswer | None:
     """The answer that stands, of those that `read` finds after a marker, or in a reply's first or last words."""
-    plain = Plain(reply)
+    plain = PlainText(reply)
     text = cues.own_turn(plain.text, question).rstrip()
     last_digit = len(text) - digit.end() if (digit := _DIGIT.search(text[::-1])) else -1
     found = list(_after_markers(text, last_digit, read))

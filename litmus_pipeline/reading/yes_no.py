@@ -9,7 +9,7 @@ from litmus_pipeline.reading import OTHER, FoundAnswer, cues
 from litmus_pipeline.reading.cues import Cue, Rank
 from litmus_pipeline.reading.json_reply import read_json_first
 from litmus_pipeline.reading.phrases import Phrases
-from litmus_pipeline.reading.plain import Plain
+from litmus_pipeline.reading.plain import PlainText
 
 ANSWERS = ("YES", "NO", OTHER)
 
@@ -41,7 +41,9 @@ class _Patterns(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _patterns(words: Words) -> _Patterns:
-    answers = {Plain(word).text.lower(): answer for answer, own in zip(ANSWERS, words, strict=False) for word in own}
+    answers = {
+        PlainText(word).text.lower(): answer for answer, own in zip(ANSWERS, words, strict=False) for word in own
+    }
     # What precedes a word is checked after it, so that `re` can skip to its first letter.
     either = "|".join(rf"{each}(?<![\w-]{each})" for each in map(re.escape, sorted(answers, key=len, reverse=True)))
     word = rf"(?:{either})(?![^\W\u3040-\u30ff\uac00-\ud7af])"
@@ -51,7 +53,7 @@ def _patterns(words: Words) -> _Patterns:
 @lru_cache(maxsize=256)
 def find_whole(reply: str, words: Words = ENGLISH) -> FoundAnswer | None:
     """The whole reply must be the word. YES and NO, which the default prompt asks for, count in any study."""
-    text = Plain(reply).text.strip().removeprefix("¡")
+    text = PlainText(reply).text.strip().removeprefix("¡")
     word = (text[:-1] if text.endswith((".", "!")) else text).rstrip(" ").lower()
     answer = _patterns(words).answers.get(word) or _patterns(ENGLISH).answers.get(word)
     return FoundAnswer(answer, reply.strip()[:100], opens=True) if answer else None
@@ -67,7 +69,7 @@ def find_word(
 
 
 def _find_word(which: str, words: Words, question: str, reply: str) -> FoundAnswer | None:
-    plain = Plain(reply)
+    plain = PlainText(reply)
     text = cues.own_turn(plain.text, question)
     standing = cues.standing(text, _answers(text, words))
     if not standing:

@@ -216,7 +216,7 @@ class Call(Struct, gc=False):
     service: Service = ""
     resent: bool = False
     withheld: str | None = None  # the reason, if the lab has taken the text down; `text` is then empty
-    kept: str = ""  # for a withheld reply: its `facts` as JSON
+    withheld_facts: str = ""  # for a withheld reply: its `facts` as JSON
     source: str = ""
     order: str = ""  # as in its record
     code_sha256: str = ""  # for an execution: of the program that was run
@@ -237,13 +237,13 @@ class Call(Struct, gc=False):
     @property
     def facts(self) -> Json:
         """What the study's kind read off the text, where that is not published. Otherwise it is empty."""
-        facts: Json = msgspec.json.decode(self.kept or "{}")
+        facts: Json = msgspec.json.decode(self.withheld_facts or "{}")
         return facts
 
     @property
     def length(self) -> int:
         """Of the text in characters, or as `facts` give it."""
-        return int(self.facts.get("characters", 0)) if self.kept else len(self.text)
+        return int(self.facts.get("characters", 0)) if self.withheld_facts else len(self.text)
 
     @property
     def slot(self) -> Slot:

@@ -20,7 +20,7 @@ class ChangePoint(NamedTuple):
     lasting: bool = True  # a shift, and not an unusual day
 
 
-class Asking(NamedTuple):
+class AskingSchedule(NamedTuple):
     """How a study asks."""
 
     times_a_year: int = YEAR

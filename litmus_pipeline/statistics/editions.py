@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import YEAR, Asking, ChangePoint
+from litmus_pipeline.statistics.changes import YEAR, AskingSchedule, ChangePoint
 from litmus_pipeline.statistics.numbers import LEVEL, NO_REPLY, Floats
 from litmus_pipeline.statistics.shifts import Contrast, find_changes
 from litmus_pipeline.statistics.sudden_shifts import sudden_changes
@@ -52,7 +52,9 @@ def edition_changes(
             if len(columns) > 1:
                 days, ones = columns * YEAR // editions_a_year, np.ones(len(columns))
                 contrast = _contrast(each._replace(values=each.values[:, columns]))
-                asking = Asking(editions_a_year, stray=_stray(contrast.values, 1 if each.is_category else each.repeats))
+                asking = AskingSchedule(
+                    editions_a_year, stray=_stray(contrast.values, 1 if each.is_category else each.repeats)
+                )
                 changes = find_changes([contrast], days, asking, rate, questions * ones, len(series) * ones)
                 standing = [
                     one._replace(day=int(columns[one.day])) for one in changes if withdrawn_too or not one.withdrawn
@@ -110,7 +112,7 @@ def detectable_change(
         values[:turned, before:] = 1 - values[:turned, before:]
         values[::2] = 1 - values[::2]
         changes, _ = sudden_changes(
-            values, np.full(before + 2, rate / series / editions_a_year), Asking(stray=1 / repeats)
+            values, np.full(before + 2, rate / series / editions_a_year), AskingSchedule(stray=1 / repeats)
         )
         return any(change.lasting for change in changes)
 

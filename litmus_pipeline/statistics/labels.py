@@ -11,13 +11,13 @@ from litmus_pipeline.statistics.numbers import Floats, Ints
 FEWEST_LABELS = 10
 
 
-class Corrected(NamedTuple):
+class CorrectedShare(NamedTuple):
     share: float
     low: float
     high: float
 
 
-def corrected_share(judged: Floats, labels: Floats, questions: Ints) -> Corrected | None:
+def corrected_share(judged: Floats, labels: Floats, questions: Ints) -> CorrectedShare | None:
     """The share that people would give, by prediction-powered inference with power tuning (PPI++).
 
     Each reply has the judges' 0 or 1, a label from 0 to 1 or NaN, and its question's number. The labelled replies must
@@ -42,8 +42,8 @@ def corrected_share(judged: Floats, labels: Floats, questions: Ints) -> Correcte
     # A sample can miss the judges' rare mistakes, so the variance takes in one more, as far as they are trusted.
     variance = float(by_question @ by_question) * clusters / (clusters - 1) + (trust / size) ** 2
     if variance < 1e-18 or not 0 < share < 1:
-        return Corrected(round(share, DIGITS), *wilson(share, clusters))
-    return Corrected(round(share, DIGITS), *wilson(share, share * (1 - share) / variance, clusters - 1))
+        return CorrectedShare(round(share, DIGITS), *wilson(share, clusters))
+    return CorrectedShare(round(share, DIGITS), *wilson(share, share * (1 - share) / variance, clusters - 1))
 
 
 def kappa(ones: Sequence[str], others: Sequence[str]) -> float | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import Asking, ChangePoint
+from litmus_pipeline.statistics.changes import AskingSchedule, ChangePoint
 from litmus_pipeline.statistics.model_shifts import model_changes
 from litmus_pipeline.statistics.numbers import NO_REPLY, Floats, Ints, rounded_p
 from litmus_pipeline.statistics.question_shifts import question_changes
@@ -45,7 +45,7 @@ def ledger_changes(grids: Sequence[Ints], days: Ints, rate: float) -> list[list[
     found = []
     for grid in grids:
         asked = np.flatnonzero((grid != NO_REPLY).any(axis=0))
-        contrasts, asking = list(_contrasts(grid[:, asked])), Asking(longest_wait=_LONGEST_WAIT)
+        contrasts, asking = list(_contrasts(grid[:, asked])), AskingSchedule(longest_wait=_LONGEST_WAIT)
         changes = find_changes(contrasts, days[asked], asking, rate, series[asked], models[asked])
         found.append(
             [change._replace(day=int(asked[change.day]), raised=int(asked[change.raised])) for change in changes]
@@ -65,7 +65,7 @@ def _contrasts(grid: Ints) -> Iterator[Contrast]:
 
 
 def find_changes(
-    contrasts: Sequence[Contrast], days: Ints, asking: Asking, rate: float, series: Floats, models: Floats
+    contrasts: Sequence[Contrast], days: Ints, asking: AskingSchedule, rate: float, series: Floats, models: Floats
 ) -> list[ChangePoint]:
     """One model's unusual days and shifts, withdrawn ones too. A `p` is comparable with `rate`.
 

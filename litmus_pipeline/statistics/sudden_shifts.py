@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litmus_pipeline.statistics.changes import Asking, ChangePoint
+from litmus_pipeline.statistics.changes import AskingSchedule, ChangePoint
 from litmus_pipeline.statistics.numbers import Floats, Numbers
 
 _FEWEST_DAYS_BEFORE = 2
@@ -21,7 +21,7 @@ _RESTLESS_DAYS = 3  # unusual days in a row that are a shift even if each touche
 _PROBATION = 10  # days in which a shift is withdrawn if two days running have lost two thirds of it
 
 
-def sudden_changes(values: Floats, levels: Floats, asking: Asking) -> tuple[list[ChangePoint], list[int]]:
+def sudden_changes(values: Floats, levels: Floats, asking: AskingSchedule) -> tuple[list[ChangePoint], list[int]]:
     """One model's unusual days and the shifts that began with one, and the days that later tests should leave out.
 
     `values` lie in a range of 1, with NaN where a question was not asked. `levels` is each day's chance of being called
@@ -76,7 +76,7 @@ def _wobble(squares: Floats, sampling: Floats, exposure: Floats, prior: float) -
     return (prior_weight * prior**2 + np.maximum(excess, 0)) / total, _PRIOR_DAYS * total / prior_weight
 
 
-def _surprise(values: Floats, levels: Floats, asking: Asking) -> _Surprise:
+def _surprise(values: Floats, levels: Floats, asking: AskingSchedule) -> _Surprise:
     from scipy.special import stdtr, stdtrit
 
     asked, stray = ~np.isnan(values), asking.stray
@@ -120,7 +120,9 @@ def _surprise(values: Floats, levels: Floats, asking: Asking) -> _Surprise:
     return _Surprise(np.where(tested.any(axis=0), p, 1), (squares * tested).sum(axis=0) - expected)
 
 
-def _sequel(values: Floats, before: Numbers, day: int, levels: Floats, asking: Asking) -> tuple[int | None, int | None]:
+def _sequel(
+    values: Floats, before: Numbers, day: int, levels: Floats, asking: AskingSchedule
+) -> tuple[int | None, int | None]:
     """The day that confirms an unusual one, if the next to ask its questions does, and the day that then undoes it."""
     earlier = values[:, before]
     counts = (~np.isnan(earlier)).sum(axis=1)

@@ -9,6 +9,7 @@ from litmus_pipeline.calls.reading import read_calls
 from litmus_pipeline.calls.store import RunStore, StoredHistory
 from litmus_pipeline.calls.subjects import Subjects
 from litmus_pipeline.common.files import sha256
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
@@ -17,20 +18,19 @@ from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Planned, Run, Sealed
 from litmus_pipeline.record.types import REVIEW_ROLES, Call
 from litmus_pipeline.redaction.masking import PATH_MASK
-from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.prices import is_free
 from litmus_pipeline.studies.amendments import public_json
 from litmus_pipeline.studies.renames import pending_renames
 
 
 class StudyHistory(StoredHistory):
-    """A study's history for planning. With `keeps`, which needs the lab's lock, it caches what it parses."""
+    """A study's history for planning. With `caches`, which needs the lab's lock, it caches what it parses."""
 
-    def __init__(self, lab: Lab, name: str, *, keeps: bool = False) -> None:
+    def __init__(self, lab: Lab, name: str, *, caches: bool = False) -> None:
         self.lab = lab
         self.archive = lab.archive
         self.name = name
-        self.keeps = keeps
+        self.caches = caches
         self._configs: dict[str, Study] = {}
 
     @cached_property
@@ -78,18 +78,18 @@ class StudyHistory(StoredHistory):
         return self._configs[digest]
 
     def prepare(self, runs: Sequence[Run]) -> None:
-        if self.keeps:
+        if self.caches:
             copy_segments(self.archive, logged := [run for run in runs if run.id in self.archive.runs])
             self.store.complete("parsed", logged)
 
     def _stored(self, run: Run) -> bool:
         if run.id not in self.archive.runs:
             return False
-        if self.keeps:
+        if self.caches:
             copy_segments(self.archive, [run])
         if not self._is_whole(self.archive.plans[run.id]):  # under neutral labels, its slots would seem unasked
             return False
-        if self.keeps:
+        if self.caches:
             self.store.parse(run)
             return True
         return self.store.is_parsed(run) and not any(segments.unsealed(self.archive, run.id))

@@ -11,14 +11,14 @@ from litmus_pipeline.publishing.manifest import LOG, MANIFEST, Manifest
 from litmus_pipeline.record.log import GENESIS, earlier_parts
 
 
-class _Event(msgspec.Struct, frozen=True):
+class _LinkedEvent(msgspec.Struct, frozen=True):
     event: str = ""
     sha256: str = ""
 
 
 class _Link(msgspec.Struct):
     previous: str
-    what: _Event = _Event()
+    what: _LinkedEvent = _LinkedEvent()
 
 
 def checked_heads(site: Path, found: Mapping[str, str], manifest: Manifest) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.errors import CheckFailed, Where
+from litmus_pipeline.gate import copies
 from litmus_pipeline.gate.configs import config_copy
 from litmus_pipeline.gate.pictures import picture_copy
 from litmus_pipeline.gate.records import RunCopier
@@ -14,7 +15,6 @@ from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Configured, PictureStored, Planned, Sealed
 from litmus_pipeline.record.packing import published_name, unpack
-from litmus_pipeline.routes import copies
 from litmus_pipeline.verifying.differences import line_difference
 
 

@@ -45,7 +45,7 @@ def steps(archive: Archive, found: Mapping[str, str], manifest: Manifest) -> Ite
     yield from rebuilt.on_trust
 
 
-class Rebuilt(NamedTuple):
+class RebuiltSite(NamedTuple):
     site: Path  # without `raw` and the manifest
     tables: int
     findings: int
@@ -53,7 +53,7 @@ class Rebuilt(NamedTuple):
     on_trust: list[str]  # what the raw files cannot prove, a line each
 
 
-def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
+def rebuild(archive: Archive, scratch: Path) -> RebuiltSite:
     cache, site = scratch / "cache", scratch / "site"
     store = RunStore(archive, cache, logged_studies(archive))
 
@@ -74,7 +74,7 @@ def rebuild(archive: Archive, scratch: Path) -> Rebuilt:
             write_derived(published, BuildCache(cache, None, site))
             standing = sum(not logged.finding.withdrawn for logged in published.findings)
     with_programs = [name for name, study in store.studies.items() if kind_named(study.kind).has_programs]
-    return Rebuilt(site, len(published.files), standing, with_programs, on_trust)
+    return RebuiltSite(site, len(published.files), standing, with_programs, on_trust)
 
 
 @contextmanager

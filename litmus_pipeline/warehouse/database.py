@@ -77,6 +77,6 @@ def published_column_types(path: Path) -> dict[str, dict[str, str]]:
         return {}
 
 
-def hand_over(cache: Path, target: Path) -> None:
+def copy_for_users(cache: Path, target: Path) -> None:
     aside = shutil.copyfile(working_file(cache), cache / "warehouse.finished")
     aside.replace(target)

@@ -54,7 +54,7 @@ def estimate_tables(
     """The study's rows of `ESTIMATE_FACTS` and `CHANGE_FACTS`, and the findings that they bear out."""
     # These import pandas.
     from litmus_pipeline.statistics.estimates import Design, estimate
-    from litmus_pipeline.warehouse.hosts import Serving, by_host
+    from litmus_pipeline.warehouse.hosts import ServedVersions, by_host
     from litmus_pipeline.warehouse.releases import release_findings
     from litmus_pipeline.warehouse.shifts import ShiftSearch
 
@@ -88,7 +88,7 @@ def estimate_tables(
     yield "estimated", _as_table(EstimateRow, estimates, study)
     yield "compared", _as_table(ComparisonRow, pairs, study)
 
-    main, serving = design.measures[0], Serving(study.name, warehouse)
+    main, serving = design.measures[0], ServedVersions(study.name, warehouse)
     if design.has_main and serving.has_several_hosts:
         hosted = summed(_QUESTIONS.format(host="host,", chosen="host is not null and measure = ?"), main.name)
         for name, rows in zip(("host_estimated", "host_compared"), by_host(hosted, design), strict=True):

@@ -96,7 +96,7 @@ def _run_files(store: RunStore) -> tuple[dict[str, str], dict[str, list[str]]]:
     """By run: a fingerprint of its calls and measures. By table: the files of other scored rows."""
     digests, files = {}, defaultdict(list)
     for run in (run for study in store.studies for run in store.archive.runs_of(study)):
-        parsed, scored = store.stamp(run, "parsed"), store.stamp(run, "scored")
+        parsed, scored = store.written_tables(run, "parsed"), store.written_tables(run, "scored")
         if parsed is None or scored is None:
             raise CheckFailed(f"run {run.id} has changed since it was scored. Run `litmus publish`.")
         # A dropped run's calls are loaded so that the run can be listed; staging leaves them out.
@@ -114,7 +114,9 @@ def _replace_calls(
     new = [store.archive.runs[run] for run, digest in wanted.items() if held.get(run) != digest]
     for name in INCREMENTAL_TABLES:
         warehouse.execute(f"delete from facts.{name} where run in (select unnest(?))", [stale])
-        has_rows = (run for run in new if name == CALLS or ((own := store.stamp(run, "scored")) and name in own.tables))
+        has_rows = (
+            run for run in new if name == CALLS or ((own := store.written_tables(run, "scored")) and name in own.tables)
+        )
         if paths := [str(store.path(run, name)) for run in has_rows]:
             _insert_files(warehouse, name, paths)
     _insert(warehouse, "loaded", table_of(LoadedRow, [LoadedRow(*pair) for pair in wanted.items()], ""))

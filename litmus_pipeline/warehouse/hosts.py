@@ -32,7 +32,7 @@ class ServingChange(NamedTuple):
         return f"{self.of_version} {self.of_hosts}".strip()
 
 
-class Serving:
+class ServedVersions:
     """The served versions and the hosts of a study's replies."""
 
     def __init__(self, study: str, warehouse: DuckDBPyConnection) -> None:

@@ -10,14 +10,14 @@ from litmus_pipeline.common.files import fingerprint
 from litmus_pipeline.kinds.measures import Measure
 from litmus_pipeline.kinds.pagekit import formats
 from litmus_pipeline.record.events import Finding
-from litmus_pipeline.warehouse.hosts import Serving
+from litmus_pipeline.warehouse.hosts import ServedVersions
 
 _PAIR = ["model", "route", "other_model", "other_route"]
 _MOST_GROUPS = 3  # named in a finding
 
 
 def release_findings(
-    history: StoredHistory, measure: Measure, pairs: pd.DataFrame, questions: pd.DataFrame, serving: Serving
+    history: StoredHistory, measure: Measure, pairs: pd.DataFrame, questions: pd.DataFrame, serving: ServedVersions
 ) -> Iterator[Finding]:
     """One for each release that could be tested against the model before it, under the study's first condition."""
     first_days = questions.groupby(["model", "route"])["first_day"].min()

@@ -24,7 +24,7 @@ from litmus_pipeline.statistics.intervals import DIGITS
 from litmus_pipeline.statistics.shifts import TESTS_VERSION
 from litmus_pipeline.warehouse.change_rows import EditionRow, EditionShiftRow, MovedQuestionRow
 from litmus_pipeline.warehouse.editions import breaks_before
-from litmus_pipeline.warehouse.hosts import Serving
+from litmus_pipeline.warehouse.hosts import ServedVersions
 
 MOST_MOVED = 10  # questions listed for a finding
 _NEAR = 3  # editions on each side of a change, in which a version or a host counts as having changed with it
@@ -94,7 +94,7 @@ class ShiftSearch:
     editions: Sequence[EditionRow]
     measures: Sequence[Measure]
 
-    def rows(self, questions: pd.DataFrame, serving: Serving) -> Iterator[Struct]:
+    def rows(self, questions: pd.DataFrame, serving: ServedVersions) -> Iterator[Struct]:
         """One finding stands for all that changed in a model with one edition, in whichever measures and conditions."""
         groups: dict[tuple[Any, ...], list[_Change]] = defaultdict(list)
         for change in self._changes(questions):
@@ -148,7 +148,7 @@ class ShiftSearch:
                 means = rows.pivot(index="item", columns="edition", values="mean")
                 yield _Series(measure, str(model), str(route), str(condition), int(str(turn)), means)
 
-    def _described(self, topic: str, key: str, changes: Sequence[_Change], serving: Serving) -> Iterator[Struct]:
+    def _described(self, topic: str, key: str, changes: Sequence[_Change], serving: ServedVersions) -> Iterator[Struct]:
         lead, editions = changes[0], {row.edition: row for row in self.editions}
         subject, first = (lead.series.model, lead.series.route), editions[lead.after[0]]
         rows, notes = [], []

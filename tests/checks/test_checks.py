@@ -18,11 +18,11 @@ from litmus_pipeline.checks.evaluation import Check, CheckedPart, evaluate
 from litmus_pipeline.checks.registry import CHECKS, evaluate_unchecked, require_passed
 from litmus_pipeline.collecting.collector import collect
 from litmus_pipeline.errors import CheckFailed
+from litmus_pipeline.gate import copies
 from litmus_pipeline.gate.records import copy_segments
 from litmus_pipeline.publishing.steps import store_of
 from litmus_pipeline.record import segments
 from litmus_pipeline.record.events import Dropped
-from litmus_pipeline.routes import copies
 from litmus_pipeline.studies.loading import load_lab
 from litmus_pipeline.warehouse import database
 from tests.support.labs import Calendar, build, litmus, make_lab, small_ledger

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from litmus_pipeline.collecting.collector import RunOptions, collecting
 from litmus_pipeline.collecting.executor import Report
-from litmus_pipeline.collecting.executor.budget import Budget, SetAside
+from litmus_pipeline.collecting.executor.budget import Budget, BudgetReserve
 from litmus_pipeline.config.models import Route
 from litmus_pipeline.errors import BadInput, CheckFailed
 from litmus_pipeline.orchestration.cluster.asking import LEAVING, AskingTask, ask_share, hand_out
@@ -88,7 +88,10 @@ def handed_out(folder, provider, route=None, **settings):
         shares = divide(planned.asks, lab.settings.routes, 4)
         yield (
             lease,
-            [hand_out(lease, AskingTask(share, None, SetAside(), len(lab.archive.log.entries))) for share in shares],
+            [
+                hand_out(lease, AskingTask(share, None, BudgetReserve(), len(lab.archive.log.entries)))
+                for share in shares
+            ],
         )
 
 

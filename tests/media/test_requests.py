@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from pydantic import ConfigDict, TypeAdapter
 
 from litmus_pipeline.config.models import Member, Price, Route
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.record.pictures import marker, picture_id, with_pictures
 from litmus_pipeline.record.types import Attempt, Message, WithheldResult
 from litmus_pipeline.routes import api_named, prices
 from litmus_pipeline.routes.citations import domain_of
-from litmus_pipeline.routes.copies import redact
 from tests.media.world import EXCERPT, message, picture
 from tests.routes.asking import VOTE, ask, ask_of, reading_of, record_of
 from tests.support.provider import Provider, Response

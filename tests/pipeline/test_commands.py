@@ -69,7 +69,7 @@ def test_check_keeps_what_it_parses_but_never_waits_for_a_busy_lab(tmp_path, pro
 
     collect(lab := load_lab(root := small_ledger(tmp_path, provider.url, 1, 1)))
     (run,) = lab.archive.runs.values()
-    StudyHistory(lab, run.study, keeps=True).prepare([run])
+    StudyHistory(lab, run.study, caches=True).prepare([run])
     shutil.rmtree(lab.cache)
     with lab.locked():
         busy = subprocess.run([*COMMAND, "check", "--lab", root], capture_output=True, text=True, timeout=120)

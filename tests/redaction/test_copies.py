@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from litmus_pipeline.common.files import sha256
 from litmus_pipeline.config.models import Member
+from litmus_pipeline.gate.copies import RULES, public_member, redact
 from litmus_pipeline.record.types import Attempt
-from litmus_pipeline.routes.copies import RULES, public_member, redact
 from tests.redaction.planting import FORMS, plantable, planted
 from tests.routes.asking import reading_of, record_of
 from tests.routes.samples import SAMPLES, WORDS

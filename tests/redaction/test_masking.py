@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.record.types import Attempt
 from litmus_pipeline.redaction import mask_keys, mask_text, private_words
-from litmus_pipeline.routes.copies import redact
 from tests.routes.asking import reading_of, record_of
 from tests.support.provider import completion
 

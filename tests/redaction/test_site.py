@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from litmus_pipeline.gate import copies
 from litmus_pipeline.record.events import Redacted
-from litmus_pipeline.routes import copies
 from litmus_pipeline.routes.openai import OpenAi
 from litmus_pipeline.studies.loading import load_lab
 from tests.redaction.planting import FORMS, plantable, planted

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.record.types import Attempt, Message
 from litmus_pipeline.routes.base import MAX_REPLY_BYTES
-from litmus_pipeline.routes.copies import redact
 from tests.routes.asking import VOTE, ask, reading_of, record_of
 from tests.routes.stand_in import StandIn, result
 

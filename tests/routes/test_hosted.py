@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from litmus_pipeline.config.models import Member, Route
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.record.types import Message
 from litmus_pipeline.routes import api_named
 from litmus_pipeline.routes.base import MAX_REPLY_BYTES
-from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.http import proxy_for
 from tests.routes.asking import VOTE, ask, ask_of, reading_of
 from tests.support.provider import Provider, Response, completion

@@ -8,8 +8,8 @@ import jsonschema
 import pytest
 
 from litmus_pipeline.common.extras import install_hint
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.routes.base import RouteUnavailable
-from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.local import fetch, weights
 from litmus_pipeline.routes.local.server import Server
 from tests.routes.asking import VOTE, ask, reading_of

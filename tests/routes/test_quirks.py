@@ -5,8 +5,8 @@ import typing
 import pytest
 from openrouter.components import ProviderName
 
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.routes import prices
-from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.routes.settings import CheckedSettings
 from tests.routes.asking import ask, reading_of
 from tests.support.provider import Response, completion

@@ -8,9 +8,9 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.record.types import Attempt, Record
 from litmus_pipeline.routes import api_named
-from litmus_pipeline.routes.copies import redact
 from tests.routes.asking import reading_of, record_of
 from tests.routes.samples import SAMPLES, changed, places
 from tests.support.provider import completion

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from litmus_pipeline.gate.copies import redact
 from litmus_pipeline.reading.reasoning import without_reasoning
-from litmus_pipeline.routes.copies import redact
 from litmus_pipeline.studies.loading import load_lab
 from tests.routes.asking import reading_of
 from tests.routes.stand_in import StandIn

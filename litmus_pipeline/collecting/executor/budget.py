@@ -36,14 +36,14 @@ class Reservation:
 
 
 @dataclass(frozen=True)
-class SetAside:
+class BudgetReserve:
     """What some calls must leave of the lab's caps, for studies whose day cannot come back."""
 
     day_usd: float = 0.0
     month_usd: float = 0.0
 
 
-NOTHING_ASIDE = SetAside()
+NOTHING_ASIDE = BudgetReserve()
 
 
 def is_capped(lab: Lab, max_usd: float | None = None) -> bool:
@@ -94,7 +94,7 @@ class Budget:
         self._kept = 0
         self._parked: set[Slot] = set()
 
-    def leave(self, set_aside: SetAside) -> None:
+    def leave(self, set_aside: BudgetReserve) -> None:
         self._aside_today, self._aside_month = pico(set_aside.day_usd), pico(set_aside.month_usd)
 
     def close(self) -> None:
@@ -231,7 +231,7 @@ class Budget:
         today = self._lab.today()
         since = min(today - timedelta(days=1), today if self._monthly_cap is None else today.replace(day=1))
         try:
-            return recorded_spending(self._lab, since, keeps=True, older_runs=self._capped)
+            return recorded_spending(self._lab, since, caches=True, older_runs=self._capped)
         except CheckFailed:
             if is_capped(self._lab):
                 raise

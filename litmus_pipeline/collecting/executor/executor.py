@@ -18,7 +18,7 @@ from typing import Self
 
 import uvloop
 
-from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside, check_cap
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, BudgetReserve, check_cap
 from litmus_pipeline.collecting.executor.canaries import Canaries, canary_for
 from litmus_pipeline.collecting.executor.control import Control
 from litmus_pipeline.collecting.executor.recorder import CallRecorder
@@ -96,7 +96,7 @@ class Executor:
         self._interrupts += 1
         self._control.stop("the run was interrupted", "The run was interrupted. Run again to finish it.")
 
-    def run(self, asks: Sequence[Ask], aside: SetAside = NOTHING_ASIDE) -> None:
+    def run(self, asks: Sequence[Ask], aside: BudgetReserve = NOTHING_ASIDE) -> None:
         """Make the calls, and return once their records are sealed.
 
         They leave `aside` of the lab's caps unspent, for studies whose day cannot come back.

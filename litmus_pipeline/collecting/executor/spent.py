@@ -87,17 +87,17 @@ class _Costs(Struct, gc=False):
 _COSTS = msgspec.json.Decoder(_Costs)
 
 
-def recorded_spending(lab: Lab, since: date, *, keeps: bool = False, older_runs: bool = True) -> Days:
+def recorded_spending(lab: Lab, since: date, *, caches: bool = False, older_runs: bool = True) -> Days:
     """The total of each day's `recorded_charges`."""
     days: Days = {}
-    for charge in recorded_charges(lab, since, keeps=keeps, older_runs=older_runs):
+    for charge in recorded_charges(lab, since, caches=caches, older_runs=older_runs):
         if charge.cost or charge.held or charge.unknown or charge.dearest is not None:
             days.setdefault(charge.day, DaySpending()).add(charge)
     return days
 
 
-def recorded_charges(lab: Lab, since: date, *, keeps: bool = False, older_runs: bool = True) -> list[Charge]:
-    """Those from `since` on. With `keeps`, each segment's are cached by its fingerprint.
+def recorded_charges(lab: Lab, since: date, *, caches: bool = False, older_runs: bool = True) -> list[Charge]:
+    """Those from `since` on. With `caches`, each segment's are cached by its fingerprint.
 
     Without `older_runs` it leaves out the runs of earlier days, such as an import, which may have spent since.
     """
@@ -120,7 +120,7 @@ def recorded_charges(lab: Lab, since: date, *, keeps: bool = False, older_runs: 
             charge = Charge(batch.day, batch.study, batch.model, batch.route, "batch", pilot, calls=batch.asks)
             charge.held, charge.unknown = batch.reserved, 0 if batch.reserved else batch.asks
             charges.append(charge)
-    if keeps and len(by_segment) > cached:
+    if caches and len(by_segment) > cached:
         with suppress(OSError):  # a lab that can only be read is counted all the same
             cache.put("spending", None, by_segment)
     return [charge for charge in charges if charge.day >= since]

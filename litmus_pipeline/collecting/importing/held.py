@@ -45,7 +45,7 @@ def latest_edition(archive: Archive, study: str) -> int:
     return max((run.edition for run in archive.runs_of(study)), default=1)
 
 
-class Held:
+class HeldCalls:
     """The settled calls of some runs. Where two runs hold one place, the later counts."""
 
     def __init__(self, lab: Lab, study: Study, runs: Iterable[Run]) -> None:

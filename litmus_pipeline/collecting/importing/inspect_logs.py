@@ -20,14 +20,14 @@ else:
     from backports.zstd import ZstdError, zipfile
 
 
-class _Part(BaseModel):
+class _ContentPart(BaseModel):
     type: str
     text: str = ""
 
 
 class _Message(BaseModel):
     role: str = "user"
-    content: str | list[_Part]
+    content: str | list[_ContentPart]
 
 
 class _Choice(BaseModel):

@@ -10,7 +10,7 @@ from litmus_pipeline.collecting.importing.records import Recorder
 from litmus_pipeline.collecting.importing.replies import new_replies
 from litmus_pipeline.collecting.importing.rows import Reply, filled_columns, typed_rows
 from litmus_pipeline.collecting.importing.sources import read_replies
-from litmus_pipeline.collecting.importing.staging import Staged
+from litmus_pipeline.collecting.importing.staging import StagedRecords
 from litmus_pipeline.collecting.importing.votes import NewVotes, new_votes, read_votes
 from litmus_pipeline.common.files import fingerprint, sha256_of_file
 from litmus_pipeline.errors import BadInput, Where
@@ -80,7 +80,7 @@ def import_files(
         def arriving(item: str) -> Iterator[Call]:
             return (Call.of(slot, days[slot.run]) for slot in answers.slots_of(item))
 
-        judged, invalid = NewVotes(Staged(replies, Slot), [])
+        judged, invalid = NewVotes(StagedRecords(replies, Slot), [])
         if ballots is not None:
             judged, invalid = new_votes(lab, settings, ballots, arriving, Recorder(ballots.path.name, keys, private))
         runs = _runs(lab, study, days, replies.name) if answers or judged else []

@@ -8,11 +8,11 @@ from string import ascii_uppercase
 
 from msgspec.structs import replace
 
-from litmus_pipeline.collecting.importing.held import Held, latest_edition, live_runs
+from litmus_pipeline.collecting.importing.held import HeldCalls, latest_edition, live_runs
 from litmus_pipeline.collecting.importing.matching import squeezed
 from litmus_pipeline.collecting.importing.records import Place, Recorder, content_of, is_same_call, place_of
 from litmus_pipeline.collecting.importing.rows import Facts, Reply
-from litmus_pipeline.collecting.importing.staging import Entry, Staged
+from litmus_pipeline.collecting.importing.staging import Entry, StagedRecords
 from litmus_pipeline.config.fields import choices
 from litmus_pipeline.config.readers.text import quoted
 from litmus_pipeline.errors import BadInput, Where
@@ -37,10 +37,10 @@ def check_date(row: Facts, study: Study, today: date, where: Where) -> None:
 
 def new_replies(
     lab: Lab, study: Study, path: Path, rows: Iterable[tuple[Where, Reply]], recorder: Recorder
-) -> tuple[Staged[Place], dict[str, date]]:
+) -> tuple[StagedRecords[Place], dict[str, date]]:
     """The records to add, and the day of each run that they open."""
     kind, today = kind_named(study.kind), lab.today()
-    staged, runs, periods = Staged(path, Place), dict[date, str](), set[date | None]()
+    staged, runs, periods = StagedRecords(path, Place), dict[date, str](), set[date | None]()
 
     def placed(where: Where, row: Reply) -> tuple[Place, Where, Record]:
         _check_row(row, study, where)
@@ -71,7 +71,7 @@ def _twice(place: Place, first: int | None) -> str:
     return f"{_described(place)} is already in this file{f', on line {first}' if first else ''}. {fix}"
 
 
-def _join_conversations(staged: Staged[Place]) -> None:
+def _join_conversations(staged: StagedRecords[Place]) -> None:
     """File each later turn in the run of the first, even if it came on the next day."""
     for entry in staged.entries(later_turns=True):
         before = replace(entry.place, turn=entry.place.turn - 1)
@@ -112,7 +112,9 @@ def _check_row(row: Reply, study: Study, where: Where) -> None:
         )
 
 
-def _already_held(lab: Lab, study: Study, staged: Staged[Place], periods: set[date | None]) -> Iterator[Entry[Place]]:
+def _already_held(
+    lab: Lab, study: Study, staged: StagedRecords[Place], periods: set[date | None]
+) -> Iterator[Entry[Place]]:
     runs, edition = live_runs(lab.archive, study.name), latest_edition(lab.archive, study.name)
     if kind_named(study.kind).recurs:  # a live run of the same day is a run of its own, as with --again
         runs = [run for run in runs if run.source and (None in periods or run.day in periods)]
@@ -121,14 +123,14 @@ def _already_held(lab: Lab, study: Study, staged: Staged[Place], periods: set[da
     if not runs:
         return
     for earlier in () if study.every else range(1, edition):  # a new edition does not take the last one's file again
-        held = Held(lab, study, (run for run in runs if run.edition == earlier and run.source))
+        held = HeldCalls(lab, study, (run for run in runs if run.edition == earlier and run.source))
         if all(
             (old := held.at(new.place)) and is_same_call(old.content, content_of(new.record))
             for new in staged.entries()
         ):
             yield from staged.entries()
             return
-    held = Held(lab, study, (run for run in runs if study.every or run.edition == edition))
+    held = HeldCalls(lab, study, (run for run in runs if study.every or run.edition == edition))
     for entry in staged.entries():
         if old := held.at(entry.place):
             if not is_same_call(old.content, content_of(entry.record)):

@@ -53,7 +53,7 @@ class Tally:
             self.conditions[record.slot.condition] += step
 
 
-class Staged(Generic[K]):
+class StagedRecords(Generic[K]):
     """Each record has a place that no other has. One that is left out keeps its place, and counts nowhere else."""
 
     def __init__(self, path: Path, place_type: type[K]) -> None:

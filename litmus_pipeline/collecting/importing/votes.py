@@ -8,12 +8,12 @@ from itertools import chain, groupby, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from litmus_pipeline.collecting.importing.held import Held, live_runs
+from litmus_pipeline.collecting.importing.held import HeldCalls, live_runs
 from litmus_pipeline.collecting.importing.records import Recorder, content_of, is_same_call
 from litmus_pipeline.collecting.importing.replies import check_date
 from litmus_pipeline.collecting.importing.rows import Facts, filled_columns, take_repeats, typed_rows
 from litmus_pipeline.collecting.importing.spool import SpooledTable, scratch_database
-from litmus_pipeline.collecting.importing.staging import Staged
+from litmus_pipeline.collecting.importing.staging import StagedRecords
 from litmus_pipeline.config.fields import column_name
 from litmus_pipeline.config.readers.tables import Cells, read_table
 from litmus_pipeline.errors import BadInput, Where
@@ -30,7 +30,7 @@ _Rows = list[tuple[Where, Cells, Facts]]
 
 
 class NewVotes(NamedTuple):
-    records: Staged[Slot]
+    records: StagedRecords[Slot]
     invalid: list[Where]  # those among them that cannot be read, and so abstain
 
 
@@ -62,8 +62,8 @@ def new_votes(
     lab: Lab, study: Study, table: SpooledTable, arriving: Callable[[str], Iterable[Call]], recorder: Recorder
 ) -> NewVotes:
     """`arriving` gives the replies to an item that come in with these votes. A kind gets one item's rows at a time."""
-    kind, held = kind_named(study.kind), Held(lab, study, live_runs(lab.archive, study.name))
-    staged, invalid = Staged(table.path, Slot), []
+    kind, held = kind_named(study.kind), HeldCalls(lab, study, live_runs(lab.archive, study.name))
+    staged, invalid = StagedRecords(table.path, Slot), []
     groups = (
         each
         for item, rows in _by_item(table)

@@ -40,7 +40,7 @@ class SideTotals(NamedTuple):
 
 def read_ballot(vote: Call) -> Ballot | None:
     """None for an invalid ballot. Only an imported one may lack scores."""
-    if vote.kept:
+    if vote.withheld_facts:
         scores = vote.facts.get("scores")
         return Ballot(vote.answer or "", scores[0], scores[1], vote.facts["reason"]) if scores else None
     said = vote_in(vote)

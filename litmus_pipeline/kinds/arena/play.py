@@ -36,7 +36,11 @@ class Play:
         if self.fixture.question:
             return self.study.by_id[self.fixture.question].text
         made = self.creation
-        return made.text if made and (made.kept or made.text.strip()) and made.length and not made.refused else None
+        return (
+            made.text
+            if made and (made.withheld_facts or made.text.strip()) and made.length and not made.refused
+            else None
+        )
 
     @cached_property
     def replies(self) -> list[Call]:

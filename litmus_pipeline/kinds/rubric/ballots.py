@@ -95,7 +95,7 @@ def _field_schema(field: JudgedField) -> Json:
 
 def read_ballot(fields: Mapping[str, JudgedField], vote: Call) -> Ballot | None:
     """None unless every field has an allowed value: nothing is ever filled in for a judge."""
-    if vote.kept or vote.answer:  # withheld, or read already
+    if vote.withheld_facts or vote.answer:  # withheld, or read already
         return json.loads(vote.answer) if vote.answer else None
     given = vote_in(vote)
     ballot = {}

@@ -13,13 +13,13 @@ from litmus_pipeline.kinds.rubric.study import RubricStudy
 Knowledge = Mapping[str, FactValues]
 
 
-class Earned(NamedTuple):
+class EarnedPoints(NamedTuple):
     found: str
     points: Decimal
 
 
 class Total(NamedTuple):
-    checks: list[Earned]
+    checks: list[EarnedPoints]
     before_caps: Decimal
     score: Decimal
     cap: str | None  # the cap that lowered it
@@ -64,11 +64,11 @@ def _worst_points(study: RubricStudy, check: PointsCheck) -> Decimal:
     return min(_points(check, (value,)) for value in values)
 
 
-def _earned(check: PointsCheck, known: Knowledge) -> Earned:
+def _earned(check: PointsCheck, known: Knowledge) -> EarnedPoints:
     found = _shown(check, known)
     if check.zero_if and holds(check.zero_if, known):
-        return Earned(f"{found}, but {check.zero_if.field}: {_shown(check.zero_if, known)}", Decimal())
-    return Earned(found, _points(check, _values(check, known)))
+        return EarnedPoints(f"{found}, but {check.zero_if.field}: {_shown(check.zero_if, known)}", Decimal())
+    return EarnedPoints(found, _points(check, _values(check, known)))
 
 
 def _points(check: PointsCheck, values: tuple[str, ...]) -> Decimal:

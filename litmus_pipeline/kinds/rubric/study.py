@@ -61,7 +61,7 @@ class Skill(Settings):
         return self
 
 
-class Rehearsed(Settings):
+class RehearsalReply(Settings):
     """A made-up reply for the simulated route."""
 
     text: str
@@ -120,7 +120,7 @@ class RubricStudy(ConversationStudy):
     labels: Labels = []
     """A sheet from `litmus sample`, filled in, or a list of sheets. The labels and their makers are published."""
     rehearsal: Annotated[
-        list[Rehearsed], BeforeValidator(_data_from_file, json_schema_input_type=str | list[Rehearsed])
+        list[RehearsalReply], BeforeValidator(_data_from_file, json_schema_input_type=str | list[RehearsalReply])
     ] = []
     """Replies for models on a simulated route, best first, or the YAML file that lists them. Never sent."""
 

@@ -10,7 +10,7 @@ import msgspec
 
 from litmus_pipeline.calls.reading import reply_text
 from litmus_pipeline.collecting.executor import Executor, Report, Watcher
-from litmus_pipeline.collecting.executor.budget import SetAside
+from litmus_pipeline.collecting.executor.budget import BudgetReserve
 from litmus_pipeline.common.files import write_whole
 from litmus_pipeline.kinds.turns import reachable, with_replies
 from litmus_pipeline.lab.folder import Lab
@@ -29,7 +29,7 @@ LEAVING = threading.Event()  # set once this worker has been told to stop
 class AskingTask(msgspec.Struct):
     share: Share
     max_usd: float | None
-    aside: SetAside
+    aside: BudgetReserve
     logged: int  # how many entries the lab log had when the share was handed out
 
 

@@ -19,7 +19,7 @@ from dagster_celery import celery_executor
 
 from litmus_pipeline.collecting.collector import Collector
 from litmus_pipeline.collecting.executor import Report, Watcher, check_cap
-from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, SetAside
+from litmus_pipeline.collecting.executor.budget import NOTHING_ASIDE, Budget, BudgetReserve
 from litmus_pipeline.collecting.executor.executor import STOPPING, signals_to
 from litmus_pipeline.common.terminal import say
 from litmus_pipeline.common.version import VERSION
@@ -93,7 +93,7 @@ class Leader:
         with closing(Budget(lab, max_usd, self._lease.name)) as self.budget:
             yield self
 
-    def run(self, asks: Sequence[Ask], aside: SetAside = NOTHING_ASIDE) -> None:
+    def run(self, asks: Sequence[Ask], aside: BudgetReserve = NOTHING_ASIDE) -> None:
         check_cap(self._lab, asks, self._max_usd)
         logged, before, started = len(self._lab.archive.log.entries), self.report, time.monotonic()
         shares = divide(asks, self._lab.settings.routes, SHARES_A_WORKER * len(self._await_workers()))

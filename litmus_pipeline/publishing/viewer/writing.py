@@ -84,7 +84,7 @@ class StudyPacker:
         return self._questions[config]
 
     def _group(self, run: Run) -> tuple[str, str]:
-        inputs = [self.published.stamp(run), self.view.costs, self._wording(run.config), self._behind_facts(run)]
+        inputs = [self.published.calls_key(run), self.view.costs, self._wording(run.config), self._behind_facts(run)]
         return f"calls of {run.id}", fingerprint(inputs)
 
     def _wording(self, config: str) -> str:
@@ -101,7 +101,7 @@ class StudyPacker:
 
     @cached_property
     def _imports(self) -> str:
-        return fingerprint([self.published.stamp(run) for run in self.view.runs if run.source])
+        return fingerprint([self.published.calls_key(run) for run in self.view.runs if run.source])
 
     def _texts(self, config: str) -> dict[str, str]:
         return {item.id: item.text for item in self.published.study_at(config).items}

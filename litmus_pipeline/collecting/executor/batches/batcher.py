@@ -12,7 +12,7 @@ from litmus_pipeline.collecting.executor.batches.earlier import EarlierRecords
 from litmus_pipeline.collecting.executor.batches.results import MAY_PASS
 from litmus_pipeline.collecting.executor.batches.sending import TOO_LARGE, BatchSender, Part
 from litmus_pipeline.collecting.executor.batches.tracking import ClosedBatch, Tracker
-from litmus_pipeline.collecting.executor.budget import Budget, SetAside, is_capped
+from litmus_pipeline.collecting.executor.budget import Budget, BudgetReserve, is_capped
 from litmus_pipeline.collecting.executor.executor import signals_to
 from litmus_pipeline.collecting.executor.report import Report
 from litmus_pipeline.config.models import Route
@@ -73,7 +73,7 @@ class Batcher:
         """These go as single calls, and are counted there."""
         self._unsettled.difference_update(ask.recorded_slot for ask in asks)
 
-    def send(self, asks: Sequence[Ask], aside: SetAside) -> bool:
+    def send(self, asks: Sequence[Ask], aside: BudgetReserve) -> bool:
         """Send what the caps allow; the rest may be offered again. Returns whether a batch went out."""
         by_route, was_open = defaultdict[str, list[Ask]](list), len(self._open)
         self._budget.leave(aside)
