@@ -8,11 +8,13 @@ import zlib
 from collections.abc import Iterator
 from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 from zlib_ng import gzip_ng, zlib_ng
 
 PIECE_BYTES = 24 * 1024 * 1024  # of content. Cloudflare Pages refuses a file over 25 MiB
-DAMAGED: tuple[type[Exception], ...] = (gzip.BadGzipFile, gzip_ng.BadGzipFile, EOFError, zlib.error, zlib_ng.error)
+_ZLIB_NG_ERRORS: Any = (gzip_ng.BadGzipFile, zlib_ng.error)  # its stubs give the second as an instance
+DAMAGED: tuple[type[Exception], ...] = (gzip.BadGzipFile, EOFError, zlib.error, *_ZLIB_NG_ERRORS)
 
 
 def published_name(file: str) -> str:
