@@ -42,7 +42,8 @@ def shared_with_worker(
     calls `prepare`. What the worker fails at is done again here, so that an error is raised where it can be handled.
     """
     results: list[R] = []
-    if _sharing or calls < LEAST_CALLS or not jobs:
+    # A worker of a user's own pool is a daemon, and may have no children.
+    if _sharing or calls < LEAST_CALLS or not jobs or multiprocessing.current_process().daemon:
         yield results
         results += (job() for job in jobs)
         return

@@ -1,5 +1,6 @@
 """Work that a forked worker shares."""
 
+import multiprocessing
 import os
 from functools import partial
 
@@ -41,6 +42,11 @@ def test_the_jobs_of_a_worker_that_fails_are_done_all_the_same(tmp_path, fail):
 def test_a_job_that_cannot_be_done_raises_its_own_error(tmp_path):
     with pytest.raises(ZeroDivisionError):
         shared(tmp_path, lambda number: 1 // number)
+
+
+def test_a_worker_of_a_users_own_pool_does_the_jobs_itself():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert len(set(pool.apply(on_two_cores, [[os.getpid] * 50], {"calls": LEAST_CALLS}))) == 1
 
 
 def test_a_job_starts_no_third_process(tmp_path):
