@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ Every = Literal["day", "week", "month"]
 PERIODS_A_YEAR: dict[Every, int] = {"day": 365, "week": 52, "month": 12}
 
 
+@lru_cache(maxsize=1024)
 def period_of(every: Every, day: date) -> date:
     """The first day of the UTC day, ISO week or calendar month."""
     return {"day": day, "week": day - timedelta(days=day.weekday()), "month": day.replace(day=1)}[every]

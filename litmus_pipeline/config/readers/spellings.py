@@ -18,7 +18,7 @@ _ISO = "Write it as 2025-03-31 or 2025-03-31T14:05:00Z."
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
-_REMEMBERED = 1024  # cells; a column may be too long to hold
+_REMEMBERED = 8192  # cells; a column may be too long to hold
 _NUMBER = r"[-+]?(?:\d+|[1-9]\d?\d?(?:[{group}' ]\d\d\d)+|(?=[{decimal}]\d))(?:[{decimal}]\d*)?(?:[eE][-+]?\d\d?)?"
 _WITH_POINT = re.compile(_NUMBER.format(decimal=".", group=","))
 _WITH_COMMA = re.compile(_NUMBER.format(decimal=",", group="."))
