@@ -14,10 +14,13 @@ from litmus_pipeline.errors import BadInput
 from litmus_pipeline.gate.commands import withhold
 from litmus_pipeline.lab.continuity import mark_record
 from litmus_pipeline.lab.folder import Lab
+from litmus_pipeline.publishing.manifest import LOG
 from litmus_pipeline.record.events import LogEntry, Withheld
 from litmus_pipeline.record.log import earlier_part
+from litmus_pipeline.routes.base import RouteUnavailable
+from litmus_pipeline.routes.http import client_for
 
-_LOG = Path("raw/log.jsonl")  # in a site, and in a lab's `data`
+_LOG = Path(LOG)  # in a site, and in a lab's `data`
 _TIMEOUT_S = 30
 
 
@@ -51,7 +54,7 @@ def _later_entries(lab: Lab, place: str) -> list[LogEntry] | None:
     """The entries that the lab lacks, or None if the place has no log of this lab. A damaged line is passed over."""
     try:
         lines = list(_lines(place))
-    except (OSError, httpx.HTTPError, httpx.InvalidURL):
+    except (OSError, httpx.HTTPError, httpx.InvalidURL, RouteUnavailable):
         return None
     known, entries = set(lab.archive.log.heads), []
     later = [line for line in lines if sha256(line) not in known]
@@ -74,5 +77,6 @@ def _read(place: str, file: Path) -> bytes:
     """Nothing if there is no such file."""
     if not place.startswith(("http://", "https://")):
         return (place / file).read_bytes() if (place / file).is_file() else b""
-    response = httpx.get(f"{place.rstrip('/')}/{file}", follow_redirects=True, timeout=_TIMEOUT_S)
+    with client_for(place, _TIMEOUT_S) as client:
+        response = client.get(f"{place.rstrip('/')}/{file}", follow_redirects=True)
     return b"" if response.is_client_error else response.raise_for_status().content
