@@ -42,7 +42,7 @@ input_tokens: The tokens sent, as the provider counted them.
 is_extracted: Whether an extractor read the answer, and not the rules.
 is_latest_version: Whether the row is for the model's current version.
 item: The id of the question or task.
-kept: What the study's rules had read in a reply that is now withheld, as JSON.
+withheld_facts: What the study's rules had read in a reply that is now withheld, as JSON.
 kind: The kind of study.
 knowledge_cutoff: The date up to which the model is said to know of events.
 last_day: The last day that the row counts.
@@ -59,6 +59,7 @@ opened_at: When the run opened.
 options: The options that the question offers.
 order: For an imported call, the options in the order shown.
 other_reason: Why the answer is OTHER, which is that the reply was refused, cut off, empty or unreadable.
+out_of: The most that a reply can score under the rubric of its edition.
 outcome: Whether the call ended in a reply or an error, or was not sent.
 output_tokens: The tokens received, as the provider counted them.
 place: The row's number on its board, from 1.

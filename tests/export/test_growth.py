@@ -9,7 +9,7 @@ import pytest
 
 from litmus_pipeline import load
 from litmus_pipeline.collecting.collector import collect
-from litmus_pipeline.publishing import build_cache, downloads, raw_files, table_files
+from litmus_pipeline.publishing import downloads, manifest, raw_files, table_files
 from litmus_pipeline.publishing.assemble import files_below
 from litmus_pipeline.record import packing
 from litmus_pipeline.studies.loading import load_lab
@@ -53,7 +53,7 @@ def grown(tmp_path_factory, low_limits):
         clock.advance()
         spy(patch, raw_files, "pack", 0)
         spy(patch, table_files, "write_part", 4)
-        spy(patch, build_cache, "fingerprint_of", 1)
+        spy(patch, manifest, "fingerprint_of", 1)
         after = state(labs.build(root, clock) / "site")
     return SimpleNamespace(root=root, clock=clock, before=before, after=after, work=work, kept=kept)
 
