@@ -48,11 +48,11 @@ def _missing(run: Run, stage: Stage) -> NoReturn:
 
 def _outcomes(store: RunStore, run: Run) -> pd.DataFrame:
     """One row: the parsed calls beside the log's counts, which `raw_equals_redacted` holds the copies to."""
-    plans, segments = store.archive.plans[run.id], store.archive.segments[run.id]
+    segments = store.archive.segments[run.id]
     return _totals(
         run,
         store.table(run, ["outcome", "records", "settled"]).to_pandas(),
-        planned=sum(plan.slots for plan in plans),
+        planned=store.archive.planned_calls([run]),
         records=sum(sealed.records for sealed in segments),
         finished=sum(sealed.settled for sealed in segments),
     )

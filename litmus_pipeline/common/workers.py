@@ -24,9 +24,9 @@ def worker_pool(start_method: Literal["spawn", "fork"], prepare: Callable[[], No
     return ProcessPoolExecutor(1, multiprocessing.get_context(start_method), _start, (prepare,))
 
 
-def on_two_cores(jobs: Sequence[Callable[[], R]], *, calls: int, prepare: Callable[[], None] | None = None) -> list[R]:
+def on_two_cores(jobs: Sequence[Callable[[], R]], *, calls: int) -> list[R]:
     """The jobs' results. See `shared_with_worker`."""
-    with shared_with_worker(jobs, calls=calls if jobs[1:] else 0, prepare=prepare) as results:
+    with shared_with_worker(jobs, calls=calls if jobs[1:] else 0) as results:
         pass
     return results
 

@@ -22,6 +22,7 @@ from litmus_pipeline.lab.snapshots import LAB, logged_study, published_costs
 from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Planned, Redacted, Run, Sealed, Withheld
 from litmus_pipeline.record.quotes import with_markers
+from litmus_pipeline.record.segments import line_of
 from litmus_pipeline.record.types import REVIEW_ROLES, Record, Slot, WithheldResult
 from litmus_pipeline.routes import api_named
 
@@ -143,7 +144,8 @@ class RunCopier:
             return msgspec.json.Encoder().encode_lines(list(map(self._slot, self._archive.planned(file))))
         shown = self._shown(file) if self._run.study != LAB else None
         originals = self._archive.read_original(file, Record)
-        return self._without_quotations(b"".join([_line(self._copy(each, file, costs, shown)) for each in originals]))
+        lines = [line_of(self._copy(each, file, costs, shown)) for each in originals]
+        return self._without_quotations(b"".join(lines))
 
     def _copy(self, record: Record, sealed: Sealed, costs: bool, shown: "_ShownReplies | None") -> Record:
         replies, private = shown.to(record.slot, sealed) if shown else ({}, [])
@@ -182,10 +184,6 @@ class RunCopier:
         if self._replies is None or self._replies.has_read_past(sealed):
             self._replies = _ShownReplies(self._archive, self._run)
         return self._replies
-
-
-def _line(copy: Record) -> bytes:
-    return msgspec.json.encode(copy) + b"\n"
 
 
 class _ShownReplies:

@@ -45,6 +45,11 @@ def questions_by(study: Study, column: str) -> dict[str, list[str]]:
     return groups
 
 
+def splits_of(study: Study) -> dict[tuple[str, str], list[str]]:
+    """The ids of the questions in each group of the study's `split_by`, by column and value."""
+    return {(column, value): ids for column in study.split_by for value, ids in questions_by(study, column).items()}
+
+
 def _cell(item: Item, column: str) -> str:
     value = getattr(item, column, None) if column in _OWN_COLUMNS else (item.model_extra or {}).get(column)
     if value is None:

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from litmus_pipeline.kinds.columns import questions_by
+from litmus_pipeline.kinds.columns import splits_of
 from litmus_pipeline.kinds.measures import DailyEstimate
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.statistics.intervals import DIGITS, mean_intervals
@@ -21,8 +21,7 @@ def daily_shares(
     `counts` holds two grids with a row for each of `items` and a column for each of `days`: the sum of the replies'
     values, and their number.
     """
-    groups = {(column, value): ids for column in study.split_by for value, ids in questions_by(study, column).items()}
-    for (column, value), ids in {("", ""): items, **groups}.items():
+    for (column, value), ids in {("", ""): items, **splits_of(study)}.items():
         own = counts[:, np.isin(items, list(ids))]
         asked = np.flatnonzero(own[1].any(axis=0))
         totals, replies = own[:, :, asked]

@@ -78,7 +78,7 @@ def _days_asked(published: Published, study: str) -> list[Period]:
     return [
         Period(
             day,
-            sum(plan.slots for run in runs for plan in archive.plans[run.id]),
+            archive.planned_calls(runs),
             " ".join(f"{run.id} {run.edition} {published.calls_key(run)}" for run in runs),
         )
         for day, runs in days.items()

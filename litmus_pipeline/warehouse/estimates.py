@@ -12,7 +12,7 @@ from litmus_pipeline.calls.arrow import table_of
 from litmus_pipeline.calls.store import StoredHistory
 from litmus_pipeline.kinds import kind_named
 from litmus_pipeline.kinds.base import Evidence
-from litmus_pipeline.kinds.columns import questions_by
+from litmus_pipeline.kinds.columns import splits_of
 from litmus_pipeline.kinds.measures import Measure, declared
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.record.events import Finding
@@ -62,7 +62,7 @@ def estimate_tables(
         frame: DataFrame = warehouse.sql(sql, params=[study.name, *params]).to_arrow_table().to_pandas()
         return frame
 
-    splits = {(column, value): ids for column in study.split_by for value, ids in questions_by(study, column).items()}
+    splits = splits_of(study)
     yield "splits", table_of(SplitRow, [SplitRow(id_, *key) for key, ids in splits.items() for id_ in ids], study.name)
     editions = watched_editions(study, history, warehouse)
     yield "editions", table_of(EditionRow, editions, study.name)

@@ -7,13 +7,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 
-import msgspec
 from msgspec import Struct
 
 from litmus_pipeline.common.cache import Cache
 from litmus_pipeline.lab.folder import Lab
 from litmus_pipeline.record import batches, segments
-from litmus_pipeline.record.archive import read_checked
 from litmus_pipeline.record.events import Sealed
 from litmus_pipeline.record.types import Record
 from litmus_pipeline.routes.prices import is_free
@@ -84,9 +82,6 @@ class _Costs(Struct, gc=False):
     source: str = ""
 
 
-_COSTS = msgspec.json.Decoder(_Costs)
-
-
 def recorded_spending(lab: Lab, since: date, *, caches: bool = False, older_runs: bool = True) -> Days:
     """The total of each day's `recorded_charges`."""
     days: Days = {}
@@ -112,8 +107,7 @@ def recorded_charges(lab: Lab, since: date, *, caches: bool = False, older_runs:
                 if not older_runs and (run := archive.runs.get(sealed.run)) and run.day < since:
                     continue
                 if sealed.sha256 not in by_segment:
-                    records = _COSTS.decode_lines(read_checked(archive.root / sealed.file, sealed.sha256))
-                    by_segment[sealed.sha256] = _count(records, pilot)
+                    by_segment[sealed.sha256] = _count(archive.read_original(sealed, _Costs), pilot)
                 charges += by_segment[sealed.sha256]
         charges += _count(segments.pending(archive), pilot)
         for batch in batches.open_batches(archive):

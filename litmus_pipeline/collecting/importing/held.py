@@ -1,6 +1,5 @@
 """The replies and imported votes that a study already holds, to be looked up without keeping them in memory."""
 
-import io
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from litmus_pipeline.collecting.importing.records import Place, ReplyContent, as
 from litmus_pipeline.collecting.importing.spool import scratch_database
 from litmus_pipeline.kinds.study import Study
 from litmus_pipeline.lab.folder import Lab
-from litmus_pipeline.record.archive import Archive, read_checked
+from litmus_pipeline.record.archive import Archive
 from litmus_pipeline.record.events import Run
 from litmus_pipeline.record.types import Call, Record, Slot
 from litmus_pipeline.studies.history import StudyHistory
@@ -24,7 +23,6 @@ _KEEP_THE_LAST = """
     delete from held where key is null or rowid not in (select max(rowid) from held group by id);
     create index by_key on held (key);
 """
-_RECORD = msgspec.json.Decoder(Record)
 
 
 class HeldCall(NamedTuple):
@@ -76,7 +74,7 @@ class HeldCalls:
             slots = ((slot.id, plan.file) for slot in archive.planned(plan))
             self._database.executemany("insert or replace into plans values (?, ?)", slots)
         for sealed in archive.segments[run.id]:
-            for record in map(_RECORD.decode, io.BytesIO(read_checked(archive.root / sealed.file, sealed.sha256))):
+            for record in archive.read_original(sealed, Record):
                 if record.reopens or (record.outcome != "unsent" and (record.slot.role == "answer" or record.source)):
                     yield record
 
